@@ -1,0 +1,39 @@
+#include "base/workers.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+typedef struct {
+    WorkerTask *run;
+    void *context;
+    size_t tasks;
+    atomic_size_t next_task;
+    atomic_uint next_worker;
+} Crew;
+
+unsigned workers_available(void) {
+    cpu_set_t processors;
+    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (unsigned)CPU_COUNT(&processors) : 1;
+}
+
+static void *work(void *argument) {
+    Crew *crew = argument;
+    unsigned worker = atomic_fetch_add(&crew->next_worker, 1);
+    for (size_t task; (task = atomic_fetch_add(&crew->next_task, 1)) < crew->tasks;)
+        crew->run(crew->context, task, worker);
+    return NULL;
+}
+
+void workers_run(unsigned threads, size_t tasks, WorkerTask *run, void *context) {
+    Crew crew = {.run = run, .context = context, .tasks = tasks};
+    size_t wanted = MIN(threads, tasks), started = 0;
+    pthread_t *helpers = memory_new(wanted, sizeof *helpers);
+    // A thread that cannot start only leaves more tasks for the others.
+    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, &crew) == 0) started++;
+    work(&crew);
+    for (size_t i = 0; i < started; i++) pthread_join(helpers[i], NULL);
+    free(helpers);
+}

@@ -1,0 +1,29 @@
+# Compiler settings that every target shares.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(HEAPSIFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(HEAPSIFT_WERROR "Treat warnings as errors" OFF)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 HEAPSIFT_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+include_directories(${PROJECT_SOURCE_DIR})
+if(HEAPSIFT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Every reference in a dump is resolved by counting bits; x86-64 has had the instruction since 2008.
+  add_compile_options(-mpopcnt)
+endif()
+if(HEAPSIFT_SANITIZE)
+  add_compile_options(-fsanitize=${HEAPSIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${HEAPSIFT_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
