@@ -1,0 +1,219 @@
+#include "base/stream.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <isa-l/igzip_lib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum {
+    INPUT_SIZE = 256 << 10, // Stays in the second-level cache between the read and the unpacking.
+    MAGIC_SIZE = 4,
+    LARGEST_STEP = 1 << 30,       // ISA-L counts in 32 bits.
+    ZSTD_LARGEST_WINDOW_LOG = 31, // What `zstd --long=31` writes.
+};
+
+typedef enum { GZIP_BETWEEN_MEMBERS, GZIP_IN_HEADER, GZIP_IN_BODY } GzipPlace;
+
+struct Stream {
+    char *name;
+    int file;
+    bool owns_file, file_ended, truncated;
+    StreamCompression compression;
+    uint64_t file_size, file_offset;
+    // Bytes read from the file and not yet used.
+    uint8_t *input, *next;
+    size_t available;
+
+    struct inflate_state *gzip;
+    struct isal_gzip_header gzip_header;
+    GzipPlace gzip_place;
+
+    ZSTD_DCtx *zstd;
+    bool zstd_in_frame;
+};
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size, filled;
+} Output;
+
+// Reads until the output is full or the file ends.
+static bool read_file(Stream *stream, Output *output, Error *error) {
+    while (output->filled < output->size && !stream->file_ended) {
+        ssize_t count = read(stream->file, output->bytes + output->filled, output->size - output->filled);
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) return error_errno(error, "cannot read %s", stream->name);
+        stream->file_ended = count == 0;
+        stream->file_offset += (uint64_t)count;
+        output->filled += (size_t)count;
+    }
+    return true;
+}
+
+static bool refill(Stream *stream, size_t size, Error *error) {
+    if (stream->available > 0) return true;
+    Output input = {.bytes = stream->input, .size = size};
+    bool ok = read_file(stream, &input, error);
+    stream->next = stream->input;
+    stream->available = input.filled;
+    return ok;
+}
+
+static void consume(Stream *stream, size_t count) {
+    stream->next += count;
+    stream->available -= count;
+}
+
+static bool damaged(const Stream *stream, const char *cause, Error *error) {
+    return error_input(error, "%s: the %s data is damaged near byte %llu: %s", stream->name,
+                       stream->compression == STREAM_GZIP ? "gzip" : "zstd",
+                       (unsigned long long)stream_consumed(stream), cause);
+}
+
+static bool read_plain(Stream *stream, Output *output, Error *error) {
+    output->filled = MIN(stream->available, output->size);
+    memcpy(output->bytes, stream->next, output->filled);
+    consume(stream, output->filled);
+    return read_file(stream, output, error);
+}
+
+static bool step_gzip(Stream *stream, Output *output, Error *error) {
+    struct inflate_state *state = stream->gzip;
+    if (stream->gzip_place == GZIP_BETWEEN_MEMBERS) {
+        // Like gzip itself, accept the zeros with which tapes and some copy tools pad a file.
+        while (stream->available > 0 && *stream->next == 0) consume(stream, 1);
+        if (stream->available == 0) return true;
+        if (*stream->next != 0x1f) return damaged(stream, "other bytes follow its end", error);
+        isal_inflate_reset(state);
+        state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+        isal_gzip_header_init(&stream->gzip_header);
+        stream->gzip_place = GZIP_IN_HEADER;
+    }
+    uint32_t room = (uint32_t)MIN(output->size - output->filled, (size_t)LARGEST_STEP);
+    state->next_in = stream->next;
+    state->avail_in = (uint32_t)stream->available;
+    state->next_out = output->bytes + output->filled;
+    state->avail_out = room;
+    // The header is read apart because isal_inflate forgets its flags when it spans two inputs.
+    bool in_header = stream->gzip_place == GZIP_IN_HEADER;
+    int status = in_header ? isal_read_gzip_header(state, &stream->gzip_header) : isal_inflate(state);
+    consume(stream, stream->available - state->avail_in);
+    output->filled += room - state->avail_out;
+    if (status == ISAL_INCORRECT_CHECKSUM) return damaged(stream, "the checksum does not match", error);
+    if (status < 0) return damaged(stream, in_header ? "bad header" : "bad compressed block", error);
+    if (in_header && status == ISAL_DECOMP_OK) stream->gzip_place = GZIP_IN_BODY;
+    if (state->block_state == ISAL_BLOCK_FINISH) stream->gzip_place = GZIP_BETWEEN_MEMBERS;
+    return true;
+}
+
+static bool step_zstd(Stream *stream, Output *output, Error *error) {
+    if (stream->available == 0 && !stream->zstd_in_frame) return true;
+    ZSTD_inBuffer in = {.src = stream->next, .size = stream->available};
+    ZSTD_outBuffer out = {.dst = output->bytes, .size = output->size, .pos = output->filled};
+    size_t status = ZSTD_decompressStream(stream->zstd, &out, &in);
+    consume(stream, in.pos);
+    output->filled = out.pos;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return error_environment(error, "%s: not enough memory to unpack it", stream->name);
+    if (ZSTD_isError(status)) return damaged(stream, ZSTD_getErrorName(status), error);
+    stream->zstd_in_frame = status != 0;
+    return true;
+}
+
+static bool read_packed(Stream *stream, Output *output, Error *error) {
+    bool gzip = stream->compression == STREAM_GZIP;
+    while (output->filled < output->size && !stream->truncated) {
+        if (!refill(stream, INPUT_SIZE, error)) return false;
+        bool starved = stream->available == 0;
+        size_t before = output->filled;
+        if (!(gzip ? step_gzip : step_zstd)(stream, output, error)) return false;
+        // The libraries hold some output back, so the end is a step with neither input nor output.
+        if (starved && output->filled == before) {
+            stream->truncated = gzip ? stream->gzip_place != GZIP_BETWEEN_MEMBERS : stream->zstd_in_frame;
+            break;
+        }
+    }
+    return true;
+}
+
+static StreamCompression recognise(const uint8_t *magic, size_t size) {
+    if (size >= 2 && magic[0] == 0x1f && magic[1] == 0x8b) return STREAM_GZIP;
+    if (size < MAGIC_SIZE) return STREAM_PLAIN;
+    uint32_t word = magic[0] | magic[1] << 8 | magic[2] << 16 | (uint32_t)magic[3] << 24;
+    // pzstd opens its files with a skippable frame.
+    bool skippable = (word & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+    return word == ZSTD_MAGICNUMBER || skippable ? STREAM_ZSTD : STREAM_PLAIN;
+}
+
+Stream *stream_open(const char *path, Error *error) {
+    bool standard_input = strcmp(path, "-") == 0;
+    int file = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        error_errno(error, "cannot open %s", path);
+        return NULL;
+    }
+    Stream *stream = memory_new(1, sizeof *stream);
+    stream->name = memory_copy_text(standard_input ? "standard input" : path);
+    stream->file = file;
+    stream->owns_file = !standard_input;
+    stream->input = memory_new(INPUT_SIZE, 1);
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
+    if (!refill(stream, MAGIC_SIZE, error)) {
+        stream_close(stream);
+        return NULL;
+    }
+    stream->compression = recognise(stream->next, stream->available);
+    if (stream->compression == STREAM_GZIP) {
+        stream->gzip = memory_new(1, sizeof *stream->gzip);
+        isal_inflate_init(stream->gzip);
+    } else if (stream->compression == STREAM_ZSTD) {
+        stream->zstd = ZSTD_createDCtx();
+        if (!stream->zstd) memory_exhausted(ZSTD_DStreamInSize());
+        ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax, ZSTD_LARGEST_WINDOW_LOG);
+    }
+    return stream;
+}
+
+void stream_close(Stream *stream) {
+    if (!stream) return;
+    if (stream->owns_file) close(stream->file);
+    ZSTD_freeDCtx(stream->zstd);
+    free(stream->gzip);
+    free(stream->input);
+    free(stream->name);
+    free(stream);
+}
+
+bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
+    Output output = {.bytes = buffer, .size = size};
+    bool ok = (stream->compression == STREAM_PLAIN ? read_plain : read_packed)(stream, &output, error);
+    *count = output.filled;
+    return ok;
+}
+
+const char *stream_name(const Stream *stream) {
+    return stream->name;
+}
+
+StreamCompression stream_compression(const Stream *stream) {
+    return stream->compression;
+}
+
+uint64_t stream_consumed(const Stream *stream) {
+    return stream->file_offset - stream->available;
+}
+
+uint64_t stream_file_size(const Stream *stream) {
+    return stream->file_size;
+}
+
+bool stream_truncated(const Stream *stream) {
+    return stream->truncated;
+}

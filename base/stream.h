@@ -1,0 +1,34 @@
+// Reads a file, a pipe or standard input from start to end, unpacking gzip and zstd on the way.
+//
+// The compression is recognised by its magic bytes, never by the name. Several members or frames in a row
+// read as one. A compressed stream that is cut off is not an error: it delivers what it has and then says
+// that it was truncated. One that is damaged is an error that gives the offset.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Stream Stream;
+
+typedef enum { STREAM_PLAIN, STREAM_GZIP, STREAM_ZSTD } StreamCompression;
+
+// The path "-" is standard input. Returns NULL on failure.
+Stream *stream_open(const char *path, Error *error);
+// Accepts NULL.
+void stream_close(Stream *stream);
+
+// Fills `buffer` and sets `*count`, which is below `size` only at the end of the data. On failure `*count`
+// is what was unpacked before the fault showed. Buffers of 256 KiB or more are the fastest.
+bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
+
+// The path, or "standard input": what messages call it.
+const char *stream_name(const Stream *stream);
+StreamCompression stream_compression(const Stream *stream);
+// The bytes of the file itself, packed if it is compressed, that reading has used so far.
+uint64_t stream_consumed(const Stream *stream);
+// The size of the file itself, or 0 for a pipe.
+uint64_t stream_file_size(const Stream *stream);
+// True once reading has met the end of the file in the middle of a gzip member or zstd frame.
+bool stream_truncated(const Stream *stream);
