@@ -5,3 +5,4 @@ include(cmake/Settings.cmake)
 include(cmake/Testing.cmake)
 
 add_subdirectory(base)
+add_subdirectory(hprof)

@@ -1,5 +1,6 @@
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
-add_library(base STATIC arena.c error.c memory.c stream.c text.c workers.c)
-target_link_libraries(base PUBLIC Threads::Threads m PRIVATE PkgConfig::ISAL PkgConfig::ZSTD)
+add_library(base STATIC arena.c error.c map.c memory.c stream.c text.c workers.c)
+target_link_libraries(base PUBLIC Threads::Threads m PRIVATE PkgConfig::ISAL PkgConfig::XXHASH PkgConfig::ZSTD)
