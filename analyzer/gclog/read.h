@@ -1,0 +1,22 @@
+// Reads GC logs of any dialect into events. Memory does not grow with the size of the logs.
+#pragma once
+
+#include "analyzer/gclog/event.h"
+#include "base/error.h"
+
+// A count of things that were passed over, and where the first of them is.
+typedef struct {
+    uint64_t count;
+    const char *path; // One of the caller's paths.
+    uint64_t line;    // 0 when the whole file is meant.
+} GcSkipped;
+
+typedef struct {
+    GcSkipped unknown_lines;   // GC lines that were not understood.
+    GcSkipped empty_files;     // Files with no event, among others that have some.
+    GcSkipped truncated_files; // Compressed files that were cut off.
+} GcReadNotes;
+
+// Reads the files, of which "-" is standard input, oldest first whatever their order here. Fails if they
+// hold no collection at all; the sink has then received nothing.
+bool gc_read(const char *const *paths, size_t count, GcSink sink, GcReadNotes *notes, Error *error);

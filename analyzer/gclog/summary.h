@@ -1,0 +1,122 @@
+// What GC logs show: figures, the live floor with its trend, and findings. Plain data; nothing prints.
+//
+// Sizes are bytes, times are seconds and shares run from 0 to 1. What the log does not tell is GC_UNKNOWN in
+// an integer and NAN in a double. Totals cover all JVM runs in the input; GcRun describes one of them.
+#pragma once
+
+#include "analyzer/gclog/read.h"
+#include "base/arena.h"
+
+typedef struct {
+    double time;      // As in GcEvent. In a log without times, the number of the collection.
+    double allocated; // By the run up to here.
+    int64_t bytes;
+    // True if the old generation was just collected. Otherwise the point is what a young collection left: an
+    // upper bound, kept only where a later old collection showed that it was not garbage.
+    bool measured;
+} GcPoint;
+
+typedef enum {
+    GC_SHAPE_UNKNOWN, // Too few points.
+    GC_SHAPE_PLATEAU, // Level or falling, perhaps after a rise that has ended.
+    GC_SHAPE_CLIMB,   // Rises through much of the run, and still does at its end.
+    GC_SHAPE_SPIKE,   // Level, and then a steep final rise.
+} GcShape;
+
+// How a level moves over a run. A final thrash, and whatever follows it, is left out of all but `points`,
+// `end` and `peak`.
+typedef struct {
+    GcPoint *points; // In order; thinned to about a thousand.
+    size_t count, measured_count;
+    GcShape shape;
+    double slope;      // Bytes a second: of the rise for a climb or spike, else of the run after its warm-up.
+    double fit;        // The share of the variation that this line explains.
+    double rise_time;  // When the rise began.
+    double rise_share; // How much of the run the rise covers.
+    double rise_survival; // The share of what was allocated during the rise that stayed.
+    int64_t base;         // The level before the rise or spike, after warm-up.
+    int64_t end, peak;
+    int64_t limit;    // The maximum heap or metaspace size.
+    double time_left; // From the end of the run until a climb reaches the limit.
+} GcTrend;
+
+// A stretch of a run, for charts.
+typedef struct {
+    double time;
+    int64_t heap_before; // The highest.
+    int64_t heap_after;  // The lowest.
+    double pause_max;
+} GcSample;
+
+typedef struct {
+    int64_t number;
+    GcJvm jvm;
+    bool timed; // False if the log has no times, and collections are counted in their place.
+    double start, end;
+    int64_t heap_max; // As the log states it, or else the largest capacity seen.
+    GcTrend floor, metaspace;
+    double allocated;
+    double survival; // The share of all allocation that is still there at the end.
+    bool ends_in_thrash;
+    double thrash_time;       // When that thrash began.
+    bool metaspace_exhausted; // The JVM made its last attempt to find metaspace.
+    bool out_of_memory;       // The log itself says so, which few collectors do.
+    GcEvent failure;          // The last out-of-memory event, if so.
+    GcSample *samples;
+    size_t sample_count;
+} GcRun;
+
+typedef struct {
+    GcLabel name;
+    uint64_t count;
+    double total, max;
+} GcTally;
+
+typedef struct {
+    GcTally *items; // The largest total first.
+    size_t count;
+} GcTallies;
+
+typedef struct {
+    int64_t peak, peak_after, capacity; // The highest of each over all events.
+} GcSpaceFigures;
+
+typedef enum { GC_NOTE, GC_WARNING, GC_CRITICAL } GcSeverity;
+
+typedef struct {
+    const char *kind; // A stable name, such as "rising_floor".
+    const char *title;
+    GcSeverity severity;
+    uint64_t count;    // Of the events that show it.
+    int64_t run;       // Where it first shows,
+    double time, date; // and when.
+    const char *evidence, *advice;
+} GcFinding;
+
+typedef struct {
+    GcLabel collector; // "unknown" if nothing in the log tells.
+    uint64_t runs, pauses, full_gcs, concurrent_cycles, stalls;
+    double elapsed, throughput;
+    double pause_total, pause_max, stall_total;
+    double pause_p50, pause_p90, pause_p99, pause_p999; // Real pauses, within 0.1% of the exact rank's.
+    GcTallies by_kind, by_cause;
+    double allocated, allocation_rate, promoted, promotion_rate;
+    GcSpaceFigures heap, young, old, humongous, metaspace;
+    // The last run that ended in trouble, or else the longest.
+    GcRun run;
+    GcFinding *findings; // The most severe first.
+    size_t finding_count;
+    GcReadNotes notes;
+    Arena arena;
+} GcSummary;
+
+// Reads the logs as gc_read does, and passes each event to `also` as well unless that is NULL. The summary
+// points to the paths. Returns NULL on failure.
+GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error);
+// Accepts NULL.
+void gc_summary_destroy(GcSummary *summary);
+
+// "unknown", "plateau", "climb" or "spike"
+const char *gc_shape_name(GcShape shape);
+// "note", "warning" or "critical"
+const char *gc_severity_name(GcSeverity severity);
