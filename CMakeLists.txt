@@ -6,3 +6,8 @@ include(cmake/Testing.cmake)
 
 add_subdirectory(base)
 add_subdirectory(hprof)
+add_subdirectory(analyzer)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

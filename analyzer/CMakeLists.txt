@@ -1,0 +1,1 @@
+# One static library for each folder, the lower layers first.

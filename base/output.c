@@ -1,0 +1,178 @@
+#include "base/output.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 64 * 1024 };
+
+// The names to remove if the process is interrupted.
+static _Atomic(const char *) partial_names[8];
+
+static void remove_partials_and_die(int number) {
+    for (size_t i = 0; i < COUNT_OF(partial_names); i++) {
+        const char *name = partial_names[i];
+        if (name) unlink(name);
+    }
+    raise(number);
+}
+
+static void swap_partial_name(const char *from, const char *to) {
+    for (size_t i = 0; i < COUNT_OF(partial_names); i++) {
+        const char *expected = from;
+        if (atomic_compare_exchange_strong(&partial_names[i], &expected, to)) return;
+    }
+}
+
+static void remove_on_interrupt(const char *name) {
+    static const int SIGNALS[] = {SIGHUP, SIGINT, SIGTERM};
+    swap_partial_name(NULL, name);
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction old, action = {.sa_handler = remove_partials_and_die, .sa_flags = SA_RESETHAND};
+        if (sigaction(SIGNALS[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(SIGNALS[i], &action, NULL);
+    }
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool output_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && same_inode(&a, &b);
+}
+
+// Waits for the file's lock, and tells whether `name` still leads to the file.
+static bool lock_named(int descriptor, const char *name) {
+    struct stat held, named;
+    while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) continue;
+    return fstat(descriptor, &held) == 0 && lstat(name, &named) == 0 && same_inode(&held, &named);
+}
+
+// Waits for the writer of `partial`, and removes the file if that writer died.
+static bool clear_partial(const char *partial) {
+    int descriptor = open(partial, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0) return errno == ENOENT;
+    bool cleared = !lock_named(descriptor, partial) || unlink(partial) == 0;
+    close(descriptor);
+    return cleared;
+}
+
+static void name_partial(Output *output) {
+    snprintf(output->partial, sizeof output->partial, "%s.partial", output->path);
+}
+
+static int create_named(Output *output, mode_t mode) {
+    name_partial(output);
+    for (;;) {
+        int descriptor = open(output->partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (descriptor < 0) {
+            if (errno != EEXIST || !clear_partial(output->partial)) return -1;
+        } else if (lock_named(descriptor, output->partial)) {
+            remove_on_interrupt(output->partial);
+            return descriptor;
+        } else {
+            close(descriptor);
+        }
+    }
+}
+
+// Fails on file systems without O_TMPFILE, such as NFS, and where there is no /proc to link the file through.
+static int create_nameless(const Output *output, mode_t mode) {
+    char folder[sizeof output->path];
+    memcpy(folder, output->path, sizeof folder);
+    if (access("/proc/self/fd", X_OK) != 0) return -1;
+    return open(dirname(folder), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+}
+
+static int open_descriptor(Output *output, const char *path, unsigned flags) {
+    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        output->direct = true;
+        strcpy(output->path, "standard output");
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    }
+    if (snprintf(output->path, sizeof output->path, "%s", path) >= (int)sizeof output->path) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    output->direct = exists && (!S_ISREG(old.st_mode) || strcmp(path, "/dev/stderr") == 0 ||
+                                text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/"));
+    if (output->direct) return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    // A link stays a link, and a replaced file gets no more readers than it had.
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, output->path))) return -1;
+    mode_t mode = flags & OUTPUT_PRIVATE ? 0600 : exists ? 0600 | (old.st_mode & 0666) : 0666;
+    int descriptor = flags & OUTPUT_NAMED ? -1 : create_nameless(output, mode);
+    return descriptor >= 0 ? descriptor : create_named(output, mode);
+}
+
+static ssize_t write_all(void *cookie, const char *bytes, size_t size) {
+    Output *output = cookie;
+    for (size_t done = 0; done < size && !output->failure;) {
+        ssize_t written = write(output->descriptor, bytes + done, size - done);
+        if (written >= 0) done += (size_t)written;
+        if (written < 0 && errno != EINTR) output->failure = errno;
+    }
+    return output->failure ? 0 : (ssize_t)size;
+}
+
+bool output_open(Output *output, const char *path, unsigned flags, Error *error) {
+    *output = (Output){0};
+    output->descriptor = open_descriptor(output, path, flags);
+    if (output->descriptor < 0) return error_errno(error, "cannot write %s", path ? path : output->path);
+    output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
+    if (!output->stream) memory_exhausted(BUFSIZ);
+    output->buffer = memory_new(BUFFER_BYTES, 1);
+    setvbuf(output->stream, output->buffer, _IOFBF, BUFFER_BYTES);
+    return true;
+}
+
+static bool link_as(const Output *output, const char *name) {
+    char source[32];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", output->descriptor);
+    return linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool publish(Output *output) {
+    // Network file systems report a full disk at close, and the lock has to outlive that.
+    if (close(dup(output->descriptor)) != 0) return false;
+    if (!output->partial[0]) {
+        if (link_as(output, output->path)) return true;
+        if (errno != EEXIST) return false;
+        // A link cannot replace a file, so the file takes a name for a moment.
+        name_partial(output);
+        flock(output->descriptor, LOCK_EX);
+        while (!link_as(output, output->partial))
+            if (errno != EEXIST || !clear_partial(output->partial)) return false;
+    }
+    return rename(output->partial, output->path) == 0;
+}
+
+bool output_commit(Output *output, Error *error) {
+    fflush(output->stream);
+    if (!output->failure && !output->direct && !publish(output)) output->failure = errno;
+    int failure = output->failure;
+    output_discard(output);
+    errno = failure;
+    return !failure || failure == EPIPE || error_errno(error, "cannot write %s", output->path);
+}
+
+void output_discard(Output *output) {
+    output->failure = ECANCELED; // What is still buffered is dropped.
+    fclose(output->stream);
+    free(output->buffer);
+    swap_partial_name(output->partial, NULL);
+    if (output->partial[0] && lock_named(output->descriptor, output->partial)) unlink(output->partial);
+    close(output->descriptor);
+}

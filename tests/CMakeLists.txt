@@ -1,0 +1,2 @@
+# One folder for each area.
+add_subdirectory(base)

@@ -1,0 +1,2 @@
+heapsift_unit_test(output SOURCES test_output.c LIBRARIES base)
+heapsift_unit_test(nearest SOURCES test_nearest.c LIBRARIES base)

@@ -1,0 +1,86 @@
+"""What the end-to-end tests share: the built programs, the fixtures, the JDKs and scratch folders.
+
+To run one file by hand: HEAPSIFT_BUILD=build PYTHONPATH=tests python3 -m unittest tests/AREA/FILE.py
+"""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
+BUILD = Path(os.environ.get("HEAPSIFT_BUILD", ROOT / "build")).resolve()
+HEAPSIFT = BUILD / "heapsift"
+HEAPSIFT_VM = BUILD / "heapsift-vm"
+
+
+def run(*command: object, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[Any]:
+    """Runs a command, captures its output as text, and fails unless it exits with `status` (None is any).
+
+    `options` go to subprocess.run; encoding=None gives bytes.
+    """
+    defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "timeout": 300}
+    if "input" not in options:
+        defaults["stdin"] = subprocess.DEVNULL
+    words = [str(word) for word in command]
+    result = subprocess.run(words, **{**defaults, **options})
+    if status is not None and result.returncode != status:
+        raise AssertionError(f"{' '.join(words)} exited with {result.returncode}, not {status}:\n{result.stderr}")
+    return result
+
+
+def heapsift(*arguments: object, **options: Any) -> subprocess.CompletedProcess[Any]:
+    return run(HEAPSIFT, *arguments, **options)
+
+
+def heapsift_json(*arguments: object, **options: Any) -> dict[str, Any]:
+    return json.loads(heapsift(*arguments, "--format", "json", **options).stdout)
+
+
+def scratch() -> Path:
+    """A new empty folder, removed when the tests end."""
+    folder = tempfile.mkdtemp(prefix="heapsift-test-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def corpus(*parts: str) -> Path:
+    """A path in the folder of third-party dumps and logs that HEAPSIFT_CORPUS names. Skips the test without it."""
+    folder = os.environ.get("HEAPSIFT_CORPUS")
+    if not folder:
+        raise unittest.SkipTest("HEAPSIFT_CORPUS is not set")
+    return (ROOT / folder).joinpath(*parts).resolve()
+
+
+@functools.lru_cache(maxsize=None)
+def jdks() -> dict[int, Path]:
+    """The home of each installed JDK, by its major version."""
+    homes = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
+    javac = shutil.which("javac")
+    if javac:
+        homes.append(Path(javac).resolve().parents[1])
+    found: dict[int, Path] = {}
+    for home in homes + sorted(Path("/usr/lib/jvm").glob("*")):
+        if (home / "bin/javac").exists() and (home / "release").exists():
+            version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())
+            if version:
+                found.setdefault(int(version[1]), home.resolve())
+    return found
+
+
+def jdk(version: int | None = None) -> Path:
+    """The home of that JDK, or by default of the oldest from 17 on. Skips the test if there is none."""
+    usable = [major for major in sorted(jdks()) if (major == version if version else major >= 17)]
+    if not usable:
+        raise unittest.SkipTest(f"JDK {version or '17 or later'} is not installed")
+    return jdks()[usable[0]]
