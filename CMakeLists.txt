@@ -7,6 +7,7 @@ include(cmake/Testing.cmake)
 add_subdirectory(base)
 add_subdirectory(hprof)
 add_subdirectory(analyzer)
+add_subdirectory(cli)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

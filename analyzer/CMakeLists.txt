@@ -1,1 +1,2 @@
 # One static library for each folder, the lower layers first.
+add_subdirectory(report)

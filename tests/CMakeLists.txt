@@ -1,2 +1,3 @@
 # One folder for each area.
 add_subdirectory(base)
+add_subdirectory(report)

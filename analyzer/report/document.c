@@ -1,0 +1,262 @@
+#include "analyzer/report/escape.h"
+#include "analyzer/report/node.h"
+
+#include <assert.h>
+#include <string.h>
+
+struct Document {
+    DocNode root;
+    Arena arena;
+    const DocNode *main_rows;
+};
+
+static const char *keep_text(DocNode *node, const char *text) {
+    return text ? escape_repair_utf8(&node->document->arena, text) : NULL;
+}
+
+__attribute__((format(printf, 2, 0))) static const char *keep_format(DocNode *node, const char *format,
+                                                                     va_list arguments) {
+    const char *text = arena_format_list(&node->document->arena, format, arguments);
+    return escape_is_plain(text) ? text : keep_text(node, text);
+}
+
+// The text of the enclosing function's `format, ...`.
+#define FORMAT_INTO(target, node, format)                                                                    \
+    do {                                                                                                     \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        (target) = keep_format(node, format, arguments);                                                     \
+        va_end(arguments);                                                                                   \
+    } while (0)
+
+static DocNode *add_node(DocNode *parent, NodeKind kind, const char *key, const char *label) {
+    DocNode *node = arena_new(&parent->document->arena, 1, sizeof *node);
+    *node = (DocNode){.kind = kind,
+                      .key = keep_text(parent, key),
+                      .label = keep_text(parent, label),
+                      .document = parent->document};
+    *(parent->last ? &parent->last->next : &parent->first) = node;
+    return parent->last = node;
+}
+
+static DocNode *add_text(DocNode *parent, NodeKind kind, const char *key, const char *label) {
+    DocNode *node = add_node(parent, kind, key, label);
+    node->value.type = DOC_TEXT;
+    return node;
+}
+
+DocNode *doc_create(void) {
+    Document *document = memory_new(1, sizeof *document);
+    document->root = (DocNode){.kind = NODE_SECTION, .label = "", .document = document};
+    return &document->root;
+}
+
+static void release_arrays(const DocNode *node) {
+    if (node->kind == NODE_SERIES) free(node->series->points.items);
+    if (node->kind == NODE_TABLE || node->kind == NODE_CHAIN) {
+        free(node->table->payloads.items);
+        free(node->table->types.items);
+        free(node->table->depths.items);
+    }
+    FOR_EACH_CHILD(child, node) release_arrays(child);
+}
+
+void doc_destroy(DocNode *root) {
+    release_arrays(root);
+    arena_destroy(&root->document->arena);
+    free(root->document);
+}
+
+bool doc_is_empty(const DocNode *node) {
+    return node->kind == NODE_TABLE || node->kind == NODE_CHAIN ? table_rows(node->table) == 0 : !node->first;
+}
+
+DocNode *doc_label(DocNode *node, const char *format, ...) {
+    FORMAT_INTO(node->label, node, format);
+    return node;
+}
+
+DocNode *doc_section(DocNode *parent, const char *key, const char *label) {
+    return add_node(parent, NODE_SECTION, key, label);
+}
+
+void doc_field(DocNode *parent, const char *key, const char *label, DocValue value) {
+    if (value_is_text(value)) value.as.text = keep_text(parent, value.as.text);
+    add_node(parent, NODE_FIELD, key, label)->value = value;
+}
+
+void doc_field_format(DocNode *parent, const char *key, const char *label, const char *format, ...) {
+    FORMAT_INTO(add_text(parent, NODE_FIELD, key, label)->value.as.text, parent, format);
+}
+
+void doc_headline(DocNode *parent, const char *key, DocTone tone, const char *format, ...) {
+    DocNode *node = add_text(parent, NODE_HEADLINE, key, "");
+    node->tone = tone;
+    FORMAT_INTO(node->value.as.text, parent, format);
+}
+
+void doc_paragraph(DocNode *parent, const char *key, const char *format, ...) {
+    FORMAT_INTO(add_text(parent, NODE_PARAGRAPH, key, "")->value.as.text, parent, format);
+}
+
+DocNode *doc_list(DocNode *parent, const char *key, const char *label) {
+    return add_node(parent, NODE_LIST, key, label);
+}
+
+DocNode *doc_item(DocNode *list, DocTone tone, const char *label_format, ...) {
+    DocNode *item = add_node(list, NODE_ITEM, NULL, NULL);
+    item->tone = tone;
+    FORMAT_INTO(item->label, list, label_format);
+    return item;
+}
+
+void doc_bullet(DocNode *list, const char *format, ...) {
+    FORMAT_INTO(add_text(list, NODE_PARAGRAPH, NULL, "")->value.as.text, list, format);
+}
+
+DocNode *doc_lines(DocNode *parent, const char *key, const char *label) {
+    return add_node(parent, NODE_LINES, key, label);
+}
+
+void doc_line(DocNode *lines, const char *format, ...) {
+    FORMAT_INTO(add_text(lines, NODE_PARAGRAPH, NULL, "")->value.as.text, lines, format);
+}
+
+DocNode *doc_table(DocNode *parent, const char *key, const char *label, const DocColumn *columns,
+                   size_t count) {
+    Arena *arena = &parent->document->arena;
+    DocNode *node = add_node(parent, NODE_TABLE, key, label);
+    node->table = arena_new(arena, 1, sizeof *node->table);
+    node->table->columns = arena_new(arena, count, sizeof *columns);
+    node->table->column_count = count;
+    for (size_t i = 0; i < count; i++)
+        node->table->columns[i] =
+            (DocColumn){keep_text(node, columns[i].key), keep_text(node, columns[i].label)};
+    return node;
+}
+
+void doc_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count) {
+    DocTable *grid = table->table;
+    assert(count == grid->column_count);
+    size_t row = table_rows(grid);
+    for (size_t i = 0; i < count; i++) {
+        DocValue cell = cells[i];
+        if (value_is_text(cell)) {
+            // Long tables repeat their class names, row after row.
+            DocValue above = row ? table_cell(grid, row - 1, i) : doc_null();
+            bool repeated = value_is_text(above) && strcmp(above.as.text, cell.as.text) == 0;
+            cell.as.text = repeated ? above.as.text : keep_text(table, cell.as.text);
+        }
+        ARRAY_PUSH(&grid->payloads, cell.as);
+        ARRAY_PUSH(&grid->types, (uint8_t)cell.type);
+    }
+    depth = row ? MIN(depth, grid->depths.items[row - 1] + 1) : 0;
+    ARRAY_PUSH(&grid->depths, depth);
+    grid->is_tree |= depth > 0;
+}
+
+void doc_treemap(DocNode *table, const char *weight_key) {
+    for (size_t i = 0; i < table->table->column_count; i++) {
+        const DocColumn *column = &table->table->columns[i];
+        if (column->key && strcmp(column->key, weight_key) == 0) table->table->treemap_weight = column;
+    }
+    assert(table->table->treemap_weight);
+}
+
+void doc_main_rows(DocNode *rows) {
+    rows->document->main_rows = rows;
+}
+
+DocNode *doc_chain(DocNode *parent, const char *key, const char *label) {
+    static const DocColumn COLUMNS[] = {
+        [STEP_VIA] = {.key = "via"},         [STEP_CLASS] = {.key = "class"},
+        [STEP_ADDRESS] = {.key = "address"}, [STEP_RETAINED] = {.key = "retained"},
+        [STEP_NOTE] = {.key = "note"},       [STEP_OWNER] = {0},
+    };
+    DocNode *node = doc_table(parent, key, label, COLUMNS, COUNT_OF(COLUMNS));
+    node->kind = NODE_CHAIN;
+    return node;
+}
+
+void doc_step(DocNode *chain, DocStep step) {
+    DOC_ROW(chain, doc_name(step.via), doc_name(step.class_name), doc_address(step.address),
+            step.retained ? doc_bytes(step.retained) : doc_null(), doc_text(step.note),
+            doc_boolean(step.owner));
+}
+
+DocNode *doc_chart(DocNode *parent, const char *label, DocType x_type, DocType y_type) {
+    DocNode *node = add_node(parent, NODE_CHART, NULL, label);
+    node->axes.x = x_type;
+    node->axes.y = y_type;
+    return node;
+}
+
+DocNode *doc_series(DocNode *chart, const char *label, DocSeriesStyle style) {
+    DocNode *node = add_node(chart, NODE_SERIES, NULL, label);
+    node->series = arena_new(&chart->document->arena, 1, sizeof *node->series);
+    node->series->style = style;
+    return node;
+}
+
+void doc_point(DocNode *series, double x, double y) {
+    if (isfinite(x) && isfinite(y)) ARRAY_PUSH(&series->series->points, (DocPoint){x, y});
+}
+
+bool node_is_shown(const DocNode *node) {
+    if (!node->label) return false;
+    switch (node->kind) {
+    case NODE_SECTION:
+    case NODE_LIST:
+    case NODE_LINES:
+    case NODE_CHART: return node_shown_from(node->first);
+    case NODE_ITEM: return *node->label || node_shown_from(node->first);
+    case NODE_CHAIN: return !doc_is_empty(node);
+    case NODE_SERIES: return node->series->points.count > 0;
+    default: return true;
+    }
+}
+
+const DocNode *node_shown_from(const DocNode *node) {
+    while (node && !node_is_shown(node)) node = node->next;
+    return node;
+}
+
+const DocNode *node_find(const DocNode *section, const char *key) {
+    FOR_EACH_CHILD(child, section) {
+        if (child->key && strcmp(child->key, key) == 0) return child;
+        const DocNode *found = child->kind == NODE_SECTION && !child->key ? node_find(child, key) : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+static const DocNode *first_rows(const DocNode *section) {
+    FOR_EACH_CHILD(child, section) {
+        bool of_sections = child->kind == NODE_LIST && (!child->first || child->first->kind == NODE_ITEM);
+        if (child->key && (child->kind == NODE_TABLE || child->kind == NODE_CHAIN || of_sections))
+            return child;
+        const DocNode *found = child->kind == NODE_SECTION && !child->key ? first_rows(child) : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+const DocNode *node_main_rows(const DocNode *root) {
+    return root->document->main_rows ? root->document->main_rows : first_rows(root);
+}
+
+DocValue table_sample(const DocTable *table, size_t column) {
+    for (size_t row = 0; row < table_rows(table); row++)
+        if (table_cell(table, row, column).type != DOC_NULL) return table_cell(table, row, column);
+    return doc_null();
+}
+
+size_t table_name_column(const DocTable *table) {
+    size_t first_shown = SIZE_MAX;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->columns[i].label) continue;
+        if (value_is_text(table_sample(table, i))) return i;
+        first_shown = MIN(first_shown, i);
+    }
+    return first_shown;
+}

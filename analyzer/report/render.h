@@ -1,0 +1,22 @@
+// Writes a document in one of the formats. Write errors are left in the stream for its owner to report.
+#pragma once
+
+#include "analyzer/report/document.h"
+
+#include <stdio.h>
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_JUNIT } Format;
+
+typedef struct {
+    FILE *stream;
+    unsigned width; // The terminal's; 0 for a file or pipe, where nothing is shortened.
+    bool colour;
+} RenderTarget;
+
+// `descriptor` is the one behind the stream.
+RenderTarget render_target(FILE *stream, int descriptor);
+
+void render(const DocNode *root, Format format, RenderTarget target);
+
+// The format that a file's extension stands for; text if it names none.
+Format render_format_of(const char *path);

@@ -1,0 +1,11 @@
+add_library(cli STATIC
+  commands.c
+  help.c
+  options.c
+)
+target_link_libraries(cli PUBLIC
+  report
+)
+
+add_executable(heapsift main.c)
+target_link_libraries(heapsift PRIVATE cli)

@@ -1,0 +1,42 @@
+// The commands. To add one, write its function in a file of its own, declare it here and add its row to
+// commands.c. Help, the man page and the completions follow from the row.
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    DocNode *document; // Rendered when the command succeeds, unless it is left empty.
+    // The output itself, for what is no report. A file given to -o appears only if the command succeeds.
+    RenderTarget target;
+    bool budget_broken; // The exit status is 1.
+} Reply;
+
+// The options are valid for the command, and the count of arguments is within its bounds.
+typedef bool CommandFunction(const Options *options, Reply *reply, Error *error);
+
+#define REPORT_OPTIONS "format output"
+#define DUMP_OPTIONS "index model dump threads max-memory"
+
+typedef struct {
+    const char *name;
+    CommandFunction *run;
+    const char *arguments; // "DUMP [ADDRESS]", "LOG...": it also sets how many are allowed.
+    const char *options;   // Names, between spaces.
+    const char *required;  // An option that must be given, or NULL.
+    const char *summary;
+    const char *details; // Prose; may be NULL.
+    const char *examples[3];
+    uint64_t top;     // The default of --top; 0 is all.
+    bool owns_output; // The command itself writes the path given to -o, and its report goes to standard
+                      // output.
+    bool has_junit;   // Its main rows have the keys `rule` and `passed`.
+} Command;
+
+extern const Command COMMANDS[];
+extern const size_t COMMAND_COUNT;
+
+// NULL if there is none; then the error suggests the nearest.
+const Command *command_named(const char *name, Error *error);
+bool command_lists_option(const Command *command, const Option *option);
+
+CommandFunction command_help;

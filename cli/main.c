@@ -1,0 +1,124 @@
+// From the command line to a command, and from its reply to the output and the exit status.
+#include "analyzer/report/escape.h"
+#include "base/output.h"
+#include "base/progress.h"
+#include "base/workers.h"
+#include "cli/help.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATUS_BUDGET_BROKEN = 1 };
+
+static bool show_version(const Options *options, Reply *reply, Error *error) {
+    (void)options;
+    (void)error;
+    fputs("heapsift " HEAPSIFT_VERSION "\n", reply->target.stream);
+    return true;
+}
+
+static bool looks_like_a_file(const char *word) {
+    return strpbrk(word, "./") || strcmp(word, "-") == 0 || access(word, F_OK) == 0;
+}
+
+// Takes the command's name off the arguments. `heapsift DUMP` is short for `heapsift analyze DUMP`.
+static const Command *take_command(Words *arguments, Error *error) {
+    const Command *command = command_named(arguments->items[0], error);
+    if (!command) return looks_like_a_file(arguments->items[0]) ? command_named("analyze", error) : NULL;
+    memmove(arguments->items, arguments->items + 1, --arguments->count * sizeof *arguments->items);
+    return command;
+}
+
+static bool check_arguments(const Command *command, const Options *options, Error *error) {
+    size_t given = options->arguments.count, allowed = 0;
+    for (const char *word = command->arguments; *word; allowed++, word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " .");
+        if (allowed >= given && *word != '[') return error_input(error, "%.*s is missing", length, word);
+        word += strcspn(word, " ");
+    }
+    if (given > allowed && !strstr(command->arguments, "..."))
+        return error_input(error, "unexpected argument '%s'", options->arguments.items[allowed]);
+    return !command->required || options_given(options, command->required) ||
+           error_input(error, "--%s is missing", command->required);
+}
+
+static bool check_usage(const Command *command, const Options *options, Error *error) {
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (options->given >> i & 1 && !OPTIONS[i].common && !command_lists_option(command, &OPTIONS[i]))
+            return error_input(error, "%s has no option --%s; see heapsift %s --help", command->name,
+                               OPTIONS[i].name, command->name);
+    if (options->format == FORMAT_JUNIT && !command->has_junit)
+        return error_input(error, "%s has no JUnit XML report; only check has", command->name);
+    if (check_arguments(command, options, error)) return true;
+    Arena arena = {0};
+    error_input(error, "%s; usage: %s", error->message, help_usage(&arena, command));
+    arena_destroy(&arena);
+    return false;
+}
+
+static void apply_defaults(const Command *command, Options *options) {
+    if (!options_given(options, "format") && options->output && !command->owns_output)
+        options->format = render_format_of(options->output);
+    if (!options_given(options, "top")) options->top = command->top;
+    if (options->top == 0) options->top = UINT64_MAX;
+    if (options->threads == 0) options->threads = workers_available();
+}
+
+// The output is opened first, so that a bad path fails before the long work does.
+static bool answer(CommandFunction *run, const Options *options, const char *path, int *status,
+                   Error *error) {
+    Output output;
+    if (!output_open(&output, path, 0, error)) return false;
+    Reply reply = {.document = doc_create(), .target = render_target(output.stream, output.descriptor)};
+    bool done = run(options, &reply, error);
+    progress_end();
+    if (done && !doc_is_empty(reply.document)) render(reply.document, options->format, reply.target);
+    doc_destroy(reply.document);
+    if (reply.budget_broken) *status = STATUS_BUDGET_BROKEN;
+    if (done) return output_commit(&output, error);
+    output_discard(&output);
+    return false;
+}
+
+static bool dispatch(Options *options, int *status, Error *error) {
+    if (options->version) return answer(show_version, options, NULL, status, error);
+    if (options->arguments.count == 0) {
+        if (!options->help) *status = ERROR_INPUT;
+        return answer(command_help, options, options->help ? NULL : "/dev/stderr", status, error);
+    }
+    const Command *command = take_command(&options->arguments, error);
+    if (!command) return false;
+    if (options->help) {
+        const char *name = command->name;
+        return answer(command_help, &(Options){.arguments = {&name, 1, 1}}, NULL, status, error);
+    }
+    apply_defaults(command, options);
+    return check_usage(command, options, error) && options_protect_inputs(options, error) &&
+           answer(command->run, options, command->owns_output ? NULL : options->output, status, error);
+}
+
+// A message may quote a dump, so its control characters are spelled out; its own line breaks stay.
+static void print_error(Error *error) {
+    TextBuffer visible = {0};
+    fputs("heapsift: ", stderr);
+    for (char *rest = error->message; rest;)
+        fprintf(stderr, "%s\n", escape_controls(&visible, strsep(&rest, "\n")));
+    free(visible.items);
+}
+
+int main(int argc, char **argv) {
+    // A closed pipe and a file size limit then fail the write instead of killing the process.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    progress_enable();
+    Options options;
+    Error error = {0};
+    int status = 0;
+    if (!options_parse(&options, argc, argv, &error) || !dispatch(&options, &status, &error)) {
+        print_error(&error);
+        status = error.kind == ERROR_ENVIRONMENT ? ERROR_ENVIRONMENT : ERROR_INPUT;
+    }
+    options_destroy(&options);
+    return status;
+}

@@ -1,0 +1,182 @@
+#include "cli/options.h"
+
+#include "base/nearest.h"
+#include "base/output.h"
+#include "base/parse.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define STORED(option_kind, member) .kind = (option_kind), .field = offsetof(Options, member)
+
+// clang-format off
+const Option OPTIONS[] = {
+    {.name = "gc-log", STORED(OPTION_INPUTS, gc_logs), .value = "LOG",
+     .help = "A GC log of the same run; repeat the option for a rotated set"},
+    {.name = "baseline", STORED(OPTION_INPUT, baseline), .value = "EARLIER",
+     .help = "An earlier dump or baseline to measure growth from"},
+    {.name = "budget", STORED(OPTION_INPUT, budget), .value = "FILE",
+     .help = "The YAML file of limits"},
+    {.name = "init", STORED(OPTION_FLAG, init),
+     .help = "Write a first budget, with headroom, instead of checking one"},
+    {.name = "class", STORED(OPTION_TEXT, class_pattern), .value = "PATTERN",
+     .help = "Only classes with this name, where * matches anything"},
+    {.name = "by", STORED(OPTION_CHOICE, by), .value = "class|package|loader",
+     .help = "What to group the objects by"},
+    {.name = "depth", STORED(OPTION_NUMBER, depth), .value = "N", .least = 1, .most = UINT32_MAX,
+     .help = "The levels of the tree to show"},
+    {.name = "events", STORED(OPTION_FLAG, events),
+     .help = "Print every event as a line of JSON instead of a report"},
+    {.name = "top", STORED(OPTION_NUMBER, top), .value = "N", .most = UINT64_MAX, .common = true,
+     .help = "The rows to show; 0 shows all"},
+    {.name = "show-values", STORED(OPTION_FLAG, show_values), .common = true,
+     .help = "Show the contents of strings and arrays, which may hold secrets"},
+    {.name = "format", STORED(OPTION_CHOICE, format), .value = "text|json|csv|markdown", .common = true,
+     .help = "The report's format; by default it follows the extension given to -o"},
+    {.name = "output", .letter = 'o', STORED(OPTION_OUTPUT, output), .value = "FILE", .common = true,
+     .help = "Write to this file instead of standard output"},
+    {.name = "index", STORED(OPTION_OUTPUT, index), .value = "FILE", .common = true,
+     .help = "Where the dump's index is kept; by default DUMP.heapsift.db"},
+    {.name = "model", STORED(OPTION_CHOICE, model), .value = "jvm|mat", .common = true,
+     .help = "The JVM's own sizes and strong retention (the default), or Eclipse MAT's numbers"},
+    {.name = "dump", STORED(OPTION_NUMBER, dump), .value = "N", .least = 1, .most = UINT32_MAX, .common = true,
+     .help = "Which of several dumps in one file to read, from 1; by default the last"},
+    {.name = "threads", STORED(OPTION_NUMBER, threads), .value = "N", .least = 1, .most = 1024, .common = true,
+     .help = "The threads to work with; by default one for each processor"},
+    {.name = "max-memory", STORED(OPTION_SIZE, max_memory), .value = "SIZE", .common = true,
+     .help = "The most memory to use, such as 512MB"},
+    {.name = "help", .letter = 'h', STORED(OPTION_FLAG, help), .common = true,
+     .help = "Show this help"},
+    {.name = "version", STORED(OPTION_FLAG, version), .common = true,
+     .help = "Show the version"},
+};
+// clang-format on
+
+const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
+_Static_assert(COUNT_OF(OPTIONS) <= 64, "Options.given has a bit for each option");
+
+// `spelled` is "--name" or "-l".
+static const Option *find_option(const char *spelled, Error *error) {
+    Nearest nearest = {.word = spelled + strspn(spelled, "-")};
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (spelled[1] == '-' ? strcmp(spelled + 2, option->name) == 0
+                              : spelled[1] == option->letter && !spelled[2])
+            return option;
+        nearest_offer(&nearest, option->name);
+    }
+    if (nearest.name)
+        error_input(error, "unknown option %s; did you mean --%s?", spelled, nearest.name);
+    else
+        error_input(error, "unknown option %s; see heapsift --help", spelled);
+    return NULL;
+}
+
+static bool parse_choice(const char *choices, const char *text, unsigned *position) {
+    for (*position = 0; *choices; ++*position) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncasecmp(choices, text, length) == 0) return true;
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}
+
+static bool store(Options *options, const Option *option, const char *value, Error *error) {
+    void *field = (char *)options + option->field;
+    uint64_t *number = field, bit = 1ULL << (option - OPTIONS);
+    // A second budget or baseline that silently replaced the first could let a gate pass.
+    if ((options->given & bit) && option->kind == OPTION_INPUT)
+        return error_input(error, "--%s is given twice", option->name);
+    options->given |= bit;
+    switch (option->kind) {
+    case OPTION_FLAG: *(bool *)field = true; return true;
+    case OPTION_INPUTS: ARRAY_PUSH((Words *)field, value); return true;
+    case OPTION_CHOICE:
+        return parse_choice(option->value, value, field) ||
+               error_input(error, "--%s takes %s, not '%s'", option->name, option->value, value);
+    case OPTION_SIZE:
+        return (parse_bytes(value, number) && *number > 0) ||
+               error_input(error, "--%s takes a size such as 512MB or 2g, not '%s'", option->name, value);
+    case OPTION_NUMBER:
+        if (!parse_count(value, number) || *number < option->least)
+            return error_input(error, "--%s takes a whole number from %" PRIu64 ", not '%s'", option->name,
+                               option->least, value);
+        return *number <= option->most ||
+               error_input(error, "--%s takes at most %" PRIu64, option->name, option->most);
+    default: *(const char **)field = value; return true;
+    }
+}
+
+// Reads the option at `*at`, and moves past its value if that is the next word.
+static bool parse_option(Options *options, int count, char *const *words, int *at, Error *error) {
+    const char *word = words[*at], *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
+    char spelled[64];
+    snprintf(spelled, sizeof spelled, "%.*s", (int)strcspn(word, "="), word);
+    const Option *option = find_option(spelled, error);
+    if (!option) return false;
+    if (option->kind == OPTION_FLAG)
+        return value ? error_input(error, "%s takes no value", spelled) : store(options, option, "", error);
+    if (!value && *at + 1 < count && !text_starts_with(words[*at + 1], "--")) value = words[++*at];
+    if (!value || !*value)
+        return error_input(error, "%s needs a value: %s %s", spelled, spelled, option->value);
+    return store(options, option, value, error);
+}
+
+bool options_parse(Options *options, int count, char *const *words, Error *error) {
+    *options = (Options){0};
+    bool options_ended = false;
+    for (int at = 1; at < count; at++) {
+        const char *word = words[at];
+        // "-" is standard input, and an SQL query may start with a comment.
+        bool is_option = word[0] == '-' && word[1] && !isspace((unsigned char)word[strspn(word, "-")]);
+        if (options_ended || !is_option)
+            ARRAY_PUSH(&options->arguments, word);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!parse_option(options, count, words, &at, error))
+            return false;
+    }
+    return true;
+}
+
+void options_destroy(Options *options) {
+    free(options->arguments.items);
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->kind == OPTION_INPUTS) free(((Words *)((char *)options + option->field))->items);
+}
+
+bool options_given(const Options *options, const char *name) {
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (strcmp(OPTIONS[i].name, name) == 0) return options->given >> i & 1;
+    return false;
+}
+
+static bool is_among(const char *output, const char *const *inputs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (inputs[i] && output_same_file(output, strcmp(inputs[i], "-") == 0 ? "/dev/stdin" : inputs[i]))
+            return true;
+    return false;
+}
+
+static bool is_input(const Options *options, const char *output) {
+    struct stat status;
+    if (!output || stat(output, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        const void *field = (const char *)options + option->field;
+        const Words *words = field;
+        if (option->kind == OPTION_INPUT && is_among(output, field, 1)) return true;
+        if (option->kind == OPTION_INPUTS && is_among(output, words->items, words->count)) return true;
+    }
+    return is_among(output, options->arguments.items, options->arguments.count);
+}
+
+bool options_protect_inputs(const Options *options, Error *error) {
+    const char *output = options->output, *index = options->index;
+    if (is_input(options, output)) return error_input(error, "-o %s would overwrite an input", output);
+    if (is_input(options, index)) return error_input(error, "--index %s would overwrite an input", index);
+    if (output && index && (strcmp(output, index) == 0 || output_same_file(output, index)))
+        return error_input(error, "-o %s would overwrite the index", output);
+    return true;
+}

@@ -1,0 +1,65 @@
+// The command line. To add an option, add its field here and its row in options.c, and name it in the rows of
+// the commands that take it.
+#pragma once
+
+#include "analyzer/report/render.h"
+#include "base/error.h"
+
+typedef ARRAY(const char *) Words;
+
+// A choice is stored as its position in the option's list of choices. Text that was not given is NULL.
+typedef struct {
+    Words arguments; // What follows the command's name and is no option.
+    const char *output;
+    unsigned format; // A Format: as given, or from the output's extension.
+    uint64_t top;    // Rows to show: the command's default if not given, and UINT64_MAX for all.
+    const char *index;
+    unsigned model;      // 0 is jvm, 1 is mat.
+    uint64_t dump;       // Counted from 1; 0 is the last.
+    uint64_t threads;    // At least 1; all processors if not given.
+    uint64_t max_memory; // 0 if not given.
+    bool show_values;
+    Words gc_logs;
+    const char *baseline;
+    const char *budget;
+    const char *class_pattern;
+    unsigned by;    // 0 is class, 1 is package, 2 is loader.
+    uint64_t depth; // 0 if not given.
+    bool init, events, help, version;
+    uint64_t given; // A bit for each row of OPTIONS.
+} Options;
+
+typedef enum {
+    OPTION_FLAG,   // bool
+    OPTION_TEXT,   // const char *
+    OPTION_NUMBER, // uint64_t, from `least` to `most`
+    OPTION_SIZE,   // uint64_t bytes
+    OPTION_CHOICE, // unsigned; `value` lists the choices, between bars
+    OPTION_OUTPUT, // const char *, a file that is written
+    OPTION_INPUT,  // const char *, a file that is read
+    OPTION_INPUTS, // Words; the option may be repeated
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    char letter;
+    OptionKind kind;
+    size_t field;      // Its offset in Options.
+    const char *value; // What help calls its value.
+    const char *help;
+    uint64_t least, most;
+    bool common; // Every command accepts it, so that a script can pass one set of options to all.
+} Option;
+
+extern const Option OPTIONS[];
+extern const size_t OPTION_COUNT;
+
+// The command's name is left as the first argument. Release the options with options_destroy, also on
+// failure.
+bool options_parse(Options *options, int count, char *const *words, Error *error);
+void options_destroy(Options *options);
+
+bool options_given(const Options *options, const char *name);
+
+// Refuses an output that is also one of the inputs.
+bool options_protect_inputs(const Options *options, Error *error);

@@ -1,0 +1,3 @@
+add_executable(sample_report sample_report.c)
+target_link_libraries(sample_report PRIVATE report)
+set_target_properties(sample_report PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
