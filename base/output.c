@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/memory.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -95,21 +96,28 @@ static int create_nameless(const Output *output, mode_t mode) {
     return open(dirname(folder), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
 }
 
+// Opening such a path again would lose the position in a file that the shell redirected it to. -1 for other
+// paths.
+static int inherited_descriptor(const char *path) {
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
+    uint64_t number;
+    bool numbered = text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+    return numbered && parse_count(strrchr(path, '/') + 1, &number) && number <= INT_MAX ? (int)number : -1;
+}
+
 static int open_descriptor(Output *output, const char *path, unsigned flags) {
-    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        output->direct = true;
-        strcpy(output->path, "standard output");
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    }
+    int inherited = inherited_descriptor(path);
     if (snprintf(output->path, sizeof output->path, "%s", path) >= (int)sizeof output->path) {
         errno = ENAMETOOLONG;
         return -1;
     }
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    output->direct = exists && (!S_ISREG(old.st_mode) || strcmp(path, "/dev/stderr") == 0 ||
-                                text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/"));
-    if (output->direct) return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    output->direct = inherited >= 0 || (exists && !S_ISREG(old.st_mode));
+    if (inherited == STDOUT_FILENO) strcpy(output->path, "standard output");
+    if (output->direct)
+        return inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
     // A link stays a link, and a replaced file gets no more readers than it had.
     if (exists && (access(path, W_OK) != 0 || !realpath(path, output->path))) return -1;
     mode_t mode = flags & OUTPUT_PRIVATE ? 0600 : exists ? 0600 | (old.st_mode & 0666) : 0666;
@@ -129,7 +137,7 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t size) {
 
 bool output_open(Output *output, const char *path, unsigned flags, Error *error) {
     *output = (Output){0};
-    output->descriptor = open_descriptor(output, path, flags);
+    output->descriptor = open_descriptor(output, path ? path : "-", flags);
     if (output->descriptor < 0) return error_errno(error, "cannot write %s", path ? path : output->path);
     output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
     if (!output->stream) memory_exhausted(BUFSIZ);

@@ -85,7 +85,7 @@ static void fit(Layout *layout) {
 // Returns the columns used. The outer levels give way when the name would have no room.
 static size_t write_guides(Layout *layout, size_t row, size_t width) {
     unsigned depth = table_guide_depth(layout->table, row);
-    size_t levels = layout->pen->target.width ? MIN(depth, width * 2 / 3 / GUIDE_COLUMNS) : depth;
+    size_t levels = MIN(depth, width * 2 / 3 / GUIDE_COLUMNS);
     for (unsigned level = depth - levels + 1; level <= depth; level++) {
         bool open = layout->open_levels[row] >> level & 1;
         pen_write(layout->pen, STYLE_DIM, level == depth ? (open ? "├ " : "└ ") : (open ? "│ " : "  "));
@@ -94,9 +94,9 @@ static size_t write_guides(Layout *layout, size_t row, size_t width) {
 }
 
 static void begin_cell(Pen *pen, const Column *column, const char *text) {
-    size_t used = column->numeric ? MIN(pen_measure(pen, text), column->width) : column->width;
+    size_t used = column->numeric ? pen_measure(pen, text) : column->width;
     if (pen->column > pen->indent) pen_space(pen, GAP);
-    pen_move_to(pen, column->start + column->width - used);
+    pen_move_to(pen, column->start + column->width - MIN(used, column->width));
 }
 
 static void write_row(Layout *layout, size_t row) {
@@ -106,11 +106,11 @@ static void write_row(Layout *layout, size_t row) {
         DocValue value = table_cell(layout->table, row, column->index);
         const char *text = cell_text(column, value);
         begin_cell(pen, column, text);
-        size_t room = column->width;
-        if (column->index == layout->name_column) room -= MIN(write_guides(layout, row, room), room);
+        size_t room = pen->target.width ? column->width : pen_room(pen);
+        if (column->index == layout->name_column) room -= write_guides(layout, row, room);
         Style style = value.type == DOC_ADDRESS || value.type == DOC_NULL ? STYLE_DIM : STYLE_PLAIN;
-        bool wraps = value.type == DOC_TEXT && i + 1 == layout->columns.count && pen->target.width &&
-                     pen_measure(pen, text) > room;
+        bool wraps =
+            value.type == DOC_TEXT && i + 1 == layout->columns.count && pen_measure(pen, text) > room;
         if (wraps)
             pen_wrap(pen, style, text);
         else
