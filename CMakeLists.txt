@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(heapsift VERSION 0.1.0 LANGUAGES C)
 
 include(cmake/Settings.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Testing.cmake)
 
 add_subdirectory(base)

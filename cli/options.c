@@ -34,7 +34,7 @@ const Option OPTIONS[] = {
      .help = "The rows to show; 0 shows all"},
     {.name = "show-values", STORED(OPTION_FLAG, show_values), .common = true,
      .help = "Show the contents of strings and arrays, which may hold secrets"},
-    {.name = "format", STORED(OPTION_CHOICE, format), .value = "text|json|csv|markdown", .common = true,
+    {.name = "format", STORED(OPTION_CHOICE, format), .value = "text|json|csv|markdown|html|junit", .common = true,
      .help = "The report's format; by default it follows the extension given to -o"},
     {.name = "output", .letter = 'o', STORED(OPTION_OUTPUT, output), .value = "FILE", .common = true,
      .help = "Write to this file instead of standard output"},

@@ -38,7 +38,7 @@ static void choose_step(ChartAxis *axis, unsigned intervals) {
 
 ChartFrame chart_frame(const DocNode *chart, unsigned x_intervals, unsigned y_intervals) {
     ChartAxis x = {.type = chart->axes.x, .low = INFINITY, .high = -INFINITY}, y = {.type = chart->axes.y};
-    FOR_EACH_SHOWN(series, chart) {
+    FOR_EACH_SHOWN (series, chart) {
         for (size_t i = 0; i < series->series->points.count; i++) {
             DocPoint point = series->series->points.items[i];
             x.low = MIN(x.low, point.x);

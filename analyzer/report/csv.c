@@ -55,14 +55,10 @@ static void write_table(Csv *csv, const DocTable *table) {
     }
 }
 
-static bool has_value(const DocNode *node) {
-    return node->kind == NODE_FIELD || node->kind == NODE_HEADLINE || node->kind == NODE_PARAGRAPH;
-}
-
 static void collect_keys(Keys *keys, const DocNode *section) {
-    FOR_EACH_CHILD(child, section) {
+    FOR_EACH_CHILD (child, section) {
         if (child->kind == NODE_SECTION && !child->key) collect_keys(keys, child);
-        if (!child->key || !has_value(child)) continue;
+        if (!child->key || !node_has_value(child)) continue;
         size_t i = 0;
         while (i < keys->count && strcmp(keys->items[i], child->key) != 0) i++;
         if (i == keys->count) ARRAY_PUSH(keys, child->key);
@@ -76,10 +72,7 @@ static void write_sections(Csv *csv, const DocNode *first) {
     for (size_t i = 0; i < keys.count; i++) write_cell(csv, doc_text(keys.items[i]));
     if (keys.count) end_row(csv);
     for (const DocNode *section = first; section && keys.count; section = section->next) {
-        for (size_t i = 0; i < keys.count; i++) {
-            const DocNode *field = node_find(section, keys.items[i]);
-            write_cell(csv, field && has_value(field) ? field->value : doc_null());
-        }
+        for (size_t i = 0; i < keys.count; i++) write_cell(csv, node_value(section, keys.items[i]));
         end_row(csv);
     }
     free(keys.items);

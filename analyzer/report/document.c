@@ -58,7 +58,7 @@ static void release_arrays(const DocNode *node) {
         free(node->table->types.items);
         free(node->table->depths.items);
     }
-    FOR_EACH_CHILD(child, node) release_arrays(child);
+    FOR_EACH_CHILD (child, node) release_arrays(child);
 }
 
 void doc_destroy(DocNode *root) {
@@ -221,17 +221,21 @@ const DocNode *node_shown_from(const DocNode *node) {
     return node;
 }
 
-const DocNode *node_find(const DocNode *section, const char *key) {
-    FOR_EACH_CHILD(child, section) {
-        if (child->key && strcmp(child->key, key) == 0) return child;
-        const DocNode *found = child->kind == NODE_SECTION && !child->key ? node_find(child, key) : NULL;
-        if (found) return found;
+bool node_has_value(const DocNode *node) {
+    return node->kind == NODE_FIELD || node->kind == NODE_HEADLINE || node->kind == NODE_PARAGRAPH;
+}
+
+DocValue node_value(const DocNode *section, const char *key) {
+    FOR_EACH_CHILD (child, section) {
+        if (node_has_value(child) && child->key && strcmp(child->key, key) == 0) return child->value;
+        DocValue inner = child->kind == NODE_SECTION && !child->key ? node_value(child, key) : doc_null();
+        if (inner.type != DOC_NULL) return inner;
     }
-    return NULL;
+    return doc_null();
 }
 
 static const DocNode *first_rows(const DocNode *section) {
-    FOR_EACH_CHILD(child, section) {
+    FOR_EACH_CHILD (child, section) {
         bool of_sections = child->kind == NODE_LIST && (!child->first || child->first->kind == NODE_ITEM);
         if (child->key && (child->kind == NODE_TABLE || child->kind == NODE_CHAIN || of_sections))
             return child;

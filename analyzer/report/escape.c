@@ -65,15 +65,27 @@ const char *escape_controls(TextBuffer *buffer, const char *text) {
     return rewrite(buffer, text, true);
 }
 
-void escape_markup(FILE *stream, const char *text) {
-    TextBuffer buffer = {0};
-    for (text = escape_controls(&buffer, text); *text;) {
+void escape_markup(FILE *stream, const char *text, size_t length) {
+    TextBuffer piece = {0}, buffer = {0};
+    append(&piece, text, length);
+    for (text = escape_controls(&buffer, piece.items); *text;) {
         size_t safe = strcspn(text, "&<>\"'");
         fwrite(text, 1, safe, stream);
         text += safe;
         if (*text) fprintf(stream, "&#%d;", *text++);
     }
+    free(piece.items);
     free(buffer.items);
+}
+
+size_t escape_package_length(const char *name) {
+    size_t length = 0;
+    while (name[length] >= 'a' && name[length] <= 'z') {
+        size_t part = strspn(name + length, "abcdefghijklmnopqrstuvwxyz0123456789_");
+        if (name[length + part] != '.') break;
+        length += part + 1;
+    }
+    return length;
 }
 
 size_t escape_next_character(const char *text, size_t *columns) {

@@ -21,7 +21,10 @@ const char *escape_repair_utf8(Arena *arena, const char *text);
 const char *escape_controls(TextBuffer *buffer, const char *text);
 
 // Writes text that is safe in HTML and XML, between tags or in a quoted attribute.
-void escape_markup(FILE *stream, const char *text);
+void escape_markup(FILE *stream, const char *text, size_t length);
+
+// The length of the package that `name` starts with, up to and including its last dot; 0 if there is none.
+size_t escape_package_length(const char *name);
 
 // The bytes of the character at `text`, and the terminal columns that it takes.
 size_t escape_next_character(const char *text, size_t *columns);

@@ -75,7 +75,7 @@ static void write_row(Json *json, const DocTable *table, size_t row) {
 static void write_node(Json *json, const DocNode *node);
 
 static void write_members(Json *json, const DocNode *section) {
-    FOR_EACH_CHILD(child, section) {
+    FOR_EACH_CHILD (child, section) {
         if (child->key) {
             begin_member(json);
             write_key(json, child->key);
@@ -97,7 +97,7 @@ static void write_node(Json *json, const DocNode *node) {
     case NODE_LIST:
     case NODE_LINES:
         open_bracket(json, '[');
-        FOR_EACH_CHILD(child, node) {
+        FOR_EACH_CHILD (child, node) {
             begin_member(json);
             write_node(json, child);
         }

@@ -102,7 +102,7 @@ static void write_node(Markdown *markdown, const DocNode *node, int level);
 
 static void write_children(Markdown *markdown, const DocNode *parent, int level) {
     bool in_bullets = false;
-    FOR_EACH_SHOWN(child, parent) {
+    FOR_EACH_SHOWN (child, parent) {
         bool bullet =
             child->kind == NODE_FIELD || (parent->kind == NODE_LIST && !node_shown_from(child->first));
         if (bullet && !in_bullets) begin_block(markdown);

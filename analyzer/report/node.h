@@ -62,8 +62,9 @@ struct DocNode {
 bool node_is_shown(const DocNode *node);
 // The next node that people see, starting with this one; NULL if there is none.
 const DocNode *node_shown_from(const DocNode *node);
-// The child with this key, also inside sections that have none; NULL if there is none.
-const DocNode *node_find(const DocNode *section, const char *key);
+bool node_has_value(const DocNode *node);
+// The value of the child with this key, also inside sections that have none; null if there is none.
+DocValue node_value(const DocNode *section, const char *key);
 // The table or list that stands for the whole document; NULL if there is none.
 const DocNode *node_main_rows(const DocNode *root);
 

@@ -1,6 +1,5 @@
 #include "analyzer/report/pen.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { WIDEST_PAGE = 110, PAGE_OFF_TERMINAL = 80, NARROWEST_WRAP = 12 };
@@ -92,26 +91,21 @@ size_t pen_page_width(const Pen *pen) {
     return pen->target.width ? MIN(pen->target.width, WIDEST_PAGE) : PAGE_OFF_TERMINAL;
 }
 
-static bool is_name_character(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$' ||
-           (unsigned char)character > '~';
-}
-
 // Turns java.util.HashMap into j.u.HashMap from the left, until `excess` columns are saved. Returns the rest.
 static size_t abbreviate_packages(char *text, size_t excess) {
     char *kept = text;
-    for (bool past_class = false; *text;) {
-        size_t length = 0;
-        while (is_name_character(text[length])) length++;
-        bool package = !past_class && islower((unsigned char)*text) && text[length] == '.' &&
-                       columns_of(text, length) == length;
-        size_t cut = package && excess ? length - 1 : 0;
-        excess -= MIN(cut, excess);
-        past_class = text[length] == '.' && !package;
-        memmove(kept, text, length - cut);
-        kept += length - cut;
-        text += length;
-        if (*text) *kept++ = *text++;
+    while (*text) {
+        for (const char *end = text + escape_package_length(text); text < end && excess > 0;) {
+            size_t part = strcspn(text, ".");
+            *kept++ = *text;
+            *kept++ = '.';
+            text += part + 1;
+            excess -= MIN(part - 1, excess);
+        }
+        size_t rest = strcspn(text, " (<");
+        rest += text[rest] != '\0';
+        kept = (char *)memmove(kept, text, rest) + rest;
+        text += rest;
     }
     *kept = '\0';
     return excess;
@@ -139,8 +133,12 @@ const char *pen_shorten(Pen *pen, const char *text, size_t columns, bool is_name
     ARRAY_RESERVE(&pen->shortened, size + sizeof ELLIPSIS);
     char *result = memcpy(pen->shortened.items, text, size);
     size_t excess = is_name ? abbreviate_packages(result, needed - columns) : needed - columns;
+    size_t package = is_name ? escape_package_length(result) : 0;
     if (excess == 0) return result;
-    size_t head_columns = is_name ? (columns - 1) / 3 : columns - 1;
+    if (package >= excess) return result + package;
+    result += package;
+    excess -= package;
+    size_t head_columns = is_name ? (columns - 1) / 2 : columns - 1;
     char *head_end = result + bytes_within(result, head_columns), *tail = head_end;
     for (size_t dropped = 0, width; *tail && dropped <= excess; dropped += width)
         tail += escape_next_character(tail, &width);

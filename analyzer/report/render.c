@@ -14,6 +14,8 @@ static const struct {
     [FORMAT_JSON] = {render_json, {".json"}},
     [FORMAT_CSV] = {render_csv, {".csv"}},
     [FORMAT_MARKDOWN] = {render_markdown, {".md", ".markdown"}},
+    [FORMAT_HTML] = {render_html, {".html", ".htm"}},
+    [FORMAT_JUNIT] = {render_junit, {".xml"}},
 };
 
 RenderTarget render_target(FILE *stream, int descriptor) {

@@ -53,7 +53,7 @@ static const DocNode *write_fields(Pen *pen, const DocNode *first) {
 }
 
 void text_lines(Pen *pen, const DocNode *lines) {
-    FOR_EACH_CHILD(line, lines) {
+    FOR_EACH_CHILD (line, lines) {
         pen_write(pen, STYLE_PLAIN, line->value.as.text);
         pen_end_line(pen);
     }
@@ -92,7 +92,7 @@ static void write_block(Pen *pen, const DocNode *node, unsigned level) {
 
 static void write_children(Pen *pen, const DocNode *parent, unsigned level) {
     bool after_one_liner = false;
-    FOR_EACH_SHOWN(child, parent) {
+    FOR_EACH_SHOWN (child, parent) {
         bool one_liner = parent->kind == NODE_LIST && !node_shown_from(child->first);
         if (!one_liner || !after_one_liner) pen_gap(pen);
         after_one_liner = one_liner;

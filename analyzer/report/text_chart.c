@@ -96,7 +96,7 @@ static void write_legend(Pen *pen, const DocNode *chart, size_t left) {
     static const char *const SAMPLES[] = {
         [SERIES_LINE] = "⠤⠤ ", [SERIES_DASHED] = "⠄⠠ ", [SERIES_DOTS] = "⠂⠌ ", [SERIES_BARS] = "▃▆ "};
     size_t index = 0;
-    FOR_EACH_SHOWN(series, chart) {
+    FOR_EACH_SHOWN (series, chart) {
         if (pen->column && pen_measure(pen, series->label) + 3 > pen_room(pen)) pen_end_line(pen);
         pen_move_to(pen, left);
         pen_write(pen, series_style(index++), SAMPLES[series->series->style]);
@@ -112,8 +112,9 @@ void text_chart(Pen *pen, const DocNode *chart) {
     Canvas canvas = {.rows = BAR_ROWS,
                      .columns = (int)MIN(MAX(page, left + FEWEST_COLUMNS) - left, MOST_COLUMNS)};
     canvas.frame = chart_frame(chart, (unsigned)MAX(canvas.columns / COLUMNS_PER_TICK, 1), Y_INTERVALS);
-    FOR_EACH_SHOWN(series, chart) if (series->series->style != SERIES_BARS) canvas.rows = LINE_ROWS;
-    FOR_EACH_SHOWN(series, chart) draw_series(&canvas, series->series, series_style(series_count++));
+    FOR_EACH_SHOWN (series, chart)
+        if (series->series->style != SERIES_BARS) canvas.rows = LINE_ROWS;
+    FOR_EACH_SHOWN (series, chart) draw_series(&canvas, series->series, series_style(series_count++));
     for (int row = canvas.rows - 1; row >= 0; row--) {
         bool labelled = row == 0 || row == canvas.rows - 1;
         if (labelled) {

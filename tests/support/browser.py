@@ -1,0 +1,104 @@
+"""Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+from typing import Any
+
+from support import scratch
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--window-size=1320,900"]
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+
+
+class Browser:
+    """One tab. `events` holds what it has reported since the last open()."""
+
+    def __init__(self) -> None:
+        program = shutil.which("chromium") or shutil.which("google-chrome")
+        if not program:
+            raise unittest.SkipTest("Chromium is not installed")
+        # Chromium refuses to start as root with its sandbox on.
+        flags = FLAGS + [f"--user-data-dir={scratch()}"] + (["--no-sandbox"] if os.geteuid() == 0 else [])
+        # It reads commands from descriptor 3 and answers on 4.
+        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *flags],
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.received, self.calls, self.session = b"", 0, {}
+        self.events: list[dict[str, Any]] = []
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Log", "Network"):
+            self.call(f"{domain}.enable")
+
+    def close(self) -> None:
+        self.session = {}
+        self.call("Browser.close")
+        self.process.communicate(timeout=60)
+
+    def receive(self) -> dict[str, Any]:
+        while b"\0" not in self.received:
+            more = self.process.stdout.read1(1 << 20)
+            if not more:
+                raise RuntimeError("Chromium has exited")
+            self.received += more
+        text, self.received = self.received.split(b"\0", 1)
+        self.events.append(json.loads(text))
+        return self.events[-1]
+
+    def call(self, method: str, **params: Any) -> dict[str, Any]:
+        self.calls += 1
+        request = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (reply := self.receive()).get("id") != self.calls:
+            continue
+        if "error" in reply:
+            raise RuntimeError(f"{method}: {reply['error']}")
+        return reply["result"]
+
+    def reported(self, method: str) -> list[dict[str, Any]]:
+        return [event["params"] for event in self.events if event.get("method") == method]
+
+    def open(self, page: Path) -> None:
+        self.events.clear()
+        self.call("Page.navigate", url=page.as_uri())
+        while not self.reported("Page.loadEventFired"):
+            self.receive()
+        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def evaluate(self, expression: str) -> Any:
+        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        if "exceptionDetails" in result:
+            raise AssertionError(f"{expression}: {result['result'].get('description')}")
+        return result["result"].get("value")
+
+    def texts(self, selector: str) -> list[str]:
+        """The text of each visible element that matches."""
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})]"
+                             ".filter(node => node.checkVisibility()).map(node => node.textContent.trim())")
+
+    def click(self, selector: str) -> None:
+        """Clicks with the mouse, just inside the element's top left corner."""
+        x, y = self.evaluate(f"{{ const node = document.querySelector({json.dumps(selector)});"
+                             "node.scrollIntoView({block: 'center'});"
+                             "const box = node.getBoundingClientRect(); [box.x + 8, box.y + 8] }")
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def press(self, key: str) -> None:
+        for kind in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEY_CODES[key],
+                      text="\r" if key == "Enter" else "")
+
+    def problems(self) -> list[dict[str, Any]]:
+        """Console messages, exceptions, dialogs, and requests for anything but the page itself."""
+        kinds = ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening")
+        requests = [request for request in self.reported("Network.requestWillBeSent")[1:]
+                    if not request["request"]["url"].startswith("data:")]
+        return requests + [event for kind in kinds for event in self.reported(kind)]
