@@ -6,13 +6,17 @@ To run one file by hand: HEAPSIFT_BUILD=build PYTHONPATH=tests python3 -m unitte
 from __future__ import annotations
 
 import atexit
+import contextlib
+import fcntl
 import functools
 import json
 import os
 import re
 import shutil
+import struct
 import subprocess
 import tempfile
+import termios
 import unittest
 from pathlib import Path
 from typing import Any
@@ -84,3 +88,20 @@ def jdk(version: int | None = None) -> Path:
     if not usable:
         raise unittest.SkipTest(f"JDK {version or '17 or later'} is not installed")
     return jdks()[usable[0]]
+
+
+def on_terminal(*command: object, columns: int = 80, **environment: str) -> str:
+    """What a command writes to a terminal of that width, on standard output and standard error."""
+    reader, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")}
+    shown = b""
+    with subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=terminal, stderr=terminal,
+                          env={**inherited, "TERM": "xterm", **environment}):
+        os.close(terminal)
+        # Linux ends a terminal's output with EIO.
+        with contextlib.suppress(OSError):
+            while more := os.read(reader, 65536):
+                shown += more
+    os.close(reader)
+    return shown.decode().replace("\r\n", "\n")
