@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(heapsift VERSION 0.1.0 LANGUAGES C)
 
+include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Testing.cmake)
@@ -13,3 +14,5 @@ add_subdirectory(cli)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Packaging.cmake)

@@ -9,3 +9,6 @@ target_link_libraries(cli PUBLIC
 
 add_executable(heapsift main.c)
 target_link_libraries(heapsift PRIVATE cli)
+install(TARGETS heapsift)
+
+add_subdirectory(manual)

@@ -39,4 +39,8 @@ extern const size_t COMMAND_COUNT;
 const Command *command_named(const char *name, Error *error);
 bool command_lists_option(const Command *command, const Option *option);
 
+#define FOR_EACH_OPTION_OF(option, command)                                                                  \
+    for (const Option *(option) = OPTIONS; (option) < OPTIONS + OPTION_COUNT; (option)++)                    \
+        if (command_lists_option(command, option))
+
 CommandFunction command_help;

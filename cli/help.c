@@ -31,7 +31,7 @@ void help_overview(DocNode *document) {
     doc_line(usage, "heapsift COMMAND [ARGUMENTS]   one question");
     doc_line(usage, "heapsift COMMAND --help        its options, with examples");
     doc_line(usage, "heapsift --version");
-    DocNode *commands = doc_section(document, NULL, "Commands");
+    DocNode *commands = doc_section(document, "commands", "Commands");
     for (const Command *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++)
         doc_field(commands, command->name, command->name, doc_text(command->summary));
     doc_paragraph(doc_section(document, NULL, "Exit status"), NULL, "%s", HELP_EXIT_STATUS);
@@ -43,8 +43,7 @@ void help_command(DocNode *document, const Command *command) {
     doc_paragraph(document, "summary", "%s.%s%s", command->summary, command->details ? " " : "",
                   command->details ? command->details : "");
     DocNode *options = doc_section(document, NULL, "Options");
-    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-        if (!command_lists_option(command, option)) continue;
+    FOR_EACH_OPTION_OF (option, command) {
         const char *help = option->help, *usage = help_option_usage(&arena, option);
         if (option->field == offsetof(Options, top) && command->top)
             help = arena_format(&arena, "%s, and the default is %" PRIu64, help, command->top);

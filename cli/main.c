@@ -85,7 +85,7 @@ static bool dispatch(Options *options, int *status, Error *error) {
     if (options->version) return answer(show_version, options, NULL, status, error);
     if (options->arguments.count == 0) {
         if (!options->help) *status = ERROR_INPUT;
-        return answer(command_help, options, options->help ? NULL : "/dev/stderr", status, error);
+        return answer(command_help, &(Options){0}, options->help ? NULL : "/dev/stderr", status, error);
     }
     const Command *command = take_command(&options->arguments, error);
     if (!command) return false;

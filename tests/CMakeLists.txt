@@ -1,3 +1,4 @@
 # One folder for each area.
 add_subdirectory(base)
 add_subdirectory(report)
+add_subdirectory(cli)

@@ -1,0 +1,2 @@
+heapsift_end_to_end_test(command_line test_command_line.py)
+heapsift_end_to_end_test(install test_install.py)
