@@ -61,14 +61,14 @@ static void write_zsh_option(FILE *stream, Arena *arena, const Option *option) {
 }
 
 void manual_zsh(FILE *stream, Arena *arena) {
-    fputs("#compdef heapsift\n\nlocal command=analyze\nlocal -a options commands=(\n", stream);
+    fputs("#compdef heapsift\n\nlocal command=analyze\nlocal -a specs described=(\n", stream);
     for (const Command *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++)
         fprintf(stream, "    '%s:%s'\n", command->name, quoted(arena, command->summary));
     fputs(")\nif [[ ( $CURRENT == 2 || $words[2] == help ) && $PREFIX != -* ]]; then\n"
-          "    _describe command commands || _files\n"
+          "    _describe command described || _files\n"
           "    return\n"
           "fi\n"
-          "if (( ${commands[(I)${(b)words[2]}:*]} )); then\n"
+          "if (( ${described[(I)${(b)words[2]}:*]} )); then\n"
           "    command=$words[2]\n"
           "    shift words\n"
           "    (( CURRENT-- ))\n"
@@ -76,11 +76,11 @@ void manual_zsh(FILE *stream, Arena *arena) {
           "case $command in\n",
           stream);
     for (const Command *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++) {
-        fprintf(stream, "    %s) options=(\n", command->name);
+        fprintf(stream, "    %s) specs=(\n", command->name);
         FOR_EACH_OPTION_OF (option, command) write_zsh_option(stream, arena, option);
         fputs("    ) ;;\n", stream);
     }
-    fputs("esac\n_arguments $options '--help[Show the options, with examples]' '*:file:_files'\n", stream);
+    fputs("esac\n_arguments $specs '--help[Show the options, with examples]' '*:file:_files'\n", stream);
 }
 
 void manual_fish(FILE *stream, Arena *arena) {
