@@ -1,10 +1,12 @@
 add_library(cli STATIC
   commands.c
+  gc.c
   help.c
   options.c
 )
 target_link_libraries(cli PUBLIC
   report
+  views
 )
 
 add_executable(heapsift main.c)

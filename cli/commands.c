@@ -7,6 +7,19 @@
 // In the order that help lists them.
 const Command COMMANDS[] = {
     {
+        .name = "gc",
+        .run = command_gc,
+        .arguments = "LOG...",
+        .options = "events top " REPORT_OPTIONS,
+        .summary = "Read GC logs: pauses, rates, the live floor and findings",
+        .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, plain or "
+                   "compressed. Give the "
+                   "files of a rotated set in any order, or `-` for standard input. `--format csv` prints "
+                   "the events.",
+        .examples = {"heapsift gc gc.log*", "kubectl logs my-pod | heapsift gc -",
+                     "heapsift gc gc.log -o events.csv"},
+    },
+    {
         .name = "help",
         .run = command_help,
         .arguments = "[COMMAND]",

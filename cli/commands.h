@@ -43,4 +43,5 @@ bool command_lists_option(const Command *command, const Option *option);
     for (const Option *(option) = OPTIONS; (option) < OPTIONS + OPTION_COUNT; (option)++)                    \
         if (command_lists_option(command, option))
 
+CommandFunction command_gc;
 CommandFunction command_help;

@@ -23,19 +23,22 @@ typedef enum {
     GC_SHAPE_SPIKE,   // Level, and then a steep final rise.
 } GcShape;
 
-// How a level moves over a run. A final thrash, and whatever follows it, is left out of all but `points`,
-// `end` and `peak`.
+// How a level moves over a run. A final thrash, and whatever follows it, is left out of its shape and slope.
 typedef struct {
     GcPoint *points; // In order; thinned to about a thousand.
     size_t count, measured_count;
     GcShape shape;
     double slope;      // Bytes a second: of the rise for a climb or spike, else of the run after its warm-up.
     double fit;        // The share of the variation that this line explains.
+    GcPoint line[2];   // Its ends.
     double rise_time;  // When the rise began.
     double rise_share; // How much of the run the rise covers.
     double rise_survival; // The share of what was allocated during the rise that stayed.
     int64_t base;         // The level before the rise or spike, after warm-up.
-    int64_t end, peak;
+    int64_t end;          // The last level or, where the space ran out, the highest from then on.
+    int64_t peak;
+    uint64_t
+        recoveries;   // How often it fell by half from near its peak: a batch ended, or soft references went.
     int64_t limit;    // The maximum heap or metaspace size.
     double time_left; // From the end of the run until a climb reaches the limit.
 } GcTrend;
@@ -52,12 +55,16 @@ typedef struct {
     int64_t number;
     GcJvm jvm;
     bool timed; // False if the log has no times, and collections are counted in their place.
-    double start, end;
+    double start, end, start_date;
     int64_t heap_max; // As the log states it, or else the largest capacity seen.
     GcTrend floor, metaspace;
     double allocated;
-    double survival; // The share of all allocation that is still there at the end.
-    bool ends_in_thrash;
+    double survival;     // The share of all allocation that is still there at the end.
+    bool ends_in_thrash; // With back-to-back full collections that free little.
+    // With thrash, an out-of-memory event for the heap, or a full collection straight after another that
+    // frees nothing more, which is what a JVM does before it throws. With a low floor, one request was too
+    // large.
+    bool ends_exhausted;
     double thrash_time;       // When that thrash began.
     bool metaspace_exhausted; // The JVM made its last attempt to find metaspace.
     bool out_of_memory;       // The log itself says so, which few collectors do.

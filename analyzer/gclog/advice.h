@@ -1,0 +1,12 @@
+// What each finding is called, and what to do about it under each collector.
+#pragma once
+
+#include "analyzer/gclog/findings.h"
+
+typedef struct {
+    const char *name, *title;
+} GcFindingNames;
+
+extern const GcFindingNames gc_finding_names[GC_FINDING_KINDS];
+
+const char *gc_advice(GcFindingKind kind, const char *collector);

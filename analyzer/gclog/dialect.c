@@ -1,0 +1,118 @@
+#include "analyzer/gclog/dialect.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+typedef struct {
+    GcWord start;
+    GcSign sign;
+    unsigned flags;
+    bool is_cause, is_mixed;
+} Remark;
+
+static const Remark remarks[] = {
+    {GC_WORD("Normal"), .sign = {"g1", GC_SIGN_STRONG}},
+    {GC_WORD("Concurrent Start"), .sign = {"g1", GC_SIGN_STRONG}},
+    {GC_WORD("Concurrent End"), .sign = {"g1", GC_SIGN_STRONG}},
+    {GC_WORD("Prepare Mixed"), .sign = {"g1", GC_SIGN_STRONG}},
+    {GC_WORD("Mixed"), .is_mixed = true},
+    {GC_WORD("mixed"), .is_mixed = true},
+    {GC_WORD("partial"), .is_mixed = true},
+    {GC_WORD("young"), .flags = 0},
+    {GC_WORD("initial-mark"), .flags = 0},
+    {GC_WORD("Evacuation Failure"), .flags = GC_EVACUATION_FAILURE},
+    {GC_WORD("to-space "), .flags = GC_EVACUATION_FAILURE},
+    {GC_WORD("promotion failed"), .flags = GC_PROMOTION_FAILURE},
+    {GC_WORD("concurrent mode failure"), .flags = GC_CONCURRENT_MODE_FAILURE},
+    {GC_WORD("G1 "), .is_cause = true, .sign = {"g1", GC_SIGN_STRONG}},
+    {GC_WORD("CMS "), .is_cause = true, .sign = {"cms", GC_SIGN_STRONG}},
+    {GC_WORD("Ergonomics"), .is_cause = true, .sign = {"parallel", GC_SIGN_STRONG}},
+    {GC_WORD("Metadata GC Clear Soft"), .is_cause = true, .flags = GC_METASPACE_FULL},
+    {GC_WORD("Last ditch collection"), .is_cause = true, .flags = GC_METASPACE_FULL},
+};
+
+void gc_output_remark(GcOutput *output, GcEvent *event, GcText remark, bool may_be_cause) {
+    for (const Remark *row = remarks; row < remarks + COUNT_OF(remarks); row++) {
+        GcText rest = remark;
+        if (!gc_scan_word(&rest, row->start)) continue;
+        gc_output_sign(output, row->sign);
+        event->flags |= row->flags;
+        if (row->is_mixed && event->kind == GC_YOUNG) event->kind = GC_MIXED;
+        may_be_cause &= row->is_cause;
+        break;
+    }
+    if (may_be_cause && !event->cause.text[0] && !gc_is_digit(gc_peek(remark)))
+        gc_label_set(&event->cause, remark.at, gc_text_length(remark));
+}
+
+GcOutput gc_output_start(GcSink sink, GcReadNotes *notes, Error *error) {
+    return (GcOutput){
+        .sink = sink, .notes = notes, .jvm = gc_blank_jvm, .run = 1, .date_origin = NAN, .error = error};
+}
+
+static void next_run(GcOutput *output) {
+    output->run += output->run_events > 0;
+    output->run_events = 0;
+    output->last_end = 0;
+    output->date_origin = NAN;
+    output->collector_strength = GC_SIGN_NONE;
+}
+
+void gc_output_new_run(GcOutput *output) {
+    // A header has several lines that say a JVM started, and the later ones must not undo the earlier.
+    if (output->run_events == 0) return;
+    next_run(output);
+    output->jvm = gc_blank_jvm;
+}
+
+void gc_output_sign(GcOutput *output, GcSign sign) {
+    if (sign.strength <= output->collector_strength) return;
+    output->collector_strength = sign.strength;
+    output->jvm.collector = gc_label(sign.collector);
+}
+
+void gc_skipped_add(GcSkipped *skipped, const char *path, uint64_t line) {
+    if (skipped->count++ > 0) return;
+    skipped->path = path;
+    skipped->line = line;
+}
+
+void gc_output_not_understood(GcOutput *output, uint64_t line) {
+    gc_skipped_add(&output->notes->unknown_lines, output->path, line);
+}
+
+static void derive_old(int64_t *old, int64_t heap, int64_t young) {
+    if (*old == GC_UNKNOWN && young != GC_UNKNOWN && heap >= young) *old = heap - young;
+}
+
+// Gives an event that has only a date its time, and starts a new run where the clock has started again.
+static void place_in_run(GcOutput *output, GcEvent *event) {
+    bool from_date = isnan(event->time);
+    if (from_date) event->time = event->date - output->date_origin;
+    double end = event->time + (isnan(event->duration) ? 0 : event->duration);
+    // Threads write their lines a little out of order, so a small step back is no restart.
+    if (end < output->last_end - 2 || (end < output->last_end / 2 && output->last_end > 0.1)) {
+        next_run(output);
+        if (from_date) event->time = NAN;
+    }
+    if (isnan(event->time) && !isnan(event->date)) event->time = output->last_end;
+    if (isnan(event->time)) return;
+    // To the microsecond, which is all that a date in a double holds.
+    event->time = event->time > 0 ? (double)(int64_t)(event->time * 1e6 + 0.5) / 1e6 : 0;
+    if (!isnan(event->date) && (!from_date || isnan(output->date_origin)))
+        output->date_origin = event->date - event->time;
+    output->last_end = event->time + (isnan(event->duration) ? 0 : event->duration);
+}
+
+void gc_output_event(GcOutput *output, GcEvent *event) {
+    if (event->kind == GC_EXIT && output->run_events == 0) return;
+    place_in_run(output, event);
+    derive_old(&event->old.before, event->heap.before, event->young.before);
+    derive_old(&event->old.after, event->heap.after, event->young.after);
+    derive_old(&event->old.capacity, event->heap.capacity, event->young.capacity);
+    event->run = output->run;
+    output->events++;
+    output->run_events++;
+    output->sink.accept(output->sink.context, event, &output->jvm);
+}

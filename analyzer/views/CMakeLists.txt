@@ -1,0 +1,7 @@
+add_library(views STATIC
+  gc.c
+)
+target_link_libraries(views PUBLIC
+  gclog
+  report
+)

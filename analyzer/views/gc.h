@@ -1,0 +1,14 @@
+// A GC summary as a part of a report.
+#pragma once
+
+#include "analyzer/gclog/summary.h"
+#include "analyzer/report/document.h"
+
+// Adds the figures, the charts, the findings and what could not be read: what `analyze` shows of a log.
+void view_gc(DocNode *section, const GcSummary *summary);
+
+// Adds only what could not be read.
+void view_gc_notes(DocNode *section, const GcReadNotes *notes);
+
+// Adds the tables of pauses by kind and cause, of at most `top` rows each, and of the sizes of the spaces.
+void view_gc_tables(DocNode *section, const GcSummary *summary, uint64_t top);

@@ -1,0 +1,37 @@
+#include "analyzer/views/gc.h"
+
+#include "analyzer/gclog/write.h"
+#include "cli/commands.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool write_events(const Options *options, FILE *file, Error *error) {
+    GcWriter writer = {.file = file,
+                       .format = options->format == FORMAT_CSV ? GC_WRITE_CSV : GC_WRITE_JSON_LINES};
+    GcReadNotes notes;
+    if (!gc_read(options->arguments.items, options->arguments.count, gc_writer_sink(&writer), &notes, error))
+        return false;
+    // The events have no place for these.
+    DocNode *remarks = doc_create();
+    view_gc_notes(remarks, &notes);
+    render(remarks, FORMAT_TEXT, render_target(stderr, STDERR_FILENO));
+    doc_destroy(remarks);
+    return true;
+}
+
+bool command_gc(const Options *options, Reply *reply, Error *error) {
+    if (options->events || options->format == FORMAT_CSV)
+        return write_events(options, reply->target.stream, error);
+    GcSummary *summary = gc_summarize(options->arguments.items, options->arguments.count, NULL, error);
+    if (!summary) return false;
+    const char *first = options->arguments.items[0];
+    if (options->arguments.count > 1)
+        doc_label(reply->document, "GC logs: %s files", text_count(options->arguments.count).text);
+    else
+        doc_label(reply->document, "GC log: %s", strcmp(first, "-") == 0 ? "standard input" : first);
+    view_gc(reply->document, summary);
+    view_gc_tables(reply->document, summary, options->top);
+    gc_summary_destroy(summary);
+    return true;
+}
