@@ -40,8 +40,8 @@ void help_overview(DocNode *document) {
 void help_command(DocNode *document, const Command *command) {
     Arena arena = {0};
     doc_label(document, "%s", help_usage(&arena, command));
-    doc_paragraph(document, "summary", "%s.%s%s", command->summary, command->details ? " " : "",
-                  command->details ? command->details : "");
+    doc_paragraph(document, "summary", "%s.", command->summary);
+    if (command->details) doc_paragraph(document, "details", "%s", command->details);
     DocNode *options = doc_section(document, NULL, "Options");
     FOR_EACH_OPTION_OF (option, command) {
         const char *help = option->help, *usage = help_option_usage(&arena, option);
@@ -50,7 +50,7 @@ void help_command(DocNode *document, const Command *command) {
         // A long list of choices would push every description to the right.
         if (option->kind == OPTION_CHOICE) {
             usage = arena_format(&arena, "--%s NAME", option->name);
-            help = arena_format(&arena, "%s: %s", option->value, help);
+            help = arena_format(&arena, "%s (%s)", help, option->value);
         }
         doc_field(options, NULL, usage, doc_text(help));
     }

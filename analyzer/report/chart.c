@@ -48,7 +48,7 @@ ChartFrame chart_frame(const DocNode *chart, unsigned x_intervals, unsigned y_in
         }
     }
     // A run that was watched from its start is drawn from zero, so that its charts line up.
-    if (x.low > 0 && x.low < x.high / 4) x.low = 0;
+    if (x.low > 0 && x.low < x.high / 3) x.low = 0;
     choose_step(&x, x_intervals);
     choose_step(&y, y_intervals);
     y.low = floor(y.low / y.step) * y.step;

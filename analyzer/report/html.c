@@ -10,7 +10,8 @@ enum {
     FIRST_LIMIT = 4096,
     SHORTEST_CUT = 400, // Text is never cut to less.
     OPEN_ITEMS = 4,     // Later items of a list start folded.
-    LONGEST_TILE = 18,
+    LONGEST_TILE = 30,
+    LONGEST_REMARK = 60,
 };
 
 extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[];
@@ -76,7 +77,26 @@ static void write_element(const Html *html, const char *tag, const char *class_n
     fprintf(html->stream, "</%s>\n", tag);
 }
 
-// Writes a run of fields, the short ones as tiles, and returns the last.
+// A short value is a tile, and so is a figure with a remark ("91 MB, at 2 MB/s"). Any other takes a line.
+static void write_field(const Html *html, const DocNode *field) {
+    const char *text = value_is_text(field->value) ? field->value.as.text : "", *comma = strstr(text, ", ");
+    bool remarked = field->value.type == DOC_TEXT && comma && comma - text <= LONGEST_TILE &&
+                    strlen(comma) <= LONGEST_REMARK;
+    fputs(remarked || strlen(text) <= LONGEST_TILE ? "<div><dt>" : "<div class=wide><dt>", html->stream);
+    write_prose(html, field->label);
+    fputs("</dt><dd>", html->stream);
+    if (remarked) {
+        html_text(html, text, (size_t)(comma - text));
+        fputs("<small><span>, </span>", html->stream);
+        html_value(html, doc_text(comma + 2));
+        fputs("</small>", html->stream);
+    } else {
+        html_value(html, field->value);
+    }
+    fputs("</dd></div>\n", html->stream);
+}
+
+// Writes a run of fields, and returns the last.
 static const DocNode *write_fields(const Html *html, const DocNode *first) {
     const DocNode *last = first;
     size_t count = 0;
@@ -85,12 +105,7 @@ static const DocNode *write_fields(const Html *html, const DocNode *first) {
          field = node_shown_from(field->next)) {
         last = field;
         if (count++ >= html->limit) continue;
-        bool wide = value_is_text(field->value) && strlen(field->value.as.text) > LONGEST_TILE;
-        fputs(wide ? "<div class=wide><dt>" : "<div><dt>", html->stream);
-        write_prose(html, field->label);
-        fputs("</dt><dd>", html->stream);
-        html_value(html, field->value);
-        fputs("</dd></div>\n", html->stream);
+        write_field(html, field);
     }
     fputs("</dl>\n", html->stream);
     html_note_omitted(html, html->limit, count, "values");

@@ -3,9 +3,10 @@
 import json
 import os
 import shlex
+import shutil
 import unittest
 
-from support import HEAPSIFT, heapsift, heapsift_json, run, scratch
+from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, run, scratch
 
 
 class Usage(unittest.TestCase):
@@ -48,6 +49,7 @@ class Usage(unittest.TestCase):
             "help --show-values=no": "takes no value",
             "help --budget a --budget b": "--budget is given twice",
             "help --depth 2": "help has no option --depth",
+            "gc": "LOG is missing; usage: heapsift gc LOG... [OPTIONS]",
             "help help me": "unexpected argument 'me'; usage: heapsift help [COMMAND]",
             "x\x1b[2Jy": r"'x\u001b[2Jy'",
         }.items():
@@ -70,6 +72,17 @@ class Output(unittest.TestCase):
         old.write_text("old")
         heapsift("help", "nonsense", "-o", old, status=2)
         self.assertEqual([path.read_text() for path in old.parent.iterdir()], ["old"])
+
+    def test_an_input_is_never_overwritten(self):
+        folder, original = scratch(), FIXTURES / "demo/orders.gc.log.gz"
+        log = shutil.copy(original, folder / "gc.log.gz")
+        (folder / "soft").symlink_to(log)
+        os.link(log, folder / "hard")
+        for output in ("gc.log.gz", "soft", "hard"):
+            self.assertIn("would overwrite an input", heapsift("gc", log, "-o", output, cwd=folder, status=2).stderr)
+        with open(log) as piped:
+            heapsift("gc", "-", "-o", log, stdin=piped, status=2)
+        self.assertEqual(log.read_bytes(), original.read_bytes())
 
     def test_a_missing_folder_is_bad_usage(self):
         self.assertIn("No such file", heapsift("help", "-o", scratch() / "no/a.txt", status=2).stderr)

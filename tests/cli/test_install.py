@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from support import BUILD, heapsift_json, run, scratch
+from support import BUILD, FIXTURES, heapsift_json, run, scratch
 
 
 def need(program):
@@ -20,7 +20,8 @@ class Installed(unittest.TestCase):
         cls.commands = heapsift_json("help")["commands"]
 
     def test_the_program_runs_outside_the_checkout(self):
-        self.assertIn("Commands", run("bin/heapsift", "--help", cwd=self.prefix).stdout)
+        log = shutil.copy(FIXTURES / "demo/orders.gc.log.gz", scratch())
+        self.assertIn("<svg", run("bin/heapsift", "gc", log, "--format", "html", cwd=self.prefix).stdout)
 
     def test_the_man_page_has_every_command(self):
         need("groff")
@@ -33,6 +34,8 @@ class Installed(unittest.TestCase):
     def check_completions(self, complete):
         self.assertLessEqual(set(self.commands), set(complete("heapsift ")))
         self.assertEqual(complete("heapsift hel"), ["help"])
+        self.assertEqual(complete("heapsift gc --ev"), ["--events"])
+        self.assertEqual(complete("heapsift gc --format m"), ["markdown"])
 
     def test_bash_completes(self):
         script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import BUILD, run, scratch
+from support import BUILD, FIXTURES, heapsift, run, scratch
 from support.browser import Browser
 
 HOSTILE = "</script></title><img src=//example.invalid onerror=alert(1)>'\"&amp;{{script}}"
@@ -70,6 +70,13 @@ class Page(unittest.TestCase):
         self.assertNotIn("Depot", self.browser.texts(".tile b"))
         self.browser.press("Escape")
         self.assertIn("Depot", self.browser.texts(".tile b"))
+
+    def test_a_gc_report_draws_its_charts(self):
+        path = scratch() / "gc.html"
+        heapsift("gc", FIXTURES / "demo/orders.gc.log.gz", "-o", path)
+        self.browser.open(path)
+        self.assertIn("live floor", self.browser.texts("figcaption span"))
+        self.assertGreater(self.browser.evaluate("document.querySelector('path.line').getBBox().width"), 500)
 
     def test_the_theme_switches(self):
         background = "getComputedStyle(document.body).backgroundColor"
