@@ -13,7 +13,8 @@ from typing import Any
 from support import scratch
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--window-size=1320,900"]
+         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
+         "--remote-debugging-pipe", "--window-size=1320,900"]
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
@@ -22,12 +23,12 @@ class Browser:
 
     def __init__(self) -> None:
         program = shutil.which("chromium") or shutil.which("google-chrome")
-        if not program:
-            raise unittest.SkipTest("Chromium is not installed")
+        if not program or program.startswith("/snap/"):
+            raise unittest.SkipTest("Chromium is not installed, or is a snap, which cannot read the tests' files")
         # Chromium refuses to start as root with its sandbox on.
         flags = FLAGS + [f"--user-data-dir={scratch()}"] + (["--no-sandbox"] if os.geteuid() == 0 else [])
         # It reads commands from descriptor 3 and answers on 4.
-        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *flags],
+        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 >&2', "sh", program, *flags],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.received, self.calls, self.session = b"", 0, {}
         self.events: list[dict[str, Any]] = []
