@@ -135,7 +135,7 @@ DocNode *doc_table(DocNode *parent, const char *key, const char *label, const Do
     return node;
 }
 
-void doc_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count) {
+void doc_row(DocNode *table, const DocValue *cells, size_t count) {
     DocTable *grid = table->table;
     assert(count == grid->column_count);
     size_t row = table_rows(grid);
@@ -150,9 +150,15 @@ void doc_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count
         ARRAY_PUSH(&grid->payloads, cell.as);
         ARRAY_PUSH(&grid->types, (uint8_t)cell.type);
     }
-    depth = row ? MIN(depth, grid->depths.items[row - 1] + 1) : 0;
-    ARRAY_PUSH(&grid->depths, depth);
-    grid->is_tree |= depth > 0;
+    ARRAY_PUSH(&grid->depths, 0);
+}
+
+void doc_tree_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count) {
+    DocTable *grid = table->table;
+    size_t row = table_rows(grid);
+    doc_row(table, cells, count);
+    if (row > 0) grid->depths.items[row] = MIN(depth, grid->depths.items[row - 1] + 1);
+    grid->is_tree = true;
 }
 
 void doc_treemap(DocNode *table, const char *weight_key) {

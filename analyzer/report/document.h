@@ -54,15 +54,16 @@ typedef struct {
 DocNode *doc_table(DocNode *parent, const char *key, const char *label, const DocColumn *columns,
                    size_t count);
 // One cell for each column.
-void doc_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count);
+void doc_row(DocNode *table, const DocValue *cells, size_t count);
+void doc_tree_row(DocNode *table, unsigned depth, const DocValue *cells, size_t count);
 
 #define DOC_ARRAY(Type, ...) (const Type[]){__VA_ARGS__}, sizeof((const Type[]){__VA_ARGS__}) / sizeof(Type)
 #define DOC_TABLE(parent, key, label, ...) doc_table(parent, key, label, DOC_ARRAY(DocColumn, __VA_ARGS__))
-#define DOC_ROW(table, ...) doc_row(table, 0, DOC_ARRAY(DocValue, __VA_ARGS__))
+#define DOC_ROW(table, ...) doc_row(table, DOC_ARRAY(DocValue, __VA_ARGS__))
 
 // A tree's rows come in preorder, from depth 0. People see the first column of text indented; scripts get
 // flat rows with a `depth`.
-#define DOC_TREE_ROW(table, depth, ...) doc_row(table, depth, DOC_ARRAY(DocValue, __VA_ARGS__))
+#define DOC_TREE_ROW(table, depth, ...) doc_tree_row(table, depth, DOC_ARRAY(DocValue, __VA_ARGS__))
 
 // HTML draws the table as a treemap too, with areas from the column that has this key.
 void doc_treemap(DocNode *table, const char *weight_key);
