@@ -51,6 +51,12 @@ GcOutput gc_output_start(GcSink sink, GcReadNotes *notes, Error *error) {
         .sink = sink, .notes = notes, .jvm = gc_blank_jvm, .run = 1, .date_origin = NAN, .error = error};
 }
 
+void gc_output_catch_up(GcOutput *output) {
+    void *state = output->unflushed;
+    output->unflushed = NULL;
+    if (state && output->dialect->flush) output->dialect->flush(state);
+}
+
 static void next_run(GcOutput *output) {
     output->run += output->run_events > 0;
     output->run_events = 0;
@@ -60,6 +66,7 @@ static void next_run(GcOutput *output) {
 }
 
 void gc_output_new_run(GcOutput *output) {
+    gc_output_catch_up(output);
     // A header has several lines that say a JVM started, and the later ones must not undo the earlier.
     if (output->run_events == 0) return;
     next_run(output);
@@ -106,6 +113,7 @@ static void place_in_run(GcOutput *output, GcEvent *event) {
 }
 
 void gc_output_event(GcOutput *output, GcEvent *event) {
+    gc_output_catch_up(output);
     if (event->kind == GC_EXIT && output->run_events == 0) return;
     place_in_run(output, event);
     derive_old(&event->old.before, event->heap.before, event->young.before);

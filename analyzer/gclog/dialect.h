@@ -23,6 +23,8 @@ typedef struct {
     GcReadNotes *notes;
     GcJvm jvm;                // Dialects write here what they learn.
     const GcDialect *dialect; // The last to have recognised a line.
+    // While a line is offered to another dialect, the state of that last one: its waiting events come first.
+    void *unflushed;
     const char *path;
     uint64_t line;
     uint64_t events, run_events;
@@ -33,6 +35,8 @@ typedef struct {
 } GcOutput;
 
 GcOutput gc_output_start(GcSink sink, GcReadNotes *notes, Error *error);
+// Flushes the dialect that `unflushed` belongs to, if any. A new event or run does so too.
+void gc_output_catch_up(GcOutput *output);
 // Fills in what follows from the event's other fields, and passes it on.
 void gc_output_event(GcOutput *output, GcEvent *event);
 // A JVM has started. Call it after passing on the last one's events.

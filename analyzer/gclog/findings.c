@@ -140,11 +140,16 @@ static void describe_rise(Inquiry *inquiry, const GcTrend *trend) {
 }
 
 static void examine_floor(Inquiry *inquiry) {
+    enum { LEAST_MEASURED = 5 };
     const GcRun *run = &inquiry->summary->run;
     const GcTrend *floor = &run->floor;
     bool near_limit = run->ends_in_thrash || (double)floor->end > 0.8 * (double)floor->limit;
     // A late step that leaves plenty of room is just work.
     if (floor->shape != GC_SHAPE_CLIMB && !(floor->shape == GC_SHAPE_SPIKE && near_limit)) return;
+    // Every application grows while it starts, so a small rise must have been measured often.
+    if (floor->measured_count < LEAST_MEASURED &&
+        (double)(floor->end - floor->base) < 0.2 * (double)floor->limit)
+        return;
     inquiry->finding.count = floor->measured_count;
     inquiry->finding.severity = near_limit                                        ? GC_CRITICAL
                                 : floor->time_left > 20 * (run->end - run->start) ? GC_NOTE
@@ -174,7 +179,7 @@ static void examine_metaspace(Inquiry *inquiry) {
     if (run->metaspace_exhausted) ADD(inquiry, "%s", "Metaspace reached its limit.");
     if (!climbs) return;
     ADD(inquiry, "Its use climbs from %s to %s.", size_text((double)trend->base).text,
-        size_text((double)trend->peak).text);
+        size_text((double)trend->end).text);
     describe_rise(inquiry, trend);
 }
 

@@ -7,6 +7,7 @@
 #include "analyzer/gclog/messages.h"
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { MOST_FRAMES = 8 };
@@ -355,7 +356,10 @@ static void read_open(Legacy *legacy, GcText *text) {
         legacy->recognised = true;
         return;
     }
-    if (!legacy->record.open) return;
+    // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.
+    if (!legacy->record.open || !isalpha(first) ||
+        (legacy->bracket > legacy->line.at && legacy->bracket[-1] == '\x1b'))
+        return;
     int64_t id;
     GcStamp stamp = read_stamp(legacy, &id);
     open_frame(legacy, isnan(stamp.time) && isnan(stamp.date) ? &stray_bracket : &stamped_phase, text);

@@ -40,12 +40,14 @@ static void offer_line(Reader *reader, GcText line) {
     if (line.at == line.end) return;
     for (size_t tried = 0; tried < COUNT_OF(dialects); tried++) {
         size_t i = (reader->current + tried) % COUNT_OF(dialects);
+        if (tried == 1 && reader->output.dialect) reader->output.unflushed = reader->states[reader->current];
         if (!dialects[i]->read_line(reader->states[i], line)) continue;
-        if (tried > 0) flush_current(reader);
+        gc_output_catch_up(&reader->output);
         reader->current = i;
         reader->output.dialect = dialects[i];
         return;
     }
+    reader->output.unflushed = NULL;
 }
 
 static GcText take_line(GcText *text, char line_end) {

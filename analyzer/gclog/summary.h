@@ -17,7 +17,7 @@ typedef struct {
 } GcPoint;
 
 typedef enum {
-    GC_SHAPE_UNKNOWN, // Too few points.
+    GC_SHAPE_UNKNOWN, // Too few points, or a rise too uneven to call.
     GC_SHAPE_PLATEAU, // Level or falling, perhaps after a rise that has ended.
     GC_SHAPE_CLIMB,   // Rises through much of the run, and still does at its end.
     GC_SHAPE_SPIKE,   // Level, and then a steep final rise.

@@ -8,6 +8,7 @@ enum { LEAST_POINTS = 4, FIT_SLOTS = 48 };
 // Shares of the run.
 #define WARM_UP 0.1
 #define LAST_PART 0.3
+#define SPIKE_PART 0.2
 // A rise counts from this size: what rounding to whole megabytes cannot explain, a share of the base and,
 // unless many points lie on one line, a share of the limit.
 #define LEAST_RISE (2 << 20)
@@ -181,6 +182,11 @@ static void find_shape(Points points, const GcTrendInput *input, GcTrend *trend,
         !(trend->fit > CLOSE_FIT && points.count > FIT_SLOTS))
         return;
 
+    // A spike can stand on an earlier, gentler rise, which then belongs to its base.
+    if (top - (double)at_place(envelope, &axis, 1 - SPIKE_PART).bytes > 0.6 * rise) {
+        base = (double)at_place(envelope, &axis, 1 - LAST_PART).bytes;
+        rise = top - base;
+    }
     // The rise's start and end are found from its middle part, which noise disturbs least.
     GcPoint low = at_level(envelope, base + 0.2 * rise), high = at_level(envelope, base + 0.8 * rise);
     double pace = (place(&axis, high) - place(&axis, low)) / 0.6;
@@ -202,7 +208,10 @@ static void find_shape(Points points, const GcTrendInput *input, GcTrend *trend,
     }
     fit_line(points, start.time, &rising);
     if (!ends_above_swings(points, start.time, base + 0.7 * rise)) return;
-    if (!is_spike && !input->exhausted && !(rising.fit >= LEAST_FIT && rising.slope > 0)) return;
+    if (!is_spike && !input->exhausted && !(rising.fit >= LEAST_FIT && rising.slope > 0)) {
+        trend->shape = GC_SHAPE_UNKNOWN;
+        return;
+    }
     *trend = rising;
     trend->shape = is_spike ? GC_SHAPE_SPIKE : GC_SHAPE_CLIMB;
     if (!is_spike && input->limit > 0 && trend->slope > 0)
@@ -249,8 +258,7 @@ GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
         if (bound.shape == GC_SHAPE_PLATEAU) {
             trend = bound;
             points = envelope_of(all, arena);
-            trend.end = points.items[points.count - 1].bytes;
-            trend.peak = MAX(trend.peak, trend.end);
+            if (trend.end == GC_UNKNOWN) trend.end = trend.peak = points.items[points.count - 1].bytes;
             for (size_t i = 0; i < all.count; i++)
                 if (all.items[i].measured) points.items[i] = all.items[i];
         }

@@ -36,7 +36,7 @@ void gc_watch_start(GcWatch *watch, int64_t number) {
         .last = {absent, absent},
         .peak = {GC_UNKNOWN, GC_UNKNOWN},
         .valley = {absent, absent},
-        .failure = absent,
+        .failure = {absent, absent},
     };
 }
 
@@ -75,7 +75,11 @@ static void count_allocation(GcWatch *watch, const GcEvent *event) {
     bool overlapped = is_cycle(event->kind) && event->id < watch->used_id;
     int64_t freed = (overlapped ? watch->used : heap->before) - heap->after;
     if (is_cycle(event->kind)) freed = event->freed == GC_UNKNOWN ? MAX(freed, 0) : event->freed;
-    watch->run.allocated += (double)MAX(heap->after - watch->used + freed, 0);
+    // What a long cycle frees leaves the heap before the cycle reports it, so the balance can dip for a
+    // while.
+    int64_t gain = heap->after - watch->used + freed;
+    watch->balance += (double)(event->freed == GC_UNKNOWN ? MAX(gain, 0) : gain);
+    watch->run.allocated = MAX(watch->run.allocated, watch->balance);
     watch->used = heap->after;
     watch->used_id = event->id;
 }
@@ -108,13 +112,18 @@ static void end_valley(GcWatch *watch, bool complete) {
     for (int level = 0; level < GC_LEVEL_COUNT; level++) watch->valley[level].bytes = GC_UNKNOWN;
 }
 
+// A cycle that is finished late keeps all that was allocated since it began, so it may free next to nothing.
+static bool frees_much(const GcEvent *event) {
+    return event->heap.before - event->heap.after > event->heap.before / 10;
+}
+
 static void follow_floor(GcWatch *watch, const GcEvent *event, const GcPoint points[GC_LEVEL_COUNT]) {
     GcKind kind = event->kind;
     bool has_size = points[GC_LEVEL_HEAP].bytes != GC_UNKNOWN;
     if (kind == GC_REMARK || (kind == GC_CYCLE && !has_size)) {
         end_valley(watch, true);
         watch->seeks_valley = true;
-    } else if (kind == GC_FULL || kind == GC_DEGENERATED || kind == GC_CYCLE) {
+    } else if (kind == GC_FULL || kind == GC_CYCLE || (kind == GC_DEGENERATED && frees_much(event))) {
         end_valley(watch, false);
         add_measured(watch, points);
     } else if (has_size && (kind == GC_YOUNG || kind == GC_MIXED || kind == GC_YOUNG_CYCLE)) {
@@ -138,7 +147,7 @@ static bool is_futile(const GcWatch *watch, const GcEvent *event, int64_t left) 
     if (left == GC_UNKNOWN || room <= 0 || !is_for_space(watch)) return false;
     if (event->kind == GC_CYCLE) return (double)left > 0.85 * room && strstr(event->cause.text, "Stall");
     // The old generation is often only two thirds of the heap.
-    return (event->kind == GC_FULL || event->kind == GC_DEGENERATED) && (double)left > 0.6 * room &&
+    return event->kind == GC_FULL && (double)left > 0.6 * room &&
            (double)(event->heap.before - event->heap.after) < 0.2 * room;
 }
 
@@ -189,13 +198,15 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     advance_clock(watch, event);
     run->jvm = *jvm;
     run->heap_max = jvm->heap_max > 0 ? jvm->heap_max : MAX(run->heap_max, event->heap.capacity);
-    run->metaspace_exhausted |= (event->flags & GC_METASPACE_FULL) != 0;
+
     watch->dumped |= watch->motive == GC_FOR_DUMP;
     if (event->kind == GC_OUT_OF_MEMORY) {
         run->out_of_memory = true;
         run->failure = *event;
-        run->metaspace_exhausted |= strcmp(event->area.text, "metaspace") == 0;
-        if (strcmp(event->area.text, "heap") == 0) watch->failure = watch->last[GC_LEVEL_HEAP];
+        bool metaspace = strcmp(event->area.text, "metaspace") == 0;
+        GcLevel level = metaspace ? GC_LEVEL_METASPACE : GC_LEVEL_HEAP;
+        if (metaspace || strcmp(event->area.text, "heap") == 0) watch->failure[level] = watch->last[level];
+        run->metaspace_exhausted |= metaspace;
     }
     if (event->kind >= GC_STALL) return;
     count_allocation(watch, event);
@@ -213,8 +224,12 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     };
     // Before JDK 8 a full collection has no cause, and may be the application's own.
     bool needed_full = event->kind == GC_FULL && event->cause.text[0] && is_for_space(watch);
-    if (needed_full && is_vain_repeat(watch, event)) watch->failure = points[GC_LEVEL_HEAP];
+    if (needed_full && is_vain_repeat(watch, event)) watch->failure[GC_LEVEL_HEAP] = points[GC_LEVEL_HEAP];
     watch->after_needed_full = needed_full;
+    if (event->flags & GC_METASPACE_FULL) {
+        run->metaspace_exhausted = true;
+        watch->failure[GC_LEVEL_METASPACE] = points[GC_LEVEL_METASPACE];
+    }
     follow_floor(watch, event, points);
     follow_thrash(watch, event, points[GC_LEVEL_HEAP]);
 }
@@ -226,24 +241,25 @@ void gc_watch_end(GcWatch *watch) {
     GcRun *run = &watch->run;
     const GcThrash *thrash = &watch->last_thrash;
     run->ends_in_thrash = thrash->count > 0 && allocated_little_since(watch, thrash->allocated, aftermath);
-    run->ends_exhausted =
-        run->ends_in_thrash || (watch->failure.bytes != GC_UNKNOWN &&
-                                allocated_little_since(watch, watch->failure.allocated, aftermath));
+    run->ends_exhausted = run->ends_in_thrash ||
+                          (watch->failure[GC_LEVEL_HEAP].bytes != GC_UNKNOWN &&
+                           allocated_little_since(watch, watch->failure[GC_LEVEL_HEAP].allocated, aftermath));
     if (run->ends_in_thrash) run->thrash_time = thrash->start;
 }
 
 static GcTrend trend_of(const GcWatch *watch, GcLevel level, Arena *arena) {
     const GcRun *run = &watch->run;
     bool heap = level == GC_LEVEL_HEAP;
-    GcPoint cutoff = watch->last[level];
-    if (heap && run->ends_exhausted) cutoff = run->ends_in_thrash ? watch->last_thrash.floor : watch->failure;
+    bool exhausted = heap ? run->ends_exhausted : run->metaspace_exhausted;
+    GcPoint cutoff = exhausted ? watch->failure[level] : watch->last[level];
+    if (heap && run->ends_in_thrash) cutoff = watch->last_thrash.floor;
     cutoff.measured = true;
     GcTrendInput input = {
         .timeline = &watch->timeline,
         .level = level,
         .last = watch->last[level],
         .cutoff = cutoff,
-        .exhausted = heap ? run->ends_exhausted : run->metaspace_exhausted,
+        .exhausted = exhausted,
         .timed = run->timed,
         .peak = watch->peak[level],
         .limit = heap ? run->heap_max : run->jvm.metaspace_max,

@@ -34,6 +34,7 @@ typedef struct {
     double paused;
     bool from_jvm_start, dumped;
     int64_t used, used_id; // The heap after the last collection, and that collection's id.
+    double balance;        // Of allocation: all that was freed, plus what the heap gained.
     double promoted;
     uint64_t promotions, old_collections;
     GcPoint last[GC_LEVEL_COUNT]; // Measured.
@@ -41,9 +42,9 @@ typedef struct {
     // After a remark, the lowest that later collections get.
     GcPoint valley[GC_LEVEL_COUNT];
     bool seeks_valley, passed_valley;
-    GcThrash thrash;      // The latest, which may yet be too short to count.
-    GcThrash last_thrash; // The latest that counts.
-    GcPoint failure;      // The floor when an allocation last seems to have failed for good.
+    GcThrash thrash;                 // The latest, which may yet be too short to count.
+    GcThrash last_thrash;            // The latest that counts.
+    GcPoint failure[GC_LEVEL_COUNT]; // The level when an allocation in it last seems to have failed for good.
     bool after_needed_full;
 } GcWatch;
 

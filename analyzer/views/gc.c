@@ -65,7 +65,7 @@ static void add_flow(DocNode *section, const char *label, double total, double r
 }
 
 static void add_floor_line(DocNode *section, const GcTrend *floor) {
-    static const char *const shapes[] = {[GC_SHAPE_UNKNOWN] = "too few old collections to show a trend",
+    static const char *const shapes[] = {[GC_SHAPE_UNKNOWN] = "with no clear trend",
                                          [GC_SHAPE_PLATEAU] = "level",
                                          [GC_SHAPE_CLIMB] = "climbing",
                                          [GC_SHAPE_SPIKE] = "after a late spike"};
