@@ -10,6 +10,7 @@ add_subdirectory(base)
 add_subdirectory(hprof)
 add_subdirectory(analyzer)
 add_subdirectory(cli)
+add_subdirectory(vm)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

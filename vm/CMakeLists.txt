@@ -1,0 +1,28 @@
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
+
+add_executable(heapsift-vm
+  classfile/descriptor.c classfile/format.c classfile/jimage.c classfile/opcodes.c classfile/parser.c
+  classfile/pool.c classfile/symbol.c
+  verify/instructions.c verify/types.c verify/verify.c
+  runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
+  runtime/handles.c runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/monitor.c
+  runtime/object.c runtime/resolve.c runtime/scheduler.c runtime/strings.c runtime/thread.c
+  interp/calls.c interp/frames.c interp/interpreter.c interp/intrinsics.c interp/link.c interp/null_message.c
+  interp/translate.c
+  gc/basic.c gc/cards.c gc/cms.c gc/compact.c gc/evacuate.c gc/free_list.c gc/g1.c gc/generations.c gc/heap.c
+  gc/history.c gc/mark.c gc/parallel.c gc/references.c gc/regions.c gc/serial.c gc/space.c gc/trace.c
+  gc/verify.c gc/work.c
+  natives/channels.c natives/class.c natives/file_system.c natives/files.c natives/invoke.c natives/loader.c
+  natives/management.c natives/math.c natives/memory.c natives/natives.c natives/nio.c natives/object.c
+  natives/properties.c natives/reflect.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
+  natives/zip.c
+  diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
+  launcher/arguments.c launcher/boot.c launcher/jdk.c launcher/main.c
+)
+target_link_libraries(heapsift-vm PRIVATE hprof base PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB)
+# Java's arithmetic wraps and is never fused, and one heap word is read as many types.
+target_compile_options(heapsift-vm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+# Packing neighbouring slots into vectors stalls the loads that follow.
+set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+install(TARGETS heapsift-vm)

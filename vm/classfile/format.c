@@ -1,0 +1,352 @@
+// The format check (JVMS 4.8): after it, every index that the runtime follows leads to the right kind of
+// constant.
+#include "vm/classfile/classfile.h"
+
+#include "base/memory.h"
+#include "vm/classfile/descriptor.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_DIMENSIONS = 255, MAX_ARGUMENT_SLOTS = 255 };
+
+typedef struct {
+    const ClassFile *file;
+    Refusal *refusal;
+} Checker;
+
+__attribute__((format(printf, 2, 3))) static bool illegal(const Checker *checker, const char *format, ...) {
+    Name problem;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem.text, sizeof problem.text, format, arguments);
+    va_end(arguments);
+    return refuse(checker->refusal, "ClassFormatError", "%s in class file %s", problem.text,
+                  checker->file->name);
+}
+
+// Each skip function returns the text after a legal item, or NULL.
+static const char *skip_binary_name(const char *at) {
+    for (;; at++) {
+        size_t length = strcspn(at, ".;[/");
+        if (!length) return NULL;
+        at += length;
+        if (*at != '/') return at;
+    }
+}
+
+static const char *skip_field_descriptor(const char *at) {
+    size_t dimensions = strspn(at, "[");
+    at += dimensions;
+    if (dimensions > MAX_DIMENSIONS) return NULL;
+    if (*at != 'L') return *at != 'V' && primitive_of(*at) ? at + 1 : NULL;
+    at = skip_binary_name(at + 1);
+    return at && *at == ';' ? at + 1 : NULL;
+}
+
+bool classfile_is_field_descriptor(const char *descriptor) {
+    const char *end = skip_field_descriptor(descriptor);
+    return end && !*end;
+}
+
+bool classfile_is_class_name(const char *name) {
+    const char *end = *name == '[' ? skip_field_descriptor(name) : skip_binary_name(name);
+    return end && !*end;
+}
+
+bool classfile_is_method_descriptor(const char *descriptor) {
+    const char *at = *descriptor == '(' ? descriptor + 1 : NULL;
+    while (at && *at != ')') at = skip_field_descriptor(at);
+    return at && (strcmp(at, ")V") == 0 || classfile_is_field_descriptor(at + 1)) &&
+           descriptor_parameter_slots(descriptor) <= MAX_ARGUMENT_SLOTS;
+}
+
+static bool is_modified_utf8(const Constant *constant) {
+    const uint8_t *at = (const uint8_t *)constant->text, *end = at + constant->first;
+    while (at < end) {
+        uint8_t lead = *at++;
+        if (lead == 0 || lead >= 0xf0 || (lead & 0xc0) == 0x80) return false;
+        for (int more = (lead >= 0xc0) + (lead >= 0xe0); more; more--)
+            if (at == end || (*at++ & 0xc0) != 0x80) return false;
+    }
+    return true;
+}
+
+static bool check_field_signature(const Checker *checker, Symbol name, Symbol descriptor) {
+    if (!*name || strpbrk(name, ".;[/")) return illegal(checker, "Illegal field name \"%s\"", name);
+    return classfile_is_field_descriptor(descriptor) ||
+           illegal(checker, "Field \"%s\" has illegal signature \"%s\"", name, descriptor);
+}
+
+static bool check_method_signature(const Checker *checker, Symbol name, Symbol descriptor) {
+    bool special = strcmp(name, "<init>") == 0 || strcmp(name, "<clinit>") == 0;
+    if (!special && (!*name || strpbrk(name, ".;[/<>")))
+        return illegal(checker, "Illegal method name \"%s\"", name);
+    return (classfile_is_method_descriptor(descriptor) &&
+            (!special || *descriptor_result(descriptor) == 'V')) ||
+           illegal(checker, "Method \"%s\" has illegal signature \"%s\"", name, descriptor);
+}
+
+static bool is_handle_target(const ClassFile *file, ReferenceKind kind, unsigned index) {
+    ConstantTag tag = classfile_tag(file, index);
+    if (kind >= REF_GET_FIELD && kind <= REF_PUT_STATIC) return tag == CONSTANT_FIELD;
+    if (kind == REF_INVOKE_VIRTUAL || kind == REF_NEW_INVOKE_SPECIAL) return tag == CONSTANT_METHOD;
+    if (kind == REF_INVOKE_INTERFACE) return tag == CONSTANT_INTERFACE_METHOD;
+    return (kind == REF_INVOKE_STATIC || kind == REF_INVOKE_SPECIAL) &&
+           (tag == CONSTANT_METHOD || (tag == CONSTANT_INTERFACE_METHOD && file->major >= 52));
+}
+
+static bool has_sound_operands(const ClassFile *file, const Constant *constant, unsigned bootstrap_methods) {
+    ConstantTag first = classfile_tag(file, constant->first), second = classfile_tag(file, constant->second);
+    if (constant->tag >= CONSTANT_METHOD_HANDLE &&
+        file->major < (constant->tag == CONSTANT_DYNAMIC ? 55 : 51))
+        return false;
+    switch (constant->tag) {
+    case CONSTANT_UTF8: return is_modified_utf8(constant);
+    case CONSTANT_CLASS:
+    case CONSTANT_STRING:
+    case CONSTANT_METHOD_TYPE: return first == CONSTANT_UTF8;
+    case CONSTANT_FIELD:
+    case CONSTANT_METHOD:
+    case CONSTANT_INTERFACE_METHOD: return first == CONSTANT_CLASS && second == CONSTANT_NAME_AND_TYPE;
+    case CONSTANT_NAME_AND_TYPE: return first == CONSTANT_UTF8 && second == CONSTANT_UTF8;
+    case CONSTANT_METHOD_HANDLE: return is_handle_target(file, constant->first, constant->second);
+    case CONSTANT_DYNAMIC:
+    case CONSTANT_INVOKE_DYNAMIC:
+        return constant->first < bootstrap_methods && second == CONSTANT_NAME_AND_TYPE;
+    default: return true;
+    }
+}
+
+static bool check_constant_text(const Checker *checker, unsigned index) {
+    const ClassFile *file = checker->file;
+    const Constant *constant = &file->constants[index];
+    switch (constant->tag) {
+    case CONSTANT_CLASS:
+        return classfile_is_class_name(classfile_class_name(file, index)) ||
+               illegal(checker, "Illegal class name \"%s\"", classfile_class_name(file, index));
+    case CONSTANT_METHOD_TYPE:
+        return check_method_signature(checker, "type", classfile_utf8(file, constant->first));
+    case CONSTANT_FIELD:
+    case CONSTANT_DYNAMIC:
+        return check_field_signature(checker, classfile_member_name(file, index),
+                                     classfile_member_descriptor(file, index));
+    case CONSTANT_METHOD:
+    case CONSTANT_INTERFACE_METHOD:
+    case CONSTANT_INVOKE_DYNAMIC: {
+        Symbol name = classfile_member_name(file, index);
+        if (strcmp(name, "<clinit>") == 0)
+            return illegal(checker, "Bad method name at constant pool index %u", index);
+        return check_method_signature(checker, name, classfile_member_descriptor(file, index));
+    }
+    case CONSTANT_METHOD_HANDLE:
+        return constant->first <= REF_PUT_STATIC ||
+               (*classfile_member_name(file, constant->second) == '<') ==
+                   (constant->first == REF_NEW_INVOKE_SPECIAL) ||
+               illegal(checker, "Bad method name at constant pool index %u", index);
+    default: return true;
+    }
+}
+
+static bool check_constants(const Checker *checker) {
+    const ClassFile *file = checker->file;
+    Bytes bootstrap = classfile_attribute(file, file->attributes, "BootstrapMethods");
+    unsigned bootstrap_methods = bytes_u2(&bootstrap);
+    for (unsigned i = 1; i < file->constant_count; i++)
+        if (!has_sound_operands(file, &file->constants[i], bootstrap_methods))
+            return illegal(checker, "Invalid constant pool entry %u", i);
+    for (unsigned i = 1; i < file->constant_count; i++)
+        if (!check_constant_text(checker, i)) return false;
+    return true;
+}
+
+// The shape of an attribute is a letter for each 16-bit item: 'u' UTF-8, 'd' a field descriptor, 'c' a class,
+// 't' a name and type, 'h' a method handle, 'l' a loadable constant and 'n' any number. Capitals allow zero.
+// '*' repeats the rest by a 16-bit count, '+' by an 8-bit count, and '@' is a nested table of attributes.
+static const struct {
+    const char *name;
+    unsigned since;
+    const char *shape;
+} ATTRIBUTES[] = {
+    {"SourceFile", 45, "u"},
+    {"Signature", 49, "u"},
+    {"Exceptions", 45, "*c"},
+    {"InnerClasses", 45, "*cCUn"},
+    {"EnclosingMethod", 49, "cT"},
+    {"BootstrapMethods", 51, "*h*l"},
+    {"NestHost", 55, "c"},
+    {"NestMembers", 55, "*c"},
+    {"PermittedSubclasses", 61, "*c"},
+    {"Record", 60, "*ud@"},
+    {"MethodParameters", 45, "+Un"},
+    {"LineNumberTable", 45, "*nn"},
+    {"LocalVariableTable", 45, "*nnudn"},
+};
+
+static bool is_item(const ClassFile *file, char letter, unsigned index) {
+    ConstantTag tag = classfile_tag(file, index);
+    if (letter < 'a' && index == 0) return true;
+    switch (letter | 0x20) {
+    case 'u': return tag == CONSTANT_UTF8;
+    case 'd': return tag == CONSTANT_UTF8 && classfile_is_field_descriptor(classfile_utf8(file, index));
+    case 'c': return tag == CONSTANT_CLASS;
+    case 't': return tag == CONSTANT_NAME_AND_TYPE;
+    case 'h': return tag == CONSTANT_METHOD_HANDLE;
+    case 'l':
+        return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
+               (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
+    default: return true;
+    }
+}
+
+static bool has_shape(const ClassFile *file, Bytes *body, const char *shape) {
+    for (; *shape; shape++) {
+        if (*shape == '*' || *shape == '+') {
+            for (unsigned count = *shape == '*' ? bytes_u2(body) : bytes_u1(body); count; count--)
+                if (!has_shape(file, body, shape + 1)) return false;
+            break;
+        }
+        if (*shape == '@')
+            classfile_take_attributes(body);
+        else if (!is_item(file, *shape, bytes_u2(body)))
+            return false;
+    }
+    return !body->overrun;
+}
+
+static bool check_attributes(const Checker *checker, Bytes table) {
+    const ClassFile *file = checker->file;
+    for (unsigned count = bytes_u2(&table); count; count--) {
+        unsigned name = bytes_u2(&table);
+        Bytes body = bytes_take(&table, bytes_u4(&table));
+        if (classfile_tag(file, name) != CONSTANT_UTF8)
+            return illegal(checker, "Invalid attribute name at %u", name);
+        for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
+            if (file->major >= ATTRIBUTES[i].since && classfile_utf8_is(file, name, ATTRIBUTES[i].name) &&
+                (!has_shape(file, &body, ATTRIBUTES[i].shape) || body.left))
+                return illegal(checker, "Malformed %s attribute", ATTRIBUTES[i].name);
+    }
+    return true;
+}
+
+static bool has_one_visibility(unsigned flags) {
+    return __builtin_popcount(flags & ACC_VISIBILITY) <= 1;
+}
+
+static ConstantTag constant_value_tag(Symbol descriptor) {
+    switch (descriptor_type(descriptor)) {
+    case 'J': return CONSTANT_LONG;
+    case 'F': return CONSTANT_FLOAT;
+    case 'D': return CONSTANT_DOUBLE;
+    case 'L': return strcmp(descriptor, "Ljava/lang/String;") == 0 ? CONSTANT_STRING : 0;
+    default: return CONSTANT_INTEGER;
+    }
+}
+
+static bool check_field(const Checker *checker, const Member *field) {
+    const ClassFile *file = checker->file;
+    unsigned flags = field->flags;
+    bool legal = file->flags & ACC_INTERFACE
+                     ? (flags & 0xdf) == (ACC_PUBLIC | ACC_STATIC | ACC_FINAL)
+                     : has_one_visibility(flags) && !(flags & ACC_FINAL && flags & ACC_VOLATILE);
+    if (!legal) return illegal(checker, "Illegal field modifiers 0x%X", flags);
+    if (!check_field_signature(checker, field->name, field->descriptor)) return false;
+    Bytes value = classfile_attribute(file, field->attributes, "ConstantValue");
+    ConstantTag wanted = constant_value_tag(field->descriptor);
+    if (value.at && flags & ACC_STATIC &&
+        (value.left != 2 || !wanted || classfile_tag(file, be16(value.at)) != wanted))
+        return illegal(checker, "Inconsistent constant value type");
+    return check_attributes(checker, field->attributes);
+}
+
+static bool has_legal_modifiers(const ClassFile *file, const Member *method) {
+    unsigned flags = method->flags;
+    if (strcmp(method->name, "<clinit>") == 0)
+        return file->major < 51 || (flags & ACC_STATIC && strcmp(method->descriptor, "()V") == 0);
+    unsigned barred = 0;
+    if (flags & ACC_ABSTRACT) barred |= ACC_PRIVATE | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE;
+    if (*method->name == '<') barred |= ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE | ACC_ABSTRACT;
+    if (file->flags & ACC_INTERFACE) {
+        if (*method->name == '<' || !(flags & ACC_VISIBILITY) ||
+            (file->major < 52 && !(flags & ACC_ABSTRACT)))
+            return false;
+        barred |= ACC_PROTECTED | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE;
+    }
+    return has_one_visibility(flags) && !(flags & barred);
+}
+
+static bool check_method(const Checker *checker, const Member *method) {
+    if (!check_method_signature(checker, method->name, method->descriptor)) return false;
+    if (!has_legal_modifiers(checker->file, method))
+        return illegal(checker, "Method %s has illegal modifiers 0x%X", method->name, method->flags);
+    const Bytecode *code = &method->code;
+    if (!code->bytes != !!(method->flags & (ACC_NATIVE | ACC_ABSTRACT)))
+        return illegal(checker, code->bytes
+                                    ? "Code attribute in native or abstract methods"
+                                    : "Absent Code attribute in method that is not native or abstract");
+    unsigned slots = descriptor_parameter_slots(method->descriptor) +
+                     !(method->flags & ACC_STATIC || strcmp(method->name, "<clinit>") == 0);
+    if (slots > MAX_ARGUMENT_SLOTS) return illegal(checker, "Too many arguments in method signature");
+    if (code->bytes && slots > code->max_locals) return illegal(checker, "Arguments can't fit into locals");
+    for (unsigned i = 0; i < code->handler_count; i++) {
+        Handler handler = bytecode_handler(code, i);
+        if (handler.start >= handler.end || handler.end > code->length || handler.target >= code->length ||
+            !is_item(checker->file, 'C', handler.catch_type))
+            return illegal(checker, "Illegal exception table entry");
+    }
+    return check_attributes(checker, method->attributes) && check_attributes(checker, code->attributes);
+}
+
+static int compare_members(const void *left, const void *right) {
+    const Member *a = *(const Member *const *)left, *b = *(const Member *const *)right;
+    return a->name != b->name ? COMPARE((uintptr_t)a->name, (uintptr_t)b->name)
+                              : COMPARE((uintptr_t)a->descriptor, (uintptr_t)b->descriptor);
+}
+
+static bool check_members(const Checker *checker, const Member *members, size_t count,
+                          bool (*check)(const Checker *, const Member *)) {
+    ARRAY(const Member *) sorted = {0};
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&sorted, &members[i]);
+    ARRAY_SORT(&sorted, compare_members);
+    bool legal = true;
+    for (size_t i = 0; legal && i < count; i++) {
+        legal = check(checker, &members[i]);
+        if (legal && i && compare_members(&sorted.items[i - 1], &sorted.items[i]) == 0)
+            legal = illegal(checker, "Duplicate member name \"%s\" with signature \"%s\"",
+                            sorted.items[i]->name, sorted.items[i]->descriptor);
+    }
+    free(sorted.items);
+    return legal;
+}
+
+static bool is_plain_class(const ClassFile *file, unsigned index) {
+    return classfile_tag(file, index) == CONSTANT_CLASS && *classfile_class_name(file, index) != '[';
+}
+
+static bool check_header(const Checker *checker) {
+    const ClassFile *file = checker->file;
+    unsigned flags = file->flags;
+    bool legal = flags & ACC_INTERFACE
+                     ? !(flags & ACC_FINAL) && (flags & ACC_ABSTRACT || file->major < 50)
+                     : !(flags & ACC_ANNOTATION) && !(flags & ACC_FINAL && flags & ACC_ABSTRACT);
+    if (!legal) return illegal(checker, "Illegal class modifiers 0x%X", flags);
+    if (!is_plain_class(file, file->this_class)) return illegal(checker, "Bad class name");
+    if (!is_plain_class(file, file->super_class))
+        return illegal(checker, "Invalid superclass index %u", file->super_class);
+    if (flags & ACC_INTERFACE &&
+        strcmp(classfile_class_name(file, file->super_class), "java/lang/Object") != 0)
+        return illegal(checker, "Interfaces must have java.lang.Object as superclass");
+    for (size_t i = 0; i < file->interface_count; i++)
+        if (!is_plain_class(file, be16(file->interfaces + 2 * i)))
+            return illegal(checker, "Bad interface name");
+    return true;
+}
+
+bool classfile_check_format(const ClassFile *file, Refusal *refusal) {
+    Checker checker = {file, refusal};
+    return check_constants(&checker) && check_header(&checker) &&
+           check_members(&checker, file->fields, file->field_count, check_field) &&
+           check_members(&checker, file->methods, file->method_count, check_method) &&
+           check_attributes(&checker, file->attributes);
+}

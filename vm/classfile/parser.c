@@ -1,0 +1,261 @@
+#include "vm/classfile/classfile.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    ClassFile *file;
+    Bytes bytes;
+    const char *label;
+    Pool *pool;
+    Refusal *refusal;
+} Parser;
+
+bool refuse(Refusal *refusal, const char *exception, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    refusal->exception = exception;
+    vsnprintf(refusal->message, sizeof refusal->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool malformed(Parser *parser, const char *problem, unsigned value) {
+    if (parser->bytes.overrun) return refuse(parser->refusal, "ClassFormatError", "Truncated class file");
+    return refuse(parser->refusal, "ClassFormatError", "%s %u in class file %s", problem, value,
+                  parser->label);
+}
+
+static bool parse_version(Parser *parser) {
+    uint32_t magic = bytes_u4(&parser->bytes);
+    unsigned minor = bytes_u2(&parser->bytes), major = bytes_u2(&parser->bytes);
+    if (magic != 0xcafebabe || parser->bytes.overrun)
+        return malformed(parser, "Incompatible magic value", magic);
+    parser->file->major = (uint16_t)major;
+    if (major > CLASSFILE_NEWEST_VERSION)
+        return refuse(
+            parser->refusal, "UnsupportedClassVersionError",
+            "%s has been compiled by a more recent version of the Java Runtime (class file version "
+            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %d.0",
+            parser->label, major, minor, CLASSFILE_NEWEST_VERSION);
+    if (major < 45 || (major >= 56 && minor != 0))
+        return refuse(parser->refusal, "UnsupportedClassVersionError",
+                      "%s (class file version %u.%u) has an invalid version or needs preview features",
+                      parser->label, major, minor);
+    return true;
+}
+
+static bool parse_constants(Parser *parser) {
+    ClassFile *file = parser->file;
+    Bytes *bytes = &parser->bytes;
+    file->constant_count = bytes_u2(bytes);
+    file->constants = pool_new(parser->pool, file->constant_count, sizeof(Constant));
+    for (unsigned i = 1; i < file->constant_count; i++) {
+        Constant *constant = &file->constants[i];
+        switch (constant->tag = bytes_u1(bytes)) {
+        case CONSTANT_UTF8:
+            constant->first = bytes_u2(bytes);
+            constant->text = (const char *)bytes_take(bytes, constant->first).at;
+            break;
+        case CONSTANT_INTEGER:
+        case CONSTANT_FLOAT: constant->bits = (int32_t)bytes_u4(bytes); break;
+        case CONSTANT_LONG:
+        case CONSTANT_DOUBLE:
+            constant->bits = (int64_t)((uint64_t)bytes_u4(bytes) << 32);
+            constant->bits |= bytes_u4(bytes);
+            if (++i == file->constant_count) return malformed(parser, "Invalid constant pool entry", i - 1);
+            break;
+        case CONSTANT_CLASS:
+        case CONSTANT_STRING:
+        case CONSTANT_METHOD_TYPE: constant->first = bytes_u2(bytes); break;
+        case CONSTANT_METHOD_HANDLE:
+            constant->first = bytes_u1(bytes);
+            constant->second = bytes_u2(bytes);
+            break;
+        case CONSTANT_FIELD:
+        case CONSTANT_METHOD:
+        case CONSTANT_INTERFACE_METHOD:
+        case CONSTANT_NAME_AND_TYPE:
+        case CONSTANT_DYNAMIC:
+        case CONSTANT_INVOKE_DYNAMIC:
+            constant->first = bytes_u2(bytes);
+            constant->second = bytes_u2(bytes);
+            break;
+        default: return malformed(parser, "Unknown constant tag", constant->tag);
+        }
+    }
+    return !bytes->overrun || malformed(parser, "", 0);
+}
+
+Bytes classfile_take_attributes(Bytes *bytes) {
+    Bytes table = *bytes;
+    for (unsigned count = bytes_u2(bytes); count && !bytes->overrun; count--) {
+        bytes_u2(bytes);
+        bytes_take(bytes, bytes_u4(bytes));
+    }
+    table.left -= bytes->left;
+    return table;
+}
+
+static bool parse_code(Parser *parser, Member *method) {
+    Bytes body = classfile_attribute(parser->file, method->attributes, "Code");
+    if (!body.at) return true;
+    Bytecode *code = &method->code;
+    code->max_stack = bytes_u2(&body);
+    code->max_locals = bytes_u2(&body);
+    code->length = bytes_u4(&body);
+    if (code->length == 0 || code->length > UINT16_MAX)
+        return malformed(parser, "Invalid method Code length", code->length);
+    code->bytes = bytes_take(&body, code->length).at;
+    code->handler_count = bytes_u2(&body);
+    code->handlers = bytes_take(&body, (size_t)code->handler_count * 8).at;
+    code->attributes = classfile_take_attributes(&body);
+    return (!body.overrun && !body.left) || malformed(parser, "Wrong size of Code with length", code->length);
+}
+
+static bool parse_members(Parser *parser, Member **members, uint16_t *count) {
+    *count = bytes_u2(&parser->bytes);
+    *members = pool_new(parser->pool, *count, sizeof(Member));
+    for (unsigned i = 0; i < *count; i++) {
+        Member *member = &(*members)[i];
+        member->flags = bytes_u2(&parser->bytes);
+        Symbol *texts[] = {&member->name, &member->descriptor};
+        for (size_t t = 0; t < 2; t++) {
+            unsigned index = bytes_u2(&parser->bytes);
+            if (classfile_tag(parser->file, index) != CONSTANT_UTF8)
+                return malformed(parser, "Invalid constant pool index", index);
+            *texts[t] = classfile_utf8(parser->file, index);
+        }
+        member->attributes = classfile_take_attributes(&parser->bytes);
+        if (members == &parser->file->methods && !parse_code(parser, member)) return false;
+    }
+    return true;
+}
+
+bool classfile_parse(ClassFile *file, Bytes bytes, const char *label, Pool *pool, Refusal *refusal) {
+    Parser parser = {file, bytes, label, pool, refusal};
+    if (!parse_version(&parser) || !parse_constants(&parser)) return false;
+    file->flags = bytes_u2(&parser.bytes);
+    file->this_class = bytes_u2(&parser.bytes);
+    if (classfile_tag(file, file->this_class) != CONSTANT_CLASS ||
+        classfile_tag(file, file->constants[file->this_class].first) != CONSTANT_UTF8)
+        return malformed(&parser, "Invalid this class index", file->this_class);
+    file->name = classfile_class_name(file, file->this_class);
+    file->super_class = bytes_u2(&parser.bytes);
+    file->interface_count = bytes_u2(&parser.bytes);
+    file->interfaces = bytes_take(&parser.bytes, (size_t)file->interface_count * 2).at;
+    if (!parse_members(&parser, &file->fields, &file->field_count) ||
+        !parse_members(&parser, &file->methods, &file->method_count))
+        return false;
+    file->attributes = classfile_take_attributes(&parser.bytes);
+    if (parser.bytes.overrun) return malformed(&parser, "", 0);
+    return !parser.bytes.left ||
+           refuse(refusal, "ClassFormatError", "Extra bytes at the end of class file %s", label);
+}
+
+Symbol classfile_utf8(const ClassFile *file, unsigned index) {
+    Constant *constant = &file->constants[index];
+    Symbol text = __atomic_load_n(&constant->resolved, __ATOMIC_ACQUIRE);
+    if (!text) {
+        text = symbol_of(constant->text, constant->first);
+        __atomic_store_n(&constant->resolved, text, __ATOMIC_RELEASE);
+    }
+    return text;
+}
+
+Symbol classfile_class_name(const ClassFile *file, unsigned index) {
+    return classfile_utf8(file, file->constants[index].first);
+}
+
+Symbol classfile_member_name(const ClassFile *file, unsigned index) {
+    return classfile_utf8(file, file->constants[file->constants[index].second].first);
+}
+
+Symbol classfile_member_descriptor(const ClassFile *file, unsigned index) {
+    return classfile_utf8(file, file->constants[file->constants[index].second].second);
+}
+
+bool classfile_utf8_is(const ClassFile *file, unsigned index, const char *text) {
+    if (classfile_tag(file, index) != CONSTANT_UTF8) return false;
+    const Constant *constant = &file->constants[index];
+    return constant->first == strlen(text) && memcmp(constant->text, text, constant->first) == 0;
+}
+
+// Advances a table, whose count has been read, past the next attribute with this name.
+static Bytes next_attribute(const ClassFile *file, Bytes *table, const char *name) {
+    while (table->left) {
+        unsigned index = bytes_u2(table);
+        Bytes body = bytes_take(table, bytes_u4(table));
+        if (classfile_utf8_is(file, index, name)) return body;
+    }
+    return (Bytes){0};
+}
+
+Bytes classfile_attribute(const ClassFile *file, Bytes attributes, const char *name) {
+    bytes_u2(&attributes);
+    return next_attribute(file, &attributes, name);
+}
+
+Symbol classfile_text_attribute(const ClassFile *file, Bytes attributes, const char *name) {
+    Bytes body = classfile_attribute(file, attributes, name);
+    unsigned index = bytes_u2(&body);
+    return classfile_tag(file, index) == CONSTANT_UTF8 ? classfile_utf8(file, index) : NULL;
+}
+
+static void skip_elements(Bytes *bytes, bool named) {
+    for (unsigned count = bytes_u2(bytes); count && !bytes->overrun; count--) {
+        if (named) bytes_u2(bytes);
+        uint8_t tag = bytes_u1(bytes);
+        if (tag != '[') bytes_take(bytes, tag == 'e' ? 4 : 2);
+        if (tag == '[' || tag == '@') skip_elements(bytes, tag == '@');
+    }
+}
+
+Bytes classfile_annotation(const ClassFile *file, Bytes attributes, const char *descriptor) {
+    Bytes body = classfile_attribute(file, attributes, "RuntimeVisibleAnnotations");
+    for (unsigned count = bytes_u2(&body); count; count--) {
+        if (classfile_utf8_is(file, bytes_u2(&body), descriptor)) return body;
+        skip_elements(&body, true);
+    }
+    return (Bytes){0};
+}
+
+Bytes classfile_bootstrap_method(const ClassFile *file, unsigned index) {
+    Bytes body = classfile_attribute(file, file->attributes, "BootstrapMethods");
+    bytes_u2(&body);
+    while (index--) {
+        bytes_u2(&body);
+        bytes_take(&body, (size_t)bytes_u2(&body) * 2);
+    }
+    return body;
+}
+
+Handler bytecode_handler(const Bytecode *code, unsigned index) {
+    const uint8_t *at = code->handlers + (size_t)index * 8;
+    return (Handler){be16(at), be16(at + 2), be16(at + 4), be16(at + 6)};
+}
+
+int bytecode_line(const ClassFile *file, const Bytecode *code, unsigned bci) {
+    int line = -1;
+    unsigned nearest = 0;
+    Bytes attributes = code->attributes, table;
+    bytes_u2(&attributes);
+    while ((table = next_attribute(file, &attributes, "LineNumberTable")).at)
+        for (unsigned count = bytes_u2(&table); count; count--) {
+            unsigned start = bytes_u2(&table), number = bytes_u2(&table);
+            if (start == bci) return (int)number;
+            if (start < bci && start >= nearest) nearest = start, line = (int)number;
+        }
+    return line;
+}
+
+Symbol bytecode_local_name(const ClassFile *file, const Bytecode *code, unsigned local, unsigned bci) {
+    Bytes table = classfile_attribute(file, code->attributes, "LocalVariableTable");
+    for (unsigned count = bytes_u2(&table); count; count--) {
+        const uint8_t *row = bytes_take(&table, 10).at;
+        if (row && be16(row + 8) == local && bci >= be16(row) && bci <= (unsigned)be16(row) + be16(row + 2))
+            return classfile_utf8(file, be16(row + 4));
+    }
+    return NULL;
+}

@@ -1,0 +1,47 @@
+// With -XX:+TrackObjects: where each object was allocated, and the collections in which it was born and last
+// used. The records lie in a table beside the heap, so objects keep their sizes.
+#pragma once
+
+#include "vm/runtime/thread.h"
+
+typedef struct {
+    uint32_t trace;      // An index into history_traces.
+    uint32_t born, used; // How many collections had begun by then.
+} History;
+
+// A frame as text, so that it outlives its class.
+typedef struct {
+    Symbol class, method, descriptor, source;
+    const Class *owner; // Only to be compared.
+    int line;
+} TraceFrame;
+
+typedef struct {
+    uint32_t depth;
+    const TraceFrame *frames;
+} AllocationTrace;
+
+typedef ARRAY(AllocationTrace) AllocationTraces;
+
+extern History *history_table; // NULL unless objects are tracked.
+extern AllocationTraces history_traces;
+extern uint32_t history_now;
+
+// No object is smaller than 16 bytes.
+static inline History *history_of(const void *object) {
+    return &history_table[((uintptr_t)object - HEAP_START) / 16];
+}
+
+static inline void history_move(const void *from, const void *to) {
+    if (__builtin_expect(history_table != NULL, false)) *history_of(to) = *history_of(from);
+}
+
+static inline void history_touch(const Object *object) {
+    __atomic_store_n(&history_of(object)->used, history_now, __ATOMIC_RELAXED);
+}
+
+void history_create(void);
+TraceFrame history_describe(const Frame *frame);
+void history_record_birth(const Thread *thread, const void *object);
+// Classes have been unloaded, so the addresses of their code may be used again.
+void history_forget_code(void);

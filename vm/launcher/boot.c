@@ -1,0 +1,136 @@
+// Starting the class library, in the order that it expects of a VM, and then the program.
+#include "vm/launcher/launcher.h"
+
+#include "vm/diag/diag.h"
+#include "vm/natives/natives.h"
+
+#include <stdio.h>
+
+static const Launch *program;
+
+static void check_started(Thread *thread) {
+    if (!thread->exception) return;
+    fputs("Error occurred during initialization of VM\n", stderr);
+    for (const Object *error = thread->exception, *last = NULL; error && error != last;
+         error = ref_load(error, offsets.Throwable_cause)) {
+        fprintf(stderr, "%s%s: %s\n", last ? "Caused by: " : "", class_name(object_class(error)).text,
+                string_to_name(ref_load(error, offsets.Throwable_detailMessage)).text);
+        for (int32_t i = 0; i < FIELD(int32_t, error, offsets.Throwable_depth); i++) {
+            CodePoint point = backtrace_point(ref_load(error, offsets.Throwable_backtrace), (size_t)i);
+            fprintf(stderr, "\tat %s:%d\n", method_name(code_point_method(point)).text,
+                    code_point_line(point));
+        }
+        last = error;
+    }
+    vm_exit(1);
+}
+
+static Class *initialized(Thread *thread, const char *name) {
+    Class *class = loader_library_class(thread, name);
+    check_started(thread);
+    return class;
+}
+
+static void describe_machine(Thread *thread) {
+    const Class *constants = initialized(thread, "jdk/internal/misc/UnsafeConstants");
+    const struct {
+        const char *name;
+        int64_t value;
+    } VALUES[] = {
+        {"ADDRESS_SIZE0", sizeof(void *)}, {"PAGE_SIZE", sysconf(_SC_PAGESIZE)}, {"UNALIGNED_ACCESS", true}};
+    for (size_t i = 0; i < COUNT_OF(VALUES); i++) {
+        const Field *field = class_library_field(constants, VALUES[i].name);
+        value_store(constants->mirror, field->offset, field->type, of_int(VALUES[i].value));
+    }
+}
+
+// Returns the system thread group.
+static Handle create_main_thread(Thread *thread) {
+    static const char GROUP_AND_NAME[] = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+    enum { NORMAL_PRIORITY = 5 };
+    Handle system = native_instance(thread, "java/lang/ThreadGroup"),
+           group = native_instance(thread, "java/lang/ThreadGroup");
+    Handle name = handle_new(thread, string_new(thread, "main"));
+    CALL(thread, known.ThreadGroup, "<init>", "()V", of_ref(*system));
+    CALL(thread, known.ThreadGroup, "<init>", GROUP_AND_NAME, of_ref(*group), of_ref(*system), of_ref(*name));
+    // The constructor takes its defaults from the current thread, which is the object itself.
+    thread_adopt(thread, *native_instance(thread, "java/lang/Thread"));
+    FIELD(int32_t, thread->object, offsets.Thread_priority) = NORMAL_PRIORITY;
+    CALL(thread, known.Thread, "<init>", GROUP_AND_NAME, of_ref(thread->object), of_ref(*group),
+         of_ref(*name));
+    check_started(thread);
+    return system;
+}
+
+static void start_class_library(Thread *thread) {
+    known_load(thread);
+    initialized(thread, "java/lang/String");
+    initialized(thread, "java/lang/System");
+    initialized(thread, "java/lang/Class");
+    describe_machine(thread);
+    exceptions_preallocate(thread);
+    check_started(thread);
+    heap_start_threads();
+    Handle system_group = create_main_thread(thread);
+    initialized(thread, "java/lang/Module");
+    initialized(thread, "java/lang/reflect/Method");
+    initialized(thread, "java/lang/ref/Finalizer");
+    CALL(thread, known.System, "initPhase1", NULL, NOTHING);
+    check_started(thread);
+    natives_start_signal_thread(thread, system_group);
+    check_started(thread);
+    handle_close(thread, system_group);
+    // Later, two threads could deadlock on these, which initialize each other.
+    initialized(thread, "java/lang/invoke/MethodHandle");
+    initialized(thread, "java/lang/invoke/MemberName");
+    if (CALL(thread, known.System, "initPhase2", NULL, of_int(false), of_int(false)).i != 0) vm_exit(1);
+    check_started(thread);
+    CALL(thread, known.System, "initPhase3", NULL, NOTHING);
+    check_started(thread);
+}
+
+// The class library's own launcher finds the class, and has the messages for when it cannot.
+static void run_main(Thread *thread) {
+    const Class *helper = initialized(thread, "sun/launcher/LauncherHelper");
+    heap_begin_program();
+    Object *target = string_new(thread, program->target);
+    const Object *mirror = target ? CALL(thread, helper, "checkAndLoadMain", NULL, of_int(true),
+                                         of_int(program->mode), of_ref(target))
+                                        .ref
+                                  : NULL;
+    Class *class = mirror ? mirror_class(mirror) : NULL;
+    Object *arguments = class && class_initialize(thread, class)
+                            ? string_array(thread, program->arguments.items, program->arguments.count)
+                            : NULL;
+    if (arguments) CALL(thread, class, "main", "([Ljava/lang/String;)V", of_ref(arguments));
+}
+
+static void main_thread(Thread *thread) {
+    start_class_library(thread);
+    Class *shutdown = initialized(thread, "java/lang/Shutdown");
+    Handle main_group = handle_new(thread, native_get(thread->object, "group").ref);
+    run_main(thread);
+    int status = thread->exception != NULL;
+    thread_finish(thread);
+
+    // Shutdown hooks run on a new Thread object, since "main" has ended. With a full heap there may be none.
+    Handle successor = native_instance(thread, "java/lang/Thread");
+    Object *name = successor ? string_new(thread, "DestroyJavaVM") : NULL;
+    if (name) {
+        FIELD(int32_t, *successor, offsets.Thread_priority) =
+            FIELD(int32_t, thread->object, offsets.Thread_priority);
+        thread_adopt(thread, *successor);
+        CALL(thread, known.Thread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+             of_ref(*successor), of_ref(*main_group), of_ref(name));
+    }
+    exception_take(thread);
+    thread_await_others(thread);
+    CALL(thread, shutdown, "shutdown", NULL, NOTHING);
+    diag_exit(status);
+}
+
+void launch_program(const Launch *launch) {
+    program = launch;
+    if (!thread_start_main(main_thread)) return;
+    for (;;) pause();
+}

@@ -1,0 +1,40 @@
+#include "vm/launcher/launcher.h"
+
+#include "vm/diag/diag.h"
+#include "vm/interp/interp.h"
+#include "vm/runtime/scheduler.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static int fail(const Error *error) {
+    fprintf(stderr,
+            "%s\nError: Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. "
+            "Program will exit.\n",
+            error->message);
+    vm_exit(1);
+}
+
+int main(int count, char **words) {
+    static Launch launch;
+    Error error;
+    const char *java_version;
+    if (!arguments_parse(count - 1, words + 1, &launch, &error)) return fail(&error);
+    if (launch.help || (!launch.mode && !launch.version)) {
+        arguments_print_help();
+        vm_exit(!launch.help);
+    }
+    scheduler_start();
+    if (!jdk_open(&java_version, &error)) return fail(&error);
+    if (launch.version) {
+        fprintf(stderr, "heapsift-vm %s, on the class library of OpenJDK %s in %s\n", HEAPSIFT_VERSION,
+                java_version, vm_options.java_home);
+        vm_exit(0);
+    }
+    if (!heap_create(&error) || !diag_start(java_version, &error)) return fail(&error);
+    signal(SIGPIPE, SIG_IGN);
+    interp_start();
+    launch_program(&launch);
+    error_environment(&error, "Could not start the main thread");
+    return fail(&error);
+}

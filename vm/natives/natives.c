@@ -1,0 +1,85 @@
+#include "vm/natives/natives.h"
+
+#include "vm/runtime/options.h"
+
+static const Native *const TABLES[] = {
+    OBJECT_NATIVES,      CLASS_NATIVES,  UNSAFE_NATIVES,  SYSTEM_NATIVES, PROPERTY_NATIVES,   THREAD_NATIVES,
+    STACK_NATIVES,       LOADER_NATIVES, REFLECT_NATIVES, INVOKE_NATIVES, MATH_NATIVES,       FILE_NATIVES,
+    FILE_SYSTEM_NATIVES, NIO_NATIVES,    CHANNEL_NATIVES, ZIP_NATIVES,    MANAGEMENT_NATIVES,
+};
+
+NativeFunction *natives_find(const Method *method) {
+    if (method->owner->loader != &loaders.boot) return NULL;
+    bool class_known = false;
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        bool in_class = false;
+        for (const Native *row = TABLES[i]; row->name; row++) {
+            if (!row->function)
+                class_known |= in_class = strcmp(row->name, method->owner->name) == 0;
+            else if (in_class && strcmp(row->name, method->name) == 0)
+                return row->function;
+        }
+    }
+    // These only prepare JNI for the class's other natives.
+    bool prepares = strcmp(method->name, "registerNatives") == 0 || strcmp(method->name, "initIDs") == 0 ||
+                    strcmp(method->name, "initNative") == 0;
+    return class_known && prepares ? native_nothing : NULL;
+}
+
+Value native_nothing(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args) {
+    return NOTHING;
+}
+
+Value native_true(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args) {
+    return of_int(true);
+}
+
+Value native_get(const Object *object, const char *name) {
+    const Field *field = class_library_field(object_class(object), name);
+    return value_load(object, field->offset, field->type);
+}
+
+void native_set(Object *object, const char *name, Value value) {
+    const Field *field = class_library_field(object_class(object), name);
+    value_store(object, field->offset, field->type, value);
+}
+
+bool native_set_new(Thread *thread, Handle object, const char *field, Object *value) {
+    native_set(*object, field, of_ref(value));
+    return !thread->exception;
+}
+
+bool native_store_new(Thread *thread, Handle array, size_t index, Object *value) {
+    element_store(*array, index, value);
+    return !thread->exception;
+}
+
+Handle native_instance(Thread *thread, const char *class_name) {
+    const Class *class = loader_library_class(thread, class_name);
+    Object *object = class ? object_new(thread, class) : NULL;
+    return object ? handle_new(thread, object) : NULL;
+}
+
+bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length) {
+    if (!array) return throw_null_pointer(thread);
+    return (offset >= 0 && length >= 0 && offset <= array->length - length) ||
+           throw_new(thread, "IndexOutOfBoundsException", NULL);
+}
+
+Value native_throw_errno(Thread *thread, const char *exception) {
+    return THROW(exception, "%s", strerror(errno));
+}
+
+Object *native_byte_buffer(Thread *thread, const void *memory, size_t size) {
+    Handle buffer = native_instance(thread, "java/nio/DirectByteBuffer");
+    if (!buffer) return NULL;
+    CALL(thread, object_class(*buffer), "<init>", "(JI)V", of_ref(*buffer), of_address(memory),
+         of_int((int32_t)size));
+    return *buffer;
+}
+
+Object *native_array_of_handles(Thread *thread, Class *element, Handle first) {
+    Object *array = array_new_of(thread, element, thread->handles_top - first);
+    for (int32_t i = 0; array && i < array->length; i++) element_store(array, (size_t)i, first[i]);
+    return array;
+}

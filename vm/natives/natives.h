@@ -1,0 +1,100 @@
+// The native methods of the class library, as rows of tables.
+#pragma once
+
+#include "vm/interp/interp.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/scheduler.h"
+#include "vm/runtime/strings.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// NULL if the VM lacks it.
+NativeFunction *natives_find(const Method *method);
+
+// Starts the thread that runs Java's signal handlers.
+void natives_start_signal_thread(Thread *thread, Handle group);
+
+// What follows is for the files that define natives.
+
+// A row without a function names the class of the rows after it, and an empty row ends the table.
+typedef struct {
+    const char *name;
+    NativeFunction *function;
+} Native;
+
+extern const Native CLASS_NATIVES[], FILE_NATIVES[], FILE_SYSTEM_NATIVES[], CHANNEL_NATIVES[],
+    PROPERTY_NATIVES[], INVOKE_NATIVES[], LOADER_NATIVES[], MANAGEMENT_NATIVES[], MATH_NATIVES[],
+    NIO_NATIVES[], OBJECT_NATIVES[], REFLECT_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[],
+    UNSAFE_NATIVES[], ZIP_NATIVES[];
+
+#define NATIVE(name)                                                                                         \
+    static Value name(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args)
+#define THROW(...) (throw_new(thread, __VA_ARGS__), NOTHING)
+#define THROW_NULL_POINTER() (throw_null_pointer(thread), NOTHING)
+
+// For a method whose whole job is to set up JNI or class data sharing, or whose answer here is zero or one.
+NativeFunction native_nothing, native_true;
+
+static inline Value of_class(const Class *class) {
+    return of_ref(class ? class->mirror : NULL);
+}
+
+// Fields by name, for natives that are not hot.
+Value native_get(const Object *object, const char *name);
+void native_set(Object *object, const char *name, Value value);
+// Stores what an allocating call has just returned; false if that call threw.
+bool native_set_new(Thread *thread, Handle object, const char *field, Object *value);
+bool native_store_new(Thread *thread, Handle array, size_t index, Object *value);
+// An instance of a boot class, without running a constructor.
+Handle native_instance(Thread *thread, const char *class_name);
+// An array of the objects of all handles from `first` on.
+Object *native_array_of_handles(Thread *thread, Class *element, Handle first);
+// Throws unless the range lies within the array.
+bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length);
+// Throws an exception whose message is the text of errno.
+Value native_throw_errno(Thread *thread, const char *exception);
+
+// The access flags that reflection shows.
+enum { FIELD_MODIFIERS = 0x50df, METHOD_MODIFIERS = 0x1dff };
+
+// The members behind java.lang.reflect objects.
+Field *reflected_field(const Object *field);
+Method *reflected_method(const Object *executable);
+// An instance of any class that may have one, initialized first.
+Object *native_allocate_instance(Thread *thread, Class *class);
+bool field_is_trusted_final(const Field *field);
+bool class_is_record(const Class *class);
+// Fills a MemberName for a frame of a stack walk.
+void member_name_set_method(Object *member_name, Method *method);
+// A java.nio.DirectByteBuffer over memory that is never freed.
+Object *native_byte_buffer(Thread *thread, const void *memory, size_t size);
+
+// Memory whose address Java code gets to see. In deterministic mode the address is the same in every run.
+void *native_memory_resize(void *memory, size_t size);
+void native_memory_free(void *memory);
+// Where to ask for a mapping of this size, for the same reason; or NULL.
+void *native_memory_hint(size_t size);
+
+// Repeats a system call that may block until no signal interrupts it. The call must not touch the heap.
+#define BLOCKING(call)                                                                                       \
+    __extension__({                                                                                          \
+        scheduler_begin_blocking();                                                                          \
+        int64_t blocking_result = TEMP_FAILURE_RETRY(call);                                                  \
+        scheduler_end_blocking();                                                                            \
+        blocking_result;                                                                                     \
+    })
+
+static inline int native_descriptor(const Object *file_descriptor) {
+    return FIELD(int32_t, file_descriptor, offsets.FileDescriptor_fd);
+}
+
+static inline void *native_address(Value value) {
+    return (void *)(uintptr_t)value.j;
+}
+
+static inline Value of_address(const void *address) {
+    return of_int((int64_t)(uintptr_t)address);
+}

@@ -1,0 +1,46 @@
+// Who runs when: waiting, safepoints, the clocks, and the turns that threads take in deterministic mode.
+//
+// A thread is either running, and may touch the heap, or safe: waiting or in a system call. One lock guards
+// the VM's shared state. It is held only briefly, and never across a call that may collect, except
+// scheduler_wait.
+#pragma once
+
+#include "vm/runtime/thread.h"
+
+#define NO_DEADLINE INT64_MAX
+enum { NANOS_PER_MILLI = 1000000, NANOS_PER_SECOND = 1000000000 };
+
+void scheduler_start(void);
+void vm_lock(void);
+void vm_unlock(void);
+
+// With the lock held. A wait ends on a wake, at the deadline, or for no reason, so callers loop.
+void scheduler_wait(Thread *thread, int64_t deadline);
+void scheduler_wake(Thread *thread);
+void scheduler_await(Thread *thread, const void *event);
+void scheduler_announce(const void *event);
+
+// With the lock held: a listed thread begins to run, and stops for good.
+void scheduler_attach(Thread *thread);
+void scheduler_detach(Thread *thread);
+
+// These two bracket a system call that may block. No object may be touched between them.
+void scheduler_begin_blocking(void);
+void scheduler_end_blocking(void);
+
+// Called when thread->poll is set, at a place where the thread's frames can be scanned.
+void scheduler_poll(Thread *thread);
+void scheduler_yield(Thread *thread);
+
+// Between these two every other thread is safe, and the caller holds the lock. Another thread may stop the
+// world, and collect, before the first returns.
+void world_stop(void);
+void world_resume(void);
+
+// Nanoseconds since the VM started, and since 1970.
+int64_t clock_uptime(void);
+int64_t clock_wall(void);
+// An uptime for scheduler_wait, `count` units of `unit` nanoseconds from now. It saturates.
+int64_t clock_deadline(int64_t count, int64_t unit);
+// In deterministic mode time passes only when someone says that work was done. Otherwise this does nothing.
+void clock_spend(int64_t nanoseconds);

@@ -1,0 +1,120 @@
+// Java threads. Each is an operating system thread with a Java stack, an allocation buffer and handles.
+#pragma once
+
+#include "base/memory.h"
+#include "vm/runtime/class.h"
+
+#include <pthread.h>
+
+// Slots grow up from the bottom of the Java stack, and these records grow down from its top. A callee's first
+// slots are the caller's last, where it put the arguments.
+typedef struct {
+    const Step *pc;
+    Value *slots;
+    Method *method; // NULL where C code called into Java.
+} Frame;
+
+// The values of Thread.threadStatus.
+typedef enum {
+    STATUS_TERMINATED = 0x2,
+    STATUS_RUNNABLE = 0x5,
+    STATUS_SLEEPING = 0xe1,
+    STATUS_WAITING = 0x191,
+    STATUS_TIMED_WAITING = 0x1a1,
+    STATUS_PARKED = 0x291,
+    STATUS_TIMED_PARKED = 0x2a1,
+    STATUS_BLOCKED = 0x401,
+} ThreadStatus;
+
+typedef struct Loading {
+    Loader *loader;
+    Symbol name;
+    struct Loading *outer;
+} Loading;
+
+struct Thread {
+    bool poll;                     // The thread is to call scheduler_poll soon.
+    char *buffer_top, *buffer_end; // The end is kept at the top while every allocation is to be seen.
+    uint64_t owner_bits;           // Its id as it stands in a mark word.
+    Frame *frame, *frames_end;
+    Object *exception, *object; // A collector's thread has no java.lang.Thread.
+
+    Object **handles, **handles_top, **handles_end;
+    Value *stack;
+    char *buffer_limit;
+    size_t buffer_size;
+    ARRAY(Object *) overwritten; // What the snapshot barrier has reported.
+    size_t mapped_size;
+    const char *native_stack_limit;
+    Loading *loading; // The classes whose supertypes it is loading.
+    uint32_t id, hash_state;
+    bool daemon;
+
+    // The rest is guarded by the VM lock.
+    Thread *next;
+    pthread_cond_t wakeup;
+    bool woken, permit;
+    int64_t deadline;
+    const void *awaited;
+    uint32_t quantum, turn_length; // In deterministic mode: the polls left in its turn, and in all.
+    Object *monitor;               // The one that it is entering or waiting on.
+    enum { QUEUE_NONE, QUEUE_ENTERING, QUEUE_WAITING } queue;
+    Thread *next_in_queue;
+    ARRAY(Object *) deep_locks; // One entry for each entry that a mark word could not count.
+};
+
+typedef struct {
+    Thread *first; // In the order of their start.
+    uint32_t live, daemons, peak;
+    uint64_t started;
+} Threads;
+
+extern Threads threads;
+// For the snapshot barrier alone, which is called from places that have no Thread at hand.
+extern _Thread_local Thread *thread_current;
+
+_Noreturn void vm_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// Ends the process. Nothing is buffered, and other threads are still running, so no exit handlers run.
+_Noreturn void vm_exit(int status);
+
+// A handle lasts until the native method returns, or until its scope is closed.
+static inline Handle handle_new(Thread *thread, Object *object) {
+    if (thread->handles_top == thread->handles_end) vm_fatal("out of handles");
+    *thread->handles_top = object;
+    return thread->handles_top++;
+}
+
+// Releases this handle and all that came after it, and returns its object.
+static inline Object *handle_close(Thread *thread, Handle first) {
+    thread->handles_top = first;
+    return *first;
+}
+
+// Visits the Java frames of a thread that is stopped or is the caller, innermost first.
+#define FOR_EACH_FRAME(frame_, thread)                                                                       \
+    for (Frame * (frame_) = (thread)->frame; (frame_) < (thread)->frames_end; (frame_)++)                    \
+        if ((frame_)->method)
+
+typedef void ThreadBody(Thread *thread);
+
+// Starts the first thread. The body never returns.
+bool thread_start_main(ThreadBody *body);
+// Starts a daemon that runs no Java code, but takes part in safepoints and turns.
+void thread_start_service(ThreadBody *body);
+// Thread.start. A NULL body runs the object's own run method.
+void thread_start(Thread *thread, Handle object, ThreadBody *body);
+// Binds a thread to its java.lang.Thread.
+void thread_adopt(Thread *thread, Object *object);
+// Reports an uncaught exception and wakes those who join the thread.
+void thread_finish(Thread *thread);
+// Waits until no other thread is left but daemons.
+void thread_await_others(Thread *thread);
+// With the VM lock held: the live thread of a java.lang.Thread, or NULL.
+Thread *thread_of(const Object *object);
+Name thread_name(const Thread *thread);
+void thread_set_status(Thread *thread, ThreadStatus status);
+bool thread_is_interrupted(const Thread *thread);
+// If the thread is interrupted, clears that and throws InterruptedException.
+bool thread_check_interrupt(Thread *thread, const char *message);
+// False, with StackOverflowError thrown, if C code should recurse no deeper.
+bool thread_check_native_stack(Thread *thread);
