@@ -151,6 +151,10 @@ static StreamCompression recognise(const uint8_t *magic, size_t size) {
     return word == ZSTD_MAGICNUMBER || skippable ? STREAM_ZSTD : STREAM_PLAIN;
 }
 
+const char *stream_name_of(const char *path) {
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 Stream *stream_open(const char *path, Error *error) {
     bool standard_input = strcmp(path, "-") == 0;
     int file = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
@@ -159,7 +163,7 @@ Stream *stream_open(const char *path, Error *error) {
         return NULL;
     }
     Stream *stream = memory_new(1, sizeof *stream);
-    stream->name = memory_copy_text(standard_input ? "standard input" : path);
+    stream->name = memory_copy_text(stream_name_of(path));
     stream->file = file;
     stream->owns_file = !standard_input;
     stream->input = memory_new(INPUT_SIZE, 1);

@@ -25,6 +25,7 @@ bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error
 
 // The path, or "standard input": what messages call it.
 const char *stream_name(const Stream *stream);
+const char *stream_name_of(const char *path);
 StreamCompression stream_compression(const Stream *stream);
 // The bytes of the file itself, packed if it is compressed, that reading has used so far.
 uint64_t stream_consumed(const Stream *stream);

@@ -1,9 +1,9 @@
 #include "analyzer/views/gc.h"
 
 #include "analyzer/gclog/write.h"
+#include "base/stream.h"
 #include "cli/commands.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static bool write_events(const Options *options, FILE *file, Error *error) {
@@ -25,11 +25,11 @@ bool command_gc(const Options *options, Reply *reply, Error *error) {
         return write_events(options, reply->target.stream, error);
     GcSummary *summary = gc_summarize(options->arguments.items, options->arguments.count, NULL, error);
     if (!summary) return false;
-    const char *first = options->arguments.items[0];
+
     if (options->arguments.count > 1)
         doc_label(reply->document, "GC logs: %s files", text_count(options->arguments.count).text);
     else
-        doc_label(reply->document, "GC log: %s", strcmp(first, "-") == 0 ? "standard input" : first);
+        doc_label(reply->document, "GC log: %s", stream_name_of(options->arguments.items[0]));
     view_gc(reply->document, summary);
     view_gc_tables(reply->document, summary, options->top);
     gc_summary_destroy(summary);

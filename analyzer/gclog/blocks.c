@@ -29,7 +29,21 @@ static bool fill(GcBlocks *blocks, Error *error) {
     return true;
 }
 
+// A log that was copied from a web page or a ticket has no-break spaces.
+static void replace_no_break_spaces(GcBlocks *blocks) {
+    const char *from = memchr(blocks->buffer, '\xc2', blocks->filled), *end = blocks->buffer + blocks->filled;
+    if (!from) return;
+    char *to = blocks->buffer + (from - blocks->buffer);
+    while (from < end) {
+        bool no_break = end - from > 1 && from[0] == '\xc2' && from[1] == '\xa0';
+        *to++ = no_break ? ' ' : *from;
+        from += no_break ? 2 : 1;
+    }
+    blocks->filled = (size_t)(to - blocks->buffer);
+}
+
 static void cut_block(GcBlocks *blocks) {
+    replace_no_break_spaces(blocks);
     const char *last = blocks->ended ? NULL : memrchr(blocks->buffer, blocks->line_end, blocks->filled);
     blocks->text = (GcText){blocks->buffer, last ? last + 1 : blocks->buffer + blocks->filled};
 }

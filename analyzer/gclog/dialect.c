@@ -61,6 +61,7 @@ static void next_run(GcOutput *output) {
     output->run += output->run_events > 0;
     output->run_events = 0;
     output->last_end = 0;
+    output->timed = false;
     output->date_origin = NAN;
     output->collector_strength = GC_SIGN_NONE;
 }
@@ -99,12 +100,16 @@ static void place_in_run(GcOutput *output, GcEvent *event) {
     if (from_date) event->time = event->date - output->date_origin;
     double end = event->time + (isnan(event->duration) ? 0 : event->duration);
     // Threads write their lines a little out of order, so a small step back is no restart.
-    if (end < output->last_end - 2 || (end < output->last_end / 2 && output->last_end > 0.1)) {
+    bool went_back = end < output->last_end - 2 || (end < output->last_end / 2 && output->last_end > 0.1);
+    bool gains_clock =
+        output->run_events > 1 && !output->timed && !(isnan(event->time) && isnan(event->date));
+    if (went_back || gains_clock) {
         next_run(output);
         if (from_date) event->time = NAN;
     }
     if (isnan(event->time) && !isnan(event->date)) event->time = output->last_end;
     if (isnan(event->time)) return;
+    output->timed = true;
     // To the microsecond, which is all that a date in a double holds.
     event->time = event->time > 0 ? (double)(int64_t)(event->time * 1e6 + 0.5) / 1e6 : 0;
     if (!isnan(event->date) && (!from_date || isnan(output->date_origin)))

@@ -31,6 +31,7 @@ typedef struct {
     int64_t run;
     GcSignStrength collector_strength;
     double last_end, date_origin;
+    bool timed;
     Error *error; // For a dialect to fill, if reading cannot go on.
 } GcOutput;
 
@@ -56,7 +57,7 @@ struct GcDialect {
     bool (*read_line)(void *state, GcText line);
     // Passes on whatever was waiting for further lines. May be NULL.
     void (*flush)(void *state);
-    void (*destroy)(void *state); // May be NULL.
+    void (*destroy)(void *state);
 };
 
 extern const GcDialect gc_legacy_dialect, gc_unified_dialect, gc_openj9_dialect, gc_json_dialect;

@@ -5,9 +5,14 @@
 #include <cjson/cJSON.h>
 #include <math.h>
 
+typedef struct {
+    GcOutput *output;
+    bool has_header;
+} JsonLog;
+
 static int find_name(const cJSON *value, const char *const *names, int count) {
     for (int i = 0; cJSON_IsString(value) && i < count; i++)
-        if (strcmp(value->valuestring, names[i]) == 0) return i;
+        if (strcasecmp(value->valuestring, names[i]) == 0) return i;
     return -1;
 }
 
@@ -58,7 +63,8 @@ static bool has_text(const cJSON *object, const char *key, const char *expected)
 }
 
 // Returns false if the object is not a line of this format.
-static bool read_object(GcOutput *output, const cJSON *object) {
+static bool read_object(JsonLog *log, const cJSON *object) {
+    GcOutput *output = log->output;
     bool starts_run = has_text(object, "format", GC_FORMAT_NAME);
     if (starts_run) {
         double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, "version"));
@@ -67,7 +73,8 @@ static bool read_object(GcOutput *output, const cJSON *object) {
                                 "%s:%llu: this heapsift reads only version %d of " GC_FORMAT_NAME " logs",
                                 output->path, (unsigned long long)output->line, GC_FORMAT_VERSION);
         gc_output_new_run(output);
-    } else if (output->dialect && output->dialect != &gc_json_dialect) {
+        log->has_header = true;
+    } else if (!log->has_header && output->dialect && output->dialect != &gc_json_dialect) {
         return false;
     }
     if (starts_run || has_text(object, "event", "jvm"))
@@ -82,13 +89,14 @@ static bool read_object(GcOutput *output, const cJSON *object) {
 }
 
 static bool read_line(void *state, GcText line) {
-    GcOutput *output = state;
+    JsonLog *log = state;
+    GcOutput *output = log->output;
     line.at = memchr(line.at, '{', gc_text_length(line));
     if (!line.at || (!gc_scan_past(&(GcText){line.at, line.end}, "\"event\"") &&
                      !gc_scan_past(&(GcText){line.at, line.end}, GC_FORMAT_NAME)))
         return false;
     cJSON *object = cJSON_ParseWithLength(line.at, gc_text_length(line));
-    bool understood = object && read_object(output, object);
+    bool understood = object && read_object(log, object);
     cJSON_Delete(object);
     if (understood || output->dialect != &gc_json_dialect) return understood;
     gc_output_not_understood(output, output->line);
@@ -96,7 +104,9 @@ static bool read_line(void *state, GcText line) {
 }
 
 static void *create(GcOutput *output) {
-    return output;
+    JsonLog *log = memory_new(1, sizeof *log);
+    log->output = output;
+    return log;
 }
 
-const GcDialect gc_json_dialect = {.create = create, .read_line = read_line};
+const GcDialect gc_json_dialect = {.create = create, .read_line = read_line, .destroy = free};

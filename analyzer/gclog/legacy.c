@@ -49,6 +49,7 @@ struct Row {
     size_t space;     // The offset in GcEvent of what its sizes describe, or 0.
     bool timed;       // Only a duration ends it, and it may span lines.
     bool permanent;
+    bool standalone; // It shows by itself that the line is a collector's.
 };
 
 // Takes a "...: " off the end of the text, and returns the digits and punctuation that it holds.
@@ -131,29 +132,33 @@ static void skip_concurrent(Legacy *legacy, const Row *row, GcText *text) {
     skip_bracket(legacy, row, text);
 }
 
+// Moves past a bracket that closes without a duration, such as an application's "[GC-monitor]" or "[CMS]".
+static bool skip_untimed(GcText *text) {
+const char *next = next_bracket(*text);
+double duration;
+if (next == text->end || *next != ']' || ends_in_duration(text->at, next, &duration)) return false;
+text->at = next + 1;
+return true;
+}
+
 static void open_frame(Legacy *legacy, const Row *row, GcText *text) {
-    (void)text;
-    Record *record = &legacy->record;
+Record *record = &legacy->record;
+if (row->timed && skip_untimed(text)) return;
     if (!record->open || record->depth == MOST_FRAMES) return;
     record->frames[record->depth++] = row;
 }
 
 // A frame that shows what kind of record it is in.
 static void open_telling_frame(Legacy *legacy, const Row *row, GcText *text) {
-    GcEvent *event = &legacy->record.event;
-    event->kind = row->kind;
-    if (row->name) event->name = gc_label(row->name);
-    open_frame(legacy, row, text);
+    size_t depth = legacy->record.depth;
+open_frame(legacy, row, text);
+if (legacy->record.depth == depth) return;
+legacy->record.event.kind = row->kind;
+if (row->name) legacy->record.event.name = gc_label(row->name);
 }
 
 static void open_record(Legacy *legacy, const Row *row, GcText *text) {
-    // "[GC Worker Start (ms): ...]", or an application's "[GC-monitor]".
-    const char *next = next_bracket(*text);
-    double duration;
-    if (next < text->end && *next == ']' && !ends_in_duration(text->at, next, &duration)) {
-        text->at = next + 1;
-        return;
-    }
+    if (skip_untimed(text)) return;
     pass_waiting(legacy);
     abandon(legacy, &legacy->outer);
     Record *record = &legacy->record;
@@ -230,6 +235,15 @@ static void read_occupancy(Legacy *legacy, GcText *text) {
     if (!remark) event->name = gc_label("Initial Mark");
 }
 
+// JDK 6 and 7 log no cause by default, but a permanent generation without room is one.
+static void explain_by_permanent(const Legacy *legacy, GcEvent *event) {
+double full = 0.995 * (double)event->metaspace.capacity;
+if (full <= 0 || (double)event->metaspace.before < full) return;
+if (!event->cause.text[0]) event->cause = gc_label("Permanent Generation Full");
+if ((double)event->metaspace.after >= full && event->metaspace.capacity == legacy->output->jvm.metaspace_max)
+event->flags |= GC_METASPACE_FULL;
+}
+
 static void read_number(Legacy *legacy, GcText *text) {
     Record *record = &legacy->record;
     const Row *frame = record->depth > 0 ? record->frames[record->depth - 1] : NULL;
@@ -239,11 +253,7 @@ static void read_number(Legacy *legacy, GcText *text) {
     if ((unit != 'K' && unit != 'M' && unit != 'G' && unit != 'B') || (frame && !frame->space)) return;
     GcSpace *space = frame ? (GcSpace *)((char *)&record->event + frame->space) : &record->event.heap;
     if (gc_scan_change(&from, space)) {
-        // Without a cause, only this shows that it was the permanent generation that asked for the
-        // collection.
-        if (frame && frame->permanent && (double)space->after > 0.99 * (double)space->capacity &&
-            space->capacity == legacy->output->jvm.metaspace_max)
-            record->event.flags |= GC_METASPACE_FULL;
+        if (frame && frame->permanent) explain_by_permanent(legacy, &record->event);
     } else if (!frame) {
         read_occupancy(legacy, &from);
     }
@@ -291,9 +301,13 @@ static GcStamp read_phase_end(void *context, bool at_jvm_start) {
 static void read_shenandoah(Legacy *legacy, const Row *row, GcText *text) {
     GcText message = {legacy->bracket + 1, next_bracket(*text)};
     skip_bracket(legacy, row, text);
-    gc_messages_read(
-        legacy->shenandoah,
-        (GcMessage){.text = message, .id = GC_UNKNOWN, .stamp = read_phase_end, .context = legacy});
+    if (message.end[-1] != 's') return;
+    legacy->recognised = true;
+    gc_messages_read(legacy->shenandoah, (GcMessage){.text = message,
+                                                     .of_collection = true,
+                                                     .id = GC_UNKNOWN,
+                                                     .stamp = read_phase_end,
+                                                     .context = legacy});
 }
 
 #define SIGN(collector) .sign = {collector, GC_SIGN_STRONG}
@@ -310,20 +324,20 @@ static const Row rows[] = {
     {GC_WORD("1 CMS-remark"), open_telling_frame, .kind = GC_REMARK, SIGN("cms")},
     {GC_WORD("1 ASCMS-remark"), open_telling_frame, .kind = GC_REMARK, SIGN("cms")},
     {GC_WORD("ASParNew"), open_frame, SPACE(young), .timed = true, .sign = {"cms", GC_SIGN_WEAK}},
-    {GC_WORD("ASCMS-concurrent"), skip_concurrent, SIGN("cms")},
+    {GC_WORD("ASCMS-concurrent"), skip_concurrent, SIGN("cms"), .standalone = true},
     {GC_WORD("ASCMS"), OLD_COLLECTION, SIGN("cms")},
-    {GC_WORD("CMS-concurrent"), skip_concurrent, SIGN("cms")},
+    {GC_WORD("CMS-concurrent"), skip_concurrent, SIGN("cms"), .standalone = true},
     {GC_WORD("CMS Perm"), open_frame, SPACE(metaspace), .permanent = true},
     {GC_WORD("CMS"), OLD_COLLECTION, SIGN("cms")},
     {GC_WORD("Class Histogram"), open_frame, .timed = true},
     {GC_WORD("Concurrent "), .read = read_shenandoah},
     {GC_WORD("DefNew"), open_frame, SPACE(young), .timed = true, .sign = {"serial", GC_SIGN_WEAK}},
-    {GC_WORD("Eden: "), read_g1_sizes, SIGN("g1")},
+    {GC_WORD("Eden: "), .read = read_g1_sizes},
     {GC_WORD("Full GC"), open_record, .kind = GC_FULL},
     {GC_WORD("GC pause"), open_record, .kind = GC_YOUNG, SIGN("g1")},
     {GC_WORD("GC remark"), open_record, .kind = GC_REMARK, SIGN("g1")},
     {GC_WORD("GC cleanup"), open_record, .kind = GC_PHASE, .name = "Cleanup", SIGN("g1")},
-    {GC_WORD("GC concurrent-"), skip_bracket, SIGN("g1")},
+    {GC_WORD("GC concurrent-"), skip_bracket, SIGN("g1"), .standalone = true},
     {GC_WORD("GC ref-proc"), open_frame, .timed = true},
     {GC_WORD("GC Worker"), .read = skip_bracket},
     {GC_WORD("GC"), open_record, .kind = GC_YOUNG},
@@ -335,7 +349,10 @@ static const Row rows[] = {
     {GC_WORD("PSOldGen"), open_frame, SPACE(old), SIGN("parallel")},
     {GC_WORD("PSPermGen"), open_frame, SPACE(metaspace), .permanent = true},
     {GC_WORD("Perm"), open_frame, SPACE(metaspace), .permanent = true},
-    {GC_WORD("Pause "), .read = read_shenandoah},
+    {GC_WORD("Pause Init "), .read = read_shenandoah},
+    {GC_WORD("Pause Final "), .read = read_shenandoah},
+    {GC_WORD("Pause Degenerated"), .read = read_shenandoah},
+    {GC_WORD("Pause Full"), .read = read_shenandoah},
     {GC_WORD("Rescan"), open_frame, .timed = true},
     {GC_WORD("Times: user="), .read = read_cpu_times},
     {GC_WORD("Tenured"), OLD_COLLECTION, SIGN("serial")},
@@ -352,8 +369,10 @@ static void read_open(Legacy *legacy, GcText *text) {
     for (; row && row < rows + COUNT_OF(rows) && *row->start.text == (char)first; row++) {
         if (!gc_scan_word(text, row->start)) continue;
         row->read(legacy, row, text);
-        gc_output_sign(legacy->output, row->sign);
-        legacy->recognised = true;
+// A bracket that leaves nothing open may be an application's.
+bool certain = row->standalone || (legacy->record.open && text->at[-1] != ']');
+if (certain) gc_output_sign(legacy->output, row->sign);
+legacy->recognised |= certain || legacy->output->dialect == &gc_legacy_dialect;
         return;
     }
     // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.

@@ -44,6 +44,7 @@ struct Row {
     void (*read)(GcMessages *messages, Match *match);
     GcSign sign;
     GcKind kind;
+    bool loose;   // It is also written outside collections.
     size_t which; // The offset of a space in GcEvent, or a RegionKind.
 };
 
@@ -305,6 +306,10 @@ static void read_concurrent_phase(GcMessages *messages, Match *match) {
     cycle->duration = fmax(duration, fmax(phase.time - cycle->time, phase.date - cycle->date) + duration);
 }
 
+static bool is_shenandoah(const GcMessages *messages) {
+    return strcmp(messages->output->jvm.collector.text, "shenandoah") == 0;
+}
+
 static void read_space(GcMessages *messages, Match *match) {
     GcEvent *event = &draft_for(messages, match)->event;
     gc_scan_change(&match->message.text, (GcSpace *)((char *)event + match->row->which));
@@ -321,7 +326,7 @@ static void read_metaspace(GcMessages *messages, Match *match) {
         space.before = GC_UNKNOWN;
     }
     // Shenandoah writes it after the collection, and the others before.
-    if (strcmp(messages->output->jvm.collector.text, "shenandoah") != 0)
+    if (!is_shenandoah(messages))
         draft_for(messages, match)->event.metaspace = space;
     else
         (messages->has_phases ? &messages->phases : &messages->waiting)->metaspace = space;
@@ -369,6 +374,10 @@ static void read_failed_allocation(GcMessages *messages, Match *match) {
     set_times(&event, stamp_of(match), duration);
     pass_waiting(messages);
     gc_output_event(messages->output, &event);
+}
+
+static void read_shenandoah_stall(GcMessages *messages, Match *match) {
+    if (is_shenandoah(messages)) read_failed_allocation(messages, match);
 }
 
 static void read_exit(GcMessages *messages, Match *match) {
@@ -419,12 +428,12 @@ static void read_region_size(GcMessages *messages, Match *match) {
 }
 
 #define SIGN(collector) .sign = {collector, GC_SIGN_STRONG}
-#define STATES(collector) read_jvm_start, .sign = {collector, GC_SIGN_STATED}
+#define STATES(collector) .sign = {collector, GC_SIGN_STATED}, .loose = true
 #define SPACE(member) read_space, .which = offsetof(GcEvent, member)
 
 // The first row whose text starts the message reads it. Rows with the same first letter stand together.
 static const Row rows[] = {
-    {GC_WORD("Allocation Stall ("), read_failed_allocation, .kind = GC_STALL},
+    {GC_WORD("Allocation Stall ("), read_failed_allocation, .kind = GC_STALL, .loose = true},
     {GC_WORD("Archive regions: "), read_regions, .which = ARCHIVE},
     {GC_WORD("CMS: "), SPACE(old), SIGN("cms")},
     {GC_WORD("Concurrent Abortable Preclean"), NULL, SIGN("cms")},
@@ -434,22 +443,22 @@ static const Row rows[] = {
     {GC_WORD("Concurrent "), read_concurrent_phase, .kind = GC_PHASE},
     {GC_WORD("DefNew: "), SPACE(young), .sign = {"serial", GC_SIGN_WEAK}},
     {GC_WORD("Eden regions: "), read_regions, .which = EDEN, SIGN("g1")},
-    {GC_WORD("Failed to allocate "), read_failed_allocation, .kind = GC_STALL},
+    {GC_WORD("Failed to allocate "), read_shenandoah_stall, .kind = GC_STALL, .loose = true},
     {GC_WORD("Garbage Collection"), read_zgc_cycle, .kind = GC_CYCLE, SIGN("zgc")},
     {GC_WORD("Humongous regions: "), read_regions, .which = HUMONGOUS},
-    {GC_WORD("Heap Max Capacity: "), .read = read_heap_max},
-    {GC_WORD("Heap Region Size: "), .read = read_region_size},
-    {GC_WORD("Heap region size: "), .read = read_region_size},
-    {GC_WORD("Heap address: "), .read = read_heap_address},
-    {GC_WORD("Heap"), .read = read_exit},
+    {GC_WORD("Heap Max Capacity: "), .read = read_heap_max, .loose = true},
+    {GC_WORD("Heap Region Size: "), .read = read_region_size, .loose = true},
+    {GC_WORD("Heap region size: "), .read = read_region_size, .loose = true},
+    {GC_WORD("Heap address: "), .read = read_heap_address, .loose = true},
+    {GC_WORD("Heap"), .read = read_exit, .loose = true},
     {GC_WORD("Initializing The Z Garbage Collector"), STATES("zgc")},
     {GC_WORD("Live: "), .read = read_zgc_live},
-    {GC_WORD("Metaspace: "), .read = read_metaspace},
+    {GC_WORD("Metaspace: "), .read = read_metaspace, .loose = true},
     {GC_WORD("Major Collection"), read_zgc_cycle, .kind = GC_CYCLE, SIGN("zgc")},
     {GC_WORD("Minor Collection"), read_zgc_cycle, .kind = GC_YOUNG_CYCLE, SIGN("zgc")},
-    {GC_WORD("Max Capacity: "), .read = read_heap_max},
+    {GC_WORD("Max Capacity: "), .read = read_heap_max, .loose = true},
     {GC_WORD("Old regions: "), read_regions, .which = OLD},
-    {GC_WORD("Out Of Memory ("), read_failed_allocation, .kind = GC_OUT_OF_MEMORY},
+    {GC_WORD("Out Of Memory ("), read_failed_allocation, .kind = GC_OUT_OF_MEMORY, .loose = true},
     {GC_WORD("Pause Young"), read_pause, .kind = GC_YOUNG},
     {GC_WORD("Pause Mixed"), read_pause, .kind = GC_MIXED, SIGN("g1")},
     {GC_WORD("Pause Full"), read_pause, .kind = GC_FULL},
@@ -473,7 +482,7 @@ static const Row rows[] = {
     {GC_WORD("PSOldGen: "), SPACE(old), SIGN("parallel")},
     {GC_WORD("ParOldGen: "), SPACE(old), SIGN("parallel")},
     {GC_WORD("ParNew: "), SPACE(young), .sign = {"cms", GC_SIGN_WEAK}},
-    {GC_WORD("Promotion failed"), .read = read_promotion_failure},
+    {GC_WORD("Promotion failed"), .read = read_promotion_failure, .loose = true},
     {GC_WORD("Reclaimed: "), .read = read_zgc_reclaimed},
     {GC_WORD("Survivor regions: "), read_regions, .which = SURVIVOR},
     {GC_WORD("Tenured: "), SPACE(old), SIGN("serial")},
@@ -486,7 +495,7 @@ static const Row rows[] = {
     {GC_WORD("Using G1"), STATES("g1")},
     {GC_WORD("Using The Z Garbage Collector"), STATES("zgc")},
     {GC_WORD("Using Shenandoah"), STATES("shenandoah")},
-    {GC_WORD("Version: "), .read = read_version},
+    {GC_WORD("Version: "), .read = read_version, .loose = true},
 };
 
 bool gc_messages_read(GcMessages *messages, GcMessage message) {
@@ -502,10 +511,13 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
     if (first < 'A' || first > 'Z') return false;
     for (const Row *row = messages->first_rows[first - 'A'];
          row && row < rows + COUNT_OF(rows) && *row->start.text == first; row++) {
-        if (!gc_scan_word(text, row->start)) continue;
+        if (!(message.of_collection || row->loose) || !gc_scan_word(text, row->start)) continue;
+        if (row->sign.strength == GC_SIGN_STATED && text->at != text->end) return false;
         match.row = row;
-        if (row->read) row->read(messages, &match);
+        // A JVM that names its collector has just started, and the name is not the last run's.
+        if (row->sign.strength == GC_SIGN_STATED) read_jvm_start(messages, &match);
         gc_output_sign(messages->output, row->sign);
+        if (row->read) row->read(messages, &match);
         return true;
     }
     return false;

@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     GcText text;
-    int64_t id; // Of its "GC(n)", or GC_UNKNOWN.
+    bool of_collection; // Otherwise it may be an application's, and only the few rows for such lines apply.
+    int64_t id;         // Of its "GC(n)", or GC_UNKNOWN.
     // Called only for the few messages whose time matters.
     GcStamp (*stamp)(void *context, bool at_jvm_start);
     void *context;

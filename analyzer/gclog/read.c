@@ -29,8 +29,7 @@ static void flush_current(Reader *reader) {
 }
 
 static void reader_destroy(Reader *reader) {
-    for (size_t i = 0; i < COUNT_OF(dialects); i++)
-        if (dialects[i]->destroy) dialects[i]->destroy(reader->states[i]);
+    for (size_t i = 0; i < COUNT_OF(dialects); i++) dialects[i]->destroy(reader->states[i]);
 }
 
 static void offer_line(Reader *reader, GcText line) {
@@ -85,7 +84,7 @@ static bool read_block(Reader *reader, const GcBlocks *blocks, uint64_t enough) 
 }
 
 typedef struct {
-    const char *path;
+    const char *path, *name;
     GcBlocks blocks; // Stays open after a look at its start only if it cannot be opened again.
     GcEvent first;
     bool has_events;
@@ -103,7 +102,7 @@ static bool look_at_start(Source *source, Error *error) {
     if (!gc_blocks_open(&source->blocks, source->path, error)) return false;
     Reader reader;
     reader_start(&reader, (GcSink){keep_first, source}, &(GcReadNotes){0}, error);
-    reader.output.path = source->path;
+    reader.output.path = source->name;
     bool ok = read_block(&reader, &source->blocks, 1);
     flush_current(&reader);
     reader_destroy(&reader);
@@ -141,7 +140,7 @@ static bool put_in_order(Source *sources, size_t count, Error *error) {
         if (start_alike(&sources[i - 1], &sources[i]))
             return error_input(error,
                                "%s and %s are copies of one log, and would be counted twice: give only one",
-                               sources[i - 1].path, sources[i].path);
+                               sources[i - 1].name, sources[i].name);
     return true;
 }
 
@@ -149,11 +148,11 @@ static bool read_source(Reader *reader, Source *source, Error *error) {
     GcOutput *output = &reader->output;
     GcBlocks *blocks = &source->blocks;
     if (!blocks->stream && !gc_blocks_open(blocks, source->path, error)) return false;
-    output->path = source->path;
+    output->path = source->name;
     output->line = 0;
     while (blocks->text.at < blocks->text.end)
         if (!read_block(reader, blocks, UINT64_MAX) || !gc_blocks_next(blocks, error)) return false;
-    if (stream_truncated(blocks->stream)) gc_skipped_add(&output->notes->truncated_files, source->path, 0);
+    if (stream_truncated(blocks->stream)) gc_skipped_add(&output->notes->truncated_files, source->name, 0);
     gc_blocks_close(blocks);
     return true;
 }
@@ -165,7 +164,7 @@ static bool is_repeat(const char *const *paths, size_t index) {
     return false;
 }
 
-static bool refuse_empty(const Reader *reader, const char *first_path, size_t count, Error *error) {
+static bool refuse_empty(const Reader *reader, const char *first_name, size_t count, Error *error) {
     const GcSkipped *unknown = &reader->output.notes->unknown_lines;
     const char *reason =
         reader->output.jvm.collector.text[0] ? " (the JVM started, but logged no collection)" : "";
@@ -175,8 +174,7 @@ static bool refuse_empty(const Reader *reader, const char *first_path, size_t co
                        "  JDK 9 and later:  -Xlog:gc*:file=gc.log:time,uptime,level,tags\n"
                        "  JDK 8 and older:  -Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps\n"
                        "  OpenJ9:           -Xverbosegclog:gc.log",
-                       strcmp(first_path, "-") == 0 ? "standard input" : first_path,
-                       count > 1 ? " or the other files" : "",
+                       first_name, count > 1 ? " or the other files" : "",
                        unknown->count > 0 ? " (its only GC lines are cut off or damaged)" : reason);
 }
 
@@ -186,8 +184,11 @@ bool gc_read(const char *const *paths, size_t path_count, GcSink sink, GcReadNot
     if (path_count == 0) return error_input(error, "no GC log was given");
     Source *sources = memory_new(path_count, sizeof *sources);
     size_t count = 0;
-    for (size_t i = 0; i < path_count; i++)
-        if (!is_repeat(paths, i)) sources[count++].path = paths[i];
+    for (size_t i = 0; i < path_count; i++) {
+        if (is_repeat(paths, i)) continue;
+        sources[count].path = paths[i];
+        sources[count++].name = stream_name_of(paths[i]);
+    }
     Reader reader;
     reader_start(&reader, sink, notes, error);
     bool ok = count == 1 || put_in_order(sources, count, error);
@@ -196,10 +197,10 @@ bool gc_read(const char *const *paths, size_t path_count, GcSink sink, GcReadNot
         uint64_t without_events = reader.output.events + 1;
         ok = read_source(&reader, &sources[i], error);
         if (count > 1 && !sources[i].has_events && reader.output.events <= without_events)
-            gc_skipped_add(&notes->empty_files, sources[i].path, 0);
+            gc_skipped_add(&notes->empty_files, sources[i].name, 0);
     }
     if (ok) flush_current(&reader);
-    if (ok && reader.output.events == 0) ok = refuse_empty(&reader, paths[0], count, error);
+    if (ok && reader.output.events == 0) ok = refuse_empty(&reader, sources[0].name, count, error);
     reader_destroy(&reader);
     for (size_t i = 0; i < count; i++) gc_blocks_close(&sources[i].blocks);
     free(sources);

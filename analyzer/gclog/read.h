@@ -7,7 +7,7 @@
 // A count of things that were passed over, and where the first of them is.
 typedef struct {
     uint64_t count;
-    const char *path; // One of the caller's paths.
+    const char *path; // One of the caller's paths, or "standard input".
     uint64_t line;    // 0 when the whole file is meant.
 } GcSkipped;
 

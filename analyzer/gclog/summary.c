@@ -164,6 +164,8 @@ static void conclude(Tallier *tallier) {
     if (summary->elapsed <= 0) summary->elapsed = NAN;
     summary->throughput = 1 - tallier->timed_paused / summary->elapsed;
     if (summary->throughput < 0) summary->throughput = 0;
+    // Every collector pauses, so a log without pauses has left them out.
+    if (summary->pauses == 0) summary->throughput = NAN;
     summary->allocation_rate = tallier->timed_allocated / summary->elapsed;
     summary->promotion_rate = tallier->timed_promoted / summary->elapsed;
     if (!tallier->has_allocation) summary->allocated = summary->allocation_rate = NAN;

@@ -103,7 +103,7 @@ typedef struct {
 typedef struct {
     GcLabel collector; // "unknown" if nothing in the log tells.
     uint64_t runs, pauses, full_gcs, concurrent_cycles, stalls;
-    double elapsed, throughput;
+    double elapsed, throughput; // Unknown in a log without times, and throughput in one without pauses.
     double pause_total, pause_max, stall_total;
     double pause_p50, pause_p90, pause_p99, pause_p999; // Real pauses, within 0.1% of the exact rank's.
     GcTallies by_kind, by_cause;

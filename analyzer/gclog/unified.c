@@ -57,8 +57,11 @@ static GcStamp read_stamp(void *context, bool at_jvm_start) {
 
 static bool read_message(Unified *unified, GcText before, GcText text, int64_t id) {
     unified->before = before;
-    return gc_messages_read(unified->messages,
-                            (GcMessage){.text = text, .id = id, .stamp = read_stamp, .context = unified});
+    return gc_messages_read(unified->messages, (GcMessage){.text = text,
+                                                           .of_collection = id != GC_UNKNOWN,
+                                                           .id = id,
+                                                           .stamp = read_stamp,
+                                                           .context = unified});
 }
 
 // Finds the next "GC(n) ", and moves past it.

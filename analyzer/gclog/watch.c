@@ -194,6 +194,11 @@ static bool is_vain_repeat(const GcWatch *watch, const GcEvent *event) {
 
 void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     GcRun *run = &watch->run;
+    // A first line that is cut off may have lost its time, and the run's clock then starts with the second.
+    if (watch->events == 1 && !run->timed && !isnan(event->time)) {
+        gc_watch_destroy(watch);
+        gc_watch_start(watch, run->number);
+    }
     watch->motive = motive_of(event);
     advance_clock(watch, event);
     run->jvm = *jvm;

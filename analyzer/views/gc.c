@@ -1,6 +1,5 @@
 #include "analyzer/views/gc.h"
 
-#include <string.h>
 #include <time.h>
 
 static DocValue size_value(int64_t bytes) {
@@ -91,12 +90,15 @@ static void add_people_figures(DocNode *section, const GcSummary *summary) {
     // Rounded down, so that only a run without pauses reads 100%.
     if (!isnan(summary->throughput))
         doc_field_format(section, NULL, "Throughput", "%.2f%%", floor(summary->throughput * 1e4) / 100);
-    doc_field_format(section, NULL, "Pauses", "%s (%s full), %s in all", text_count(summary->pauses).text,
-                     text_count(summary->full_gcs).text, text_duration(summary->pause_total).text);
-    if (summary->pauses > 0)
+    if (summary->pauses == 0) {
+        doc_field_format(section, NULL, "Pauses", "none in the log; ZGC logs them only with -Xlog:gc*");
+    } else {
+        doc_field_format(section, NULL, "Pauses", "%s (%s full), %s in all", text_count(summary->pauses).text,
+                         text_count(summary->full_gcs).text, text_duration(summary->pause_total).text);
         doc_field_format(section, NULL, "Pause time", "median %s, p90 %s, p99 %s, max %s",
                          text_duration(summary->pause_p50).text, text_duration(summary->pause_p90).text,
                          text_duration(summary->pause_p99).text, text_duration(summary->pause_max).text);
+    }
     if (summary->concurrent_cycles > 0)
         doc_field_format(section, NULL, "Concurrent cycles", "%s",
                          text_count(summary->concurrent_cycles).text);
@@ -191,9 +193,9 @@ static void add_finding(DocNode *list, const GcFinding *finding, uint64_t runs) 
 
 static void add_note(DocNode *list, const GcSkipped *skipped, const char *what) {
     if (skipped->count == 0) return;
-    const char *path = strcmp(skipped->path, "-") == 0 ? "standard input" : skipped->path;
+
     doc_bullet(list, "%s: %s (%s%s%s%s).", what, text_count(skipped->count).text,
-               skipped->count > 1 ? "the first is " : "", path, skipped->line ? ", line " : "",
+               skipped->count > 1 ? "the first is " : "", skipped->path, skipped->line ? ", line " : "",
                skipped->line ? text_count(skipped->line).text : "");
 }
 

@@ -38,6 +38,6 @@ def count(text):
     return {
         "pauses": len(pauses),
         "full_gcs": sum(full for _, full in pauses),
-        "pause_total_s": sum(durations),
-        "pause_max_s": max(durations),
+        "pause_total_s": float(sum(durations)),
+        "pause_max_s": max(durations, default=0.0),
     }

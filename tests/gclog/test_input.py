@@ -13,7 +13,8 @@ from support import heapsift, heapsift_json, scratch
 
 SAMPLES = ["8-cms-failures", "8-g1-mixed", "8-cms-verbose", "17-g1-humongous", "21-g1-spike", "25-zgc-stalls"]
 NOISE = ["[INFO] [worker-1] batch 40 done in 3.585ms (Pause requested)", "[GC-monitor] 12 of 30", "\tat a.B.c(B.java:1)",
-         '{"level":"info","event":"exit"}', "[main] Using G1", "array [1, 2", "<b>done]</b>", ""]
+         '{"level":"info","event":"exit"}', "[main] Using G1", "array [1, 2", "<b>done]</b>", "", "[info] Pause for 12ms", "--- [      main] [CMS] saved",
+         "[1] Using Parallel streams", "[2] Failed to allocate a buffer of 16M", "[Pause for 100 ms]"]
 
 OPENJ9 = """<?xml version="1.0" ?>
 <verbosegc xmlns="http://www.ibm.com/j9/verbosegc">
@@ -44,7 +45,9 @@ def each_line(text, change):
 
 def with_noise(text):
     noises = random.Random(1)
-    return each_line(text, lambda line: line + "\n" + noises.choice(NOISE) if noises.random() < 0.2 else line)
+    lines = text.splitlines()
+    noisy = [line + "\n" + noises.choice(NOISE) if noises.random() < 0.2 else line for line in lines]
+    return "\n".join(NOISE + noisy + NOISE)
 
 
 def docker_json(line):
@@ -54,6 +57,7 @@ def docker_json(line):
 CHANGES = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
     "bom": lambda text: "\ufeff" + text,
     "utf-16": lambda text: text.encode("utf-16"),
     "gzip members": lambda text: gzip.compress(text[:999].encode()) + gzip.compress(text[999:].encode()),
@@ -96,6 +100,10 @@ class MessyLogs(GcTest):
             total, cuts = counting.count(text)["pauses"], random.Random(1)
             for cut in (cuts.randrange(len(text) // 3, len(text) * 2 // 3) for _ in range(10)):
                 self.assertIn(report_of(text[:cut])["pauses"] + report_of(text[cut:])["pauses"], [total - 1, total])
+
+    def test_first_line_without_its_time(self):
+        text = text_of("8-parallel-leak")
+        self.assertEqual(report_of(text[text.index("[GC") :])["elapsed_s"], report_of(text)["elapsed_s"])
 
     def test_cut_gzip(self):
         report = report_of(path_of("17-g1-leak").read_bytes()[:8000])
@@ -151,6 +159,10 @@ class Records(GcTest):
         self.assert_figures(young, {"date": "2026-01-01T10:00:01.000Z", "heap_before": 500, "heap_after": 100})
         self.assert_figures(full, {"time": 1, "cause": "System.gc()"})
 
+    def test_zgc_without_pause_lines_claims_no_throughput(self):
+        report = report_of("[1.000s][info][gc] GC(0) Garbage Collection (Warmup) 30M(30%)->10M(10%)\n")
+        self.assert_figures(report, {"collector": "zgc", "concurrent_cycles": 1, "pauses": 0, "throughput": None})
+
     def test_time_zone(self):
         [event] = events_of("[2024-03-01T00:30:00.500+0130] GC(7) Pause Full (Why) 2M->1M(4M) 500.000ms\n")
         self.assertEqual(event["date"], "2024-02-29T23:00:00.000Z")
@@ -190,7 +202,7 @@ class Errors(GcTest):
         self.assertEqual(result.stdout, "")
 
     def test_no_events(self):
-        for text in ["", "hello\n", "[0.003s][info][gc] Using G1\n[1.000s][info][gc,heap,exit] Heap\n"]:
+        for text in ["", "\n".join(NOISE).replace("exit", "login"), "[0.003s][info][gc] Using G1\n[1.000s][info][gc,heap,exit] Heap\n"]:
             for options in [[], ["--events"]]:
                 self.assert_refused(r"(?s)no GC events.*-Xlog:gc.*PrintGCDetails", "-", *options, input=text)
 
