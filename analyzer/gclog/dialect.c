@@ -117,6 +117,18 @@ static void place_in_run(GcOutput *output, GcEvent *event) {
     output->last_end = event->time + (isnan(event->duration) ? 0 : event->duration);
 }
 
+// Numbers that were each in range may add up to one that is not, in a damaged log.
+static void forget_absurd_values(GcEvent *event) {
+    for (const GcField *field = gc_event_fields; field < gc_event_fields + gc_event_field_count; field++) {
+        void *value = (char *)event + field->offset;
+        int64_t *integer = value;
+        double *seconds = value;
+        if (field->type == GC_FIELD_INTEGER && *integer > (int64_t)GC_LARGEST_SIZE) *integer = GC_UNKNOWN;
+        if (field->type == GC_FIELD_SECONDS && *seconds > GC_LARGEST_TIME) *seconds = NAN;
+        if (field->type == GC_FIELD_DATE && (*seconds < 0 || *seconds > GC_LARGEST_TIME)) *seconds = NAN;
+    }
+}
+
 void gc_output_event(GcOutput *output, GcEvent *event) {
     gc_output_catch_up(output);
     if (event->kind == GC_EXIT && output->run_events == 0) return;
@@ -124,6 +136,7 @@ void gc_output_event(GcOutput *output, GcEvent *event) {
     derive_old(&event->old.before, event->heap.before, event->young.before);
     derive_old(&event->old.after, event->heap.after, event->young.after);
     derive_old(&event->old.capacity, event->heap.capacity, event->young.capacity);
+    forget_absurd_values(event);
     event->run = output->run;
     output->events++;
     output->run_events++;

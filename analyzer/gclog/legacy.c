@@ -134,16 +134,16 @@ static void skip_concurrent(Legacy *legacy, const Row *row, GcText *text) {
 
 // Moves past a bracket that closes without a duration, such as an application's "[GC-monitor]" or "[CMS]".
 static bool skip_untimed(GcText *text) {
-const char *next = next_bracket(*text);
-double duration;
-if (next == text->end || *next != ']' || ends_in_duration(text->at, next, &duration)) return false;
-text->at = next + 1;
-return true;
+    const char *next = next_bracket(*text);
+    double duration;
+    if (next == text->end || *next != ']' || ends_in_duration(text->at, next, &duration)) return false;
+    text->at = next + 1;
+    return true;
 }
 
 static void open_frame(Legacy *legacy, const Row *row, GcText *text) {
-Record *record = &legacy->record;
-if (row->timed && skip_untimed(text)) return;
+    Record *record = &legacy->record;
+    if (row->timed && skip_untimed(text)) return;
     if (!record->open || record->depth == MOST_FRAMES) return;
     record->frames[record->depth++] = row;
 }
@@ -151,10 +151,10 @@ if (row->timed && skip_untimed(text)) return;
 // A frame that shows what kind of record it is in.
 static void open_telling_frame(Legacy *legacy, const Row *row, GcText *text) {
     size_t depth = legacy->record.depth;
-open_frame(legacy, row, text);
-if (legacy->record.depth == depth) return;
-legacy->record.event.kind = row->kind;
-if (row->name) legacy->record.event.name = gc_label(row->name);
+    open_frame(legacy, row, text);
+    if (legacy->record.depth == depth) return;
+    legacy->record.event.kind = row->kind;
+    if (row->name) legacy->record.event.name = gc_label(row->name);
 }
 
 static void open_record(Legacy *legacy, const Row *row, GcText *text) {
@@ -237,11 +237,12 @@ static void read_occupancy(Legacy *legacy, GcText *text) {
 
 // JDK 6 and 7 log no cause by default, but a permanent generation without room is one.
 static void explain_by_permanent(const Legacy *legacy, GcEvent *event) {
-double full = 0.995 * (double)event->metaspace.capacity;
-if (full <= 0 || (double)event->metaspace.before < full) return;
-if (!event->cause.text[0]) event->cause = gc_label("Permanent Generation Full");
-if ((double)event->metaspace.after >= full && event->metaspace.capacity == legacy->output->jvm.metaspace_max)
-event->flags |= GC_METASPACE_FULL;
+    double full = 0.995 * (double)event->metaspace.capacity;
+    if (full <= 0 || (double)event->metaspace.before < full) return;
+    if (!event->cause.text[0]) event->cause = gc_label("Permanent Generation Full");
+    if ((double)event->metaspace.after >= full &&
+        event->metaspace.capacity == legacy->output->jvm.metaspace_max)
+        event->flags |= GC_METASPACE_FULL;
 }
 
 static void read_number(Legacy *legacy, GcText *text) {
@@ -369,10 +370,10 @@ static void read_open(Legacy *legacy, GcText *text) {
     for (; row && row < rows + COUNT_OF(rows) && *row->start.text == (char)first; row++) {
         if (!gc_scan_word(text, row->start)) continue;
         row->read(legacy, row, text);
-// A bracket that leaves nothing open may be an application's.
-bool certain = row->standalone || (legacy->record.open && text->at[-1] != ']');
-if (certain) gc_output_sign(legacy->output, row->sign);
-legacy->recognised |= certain || legacy->output->dialect == &gc_legacy_dialect;
+        // A bracket that leaves nothing open may be an application's.
+        bool certain = row->standalone || (legacy->record.open && text->at[-1] != ']');
+        if (certain) gc_output_sign(legacy->output, row->sign);
+        legacy->recognised |= certain || legacy->output->dialect == &gc_legacy_dialect;
         return;
     }
     // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.

@@ -126,7 +126,7 @@ bool gc_scan_date(GcText *text, double *seconds) {
         !scan_digits(&rest, 2, "T", &day) || !scan_digits(&rest, 2, ":", &hour) ||
         !scan_digits(&rest, 2, ":", &minute) || !gc_scan_decimal(&rest, &second))
         return false;
-    if (year < 1971 || month > 12 || second >= 62) return false;
+    if (year < 1970 || month > 12 || second >= 62) return false;
     GcText zone = rest;
     int sign = gc_scan(&zone, "+") ? 1 : -(int)gc_scan(&zone, "-"), zone_hours, zone_minutes;
     if (sign != 0 && scan_digits(&zone, 2, NULL, &zone_hours)) {

@@ -122,7 +122,11 @@ static bool read_other_message(Unified *unified, GcText line) {
 }
 
 static bool read_line(void *state, GcText line) {
-    return read_numbered_messages(state, line) || read_other_message(state, line);
+    Unified *unified = state;
+    if (read_numbered_messages(unified, line)) return true;
+    // Amid another dialect's lines, it takes a JVM's start or an event to show that the message is no
+    // lookalike.
+    return read_other_message(unified, line) && !unified->output->unflushed;
 }
 
 static void *create(GcOutput *output) {

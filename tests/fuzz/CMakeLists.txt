@@ -1,0 +1,13 @@
+# libFuzzer targets. Every build compiles them; one by Clang with HEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
+# also links them, as fuzz_NAME.
+function(heapsift_fuzzer name)
+  add_library(fuzz_${name}_code OBJECT ${name}.c)
+  target_link_libraries(fuzz_${name}_code PUBLIC ${ARGN})
+  if(HEAPSIFT_SANITIZE MATCHES fuzzer-no-link)
+    add_executable(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_code)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endif()
+endfunction()
+
+heapsift_fuzzer(gc_log views)
