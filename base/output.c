@@ -69,6 +69,15 @@ static bool clear_partial(const char *partial) {
     return cleared;
 }
 
+void output_clear_abandoned(const char *path) {
+    char partial[PATH_MAX + 16];
+    snprintf(partial, sizeof partial, "%s.partial", path);
+    int descriptor = open(partial, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0) return;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && lock_named(descriptor, partial)) unlink(partial);
+    close(descriptor);
+}
+
 static void name_partial(Output *output) {
     snprintf(output->partial, sizeof output->partial, "%s.partial", output->path);
 }

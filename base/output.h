@@ -33,5 +33,8 @@ bool output_open(Output *output, const char *path, unsigned flags, Error *error)
 bool output_commit(Output *output, Error *error);
 void output_discard(Output *output);
 
+// For a reader of `path`: removes what a killed writer left, and does not wait for a live one.
+void output_clear_abandoned(const char *path);
+
 // Whether both paths lead to one existing file, through links or not.
 bool output_same_file(const char *path, const char *other);

@@ -66,3 +66,12 @@ bool text_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
+
+bool text_has_word(const char *words, const char *word) {
+    size_t wanted = strlen(word);
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == wanted && memcmp(words, word, length) == 0) return true;
+    }
+    return false;
+}

@@ -22,3 +22,5 @@ ShortText text_address(uint64_t address);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+// Whether `word` is one of the space-separated `words`.
+bool text_has_word(const char *words, const char *word);

@@ -1,0 +1,23 @@
+// Sets of small numbers, one bit each.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline size_t bits_words(uint64_t count) {
+    return count / 64 + 1;
+}
+
+static inline bool bits_has(const uint64_t *bits, uint64_t number) {
+    return bits[number / 64] >> number % 64 & 1;
+}
+
+static inline void bits_add(uint64_t *bits, uint64_t number) {
+    bits[number / 64] |= (uint64_t)1 << number % 64;
+}
+
+// `multiple` is a power of two.
+static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
+    return (value + multiple - 1) & ~(multiple - 1);
+}

@@ -1,0 +1,14 @@
+// Large flat arrays, straight from the kernel: zeroed, on huge pages, and costing nothing until touched.
+// Reserving an upper bound is therefore cheap, and freeing lowers the resident size at once.
+#pragma once
+
+#include <stddef.h>
+
+void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
+// Gives back the memory of the first `bytes`, which are not read again.
+void pages_release_front(void *pages, size_t bytes);
+// Accepts NULL.
+void pages_free(void *pages);
+
+// Frees the array and forgets it.
+#define PAGES_DROP(pointer) (pages_free(pointer), (void)((pointer) = NULL))

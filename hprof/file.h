@@ -1,0 +1,43 @@
+// An open dump: its header, and its bytes at any offset. Threads may share it, each with a window of its own.
+#pragma once
+
+#include "base/error.h"
+#include "hprof/format.h"
+
+#include <stddef.h>
+
+typedef struct {
+    char *name; // what messages call it
+    int descriptor;
+    uint64_t size; // unpacked
+    unsigned id_bytes;
+    bool is_android;
+    bool packing_is_cut; // the gzip or zstd data ends too early
+    uint64_t epoch_milliseconds;
+} HprofFile;
+
+// A packed file or a pipe ("-" is standard input) is first unpacked into a nameless file in `scratch_folder`.
+// A file of another kind gets an error that says what it is. Returns NULL on failure.
+HprofFile *hprof_file_open(const char *path, const char *scratch_folder, Error *error);
+// Accepts NULL.
+void hprof_file_close(HprofFile *file);
+
+// A buffer over part of the file. It reads far ahead while its user moves steadily and little after a jump,
+// so the contents of large arrays are never read at all. Start with `{.file = file}`.
+typedef struct {
+    const HprofFile *file;
+    uint8_t *bytes;
+    uint64_t offset; // of bytes[0]
+    size_t filled, capacity, read_ahead;
+    Error failure; // set by a read that failed inside the file's size
+} HprofWindow;
+
+const uint8_t *hprof_window_move(HprofWindow *window, uint64_t offset, size_t size);
+void hprof_window_destroy(HprofWindow *window);
+
+// The `size` bytes at `offset`, valid until the next call. NULL past the end of the file or on a failed read.
+static inline const uint8_t *hprof_window_at(HprofWindow *window, uint64_t offset, size_t size) {
+    if (offset >= window->offset && offset - window->offset + size <= window->filled)
+        return window->bytes + (offset - window->offset);
+    return hprof_window_move(window, offset, size);
+}

@@ -1,0 +1,36 @@
+// The top-level records of one dump: its names and stack traces, and where its heap data lies.
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "hprof/file.h"
+
+// A run of heap items in the file.
+typedef struct {
+    uint64_t start, end;
+} HprofSpan;
+
+typedef struct {
+    ARRAY(HprofSpan) segments;
+    unsigned dump_number, dump_count; // counted from 1
+    // The file ends inside the dump. The last segment may then end inside an item.
+    bool is_truncated;
+
+    HprofWindow window;
+    Map symbols, frames, traces; // id or serial -> the offset of its record
+    Map class_names;             // class id -> symbol id
+    Map class_ids;               // class serial -> class id
+} HprofOutline;
+
+// Reads dump `dump_number` of the file, or the last one for 0. Destroy the outline after a failure too.
+bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned dump_number, Error *error);
+void hprof_outline_destroy(HprofOutline *outline);
+
+// The look-ups read the file, so threads may not share them. Texts are UTF-8, and NULL if the file lacks
+// them.
+const char *hprof_outline_symbol(HprofOutline *outline, HprofId id, Arena *arena);
+// Spelled as in Java source.
+const char *hprof_outline_class_name(HprofOutline *outline, HprofId class_id, Arena *arena);
+// The frames of a trace from the top down; one that the file lacks is all zeros. Release them with free().
+HprofFrame *hprof_outline_trace(HprofOutline *outline, uint32_t serial, uint32_t *count);
