@@ -1,10 +1,14 @@
 add_library(cli STATIC
+  analyze.c
   commands.c
+  explore.c
   gc.c
   help.c
   options.c
+  session.c
 )
 target_link_libraries(cli PUBLIC
+  index
   report
   views
 )

@@ -43,5 +43,11 @@ bool command_lists_option(const Command *command, const Option *option);
     for (const Option *(option) = OPTIONS; (option) < OPTIONS + OPTION_COUNT; (option)++)                    \
         if (command_lists_option(command, option))
 
+CommandFunction command_analyze;
+CommandFunction command_suspects;
+CommandFunction command_histogram;
+CommandFunction command_dominators;
+CommandFunction command_paths;
+CommandFunction command_object;
 CommandFunction command_gc;
 CommandFunction command_help;

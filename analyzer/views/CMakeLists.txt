@@ -1,7 +1,14 @@
 add_library(views STATIC
+  dominators.c
   gc.c
+  heap.c
+  histogram.c
+  object.c
+  paths.c
+  suspects.c
 )
 target_link_libraries(views PUBLIC
+  diagnose
   gclog
   report
 )

@@ -1,0 +1,8 @@
+// Follows the holdings tree down to where one measure piles up: the places where one container has many
+// members.
+#pragma once
+
+#include "analyzer/diagnose/suspects.h"
+
+// Appends the area's suspects, the largest first, with the facts of their shape.
+void piles_find(Heap *heap, const Holdings *holdings, Area area, Findings *findings);

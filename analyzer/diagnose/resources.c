@@ -1,0 +1,217 @@
+#include "analyzer/diagnose/resources.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/search.h"
+#include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_THREADS = 100 };
+
+// Frames in which a thread waits for something to do, rather than for a step of what it is doing.
+static const struct {
+    const char *class_ending, *methods;
+} IDLE_FRAMES[] = {
+    {"Queue", "take poll remove"},     {"Deque", "take takeFirst takeLast poll pollFirst"},
+    {"ThreadPoolExecutor", "getTask"}, {"ForkJoinPool", "awaitWork"},
+    {"TimerThread", "mainLoop"},       {"SelectorImpl", "select"},
+    {"ServerSocket", "accept"},
+};
+
+static ClassIndex find_either(const Heap *heap, const char *name, const char *older_name) {
+    ClassIndex index = classes_find(&heap->classes, name);
+    return index == NO_CLASS ? classes_find(&heap->classes, older_name) : index;
+}
+
+static bool has_key(Heap *heap, ObjectIndex map, const char *key, Arena *arena) {
+    enum { MOST_PROPERTIES = 10000 };
+    Entries entries = map == NO_OBJECT ? (Entries){0} : collection_entries(heap, map, MOST_PROPERTIES);
+    bool is_found = false;
+    for (size_t i = 0; i < entries.count && !is_found; i++) {
+        const char *text = values_string(heap, entries.items[i].key, strlen(key) + 1, arena);
+        is_found = text && strcmp(text, key) == 0;
+    }
+    free(entries.items);
+    return is_found;
+}
+
+// Unless MaxDirectMemorySize is given, the JDK sets its direct limit to Runtime.maxMemory(), which so
+// survives in the dump. Since JDK 9 the property is there only if it was given.
+static void read_limits(Heap *heap, Findings *findings) {
+    ClassIndex vm = find_either(heap, "jdk.internal.misc.VM", "sun.misc.VM");
+    int64_t limit = values_number(heap, vm, "directMemory", 0);
+    facts_set(&findings->facts, FACT_DIRECT_LIMIT, (double)limit, NULL);
+    ObjectIndex properties = heap_reference(heap, vm, "savedProps");
+    uint64_t used = summary_bytes(&heap->summary);
+    if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
+        !has_key(heap, properties, "sun.nio.MaxDirectMemorySize", &findings->arena))
+        facts_set(&findings->facts, FACT_HEAP_LIMIT, (double)limit, NULL);
+}
+
+static void charge_direct_buffers(Heap *heap, Findings *findings, Charges *charges) {
+    ClassIndex bits = classes_find(&heap->classes, "java.nio.Bits");
+    double reserved = (double)values_number(heap, bits, "TOTAL_CAPACITY",
+                                            values_number(heap, bits, "totalCapacity", 0)),
+           found = 0;
+    Objects buffers = search_instances(
+        heap, search_subclasses(heap, "java.nio.DirectByteBuffer", &findings->arena), UINT64_MAX);
+    for (const ObjectIndex *buffer = buffers.items; buffer < buffers.items + buffers.count; buffer++) {
+        // Slices have no cleaner, and a mapped file's does not free memory of ours.
+        if (heap_reference(heap, *buffer, "cleaner") == NO_OBJECT ||
+            heap_reference(heap, *buffer, "fd") != NO_OBJECT)
+            continue;
+        int64_t capacity = values_number(heap, *buffer, "capacity", 0);
+        if (capacity <= 0) continue;
+        ARRAY_PUSH(charges, (Charge){*buffer, MEASURE_DIRECT, (uint64_t)capacity});
+        found += (double)capacity;
+    }
+    free(buffers.items);
+    facts_set(&findings->facts, FACT_DIRECT_USED, MAX(reserved, found), NULL);
+}
+
+static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
+    Map copies = {0}, copies_by_loader_class = {0};
+    uint64_t unloadable = 0, redefined = 0, most = 0;
+    const char *commonest = NULL;
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        const Class *klass = &heap->classes.items[i];
+        if (klass->loader == NO_OBJECT || klass->element_type ||
+            heap_above(heap, COLUMN_HOLDER, i) == NO_OBJECT)
+            continue;
+        ARRAY_PUSH(charges, (Charge){i, MEASURE_CLASSES, 1});
+        unloadable++;
+        const Class *loader_class = heap_class(heap, klass->loader);
+        // Lambdas share a stable name, and each reflection accessor has a loader to itself; neither is a
+        // copy.
+        if (strstr(klass->name, "$$Lambda") || text_ends_with(loader_class->name, ".DelegatingClassLoader") ||
+            map_add(&copies, map_text_key(name_stable(klass->name, &findings->arena)), 1) == 1)
+            continue;
+        redefined++;
+        uint64_t count = map_add(&copies_by_loader_class, map_text_key(loader_class->name), 1);
+        if (count > most) commonest = loader_class->name;
+        most = MAX(most, count);
+    }
+    facts_set(&findings->facts, FACT_UNLOADABLE_CLASSES, (double)unloadable, NULL);
+    facts_set(&findings->facts, FACT_REDEFINED_CLASSES, (double)redefined, commonest);
+    map_destroy(&copies);
+    map_destroy(&copies_by_loader_class);
+}
+
+static void count_finalizer_backlog(Heap *heap, Findings *findings) {
+    if (heap->summary.objects[REACH_FINAL] == 0) return;
+    Objects references = search_instances(
+        heap, search_subclasses(heap, "java.lang.ref.FinalReference", &findings->arena), UINT64_MAX);
+    uint64_t *counts = memory_new(heap->classes.count, sizeof *counts), waiting = 0;
+    ClassIndex commonest = 0;
+    for (size_t i = 0; i < references.count; i++) {
+        Edges edges = heap_edges(heap, references.items[i]);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+            ObjectIndex referent = heap_target(heap, edge);
+            if (heap_slot(heap, edge) != REACH_FINAL || heap_reachability(heap, referent) != REACH_FINAL)
+                continue;
+            waiting++;
+            if (++counts[heap_class_index(heap, referent)] > counts[commonest])
+                commonest = heap_class_index(heap, referent);
+        }
+    }
+    facts_set(&findings->facts, FACT_AWAITING_FINALIZER, (double)waiting,
+              heap->classes.items[commonest].name);
+    free(counts);
+    free(references.items);
+}
+
+Charges resources_measure(Heap *heap, Findings *findings) {
+    Charges charges = {0};
+    read_limits(heap, findings);
+    charge_direct_buffers(heap, findings, &charges);
+    charge_classes(heap, findings, &charges);
+    count_finalizer_backlog(heap, findings);
+    return charges;
+}
+
+bool resources_are_notable(const Facts *facts, Area area) {
+    if (area == AREA_DIRECT) return facts->of[FACT_DIRECT_USED].value >= NOTABLE_DIRECT_BYTES;
+    return facts->of[FACT_REDEFINED_CLASSES].value >= NOTABLE_COPIES ||
+           facts->of[FACT_UNLOADABLE_CLASSES].value >= NOTABLE_CLASSES;
+}
+
+bool resources_thread_is_idle(Heap *heap, uint32_t thread) {
+    const Stacks *stacks = threads_stacks(heap);
+    const Frame *frame;
+    for (uint32_t depth = 0;
+         (frame = stacks_frame(stacks, thread, depth)) && name_origin(frame->class_name) == ORIGIN_PLATFORM;
+         depth++)
+        for (size_t i = 0; i < COUNT_OF(IDLE_FRAMES); i++)
+            if (text_ends_with(frame->class_name, IDLE_FRAMES[i].class_ending) &&
+                text_has_word(IDLE_FRAMES[i].methods, frame->method))
+                return !stacks->threads.items[thread].ran_out_of_memory;
+    return false;
+}
+
+// Pool threads have no frame of the application, so a pool's thread factory or name is the only lead.
+static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
+    const Thread *thread = &threads_stacks(heap)->threads.items[index];
+    const Frame *frame = threads_telling_frame(heap, index, 0);
+    if (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) return frame_method(frame, arena);
+    for (uint32_t depth = thread->frame_count; depth-- > 0;) {
+        frame = stacks_frame(threads_stacks(heap), index, depth);
+        if (strcmp(frame->method, "run") != 0 && strcmp(frame->method, "runWith") != 0)
+            return frame_method(frame, arena);
+    }
+    return heap_class(heap, thread->object)->name;
+}
+
+// The executor whose worker a thread is, or NO_OBJECT.
+static ObjectIndex pool_of(Heap *heap, const Thread *thread) {
+    const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
+    for (uint32_t i = 0; i < thread->local_count; i++)
+        if (heap_is_instance_of(heap, locals[i].object, "java.util.concurrent.ThreadPoolExecutor"))
+            return locals[i].object;
+    return NO_OBJECT;
+}
+
+static int compare_groups(const void *left_item, const void *right_item) {
+    const Suspect *left = left_item, *right = right_item;
+    double left_count = suspect_fact(left, FACT_GROUP), right_count = suspect_fact(right, FACT_GROUP);
+    return left_count != right_count ? COMPARE(right_count, left_count)
+                                     : COMPARE(left->object, right->object);
+}
+
+void resources_find_thread_piles(Heap *heap, Findings *findings) {
+    enum { MOST_GROUPS = 5 };
+    const Stacks *stacks = threads_stacks(heap);
+    if (stacks->threads.count < NOTABLE_THREADS) return;
+    ARRAY(Suspect) groups = {0};
+    Map places = {0}, pools = {0};
+    for (uint32_t i = 0; i < stacks->threads.count; i++) {
+        const Thread *thread = &stacks->threads.items[i];
+        Suspect like = {.area = AREA_THREADS,
+                        .tenure = TENURE_THREAD,
+                        .owner = thread_owner(heap, i, &findings->arena),
+                        .class_name = heap_class(heap, thread->object)->name,
+                        .object = thread->object};
+        uint64_t place = map_put_first(
+            &places, map_text_key(like.owner) ^ heap_class_index(heap, thread->object), groups.count);
+        if (place == groups.count) ARRAY_PUSH(&groups, like);
+        Suspect *group = &groups.items[place];
+        Fact *facts = group->facts.of;
+        group->retained += heap_get(heap, COLUMN_RETAINED, thread->object);
+        facts[FACT_AMOUNT].value = facts[FACT_THREADS].value = ++facts[FACT_GROUP].value;
+        facts[FACT_IN_IDLE_THREAD].value += resources_thread_is_idle(heap, i);
+        ObjectIndex pool = pool_of(heap, thread);
+        facts[FACT_POOLS].value += pool != NO_OBJECT && map_add(&pools, pool, 1) == 1;
+    }
+    ARRAY_SORT(&groups, compare_groups);
+    for (size_t i = 0;
+         i < MIN(groups.count, MOST_GROUPS) && suspect_fact(&groups.items[i], FACT_GROUP) >= NOTABLE_THREADS;
+         i++) {
+        Facts *facts = &groups.items[i].facts;
+        facts->of[FACT_IN_IDLE_THREAD].value /= facts->of[FACT_GROUP].value;
+        ARRAY_PUSH(&findings->suspects, groups.items[i]);
+    }
+    free(groups.items);
+    map_destroy(&places);
+    map_destroy(&pools);
+}

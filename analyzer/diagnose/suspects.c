@@ -1,0 +1,111 @@
+#include "analyzer/diagnose/suspects.h"
+
+#include "analyzer/diagnose/piles.h"
+#include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/resources.h"
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const char *const AREA_NAMES[AREA_COUNT] = {
+    [AREA_HEAP] = "heap",       [AREA_METASPACE] = "metaspace", [AREA_DIRECT] = "direct",
+    [AREA_THREADS] = "threads", [AREA_NONE] = "none",
+};
+
+static void save(const Findings *findings, Heap *heap) {
+    sqlite3_stmt *insert =
+        store_prepare(heap->store, "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    facts_save(&findings->facts, 0, heap->store);
+    for (uint32_t id = 1; id <= findings->suspects.count; id++) {
+        const Suspect *suspect = &findings->suspects.items[id - 1];
+        store_run(heap->store, insert, "utttlluuu", id, AREA_NAMES[suspect->area], suspect->owner,
+                  suspect->class_name, heap_get(heap, COLUMN_ADDRESS, suspect->object), suspect->retained,
+                  suspect->object, suspect->holding, (uint32_t)suspect->tenure);
+        facts_save(&suspect->facts, id, heap->store);
+    }
+    sqlite3_finalize(insert);
+}
+
+void findings_record(Heap *heap) {
+    Findings findings = {0};
+    threads_record_details(heap);
+    Charges charges = resources_measure(heap, &findings);
+    Holdings holdings = holdings_build(heap, charges.items, charges.count, &findings.arena);
+    free(charges.items);
+    holdings_save(&holdings, heap->store);
+
+    piles_find(heap, &holdings, AREA_HEAP, &findings);
+    if (resources_are_notable(&findings.facts, AREA_METASPACE))
+        piles_find(heap, &holdings, AREA_METASPACE, &findings);
+    if (resources_are_notable(&findings.facts, AREA_DIRECT))
+        piles_find(heap, &holdings, AREA_DIRECT, &findings);
+    for (size_t i = 0; i < findings.suspects.count; i++)
+        probes_examine(heap, &findings.suspects.items[i], &findings.arena);
+    resources_find_thread_piles(heap, &findings);
+    save(&findings, heap);
+    findings_destroy(&findings);
+}
+
+Findings findings_load(Heap *heap) {
+    enum { MOST_STORED = 1000 };
+    Findings findings = {0};
+    sqlite3_stmt *row =
+        store_prepare(heap->store, "SELECT area, owner, class, retained, object, holding, tenure"
+                                   " FROM suspects ORDER BY id");
+    while (store_next(heap->store, row)) {
+        Suspect suspect = {.owner = arena_text(&findings.arena, store_text(row, 1)),
+                           .class_name = arena_text(&findings.arena, store_text(row, 2)),
+                           .retained = store_number(row, 3),
+                           .object = store_index(row, 4, heap->object_count),
+                           .holding = (uint32_t)store_number(row, 5),
+                           .tenure = (Tenure)MIN(store_number(row, 6), TENURE_OTHER)};
+        while (suspect.area < AREA_NONE && strcmp(AREA_NAMES[suspect.area], store_text(row, 0)) != 0)
+            suspect.area++;
+        if (suspect.object == NO_OBJECT || suspect.area == AREA_NONE ||
+            findings.suspects.count == MOST_STORED)
+            store_damaged(heap->store, "its suspects are wrong");
+        else
+            ARRAY_PUSH(&findings.suspects, suspect);
+    }
+    facts_load(&findings.facts, 0, heap->store, &findings.arena);
+    for (uint32_t i = 0; i < findings.suspects.count; i++)
+        facts_load(&findings.suspects.items[i].facts, i + 1, heap->store, &findings.arena);
+    return findings;
+}
+
+void findings_destroy(Findings *findings) {
+    free(findings->suspects.items);
+    arena_destroy(&findings->arena);
+}
+
+const char *suspect_pile_text(const Suspect *suspect, Arena *arena) {
+    const char *name = text_starts_with(suspect->class_name, "class ") ? suspect->class_name
+                                                                       : name_simple(suspect->class_name);
+    Fact contents = suspect->facts.of[FACT_CONTENTS];
+    uint64_t group = (uint64_t)suspect_fact(suspect, FACT_GROUP);
+    if (suspect->area == AREA_THREADS)
+        return arena_format(arena, "%s threads of class %s", text_count(group).text, name);
+    const char *text = name;
+    if (group > 1)
+        text = arena_format(arena, "%s %s%s", text_count(group).text,
+                            suspect_fact(suspect, FACT_LINKED) > 0 ? "linked " : "", name);
+    if (contents.value > 0)
+        text = arena_format(arena, "%s %s %s %s", text, group > 1 ? "with" : "of",
+                            text_count((uint64_t)contents.value).text,
+                            contents.subject[0] ? name_simple(contents.subject) : "entries");
+    return suspect_fact(suspect, FACT_REMAINDER) > 0 ? arena_format(arena, "The rest of %s", text) : text;
+}
+
+const char *suspect_owner_text(const Suspect *suspect, Arena *arena) {
+    LinkKind kind = (LinkKind)MIN(suspect_fact(suspect, FACT_OWNER_KIND), LINK_KIND_COUNT);
+    const char *member = name_simple_member(suspect->owner), *text = kind ? member : suspect->owner;
+    if (kind == LINK_STATIC) text = arena_format(arena, "static %s", member);
+    if (kind == LINK_LOCAL) text = arena_format(arena, "a local in %s", member);
+    if (kind == LINK_THREAD_LOCAL) text = arena_format(arena, "the ThreadLocal %s", member);
+    uint64_t threads = (uint64_t)suspect_fact(suspect, FACT_THREADS);
+    return threads > 1 && suspect->area != AREA_THREADS
+               ? arena_format(arena, "%s in %s threads", text, text_count(threads).text)
+               : text;
+}

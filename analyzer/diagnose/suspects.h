@@ -1,0 +1,56 @@
+// The owners in which memory piles up. They are found when the index is built, and kept in it.
+#pragma once
+
+#include "analyzer/diagnose/facts.h"
+#include "analyzer/heap/holdings.h"
+
+typedef enum { AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_NONE, AREA_COUNT } Area;
+extern const char *const AREA_NAMES[AREA_COUNT];
+
+// What keeps a suspect alive, and so how long it may live. Indexes store these numbers.
+typedef enum {
+    TENURE_STATIC,
+    TENURE_THREAD,
+    TENURE_THREAD_LOCAL,
+    TENURE_FRAME,
+    TENURE_OTHER,
+    TENURE_COUNT
+} Tenure;
+
+typedef struct {
+    Area area;
+    Tenure tenure;
+    const char *owner; // the field or method to open
+    const char *class_name;
+    ObjectIndex object; // the container, or the largest of a group
+    uint32_t holding;   // 0 for a group of threads
+    // The heap that this owner holds. An object that several owners share is charged to one of them.
+    uint64_t retained;
+    Facts facts;
+} Suspect;
+
+typedef struct {
+    // The heap's, those that hold most strongly first; then each other area's, by its own measure.
+    ARRAY(Suspect) suspects;
+    Facts facts; // of the whole dump
+    Arena arena;
+} Findings;
+
+static inline double suspect_fact(const Suspect *suspect, FactId id) {
+    return suspect->facts.of[id].value;
+}
+
+// What no collection would give back.
+static inline uint64_t suspect_firm_bytes(const Suspect *suspect) {
+    return suspect->retained - MIN((uint64_t)suspect_fact(suspect, FACT_RECLAIMABLE), suspect->retained);
+}
+
+// Completes a new index with thread names, holdings, suspects and facts.
+void findings_record(Heap *heap);
+Findings findings_load(Heap *heap);
+void findings_destroy(Findings *findings);
+
+// "HashMap of 412,000 Order"
+const char *suspect_pile_text(const Suspect *suspect, Arena *arena);
+// "static OrderService.byId"
+const char *suspect_owner_text(const Suspect *suspect, Arena *arena);

@@ -1,0 +1,162 @@
+#include "analyzer/graph/build.h"
+
+#include "analyzer/graph/link.h"
+#include "analyzer/graph/reach.h"
+#include "analyzer/graph/retained.h"
+#include "analyzer/store/column_writer.h"
+#include "analyzer/store/packing.h"
+#include "base/pages.h"
+#include "base/progress.h"
+#include "base/workers.h"
+
+// Each phase frees what the later ones do not need, since the peak of memory is as much a limit as time is.
+// A search of the graph cannot be shared out, so each runs beside other work, mostly the writing of columns.
+typedef struct {
+    const HeapModel *model;
+    unsigned threads;
+    Store *store;
+    Summary summary;
+    HprofOutline outline;
+    Survey survey;
+    Catalog catalog;
+    Numbering numbering;
+    Roots roots;
+    Graph graph;
+    Reach reach;
+    Dominators dominators;
+} Build;
+
+static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number, Error *error) {
+    if (!hprof_outline_read(&build->outline, file, dump_number, error) ||
+        !survey_run(&build->survey, &build->outline, build->threads, error) ||
+        !catalog_create(&build->catalog, &build->survey, &build->outline, build->model, error))
+        return false;
+    Catalog *catalog = &build->catalog;
+    Layout layout = layout_infer(catalog, &build->survey, build->model);
+    build->numbering =
+        numbering_create(&build->survey, &catalog->numbers, catalog->first_dumped_object, build->threads);
+    survey_drop_ids(&build->survey);
+    build->roots = roots_create(&build->survey, catalog, &build->numbering, build->model, build->store);
+    *error = build->outline.window.failure;
+    if (error->kind != ERROR_NONE) return false;
+
+    Summary *summary = &build->summary;
+    summary->dump_number = build->outline.dump_number;
+    summary->dump_count = build->outline.dump_count;
+    summary->is_complete = !build->outline.is_truncated;
+    summary->has_roots = summary->is_complete || build->roots.has_threads;
+    summary->header_bytes = layout.header_bytes;
+    summary->reference_bytes = layout.reference_bytes;
+    summary->alignment = layout.alignment;
+    summary->first_dumped_object = catalog->first_dumped_object;
+    summary->roots = build->roots.objects.count;
+    LinkJob job = {&build->survey, catalog,      &build->numbering, &build->roots,
+                   &layout,        build->model, build->store,      build->threads};
+    return link_run(&job, &build->graph, &summary->dangling_references, error);
+}
+
+static void write_edges(Build *build) {
+    const Graph *graph = &build->graph;
+    numbering_save(&build->numbering, graph->object_count, build->store);
+    numbering_destroy(&build->numbering);
+    column_write(build->store, COLUMN_TARGET, graph->targets, sizeof *graph->targets, graph->edge_count);
+    ColumnWriter *writer = column_writer_create(build->store, COLUMN_FIRST_EDGE);
+    uint64_t values[CHUNK_VALUES];
+    for (uint64_t first = 0; first < graph->object_count; first += CHUNK_VALUES) {
+        size_t count = MIN(CHUNK_VALUES, graph->object_count - first);
+        for (size_t i = 0; i < count; i++) values[i] = graph_edges(graph, (uint32_t)(first + i)).first;
+        column_writer_append(writer, values, sizeof *values, count);
+    }
+    column_writer_append(writer, &graph->edge_count, sizeof graph->edge_count, 1);
+    column_writer_finish(writer);
+}
+
+static void find_owners_beside_edges(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    Build *build = context;
+    if (task == 0)
+        build->reach = reach_find_owners(&build->graph, &build->roots, !build->summary.is_complete);
+    else
+        write_edges(build);
+}
+
+static void write_chains(Build *build) {
+    uint32_t count = build->graph.object_count;
+    column_write(build->store, COLUMN_HOLDER, build->reach.holders, sizeof(ObjectIndex), count);
+    column_write(build->store, COLUMN_HOLDER_LABEL, build->reach.labels, sizeof(Label), count);
+    column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1, count);
+    reach_destroy(&build->reach);
+    ObjectIndex *nearest = reach_find_nearest(&build->graph, &build->roots);
+    PAGES_DROP(build->graph.labels);
+    column_write(build->store, COLUMN_NEAREST, nearest, sizeof *nearest, count);
+    pages_free(nearest);
+}
+
+static void search_beside_chains(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    Build *build = context;
+    if (task == 0)
+        write_chains(build);
+    else
+        build->dominators = dominators_search(&build->graph, &build->roots.objects);
+}
+
+// A loader counts if it is reachable or, like the boot loader, has defined a class that is.
+static void count_classes_and_loaders(Build *build) {
+    const Classes *classes = &build->catalog.classes;
+    bool has_boot_classes = false;
+    for (ClassIndex i = 0; i < classes->count; i++) {
+        if (classes_extends(classes, i, "java.lang.ClassLoader"))
+            build->summary.loaders += classes->items[i].totals.instances;
+        if (!build->dominators.numbers[i]) continue;
+        build->summary.classes++;
+        has_boot_classes |= classes->items[i].loader == NO_OBJECT;
+    }
+    build->summary.loaders += has_boot_classes && !build->model->has_boot_loader_object;
+}
+
+static void analyze_graph(Build *build) {
+    Graph *graph = &build->graph;
+    progress_begin("Following references", graph->object_count);
+    workers_run(build->threads, 2, find_owners_beside_edges, build);
+    build->summary.orphans = build->roots.objects.count - build->summary.roots;
+    if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
+    if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
+
+    progress_begin("Finding dominators", 3 * (uint64_t)graph->object_count);
+    workers_run(build->threads, 2, search_beside_chains, build);
+    graph_destroy(graph);
+    dominators_solve(&build->dominators);
+    RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
+                       build->threads, &build->catalog.classes, &build->roots.stacks,
+                       &build->summary};
+    retained_run(&job, &build->dominators);
+    count_classes_and_loaders(build);
+}
+
+bool graph_build(const HprofFile *file, const BuildOptions *options, Store *store, Error *error) {
+    Build build = {.model = &HEAP_MODELS[options->model],
+                   .threads = options->threads,
+                   .store = store,
+                   .summary = {.source = options->source,
+                               .model = options->model,
+                               .dump_bytes = file->size,
+                               .epoch_milliseconds = file->epoch_milliseconds,
+                               .id_bytes = file->id_bytes,
+                               .is_android = file->is_android}};
+    bool ok = read_graph(&build, file, options->dump_number, error);
+    hprof_outline_destroy(&build.outline);
+    survey_destroy(&build.survey);
+    if (ok) {
+        analyze_graph(&build);
+        classes_save(&build.catalog.classes, store);
+        stacks_save(&build.roots.stacks, store);
+        summary_save(&build.summary, store);
+    }
+    dominators_destroy(&build.dominators);
+    graph_destroy(&build.graph);
+    roots_destroy(&build.roots);
+    numbering_destroy(&build.numbering);
+    catalog_destroy(&build.catalog);
+    return ok && store_check(store, error);
+}

@@ -1,0 +1,15 @@
+// Turns a dump into the graph's part of an index: every column, and the classes, roots, stacks and summary.
+#pragma once
+
+#include "analyzer/store/model.h"
+#include "analyzer/store/summary.h"
+#include "hprof/file.h"
+
+typedef struct {
+    HeapModelId model;
+    unsigned dump_number; // 0 for the last
+    unsigned threads;
+    Fingerprint source;
+} BuildOptions;
+
+bool graph_build(const HprofFile *file, const BuildOptions *options, Store *store, Error *error);

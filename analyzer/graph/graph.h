@@ -1,0 +1,41 @@
+// The object graph in memory: for each node, a run of edges in one flat array.
+#pragma once
+
+#include "analyzer/store/schema.h"
+#include "base/memory.h"
+
+typedef ARRAY(ObjectIndex) ObjectList;
+
+typedef struct {
+    uint32_t object_count;
+    uint32_t node_count; // the objects, then any stack frames
+    uint64_t edge_count;
+    // Where each node's edges start, and one entry more. Only the low 32 bits are kept; `wraps` lists the
+    // entries at which the rest goes up by one.
+    uint32_t *first_edges;
+    ObjectList wraps;
+    ObjectIndex *targets;
+    Label *labels;
+} Graph;
+
+typedef struct {
+    uint64_t first, end;
+} EdgeRange;
+
+static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
+    uint64_t first = graph->first_edges[node];
+    uint32_t count = graph->first_edges[node + 1] - graph->first_edges[node];
+    for (size_t i = 0; i < graph->wraps.count && graph->wraps.items[i] <= node; i++)
+        first += (uint64_t)1 << 32;
+    return (EdgeRange){first, first + count};
+}
+
+// Entries are set in rising order.
+static inline void graph_set_first_edge(Graph *graph, uint32_t node, uint64_t edge) {
+    graph->first_edges[node] = (uint32_t)edge;
+    if (edge >> 32 > graph->wraps.count) ARRAY_PUSH(&graph->wraps, node);
+}
+
+// The limits only reserve address space.
+Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges);
+void graph_destroy(Graph *graph);

@@ -1,0 +1,11 @@
+// The retained size of each class, package and loader. An instance that another of its group dominates is
+// already in that one's retained size, and is not added again.
+#pragma once
+
+#include "analyzer/graph/dominators.h"
+#include "analyzer/store/classes.h"
+
+// `node_classes` and `retained` are by depth-first number, and a frame's class is the count of classes. Sets
+// each class's retained size, and writes the totals of packages and loaders.
+void group_totals_run(Classes *classes, const Dominators *dominators, const ClassIndex *node_classes,
+                      const uint64_t *retained, Store *store);

@@ -1,0 +1,345 @@
+#include "analyzer/graph/link.h"
+
+#include "analyzer/graph/plans.h"
+#include "analyzer/store/column_writer.h"
+#include "base/progress.h"
+#include "base/turns.h"
+#include "base/workers.h"
+#include "hprof/items.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LOOKAHEAD = 24 };
+
+// The columns that go from a batch to the index unchanged.
+static const ColumnId OBJECT_COLUMNS[] = {COLUMN_ADDRESS, COLUMN_OFFSET, COLUMN_CLASS, COLUMN_LENGTH,
+                                          COLUMN_SHALLOW};
+enum { ADDRESSES, OFFSETS, CLASSES, LENGTHS, SIZES, OBJECT_COLUMN_COUNT };
+
+// One worker's batch, from its parsing to its turn to join the graph.
+typedef struct {
+    HprofWindow window;
+    size_t object_count, edge_count, edge_capacity;
+    uint64_t values[OBJECT_COLUMN_COUNT][BATCH_OBJECTS];
+    uint32_t first_edges[BATCH_OBJECTS];
+    HprofId *ids;
+    Slot *slots;
+    Label *labels;
+    ObjectIndex *targets;
+    const ImplicitEdge *implicit; // the next one that is due
+    uint64_t dangling;
+    Error failure;
+} Linker;
+
+typedef struct {
+    const LinkJob *job;
+    Graph *graph;
+    uint64_t most_edges;
+    const Plan *plans;
+    Linker *linkers;
+    size_t class_batches; // the classes come first, in batches of their own
+    ColumnWriter *writers[OBJECT_COLUMN_COUNT], *slot_writer;
+    // Each stage takes the batches in order, but different stages overlap.
+    Turns graph_turns, slot_turns, column_turns[OBJECT_COLUMN_COUNT];
+} Pass;
+
+static void grow_edges(Linker *linker, size_t more) {
+    size_t capacity = linker->edge_capacity = 2 * (linker->edge_count + more);
+    linker->ids = memory_resize(linker->ids, capacity + LOOKAHEAD, sizeof *linker->ids);
+    linker->slots = memory_resize(linker->slots, capacity, sizeof *linker->slots);
+    linker->labels = memory_resize(linker->labels, capacity, sizeof *linker->labels);
+    linker->targets = memory_resize(linker->targets, capacity, sizeof *linker->targets);
+}
+
+static inline void reserve_edges(Linker *linker, size_t more) {
+    if (linker->edge_count + more > linker->edge_capacity) grow_edges(linker, more);
+}
+
+static inline Label label_of(Slot slot) {
+    return (Label)MIN(slot, LABEL_FAR);
+}
+
+static void add_edge(Linker *linker, HprofId target, Slot slot) {
+    reserve_edges(linker, 1);
+    linker->ids[linker->edge_count] = target;
+    linker->slots[linker->edge_count] = slot;
+    linker->labels[linker->edge_count++] = label_of(slot);
+}
+
+static void add_edge_unless_null(Linker *linker, HprofId target, Slot slot) {
+    if (target) add_edge(linker, target, slot);
+}
+
+static void seek_implicit(Linker *linker, const Roots *roots, ObjectIndex first) {
+    size_t low = 0, high = roots->edges.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (roots->edges.items[middle].source < first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    linker->implicit = roots->edges.items + low;
+}
+
+// Adds the object's row and the edges that its record does not show.
+static inline void begin_object(const Pass *pass, Linker *linker, ObjectIndex object, const HprofItem *item,
+                                ClassIndex klass, uint64_t size) {
+    size_t row = linker->object_count++;
+    linker->values[ADDRESSES][row] = item->id;
+    linker->values[OFFSETS][row] = item->offset;
+    linker->values[CLASSES][row] = klass;
+    linker->values[LENGTHS][row] = item->tag == HPROF_INSTANCE ? 0 : item->length;
+    linker->values[SIZES][row] = size;
+    linker->first_edges[row] = (uint32_t)linker->edge_count;
+    if (pass->plans[klass].class_edge) add_edge(linker, pass->plans[klass].class_edge, SLOT_CLASS);
+    for (; linker->implicit->source == object; linker->implicit++)
+        add_edge(linker, linker->implicit->target, linker->implicit->slot);
+}
+
+static void parse_class(const Pass *pass, Linker *linker, ClassIndex index) {
+    const Catalog *catalog = pass->job->catalog;
+    const ClassSource *source = &catalog->sources[index];
+    const HprofClass *record = &source->record;
+    begin_object(pass, linker, index, &(HprofItem){.id = record->id, .offset = source->offset},
+                 catalog->class_class, source->object_size);
+    Slot slot = SLOT_FIRST;
+    for (const HprofField *field = record->statics; field < record->statics + record->static_count; field++)
+        if (field->type == HPROF_OBJECT) add_edge_unless_null(linker, field->value, slot++);
+    add_edge_unless_null(linker, record->super, SLOT_SUPER);
+    if (record->loader || catalog->boot_loader != NO_OBJECT) add_edge(linker, record->loader, SLOT_LOADER);
+    if (!pass->job->model->loaders_hold_classes) return;
+    add_edge_unless_null(linker, record->signers, SLOT_INTERNAL);
+    add_edge_unless_null(linker, record->protection_domain, SLOT_INTERNAL);
+    for (const HprofField *entry = record->constants; entry < record->constants + record->constant_count;
+         entry++)
+        if (entry->type == HPROF_OBJECT) add_edge_unless_null(linker, entry->value, SLOT_INTERNAL);
+}
+
+static void parse_classes(const Pass *pass, Linker *linker, ObjectIndex first) {
+    const Catalog *catalog = pass->job->catalog;
+    for (ObjectIndex object = first; object < MIN(first + BATCH_OBJECTS, catalog->first_dumped_object);
+         object++) {
+        if (object == catalog->boot_loader)
+            begin_object(pass, linker, object, &(HprofItem){0}, catalog->loader_class,
+                         pass->plans[catalog->loader_class].size);
+        else
+            parse_class(pass, linker, object);
+    }
+}
+
+// Each reference is written, and kept by moving on only if it is not null: a branch here would be
+// mispredicted.
+__attribute__((always_inline)) static inline void parse_fields(Linker *linker, const Plan *plan,
+                                                               const uint8_t *fields, uint32_t field_bytes,
+                                                               unsigned id_bytes) {
+    uint32_t count = plan->reference_count;
+    if (field_bytes < plan->field_bytes)
+        while (count > 0 && plan->references[count - 1].offset + id_bytes > field_bytes) count--;
+    reserve_edges(linker, count);
+    HprofId *restrict ids = linker->ids;
+    Slot *restrict slots = linker->slots;
+    Label *restrict labels = linker->labels;
+    size_t edge = linker->edge_count;
+    for (const PlannedReference *next = plan->references; next < plan->references + count; next++) {
+        HprofId target = ids[edge] = hprof_id(fields + next->offset, id_bytes);
+        slots[edge] = next->slot;
+        labels[edge] = label_of(next->slot);
+        edge += target != 0;
+    }
+    linker->edge_count = edge;
+}
+
+__attribute__((always_inline)) static inline void
+parse_elements(Linker *linker, const uint8_t *elements, uint32_t first, uint32_t count, unsigned id_bytes) {
+    reserve_edges(linker, count);
+    HprofId *restrict ids = linker->ids;
+    Slot *restrict slots = linker->slots;
+    Label *restrict labels = linker->labels;
+    size_t edge = linker->edge_count;
+    for (uint32_t i = 0; i < count; i++) {
+        HprofId target = ids[edge] = hprof_id(elements + (size_t)i * id_bytes, id_bytes);
+        slots[edge] = SLOT_FIRST + first + i;
+        labels[edge] = SLOT_FIRST;
+        edge += target != 0;
+    }
+    linker->edge_count = edge;
+}
+
+// Returns false if the file no longer holds what the survey saw.
+__attribute__((always_inline)) static inline bool parse_objects(const Pass *pass, Linker *linker,
+                                                                const Batch *batch, unsigned id_bytes) {
+    const Catalog *catalog = pass->job->catalog;
+    const Layout layout = *pass->job->layout;
+    HprofCursor cursor = {.window = &linker->window, .offset = batch->span.start, .end = batch->span.end};
+    ObjectIndex object = catalog->first_dumped_object + (ObjectIndex)batch->first;
+    for (HprofItem item; hprof_next(&cursor, id_bytes, &item);) {
+        if (!hprof_is_object(item.tag)) continue;
+        if (linker->object_count == batch->count && batch->first_element == 0) return false;
+        if (item.type) {
+            begin_object(pass, linker, object++, &item, catalog->primitive_arrays[item.type],
+                         layout_array_size(&layout, HPROF_TYPES[item.type].bytes, item.length));
+            continue;
+        }
+        ClassIndex klass = catalog_class(catalog, item.class_id);
+        if (klass == NO_CLASS) return false;
+        if (item.tag == HPROF_INSTANCE) {
+            const Plan *plan = &pass->plans[klass];
+            const uint8_t *fields =
+                hprof_window_at(cursor.window, item.contents, MIN(item.length, plan->field_bytes));
+            if (!fields) return false;
+            uint64_t size = plan->size;
+            if (plan->stack_words_end && plan->stack_words_end <= item.length)
+                size += layout_stack_size(&layout, hprof_u32(fields + plan->stack_words_end - 4));
+            begin_object(pass, linker, object++, &item, klass, size);
+            parse_fields(linker, plan, fields, item.length, id_bytes);
+        } else {
+            uint32_t first = MIN(batch->first_element, item.length),
+                     count = MIN(item.length - first, BATCH_REFERENCES);
+            const uint8_t *elements = hprof_window_at(
+                cursor.window, item.contents + (uint64_t)first * id_bytes, (size_t)count * id_bytes);
+            if (!elements) return false;
+            if (batch->first_element == 0)
+                begin_object(pass, linker, object++, &item, klass,
+                             layout_array_size(&layout, layout.reference_bytes, item.length));
+            parse_elements(linker, elements, first, count, id_bytes);
+        }
+    }
+    return cursor.stop == HPROF_AT_END && linker->object_count == batch->count;
+}
+
+static void drop_dangling_edges(Linker *linker) {
+    size_t kept = 0, row = 0;
+    for (size_t edge = 0; edge <= linker->edge_count; edge++) {
+        for (; row < linker->object_count && linker->first_edges[row] == edge; row++)
+            linker->first_edges[row] = (uint32_t)kept;
+        if (edge == linker->edge_count || linker->targets[edge] == NO_OBJECT) continue;
+        linker->targets[kept] = linker->targets[edge];
+        linker->slots[kept] = linker->slots[edge];
+        linker->labels[kept++] = linker->labels[edge];
+    }
+    linker->dangling += linker->edge_count - kept;
+    linker->edge_count = kept;
+}
+
+static void resolve_edges(Linker *linker, const Numbering *shared) {
+    const Numbering numbering = *shared;
+    const HprofId *restrict ids = linker->ids;
+    ObjectIndex *restrict targets = linker->targets;
+    memset(linker->ids + linker->edge_count, 0, LOOKAHEAD * sizeof *ids);
+    bool has_dangling = false;
+    for (size_t edge = 0, count = linker->edge_count; edge < count; edge++) {
+        numbering_prefetch(&numbering, ids[edge + LOOKAHEAD]);
+        targets[edge] = numbering_find(&numbering, ids[edge]);
+        has_dangling |= targets[edge] == NO_OBJECT;
+    }
+    if (has_dangling) drop_dangling_edges(linker);
+}
+
+static void join_graph(Pass *pass, Linker *linker, size_t task, ObjectIndex first_object) {
+    Graph *graph = pass->graph;
+    turns_wait(&pass->graph_turns, task);
+    uint64_t first_edge = graph->edge_count;
+    if (first_edge + linker->edge_count > pass->most_edges) {
+        error_input(&linker->failure, "%s changed while it was read", linker->window.file->name);
+        linker->object_count = linker->edge_count = 0;
+    }
+    graph->edge_count += linker->edge_count;
+    // The rare batch in which edge numbers pass a multiple of 2^32 must record that in its turn.
+    bool wraps = graph->edge_count >> 32 > graph->wraps.count;
+    for (size_t row = 0; wraps && row < linker->object_count; row++)
+        graph_set_first_edge(graph, first_object + (ObjectIndex)row, first_edge + linker->first_edges[row]);
+    turns_pass(&pass->graph_turns);
+
+    for (size_t row = 0; row < linker->object_count; row++)
+        graph->first_edges[first_object + row] = (uint32_t)first_edge + linker->first_edges[row];
+    memcpy(graph->targets + first_edge, linker->targets, linker->edge_count * sizeof *graph->targets);
+    memcpy(graph->labels + first_edge, linker->labels, linker->edge_count);
+}
+
+static void append_in_turn(Turns *turns, size_t task, ColumnWriter *writer, const void *values,
+                           size_t value_bytes, size_t count) {
+    turns_wait(turns, task);
+    column_writer_append(writer, values, value_bytes, count);
+    turns_pass(turns);
+}
+
+static void link_batch(void *context, size_t task, unsigned worker) {
+    Pass *pass = context;
+    const LinkJob *job = pass->job;
+    Linker *linker = &pass->linkers[worker];
+    const Batch *batch =
+        task < pass->class_batches ? NULL : &job->survey->batches.items[task - pass->class_batches];
+    ObjectIndex first =
+        (ObjectIndex)(batch ? job->catalog->first_dumped_object + batch->first : task * BATCH_OBJECTS);
+    linker->object_count = linker->edge_count = 0;
+    reserve_edges(linker, 1);
+    seek_implicit(linker, job->roots, first);
+    const HprofFile *file = linker->window.file;
+    if (!batch) {
+        parse_classes(pass, linker, first);
+    } else if (!(file->id_bytes == 8 ? parse_objects(pass, linker, batch, 8)
+                                     : parse_objects(pass, linker, batch, 4))) {
+        error_input(&linker->failure, "%s: offset %" PRIu64 ": the file changed while it was read",
+                    file->name, batch->span.start);
+        if (linker->window.failure.kind != ERROR_NONE) linker->failure = linker->window.failure;
+    }
+    resolve_edges(linker, job->numbering);
+    join_graph(pass, linker, task, first);
+    for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
+        append_in_turn(&pass->column_turns[i], task, pass->writers[i], linker->values[i], sizeof(uint64_t),
+                       linker->object_count);
+    append_in_turn(&pass->slot_turns, task, pass->slot_writer, linker->slots, sizeof(Slot),
+                   linker->edge_count);
+    progress_advance(linker->object_count);
+}
+
+static uint64_t count_most_edges(const LinkJob *job, uint64_t object_count) {
+    enum { CLASS_LINKS = 4 };
+    uint64_t most = job->survey->most_references + object_count + job->roots->edges.count +
+                    job->roots->stacks.locals.count;
+    for (ClassIndex i = 0; i < job->catalog->classes.count; i++) {
+        const HprofClass *record = &job->catalog->sources[i].record;
+        most += (uint64_t)record->static_count + record->constant_count + CLASS_LINKS;
+    }
+    return most;
+}
+
+bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error) {
+    const Catalog *catalog = job->catalog;
+    uint32_t object_count = catalog->first_dumped_object + (uint32_t)job->survey->object_count;
+    Arena arena = {0};
+    Pass pass = {.job = job,
+                 .graph = graph,
+                 .most_edges = count_most_edges(job, object_count),
+                 .plans = plans_create(catalog, job->model, &arena),
+                 .linkers = memory_new(job->threads, sizeof(Linker)),
+                 .class_batches = (catalog->first_dumped_object + BATCH_OBJECTS - 1) / BATCH_OBJECTS,
+                 .slot_writer = column_writer_create(job->store, COLUMN_SLOT)};
+    *graph = graph_create(object_count, object_count + job->roots->stacks.frames.count, pass.most_edges);
+    for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
+        pass.writers[i] = column_writer_create(job->store, OBJECT_COLUMNS[i]);
+    for (unsigned i = 0; i < job->threads; i++) pass.linkers[i].window.file = catalog->outline->window.file;
+
+    progress_begin("Linking objects", object_count);
+    workers_run(job->threads, pass.class_batches + job->survey->batches.count, link_batch, &pass);
+    graph_set_first_edge(graph, object_count, graph->edge_count);
+
+    for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++) column_writer_finish(pass.writers[i]);
+    column_writer_finish(pass.slot_writer);
+    bool ok = true;
+    for (Linker *linker = pass.linkers; linker < pass.linkers + job->threads; linker++) {
+        if (ok && linker->failure.kind != ERROR_NONE) *error = linker->failure;
+        ok = ok && linker->failure.kind == ERROR_NONE;
+        *dangling += linker->dangling;
+        hprof_window_destroy(&linker->window);
+        free(linker->ids);
+        free(linker->slots);
+        free(linker->labels);
+        free(linker->targets);
+    }
+    free(pass.linkers);
+    arena_destroy(&arena);
+    return ok && store_check(job->store, error);
+}

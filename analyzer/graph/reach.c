@@ -1,0 +1,226 @@
+#include "analyzer/graph/reach.h"
+
+#include "base/bits.h"
+#include "base/pages.h"
+#include "base/progress.h"
+
+enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 19 };
+
+typedef struct {
+    ObjectIndex source, target;
+    Label label;
+} Edge;
+
+typedef struct {
+    const Graph *graph;
+    Reach reach; // a search for shortest chains fills only the holders
+    uint64_t *seen;
+    ObjectIndex *queue;
+    uint64_t head, tail;
+    Reachability level;
+    ARRAY(Edge) referents[REACH_NONE]; // by strength, until that level's turn
+} Search;
+
+static Search search_create(const Graph *graph) {
+    return (Search){.graph = graph,
+                    .reach.holders = pages_new(graph->object_count, sizeof(ObjectIndex)),
+                    .seen = pages_new(bits_words(graph->object_count), sizeof(uint64_t)),
+                    .queue = pages_new(graph->object_count, sizeof(ObjectIndex))};
+}
+
+static void visit(Search *search, ObjectIndex object, ObjectIndex holder, Label label) {
+    if (bits_has(search->seen, object)) return;
+    bits_add(search->seen, object);
+    search->reach.holders[object] = holder;
+    if (search->reach.labels) search->reach.labels[object] = label;
+    search->queue[search->tail++] = object;
+}
+
+static void defer(Search *search, ObjectIndex source, ObjectIndex target, Label label) {
+    if (label == SLOT_LOCAL) return;
+    ARRAY_PUSH(&search->referents[MAX(label, search->level)], (Edge){source, target, label});
+    if (search->reach.reachability && search->level == REACH_STRONG)
+        ARRAY_PUSH(&search->reach.weak_sources, source);
+}
+
+// Follows the edges of queued objects, up to queue position `limit`.
+static void expand(Search *search, uint64_t limit) {
+    const Graph graph = *search->graph;
+    ObjectIndex *restrict queue = search->queue, *restrict holders = search->reach.holders;
+    Label *restrict labels = search->reach.labels;
+    uint64_t *restrict seen = search->seen;
+    uint64_t head = search->head, tail = search->tail;
+    for (; head < tail && head < limit; head++) {
+        if (head + FAR_LOOKAHEAD < tail) {
+            __builtin_prefetch(&graph.first_edges[queue[head + FAR_LOOKAHEAD]]);
+            uint32_t soon = graph.first_edges[queue[head + NEAR_LOOKAHEAD]];
+            __builtin_prefetch(&graph.targets[soon]);
+            __builtin_prefetch(&graph.labels[soon]);
+        }
+        ObjectIndex source = queue[head];
+        EdgeRange edges = graph_edges(&graph, source);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+            ObjectIndex target = graph.targets[edge];
+            Label label = graph.labels[edge];
+            if (__builtin_expect(label <= REACH_PHANTOM, 0)) {
+                defer(search, source, target, label);
+            } else if (!bits_has(seen, target)) {
+                bits_add(seen, target);
+                holders[target] = source;
+                if (labels) labels[target] = label;
+                queue[tail++] = target;
+            }
+        }
+    }
+    for (uint64_t at = search->head; search->level != REACH_STRONG && search->reach.reachability && at < head;
+         at++) {
+        search->reach.reachability[queue[at]] = (uint8_t)search->level;
+        ARRAY_PUSH(&search->reach.weak_sources, queue[at]);
+    }
+    search->head = head;
+    search->tail = tail;
+}
+
+static void drain(Search *search) {
+    while (search->head < search->tail) {
+        uint64_t start = search->head;
+        expand(search, (start / STRIDE + 1) * STRIDE);
+        progress_advance(search->head - start);
+        if (search->head % STRIDE == 0)
+            pages_release_front(search->queue, search->head * sizeof *search->queue);
+    }
+}
+
+static void visit_roots(Search *search, const Roots *roots, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) visit(search, roots->objects.items[i], roots->objects.items[i], 0);
+}
+
+static void visit_local(Search *search, const Stacks *stacks, const Local *local) {
+    visit(search, local->object, stacks->threads.items[local->thread].object, SLOT_LOCAL);
+}
+
+static void follow_referents(Search *search) {
+    for (search->level = REACH_SOFT; search->level < REACH_NONE; search->level++) {
+        // What these referents hold may add references of this strength.
+        for (size_t done = 0; done < search->referents[search->level].count; drain(search)) {
+            for (; done < search->referents[search->level].count; done++) {
+                Edge edge = search->referents[search->level].items[done];
+                visit(search, edge.target, edge.source, edge.label);
+            }
+        }
+        search->referents[search->level].count = 0;
+    }
+    search->level = REACH_STRONG;
+}
+
+static Reach search_finish(Search *search) {
+    uint32_t count = search->graph->object_count;
+    for (uint64_t word = 0; word < bits_words(count); word++) {
+        for (uint64_t unseen = ~search->seen[word]; unseen; unseen &= unseen - 1) {
+            uint64_t object = word * 64 + (uint64_t)__builtin_ctzll(unseen);
+            if (object >= count) break;
+            search->reach.holders[object] = (ObjectIndex)object;
+            if (search->reach.reachability) search->reach.reachability[object] = REACH_NONE;
+        }
+    }
+    pages_free(search->seen);
+    pages_free(search->queue);
+    for (size_t level = 0; level < REACH_NONE; level++) free(search->referents[level].items);
+    return search->reach;
+}
+
+typedef struct {
+    uint32_t height; // of its frame above the bottom of the stack
+    const Local *local;
+} RankedLocal;
+
+static int compare_heights(const void *left_item, const void *right_item) {
+    const RankedLocal *left = left_item, *right = right_item;
+    return left->height != right->height ? COMPARE(left->height, right->height)
+                                         : COMPARE(left->local, right->local);
+}
+
+static void follow_locals_outermost_first(Search *search, const Stacks *stacks) {
+    ARRAY(RankedLocal) ranked = {0};
+    for (size_t i = 0; i < stacks->locals.count; i++) {
+        const Local *local = &stacks->locals.items[i];
+        uint32_t frames = stacks->threads.items[local->thread].frame_count;
+        ARRAY_PUSH(&ranked,
+                   (RankedLocal){local->depth == NO_FRAME ? UINT32_MAX : frames - local->depth, local});
+    }
+    ARRAY_SORT(&ranked, compare_heights);
+    for (size_t i = 0; i < ranked.count; i++) {
+        visit_local(search, stacks, ranked.items[i].local);
+        if (i + 1 == ranked.count || ranked.items[i + 1].height != ranked.items[i].height) drain(search);
+    }
+    free(ranked.items);
+}
+
+static void adopt(Search *search, Roots *roots, ObjectIndex object) {
+    ARRAY_PUSH(&roots->objects, object);
+    visit(search, object, object, 0);
+}
+
+static void adopt_unreferenced(Search *search, Roots *roots) {
+    const Graph *graph = search->graph;
+    uint64_t *referenced = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
+    for (uint64_t edge = 0; edge < graph->edge_count; edge++) bits_add(referenced, graph->targets[edge]);
+    for (ObjectIndex object = 0; object < graph->object_count; object++)
+        if (!bits_has(referenced, object) && !bits_has(search->seen, object)) adopt(search, roots, object);
+    pages_free(referenced);
+    drain(search);
+}
+
+static void adopt_cycles(Search *search, Roots *roots) {
+    for (ObjectIndex object = 0; object < search->graph->object_count; object++) {
+        if (bits_has(search->seen, object)) continue;
+        adopt(search, roots, object);
+        drain(search);
+    }
+}
+
+Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans) {
+    Search search = search_create(graph);
+    search.reach.labels = pages_new(graph->object_count, sizeof(Label));
+    search.reach.reachability = pages_new(graph->object_count, 1);
+    visit_roots(&search, roots, 0, roots->telling_count);
+    drain(&search);
+    follow_locals_outermost_first(&search, &roots->stacks);
+    visit_roots(&search, roots, roots->telling_count, roots->objects.count);
+    drain(&search);
+    if (adopt_orphans) adopt_unreferenced(&search, roots);
+    follow_referents(&search);
+    if (adopt_orphans) adopt_cycles(&search, roots);
+    return search_finish(&search);
+}
+
+ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots) {
+    Search search = search_create(graph);
+    visit_roots(&search, roots, 0, roots->objects.count);
+    expand(&search, search.tail);
+    const Stacks *stacks = &roots->stacks;
+    for (size_t i = 0; i < stacks->locals.count; i++) visit_local(&search, stacks, &stacks->locals.items[i]);
+    drain(&search);
+    follow_referents(&search);
+    return search_finish(&search).holders;
+}
+
+void reach_destroy(Reach *reach) {
+    PAGES_DROP(reach->holders);
+    PAGES_DROP(reach->labels);
+    PAGES_DROP(reach->reachability);
+    free(reach->weak_sources.items);
+    reach->weak_sources = (ObjectList){0};
+}
+
+void reach_cut_weaker_edges(const Reach *reach, Graph *graph) {
+    const uint8_t *levels = reach->reachability;
+    for (size_t i = 0; i < reach->weak_sources.count; i++) {
+        ObjectIndex source = reach->weak_sources.items[i];
+        EdgeRange edges = graph_edges(graph, source);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+            Label strength = slot_is_referent(graph->labels[edge]) ? graph->labels[edge] : REACH_STRONG;
+            if (MAX(strength, levels[source]) > levels[graph->targets[edge]]) graph->targets[edge] = source;
+        }
+    }
+}

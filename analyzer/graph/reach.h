@@ -1,0 +1,28 @@
+// Breadth-first searches from the roots: what is reachable, how strongly, and through which chain.
+//
+// A shortest chain often says little. When a static map runs out of memory, the map and its table are also
+// locals of the failing HashMap.put, one step from a root. So each object also has an owner's chain, found by
+// searching from one kind of holder at a time: statics and the fields of threads; then locals, from the
+// outermost frames inward; then the VM's own handles; then soft, weak, final and phantom references.
+#pragma once
+
+#include "analyzer/graph/roots.h"
+
+typedef struct {
+    // The step before each object on its chain, and that edge's label. Roots and unreachable objects hold
+    // themselves.
+    ObjectIndex *holders;
+    Label *labels;
+    uint8_t *reachability;
+    ObjectList weak_sources; // References, and objects that are not strongly reachable
+} Reach;
+
+// With `adopt_orphans`, whatever no root reaches is made reachable by appending to the roots: in a truncated
+// dump its holder may be missing.
+Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans);
+// The step before each object on a shortest chain of its strength. Release it with pages_free().
+ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots);
+void reach_destroy(Reach *reach);
+
+// Turns back onto its source each edge that leads to an object which something stronger holds.
+void reach_cut_weaker_edges(const Reach *reach, Graph *graph);

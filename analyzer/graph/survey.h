@@ -1,0 +1,53 @@
+// The first pass over a dump's heap data. It checks every item, gathers the classes, roots and object ids,
+// and cuts the objects into batches that the second pass can take in parallel, however large the segments
+// are.
+#pragma once
+
+#include "hprof/outline.h"
+
+enum { BATCH_OBJECTS = 16384, BATCH_REFERENCES = 65536 };
+
+typedef struct {
+    HprofSpan span;
+    uint64_t first;     // how many objects come before it in the file
+    uint32_t count;     // 0 for the later parts of a long array
+    const HprofId *ids; // until survey_drop_ids()
+    // An object array with more than BATCH_REFERENCES elements has batches to itself, each from this element
+    // on.
+    uint32_t first_element;
+} Batch;
+
+typedef struct {
+    HprofClass record;
+    uint64_t offset;
+} DumpedClass;
+
+// A class that some object names.
+typedef struct {
+    HprofId id;
+    bool is_array;
+    uint32_t field_bytes;
+} ClassUse;
+
+typedef struct {
+    ARRAY(Batch) batches;
+    ARRAY(DumpedClass) classes;
+    ARRAY(HprofRoot) roots;
+    ARRAY(ClassUse) uses;   // by id
+    unsigned element_types; // a bit for each type of primitive array
+    uint64_t object_count;
+    uint64_t most_references;
+    HprofId lowest_id, highest_id;
+    HprofId varying_bits; // those in which some two ids differ
+    bool is_sorted;
+    // Two object arrays in a row would overlap if references took 8 bytes: MAT's only sign of compression.
+    bool arrays_are_narrow;
+
+    HprofId *ids;
+    ARRAY(Arena) arenas;
+} Survey;
+
+// Destroy the survey after a failure too.
+bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, Error *error);
+void survey_drop_ids(Survey *survey);
+void survey_destroy(Survey *survey);

@@ -1,0 +1,14 @@
+add_library(heap STATIC
+  chain.c
+  collection_layouts.c
+  collections.c
+  heap.c
+  holdings.c
+  holdings_build.c
+  links.c
+  names.c
+  search.c
+  threads.c
+  values.c
+)
+target_link_libraries(heap PUBLIC store)

@@ -1,0 +1,157 @@
+#include "analyzer/heap/chain.h"
+
+#include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_PERIOD = 12, LEAST_REPEATS = 4, MOST_STOPS = 160, LONGEST_KEY = 60 };
+
+// A position on the path that is shown, and how many links were skipped to get there.
+typedef struct {
+    size_t place;
+    uint64_t skipped;
+    size_t period; // of what was skipped; 0 if it was irregular
+} Stop;
+
+typedef ARRAY(Stop) Stops;
+
+typedef struct {
+    Heap *heap;
+    Arena *arena;
+    bool show_values;
+    Objects path;        // from the object up
+    ClassIndex *classes; // from the root down, as are the places
+} Tracer;
+
+static ObjectIndex object_at(const Tracer *tracer, size_t place) {
+    return tracer->path.items[tracer->path.count - 1 - place];
+}
+
+static void trace(Tracer *tracer, ObjectIndex object, ColumnId column) {
+    Heap *heap = tracer->heap;
+    for (; object != NO_OBJECT; object = heap_above(heap, column, object)) {
+        if (tracer->path.count == heap->object_count) {
+            store_damaged(heap->store, "a chain has no root");
+            tracer->path.count = 1;
+            break;
+        }
+        ARRAY_PUSH(&tracer->path, object);
+    }
+    tracer->classes = memory_new(tracer->path.count, sizeof *tracer->classes);
+    for (size_t place = 0; place < tracer->path.count; place++)
+        tracer->classes[place] = heap_class_index(heap, object_at(tracer, place));
+}
+
+// Where the classes after `place` repeat, one round is kept and the rest skipped.
+static Stop next_stop(const Tracer *tracer, size_t place) {
+    for (size_t period = 1; period <= LONGEST_PERIOD && period <= place + 1; period++) {
+        size_t end = place + 1;
+        while (end < tracer->path.count && tracer->classes[end] == tracer->classes[end - period]) end++;
+        size_t rounds = (end - place - 1) / period;
+        if (rounds >= LEAST_REPEATS)
+            return (Stop){place + 1 + (rounds - 1) * period, (rounds - 1) * period, period};
+    }
+    return (Stop){.place = place + 1};
+}
+
+static Stops find_stops(const Tracer *tracer) {
+    Stops stops = {0};
+    for (Stop stop = {0}; stop.place < tracer->path.count; stop = next_stop(tracer, stop.place))
+        ARRAY_PUSH(&stops, stop);
+    if (stops.count <= MOST_STOPS) return stops;
+    size_t half = MOST_STOPS / 2;
+    memmove(stops.items + half, stops.items + stops.count - half, half * sizeof *stops.items);
+    stops.items[half] =
+        (Stop){stops.items[half].place, stops.items[half].place - stops.items[half - 1].place - 1, 0};
+    stops.count = MOST_STOPS;
+    return stops;
+}
+
+static const char *key_text(const Tracer *tracer, ObjectIndex node) {
+    Heap *heap = tracer->heap;
+    ObjectIndex key = heap_reference(heap, node, "key");
+    if (key == NO_OBJECT || !tracer->show_values) return NULL;
+    const char *text = values_string(heap, key, LONGEST_KEY, tracer->arena);
+    if (text) return arena_format(tracer->arena, "[\"%s\"]", text);
+    int64_t number = heap_is_instance_of(heap, key, "java.lang.Number")
+                         ? values_number(heap, key, "value", INT64_MIN)
+                         : INT64_MIN;
+    return number == INT64_MIN ? NULL : arena_format(tracer->arena, "[%" PRId64 "]", number);
+}
+
+static const char *edge_text(const Tracer *tracer, Link link, ObjectIndex source, Slot slot,
+                             ObjectIndex target) {
+    Heap *heap = tracer->heap;
+    const Local *local = link.kind == LINK_LOCAL ? threads_find_local(heap, source, target) : NULL;
+    const Frame *frame = local ? stacks_frame(threads_stacks(heap), local->thread, local->depth) : NULL;
+    if (frame) {
+        const Frame *telling = threads_telling_frame(heap, local->thread, local->depth);
+        const char *text = arena_format(tracer->arena, "local in %s", frame_text(frame, tracer->arena));
+        return telling == frame
+                   ? text
+                   : arena_format(tracer->arena, "%s under %s", text, frame_text(telling, tracer->arena));
+    }
+    if (link.kind == LINK_ELEMENT && heap_class(heap, source)->element_type)
+        return arena_format(tracer->arena, "[%u]", slot - SLOT_FIRST);
+    const char *key = link.kind == LINK_VALUE ? key_text(tracer, source) : NULL;
+    if (key) return key;
+    const char *text = link_text(link, tracer->arena);
+    return heap_is_class(heap, target)
+               ? arena_format(tracer->arena, "%s: class %s", text, heap->classes.items[target].name)
+               : text;
+}
+
+static Step root_step(const Tracer *tracer) {
+    Heap *heap = tracer->heap;
+    Step step = {.object = object_at(tracer, 0)};
+    step.link = link_of_root(heap, step.object, tracer->arena);
+    step.via = link_text(step.link, tracer->arena);
+    if (step.link.kind == LINK_THREAD)
+        step.via = arena_format(tracer->arena, "thread \"%s\"",
+                                threads_stacks(heap)->threads.items[threads_find(heap, step.object)].name);
+    return step;
+}
+
+static const char *fold_note(Stop stop, Arena *arena) {
+    if (stop.skipped == 0) return NULL;
+    if (stop.period == 0) return arena_format(arena, "after %s more steps", text_count(stop.skipped).text);
+    if (stop.period == 1) return arena_format(arena, "%s links folded", text_count(stop.skipped + 1).text);
+    return arena_format(arena, "these steps repeat %s more times",
+                        text_count(stop.skipped / stop.period).text);
+}
+
+Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {
+    if (heap_reachability(heap, object) == REACH_NONE) return (Chain){.owner = -1};
+    Tracer tracer = {.heap = heap, .arena = arena, .show_values = show_values};
+    trace(&tracer, object, column);
+    Stops stops = find_stops(&tracer);
+    Chain chain = {.steps = arena_new(arena, stops.count, sizeof(Step)), .length = tracer.path.count - 1};
+    chain.steps[chain.count++] = root_step(&tracer);
+    bool is_inside = false;
+    const char *note = NULL;
+    for (size_t i = 1; i < stops.count; i++) {
+        ObjectIndex source = object_at(&tracer, stops.items[i].place - 1),
+                    target = object_at(&tracer, stops.items[i].place);
+        Slot slot = heap_slot_between(heap, source, target);
+        if (column == COLUMN_HOLDER && !heap_class(heap, source)->element_type)
+            slot = heap_holder_slot(heap, target);
+        Role role = collection_role(heap, source, is_inside, slot, target);
+        if (stops.items[i].skipped) note = fold_note(stops.items[i], arena);
+        is_inside = role_leads_inside(role);
+        if (is_inside && i + 1 < stops.count) continue;
+        Link link =
+            link_of_edge(heap, source, slot, target, role, chain.steps[chain.count - 1].object, arena);
+        chain.steps[chain.count++] =
+            (Step){target, link, edge_text(&tracer, link, source, slot, target), note};
+        note = NULL;
+    }
+    Link *links = arena_new(arena, chain.count, sizeof *links);
+    for (size_t i = 0; i < chain.count; i++) links[i] = chain.steps[i].link;
+    chain.owner = link_find_owner(links, chain.count);
+    free(stops.items);
+    free(tracer.classes);
+    free(tracer.path.items);
+    return chain;
+}

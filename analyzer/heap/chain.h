@@ -1,0 +1,23 @@
+// The chain from a GC root to an object, folded so that it reads like source code: a collection's insides are
+// one step, and a long run of like links is one step too.
+#pragma once
+
+#include "analyzer/heap/links.h"
+
+typedef struct {
+    ObjectIndex object;
+    Link link;
+    const char *via;  // for people, with the index, key, thread name or line where there is one
+    const char *note; // says what was folded just before this step, or is NULL
+} Step;
+
+typedef struct {
+    Step *steps; // from the root down; none for an unreachable object
+    size_t count;
+    uint64_t length; // in references, before folding
+    int owner;       // the step that a developer should open, or -1
+} Chain;
+
+// `column` is COLUMN_HOLDER for the owner's chain or COLUMN_NEAREST for a shortest one. With `show_values`,
+// map keys are shown.
+Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena);

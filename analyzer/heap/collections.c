@@ -1,0 +1,281 @@
+#include "analyzer/heap/collections.h"
+
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_PARTS = 16 };
+
+// What the table says of one class, with all that it inherits.
+typedef struct ClassRoles {
+    CollectionKind kind;
+    const char *size, *start;
+    bool has_pairs;
+    bool is_in_order; // a tree's node, which comes between its two parts
+    uint32_t field_count;
+    uint8_t *roles;            // by slot from SLOT_FIRST
+    Slot in_order[MOST_PARTS]; // the slots of parts and elements, as the table lists them
+    unsigned in_order_count;
+} ClassRoles;
+
+static bool names_class(const char *names, const char *name) {
+    for (size_t length; *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        bool is_prefix = names[length - 1] == '*';
+        if (strncmp(names, name, length - is_prefix) == 0 && (is_prefix || !name[length])) return true;
+    }
+    return false;
+}
+
+static const CollectionLayout *find_layout(const Class *klass) {
+    for (size_t i = 0; !klass->element_type && i < COLLECTION_LAYOUT_COUNT; i++)
+        if (COLLECTION_LAYOUTS[i].class_names[0] == klass->name[0] &&
+            names_class(COLLECTION_LAYOUTS[i].class_names, klass->name))
+            return &COLLECTION_LAYOUTS[i];
+    return NULL;
+}
+
+static void assign_role(ClassRoles *roles, Fields fields, const char *names, Role role) {
+    for (size_t length; names && *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        uint32_t place = roles->field_count;
+        for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
+            if (field->type != HPROF_OBJECT) continue;
+            if (strncmp(field->name, names, length) == 0 && !field->name[length]) {
+                roles->roles[place] = (uint8_t)role;
+                if ((role == ROLE_PART || role == ROLE_ELEMENT) && roles->in_order_count < MOST_PARTS)
+                    roles->in_order[roles->in_order_count++] = SLOT_FIRST + place;
+            }
+            place++;
+        }
+    }
+}
+
+static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
+    if (!heap->roles) heap->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->roles);
+    if (heap->roles[index]) return heap->roles[index];
+    const Class *classes = heap->classes.items;
+    ClassRoles *roles = heap->roles[index] = arena_new(&heap->arena, 1, sizeof *roles);
+    size_t most_fields = 0;
+    for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super)
+        most_fields += classes[at].fields.count;
+    for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super) {
+        const CollectionLayout *layout = find_layout(&classes[at]);
+        Fields fields = classes[at].fields;
+        if (layout) {
+            if (!roles->roles) roles->roles = arena_new(&heap->arena, most_fields, 1);
+            if (!roles->kind) roles->kind = layout->kind;
+            if (!roles->size) roles->size = layout->size;
+            if (!roles->start) roles->start = layout->start;
+            roles->has_pairs |= layout->has_pairs;
+            roles->is_in_order |= layout->parts && text_starts_with(layout->parts, "left ");
+            assign_role(roles, fields, layout->elements, ROLE_ELEMENT);
+            assign_role(roles, fields, layout->parts, ROLE_PART);
+            assign_role(roles, fields, layout->back_parts, ROLE_BACK_PART);
+            assign_role(roles, fields, layout->keys, ROLE_KEY);
+            assign_role(roles, fields, layout->values, ROLE_VALUE);
+        }
+        for (uint32_t i = 0; i < fields.count; i++)
+            roles->field_count += fields.items[i].type == HPROF_OBJECT;
+    }
+    return roles;
+}
+
+CollectionKind collection_kind(Heap *heap, ClassIndex klass) {
+    return roles_of(heap, klass)->kind;
+}
+
+static Role role_of_slot(const ClassRoles *roles, Slot slot) {
+    return roles->roles && slot >= SLOT_FIRST && slot - SLOT_FIRST < roles->field_count
+               ? roles->roles[slot - SLOT_FIRST]
+               : ROLE_PLAIN;
+}
+
+static bool is_node(Heap *heap, ObjectIndex object) {
+    return collection_kind(heap, heap_class_index(heap, object)) == COLLECTION_NODE;
+}
+
+Role collection_role(Heap *heap, ObjectIndex source, bool is_inside, Slot slot, ObjectIndex target) {
+    if (heap_is_class(heap, source) || slot < SLOT_FIRST) return ROLE_PLAIN;
+    if (heap_class(heap, source)->element_type)
+        return is_inside && is_node(heap, target) ? ROLE_PART : ROLE_ELEMENT;
+    Role role = role_of_slot(roles_of(heap, heap_class_index(heap, source)), slot);
+    if (!role_leads_inside(role)) return role;
+    // A wrapper may be around a collection that the table does not know.
+    bool is_known =
+        heap_class(heap, target)->element_type || collection_kind(heap, heap_class_index(heap, target));
+    return is_known ? role : ROLE_PLAIN;
+}
+
+// Work that waits on the walk's stack: a part to enter, the rest of an array, or a finished entry.
+typedef struct {
+    ObjectIndex part;
+    const ClassRoles *container; // the nearest collection above it
+    ObjectIndex container_object;
+    Edges rest;
+    Entry entry;
+} Task;
+
+typedef struct {
+    Heap *heap;
+    bool is_map, is_sample;
+    uint64_t most;
+    ARRAY(Task) stack;
+    Map entered;
+    Entries entries;
+} Walk;
+
+static void push_entry(Walk *walk, Entry entry) {
+    if (!walk->is_map && entry.key != NO_OBJECT) entry = (Entry){NO_OBJECT, entry.key, entry.node};
+    if (entry.key != NO_OBJECT || entry.value != NO_OBJECT)
+        ARRAY_PUSH(&walk->stack, (Task){.part = NO_OBJECT, .entry = entry});
+}
+
+static void push_part(Walk *walk, Task from, ObjectIndex part) {
+    ARRAY_PUSH(&walk->stack,
+               (Task){.part = part, .container = from.container, .container_object = from.container_object});
+}
+
+// A ring buffer's elements before its start come last.
+static void enter_array(Walk *walk, Task task) {
+    Edges edges = heap_edges(walk->heap, task.part);
+    while (edges.first < edges.end && heap_slot(walk->heap, edges.first) < SLOT_FIRST) edges.first++;
+    uint64_t split = edges.first;
+    if (task.container && task.container->start) {
+        int64_t start = values_number(walk->heap, task.container_object, task.container->start, 0);
+        while (split < edges.end && heap_slot(walk->heap, split) < SLOT_FIRST + start) split++;
+    }
+    Edges halves[] = {{edges.first, split}, {split, edges.end}};
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        task.rest = halves[i];
+        if (task.rest.first < task.rest.end) ARRAY_PUSH(&walk->stack, task);
+    }
+}
+
+static void continue_array(Walk *walk, Task task) {
+    Heap *heap = walk->heap;
+    uint64_t edge = task.rest.first, step = 1;
+    Entry entry = {NO_OBJECT, heap_target(heap, edge), task.part};
+    Slot slot = heap_slot(heap, edge);
+    bool has_pairs = task.container && task.container->has_pairs;
+    if (has_pairs && (slot - SLOT_FIRST) % 2 == 0) {
+        step += edge + 1 < task.rest.end && heap_slot(heap, edge + 1) == slot + 1;
+        entry = (Entry){entry.value, step == 2 ? heap_target(heap, edge + 1) : NO_OBJECT, task.part};
+    }
+    if (walk->is_sample && !has_pairs)
+        step = MAX((task.rest.end - edge) / (walk->most - walk->entries.count), 1);
+    task.rest.first += step;
+    if (task.rest.first < task.rest.end) ARRAY_PUSH(&walk->stack, task);
+    if (task.container && !has_pairs && is_node(heap, entry.value))
+        push_part(walk, task, entry.value);
+    else
+        push_entry(walk, entry);
+}
+
+// A node's key and value, which may lie in a weak reference or in a node of their own.
+static Entry entry_of(Heap *heap, ObjectIndex node, const ClassRoles *roles) {
+    Entry entry = {NO_OBJECT, NO_OBJECT, node};
+    Edges edges = heap_edges(heap, node);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+        Slot slot = heap_slot(heap, edge);
+        if (slot_is_referent(slot) || role_of_slot(roles, slot) == ROLE_KEY)
+            entry.key = heap_target(heap, edge);
+        if (role_of_slot(roles, slot) == ROLE_VALUE) entry.value = heap_target(heap, edge);
+    }
+    return entry;
+}
+
+static ObjectIndex target_of_slot(Heap *heap, ObjectIndex object, Slot slot) {
+    Edges edges = heap_edges(heap, object);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (heap_slot(heap, edge) == slot) return heap_target(heap, edge);
+    return NO_OBJECT;
+}
+
+static void enter_instance(Walk *walk, Task task) {
+    Heap *heap = walk->heap;
+    const ClassRoles *roles = roles_of(heap, heap_class_index(heap, task.part));
+    if (is_collection(roles->kind)) {
+        task.container = roles;
+        task.container_object = task.part;
+    }
+    Entry entry = entry_of(heap, task.part, roles);
+    // Guava keeps a cache's value one step further on.
+    ObjectIndex value_part = entry.value == NO_OBJECT && entry.key != NO_OBJECT
+                                 ? heap_reference(heap, task.part, "valueReference")
+                                 : NO_OBJECT;
+    entry.value = value_part == NO_OBJECT ? entry.value : heap_reference(heap, value_part, "referent");
+    // The stack gives these back in reverse.
+    for (unsigned i = roles->in_order_count; i-- > 0;) {
+        if (roles->is_in_order && i == 0) push_entry(walk, entry);
+        ObjectIndex target = target_of_slot(heap, task.part, roles->in_order[i]);
+        if (target == NO_OBJECT || target == value_part) continue;
+        // The immutable collections mark an absent second element with a shared plain Object.
+        bool is_filler = roles->kind != COLLECTION_NODE && i == 1 &&
+                         strcmp(heap_class(heap, target)->name, "java.lang.Object") == 0;
+        if (role_of_slot(roles, roles->in_order[i]) == ROLE_PART)
+            push_part(walk, task, target);
+        else if (!is_filler)
+            push_entry(walk, (Entry){NO_OBJECT, target, task.part});
+    }
+    if (!roles->is_in_order) push_entry(walk, entry);
+}
+
+static Entries walk_entries(Heap *heap, ObjectIndex collection, uint64_t most, bool is_sample) {
+    CollectionKind kind = collection_kind(heap, heap_class_index(heap, collection));
+    Walk walk = {.heap = heap, .is_map = kind == COLLECTION_MAP, .is_sample = is_sample, .most = most};
+    if (is_collection(kind) || heap_class(heap, collection)->element_type)
+        push_part(&walk, (Task){0}, collection);
+    while (walk.stack.count > 0 && walk.entries.count < most) {
+        Task task = walk.stack.items[--walk.stack.count];
+        if (task.part == NO_OBJECT) {
+            ARRAY_PUSH(&walk.entries, task.entry);
+        } else if (task.rest.first < task.rest.end) {
+            continue_array(&walk, task);
+        } else if (map_add(&walk.entered, task.part, 1) == 1) {
+            (heap_class(heap, task.part)->element_type ? enter_array : enter_instance)(&walk, task);
+        }
+    }
+    free(walk.stack.items);
+    map_destroy(&walk.entered);
+    return walk.entries;
+}
+
+Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most) {
+    return walk_entries(heap, collection, most, false);
+}
+
+Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most) {
+    return walk_entries(heap, collection, most, true);
+}
+
+// What a concurrent map has counted: a base, and a cell for each thread that collided on it.
+static int64_t concurrent_size(Heap *heap, ObjectIndex map) {
+    int64_t size = values_number(heap, map, "baseCount", -1);
+    ObjectIndex cells = size < 0 ? NO_OBJECT : heap_reference(heap, map, "counterCells");
+    Edges edges = cells == NO_OBJECT ? (Edges){0} : heap_edges(heap, cells);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        size = (int64_t)((uint64_t)size + (uint64_t)values_number(heap, heap_target(heap, edge), "value", 0));
+    return size;
+}
+
+int64_t collection_size(Heap *heap, ObjectIndex collection) {
+    enum { MOST_WRAPPERS = 8 };
+    if (heap_class(heap, collection)->element_type) return (int64_t)heap_get(heap, COLUMN_LENGTH, collection);
+    if (!is_collection(collection_kind(heap, heap_class_index(heap, collection)))) return -1;
+    ObjectIndex inner = collection;
+    for (unsigned depth = 0; depth < MOST_WRAPPERS && inner != NO_OBJECT; depth++) {
+        const ClassRoles *roles = roles_of(heap, heap_class_index(heap, inner));
+        if (!is_collection(roles->kind)) break;
+        int64_t size =
+            roles->size ? values_number(heap, inner, roles->size, -1) : concurrent_size(heap, inner);
+        if (size >= 0) return size;
+        inner = roles->in_order_count && role_of_slot(roles, roles->in_order[0]) == ROLE_PART
+                    ? target_of_slot(heap, inner, roles->in_order[0])
+                    : NO_OBJECT;
+    }
+    Entries entries = collection_entries(heap, collection, UINT64_MAX);
+    free(entries.items);
+    return (int64_t)entries.count;
+}

@@ -1,0 +1,36 @@
+// Collections as their users see them: elements and entries, not nodes and tables.
+#pragma once
+
+#include "analyzer/heap/collection_layouts.h"
+#include "analyzer/heap/heap.h"
+
+typedef enum { ROLE_PLAIN, ROLE_PART, ROLE_BACK_PART, ROLE_KEY, ROLE_VALUE, ROLE_ELEMENT } Role;
+
+CollectionKind collection_kind(Heap *heap, ClassIndex klass);
+
+static inline bool is_collection(CollectionKind kind) {
+    return kind != COLLECTION_NONE && kind != COLLECTION_NODE;
+}
+
+// What an edge is to a collection. `is_inside` says that the source was itself reached as a part.
+Role collection_role(Heap *heap, ObjectIndex source, bool is_inside, Slot slot, ObjectIndex target);
+
+static inline bool role_leads_inside(Role role) {
+    return role == ROLE_PART || role == ROLE_BACK_PART;
+}
+
+typedef struct {
+    ObjectIndex key;   // NO_OBJECT outside a map, and for a null or cleared key
+    ObjectIndex value; // or the element; NO_OBJECT for a map's null
+    ObjectIndex node;  // the part that holds them
+} Entry;
+
+typedef ARRAY(Entry) Entries;
+
+// The first `most` entries of a collection or an object array, in its order, leaving out null elements.
+// Cycles do no harm. Release the items with free().
+Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
+// The same, but about `most` taken evenly from the whole where arrays allow it.
+Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);
+// The size of a collection or the length of an array; -1 for anything else.
+int64_t collection_size(Heap *heap, ObjectIndex collection);

@@ -1,0 +1,184 @@
+#include "analyzer/heap/heap.h"
+
+#include "analyzer/store/model.h"
+
+#include <string.h>
+
+static void check_counts(Heap *heap) {
+    uint64_t count = heap->columns[COLUMN_ADDRESS].count;
+    bool agree = count <= MOST_OBJECTS && heap->classes.count <= heap->summary.first_dumped_object &&
+                 heap->summary.first_dumped_object <= count && heap->summary.model < HEAP_MODEL_COUNT &&
+                 heap->class_class != NO_CLASS;
+    for (ColumnId id = 0; id < COLUMN_TARGET; id++)
+        agree &= heap->columns[id].count == count + (id == COLUMN_FIRST_EDGE);
+    for (ClassIndex i = 0; i < heap->classes.count; i++)
+        agree &= heap->classes.items[i].loader == NO_OBJECT || heap->classes.items[i].loader < count;
+    if (!agree) store_damaged(heap->store, "its parts disagree");
+    heap->object_count = (uint32_t)count;
+}
+
+Heap *heap_open(Store *store, unsigned threads, Error *error) {
+    Heap *heap = memory_new(1, sizeof *heap);
+    heap->store = store;
+    heap->threads = threads;
+    summary_load(&heap->summary, store);
+    heap->classes = classes_load(store, &heap->arena);
+    heap->class_class = classes_find(&heap->classes, "java.lang.Class");
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_open(&heap->columns[id], store, id);
+    check_counts(heap);
+    if (heap_check(heap, error)) return heap;
+    heap_close(heap);
+    return NULL;
+}
+
+void heap_close(Heap *heap) {
+    if (!heap) return;
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_close(&heap->columns[id]);
+    if (heap->stacks) stacks_destroy(heap->stacks);
+    Map *maps[] = {&heap->threads_by_object, &heap->locals_by_object, &heap->classes_by_address,
+                   &heap->root_kinds};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
+    hprof_window_destroy(&heap->window);
+    hprof_file_close(heap->dump);
+    store_close(heap->store);
+    arena_destroy(&heap->arena);
+    free(heap);
+}
+
+bool heap_check(Heap *heap, Error *error) {
+    const Error *failure =
+        heap->dump_failure.kind != ERROR_NONE ? &heap->dump_failure : &heap->window.failure;
+    if (failure->kind == ERROR_NONE) return store_check(heap->store, error);
+    *error = *failure;
+    return false;
+}
+
+static ObjectIndex object_of_rank(Heap *heap, uint64_t rank) {
+    if (heap->columns[COLUMN_BY_ADDRESS].count == 0)
+        return (ObjectIndex)(heap->summary.first_dumped_object + rank);
+    return (ObjectIndex)(heap_get(heap, COLUMN_BY_ADDRESS, rank) + rank - heap->object_count);
+}
+
+ObjectIndex heap_find(Heap *heap, HprofId address) {
+    uint64_t low = 0, high = heap->columns[COLUMN_BY_ADDRESS].count;
+    if (high == 0) high = heap->object_count - heap->summary.first_dumped_object;
+    while (low < high) {
+        uint64_t middle = (low + high) / 2;
+        ObjectIndex object = object_of_rank(heap, middle);
+        HprofId found = heap_get(heap, COLUMN_ADDRESS, object);
+        if (found == address && object < heap->object_count) return object;
+        if (found < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (heap->classes_by_address.count == 0)
+        for (ObjectIndex i = 0; i < heap->summary.first_dumped_object; i++)
+            map_put_first(&heap->classes_by_address, heap_get(heap, COLUMN_ADDRESS, i), i);
+    return (ObjectIndex)map_get(&heap->classes_by_address, address);
+}
+
+ObjectIndex heap_edge_source(Heap *heap, uint64_t edge) {
+    const Column *firsts = &heap->columns[COLUMN_FIRST_EDGE];
+    // The last object whose edges start at or before this one. The chunks' ranges narrow it down unread.
+    uint64_t low = 0, high = heap->object_count;
+    while (high - low > 1) {
+        uint64_t middle = (low + high) / 2;
+        const ChunkEntry *entry = &firsts->entries[middle / CHUNK_VALUES];
+        bool is_before = entry->highest <= edge ||
+                         (entry->lowest <= edge && heap_get(heap, COLUMN_FIRST_EDGE, middle) <= edge);
+        *(is_before ? &low : &high) = middle;
+    }
+    return (ObjectIndex)low;
+}
+
+Slot heap_slot_between(Heap *heap, ObjectIndex source, ObjectIndex target) {
+    Slot weak = SLOT_INTERNAL;
+    Edges edges = heap_edges(heap, source);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+        if (heap_target(heap, edge) != target) continue;
+        Slot slot = heap_slot(heap, edge);
+        if (slot > REACH_PHANTOM) return slot;
+        weak = MIN(weak, slot);
+    }
+    return weak;
+}
+
+Slot heap_holder_slot(Heap *heap, ObjectIndex object) {
+    Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
+    return label < LABEL_FAR ? label
+                             : heap_slot_between(heap, heap_get_object(heap, COLUMN_HOLDER, object), object);
+}
+
+// Steps through an instance's reference fields, or a class object's static ones, in the order of their slots.
+typedef struct {
+    const Classes *classes;
+    bool is_static;
+    ClassIndex declarer;
+    uint32_t next;
+} ReferenceFields;
+
+static ReferenceFields reference_fields(Heap *heap, ObjectIndex object) {
+    bool is_static = heap_is_class(heap, object);
+    return (ReferenceFields){&heap->classes, is_static, is_static ? object : heap_class_index(heap, object),
+                             0};
+}
+
+static const Field *next_reference_field(ReferenceFields *walk) {
+    while (walk->declarer != NO_CLASS) {
+        const Class *klass = &walk->classes->items[walk->declarer];
+        Fields fields = walk->is_static ? klass->statics : klass->fields;
+        while (walk->next < fields.count)
+            if (fields.items[walk->next++].type == HPROF_OBJECT) return &fields.items[walk->next - 1];
+        walk->declarer = walk->is_static ? NO_CLASS : klass->super;
+        walk->next = 0;
+    }
+    return NULL;
+}
+
+static bool is_referent(const ReferenceFields *walk, const Field *field) {
+    return strcmp(field->name, "referent") == 0 &&
+           strcmp(walk->classes->items[walk->declarer].name, "java.lang.ref.Reference") == 0;
+}
+
+DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot) {
+    ReferenceFields walk = reference_fields(heap, object);
+    const Field *field;
+    for (Slot at = SLOT_FIRST; (field = next_reference_field(&walk)); at++)
+        if (at == slot || (slot_is_referent(slot) && is_referent(&walk, field))) break;
+    return (DeclaredField){field, walk.declarer};
+}
+
+ObjectIndex heap_reference(Heap *heap, ObjectIndex object, const char *name) {
+    if (object == NO_OBJECT) return NO_OBJECT;
+    ReferenceFields walk = reference_fields(heap, object);
+    const Field *field;
+    Slot slot = SLOT_FIRST;
+    while ((field = next_reference_field(&walk)) && strcmp(field->name, name) != 0) slot++;
+    if (!field) return NO_OBJECT;
+    bool wants_referent = is_referent(&walk, field);
+    Edges edges = heap_edges(heap, object);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (heap_slot(heap, edge) == slot || (wants_referent && slot_is_referent(heap_slot(heap, edge))))
+            return heap_target(heap, edge);
+    return NO_OBJECT;
+}
+
+bool heap_is_instance_of(Heap *heap, ObjectIndex object, const char *class_name) {
+    return object != NO_OBJECT && classes_extends(&heap->classes, heap_class_index(heap, object), class_name);
+}
+
+const char *heap_root_kind(Heap *heap, ObjectIndex object) {
+    const char *kind = NULL;
+    sqlite3_stmt *row = store_prepare(heap->store, "SELECT kind FROM roots WHERE object = ?");
+    if (row) sqlite3_bind_int64(row, 1, object);
+    while (store_next(heap->store, row)) {
+        uint64_t key = map_text_key(store_text(row, 0));
+        if (!map_has(&heap->root_kinds, key))
+            map_put(&heap->root_kinds, key, (uintptr_t)arena_text(&heap->arena, store_text(row, 0)));
+        kind = (const char *)(uintptr_t)map_get(&heap->root_kinds, key);
+    }
+    bool is_orphan = !kind && heap_above(heap, COLUMN_HOLDER, object) == NO_OBJECT &&
+                     heap_reachability(heap, object) != REACH_NONE;
+    return is_orphan ? "holder missing from the truncated dump" : kind;
+}

@@ -1,0 +1,121 @@
+// A dump, as its index presents it. Everything here is answered from the index alone; values.h reads the
+// dump.
+//
+// A damaged index never gives a number out of range, only a wrong one, and it marks its store: ask
+// heap_check() before showing an answer. Threads may share the inline functions, and nothing else.
+#pragma once
+
+#include "analyzer/store/classes.h"
+#include "analyzer/store/column.h"
+#include "analyzer/store/stacks.h"
+#include "analyzer/store/summary.h"
+#include "base/map.h"
+#include "hprof/file.h"
+
+typedef ARRAY(ObjectIndex) Objects;
+
+typedef struct {
+    Store *store;
+    Summary summary;
+    Classes classes;
+    uint32_t object_count;
+    ClassIndex class_class; // java.lang.Class
+    Column columns[COLUMN_COUNT];
+    unsigned threads;
+    Arena arena;
+
+    // The dump is opened when a value is first asked for. The path is NULL if the index stands in for it.
+    const char *dump_path, *scratch_folder;
+    HprofFile *dump;
+    HprofWindow window;
+    Error dump_failure;
+
+    // Made on first use.
+    Stacks *stacks;
+    Map threads_by_object, locals_by_object, classes_by_address, root_kinds;
+    struct ClassRoles **roles;
+} Heap;
+
+// Takes over the store, also on failure, when it returns NULL.
+Heap *heap_open(Store *store, unsigned threads, Error *error);
+// Accepts NULL.
+void heap_close(Heap *heap);
+// Fails if anything read so far, from the index or the dump, could not be trusted.
+bool heap_check(Heap *heap, Error *error);
+
+static inline uint64_t heap_get(Heap *heap, ColumnId column, uint64_t position) {
+    return column_get(&heap->columns[column], position);
+}
+
+// For the columns that name an object.
+static inline ObjectIndex heap_get_object(Heap *heap, ColumnId column, uint64_t position) {
+    uint64_t object = heap_get(heap, column, position);
+    return object < heap->object_count ? (ObjectIndex)object : 0;
+}
+
+// The holder, the nearest or the dominator, or NO_OBJECT at the top.
+static inline ObjectIndex heap_above(Heap *heap, ColumnId column, ObjectIndex object) {
+    ObjectIndex above = heap_get_object(heap, column, object);
+    return above == object ? NO_OBJECT : above;
+}
+
+static inline ClassIndex heap_class_index(Heap *heap, ObjectIndex object) {
+    uint64_t index = heap_get(heap, COLUMN_CLASS, object);
+    return index < heap->classes.count ? (ClassIndex)index : 0;
+}
+
+static inline const Class *heap_class(Heap *heap, ObjectIndex object) {
+    return &heap->classes.items[heap_class_index(heap, object)];
+}
+
+// Whether it is a class object, whose number is then its ClassIndex.
+static inline bool heap_is_class(const Heap *heap, ObjectIndex object) {
+    return object < heap->classes.count;
+}
+
+static inline Reachability heap_reachability(Heap *heap, ObjectIndex object) {
+    uint64_t level = heap_get(heap, COLUMN_REACHABILITY, object);
+    return level < REACH_COUNT ? (Reachability)level : REACH_NONE;
+}
+
+// Positions in COLUMN_TARGET and COLUMN_SLOT.
+typedef struct {
+    uint64_t first, end;
+} Edges;
+
+static inline Edges heap_edges(Heap *heap, ObjectIndex object) {
+    uint64_t end = heap_get(heap, COLUMN_FIRST_EDGE, (uint64_t)object + 1),
+             first = heap_get(heap, COLUMN_FIRST_EDGE, object);
+    return first <= end && end <= heap->columns[COLUMN_TARGET].count ? (Edges){first, end} : (Edges){0};
+}
+
+static inline ObjectIndex heap_target(Heap *heap, uint64_t edge) {
+    return heap_get_object(heap, COLUMN_TARGET, edge);
+}
+
+static inline Slot heap_slot(Heap *heap, uint64_t edge) {
+    return (Slot)heap_get(heap, COLUMN_SLOT, edge);
+}
+
+// NO_OBJECT if nothing starts at that address.
+ObjectIndex heap_find(Heap *heap, HprofId address);
+ObjectIndex heap_edge_source(Heap *heap, uint64_t edge);
+// The slot of the strongest edge between the two, fields before locals.
+Slot heap_slot_between(Heap *heap, ObjectIndex source, ObjectIndex target);
+// The slot through which its holder holds it; SLOT_FIRST for any element of an array.
+Slot heap_holder_slot(Heap *heap, ObjectIndex object);
+
+typedef struct {
+    const Field *field; // NULL if the slot is no field
+    ClassIndex declarer;
+} DeclaredField;
+
+// The instance field, or for a class object the static field, that a slot of the object stands for.
+DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot);
+// What an instance's reference field, or a class object's static one, points to. NO_OBJECT for null, for an
+// unknown field and for NO_OBJECT itself, so calls can be nested.
+ObjectIndex heap_reference(Heap *heap, ObjectIndex object, const char *name);
+bool heap_is_instance_of(Heap *heap, ObjectIndex object, const char *class_name);
+
+// "system class", "thread", "JNI global" and so on, or NULL if it is no root.
+const char *heap_root_kind(Heap *heap, ObjectIndex object);

@@ -1,0 +1,90 @@
+#include "analyzer/heap/holdings.h"
+
+static int compare_totals(const void *left_item, const void *right_item) {
+    const Holding *left = *(Holding *const *)left_item, *right = *(Holding *const *)right_item;
+    uint64_t left_bytes = left->total[MEASURE_BYTES], right_bytes = right->total[MEASURE_BYTES];
+    return left_bytes != right_bytes ? COMPARE(left_bytes, right_bytes) : COMPARE(right, left);
+}
+
+void holdings_finish(Holdings *holdings) {
+    Holding *items = holdings->items, **smallest_first = memory_new(holdings->count, sizeof *smallest_first);
+    for (uint32_t i = holdings->count; i-- > 0;) {
+        smallest_first[i] = &items[i];
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+            items[i].total[measure] += items[i].own[measure];
+            if (i > 0) items[items[i].parent].total[measure] += items[i].total[measure];
+        }
+    }
+    qsort(smallest_first + 1, holdings->count - 1, sizeof *smallest_first, compare_totals);
+    for (uint32_t i = 1; i < holdings->count; i++) {
+        Holding *holding = smallest_first[i], *parent = &items[holding->parent];
+        holding->next_sibling = parent->first_child;
+        parent->first_child = (uint32_t)(holding - items);
+    }
+    free(smallest_first);
+}
+
+void holdings_save(const Holdings *holdings, Store *store) {
+    sqlite3_stmt *insert =
+        store_prepare(store, "INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (uint32_t i = 0; i < holdings->count; i++) {
+        const Holding *holding = &holdings->items[i];
+        store_run(store, insert, "uuuttulllllll", i, holding->parent, (uint32_t)holding->link.kind,
+                  holding->link.name, holding->class_name, holding->example, holding->largest,
+                  holding->objects, holding->folded, holding->strays, holding->own[MEASURE_BYTES],
+                  holding->own[MEASURE_CLASSES], holding->own[MEASURE_DIRECT]);
+    }
+    sqlite3_finalize(insert);
+}
+
+Holdings holdings_load(Heap *heap, Arena *arena) {
+    ARRAY(Holding) loaded = {0};
+    bool is_sound = true;
+    sqlite3_stmt *row =
+        store_prepare(heap->store, "SELECT parent, link, via, class, example, largest, objects, folded,"
+                                   " strays, bytes, classes, direct_bytes FROM holdings ORDER BY id");
+    while (store_next(heap->store, row)) {
+        is_sound &= store_number(row, 0) < MAX(loaded.count, 1) && store_number(row, 1) < LINK_KIND_COUNT &&
+                    store_number(row, 4) < heap->object_count;
+        ARRAY_PUSH(&loaded,
+                   (Holding){.parent = (uint32_t)store_number(row, 0),
+                             .link = {(LinkKind)store_number(row, 1), arena_text(arena, store_text(row, 2))},
+                             .class_name = arena_text(arena, store_text(row, 3)),
+                             .example = (ObjectIndex)store_number(row, 4),
+                             .largest = store_number(row, 5),
+                             .objects = store_number(row, 6),
+                             .folded = store_number(row, 7),
+                             .strays = store_number(row, 8),
+                             .own = {store_number(row, 9), store_number(row, 10), store_number(row, 11)}});
+    }
+    if (!is_sound || loaded.count == 0) {
+        store_damaged(heap->store, "its holdings are wrong");
+        loaded.count = 0;
+        ARRAY_PUSH(&loaded, (Holding){.link.name = "", .class_name = ""});
+    }
+    Holdings holdings = {arena_copy(arena, loaded.items, loaded.count, sizeof(Holding)),
+                         (uint32_t)loaded.count};
+    free(loaded.items);
+    holdings_finish(&holdings);
+    return holdings;
+}
+
+Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Arena *arena) {
+    *count = 0;
+    for (uint32_t at = index; at; at = holdings->items[at].parent) ++*count;
+    Link *links = arena_new(arena, *count, sizeof *links);
+    for (size_t place = *count; index; index = holdings->items[index].parent)
+        links[--place] = holdings->items[index].link;
+    return links;
+}
+
+const char *holdings_owner(const Holdings *holdings, uint32_t index) {
+    Arena arena = {0};
+    size_t count;
+    const Link *links = holdings_path(holdings, index, &count, &arena);
+    int place = link_find_owner(links, count);
+    const char *owner = place >= 0 ? links[place].name : holdings->items[index].class_name;
+    if (place < 0 && count > 0 && links[0].kind == LINK_CLASS_ROOT) owner = links[0].name;
+    arena_destroy(&arena);
+    return owner;
+}

@@ -1,0 +1,60 @@
+// The holdings tree: all owners' chains merged, with like objects in like places as one node.
+//
+// "static OrderService.byId -> HashMap -> value Order -> Order.lines ArrayList" is four holdings, whatever
+// the number of orders. A collection's insides belong to the collection's holding, and a chain that comes
+// round to the same field and class again folds back onto its first round. The tree has no addresses in it,
+// so it is what suspects are found in, what two dumps are compared by, and what a baseline keeps.
+#pragma once
+
+#include "analyzer/heap/links.h"
+
+// What a holding can be weighed by.
+typedef enum {
+    MEASURE_BYTES,
+    MEASURE_CLASSES, // of loaders that could be unloaded
+    MEASURE_DIRECT,  // native bytes behind direct buffers
+    MEASURE_COUNT
+} Measure;
+
+typedef struct {
+    uint32_t parent, first_child, next_sibling; // 0 for none; children come largest first
+    Link link;
+    const char *class_name;
+    ObjectIndex example; // its member that retains most
+    uint64_t largest;    // the most that one of its objects retains, insides included
+    uint64_t objects;
+    uint64_t folded; // how many of them came round again
+    // Objects below it on chains too rare to have holdings. Their bytes, like the collection's insides, are
+    // its own.
+    uint64_t strays;
+    uint64_t own[MEASURE_COUNT], total[MEASURE_COUNT];
+} Holding;
+
+// Holding 0 stands for all the roots, and a parent comes before its children.
+typedef struct {
+    Holding *items;
+    uint32_t count;
+} Holdings;
+
+// Something besides its bytes that an object holds.
+typedef struct {
+    ObjectIndex object;
+    Measure measure;
+    uint64_t amount;
+} Charge;
+
+// Of the whole heap.
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, Arena *arena);
+// Of the instances of the chosen classes alone: other objects only lend their places and are not counted.
+Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);
+
+// Sets the totals and the links between children from each holding's parent and own amounts.
+void holdings_finish(Holdings *holdings);
+void holdings_save(const Holdings *holdings, Store *store);
+// Has only holding 0 if the index is damaged.
+Holdings holdings_load(Heap *heap, Arena *arena);
+
+// The links from a root down to the holding.
+Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Arena *arena);
+// The name of the field or method that owns the holding, or failing that its class.
+const char *holdings_owner(const Holdings *holdings, uint32_t index);

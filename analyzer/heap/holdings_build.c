@@ -1,0 +1,360 @@
+// Builds the holdings tree as an automaton. An object's state follows from its holder's state, the slot and
+// its own class. States are made only along the chains of a sample, taken by bytes, so a heap with endless
+// kinds of chain still gives a small tree; then every object is run through the finished automaton, in
+// parallel.
+#include "analyzer/heap/holdings.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+#include "base/pages.h"
+#include "base/progress.h"
+#include "base/workers.h"
+
+#include <string.h>
+
+enum {
+    SAMPLES = 32768,
+    MOST_STATES = 200000,
+    MOST_DEPTH = 200,
+    CHUNKS_PER_TASK = 16,
+    PLATFORM_ROUNDS = 3, // a map of maps is no recursion, but a map of maps of maps of maps is
+};
+
+// State numbers start with these, and each holding's stray state follows its own.
+enum { UNKNOWN, UNREACHABLE, TOP };
+
+typedef enum { STATE_MEMBER, STATE_FOLDED, STATE_INSIDE, STATE_STRAY } StateKind;
+
+typedef struct {
+    uint32_t holding, stray;
+    StateKind kind;
+} State;
+
+typedef struct {
+    uint64_t objects, bytes, largest;
+    ObjectIndex example;
+} Tally;
+
+typedef struct {
+    Heap *heap;
+    const bool *is_chosen; // NULL for all classes
+    Arena *arena;
+    ClassIndex *kinds; // for each class, the first with the same stable name
+    Map local_keys;    // object -> a key for the method that holds it as a local
+    ARRAY(State) states;
+    ARRAY(Holding) holdings;
+    ARRAY(uint32_t) member_states; // by holding
+    Map transitions, shared_states;
+    _Atomic uint32_t *state_of; // by object
+    bool is_sampling;
+    Tally **tallies; // by worker, then state
+    Objects *paths;  // by worker
+} Builder;
+
+static uint64_t mix(uint64_t key, uint64_t more) {
+    key = (key ^ more) * 0x9E3779B97F4A7C15U;
+    return key ^ key >> 29;
+}
+
+static uint32_t add_state(Builder *builder, uint32_t holding, StateKind kind) {
+    uint32_t stray =
+        kind == STATE_STRAY ? (uint32_t)builder->states.count : builder->member_states.items[holding] + 1;
+    ARRAY_PUSH(&builder->states, (State){holding, stray, kind});
+    return (uint32_t)builder->states.count - 1;
+}
+
+static uint32_t add_holding(Builder *builder, Holding holding) {
+    uint32_t index = (uint32_t)builder->holdings.count;
+    ARRAY_PUSH(&builder->holdings, holding);
+    ARRAY_PUSH(&builder->member_states, (uint32_t)builder->states.count);
+    uint32_t state = add_state(builder, index, STATE_MEMBER);
+    add_state(builder, index, STATE_STRAY);
+    return state;
+}
+
+// The one state of that kind for this holding and class.
+static uint32_t share_state(Builder *builder, uint32_t holding, StateKind kind, ClassIndex klass) {
+    uint64_t state = map_put_first(&builder->shared_states, mix(mix(holding, 0), (uint64_t)klass << 2 | kind),
+                                   builder->states.count);
+    return state < builder->states.count ? (uint32_t)state : add_state(builder, holding, kind);
+}
+
+// The holding above, or `parent` itself, that this step comes round to; 0 if it leads somewhere new.
+static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding *next, bool is_array,
+                          unsigned *depth) {
+    const Holding *holdings = builder->holdings.items;
+    bool is_same_class = strcmp(holdings[parent].class_name, next->class_name) == 0;
+    if (is_same_class && next->link.kind == LINK_FIELD && !is_array) return parent;
+    bool is_platform = name_origin(next->class_name) == ORIGIN_PLATFORM &&
+                       (next->link.kind != LINK_FIELD || name_origin(next->link.name) == ORIGIN_PLATFORM);
+    unsigned rounds = 0;
+    uint32_t nearest = 0;
+    for (uint32_t at = parent; at; at = holdings[at].parent, ++*depth) {
+        const Holding *above = &holdings[at];
+        if (above->link.kind != next->link.kind || strcmp(above->class_name, next->class_name) != 0 ||
+            strcmp(above->link.name, next->link.name) != 0)
+            continue;
+        if (rounds++ == 0) nearest = at;
+    }
+    return rounds >= (is_platform ? PLATFORM_ROUNDS : 1) ? nearest : 0;
+}
+
+static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, Slot slot,
+                           ObjectIndex object) {
+    Heap *heap = builder->heap;
+    State source = builder->states.items[from];
+    ClassIndex kind = builder->kinds[heap_class_index(heap, object)];
+    Holding next = {.parent = source.holding,
+                    .example = object,
+                    .class_name = name_stable(heap->classes.items[kind].name, builder->arena)};
+    if (from == TOP) {
+        next.link = link_of_root(heap, object, builder->arena);
+        return add_holding(builder, next);
+    }
+    Role role = collection_role(heap, holder, source.kind == STATE_INSIDE, slot, object);
+    if (role_leads_inside(role)) return share_state(builder, source.holding, STATE_INSIDE, kind);
+    next.link = link_of_edge(heap, holder, slot, object, role,
+                             builder->holdings.items[source.holding].example, builder->arena);
+    if (heap_is_class(heap, object))
+        next.class_name = arena_format(builder->arena, "class %s",
+                                       name_stable(heap->classes.items[object].name, builder->arena));
+    unsigned depth = 0;
+    uint32_t fold = find_fold(builder, source.holding, &next, heap->classes.items[kind].element_type, &depth);
+    if (fold) return share_state(builder, fold, STATE_FOLDED, kind);
+    // Several states of one holding, such as a list's nodes and a tree's, lead to the same child.
+    uint64_t key = mix(mix(mix(source.holding, 0), map_text_key(next.link.name) + next.link.kind),
+                       map_text_key(next.class_name));
+    uint64_t known = map_get(&builder->shared_states, key);
+    if (known != MAP_MISSING) return (uint32_t)known;
+    return depth >= MOST_DEPTH
+               ? source.stray
+               : (uint32_t)map_put_first(&builder->shared_states, key, add_holding(builder, next));
+}
+
+// What tells this object apart from others of its class in the same slot.
+static uint64_t rare_detail(Builder *builder, uint32_t from, ObjectIndex object, Label label) {
+    uint64_t detail = heap_is_class(builder->heap, object) ? builder->kinds[object] + (uint64_t)1 : 0;
+    if (from == TOP) return mix(detail, map_has(&builder->heap->threads_by_object, object));
+    if (label == SLOT_LOCAL) return mix(detail, map_get(&builder->local_keys, object));
+    return mix(detail, heap_holder_slot(builder->heap, object));
+}
+
+static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder, Label label,
+                            ClassIndex klass, ObjectIndex object) {
+    uint64_t key = (uint64_t)from << 40 | (uint64_t)label << 32 | builder->kinds[klass];
+    if (label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(builder->heap, object))
+        key = mix(mix(key, 0), rare_detail(builder, from, object, label));
+    uint64_t known = map_get(&builder->transitions, key);
+    if (known != MAP_MISSING) return (uint32_t)known;
+    State source = builder->states.items[from];
+    if (!builder->is_sampling || source.kind == STATE_STRAY || builder->states.count >= MOST_STATES)
+        return source.stray;
+    Slot slot = from == TOP ? SLOT_LOCAL : heap_holder_slot(builder->heap, object);
+    return (uint32_t)map_put_first(&builder->transitions, key,
+                                   make_state(builder, from, holder, slot, object));
+}
+
+// Climbs to an object whose state is known and comes down again. Threads that race here store the same
+// states.
+static uint32_t find_state(Builder *builder, ObjectIndex object, Objects *path) {
+    Heap *heap = builder->heap;
+    uint32_t state = UNKNOWN;
+    path->count = 0;
+    for (; object != NO_OBJECT && path->count <= heap->object_count;
+         object = heap_above(heap, COLUMN_HOLDER, object)) {
+        if ((state = atomic_load_explicit(&builder->state_of[object], memory_order_relaxed))) break;
+        ARRAY_PUSH(path, object);
+    }
+    if (state == UNKNOWN)
+        state = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? UNREACHABLE : TOP;
+    while (path->count > 0) {
+        ObjectIndex holder = object;
+        object = path->items[--path->count];
+        if (state != UNREACHABLE)
+            state = step(builder, state, holder, (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object),
+                         heap_class_index(heap, object), object);
+        atomic_store_explicit(&builder->state_of[object], state, memory_order_relaxed);
+    }
+    return state;
+}
+
+static void sample_by_bytes(Builder *builder, Objects *path) {
+    Heap *heap = builder->heap;
+    Totals chosen = {0};
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        if (builder->is_chosen && !builder->is_chosen[i]) continue;
+        chosen.instances += heap->classes.items[i].totals.instances;
+        chosen.shallow += heap->classes.items[i].totals.shallow;
+    }
+    // Uneven strides keep the sample from falling in step with a pattern of allocation.
+    uint64_t stride = chosen.instances <= SAMPLES ? 1 : 2 * chosen.shallow / SAMPLES + 1, random = 1;
+    int64_t left = 0;
+    uint64_t sizes[CHUNK_VALUES], classes[CHUNK_VALUES];
+    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+        size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+        if (builder->is_chosen) column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
+        for (size_t i = 0; i < count; i++) {
+            if (builder->is_chosen && !(classes[i] < heap->classes.count && builder->is_chosen[classes[i]]))
+                continue;
+            if ((left -= (int64_t)(sizes[i] & INT64_MAX)) > 0) continue;
+            find_state(builder, (ObjectIndex)(chunk * CHUNK_VALUES + i), path);
+            left = (int64_t)((random = mix(random, 1)) % stride);
+        }
+    }
+}
+
+static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
+    Heap *heap = builder->heap;
+    Tally *tallies = builder->tallies[worker];
+    uint64_t classes[CHUNK_VALUES], holders[CHUNK_VALUES], labels[CHUNK_VALUES], sizes[CHUNK_VALUES],
+        retained[CHUNK_VALUES];
+    size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
+    bool is_loaded = false;
+    for (size_t i = 0; i < count; i++) {
+        if (classes[i] >= heap->classes.count || (builder->is_chosen && !builder->is_chosen[classes[i]]))
+            continue;
+        if (!is_loaded) {
+            column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
+            column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
+            column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+            // Only the whole heap's tree needs the best examples.
+            column_read(&heap->columns[COLUMN_RETAINED], builder->is_chosen ? UINT64_MAX : chunk, retained);
+            is_loaded = true;
+        }
+        ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i),
+                    holder = (ObjectIndex)MIN(holders[i], heap->object_count - 1);
+        uint32_t state = holder == object
+                             ? UNKNOWN
+                             : atomic_load_explicit(&builder->state_of[holder], memory_order_relaxed);
+        if (state > UNREACHABLE) {
+            state = step(builder, state, holder, (Label)labels[i], (ClassIndex)classes[i], object);
+            atomic_store_explicit(&builder->state_of[object], state, memory_order_relaxed);
+        } else {
+            state = find_state(builder, object, &builder->paths[worker]);
+        }
+        Tally *tally = &tallies[state];
+        tally->objects++;
+        tally->bytes += sizes[i];
+        if (retained[i] <= tally->largest) continue;
+        tally->largest = retained[i];
+        tally->example = object;
+    }
+}
+
+static void tally_chunks(void *context, size_t task, unsigned worker) {
+    Builder *builder = context;
+    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
+        tally_chunk(builder, chunk, worker);
+    progress_advance((uint64_t)CHUNKS_PER_TASK * CHUNK_VALUES);
+}
+
+static void add_tallies(Tally *sums, const Tally *tallies, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Tally *sum = &sums[i], tally = tallies[i];
+        sum->objects += tally.objects;
+        sum->bytes += tally.bytes;
+        if (tally.largest < sum->largest || (tally.largest == sum->largest && tally.example > sum->example))
+            continue;
+        sum->largest = tally.largest;
+        sum->example = tally.example;
+    }
+}
+
+static void credit_holdings(Builder *builder, const Tally *tallies) {
+    for (size_t i = TOP; i < builder->states.count; i++) {
+        State state = builder->states.items[i];
+        Holding *holding = &builder->holdings.items[state.holding];
+        const Tally *tally = &tallies[i];
+        holding->own[MEASURE_BYTES] += tally->bytes;
+        // Chosen classes may be the insides themselves, which must then be counted somewhere.
+        if (state.kind == STATE_STRAY || (state.kind == STATE_INSIDE && builder->is_chosen))
+            holding->strays += tally->objects;
+        if (state.kind == STATE_MEMBER || state.kind == STATE_FOLDED) holding->objects += tally->objects;
+        if (state.kind == STATE_FOLDED) holding->folded += tally->objects;
+        if (state.kind == STATE_MEMBER && tally->largest > 0) holding->example = tally->example;
+        holding->largest = MAX(holding->largest, tally->largest);
+    }
+}
+
+static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
+    Builder builder = {.heap = heap,
+                       .is_chosen = is_chosen,
+                       .arena = arena,
+                       .kinds = memory_new(heap->classes.count, sizeof(ClassIndex)),
+                       .state_of = pages_new(heap->object_count, sizeof(uint32_t)),
+                       .paths = memory_new(heap->threads, sizeof(Objects)),
+                       .is_sampling = true};
+    Arena scratch = {0};
+    Map by_name = {0};
+    for (ClassIndex i = 0; i < heap->classes.count; i++)
+        builder.kinds[i] = (ClassIndex)map_put_first(
+            &by_name, map_text_key(name_stable(heap->classes.items[i].name, &scratch)), i);
+    const Stacks *stacks = threads_stacks(heap);
+    for (const Local *local = stacks->locals.items; local < stacks->locals.items + stacks->locals.count;
+         local++) {
+        ObjectIndex thread = stacks->threads.items[local->thread].object;
+        if (heap_above(heap, COLUMN_HOLDER, local->object) != thread) continue;
+        Link link = link_of_edge(heap, thread, SLOT_LOCAL, local->object, ROLE_PLAIN, thread, &scratch);
+        map_put(&builder.local_keys, local->object, map_text_key(link.name) >> 1);
+    }
+    map_destroy(&by_name);
+    arena_destroy(&scratch);
+    while (builder.states.count < TOP) ARRAY_PUSH(&builder.states, (State){0});
+    add_holding(&builder, (Holding){.link.name = "", .class_name = ""});
+    return builder;
+}
+
+static Holdings finish_building(Builder *builder) {
+    Heap *heap = builder->heap;
+    sample_by_bytes(builder, builder->paths);
+    builder->is_sampling = false;
+    builder->tallies = memory_new(heap->threads, sizeof *builder->tallies);
+    for (unsigned i = 0; i < heap->threads; i++)
+        builder->tallies[i] = memory_new(builder->states.count, sizeof(Tally));
+    workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count / CHUNKS_PER_TASK + 1, tally_chunks,
+                builder);
+    for (unsigned i = 1; i < heap->threads; i++)
+        add_tallies(builder->tallies[0], builder->tallies[i], builder->states.count);
+    credit_holdings(builder, builder->tallies[0]);
+    for (unsigned i = 0; i < heap->threads; i++) {
+        free(builder->tallies[i]);
+        free(builder->paths[i].items);
+    }
+    Holdings holdings = {
+        arena_copy(builder->arena, builder->holdings.items, builder->holdings.count, sizeof(Holding)),
+        (uint32_t)builder->holdings.count};
+    holdings_finish(&holdings);
+    void *arrays[] = {builder->tallies,      builder->paths,          builder->kinds,
+                      builder->states.items, builder->holdings.items, builder->member_states.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
+    pages_free((void *)builder->state_of);
+    map_destroy(&builder->local_keys);
+    map_destroy(&builder->transitions);
+    map_destroy(&builder->shared_states);
+    return holdings;
+}
+
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, Arena *arena) {
+    progress_begin("Finding owners", heap->object_count);
+    Builder builder = start_building(heap, NULL, arena);
+    // The application's statics are what budgets name, so they have holdings however little they hold.
+    for (ClassIndex i = 0; i < heap->classes.count && builder.states.count < MOST_STATES / 4; i++) {
+        Edges edges =
+            name_origin(heap->classes.items[i].name) == ORIGIN_APPLICATION ? heap_edges(heap, i) : (Edges){0};
+        for (uint64_t edge = edges.first; edge < edges.end; edge++)
+            if (heap_slot(heap, edge) >= SLOT_FIRST)
+                find_state(&builder, heap_target(heap, edge), builder.paths);
+    }
+    for (const Charge *charge = charges; charge < charges + charge_count; charge++) {
+        uint32_t state = find_state(&builder, charge->object, builder.paths);
+        if (state != UNREACHABLE)
+            builder.holdings.items[builder.states.items[state].holding].own[charge->measure] +=
+                charge->amount;
+    }
+    return finish_building(&builder);
+}
+
+Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena) {
+    Builder builder = start_building(heap, is_chosen, arena);
+    return finish_building(&builder);
+}

@@ -1,0 +1,98 @@
+#include "analyzer/heap/links.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *const IMPLICIT_NAMES[SLOT_FIRST] = {
+    [SLOT_CLASS] = "its class",
+    [SLOT_SUPER] = "its superclass",
+    [SLOT_LOADER] = "its loader",
+    [SLOT_DEFINED] = "a class it defined",
+    [SLOT_INTERNAL] = "internal to the VM",
+};
+
+Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena) {
+    if (heap_is_class(heap, root))
+        return (Link){LINK_CLASS_ROOT, name_stable(heap->classes.items[root].name, arena)};
+    if (threads_find(heap, root) != NO_THREAD) return (Link){LINK_THREAD, ""};
+    const char *kind = heap_root_kind(heap, root);
+    return (Link){LINK_ROOT, kind ? kind : ""};
+}
+
+static const char *field_name(Heap *heap, ObjectIndex source, Slot slot, Arena *arena) {
+    DeclaredField found = heap_slot_field(heap, source, slot);
+    if (!found.field) return "";
+    return arena_format(arena, "%s.%s", name_stable(heap->classes.items[found.declarer].name, arena),
+                        found.field->name);
+}
+
+// A ThreadLocal has no name but that of the field that holds it.
+static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena) {
+    ObjectIndex key = heap_reference(heap, entry, "referent");
+    ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
+    Slot slot = holder == NO_OBJECT ? SLOT_LOCAL : heap_holder_slot(heap, key);
+    return slot >= SLOT_FIRST ? field_name(heap, holder, slot, arena) : "";
+}
+
+static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target, Arena *arena) {
+    const Local *local = threads_find_local(heap, thread, target);
+    const Frame *frame = local ? threads_telling_frame(heap, local->thread, local->depth) : NULL;
+    return (Link){LINK_LOCAL, frame ? frame_method(frame, arena) : ""};
+}
+
+Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
+                  ObjectIndex container, Arena *arena) {
+    if (slot == SLOT_LOCAL) return link_of_local(heap, source, target, arena);
+    if (slot_is_referent(slot)) return (Link){LINK_REFERENT, REACHABILITY_NAMES[slot]};
+    if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
+    if (role == ROLE_VALUE && heap_is_instance_of(heap, source, "java.lang.ThreadLocal$ThreadLocalMap$Entry"))
+        return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
+    bool is_in_set = collection_kind(heap, heap_class_index(heap, container)) == COLLECTION_SET;
+    if (role == ROLE_ELEMENT || (role == ROLE_KEY && is_in_set) || heap_class(heap, source)->element_type)
+        return (Link){LINK_ELEMENT, ""};
+    if (role == ROLE_KEY || role == ROLE_VALUE) return (Link){role == ROLE_KEY ? LINK_KEY : LINK_VALUE, ""};
+    return (Link){heap_is_class(heap, source) ? LINK_STATIC : LINK_FIELD,
+                  field_name(heap, source, slot, arena)};
+}
+
+const char *link_text(Link link, Arena *arena) {
+    const char *member = name_simple_member(link.name);
+    switch (link.kind) {
+    case LINK_CLASS_ROOT: return arena_format(arena, "class %s", link.name);
+    case LINK_THREAD: return "thread";
+    case LINK_STATIC: return arena_format(arena, "static %s", member);
+    case LINK_FIELD: return member;
+    case LINK_LOCAL: return *member ? arena_format(arena, "local in %s", member) : "local";
+    case LINK_THREAD_LOCAL:
+        return arena_format(arena, "Thread.threadLocals[%s]", *member ? member : "unnamed");
+    case LINK_KEY: return "key";
+    case LINK_VALUE: return "value";
+    case LINK_ELEMENT: return "element";
+    case LINK_REFERENT: return arena_format(arena, "%s reference", link.name);
+    default: return link.name;
+    }
+}
+
+// Fields that the compiler or the VM made up are in no source file.
+static bool is_in_source(Link link) {
+    const char *dot = strrchr(link.name, '.');
+    if (!dot || link.kind < LINK_STATIC || link.kind > LINK_THREAD_LOCAL) return false;
+    return link.kind == LINK_LOCAL || !(text_starts_with(dot, ".arg$") || text_starts_with(dot, ".this$") ||
+                                        text_starts_with(dot, ".val$") || dot[1] == '<');
+}
+
+int link_find_owner(const Link *links, size_t count) {
+    int best = -1;
+    Origin best_origin = ORIGIN_PLATFORM;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_in_source(links[i])) continue;
+        Origin origin = name_origin(links[i].name);
+        if (origin < best_origin) continue;
+        best = (int)i;
+        best_origin = origin;
+    }
+    return best;
+}

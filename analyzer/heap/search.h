@@ -1,0 +1,28 @@
+// Questions that scan a column. The chunks' ranges let most scans skip most of it.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+// For each class, whether its name matches. Fails, with a suggestion, if none does.
+bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error);
+// The same for a class and its subclasses; there may be none.
+bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena);
+// The first `most` reachable instances of the chosen classes. Release the items with free().
+Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most);
+
+typedef struct {
+    Objects largest; // the largest first; release the items with free()
+    uint64_t count;  // of all
+} Dominated;
+
+// For each of `count` objects, the `most` largest of those that it immediately dominates, in one scan.
+// NO_OBJECT stands for the top of the tree.
+Dominated *search_dominated(Heap *heap, const ObjectIndex *dominators, size_t count, uint64_t most,
+                            Arena *arena);
+
+typedef struct {
+    ARRAY(uint64_t) first; // edges; release the items with free()
+    uint64_t count;        // of all
+} Incoming;
+
+Incoming search_incoming(Heap *heap, ObjectIndex target, uint64_t most);

@@ -1,0 +1,24 @@
+// Questions about threads and their stacks.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+#define NO_THREAD UINT32_MAX
+
+const Stacks *threads_stacks(Heap *heap);
+// Reads each thread's name and state from the dump into a new index.
+void threads_record_details(Heap *heap);
+
+// Positions in the stacks' threads, or NO_THREAD.
+uint32_t threads_find(Heap *heap, ObjectIndex thread_object);
+uint32_t threads_out_of_memory(Heap *heap);
+// The outermost of the thread's locals that is this object, or NULL.
+const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object);
+
+// The frame at `depth` or, if that is not the application's, the nearest caller that is; failing that a
+// library's, and then the frame itself. NULL if there is no frame at that depth.
+const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth);
+// "com.acme.Ledger.sort"
+const char *frame_method(const Frame *frame, Arena *arena);
+// "com.acme.Ledger.sort(Ledger.java:31)"
+const char *frame_text(const Frame *frame, Arena *arena);

@@ -1,0 +1,167 @@
+#include "analyzer/heap/values.h"
+
+#include "base/text.h"
+#include "hprof/items.h"
+#include "hprof/names.h"
+
+#include <string.h>
+
+bool values_available(Heap *heap) {
+    if (!heap->dump && heap->dump_path && heap->dump_failure.kind == ERROR_NONE)
+        heap->dump = hprof_file_open(heap->dump_path, heap->scratch_folder, &heap->dump_failure);
+    heap->window.file = heap->dump;
+    return heap->dump;
+}
+
+static bool read_item(Heap *heap, ObjectIndex object, HprofCursor *cursor, HprofItem *item) {
+    uint64_t offset = heap_get(heap, COLUMN_OFFSET, object);
+    if (offset == 0 || !values_available(heap)) return false;
+    *cursor = (HprofCursor){.window = &heap->window, .offset = offset, .end = heap->dump->size};
+    if (hprof_next(cursor, heap->dump->id_bytes, item) && item->id == heap_get(heap, COLUMN_ADDRESS, object))
+        return true;
+    store_damaged(heap->store, "it does not match its dump");
+    return false;
+}
+
+static FieldValues read_statics(Heap *heap, ClassIndex index, HprofCursor *cursor, const HprofItem *item,
+                                Arena *arena) {
+    HprofClass record = hprof_item_class(cursor, item, arena);
+    Fields names = heap->classes.items[index].statics;
+    FieldValues values = {.count = MIN(names.count, record.static_count)};
+    values.items = arena_new(arena, values.count, sizeof *values.items);
+    for (size_t i = 0; i < values.count; i++)
+        values.items[i] =
+            (FieldValue){names.items[i].name, index, record.statics[i].type, record.statics[i].value};
+    return values;
+}
+
+// Steps through the fields of an instance's record.
+typedef struct {
+    Heap *heap;
+    const uint8_t *bytes;
+    size_t left;
+    ClassIndex declarer;
+    uint32_t next;
+} FieldWalk;
+
+static FieldWalk walk_fields(Heap *heap, ObjectIndex object, const HprofItem *item) {
+    const uint8_t *bytes =
+        item->tag == HPROF_INSTANCE ? hprof_window_at(&heap->window, item->contents, item->length) : NULL;
+    return (FieldWalk){heap, bytes, bytes ? item->length : 0, heap_class_index(heap, object), 0};
+}
+
+static bool next_field(FieldWalk *walk, FieldValue *value) {
+    const Class *classes = walk->heap->classes.items;
+    for (; walk->declarer != NO_CLASS && walk->next == classes[walk->declarer].fields.count; walk->next = 0)
+        walk->declarer = classes[walk->declarer].super;
+    if (walk->declarer == NO_CLASS) return false;
+    Field field = classes[walk->declarer].fields.items[walk->next++];
+    unsigned size = hprof_type_bytes(field.type, walk->heap->dump->id_bytes);
+    if (size > walk->left) return false;
+    *value = (FieldValue){field.name, walk->declarer, field.type, hprof_value(walk->bytes, size)};
+    walk->bytes += size;
+    walk->left -= size;
+    return true;
+}
+
+FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena) {
+    HprofCursor cursor;
+    HprofItem item;
+    FieldValues values = {0};
+    if (!read_item(heap, object, &cursor, &item)) return values;
+    if (item.tag == HPROF_CLASS)
+        return heap_is_class(heap, object) ? read_statics(heap, object, &cursor, &item, arena) : values;
+    FieldWalk walk = walk_fields(heap, object, &item), counting = walk;
+    for (FieldValue value; next_field(&counting, &value);) values.count++;
+    values.items = arena_new(arena, values.count, sizeof *values.items);
+    for (size_t i = 0; i < values.count; i++) next_field(&walk, &values.items[i]);
+    return values;
+}
+
+int64_t values_integer(HprofType type, uint64_t bits) {
+    switch (type) {
+    case HPROF_BYTE: return (int64_t)(bits ^ 0x80) - 0x80;
+    case HPROF_SHORT: return (int16_t)bits;
+    case HPROF_INT: return (int32_t)bits;
+    default: return (int64_t)bits;
+    }
+}
+
+static bool find_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found) {
+    if (object == NO_OBJECT) return false;
+    bool is_found = false;
+    HprofCursor cursor;
+    HprofItem item;
+    if (heap_is_class(heap, object)) {
+        Arena arena = {0};
+        FieldValues statics = values_fields(heap, object, &arena);
+        for (size_t i = 0; i < statics.count && !is_found; i++)
+            is_found = strcmp((*found = statics.items[i]).name, name) == 0;
+        arena_destroy(&arena);
+    } else if (read_item(heap, object, &cursor, &item)) {
+        for (FieldWalk walk = walk_fields(heap, object, &item); !is_found && next_field(&walk, found);)
+            is_found = strcmp(found->name, name) == 0;
+    }
+    return is_found;
+}
+
+int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback) {
+    FieldValue value;
+    if (!find_field(heap, object, field, &value)) return fallback;
+    if (value.type == HPROF_OBJECT) {
+        ObjectIndex box = heap_reference(heap, object, field);
+        bool is_box = box != NO_OBJECT && text_starts_with(heap_class(heap, box)->name, "java.");
+        if (!is_box || !find_field(heap, box, "value", &value)) return fallback;
+    }
+    bool is_whole = value.type != HPROF_OBJECT && value.type != HPROF_FLOAT && value.type != HPROF_DOUBLE;
+    return is_whole ? values_integer(value.type, value.bits) : fallback;
+}
+
+const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count) {
+    HprofCursor cursor;
+    HprofItem item;
+    if (!read_item(heap, array, &cursor, &item) ||
+        (item.tag != HPROF_PRIMITIVE_ARRAY && item.tag != HPROF_OBJECT_ARRAY) || first > item.length ||
+        count > item.length - first)
+        return NULL;
+    HprofType type = item.type ? item.type : HPROF_OBJECT;
+    uint64_t size = hprof_type_bytes(type, heap->dump->id_bytes);
+    return type == heap_class(heap, array)->element_type
+               ? hprof_window_at(&heap->window, item.contents + first * size, count * size)
+               : NULL;
+}
+
+// UTF-16 inside a byte[] keeps the order of the machine that the JVM ran on.
+static bool is_big_endian(Heap *heap) {
+    return values_number(heap, classes_find(&heap->classes, "jdk.internal.misc.UnsafeConstants"),
+                         "BIG_ENDIAN", 0) ||
+           values_number(heap, classes_find(&heap->classes, "java.lang.StringUTF16"), "HI_BYTE_SHIFT", 0);
+}
+
+const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena) {
+    bool is_string = heap_is_instance_of(heap, string, "java.lang.String");
+    ObjectIndex array = is_string ? heap_reference(heap, string, "value") : string;
+    HprofType type = array == NO_OBJECT ? 0 : heap_class(heap, array)->element_type;
+    if (type != HPROF_CHAR && !(type == HPROF_BYTE && is_string)) return NULL;
+    bool is_paired = type == HPROF_BYTE && values_number(heap, string, "coder", 0) == 1;
+    bool is_little = is_paired && !is_big_endian(heap);
+    uint64_t length = heap_get(heap, COLUMN_LENGTH, array) >> is_paired, first = 0;
+    // Up to JDK 6 and on Dalvik, strings share arrays. Later Android has a count but no offset, with a flag
+    // in it.
+    int64_t offset = is_string && type == HPROF_CHAR ? values_number(heap, string, "offset", -1) : -1;
+    if (offset >= 0) {
+        first = MIN((uint64_t)offset, length);
+        length = MIN((uint64_t)values_number(heap, string, "count", 0), length - first);
+    }
+    length = MIN(length, most);
+    const uint8_t *bytes = values_elements(heap, array, first, length << is_paired);
+    if (!bytes) return NULL;
+    uint16_t *units = memory_new(length, sizeof *units);
+    for (size_t i = 0; i < length; i++) {
+        units[i] = is_paired || type == HPROF_CHAR ? hprof_u16(bytes + 2 * i) : bytes[i];
+        if (is_little) units[i] = __builtin_bswap16(units[i]);
+    }
+    const char *text = hprof_decode_units(arena, units, length);
+    free(units);
+    return text;
+}

@@ -1,0 +1,33 @@
+// Field values and array contents, which only the dump has. Where the index stands in for the dump they are
+// all absent. A failure to read the dump shows in heap_check().
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+typedef struct {
+    const char *name;
+    ClassIndex declarer;
+    HprofType type;
+    uint64_t bits; // for a reference, an address
+} FieldValue;
+
+typedef struct {
+    FieldValue *items;
+    size_t count;
+} FieldValues;
+
+bool values_available(Heap *heap);
+
+// An instance's fields, its own first, or a class object's statics.
+FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena);
+// One of those that is a boolean or a whole number, also if it is wrapped in an AtomicInteger or the like.
+// `fallback` if there is none, and for NO_OBJECT.
+int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback);
+// With its sign extended.
+int64_t values_integer(HprofType type, uint64_t bits);
+
+// The big-endian bytes of `count` elements of an array from `first` on, valid until the next call here. NULL
+// if the dump does not have them all.
+const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count);
+// The first `most` characters of a String, or of a char[], in UTF-8. NULL for anything else.
+const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena);

@@ -1,0 +1,23 @@
+// From a path that the user gives to an open heap: finds the dump's index, or builds it.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+#include "analyzer/store/model.h"
+
+#define INDEX_SUFFIX ".heapsift.db"
+
+typedef struct {
+    const char *index_path; // NULL for beside the dump, or in the user's cache if that folder is read-only
+    HeapModelId model;
+    bool is_model_given;  // otherwise an index that is named directly keeps its own
+    unsigned dump_number; // 0 for the last
+    unsigned threads;
+    bool must_rebuild;
+    uint64_t max_memory; // 0 if not given
+} IndexOptions;
+
+// `path` names a dump, "-" for standard input, or an index. Returns NULL on failure.
+Heap *index_open(const char *path, const IndexOptions *options, Error *error);
+
+// Where the index of that dump lies, or would. NULL for a pipe with no index path, whose index is not kept.
+const char *index_path_of(const char *dump_path, const IndexOptions *options, Arena *arena);

@@ -1,0 +1,50 @@
+// Reads a column of an index. Threads may share one.
+//
+// A damaged column marks its store and reads as zeros, as does a position past its end.
+#pragma once
+
+#include "analyzer/store/packing.h"
+#include "analyzer/store/store.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    _Atomic(const uint8_t *) bytes; // NULL until a value is asked for
+    uint64_t lowest, mask;
+    uint64_t width;
+} Chunk;
+
+typedef struct {
+    uint64_t count, chunk_count;
+    Chunk *chunks;
+    ChunkEntry *entries; // their ranges let a search skip chunks unread
+
+    Store *store;
+    uint64_t *starts;   // where each chunk begins in the column's stream
+    uint64_t *blob_ids; // the blobs of that stream
+    sqlite3_blob *blob;
+    uint8_t *cache; // room for every chunk, filled in the order of first use
+    size_t cached_bytes;
+} Column;
+
+void column_open(Column *column, Store *store, ColumnId id);
+void column_close(Column *column);
+
+const uint8_t *column_load(Column *column, uint64_t chunk);
+
+// One value. Its chunk stays in memory, still packed.
+static inline uint64_t column_get(Column *column, uint64_t position) {
+    if (position >= column->count) return 0;
+    Chunk *chunk = &column->chunks[position / CHUNK_VALUES];
+    const uint8_t *bytes = atomic_load_explicit(&chunk->bytes, memory_order_acquire);
+    if (__builtin_expect(!bytes, 0)) bytes = column_load(column, position / CHUNK_VALUES);
+    return chunk->lowest + (packed_word(bytes + position % CHUNK_VALUES * chunk->width) & chunk->mask);
+}
+
+// Unpacks a whole chunk and keeps nothing: the way to scan. Returns the number of values.
+size_t column_read(Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]);
+
+static inline bool column_may_hold(const Column *column, uint64_t chunk, uint64_t lowest, uint64_t highest) {
+    return chunk < column->chunk_count && column->entries[chunk].lowest <= highest &&
+           column->entries[chunk].highest >= lowest;
+}

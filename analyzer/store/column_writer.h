@@ -1,0 +1,18 @@
+// Appends values to a column of a new index. Different threads may write different columns at once.
+#pragma once
+
+#include "analyzer/store/schema.h"
+#include "analyzer/store/store.h"
+
+#include <stddef.h>
+
+typedef struct ColumnWriter ColumnWriter;
+
+ColumnWriter *column_writer_create(Store *store, ColumnId id);
+// `values` is an array of unsigned numbers of 1, 4 or 8 bytes each.
+void column_writer_append(ColumnWriter *writer, const void *values, size_t value_bytes, size_t count);
+// Completes the column and frees the writer.
+void column_writer_finish(ColumnWriter *writer);
+
+// A whole column at once.
+void column_write(Store *store, ColumnId id, const void *values, size_t value_bytes, size_t count);

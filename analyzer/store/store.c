@@ -1,0 +1,238 @@
+#include "analyzer/store/store.h"
+
+#include "analyzer/store/schema.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "hprof/format.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Where SQLite's header keeps PRAGMA user_version and PRAGMA application_id.
+enum { VERSION_AT = 60, APPLICATION_AT = 68, HEADER_BYTES = 100, APPLICATION_ID = 0x48534654 };
+
+enum { BUSY_MILLISECONDS = 30000 };
+
+struct Store {
+    sqlite3 *database;
+    char *path;
+    bool is_draft; // while the index is being built
+    Output draft;  // unopened for an index that is not kept
+    pthread_mutex_t lock;
+    Error failure;
+    bool is_damaged;
+};
+
+static Store *new_store(const char *path) {
+    Store *store = memory_new(1, sizeof *store);
+    store->path = memory_copy_text(path);
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&store->lock, &recursive);
+    return store;
+}
+
+static void connect_to(Store *store, const char *path, int mode) {
+    // A relative name could begin with "file:", which SQLite would read as a URI.
+    char *plain = sqlite3_mprintf("%s%s", path[0] == '/' || !path[0] ? "" : "./", path);
+    // A draft has a lock of its own, so it does without SQLite's.
+    const char *locking = store->is_draft ? "unix-none" : NULL;
+    store_accept(store, sqlite3_open_v2(plain, &store->database, mode | SQLITE_OPEN_NOMUTEX, locking));
+    sqlite3_free(plain);
+    if (store->database) sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
+}
+
+static void execute(Store *store, const char *sql) {
+    if (store->failure.kind == ERROR_NONE)
+        store_accept(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
+}
+
+static Store *finish_opening(Store *store, Error *error) {
+    if (store_check(store, error)) return store;
+    store_close(store);
+    return NULL;
+}
+
+Store *store_create(const char *path, Error *error) {
+    Store *store = new_store(path ? path : "in the temporary folder");
+    if (path && !output_open(&store->draft, path, OUTPUT_PRIVATE | OUTPUT_NAMED, &store->failure))
+        return finish_opening(store, error);
+    store->is_draft = true;
+    // For an empty name SQLite makes a nameless file.
+    connect_to(store, store->draft.partial, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    char *settings =
+        sqlite3_mprintf("PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                        "PRAGMA secure_delete = OFF; PRAGMA cache_size = 16; BEGIN;"
+                        "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+                        INDEX_PAGE_BYTES, APPLICATION_ID, INDEX_FORMAT_VERSION);
+    execute(store, settings);
+    sqlite3_free(settings);
+    execute(store, INDEX_SCHEMA);
+    return finish_opening(store, error);
+}
+
+void store_remove(const char *path) {
+    char *journal = sqlite3_mprintf("%s-journal", path);
+    unlink(path);
+    unlink(journal);
+    sqlite3_free(journal);
+}
+
+bool store_commit(Store *store, Error *error) {
+    execute(store, "COMMIT");
+    if (!store_check(store, error)) return false;
+    if (!store->draft.stream) return true;
+    // Renaming over a file makes ext4 wait for the disk. Checksums guard the contents instead.
+    store_remove(store->draft.path);
+    store->is_draft = false;
+    return output_commit(&store->draft, error);
+}
+
+static bool read_header(const char *path, uint8_t header[HEADER_BYTES]) {
+    static const char MAGIC[] = "SQLite format 3";
+    struct stat status;
+    // Opening a pipe to look at it would cost its writer its reader.
+    int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0) return false;
+    bool is_whole = read(descriptor, header, HEADER_BYTES) == HEADER_BYTES;
+    close(descriptor);
+    return is_whole && memcmp(header, MAGIC, sizeof MAGIC) == 0 &&
+           hprof_u32(header + APPLICATION_AT) == APPLICATION_ID;
+}
+
+bool store_is_index(const char *path) {
+    uint8_t header[HEADER_BYTES];
+    return read_header(path, header);
+}
+
+Store *store_open(const char *path, Error *error) {
+    output_clear_abandoned(path);
+    Store *store = new_store(path);
+    uint8_t header[HEADER_BYTES];
+    if (!read_header(path, header)) {
+        error_input(&store->failure, "%s is not a heapsift index", path);
+    } else if (hprof_u32(header + VERSION_AT) != INDEX_FORMAT_VERSION) {
+        error_input(&store->failure,
+                    "%s has index format %u, and this heapsift reads format %d: upgrade heapsift", path,
+                    hprof_u32(header + VERSION_AT), INDEX_FORMAT_VERSION);
+    } else {
+        connect_to(store, path, SQLITE_OPEN_READONLY);
+        // A file that only looks like an index could hide an endless query behind a view.
+        if (store->database) sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+        execute(store, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32; BEGIN");
+    }
+    return finish_opening(store, error);
+}
+
+void store_close(Store *store) {
+    if (!store) return;
+    sqlite3_close_v2(store->database);
+    if (store->is_draft && store->draft.stream) output_discard(&store->draft);
+    pthread_mutex_destroy(&store->lock);
+    free(store->path);
+    free(store);
+}
+
+bool store_check(Store *store, Error *error) {
+    store_lock(store);
+    bool is_sound = store->failure.kind == ERROR_NONE;
+    if (!is_sound) *error = store->failure;
+    store_unlock(store);
+    return is_sound;
+}
+
+void store_damaged(Store *store, const char *cause) {
+    store_lock(store);
+    if (store->failure.kind == ERROR_NONE) {
+        error_input(&store->failure, "the index %s is damaged (%s); name its dump to build it again",
+                    store->path, cause);
+        store->is_damaged = true;
+    }
+    store_unlock(store);
+}
+
+bool store_is_damaged(Store *store) {
+    return store->is_damaged;
+}
+
+sqlite3 *store_database(Store *store) {
+    return store->database;
+}
+
+void store_lock(Store *store) {
+    pthread_mutex_lock(&store->lock);
+}
+
+void store_unlock(Store *store) {
+    pthread_mutex_unlock(&store->lock);
+}
+
+bool store_accept(Store *store, int status) {
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return true;
+    if (store->failure.kind != ERROR_NONE) return false;
+    int cause = sqlite3_system_errno(store->database);
+    const char *text = status == SQLITE_IOERR && cause ? strerror(cause) : sqlite3_errmsg(store->database);
+    if (store->is_draft)
+        return error_environment(&store->failure,
+                                 "cannot write the index %s: %s; --index FILE puts it elsewhere", store->path,
+                                 text);
+    if (status == SQLITE_NOMEM || status == SQLITE_BUSY || status == SQLITE_IOERR ||
+        status == SQLITE_CANTOPEN)
+        return error_environment(&store->failure, "cannot read the index %s: %s", store->path, text);
+    store_damaged(store, text);
+    return false;
+}
+
+sqlite3_stmt *store_prepare(Store *store, const char *sql) {
+    sqlite3_stmt *statement = NULL;
+    store_lock(store);
+    if (store->failure.kind == ERROR_NONE)
+        store_accept(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL));
+    store_unlock(store);
+    return statement;
+}
+
+static void bind(sqlite3_stmt *statement, int place, char type, va_list *values) {
+    if (type == 't') {
+        sqlite3_bind_text(statement, place, va_arg(*values, const char *), -1, SQLITE_STATIC);
+    } else if (type == 'd') {
+        sqlite3_bind_double(statement, place, va_arg(*values, double));
+    } else if (type == 'l') {
+        sqlite3_bind_int64(statement, place, (sqlite3_int64)va_arg(*values, uint64_t));
+    } else {
+        uint32_t number = va_arg(*values, uint32_t);
+        if (type == 'o' && number == UINT32_MAX)
+            sqlite3_bind_null(statement, place);
+        else
+            sqlite3_bind_int64(statement, place, number);
+    }
+}
+
+void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...) {
+    store_lock(store);
+    if (store->failure.kind == ERROR_NONE) {
+        va_list values;
+        va_start(values, types);
+        for (int i = 0; types[i]; i++) bind(statement, i + 1, types[i], &values);
+        va_end(values);
+        store_accept(store, sqlite3_step(statement));
+        sqlite3_reset(statement);
+    }
+    store_unlock(store);
+}
+
+bool store_next(Store *store, sqlite3_stmt *statement) {
+    store_lock(store);
+    int status = store->failure.kind == ERROR_NONE ? sqlite3_step(statement) : SQLITE_DONE;
+    store_accept(store, status);
+    if (status != SQLITE_ROW) sqlite3_finalize(statement);
+    store_unlock(store);
+    return status == SQLITE_ROW;
+}

@@ -1,0 +1,62 @@
+// The index as a SQLite file: its life on disk, and short forms for statements.
+//
+// Failures are sticky. After one, writes do nothing and reads find nothing, so that callers need not check
+// each step; whoever uses the results asks store_check() first.
+#pragma once
+
+#include "base/error.h"
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+typedef struct Store Store;
+
+// Starts a new index under a temporary name, private to its owner. Waits while another process builds the
+// same one. With no path the index is not kept. Returns NULL on failure.
+Store *store_create(const char *path, Error *error);
+// Gives a created index its name, and leaves it open for reading.
+bool store_commit(Store *store, Error *error);
+// Opens an index of this release's format for reading. Returns NULL on failure.
+Store *store_open(const char *path, Error *error);
+// Removes a created index that was not committed. Accepts NULL.
+void store_close(Store *store);
+
+void store_remove(const char *path);
+// Whether the file is a heapsift index of any version, sound or not.
+bool store_is_index(const char *path);
+
+bool store_check(Store *store, Error *error);
+// Records that the index contradicts itself.
+void store_damaged(Store *store, const char *cause);
+bool store_is_damaged(Store *store);
+
+sqlite3 *store_database(Store *store);
+// Threads that share the store hold this around their use of a statement.
+void store_lock(Store *store);
+void store_unlock(Store *store);
+// Records a failure if `status` is one, and returns whether it is not.
+bool store_accept(Store *store, int status);
+
+// NULL after a failure, which the other functions accept. Release it with sqlite3_finalize().
+sqlite3_stmt *store_prepare(Store *store, const char *sql);
+// Runs a statement with one value for each letter of `types`: u is a uint32_t, l a uint64_t, d a double, t a
+// text or NULL, and o a uint32_t index where UINT32_MAX is stored as NULL.
+void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...);
+// Steps to the next row. After the last it finalizes the statement and returns false.
+bool store_next(Store *store, sqlite3_stmt *statement);
+
+static inline uint64_t store_number(sqlite3_stmt *row, int column) {
+    return (uint64_t)sqlite3_column_int64(row, column);
+}
+
+// An index below `limit`, or UINT32_MAX for NULL and anything else.
+static inline uint32_t store_index(sqlite3_stmt *row, int column, uint64_t limit) {
+    bool valid = sqlite3_column_type(row, column) == SQLITE_INTEGER && store_number(row, column) < limit;
+    return valid ? (uint32_t)store_number(row, column) : UINT32_MAX;
+}
+
+// Empty for NULL.
+static inline const char *store_text(sqlite3_stmt *row, int column) {
+    const unsigned char *text = sqlite3_column_text(row, column);
+    return text ? (const char *)text : "";
+}

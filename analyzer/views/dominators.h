@@ -1,0 +1,14 @@
+// A part of the dominator tree.
+#pragma once
+
+#include "analyzer/views/heap.h"
+
+typedef struct {
+    ObjectIndex top_object; // NO_OBJECT for the top of the tree
+    uint64_t depth;
+    uint64_t width;          // the most children shown for each object
+    uint64_t least_retained; // smaller objects are not opened
+} TreePart;
+
+// Returns the table.
+DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part);

@@ -1,0 +1,127 @@
+#include "analyzer/views/heap.h"
+
+#include "analyzer/heap/threads.h"
+#include "analyzer/store/model.h"
+
+enum { MOST_FRAMES = 24 };
+
+DocValue view_address(Heap *heap, ObjectIndex object) {
+    if (object == NO_OBJECT) return doc_null();
+    return (DocValue){DOC_ADDRESS, {.natural = heap_get(heap, COLUMN_ADDRESS, object)}};
+}
+
+const char *view_object_name(Heap *heap, ObjectIndex object, Arena *arena) {
+    if (heap_is_class(heap, object)) return arena_format(arena, "class %s", heap->classes.items[object].name);
+    const char *name = heap_class(heap, object)->name;
+    uint32_t thread =
+        heap_is_instance_of(heap, object, "java.lang.Thread") ? threads_find(heap, object) : NO_THREAD;
+    return thread == NO_THREAD
+               ? name
+               : arena_format(arena, "%s \"%s\"", name, threads_stacks(heap)->threads.items[thread].name);
+}
+
+DocValue view_share(const Heap *heap, uint64_t bytes) {
+    return doc_fraction((double)bytes / (double)MAX(summary_bytes(&heap->summary), 1));
+}
+
+void view_rest(DocNode *parent, uint64_t shown, uint64_t all, const char *things) {
+    if (all > shown)
+        doc_paragraph(parent, NULL, "%s more %s; `--top 0` shows all.", text_count(all - shown).text, things);
+}
+
+static void add_amount(DocNode *section, const char *label, uint64_t bytes, uint64_t objects) {
+    doc_field_format(section, NULL, label, "%s in %s objects", text_bytes(bytes).text,
+                     text_count(objects).text);
+}
+
+void view_heap(DocNode *parent, Heap *heap) {
+    static const char *const LABELS[REACH_COUNT] = {
+        [REACH_SOFT] = "Of that, softly held",
+        [REACH_WEAK] = "Of that, weakly held",
+        [REACH_FINAL] = "Of that, awaiting finalizers",
+        [REACH_PHANTOM] = "Of that, phantom",
+        [REACH_NONE] = "Unreachable",
+    };
+    const Summary *summary = &heap->summary;
+    DocNode *section = doc_section(parent, "heap", "Heap");
+    doc_field(section, "objects", NULL, doc_count(summary_objects(summary)));
+    doc_field(section, "bytes", NULL, doc_bytes(summary_bytes(summary)));
+    add_amount(section, "Reachable", summary_bytes(summary), summary_objects(summary));
+    DocNode *strengths =
+        DOC_TABLE(section, "by_strength", NULL, {"strength", ""}, {"objects", ""}, {"bytes", ""});
+    for (Reachability level = REACH_STRONG; level < REACH_COUNT; level++) {
+        if (level != REACH_NONE)
+            DOC_ROW(strengths, doc_text(REACHABILITY_NAMES[level]), doc_count(summary->objects[level]),
+                    doc_bytes(summary->bytes[level]));
+        if (LABELS[level] && summary->bytes[level] > summary_bytes(summary) / 200)
+            add_amount(section, LABELS[level], summary->bytes[level], summary->objects[level]);
+    }
+    doc_field(section, "classes", "Classes", doc_count(summary->classes));
+    doc_field(section, "class_loaders", "Class loaders", doc_count(summary->loaders));
+    doc_field(section, "gc_roots", NULL, doc_count(summary->roots));
+    doc_field(section, "unreachable_objects", NULL, doc_count(summary->objects[REACH_NONE]));
+    doc_field(section, "unreachable_bytes", NULL, doc_bytes(summary->bytes[REACH_NONE]));
+    doc_field(section, "dangling_references", NULL, doc_count(summary->dangling_references));
+    doc_field(section, "complete", NULL, doc_boolean(summary->is_complete));
+    doc_field(section, "model", summary->model == HEAP_MODEL_JVM ? NULL : "Model",
+              doc_text(HEAP_MODELS[summary->model].name));
+    doc_field(section, "header_bytes", NULL, doc_count(summary->header_bytes));
+    doc_field(section, "reference_bytes", NULL, doc_count(summary->reference_bytes));
+    doc_field(section, "dump", NULL, doc_count(summary->dump_number));
+    doc_field(section, "dumps_in_file", NULL, doc_count(summary->dump_count));
+}
+
+void view_caveats(DocNode *parent, Heap *heap) {
+    const Summary *summary = &heap->summary;
+    if (summary->dump_count > 1)
+        doc_paragraph(parent, NULL, "This is dump %s of the %s in the file; `--dump N` picks another.",
+                      text_count(summary->dump_number).text, text_count(summary->dump_count).text);
+    if (summary->is_complete) return;
+    DocNode *section = doc_section(parent, NULL, "");
+    doc_headline(section, NULL, TONE_WARN, "The dump is truncated, so sizes are lower bounds.");
+    doc_paragraph(
+        section, "truncation",
+        "It is cut off at offset %s. %s %s references lead to objects that are missing, and %s objects whose "
+        "holders are missing count as roots.",
+        text_count(summary->dump_bytes).text,
+        summary->has_roots ? "The objects after that are lost."
+                           : "Its GC roots and threads are lost, so all classes count as roots and garbage "
+                             "cannot be told apart.",
+        text_count(summary->dangling_references).text, text_count(summary->orphans).text);
+}
+
+void view_failing_thread(DocNode *parent, Heap *heap) {
+    uint32_t index = threads_out_of_memory(heap);
+    if (index == NO_THREAD) {
+        doc_field(parent, "oom_thread", NULL, doc_null());
+        return;
+    }
+    Arena arena = {0};
+    const Stacks *stacks = threads_stacks(heap);
+    const Thread *thread = &stacks->threads.items[index];
+    DocNode *section =
+        doc_label(doc_section(parent, "oom_thread", ""), "Thread \"%s\" ran out of memory", thread->name);
+    doc_field(section, "name", NULL, doc_text(thread->name));
+    doc_field(section, "address", NULL, doc_address(thread->address));
+    DocNode *whole = doc_lines(section, "stack", NULL), *shown = doc_lines(section, NULL, "");
+    for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
+        const char *frame = frame_text(stacks_frame(stacks, index, depth), &arena);
+        doc_line(whole, "%s", frame);
+        if (depth < MOST_FRAMES) doc_line(shown, "at %s", frame);
+    }
+    if (thread->frame_count > MOST_FRAMES)
+        doc_line(shown, "... %s more", text_count(thread->frame_count - MOST_FRAMES).text);
+    arena_destroy(&arena);
+}
+
+void view_chain(DocNode *parent, const char *key, const char *label, Heap *heap, Chain chain) {
+    DocNode *node = doc_chain(parent, key, label);
+    for (size_t i = 0; i < chain.count; i++) {
+        const Step *step = &chain.steps[i];
+        doc_step(node, (DocStep){.via = step->via,
+                                 .class_name = heap_class(heap, step->object)->name,
+                                 .address = heap_get(heap, COLUMN_ADDRESS, step->object),
+                                 .note = step->note,
+                                 .owner = (int)i == chain.owner});
+    }
+}

@@ -1,0 +1,6 @@
+// One object: its sizes, its dominator and its fields.
+#pragma once
+
+#include "analyzer/views/heap.h"
+
+void view_object(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions options);

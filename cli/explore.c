@@ -1,0 +1,83 @@
+// The commands that answer one question about a dump.
+#include "analyzer/heap/search.h"
+#include "analyzer/views/dominators.h"
+#include "analyzer/views/histogram.h"
+#include "analyzer/views/object.h"
+#include "analyzer/views/paths.h"
+#include "cli/session.h"
+
+static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    const bool *is_chosen =
+        options->class_pattern ? search_classes(heap, options->class_pattern, &heap->arena, error) : NULL;
+    if (options->class_pattern && !is_chosen) return false;
+    session_title(heap, options, reply, "Histogram");
+    view_histogram(reply->document, heap, (HistogramGrouping)options->by, is_chosen, options->top);
+    view_unreachable(reply->document, heap, is_chosen,
+                     options_given(options, "top") ? options->top : options->top / 3);
+    return true;
+}
+
+bool command_histogram(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_histogram, NULL, error);
+}
+
+// Finds the object that the second argument names, and titles the report with it.
+static bool start_on_object(Heap *heap, const Options *options, Reply *reply, const char *prefix,
+                            ObjectIndex *object, Error *error) {
+    if (!session_find_object(heap, options->arguments.items[1], object, error)) return false;
+    doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &heap->arena),
+              text_address(heap_get(heap, COLUMN_ADDRESS, *object)).text);
+    view_caveats(reply->document, heap);
+    return true;
+}
+
+static bool answer_dominators(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    TreePart part = {.top_object = NO_OBJECT, .depth = MAX(options->depth, 1), .width = options->top};
+    // Each level multiplies the rows.
+    if (part.depth > 1 && !options_given(options, "top")) part.width = part.depth > 3 ? 3 : 5;
+    if (options->arguments.count == 1)
+        session_title(heap, options, reply, "Dominators");
+    else if (!start_on_object(heap, options, reply, "Retained by ", &part.top_object, error))
+        return false;
+    doc_treemap(view_dominators(reply->document, heap, part), "retained");
+    return true;
+}
+
+bool command_dominators(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_dominators, NULL, error);
+}
+
+static bool answer_paths(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    if (!options->class_pattern) {
+        ObjectIndex object;
+        if (!start_on_object(heap, options, reply, "What holds ", &object, error)) return false;
+        view_path(reply->document, heap, object, session_view_options(options));
+        return true;
+    }
+    const bool *is_chosen = search_classes(heap, options->class_pattern, &heap->arena, error);
+    if (!is_chosen) return false;
+    session_title(heap, options, reply, arena_format(&heap->arena, "What holds %s", options->class_pattern));
+    view_class_paths(reply->document, heap, is_chosen, session_view_options(options));
+    return true;
+}
+
+bool command_paths(const Options *options, Reply *reply, Error *error) {
+    if ((options->arguments.count == 2) == (options->class_pattern != NULL))
+        return error_input(error, "paths takes either an ADDRESS or --class PATTERN");
+    return session_answer(options, reply, answer_paths, NULL, error);
+}
+
+static bool answer_object(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    ObjectIndex object;
+    if (!start_on_object(heap, options, reply, "", &object, error)) return false;
+    view_object(reply->document, heap, object, session_view_options(options));
+    return true;
+}
+
+bool command_object(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_object, NULL, error);
+}

@@ -1,0 +1,57 @@
+#include "cli/session.h"
+
+#include "base/parse.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+IndexOptions session_index_options(const Options *options) {
+    return (IndexOptions){.index_path = options->index,
+                          .model = (HeapModelId)options->model,
+                          .is_model_given = options_given(options, "model"),
+                          .dump_number = (unsigned)options->dump,
+                          .threads = (unsigned)options->threads,
+                          .max_memory = options->max_memory};
+}
+
+ViewOptions session_view_options(const Options *options) {
+    return (ViewOptions){.top = options->top, .show_values = options->show_values};
+}
+
+bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error) {
+    const char *path = options->arguments.items[0];
+    IndexOptions index_options = session_index_options(options);
+    for (;; index_options.must_rebuild = true) {
+        Heap *heap = index_open(path, &index_options, error);
+        if (!heap) return false;
+        bool is_answered = answer(heap, options, reply, context, error);
+        bool is_sound = heap_check(heap, error);
+        bool can_mend = store_is_damaged(heap->store) && !index_options.must_rebuild && heap->dump_path &&
+                        !store_is_index(path);
+        heap_close(heap);
+        if (!can_mend) return is_answered && is_sound;
+        doc_destroy(reply->document);
+        reply->document = doc_create();
+        reply->budget_broken = false;
+    }
+}
+
+bool session_find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error) {
+    const char *digits = address + (strncasecmp(address, "0x", 2) == 0 ? 2 : 0);
+    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+        return error_input(
+            error, "'%s' is not an address; they look like 0x7ff00010, and `heapsift dominators` lists some",
+            address);
+    errno = 0;
+    uint64_t number = strtoull(digits, NULL, 16), decimal;
+    *object = parse_count(address, &decimal) ? heap_find(heap, decimal) : NO_OBJECT;
+    if (*object == NO_OBJECT && errno != ERANGE) *object = heap_find(heap, number);
+    return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
+}
+
+void session_title(Heap *heap, const Options *options, Reply *reply, const char *what) {
+    const char *path = options->arguments.items[0];
+    doc_label(reply->document, "%s: %s", what, strcmp(path, "-") == 0 ? "standard input" : path);
+    view_caveats(reply->document, heap);
+}

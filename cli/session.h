@@ -1,0 +1,19 @@
+// What the commands on a dump share: opening it, and trusting the answer only if the index was sound.
+#pragma once
+
+#include "analyzer/index/index.h"
+#include "analyzer/views/heap.h"
+#include "cli/commands.h"
+
+typedef bool HeapAnswer(Heap *heap, const Options *options, Reply *reply, void *context, Error *error);
+
+// Opens the dump that the first argument names and lets `answer` fill the reply. If the index turns out to be
+// damaged, it is built again and the answer is made anew.
+bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error);
+
+IndexOptions session_index_options(const Options *options);
+ViewOptions session_view_options(const Options *options);
+// The object at an address that the user typed, in hexadecimal or, as SQL prints it, in decimal.
+bool session_find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error);
+// Titles the report "What: DUMP" and adds the dump's caveats.
+void session_title(Heap *heap, const Options *options, Reply *reply, const char *what);
