@@ -1,6 +1,7 @@
 #include "base/stream.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -220,4 +221,25 @@ uint64_t stream_file_size(const Stream *stream) {
 
 bool stream_truncated(const Stream *stream) {
     return stream->truncated;
+}
+
+char *stream_read_whole(const char *path, size_t most, const char *what, size_t *size, Error *error) {
+    enum { STEP_BYTES = 256 * 1024 };
+    Stream *stream = stream_open(path, error);
+    ARRAY(char) text = {0};
+    bool ok = stream != NULL;
+    for (size_t count = STEP_BYTES; ok && count == STEP_BYTES; text.count += count) {
+        ARRAY_RESERVE(&text, STEP_BYTES + 1);
+        ok = stream_read(stream, text.items + text.count, STEP_BYTES, &count, error) &&
+             (text.count + count <= most || error_input(error, "%s is too large for %s: the limit is %s",
+                                                        stream_name(stream), what, text_bytes(most).text));
+    }
+    ok = ok && (!stream_truncated(stream) || error_input(error, "%s is cut off", stream_name(stream)));
+    stream_close(stream);
+    if (!ok) {
+        free(text.items);
+        return NULL;
+    }
+    text.items[ *size = text.count] = '\0';
+    return text.items;
 }

@@ -23,6 +23,10 @@ void stream_close(Stream *stream);
 // is what was unpacked before the fault showed. Buffers of 256 KiB or more are the fastest.
 bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
 
+// All of a small file, with a NUL after its `*size` bytes; release it with free(). Returns NULL on failure,
+// and for more than `most` bytes, which the message calls too large for `what`.
+char *stream_read_whole(const char *path, size_t most, const char *what, size_t *size, Error *error);
+
 // The path, or "standard input": what messages call it.
 const char *stream_name(const Stream *stream);
 const char *stream_name_of(const char *path);

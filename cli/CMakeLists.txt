@@ -1,8 +1,10 @@
 add_library(cli STATIC
   analyze.c
   commands.c
+  earlier.c
   explore.c
   gc.c
+  growth.c
   help.c
   options.c
   session.c

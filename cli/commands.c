@@ -82,6 +82,26 @@ const Command COMMANDS[] = {
                      "heapsift gc gc.log -o events.csv"},
     },
     {
+        .name = "diff",
+        .run = command_diff,
+        .arguments = "EARLIER LATER",
+        .options = "top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "What grew between two dumps, by owner and by class",
+        .details = "EARLIER is a dump, an index or a baseline. `--index` and `--dump` apply to LATER.",
+        .examples = {"heapsift diff monday.hprof tuesday.hprof", "heapsift diff baseline.json app.hprof"},
+        .top = 10,
+    },
+    {
+        .name = "baseline",
+        .run = command_baseline,
+        .arguments = "DUMP",
+        .options = "output " DUMP_OPTIONS,
+        .summary = "Write a small summary of a dump, fit to commit, to measure growth from",
+        .details =
+            "It is JSON with names and sizes and no contents, and serves wherever an earlier dump does.",
+        .examples = {"heapsift baseline app.hprof -o baseline.json"},
+    },
+    {
         .name = "help",
         .run = command_help,
         .arguments = "[COMMAND]",

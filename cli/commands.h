@@ -50,4 +50,6 @@ CommandFunction command_dominators;
 CommandFunction command_paths;
 CommandFunction command_object;
 CommandFunction command_gc;
+CommandFunction command_diff;
+CommandFunction command_baseline;
 CommandFunction command_help;

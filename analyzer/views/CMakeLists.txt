@@ -1,6 +1,7 @@
 add_library(views STATIC
   dominators.c
   gc.c
+  growth.c
   heap.c
   histogram.c
   object.c
@@ -10,5 +11,6 @@ add_library(views STATIC
 target_link_libraries(views PUBLIC
   diagnose
   gclog
+  growth
   report
 )

@@ -1,0 +1,8 @@
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+add_library(growth STATIC
+  baseline.c
+  baseline_read.c
+  growth.c
+  matching.c
+)
+target_link_libraries(growth PUBLIC heap PRIVATE PkgConfig::CJSON)

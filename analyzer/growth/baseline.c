@@ -1,0 +1,162 @@
+#include "analyzer/growth/baseline.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+#include "analyzer/store/model.h"
+
+#include <string.h>
+
+enum { LEAST_HOLDING_BYTES = 4096, HEAP_PARTS = 8192 };
+
+const char *const BASELINE_LINK_NAMES[LINK_KIND_COUNT] = {
+    [LINK_ROOT] = "root",
+    [LINK_CLASS_ROOT] = "class",
+    [LINK_THREAD] = "thread",
+    [LINK_STATIC] = "static",
+    [LINK_FIELD] = "field",
+    [LINK_LOCAL] = "local",
+    [LINK_THREAD_LOCAL] = "thread-local",
+    [LINK_KEY] = "key",
+    [LINK_VALUE] = "value",
+    [LINK_ELEMENT] = "element",
+    [LINK_REFERENT] = "referent",
+    [LINK_IMPLICIT] = "implicit",
+};
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(((const NamedSize *)left)->name, ((const NamedSize *)right)->name);
+}
+
+void named_sizes_merge(NamedSizes *sizes) {
+    ARRAY_SORT(sizes, compare_names);
+    size_t kept = 0;
+    for (size_t i = 0; i < sizes->count; i++) {
+        NamedSize size = sizes->items[i];
+        if (kept > 0 && strcmp(sizes->items[kept - 1].name, size.name) == 0) {
+            sizes->items[kept - 1].objects += size.objects;
+            sizes->items[kept - 1].bytes += size.bytes;
+        } else {
+            sizes->items[kept++] = size;
+        }
+    }
+    sizes->count = kept;
+}
+
+NamedSize named_sizes_find(NamedSizes sizes, const char *name) {
+    NamedSize wanted = {.name = name};
+    const NamedSize *found =
+        sizes.count ? bsearch(&wanted, sizes.items, sizes.count, sizeof wanted, compare_names) : NULL;
+    return found ? *found : wanted;
+}
+
+NamedSizes named_sizes_of_classes(Heap *heap, Arena *arena) {
+    NamedSizes sizes = {arena_new(arena, heap->classes.count, sizeof(NamedSize)), 0};
+    for (const Class *klass = heap->classes.items; klass < heap->classes.items + heap->classes.count; klass++)
+        if (klass->totals.instances > 0)
+            sizes.items[sizes.count++] = (NamedSize){arena_text(arena, name_stable(klass->name, arena)),
+                                                     klass->totals.instances, klass->totals.shallow};
+    named_sizes_merge(&sizes);
+    return sizes;
+}
+
+static NamedSizes notable_classes(Heap *heap, Arena *arena) {
+    NamedSizes all = named_sizes_of_classes(heap, arena), kept = {all.items, 0};
+    for (const NamedSize *size = all.items; size < all.items + all.count; size++)
+        if (size->bytes >= BASELINE_LEAST_BYTES || name_origin(size->name) == ORIGIN_APPLICATION)
+            kept.items[kept.count++] = *size;
+    return kept;
+}
+
+// A power of two, so that it stays the same from run to run.
+uint64_t baseline_least_holding(uint64_t heap_bytes) {
+    uint64_t least = LEAST_HOLDING_BYTES;
+    while (least < heap_bytes / HEAP_PARTS) least *= 2;
+    return least;
+}
+
+// Last first, since they go onto a stack.
+static int compare_siblings(const void *left_item, const void *right_item) {
+    const Holding *left = *(Holding *const *)left_item, *right = *(Holding *const *)right_item;
+    int order = COMPARE(right->link.kind, left->link.kind);
+    if (order == 0) order = strcmp(right->link.name, left->link.name);
+    if (order == 0) order = strcmp(right->class_name, left->class_name);
+    return order ? order : COMPARE(right->total[MEASURE_BYTES], left->total[MEASURE_BYTES]);
+}
+
+// What is left out counts for the holding above it.
+static void fold_small_holdings(Holdings *holdings, uint64_t least) {
+    for (uint32_t i = holdings->count; i-- > 1;) {
+        Holding *holding = &holdings->items[i], *parent = &holdings->items[holding->parent];
+        if (holding->total[MEASURE_BYTES] >= least) continue;
+        parent->strays += holding->objects + holding->strays;
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+            parent->own[measure] += holding->own[measure];
+    }
+}
+
+static Holdings notable_holdings(Heap *heap, Arena *arena) {
+    Arena scratch = {0};
+    Holdings all = holdings_load(heap, &scratch), kept = {arena_new(arena, all.count, sizeof(Holding)), 0};
+    uint64_t least = baseline_least_holding(summary_bytes(&heap->summary));
+    fold_small_holdings(&all, least);
+    ARRAY(Holding *) waiting = {0};
+    ARRAY_PUSH(&waiting, all.items);
+    while (waiting.count > 0) {
+        const Holding *holding = waiting.items[--waiting.count];
+        Holding *copy = &kept.items[kept.count];
+        *copy = (Holding){.parent = holding->parent,
+                          .link = {holding->link.kind, arena_text(arena, holding->link.name)},
+                          .class_name = arena_text(arena, holding->class_name),
+                          .objects = holding->objects,
+                          .folded = holding->folded,
+                          .strays = holding->strays};
+        memcpy(copy->own, holding->own, sizeof copy->own);
+        size_t first = waiting.count;
+        for (uint32_t at = holding->first_child; at; at = all.items[at].next_sibling) {
+            all.items[at].parent = kept.count;
+            if (all.items[at].total[MEASURE_BYTES] >= least) ARRAY_PUSH(&waiting, &all.items[at]);
+        }
+        qsort(waiting.items + first, waiting.count - first, sizeof *waiting.items, compare_siblings);
+        kept.count++;
+    }
+    free(waiting.items);
+    arena_destroy(&scratch);
+    holdings_finish(&kept);
+    return kept;
+}
+
+Baseline *baseline_of_heap(Heap *heap, bool with_owners) {
+    const Summary *summary = &heap->summary;
+    Baseline *baseline = memory_new(1, sizeof *baseline);
+    *baseline = (Baseline){.path = "",
+                           .objects = summary_objects(summary),
+                           .bytes = summary_bytes(summary),
+                           .class_count = summary->classes,
+                           .loaders = summary->loaders,
+                           .threads = threads_stacks(heap)->threads.count,
+                           .model = summary->model,
+                           .header_bytes = summary->header_bytes,
+                           .reference_bytes = summary->reference_bytes,
+                           .is_complete = summary->is_complete};
+    baseline->holdings = notable_holdings(heap, &baseline->arena);
+    baseline->classes = notable_classes(heap, &baseline->arena);
+    (void)with_owners;
+    return baseline;
+}
+
+void baseline_destroy(Baseline *baseline) {
+    if (baseline) arena_destroy(&baseline->arena);
+    free(baseline);
+}
+
+bool baseline_check_model(const Baseline *baseline, const Heap *heap, Error *error) {
+    return baseline->model == heap->summary.model ||
+           error_input(error, "%s was measured with --model %s, and the later dump with --model %s",
+                       baseline->path, HEAP_MODELS[baseline->model].name,
+                       HEAP_MODELS[heap->summary.model].name);
+}
+
+bool baseline_has_layout_of(const Baseline *baseline, const Heap *heap) {
+    return baseline->header_bytes == heap->summary.header_bytes &&
+           baseline->reference_bytes == heap->summary.reference_bytes;
+}

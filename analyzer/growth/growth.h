@@ -1,0 +1,43 @@
+// What grew between a baseline and a later dump, by owner and by class.
+//
+// Growth is reported where it piles up: at the map that has more entries, not at each field of its values;
+// but at the values' field if there are as many values as before and each has grown. No byte is in two rows.
+#pragma once
+
+#include "analyzer/growth/baseline.h"
+
+typedef struct {
+    uint64_t before, after;
+} Change;
+
+static inline int64_t change_delta(Change change) {
+    return (int64_t)(change.after - change.before);
+}
+
+typedef struct {
+    const char *owner; // the field or method to open, as a suspect's
+    uint32_t holding;  // among the later dump's holdings; its example is the object to show a chain to
+    Change bytes;
+    Change objects; // all that it holds, not counting the insides of collections
+    Change entries; // of the collection, or else the holding's own objects
+} OwnerGrowth;
+
+typedef struct {
+    const char *name;
+    Change instances, bytes; // shallow
+    ObjectIndex example;     // an instance from where it grew most, or NO_OBJECT
+} ClassGrowth;
+
+typedef struct {
+    Change bytes, objects, class_count, loaders, threads; // of the whole heap
+    // Both are sorted by their growth in bytes, the largest first. Growth too small to measure is left out.
+    ARRAY(OwnerGrowth) owners;
+    ARRAY(ClassGrowth) classes;
+    Holdings holdings; // of the later dump, as holdings_load() numbers them
+    // For each of those, what its `total` was in the baseline.
+    uint64_t (*totals_before)[MEASURE_COUNT];
+    Arena arena;
+} Growth;
+
+Growth growth_measure(Heap *later, const Baseline *earlier);
+void growth_destroy(Growth *growth);

@@ -1,0 +1,133 @@
+#include "analyzer/growth/matching.h"
+
+#include "analyzer/heap/names.h"
+
+// From the most telling to the least.
+typedef enum { SAME_CHAIN, SAME_PLACE, SAME_FIELD, SAME_CLASS, LIKENESS_COUNT } Likeness;
+
+enum { NO_KEY = 0 };
+
+typedef struct {
+    const Holdings *earlier, *later;
+    uint32_t *earlier_of, *later_of;
+    // The earlier holdings with one key are a list, the largest first.
+    Map first_with_key;
+    uint32_t *next_with_key[LIKENESS_COUNT];
+} Matcher;
+
+static uint64_t mix(uint64_t key, uint64_t more) {
+    key = (key ^ more) * 0x9E3779B97F4A7C15U;
+    return key ^ key >> 29;
+}
+
+// `parent` is a position among the earlier holdings.
+static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t parent) {
+    Link link = holding->link;
+    uint64_t link_key = mix(map_text_key(link.name), link.kind),
+             class_key = map_text_key(holding->class_name);
+    bool is_named = link.kind == LINK_STATIC || link.kind == LINK_THREAD_LOCAL ||
+                    (link.kind == LINK_FIELD && name_origin(link.name) != ORIGIN_PLATFORM);
+    switch (likeness) {
+    case SAME_CHAIN: return parent == NO_HOLDING ? NO_KEY : mix(mix(link_key, parent), class_key);
+    case SAME_PLACE: return parent == NO_HOLDING ? NO_KEY : mix(link_key, parent);
+    case SAME_FIELD: return is_named ? link_key : NO_KEY;
+    default: return class_key;
+    }
+}
+
+static int compare_sizes(const void *left_item, const void *right_item) {
+    const Holding *left = *(const Holding *const *)left_item, *right = *(const Holding *const *)right_item;
+    uint64_t left_bytes = left->total[MEASURE_BYTES], right_bytes = right->total[MEASURE_BYTES];
+    return left_bytes != right_bytes ? COMPARE(right_bytes, left_bytes) : COMPARE(left, right);
+}
+
+// A parent still comes before its children.
+static uint32_t *largest_first(const Holdings *holdings, Arena *arena) {
+    const Holding **sorted = arena_new(arena, holdings->count, sizeof *sorted);
+    uint32_t *order = arena_new(arena, holdings->count, sizeof *order);
+    for (uint32_t i = 0; i < holdings->count; i++) sorted[i] = &holdings->items[i];
+    qsort(sorted, holdings->count, sizeof *sorted, compare_sizes);
+    for (uint32_t i = 0; i < holdings->count; i++) order[i] = (uint32_t)(sorted[i] - holdings->items);
+    return order;
+}
+
+// Objects that only changed their charge are still in their old holder, which is thus no smaller. Objects
+// that were moved from a queue to a list have left the queue, and that is growth of the list.
+static bool is_still_held(const Matcher *matcher, const Holding *old) {
+    uint32_t parent_now = matcher->later_of[old->parent];
+    return parent_now == NO_HOLDING || old->link.kind < LINK_KEY || old->link.kind > LINK_ELEMENT ||
+           matcher->later->items[parent_now].own[MEASURE_BYTES] * 2 >
+               matcher->earlier->items[old->parent].own[MEASURE_BYTES];
+}
+
+// The other half of that: the new holder had room for them before.
+static bool was_already_held(const Matcher *matcher, const Holding *holding, const Holding *old) {
+    enum { LEAST_REFERENCE_BYTES = 4 };
+    if (holding->link.kind < LINK_KEY || holding->link.kind > LINK_ELEMENT)
+        return holding->objects == old->objects &&
+               (name_origin(holding->class_name) != ORIGIN_PLATFORM ||
+                holding->total[MEASURE_BYTES] == old->total[MEASURE_BYTES]);
+    uint32_t parent_then = matcher->earlier_of[holding->parent];
+    // A collection too small to be in the baseline can only be judged by what it has now.
+    if (parent_then == NO_HOLDING) return holding->total[MEASURE_BYTES] == old->total[MEASURE_BYTES];
+    uint64_t room = matcher->earlier->items[parent_then].own[MEASURE_BYTES];
+    return room >= (old->objects - old->folded) * LEAST_REFERENCE_BYTES &&
+           room * 4 > matcher->later->items[holding->parent].own[MEASURE_BYTES];
+}
+
+static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
+    const Holding *holding = &matcher->later->items[index];
+    uint64_t key = key_of(likeness, holding, matcher->earlier_of[holding->parent]);
+    uint32_t first = key == NO_KEY ? NO_HOLDING : (uint32_t)map_get(&matcher->first_with_key, key + likeness);
+    if (first == NO_HOLDING) return false;
+    while (first != NO_HOLDING && matcher->later_of[first] != NO_HOLDING)
+        first = matcher->next_with_key[likeness][first];
+    map_put(&matcher->first_with_key, key + likeness, first);
+    if (first == NO_HOLDING) return false;
+    const Holding *old = &matcher->earlier->items[first];
+    if (likeness == SAME_CLASS && !(is_still_held(matcher, old) && was_already_held(matcher, holding, old)))
+        return false;
+    // A small holding may be missing from the baseline for being small, and has no claim to a large one.
+    if (likeness > SAME_PLACE && holding->total[MEASURE_BYTES] * 4 < old->total[MEASURE_BYTES]) return false;
+    matcher->earlier_of[index] = first;
+    matcher->later_of[first] = index;
+    return true;
+}
+
+static void list_by_keys(Matcher *matcher, Arena *arena) {
+    const Holdings *earlier = matcher->earlier;
+    const uint32_t *order = largest_first(earlier, arena);
+    for (Likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++) {
+        uint32_t *next = matcher->next_with_key[likeness] = arena_new(arena, earlier->count, sizeof *next);
+        for (uint32_t i = earlier->count; i-- > 1;) {
+            const Holding *holding = &earlier->items[order[i]];
+            uint64_t key = key_of(likeness, holding, holding->parent);
+            if (key == NO_KEY) continue;
+            next[order[i]] = (uint32_t)map_get(&matcher->first_with_key, key + likeness);
+            map_put(&matcher->first_with_key, key + likeness, order[i]);
+        }
+    }
+}
+
+static uint32_t *only_the_tops_paired(uint32_t count, Arena *arena) {
+    uint32_t *partners = arena_new(arena, count, sizeof *partners);
+    for (uint32_t i = 1; i < count; i++) partners[i] = NO_HOLDING;
+    return partners;
+}
+
+uint32_t *matching_find(const Holdings *earlier, const Holdings *later, Arena *arena) {
+    Matcher matcher = {.earlier = earlier,
+                       .later = later,
+                       .earlier_of = only_the_tops_paired(later->count, arena),
+                       .later_of = only_the_tops_paired(earlier->count, arena)};
+    list_by_keys(&matcher, arena);
+    const uint32_t *order = largest_first(later, arena);
+    // Each round admits one more likeness, so that a weak one takes only what the stronger ones left.
+    for (Likeness weakest = 0; weakest < LIKENESS_COUNT; weakest++)
+        for (uint32_t i = 1; i < later->count; i++)
+            for (Likeness likeness = 0; likeness <= weakest; likeness++)
+                if (matcher.earlier_of[order[i]] != NO_HOLDING || try_to_pair(&matcher, order[i], likeness))
+                    break;
+    map_destroy(&matcher.first_with_key);
+    return matcher.earlier_of;
+}

@@ -1,0 +1,55 @@
+// `diff` and `baseline`.
+#include "analyzer/views/growth.h"
+
+#include "base/stream.h"
+#include "cli/earlier.h"
+#include "cli/session.h"
+
+static bool answer_diff(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    const Baseline *earlier = context;
+    if (!baseline_check_model(earlier, heap, error)) return false;
+    Growth growth = growth_measure(heap, earlier);
+    ViewOptions view_options = session_view_options(options);
+    doc_label(reply->document, "Growth from %s to %s", earlier->path,
+              stream_name_of(options->arguments.items[0]));
+    view_caveats(reply->document, heap);
+    view_growth_caveats(reply->document, heap, earlier);
+    view_growth_totals(reply->document, &growth);
+    doc_main_rows(view_grown_owners(reply->document, heap, &growth, view_options));
+    view_grown_classes(reply->document, heap, &growth, view_options);
+    growth_destroy(&growth);
+    return true;
+}
+
+bool command_diff(const Options *options, Reply *reply, Error *error) {
+    Options of_later = *options;
+    of_later.arguments = (Words){options->arguments.items + 1, 1, 1};
+    const char *later = options->arguments.items[1];
+    if (baseline_is_file(later))
+        return error_input(error, "%s is a baseline, but LATER must be a dump or its index", later);
+    Baseline *earlier = earlier_load(options->arguments.items[0], options, false, error);
+    bool ok = earlier && session_answer(&of_later, reply, answer_diff, earlier, error);
+    baseline_destroy(earlier);
+    return ok;
+}
+
+static bool answer_baseline(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    if (!heap->summary.is_complete)
+        return error_input(error, "%s is truncated, so it cannot serve as a baseline",
+                           stream_name_of(options->arguments.items[0]));
+    Baseline *baseline = baseline_of_heap(heap, true);
+    view_baseline(reply->document, baseline);
+    baseline_destroy(baseline);
+    return true;
+}
+
+bool command_baseline(const Options *options, Reply *reply, Error *error) {
+    if (options_given(options, "format") && options->format != FORMAT_JSON)
+        return error_input(error, "a baseline is always JSON");
+    if (!session_answer(options, reply, answer_baseline, NULL, error)) return false;
+    render(reply->document, FORMAT_JSON, reply->target);
+    doc_destroy(reply->document);
+    reply->document = doc_create();
+    return true;
+}
