@@ -2,8 +2,11 @@
 #include "analyzer/index/gc_events.h"
 #include "analyzer/views/dominators.h"
 #include "analyzer/views/gc.h"
+#include "analyzer/views/growth.h"
 #include "analyzer/views/histogram.h"
 #include "analyzer/views/suspects.h"
+#include "analyzer/views/verdict.h"
+#include "cli/earlier.h"
 #include "cli/session.h"
 
 enum { PAGE_CLASSES = 500, PAGE_TREE_DEPTH = 6, PAGE_TREE_WIDTH = 12, PAGE_TREE_PARTS = 400 };
@@ -18,36 +21,62 @@ static void add_page_sections(DocNode *document, Heap *heap) {
                    PAGE_CLASSES);
 }
 
+typedef struct {
+    GcEvents events;
+    Baseline *earlier;
+} Extras;
+
 static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
-    (void)error;
-    const GcSummary *log = context;
+    const Extras *extras = context;
+    if (extras->earlier && !baseline_check_model(extras->earlier, heap, error)) return false;
+    DocNode *document = reply->document;
+    Growth growth = extras->earlier ? growth_measure(heap, extras->earlier) : (Growth){0};
     Findings findings = findings_load(heap);
+    Testimony testimony = {options->arguments.items[0], extras->events.summary,
+                           extras->earlier ? &growth : NULL};
+    Verdict verdict = verdict_reach(heap, &findings, testimony);
+
     session_title(heap, options, reply, "Heap dump");
-    view_suspects(reply->document, heap, &findings, session_view_options(options));
-    view_failing_thread(reply->document, heap);
-    view_heap(reply->document, heap);
-    if (log) view_gc(doc_section(reply->document, "gc", "GC log"), log);
-    if (options->format == FORMAT_HTML) add_page_sections(reply->document, heap);
+    view_verdict(document, &verdict, &findings);
+    view_suspects(document, heap, &findings, session_view_options(options));
+    view_failing_thread(document, heap);
+    view_heap(document, heap);
+    if (extras->earlier) {
+        DocNode *section = doc_section(document, "since_baseline", "Since the baseline");
+        view_growth_caveats(section, heap, extras->earlier);
+        view_growth_totals(section, &growth);
+        view_grown_owners(section, heap, &growth, session_view_options(options));
+    }
+    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log);
+    if (options->format == FORMAT_HTML) add_page_sections(document, heap);
+    verdict_destroy(&verdict);
     findings_destroy(&findings);
+    growth_destroy(&growth);
     return true;
 }
 
 bool command_analyze(const Options *options, Reply *reply, Error *error) {
     // The logs are read first, so that a wrong name fails before the long work.
-    GcEvents events = {0};
-    bool ok = options->gc_logs.count == 0 ||
-              gc_events_read(&events, options->gc_logs.items, options->gc_logs.count, error);
-    ok = ok && session_answer(options, reply, answer_analyze, events.summary, error);
+    Extras extras = {0};
+    const Words *logs = &options->gc_logs;
     IndexOptions index_options = session_index_options(options);
-    ok = ok &&
-         (!events.summary || gc_events_store(&events, options->arguments.items[0], &index_options, error));
-    gc_events_destroy(&events);
+    bool ok =
+        (logs->count == 0 || gc_events_read(&extras.events, logs->items, logs->count, error)) &&
+        (!options->baseline || (extras.earlier = earlier_load(options->baseline, options, false, error))) &&
+        session_answer(options, reply, answer_analyze, &extras, error) &&
+        (logs->count == 0 ||
+         gc_events_store(&extras.events, options->arguments.items[0], &index_options, error));
+    gc_events_destroy(&extras.events);
+    baseline_destroy(extras.earlier);
     return ok;
 }
 
 static bool answer_suspects(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context, (void)error;
     Findings findings = findings_load(heap);
+    // The verdict decides which suspect comes first.
+    Verdict verdict = verdict_reach(heap, &findings, (Testimony){.dump_name = options->arguments.items[0]});
+    verdict_destroy(&verdict);
     session_title(heap, options, reply, "Heap dump");
     view_suspects(reply->document, heap, &findings, session_view_options(options));
     findings_destroy(&findings);

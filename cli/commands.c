@@ -10,7 +10,7 @@ const Command COMMANDS[] = {
         .name = "analyze",
         .run = command_analyze,
         .arguments = "DUMP",
-        .options = "gc-log top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "gc-log baseline top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The whole diagnosis: leak or overflow, what holds the memory, and what to do",
         .details =
             "DUMP is an HPROF file, plain or compressed, `-` for standard input, or an index. The first "

@@ -1,8 +1,15 @@
 add_library(diagnose STATIC
+  advice.c
   facts.c
   piles.c
+  probe_bounds.c
+  probe_contents.c
+  probe_holder.c
   probes.c
   resources.c
+  rules.c
+  situation.c
   suspects.c
+  verdict.c
 )
-target_link_libraries(diagnose PUBLIC heap)
+target_link_libraries(diagnose PUBLIC gclog growth heap PRIVATE PkgConfig::XXHASH)

@@ -8,6 +8,12 @@ static const char *const NAMES[FACT_COUNT] = {FACTS(FACT_NAME)};
 // Above any size or count, and safe to turn into an integer.
 static const double MOST = 1e18;
 
+Facts facts_none(void) {
+    Facts facts;
+    for (FactId id = 0; id < FACT_COUNT; id++) facts_set(&facts, id, 0, NULL);
+    return facts;
+}
+
 void facts_save(const Facts *facts, uint32_t suspect, Store *store) {
     sqlite3_stmt *insert = store_prepare(store, "INSERT INTO facts VALUES (?, ?, ?, ?)");
     for (FactId id = 0; id < FACT_COUNT; id++)
@@ -17,7 +23,7 @@ void facts_save(const Facts *facts, uint32_t suspect, Store *store) {
 }
 
 void facts_load(Facts *facts, uint32_t suspect, Store *store, Arena *arena) {
-    for (FactId id = 0; id < FACT_COUNT; id++) facts_set(facts, id, 0, NULL);
+    *facts = facts_none();
     sqlite3_stmt *row = store_prepare(store, "SELECT name, value, subject FROM facts WHERE suspect = ?");
     if (row) sqlite3_bind_int64(row, 1, suspect);
     while (store_next(store, row)) {

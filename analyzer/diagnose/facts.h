@@ -6,46 +6,54 @@
 #include "base/arena.h"
 
 // A fact's value is 0 where it does not hold. Its subject is the name of a class, field or method.
-#define FACTS(FACT)                                                                                          \
-    /* The shape of a suspect. */                                                                            \
-    FACT(OWNER_KIND, "owner_kind")   /* the LinkKind of its owner, if that is a field or frame */            \
-    FACT(GROUP, "group")             /* like containers or objects that it stands for */                     \
-    FACT(CONTENTS, "contents")       /* what piles up, and its class */                                      \
-    FACT(LINKED, "linked")           /* objects that link to one of their own kind, and the field */         \
-    FACT(REMAINDER, "remainder")     /* bytes below it that are other suspects */                            \
-    FACT(AMOUNT, "amount")           /* classes, native bytes or threads, in those areas */                  \
-    FACT(RECLAIMABLE, "reclaimable") /* bytes that only soft and weak references hold */                     \
-    FACT(THREADS, "threads")         /* threads at the root of its chains */                                 \
-    FACT(SHARED, "shared") /* the share of its contents that something lasting also holds, and what */       \
-    /* Where a frame holds it. */                                                                            \
-    FACT(IN_FAILING_THREAD, "in_failing_thread")                                                             \
-    FACT(IN_IDLE_THREAD, "in_idle_thread")   /* the share of its threads that wait for work */               \
-    FACT(POOLS, "pools")                     /* executors that its threads work for */                       \
-    FACT(IN_BOTTOM_FRAME, "in_bottom_frame") /* no application frame lies below the holding one */           \
-    FACT(BEHIND_FIELD, "behind_field")       /* the frame holds it through a field of the application */     \
-    FACT(BEING_BUILT,                                                                                        \
-         "being_built") /* the failing thread is initializing or loading its owner; the frame */             \
-    /* The state of a sample of its contents. */                                                             \
-    FACT(DEAD, "dead") /* the share that is closed, cancelled or the like, and the sign */                   \
-    FACT(DUPLICATE_KEYS, "duplicate_keys") /* the share of keys equal to another, and their class */         \
-    FACT(IDENTITY_KEYS, "identity_keys")   /* keys of a class that is compared by identity */                \
-    FACT(PINNED_KEYS, "pinned_keys")       /* the share of weak keys held by their own values */             \
-    FACT(REPEATS, "repeats")               /* the share of elements that are there more than once */         \
-    FACT(STALE_SLOTS, "stale_slots")       /* objects past the array's size field, and that field */         \
-    FACT(PENDING_TASKS, "pending_tasks")   /* the share of tasks that wait for their first run */            \
-    FACT(PERIODIC_TASKS, "periodic_tasks") /* the share of tasks that run for ever */                        \
-    FACT(BOUND, "bound")               /* the most entries that it may hold, and the field that says so */   \
-    FACT(BOUND_PASSED, "bound_passed") /* such a bound that it is far past */                                \
-    FACT(EVICTS, "evicts")             /* it is built to drop old entries */                                 \
-    FACT(KNOWN_COUNT, "known_count")   /* a constant beside it that is at or not far above its size */       \
-    /* The whole dump. */                                                                                    \
-    FACT(HEAP_LIMIT, "heap_limit")                                                                           \
-    FACT(DIRECT_LIMIT, "direct_limit")                                                                       \
-    FACT(DIRECT_USED, "direct_used")                                                                         \
-    FACT(UNLOADABLE_CLASSES, "unloadable_classes")                                                           \
-    FACT(REDEFINED_CLASSES,                                                                                  \
-         "redefined_classes") /* copies beyond the first, and the commonest loader's class */                \
-    FACT(AWAITING_FINALIZER, "awaiting_finalizer") /* objects, and their commonest class */
+// clang-format off
+#define FACTS(FACT) \
+    /* The shape of a suspect. */ \
+    FACT(OWNER_KIND, "owner_kind") /* the LinkKind of its owner, if that is a field or frame */ \
+    FACT(GROUP, "group") /* like containers or objects that it stands for */ \
+    FACT(CONTENTS, "contents") /* what piles up, and its class */ \
+    FACT(LINKED, "linked") /* objects that link to one of their own kind */ \
+    FACT(ONE_WAY, "one_way") /* each of those has just one such link, and its field */ \
+    FACT(SITE, "site") /* the last field on its chain, whoever's it is */ \
+    FACT(REQUEST, "request") /* it is no object but a failed request for more than these bytes, and its frame */ \
+    FACT(REMAINDER, "remainder") /* bytes below it that are other suspects */ \
+    FACT(AMOUNT, "amount") /* classes, native bytes or threads, in those areas */ \
+    FACT(RECLAIMABLE, "reclaimable") /* bytes that only soft and weak references hold */ \
+    FACT(SHARED, "shared") /* the share of its contents that another owner holds too, and that owner */ \
+    /* Where a thread holds it. */ \
+    FACT(THREADS, "threads") /* threads at the root of its chains */ \
+    FACT(POOLS, "pools") /* executors that those threads work for */ \
+    FACT(IN_FAILING_THREAD, "in_failing_thread") /* it is one of them */ \
+    FACT(IN_IDLE_THREAD, "in_idle_thread") /* the share of them that wait for work */ \
+    FACT(IN_LASTING_FRAME, "in_lasting_frame") /* the holding frame runs as long as its thread */ \
+    FACT(BEHIND_FIELD, "behind_field") /* the frame holds it through a field of the application */ \
+    FACT(BEING_INITIALIZED, "being_initialized") /* the failing thread is in its owner's initializer, and that frame */ \
+    FACT(BEING_LOADED, "being_loaded") /* the failing thread is in a loading method of its owner, and that frame */ \
+    /* The state of a sample of its contents. */ \
+    FACT(DEAD, "dead") /* the share that is closed, cancelled or the like, and the sign of it */ \
+    FACT(DUPLICATE_KEYS, "duplicate_keys") /* the share of keys that equal another, and their class */ \
+    FACT(IDENTITY_KEYS, "identity_keys") /* its keys are of a class that compares by identity, and that class */ \
+    FACT(PINNED_KEYS, "pinned_keys") /* the share of weak keys that their own values hold */ \
+    FACT(REPEATS, "repeats") /* the share of elements that are there more than once */ \
+    FACT(STALE_SLOTS, "stale_slots") /* objects past the array's size field, and that field */ \
+    FACT(PENDING_TASKS, "pending_tasks") /* it is an executor's queue of tasks that are due */ \
+    FACT(PERIODIC_TASKS, "periodic_tasks") /* the share of tasks that run for ever */ \
+    FACT(HANDOVER, "handover") /* it is a queue between threads */ \
+    /* What limits it. */ \
+    FACT(SIZE, "size") /* the entries of its largest container */ \
+    FACT(BOUND, "bound") /* the most entries that it may hold, and the field that says so */ \
+    FACT(BOUND_PASSED, "bound_passed") /* such a bound that it is far past */ \
+    FACT(EVICTS, "evicts") /* it is built to drop old entries */ \
+    FACT(KNOWN_COUNT, "known_count") /* a constant beside it that is at or not far above its size */ \
+    /* The whole dump. */ \
+    FACT(HEAP_LIMIT, "heap_limit") /* Runtime.maxMemory() */ \
+    FACT(DIRECT_LIMIT, "direct_limit") /* MaxDirectMemorySize */ \
+    FACT(DIRECT_USED, "direct_used") /* what the JDK has reserved of it */ \
+    FACT(UNLOADABLE_CLASSES, "unloadable_classes") /* those of loaders other than the JVM's own */ \
+    FACT(REDEFINED_CLASSES, "redefined_classes") /* copies beyond the first, and the commonest class of their loaders */ \
+    FACT(AWAITING_FINALIZER, "awaiting_finalizer") /* objects, and their commonest class */ \
+    FACT(THROWN, "thrown") /* an OutOfMemoryError has been thrown, and the name of its area */
+// clang-format on
 
 #define FACT_ID(id, name) FACT_##id,
 typedef enum { FACTS(FACT_ID) FACT_COUNT } FactId;
@@ -53,12 +61,14 @@ typedef enum { FACTS(FACT_ID) FACT_COUNT } FactId;
 
 typedef struct {
     double value;
-    const char *subject; // never NULL where the fact holds
+    const char *subject; // empty if there is none
 } Fact;
 
 typedef struct {
     Fact of[FACT_COUNT];
 } Facts;
+
+Facts facts_none(void);
 
 static inline void facts_set(Facts *facts, FactId id, double value, const char *subject) {
     facts->of[id] = (Fact){value, subject ? subject : ""};

@@ -134,6 +134,7 @@ static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena 
     size_t count;
     const Link *links = holdings_path(descent->holdings, pile.holding, &count, arena);
     Suspect suspect = {.area = area,
+                       .facts = facts_none(),
                        .tenure = tenure_of(links, count),
                        .owner = holdings_owner(descent->holdings, pile.holding),
                        .class_name = holding->class_name,
@@ -143,6 +144,9 @@ static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena 
     Facts *facts = &suspect.facts;
     int owner = link_find_owner(links, count);
     facts_set(facts, FACT_OWNER_KIND, owner < 0 ? 0 : links[owner].kind, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (links[i].kind == LINK_STATIC || links[i].kind == LINK_FIELD)
+            facts_set(facts, FACT_SITE, 1, links[i].name);
     facts_set(facts, FACT_GROUP, (double)holding->objects, NULL);
     facts_set(facts, FACT_LINKED, holding->folded > holding->objects / 2 ? (double)holding->folded : 0, NULL);
     facts_set(facts, FACT_REMAINDER, (double)pile.bytes_elsewhere, NULL);
@@ -168,7 +172,7 @@ static bool merge_into_twin(Suspect *suspects, size_t count, const Suspect *susp
         const char *contents = suspect->facts.of[FACT_CONTENTS].subject,
                    *twin_contents = twin->facts.of[FACT_CONTENTS].subject;
         if (strcmp(twin->owner, suspect->owner) != 0 || strcmp(twin->class_name, suspect->class_name) != 0 ||
-            strcmp(contents ? contents : "", twin_contents ? twin_contents : "") != 0)
+            strcmp(contents, twin_contents) != 0)
             continue;
         twin->retained += suspect->retained;
         for (size_t i = 0; i < COUNT_OF(SUMMED); i++)
@@ -196,16 +200,33 @@ static int compare_suspects(const void *left_item, const void *right_item) {
                                            : COMPARE(left->holding, right->holding);
 }
 
-void piles_find(Heap *heap, const Holdings *holdings, Area area, Findings *findings) {
-    static const Measure MEASURES[] = {
-        [AREA_HEAP] = MEASURE_BYTES, [AREA_METASPACE] = MEASURE_CLASSES, [AREA_DIRECT] = MEASURE_DIRECT};
+static Descent start_descent(Heap *heap, const Holdings *holdings, Measure measure) {
     Descent descent = {.heap = heap,
                        .holdings = holdings,
-                       .measure = MEASURES[area],
-                       .least = holdings->items[0].total[MEASURES[area]] * LEAST_PERCENT / 100 + 1,
+                       .measure = measure,
+                       .least = holdings->items[0].total[measure] * LEAST_PERCENT / 100 + 1,
                        .largest_below = memory_new(holdings->count, sizeof(uint64_t)),
                        .reclaimable = memory_new(holdings->count, sizeof(uint64_t))};
     sum_below(&descent);
+    return descent;
+}
+
+static void end_descent(Descent *descent) {
+    free(descent->piles.items);
+    free(descent->largest_below);
+    free(descent->reclaimable);
+}
+
+Suspect piles_suspect_at(Heap *heap, const Holdings *holdings, uint32_t holding, Arena *arena) {
+    Descent descent = start_descent(heap, holdings, MEASURE_BYTES);
+    uint64_t bytes = holdings->items[holding].total[MEASURE_BYTES];
+    Suspect suspect = make_suspect(&descent, (Pile){holding, bytes, bytes, 0}, AREA_HEAP, arena);
+    end_descent(&descent);
+    return suspect;
+}
+
+void piles_find(Heap *heap, const Holdings *holdings, Area area, Findings *findings) {
+    Descent descent = start_descent(heap, holdings, AREA_MEASURES[area]);
     descend(&descent, 0);
     ARRAY_SORT(&descent.piles, compare_piles);
     ARRAY(Suspect) suspects = {0};
@@ -217,7 +238,5 @@ void piles_find(Heap *heap, const Holdings *holdings, Area area, Findings *findi
     for (size_t i = 0; i < MIN(suspects.count, MOST_SUSPECTS); i++)
         ARRAY_PUSH(&findings->suspects, suspects.items[i]);
     free(suspects.items);
-    free(descent.piles.items);
-    free(descent.largest_below);
-    free(descent.reclaimable);
+    end_descent(&descent);
 }

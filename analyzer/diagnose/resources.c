@@ -122,12 +122,41 @@ static void count_finalizer_backlog(Heap *heap, Findings *findings) {
     free(references.items);
 }
 
+// Only heap and metaspace failures mark their thread, but the error itself may still be in the heap.
+static void find_thrown_error(Heap *heap, Findings *findings) {
+    enum { MOST_ERRORS = 1000, LONGEST_MESSAGE = 200 };
+    static const struct {
+        const char *words;
+        Area area;
+        bool is_preallocated; // such an error is always there, and counts only in a frame's hands
+    } MESSAGES[] = {
+        {"irect buffer memory", AREA_DIRECT, false}, {"bytes of direct memory", AREA_DIRECT, false},
+        {"native thread", AREA_THREADS, false},      {"Metaspace", AREA_METASPACE, true},
+        {"class space", AREA_METASPACE, true},       {"", AREA_HEAP, true}};
+    const Stacks *stacks = threads_stacks(heap);
+    Map locals = {0};
+    for (size_t i = 0; i < stacks->locals.count; i++) map_put(&locals, stacks->locals.items[i].object, 1);
+    Objects errors = search_instances(
+        heap, search_subclasses(heap, "java.lang.OutOfMemoryError", &findings->arena), MOST_ERRORS);
+    for (const ObjectIndex *thrown = errors.items; thrown < errors.items + errors.count; thrown++) {
+        const char *message = values_string(heap, heap_reference(heap, *thrown, "detailMessage"),
+                                            LONGEST_MESSAGE, &findings->arena);
+        size_t row = 0;
+        while (!strstr(message ? message : "", MESSAGES[row].words)) row++;
+        if (!MESSAGES[row].is_preallocated || map_has(&locals, *thrown))
+            facts_set(&findings->facts, FACT_THROWN, 1, AREA_NAMES[MESSAGES[row].area]);
+    }
+    free(errors.items);
+    map_destroy(&locals);
+}
+
 Charges resources_measure(Heap *heap, Findings *findings) {
     Charges charges = {0};
     read_limits(heap, findings);
     charge_direct_buffers(heap, findings, &charges);
     charge_classes(heap, findings, &charges);
     count_finalizer_backlog(heap, findings);
+    find_thrown_error(heap, findings);
     return charges;
 }
 
@@ -163,8 +192,10 @@ static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
     return heap_class(heap, thread->object)->name;
 }
 
-// The executor whose worker a thread is, or NO_OBJECT.
-static ObjectIndex pool_of(Heap *heap, const Thread *thread) {
+ObjectIndex resources_thread_pool(Heap *heap, uint32_t index) {
+    const Thread *thread = &threads_stacks(heap)->threads.items[index];
+    if (heap_is_instance_of(heap, thread->object, "java.util.concurrent.ForkJoinWorkerThread"))
+        return heap_reference(heap, thread->object, "pool");
     const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
     for (uint32_t i = 0; i < thread->local_count; i++)
         if (heap_is_instance_of(heap, locals[i].object, "java.util.concurrent.ThreadPoolExecutor"))
@@ -189,6 +220,7 @@ void resources_find_thread_piles(Heap *heap, Findings *findings) {
         const Thread *thread = &stacks->threads.items[i];
         Suspect like = {.area = AREA_THREADS,
                         .tenure = TENURE_THREAD,
+                        .facts = facts_none(),
                         .owner = thread_owner(heap, i, &findings->arena),
                         .class_name = heap_class(heap, thread->object)->name,
                         .object = thread->object};
@@ -200,7 +232,7 @@ void resources_find_thread_piles(Heap *heap, Findings *findings) {
         group->retained += heap_get(heap, COLUMN_RETAINED, thread->object);
         facts[FACT_AMOUNT].value = facts[FACT_THREADS].value = ++facts[FACT_GROUP].value;
         facts[FACT_IN_IDLE_THREAD].value += resources_thread_is_idle(heap, i);
-        ObjectIndex pool = pool_of(heap, thread);
+        ObjectIndex pool = resources_thread_pool(heap, i);
         facts[FACT_POOLS].value += pool != NO_OBJECT && map_add(&pools, pool, 1) == 1;
     }
     ARRAY_SORT(&groups, compare_groups);

@@ -15,3 +15,5 @@ void resources_find_thread_piles(Heap *heap, Findings *findings);
 
 // Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
 bool resources_thread_is_idle(Heap *heap, uint32_t thread);
+// The executor whose worker the thread is, or NO_OBJECT.
+ObjectIndex resources_thread_pool(Heap *heap, uint32_t index);

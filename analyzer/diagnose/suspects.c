@@ -14,6 +14,9 @@ const char *const AREA_NAMES[AREA_COUNT] = {
     [AREA_THREADS] = "threads", [AREA_NONE] = "none",
 };
 
+const Measure AREA_MEASURES[AREA_THREADS] = {
+    [AREA_HEAP] = MEASURE_BYTES, [AREA_METASPACE] = MEASURE_CLASSES, [AREA_DIRECT] = MEASURE_DIRECT};
+
 static void save(const Findings *findings, Heap *heap) {
     sqlite3_stmt *insert =
         store_prepare(heap->store, "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
@@ -29,7 +32,7 @@ static void save(const Findings *findings, Heap *heap) {
 }
 
 void findings_record(Heap *heap) {
-    Findings findings = {0};
+    Findings findings = {.facts = facts_none()};
     threads_record_details(heap);
     Charges charges = resources_measure(heap, &findings);
     Holdings holdings = holdings_build(heap, charges.items, charges.count, &findings.arena);
@@ -80,7 +83,7 @@ void findings_destroy(Findings *findings) {
     arena_destroy(&findings->arena);
 }
 
-const char *suspect_pile_text(const Suspect *suspect, Arena *arena) {
+static const char *pile_text(const Suspect *suspect, Arena *arena) {
     const char *name = text_starts_with(suspect->class_name, "class ") ? suspect->class_name
                                                                        : name_simple(suspect->class_name);
     Fact contents = suspect->facts.of[FACT_CONTENTS];
@@ -98,9 +101,12 @@ const char *suspect_pile_text(const Suspect *suspect, Arena *arena) {
     return suspect_fact(suspect, FACT_REMAINDER) > 0 ? arena_format(arena, "The rest of %s", text) : text;
 }
 
-const char *suspect_owner_text(const Suspect *suspect, Arena *arena) {
+static const char *owner_text(const Suspect *suspect, Arena *arena) {
     LinkKind kind = (LinkKind)MIN(suspect_fact(suspect, FACT_OWNER_KIND), LINK_KIND_COUNT);
-    const char *member = name_simple_member(suspect->owner), *text = kind ? member : suspect->owner;
+    const char *member = name_simple_member(suspect->owner), *text = kind ? member
+                                                                     : suspect->tenure == TENURE_OTHER
+                                                                         ? "the VM or native code"
+                                                                         : suspect->owner;
     if (kind == LINK_STATIC) text = arena_format(arena, "static %s", member);
     if (kind == LINK_LOCAL) text = arena_format(arena, "a local in %s", member);
     if (kind == LINK_THREAD_LOCAL) text = arena_format(arena, "the ThreadLocal %s", member);
@@ -108,4 +114,24 @@ const char *suspect_owner_text(const Suspect *suspect, Arena *arena) {
     return threads > 1 && suspect->area != AREA_THREADS
                ? arena_format(arena, "%s in %s threads", text, text_count(threads).text)
                : text;
+}
+
+static const char *amount_text(const Heap *heap, const Suspect *suspect, Arena *arena) {
+    uint64_t amount = (uint64_t)suspect_fact(suspect, FACT_AMOUNT);
+    if (suspect->area == AREA_METASPACE)
+        return arena_format(arena, "%s classes in metaspace", text_count(amount).text);
+    if (suspect->area == AREA_DIRECT)
+        return arena_format(arena, "%s of direct memory", text_bytes(amount).text);
+    return arena_format(
+        arena, "%s, %s of the heap", text_bytes(suspect->retained).text,
+        text_percent((double)suspect->retained / (double)MAX(summary_bytes(&heap->summary), 1)).text);
+}
+
+const char *suspect_summary(const Heap *heap, const Suspect *suspect, Arena *arena) {
+    if (suspect_fact(suspect, FACT_REQUEST) > 0)
+        return arena_format(arena, "One request too large for the %s that was free, in %s",
+                            text_bytes((uint64_t)suspect_fact(suspect, FACT_REQUEST)).text,
+                            name_simple_member(suspect->owner));
+    return arena_format(arena, "%s, %s, %s %s", pile_text(suspect, arena), amount_text(heap, suspect, arena),
+                        suspect->area == AREA_THREADS ? "in" : "held by", owner_text(suspect, arena));
 }

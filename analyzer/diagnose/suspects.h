@@ -6,6 +6,8 @@
 
 typedef enum { AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_NONE, AREA_COUNT } Area;
 extern const char *const AREA_NAMES[AREA_COUNT];
+// Threads are counted from their stacks, not by holdings.
+extern const Measure AREA_MEASURES[AREA_THREADS];
 
 // What keeps a suspect alive, and so how long it may live. Indexes store these numbers.
 typedef enum {
@@ -50,7 +52,5 @@ void findings_record(Heap *heap);
 Findings findings_load(Heap *heap);
 void findings_destroy(Findings *findings);
 
-// "HashMap of 412,000 Order"
-const char *suspect_pile_text(const Suspect *suspect, Arena *arena);
-// "static OrderService.byId"
-const char *suspect_owner_text(const Suspect *suspect, Arena *arena);
+// "HashMap of 412,000 Order, 38.1 MB, 81% of the heap, held by static OrderService.byId"
+const char *suspect_summary(const Heap *heap, const Suspect *suspect, Arena *arena);

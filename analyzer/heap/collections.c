@@ -260,6 +260,15 @@ static int64_t concurrent_size(Heap *heap, ObjectIndex map) {
     return size;
 }
 
+ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection) {
+    const ClassRoles *roles = roles_of(heap, heap_class_index(heap, collection));
+    bool has_part = roles->in_order_count && role_of_slot(roles, roles->in_order[0]) == ROLE_PART;
+    ObjectIndex part = has_part ? target_of_slot(heap, collection, roles->in_order[0]) : NO_OBJECT;
+    return part != NO_OBJECT && is_collection(collection_kind(heap, heap_class_index(heap, part)))
+               ? part
+               : NO_OBJECT;
+}
+
 int64_t collection_size(Heap *heap, ObjectIndex collection) {
     enum { MOST_WRAPPERS = 8 };
     if (heap_class(heap, collection)->element_type) return (int64_t)heap_get(heap, COLUMN_LENGTH, collection);
@@ -271,9 +280,7 @@ int64_t collection_size(Heap *heap, ObjectIndex collection) {
         int64_t size =
             roles->size ? values_number(heap, inner, roles->size, -1) : concurrent_size(heap, inner);
         if (size >= 0) return size;
-        inner = roles->in_order_count && role_of_slot(roles, roles->in_order[0]) == ROLE_PART
-                    ? target_of_slot(heap, inner, roles->in_order[0])
-                    : NO_OBJECT;
+        inner = collection_wrapped(heap, inner);
     }
     Entries entries = collection_entries(heap, collection, UINT64_MAX);
     free(entries.items);

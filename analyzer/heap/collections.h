@@ -32,5 +32,7 @@ typedef ARRAY(Entry) Entries;
 Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
 // The same, but about `most` taken evenly from the whole where arrays allow it.
 Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);
+// The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
+ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection);
 // The size of a collection or the length of an array; -1 for anything else.
 int64_t collection_size(Heap *heap, ObjectIndex collection);

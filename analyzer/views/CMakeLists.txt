@@ -7,6 +7,7 @@ add_library(views STATIC
   object.c
   paths.c
   suspects.c
+  verdict.c
 )
 target_link_libraries(views PUBLIC
   diagnose

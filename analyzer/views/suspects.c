@@ -4,16 +4,6 @@
 
 enum { SMALL_PERCENT = 5, BREAKDOWN_PERCENT = 8, BREAKDOWN_DEPTH = 4 };
 
-static const char *amount_text(const Heap *heap, const Suspect *suspect, Arena *arena) {
-    uint64_t amount = (uint64_t)suspect_fact(suspect, FACT_AMOUNT);
-    if (suspect->area == AREA_METASPACE)
-        return arena_format(arena, "%s classes in metaspace", text_count(amount).text);
-    if (suspect->area == AREA_DIRECT)
-        return arena_format(arena, "%s of direct memory", text_bytes(amount).text);
-    return arena_format(arena, "%s, %s of the heap", text_bytes(suspect->retained).text,
-                        text_percent(view_share(heap, suspect->retained).as.real).text);
-}
-
 static void add_breakdown_rows(DocNode *table, const Holdings *holdings, uint32_t parent, unsigned depth,
                                uint64_t least, Arena *arena) {
     for (uint32_t at = holdings->items[parent].first_child; at; at = holdings->items[at].next_sibling) {
@@ -57,9 +47,7 @@ static void add_remarks(DocNode *item, const Suspect *suspect) {
 static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const Holdings *holdings,
                         ViewOptions options) {
     Arena arena = {0};
-    const char *summary = arena_format(
-        &arena, "%s, %s, %s %s", suspect_pile_text(suspect, &arena), amount_text(heap, suspect, &arena),
-        suspect->area == AREA_THREADS ? "in" : "held by", suspect_owner_text(suspect, &arena));
+    const char *summary = suspect_summary(heap, suspect, &arena);
     DocNode *item = doc_item(list, TONE_PLAIN, "%s", summary);
     Fact contents = suspect->facts.of[FACT_CONTENTS];
     doc_field(item, "owner", NULL, doc_name(suspect->owner));
@@ -78,6 +66,8 @@ static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const
     doc_field(item, "content_count", NULL, doc_count((uint64_t)contents.value));
     view_chain(item, "chain", "", heap,
                chain_find(heap, suspect->object, COLUMN_HOLDER, options.show_values, &arena));
+    Fact request = suspect->facts.of[FACT_REQUEST];
+    if (request.value > 0) doc_paragraph(item, "frame", "The request was made in `%s`.", request.subject);
     view_breakdown(item, holdings, suspect->holding);
     add_remarks(item, suspect);
     arena_destroy(&arena);

@@ -1,0 +1,116 @@
+#include "analyzer/diagnose/advice.h"
+
+#include "analyzer/heap/names.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+// A collector needs room to work in besides what is live.
+static const double HEADROOM = 1.3;
+
+static const char *const LIMIT_FLAGS[] = {[AREA_HEAP] = "-Xmx",
+                                          [AREA_METASPACE] = "-XX:MaxMetaspaceSize=",
+                                          [AREA_DIRECT] = "-XX:MaxDirectMemorySize="};
+
+static const char *flag_with_size(Area area, double bytes, Arena *arena) {
+    double megabytes = ceil(bytes / (1 << 20) / 16) * 16;
+    if (megabytes >= 4096) return arena_format(arena, "`%s%.0fg`", LIMIT_FLAGS[area], ceil(megabytes / 1024));
+    return arena_format(arena, "`%s%.0fm`", LIMIT_FLAGS[area], megabytes);
+}
+
+static const char *shell_word(const char *text, Arena *arena) {
+    if (strcmp(text, "-") == 0) return "DUMP";
+    if (!text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%")])
+        return text;
+    const char *quoted = "'";
+    for (size_t length; *text; text += length + (text[length] == '\'')) {
+        length = strcspn(text, "'");
+        quoted = arena_format(arena, "%s%.*s%s", quoted, (int)length, text, text[length] ? "'\\''" : "");
+    }
+    return arena_format(arena, "%s'", quoted);
+}
+
+static void add_fix(Verdict *verdict, const Trial *culprit, const char *const *held) {
+    const Rule *best = NULL;
+    for (const Rule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
+        if (held[rule - RULES] && rule->advice &&
+            (rule->side == SIDE_LEAK) == (verdict->kind == VERDICT_LEAK) &&
+            (!best || rule->points > best->points))
+            best = rule;
+    if (!best) return;
+    const char *text = best->advice, *mark = strchr(text, '@');
+    if (mark)
+        text = arena_format(culprit->arena, "%.*s`%s`%s", (int)(mark - text), text,
+                            name_simple_member(culprit->suspect->owner), mark + 1);
+    ARRAY_PUSH(&verdict->advice, text);
+}
+
+static double limit_of(const Situation *situation) {
+    const GcTrend *trend = situation_trend(situation);
+    if (situation->area == AREA_HEAP) return fmax(situation->heap_limit, situation->firm_bytes);
+    if (situation->area == AREA_DIRECT) return situation->facts->of[FACT_DIRECT_LIMIT].value;
+    return trend ? (double)MAX(trend->limit, trend->peak) : 0;
+}
+
+static const char *room_text(const Situation *situation, const Trial *culprit, Arena *arena) {
+    const Suspect *suspect = culprit->suspect;
+    Area area = situation->area;
+    double limit = limit_of(situation), size = suspect_fact(suspect, FACT_SIZE),
+           threads = suspect_fact(suspect, FACT_THREADS);
+    double goal =
+        suspect_fact(suspect, suspect_fact(suspect, FACT_BOUND) > 0 ? FACT_BOUND : FACT_KNOWN_COUNT);
+    double held = area == AREA_HEAP ? (double)suspect->retained : suspect_fact(suspect, FACT_AMOUNT);
+    if (area == AREA_THREADS)
+        return "Or raise the limit on threads (`ulimit -u`, the container's `pids.max`), or lower `-Xss`.";
+    if (area != AREA_METASPACE && goal > size && size > 0) {
+        double more = held / size * (goal - size), used = area == AREA_HEAP ? situation->firm_bytes : held;
+        return arena_format(arena, "Or give it room: all %s entries would take about %s, which %s holds.",
+                            text_count((uint64_t)goal).text,
+                            text_bytes((uint64_t)fmin(held + more, 0x1p62)).text,
+                            flag_with_size(area, (used + more) * HEADROOM, arena));
+    }
+    if (area != AREA_METASPACE && threads >= 4)
+        return arena_format(arena, "Or run fewer at once: each thread takes about %s, and %s did not fit.",
+                            text_bytes((uint64_t)(held / threads)).text, text_count((uint64_t)threads).text);
+    if (limit <= 0) return arena_format(arena, "Or raise `%s`.", LIMIT_FLAGS[area]);
+    return arena_format(arena, "Or give it room. A dump cannot show how much more was to come, so try %s.",
+                        flag_with_size(area, 2 * limit, arena));
+}
+
+static void add_experiments(Verdict *verdict, const Situation *situation, Testimony testimony, Arena *arena) {
+    const char *dump = shell_word(testimony.dump_name, arena);
+    if (situation->ran_out && situation->area != AREA_THREADS && limit_of(situation) > 0)
+        ARRAY_PUSH(&verdict->advice,
+                   arena_format(arena,
+                                "To be sure, run it again with %s: an overflow then completes or levels off, "
+                                "and a leak only fails later.",
+                                flag_with_size(situation->area, 4 * limit_of(situation), arena)));
+    if (!testimony.growth && situation->ran_out)
+        ARRAY_PUSH(&verdict->advice, arena_format(arena,
+                                                  "To see what grows, take a dump after warm-up with `jcmd "
+                                                  "PID GC.heap_dump warm.hprof`, then run "
+                                                  "`heapsift analyze %s --baseline warm.hprof`.",
+                                                  dump));
+    if (!testimony.growth && !situation->ran_out)
+        ARRAY_PUSH(
+            &verdict->advice,
+            arena_format(
+                arena,
+                "To see whether anything grows, let it work for a while, take another dump with "
+                "`jcmd PID GC.heap_dump later.hprof`, then run `heapsift analyze later.hprof --baseline %s`.",
+                dump));
+    if (!testimony.log)
+        ARRAY_PUSH(&verdict->advice, "A GC log shows how it came to this: run with `-Xlog:gc*:file=gc.log` "
+                                     "and add `--gc-log gc.log`.");
+}
+
+void advice_add(Verdict *verdict, const Situation *situation, const Trial *culprit, const char *const *held,
+                Testimony testimony, Arena *arena) {
+    bool is_trouble = culprit && (verdict->kind == VERDICT_LEAK || verdict->kind == VERDICT_OVERFLOW);
+    if (is_trouble) add_fix(verdict, culprit, held);
+    if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
+        ARRAY_PUSH(&verdict->advice, room_text(situation, culprit, arena));
+    if (verdict->kind == VERDICT_HEALTHY) ARRAY_PUSH(&verdict->advice, "Nothing needs to change.");
+    if (verdict->confidence == CONFIDENCE_LOW) add_experiments(verdict, situation, testimony, arena);
+}

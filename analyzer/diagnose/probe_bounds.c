@@ -1,0 +1,132 @@
+// Looks for what would have stopped a container from growing: a bound in or beside it, or a count that it was
+// to reach.
+#include "analyzer/diagnose/probes.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/values.h"
+
+#include <string.h>
+
+#define BOUND_WORDS "max maximum limit capacity bound cap keep retain window budget"
+#define BYTE_WORDS "bytes byte weight memory"
+#define OTHER_QUANTITY_WORDS                                                                                 \
+    "age ms millis milliseconds nanos seconds secs minutes hours days time timeout idle ttl delay interval " \
+    "retries "                                                                                               \
+    "retry attempts length len id ids seed port uid depth value amount price cents version threads seen so " \
+    "far"
+
+enum {
+    NEIGHBOURS = 3,    // objects up the chain whose fields are read
+    WIDEST_BOUND = 64, // times the size; a bound further off says nothing about this heap
+    WIDEST_COUNT = 8,
+    FAR_PAST = 4,
+    LEAST_BOUND = 8,
+};
+
+typedef struct {
+    const Probe *probe;
+    double size, bytes;
+} Search;
+
+static void keep_nearest(const Search *search, FactId id, double value, const FieldValue *field) {
+    const Fact *known = &search->probe->facts->of[id];
+    if (known->value > 0 && (id == FACT_BOUND_PASSED ? known->value >= value : known->value <= value)) return;
+    const char *declarer = search->probe->heap->classes.items[field->declarer].name;
+    facts_set(search->probe->facts, id, value,
+              arena_format(search->probe->arena, "%s.%s", declarer, field->name));
+}
+
+// `is_near` is false for an enclosing class, whose constants may be about anything.
+static void weigh_field(const Search *search, const FieldValue *field, bool is_static, bool is_near) {
+    if ((field->type != HPROF_INT && field->type != HPROF_LONG) ||
+        name_has_word(field->name, OTHER_QUANTITY_WORDS))
+        return;
+    double value = (double)values_integer(field->type, field->bits), size = search->size;
+    // An entry is added before the eldest is dropped.
+    bool is_reached = size <= value + 1 + value / 100;
+    if (name_has_word(field->name, BOUND_WORDS)) {
+        if (name_has_word(field->name, BYTE_WORDS) && value >= search->bytes * 0.8)
+            value = MAX(value / search->bytes, 1) * size;
+        if (is_reached && value >= LEAST_BOUND && value <= size * WIDEST_BOUND)
+            keep_nearest(search, FACT_BOUND, value, field);
+        if (is_near && value >= LEAST_BOUND && value * FAR_PAST <= size &&
+            !name_has_word(field->name, BYTE_WORDS))
+            keep_nearest(search, FACT_BOUND_PASSED, value, field);
+        return;
+    }
+    // A constant is in capitals. A variable that equals the size is only a count of it.
+    bool is_constant = is_static && !strpbrk(field->name, "abcdefghijklmnopqrstuvwxyz");
+    if (is_constant && is_reached && value >= LEAST_BOUND && value <= size * (is_near ? WIDEST_COUNT : 1.05))
+        keep_nearest(search, FACT_KNOWN_COUNT, value, field);
+}
+
+static void weigh_fields(const Search *search, ObjectIndex object, bool is_near) {
+    Heap *heap = search->probe->heap;
+    FieldValues values = values_fields(heap, object, search->probe->arena);
+    for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
+        const char *declarer = heap->classes.items[field->declarer].name;
+        Origin origin = name_origin(declarer);
+        bool is_static = heap_is_class(heap, object),
+             is_queue = strstr(declarer, "concurrent.LinkedBlocking") != NULL;
+        // A library's constants and the JDK's own fields are about their workings, not about this use of
+        // them.
+        if (origin == ORIGIN_APPLICATION || (!is_static && (origin == ORIGIN_LIBRARY || is_queue)))
+            weigh_field(search, field, is_static, is_near);
+    }
+}
+
+static void weigh_class(const Search *search, ClassIndex index) {
+    Heap *heap = search->probe->heap;
+    const char *name = heap->classes.items[index].name;
+    if (name_origin(name) != ORIGIN_APPLICATION) return;
+    weigh_fields(search, index, true);
+    const char *dollar = strchr(name, '$');
+    ClassIndex outer =
+        dollar
+            ? classes_find(&heap->classes, arena_text_of(search->probe->arena, name, (size_t)(dollar - name)))
+            : NO_CLASS;
+    if (outer != NO_CLASS) weigh_fields(search, outer, false);
+}
+
+static bool evicts(Heap *heap, ObjectIndex container) {
+    // The one reason to extend LinkedHashMap is removeEldestEntry, and the one use of access order is
+    // eviction.
+    return heap_is_instance_of(heap, container, "java.util.LinkedHashMap") &&
+           (name_origin(heap_class(heap, container)->name) == ORIGIN_APPLICATION ||
+            values_number(heap, container, "accessOrder", 0));
+}
+
+void probe_bounds(const Probe *probe) {
+    Heap *heap = probe->heap;
+    const Suspect *suspect = probe->suspect;
+    double group = MAX(suspect_fact(suspect, FACT_GROUP), 1),
+           size = (double)collection_size(heap, suspect->object);
+    if (size < 0) size = suspect_fact(suspect, FACT_LINKED) > 0 ? group : 0;
+    if (heap_class(heap, suspect->object)->element_type) size = suspect_fact(suspect, FACT_CONTENTS) / group;
+    facts_set(probe->facts, FACT_SIZE, size, NULL);
+    if (size <= 0) return;
+    double bytes =
+        suspect->area == AREA_DIRECT ? suspect_fact(suspect, FACT_AMOUNT) : (double)suspect->retained;
+    Search search = {probe, size, bytes / (size == group ? 1 : group)};
+
+    // The container, what it wraps, and the objects that lead to it.
+    ObjectIndex inner = suspect->object;
+    for (unsigned depth = 0; depth < NEIGHBOURS && inner != NO_OBJECT; depth++) {
+        if (evicts(heap, inner)) facts_set(probe->facts, FACT_EVICTS, 1, NULL);
+        weigh_fields(&search, inner, true);
+        weigh_class(&search, heap_class_index(heap, inner));
+        inner = collection_wrapped(heap, inner);
+    }
+    for (size_t i = probe->chain.count - 1; i-- > 0 && probe->chain.count - i <= NEIGHBOURS + 1;) {
+        ObjectIndex object = probe->chain.steps[i].object;
+        if (!heap_is_class(heap, object)) weigh_fields(&search, object, true);
+        weigh_class(&search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
+        if (heap_is_class(heap, object)) break;
+    }
+    if (heap_is_instance_of(heap, suspect->object, "java.util.concurrent.ArrayBlockingQueue"))
+        facts_set(probe->facts, FACT_BOUND,
+                  (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, suspect->object, "items")),
+                  "java.util.concurrent.ArrayBlockingQueue.items");
+    // Some other quantity's limit may lie below the size by chance.
+    if (probe->facts->of[FACT_BOUND].value > 0) facts_set(probe->facts, FACT_BOUND_PASSED, 0, NULL);
+}

@@ -1,0 +1,250 @@
+// Looks at the state of a sample of what a suspect holds, for signs that the program is done with it.
+#include "analyzer/diagnose/probes.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#define ENDED_WORDS                                                                                          \
+    "closed cancelled canceled disposed destroyed done finished completed complete expired released "        \
+    "stopped "                                                                                               \
+    "terminated invalidated shutdown dead deleted removed detached disconnected recycled ended aborted "     \
+    "failed "                                                                                                \
+    "committed acknowledged acked delivered discarded retired"
+#define LIVE_WORDS "open opened active alive valid running connected attached"
+#define NOT_STATE_WORDS "on when if after should auto keep allow can not no un"
+
+enum {
+    LEAST_SAMPLE = 8,
+    MEMBERS_TO_OPEN = 48,
+    PARTS_TO_OPEN = 16, // of each member
+    KEY_DEPTH = 3,
+    KEY_ELEMENTS = 64,
+    HOLDERS_TO_CLIMB = 8,
+    FUTURE_NORMAL = 2, // FutureTask.state; the cancelled states are from 4 on
+    FUTURE_CANCELLED = 4,
+};
+
+static double share(size_t part, size_t whole) {
+    return whole >= LEAST_SAMPLE ? (double)part / (double)whole : 0;
+}
+
+static const char *field_sign(const Probe *probe, ObjectIndex object, const FieldValue *field) {
+    Heap *heap = probe->heap;
+    bool says_ended = name_has_word(field->name, ENDED_WORDS),
+         says_live = name_has_word(field->name, LIVE_WORDS);
+    bool is_state = field->type == HPROF_OBJECT && name_has_word(field->name, "state status phase");
+    if (!(says_ended || says_live || is_state) || name_has_word(field->name, NOT_STATE_WORDS)) return NULL;
+    const char *name = arena_format(probe->arena, "%s.%s",
+                                    name_simple(heap->classes.items[field->declarer].name), field->name);
+    ObjectIndex target = field->type == HPROF_OBJECT ? heap_reference(heap, object, field->name) : NO_OBJECT;
+    if (field->type == HPROF_BOOLEAN ||
+        heap_is_instance_of(heap, target, "java.util.concurrent.atomic.AtomicBoolean")) {
+        bool is_set = values_number(heap, object, field->name, 0);
+        return (is_set ? says_ended : says_live)
+                   ? arena_format(probe->arena, "%s is %s", name, is_set ? "true" : "false")
+                   : NULL;
+    }
+    // The name of an enum constant is code, not data.
+    const char *constant =
+        is_state && heap_is_instance_of(heap, target, "java.lang.Enum")
+            ? values_string(heap, heap_reference(heap, target, "name"), KEY_ELEMENTS, probe->arena)
+            : NULL;
+    return constant && name_has_word(constant, ENDED_WORDS)
+               ? arena_format(probe->arena, "%s is %s", name, constant)
+               : NULL;
+}
+
+// What shows that this one object's life is over, or NULL.
+static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
+    Heap *heap = probe->heap;
+    if (heap_is_instance_of(heap, object, "java.util.concurrent.FutureTask")) {
+        int64_t state = values_number(heap, object, "state", 0);
+        return state >= FUTURE_CANCELLED ? "they are cancelled"
+               : state >= FUTURE_NORMAL  ? "they have completed"
+                                         : NULL;
+    }
+    if (heap_is_instance_of(heap, object, "java.util.TimerTask") &&
+        values_number(heap, object, "state", 0) == 3)
+        return "they are cancelled";
+    if (heap_is_instance_of(heap, object, "java.util.concurrent.CompletableFuture"))
+        return heap_reference(heap, object, "result") == NO_OBJECT ? NULL : "they have completed";
+    if (heap_is_instance_of(heap, object, "java.lang.Thread"))
+        return threads_find(heap, object) == NO_THREAD ? "their threads are not running" : NULL;
+    if (heap_is_instance_of(heap, object, "java.lang.ref.Reference") &&
+        !heap_is_instance_of(heap, object, "java.lang.ref.SoftReference"))
+        return heap_reference(heap, object, "referent") == NO_OBJECT ? "their referents are gone" : NULL;
+    FieldValues values = values_fields(heap, object, probe->arena);
+    for (size_t i = 0; i < values.count; i++) {
+        const char *sign = field_sign(probe, object, &values.items[i]);
+        if (sign) return sign;
+    }
+    return NULL;
+}
+
+// A listener's state is in the object that it belongs to, so what a member alone holds is opened too.
+static const char *find_sign_of_end(const Probe *probe, const Entry *entry) {
+    Heap *heap = probe->heap;
+    ObjectIndex parts[PARTS_TO_OPEN];
+    size_t count = 0;
+    if (entry->value != NO_OBJECT) parts[count++] = entry->value;
+    if (entry->key != NO_OBJECT) parts[count++] = entry->key;
+    for (size_t next = 0; next < count; next++) {
+        ObjectIndex part = parts[next];
+        if (heap_is_class(heap, part) || heap_class(heap, part)->element_type ||
+            heap_is_instance_of(heap, part, "java.lang.String"))
+            continue;
+        const char *sign = sign_of_end(probe, part);
+        if (sign) return sign;
+        Edges edges =
+            collection_kind(heap, heap_class_index(heap, part)) ? (Edges){0} : heap_edges(heap, part);
+        for (uint64_t edge = edges.first; edge < edges.end && count < PARTS_TO_OPEN; edge++) {
+            ObjectIndex target = heap_target(heap, edge);
+            // A JDK object inside a member, such as a stream or a future, may have ended while the member
+            // lives on.
+            if (heap_slot(heap, edge) >= SLOT_FIRST && heap_above(heap, COLUMN_HOLDER, target) == part &&
+                name_origin(heap_class(heap, target)->name) != ORIGIN_PLATFORM &&
+                heap_class_index(heap, target) != heap_class_index(heap, part))
+                parts[count++] = target;
+        }
+    }
+    return NULL;
+}
+
+static void probe_ended(const Probe *probe) {
+    size_t opened = 0, ended = 0, periodic = 0;
+    const char *sign = NULL;
+    for (size_t i = 0; i < probe->sample.count; i += probe->sample.count / MEMBERS_TO_OPEN + 1, opened++) {
+        const Entry *entry = &probe->sample.items[i];
+        const char *found = find_sign_of_end(probe, entry);
+        ended += found != NULL;
+        if (found) sign = found;
+        bool is_task = heap_is_instance_of(probe->heap, entry->value, "java.util.concurrent.FutureTask") ||
+                       heap_is_instance_of(probe->heap, entry->value, "java.util.TimerTask");
+        periodic += !found && is_task && values_number(probe->heap, entry->value, "period", 0) != 0;
+    }
+    facts_set(probe->facts, FACT_DEAD, share(ended, opened), sign);
+    facts_set(probe->facts, FACT_PERIODIC_TASKS, share(periodic, opened), NULL);
+}
+
+// Equal for objects with equal contents. It recurses no deeper than `depth`, below which identity stands in.
+static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned depth) {
+    Heap *heap = probe->heap;
+    if (object == NO_OBJECT || depth == 0 || heap_is_class(heap, object)) return object;
+    uint64_t hash = heap_class_index(heap, object), length = heap_get(heap, COLUMN_LENGTH, object);
+    HprofType type = heap_class(heap, object)->element_type;
+    if (type && type != HPROF_OBJECT) {
+        const uint8_t *bytes =
+            length <= (uint64_t)KEY_ELEMENTS * KEY_ELEMENTS ? values_elements(heap, object, 0, length) : NULL;
+        return bytes ? XXH3_64bits_withSeed(bytes, length * HPROF_TYPES[type].bytes, hash) : object;
+    }
+    Edges edges = heap_edges(heap, object);
+    if (edges.end - edges.first > PARTS_TO_OPEN) return object;
+    bool is_string = heap_is_instance_of(heap, object, "java.lang.String");
+    FieldValues values = is_string ? (FieldValues){0} : values_fields(heap, object, probe->arena);
+    for (size_t i = 0; i < values.count; i++)
+        if (values.items[i].type != HPROF_OBJECT)
+            hash = XXH3_64bits_withSeed(&values.items[i].bits, sizeof(uint64_t), hash);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+        uint64_t part[] = {heap_slot(heap, edge),
+                           hash_contents(probe, heap_target(heap, edge), depth - !is_string)};
+        hash = XXH3_64bits_withSeed(part, sizeof part, hash);
+    }
+    return hash;
+}
+
+// The key of a hashed map or set, or NO_OBJECT. A redacted dump has lost the hash, and its keys all look
+// alike.
+static ObjectIndex hashed_key(Heap *heap, const Entry *entry) {
+    ObjectIndex key =
+        heap_class(heap, entry->node)->element_type ? NO_OBJECT : heap_reference(heap, entry->node, "key");
+    return key != NO_OBJECT && values_number(heap, entry->node, "hash", 0) != 0 ? key : NO_OBJECT;
+}
+
+static void probe_keys(const Probe *probe) {
+    Heap *heap = probe->heap;
+    Map seen = {0};
+    size_t keys = 0, duplicates = 0;
+    const char *key_class = NULL;
+    for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
+         entry++) {
+        ObjectIndex key = hashed_key(heap, entry);
+        if (key == NO_OBJECT) continue;
+        const Class *klass = heap_class(heap, key);
+        if (klass->element_type ||
+            text_has_word("java.lang.StringBuilder java.lang.StringBuffer", klass->name)) {
+            facts_set(probe->facts, FACT_IDENTITY_KEYS, 1, klass->name);
+        } else if (!collection_kind(heap, heap_class_index(heap, key)) &&
+                   (name_origin(klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0)) {
+            break;
+        }
+        key_class = klass->name;
+        keys++;
+        duplicates += map_add(&seen, hash_contents(probe, key, KEY_DEPTH), 1) > 1;
+    }
+    facts_set(probe->facts, FACT_DUPLICATE_KEYS, share(duplicates, keys), key_class);
+    map_destroy(&seen);
+}
+
+static void probe_weak_keys_and_repeats(const Probe *probe) {
+    Heap *heap = probe->heap;
+    Map seen = {0};
+    size_t pinned = 0, repeats = 0;
+    for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
+         entry++) {
+        if (entry->key == NO_OBJECT) repeats += map_add(&seen, entry->value, 1) > 1;
+        ObjectIndex above =
+            heap_is_instance_of(heap, entry->node, "java.lang.ref.Reference") ? entry->key : NO_OBJECT;
+        for (unsigned steps = 0; above != NO_OBJECT && above != entry->value && steps < HOLDERS_TO_CLIMB;
+             steps++)
+            above = heap_above(heap, COLUMN_HOLDER, above);
+        pinned += above != NO_OBJECT && above == entry->value;
+    }
+    facts_set(probe->facts, FACT_PINNED_KEYS, share(pinned, probe->sample.count), NULL);
+    facts_set(probe->facts, FACT_REPEATS, share(repeats, probe->sample.count), NULL);
+    map_destroy(&seen);
+}
+
+// A stack or list of the application's own that lowers its size and leaves the slots above it filled.
+static void probe_stale_slots(const Probe *probe) {
+    Heap *heap = probe->heap;
+    ObjectIndex array = probe->suspect->object, holder = heap_above(heap, COLUMN_HOLDER, array);
+    if (heap_class(heap, array)->element_type != HPROF_OBJECT || holder == NO_OBJECT) return;
+    FieldValues values = values_fields(heap, holder, probe->arena);
+    const FieldValue *size = NULL;
+    for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
+        bool says_size = name_has_word(field->name, "size count top depth used sp") &&
+                         !name_has_word(field->name, "mod max batch block page chunk");
+        if (field->type == HPROF_INT && says_size && (!size || field->bits > size->bits)) size = field;
+    }
+    int64_t used = size ? values_integer(size->type, size->bits) : -2;
+    Edges edges = heap_edges(heap, array);
+    // Counting the filled slots, not their places, holds for ring buffers and hash tables too.
+    double stale = (double)(edges.end - edges.first) - (double)used - 1;
+    if (used >= -1 && stale >= LEAST_SAMPLE && stale > (double)used)
+        facts_set(probe->facts, FACT_STALE_SLOTS, stale,
+                  arena_format(probe->arena, "%s.%s", heap->classes.items[size->declarer].name, size->name));
+}
+
+static void probe_queue(const Probe *probe) {
+    const char *name = heap_class(probe->heap, probe->suspect->object)->name;
+    if (collection_kind(probe->heap, heap_class_index(probe->heap, probe->suspect->object)) !=
+            COLLECTION_QUEUE ||
+        !text_starts_with(name, "java.util.concurrent.") || strstr(name, "Delay"))
+        return;
+    bool is_work_queue = strcmp(probe->chain.steps[probe->chain.count - 1].link.name,
+                                "java.util.concurrent.ThreadPoolExecutor.workQueue") == 0;
+    facts_set(probe->facts, is_work_queue ? FACT_PENDING_TASKS : FACT_HANDOVER, 1, NULL);
+}
+
+void probe_contents(const Probe *probe) {
+    probe_ended(probe);
+    probe_keys(probe);
+    probe_weak_keys_and_repeats(probe);
+    probe_stale_slots(probe);
+    probe_queue(probe);
+}

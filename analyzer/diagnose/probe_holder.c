@@ -1,0 +1,94 @@
+// What the threads say about a suspect: whether it is work in progress, and whose.
+#include "analyzer/diagnose/probes.h"
+
+#include "analyzer/diagnose/resources.h"
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+
+#include <string.h>
+
+#define LOOP_WORDS "main run loop serve start listen consume poll forever"
+#define LOADING_WORDS                                                                                        \
+    "load preload init initialize initialise warm warmup populate prime import bootstrap restore"
+
+// The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not.
+static bool is_lasting_frame(Heap *heap, uint32_t thread, uint32_t depth) {
+    const Frame *frame;
+    for (uint32_t at = depth; (frame = stacks_frame(threads_stacks(heap), thread, at)); at++) {
+        if (at > depth && (strcmp(frame->method, "runWorker") == 0 || strcmp(frame->method, "doExec") == 0))
+            return false;
+        bool is_plumbing =
+            name_origin(frame->class_name) != ORIGIN_APPLICATION || strstr(frame->class_name, "$$Lambda");
+        if (!is_plumbing && !name_has_word(frame->method, LOOP_WORDS)) return false;
+    }
+    return true;
+}
+
+static void probe_frame(const Probe *probe, uint32_t thread) {
+    const Chain *chain = &probe->chain;
+    const Local *local = threads_find_local(probe->heap, chain->steps[0].object, chain->steps[1].object);
+    if (!local || local->depth == NO_FRAME) return;
+    // Every frame of a worker lies above the pool's own, whose locals are the task in hand.
+    bool is_task = resources_thread_pool(probe->heap, thread) != NO_OBJECT;
+    facts_set(probe->facts, FACT_IN_LASTING_FRAME,
+              !is_task && is_lasting_frame(probe->heap, thread, local->depth), NULL);
+    for (size_t i = 2; i < chain->count; i++) {
+        Link link = chain->steps[i].link;
+        if (link.kind == LINK_FIELD && (int)i <= chain->owner)
+            facts_set(probe->facts, FACT_BEHIND_FIELD, 1, NULL);
+    }
+}
+
+static void probe_failing_stack(const Probe *probe, uint32_t failing) {
+    const char *owner = probe->suspect->owner, *dot = strrchr(owner, '.');
+    const Frame *frame;
+    for (uint32_t depth = 0; dot && (frame = stacks_frame(threads_stacks(probe->heap), failing, depth));
+         depth++) {
+        if (name_origin(frame->class_name) != ORIGIN_APPLICATION) continue;
+        size_t length = (size_t)(dot - owner);
+        if (strncmp(frame->class_name, owner, length) != 0 || frame->class_name[length]) continue;
+        // A constructor that adds its own object to a static list is no initializer of that list.
+        bool is_static = suspect_fact(probe->suspect, FACT_OWNER_KIND) == LINK_STATIC;
+        bool is_only_one = suspect_fact(probe->suspect, FACT_GROUP) <= 1;
+        if (strcmp(frame->method, "<clinit>") == 0 ||
+            (strcmp(frame->method, "<init>") == 0 && !is_static && is_only_one))
+            facts_set(probe->facts, FACT_BEING_INITIALIZED, 1, frame_method(frame, probe->arena));
+        else if (frame->method[0] != '<' && name_has_word(frame->method, LOADING_WORDS))
+            facts_set(probe->facts, FACT_BEING_LOADED, 1, frame_method(frame, probe->arena));
+    }
+}
+
+// The threads that are like this one: of its class, and in a pool if it is.
+static void probe_like_threads(const Probe *probe, uint32_t example) {
+    Heap *heap = probe->heap;
+    const Stacks *stacks = threads_stacks(heap);
+    const Thread *model = &stacks->threads.items[example];
+    bool is_group = suspect_fact(probe->suspect, FACT_THREADS) > 1,
+         is_pooled = resources_thread_pool(heap, example) != NO_OBJECT;
+    Map pools = {0};
+    double like = 0, idle = 0;
+    for (uint32_t i = 0; i < stacks->threads.count; i++) {
+        if (i != example && (!is_group || heap_class(heap, stacks->threads.items[i].object) !=
+                                              heap_class(heap, model->object)))
+            continue;
+        ObjectIndex pool = resources_thread_pool(heap, i);
+        if ((pool != NO_OBJECT) != is_pooled) continue;
+        if (is_pooled) map_put(&pools, pool, 1);
+        like++;
+        idle += resources_thread_is_idle(heap, i);
+    }
+    facts_set(probe->facts, FACT_IN_IDLE_THREAD, resources_thread_is_idle(heap, example) ? idle / like : 0,
+              NULL);
+    facts_set(probe->facts, FACT_POOLS, (double)pools.count, NULL);
+    map_destroy(&pools);
+}
+
+void probe_holder(const Probe *probe) {
+    Heap *heap = probe->heap;
+    uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
+    if (failing != NO_THREAD) probe_failing_stack(probe, failing);
+    if (thread == NO_THREAD || probe->suspect->tenure == TENURE_STATIC) return;
+    facts_set(probe->facts, FACT_IN_FAILING_THREAD, thread == failing, NULL);
+    probe_like_threads(probe, thread);
+    if (probe->suspect->tenure == TENURE_FRAME && probe->chain.count > 1) probe_frame(probe, thread);
+}

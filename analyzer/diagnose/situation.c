@@ -1,0 +1,107 @@
+#include "analyzer/diagnose/situation.h"
+
+#include "analyzer/heap/threads.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static const double ROOMY = 0.6, FULL = 0.85;
+enum { MANY_COPIES = 200, MANY_THREADS = 200, TOP_FRAMES = 3 };
+
+#define DEFINING_METHODS                                                                                     \
+    "defineClass0 defineClass1 defineClass2 defineAnonymousClass findBootstrapClass forName0"
+#define GROWING_METHODS                                                                                      \
+    "copyOf grow resize ensureCapacity ensureCapacityInternal rehash transfer expandCapacity doubleCapacity"
+
+static bool top_frames_include(const Situation *situation, const char *methods) {
+    if (situation->failing_thread == NO_THREAD) return false;
+    for (uint32_t depth = 0; depth < TOP_FRAMES; depth++) {
+        const Frame *frame = stacks_frame(threads_stacks(situation->heap), situation->failing_thread, depth);
+        if (frame && text_has_word(methods, frame->method)) return true;
+    }
+    return false;
+}
+
+static double fact(const Situation *situation, FactId id) {
+    return situation->facts->of[id].value;
+}
+
+static bool has_thrown(const Situation *situation, Area area) {
+    if (fact(situation, FACT_THROWN) > 0 &&
+        strcmp(situation->facts->of[FACT_THROWN].subject, AREA_NAMES[area]) == 0)
+        return true;
+    const GcRun *run = situation->run;
+    return run && run->out_of_memory && strcmp(run->failure.area.text, AREA_NAMES[area]) == 0;
+}
+
+double situation_fullness(const Situation *situation) {
+    return situation->heap_limit > 0 ? situation->firm_bytes / situation->heap_limit : 0;
+}
+
+// The dump marks the failing thread alike for heap and metaspace.
+static bool failed_in_metaspace(const Situation *situation) {
+    const GcRun *run = situation->run;
+    bool was_defining = top_frames_include(situation, DEFINING_METHODS);
+    if (has_thrown(situation, AREA_METASPACE) || (run && run->metaspace_exhausted && !run->ends_in_thrash))
+        return true;
+    if (situation->failing_thread == NO_THREAD || situation_fullness(situation) >= ROOMY) return false;
+    return was_defining ||
+           (!run && fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES && !situation->was_growing);
+}
+
+static const Suspect *first_of_area(const Findings *findings, Area area) {
+    for (size_t i = 0; i < findings->suspects.count; i++)
+        if (findings->suspects.items[i].area == area) return &findings->suspects.items[i];
+    return NULL;
+}
+
+static Area area_that_ran_out(const Situation *situation) {
+    const GcRun *run = situation->run;
+    if (failed_in_metaspace(situation)) return AREA_METASPACE;
+    if (has_thrown(situation, AREA_DIRECT)) return AREA_DIRECT;
+    if (has_thrown(situation, AREA_THREADS)) return AREA_THREADS;
+    if (situation->failing_thread != NO_THREAD || has_thrown(situation, AREA_HEAP)) return AREA_HEAP;
+    if (fact(situation, FACT_DIRECT_LIMIT) > 0 &&
+        fact(situation, FACT_DIRECT_USED) >= FULL * fact(situation, FACT_DIRECT_LIMIT))
+        return AREA_DIRECT;
+    bool thrashes = run && run->ends_in_thrash && situation_fullness(situation) >= ROOMY;
+    return thrashes || situation_fullness(situation) >= FULL ? AREA_HEAP : AREA_NONE;
+}
+
+// With nothing out yet, the area in which something piles up far beyond what a sound program has.
+static Area area_to_watch(const Situation *situation, const Findings *findings) {
+    const Suspect *threads = first_of_area(findings, AREA_THREADS);
+    if (situation_fullness(situation) >= ROOMY / 2) return AREA_HEAP;
+    if (threads && suspect_fact(threads, FACT_GROUP) >= MANY_THREADS &&
+        suspect_fact(threads, FACT_POOLS) != 1)
+        return AREA_THREADS;
+    if (fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES) return AREA_METASPACE;
+    return fact(situation, FACT_DIRECT_USED) > 2 * situation->firm_bytes &&
+                   first_of_area(findings, AREA_DIRECT)
+               ? AREA_DIRECT
+               : AREA_HEAP;
+}
+
+Situation situation_assess(Heap *heap, const Findings *findings, const GcRun *run) {
+    Situation situation = {.heap = heap,
+                           .facts = &findings->facts,
+                           .run = run,
+                           .failing_thread = threads_out_of_memory(heap),
+                           .firm_bytes = (double)heap->summary.bytes[REACH_STRONG] +
+                                         (double)heap->summary.bytes[REACH_FINAL],
+                           .heap_limit = findings->facts.of[FACT_HEAP_LIMIT].value};
+    if (situation.heap_limit == 0 && run && run->heap_max > 0) situation.heap_limit = (double)run->heap_max;
+    situation.was_growing = top_frames_include(&situation, GROWING_METHODS);
+    situation.area = area_that_ran_out(&situation);
+    situation.ran_out = situation.area != AREA_NONE;
+    situation.was_thrown = situation.ran_out &&
+                           (situation.failing_thread != NO_THREAD || has_thrown(&situation, situation.area));
+    if (!situation.ran_out) situation.area = area_to_watch(&situation, findings);
+    return situation;
+}
+
+const GcTrend *situation_trend(const Situation *situation) {
+    if (!situation->run) return NULL;
+    if (situation->area == AREA_METASPACE) return &situation->run->metaspace;
+    return situation->area == AREA_HEAP ? &situation->run->floor : NULL;
+}
