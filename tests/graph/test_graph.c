@@ -280,11 +280,11 @@ static void hairpin(int64_t at, int64_t count, int64_t targets[3]) {
     targets[1] = at < count / 2 ? count - 1 - at : -1;
 }
 
-// A path that ends in a tree, whose leaves are also those of a tree at its start.
+// A path that ends in a tree, whose leaves are also those of a tree that hangs far up the path.
 static void broom(int64_t at, int64_t count, int64_t targets[3]) {
     int64_t quarter = count / 4, start = at < 2 * quarter ? quarter : 2 * quarter, place = at - start + 1;
     targets[0] = at < quarter ? at + 1 : -1;
-    targets[1] = at == 0 ? 2 * quarter : -1;
+    targets[1] = at == quarter / 3 ? 2 * quarter : -1;
     for (int64_t side = 0; at >= quarter && at < 3 * quarter && side < 2; side++) {
         int64_t child = 2 * place + side;
         targets[side] = child <= quarter ? start + child - 1 : 2 * quarter + child - 1;
