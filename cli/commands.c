@@ -64,9 +64,33 @@ const Command COMMANDS[] = {
         .run = command_object,
         .arguments = "DUMP ADDRESS",
         .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
-        .summary = "One object, with its sizes and the values of its fields",
+        .summary = "One object: its values, its elements or entries, and what points to it",
+        .details = "A class's name in place of ADDRESS shows its statics. `--top` counts the elements, the "
+                   "entries and the references. With `--top 0` a string is "
+                   "shown whole.",
         .examples = {"heapsift object app.hprof 0x7ff00010"},
         .top = 20,
+    },
+    {
+        .name = "threads",
+        .run = command_threads,
+        .arguments = "DUMP [THREAD]",
+        .options = "top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "Stacks with what each frame retains, locals and ThreadLocals",
+        .details =
+            "Threads with the same stack are shown as one group. THREAD, an address or a name in which `*` "
+            "matches anything, shows those threads one by one, with every frame and local.",
+        .examples = {"heapsift threads app.hprof", "heapsift threads app.hprof 'http-nio-*'"},
+        .top = 10,
+    },
+    {
+        .name = "loaders",
+        .run = command_loaders,
+        .arguments = "DUMP",
+        .options = "top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "The tree of class loaders, duplicate classes, and what pins each loader",
+        .examples = {"heapsift loaders app.hprof"},
+        .top = 10,
     },
     {
         .name = "gc",

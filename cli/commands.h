@@ -49,6 +49,8 @@ CommandFunction command_histogram;
 CommandFunction command_dominators;
 CommandFunction command_paths;
 CommandFunction command_object;
+CommandFunction command_threads;
+CommandFunction command_loaders;
 CommandFunction command_gc;
 CommandFunction command_diff;
 CommandFunction command_baseline;

@@ -2,9 +2,13 @@
 #include "analyzer/heap/search.h"
 #include "analyzer/views/dominators.h"
 #include "analyzer/views/histogram.h"
+#include "analyzer/views/loaders.h"
 #include "analyzer/views/object.h"
 #include "analyzer/views/paths.h"
+#include "analyzer/views/threads.h"
 #include "cli/session.h"
+
+#include <string.h>
 
 static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
@@ -22,10 +26,32 @@ bool command_histogram(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_histogram, NULL, error);
 }
 
+// A class's name stands for its class object, if only one class has it.
+static bool find_class(Heap *heap, const char *pattern, ObjectIndex *object, Error *error) {
+    const bool *is_chosen = search_classes(heap, pattern, &heap->arena, error);
+    if (!is_chosen) return false;
+    *object = NO_OBJECT;
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        if (!is_chosen[i]) continue;
+        if (*object != NO_OBJECT)
+            return error_input(
+                error, "several classes match '%s', such as %s at %s and %s at %s; give an address", pattern,
+                heap->classes.items[*object].name, text_address(heap->classes.items[*object].address).text,
+                heap->classes.items[i].name, text_address(heap->classes.items[i].address).text);
+        *object = i;
+    }
+    return true;
+}
+
 // Finds the object that the second argument names, and titles the report with it.
 static bool start_on_object(Heap *heap, const Options *options, Reply *reply, const char *prefix,
                             ObjectIndex *object, Error *error) {
-    if (!session_find_object(heap, options->arguments.items[1], object, error)) return false;
+    const char *word = options->arguments.items[1];
+    Error unused;
+    bool is_class_name = strchr(word, '.');
+    if (!session_find_object(heap, word, object, error) &&
+        !find_class(heap, word, object, is_class_name ? error : &unused))
+        return false;
     doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &heap->arena),
               text_address(heap_get(heap, COLUMN_ADDRESS, *object)).text);
     view_caveats(reply->document, heap);
@@ -80,4 +106,28 @@ static bool answer_object(Heap *heap, const Options *options, Reply *reply, void
 
 bool command_object(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_object, NULL, error);
+}
+
+static bool answer_threads(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    const char *pattern = options->arguments.count > 1 ? options->arguments.items[1] : NULL;
+    session_title(heap, options, reply, "Threads");
+    return view_threads(reply->document, heap, pattern, session_view_options(options)) > 0 || !pattern ||
+           error_input(error, "no thread has the name or address '%s'; in a name, * matches anything",
+                       pattern);
+}
+
+bool command_threads(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_threads, NULL, error);
+}
+
+static bool answer_loaders(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context, (void)error;
+    session_title(heap, options, reply, "Class loaders");
+    view_loaders(reply->document, heap, session_view_options(options));
+    return true;
+}
+
+bool command_loaders(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_loaders, NULL, error);
 }

@@ -46,6 +46,7 @@ static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number
     summary->is_complete = !build->outline.is_truncated;
     summary->has_roots = summary->is_complete || build->roots.has_threads;
     summary->header_bytes = layout.header_bytes;
+    summary->array_header_bytes = layout.array_header_bytes;
     summary->reference_bytes = layout.reference_bytes;
     summary->alignment = layout.alignment;
     summary->first_dumped_object = catalog->first_dumped_object;

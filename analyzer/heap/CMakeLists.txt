@@ -7,6 +7,7 @@ add_library(heap STATIC
   holdings_build.c
   links.c
   names.c
+  owners.c
   search.c
   threads.c
   values.c

@@ -8,18 +8,19 @@
 
 // clang-format off
 const CollectionLayout COLLECTION_LAYOUTS[] = {
-    {UTIL "ArrayList", COLLECTION_LIST, .parts = "elementData array", .size = "size"},
-    {UTIL "Vector", COLLECTION_LIST, .parts = "elementData", .size = "elementCount"},
+    {UTIL "ArrayList", COLLECTION_LIST, .parts = "elementData array", .size = "size", .fill = 100},
+    {UTIL "Vector", COLLECTION_LIST, .parts = "elementData", .size = "elementCount", .fill = 100},
     {UTIL "Arrays$ArrayList", COLLECTION_LIST, .parts = "a"},
-    {UTIL "LinkedList", COLLECTION_LIST, .parts = "first header voidLink", .back_parts = "last", .size = "size"},
+    {UTIL "LinkedList", COLLECTION_LIST, .parts = "first header voidLink", .back_parts = "last", .size = "size",
+     .fill = 100},
     {UTIL "LinkedList$Node " UTIL "LinkedList$Entry " UTIL "LinkedList$Link", COLLECTION_NODE,
      .parts = "next", .back_parts = "prev previous", .elements = "item element data"},
-    {UTIL "ArrayDeque", COLLECTION_QUEUE, .parts = "elements", .start = "head"},
+    {UTIL "ArrayDeque", COLLECTION_QUEUE, .parts = "elements", .start = "head", .fill = 100},
     {UTIL "PriorityQueue " CONCURRENT "PriorityBlockingQueue " CONCURRENT "ScheduledThreadPoolExecutor$DelayedWorkQueue",
-     COLLECTION_QUEUE, .parts = "queue", .size = "size"},
+     COLLECTION_QUEUE, .parts = "queue", .size = "size", .fill = 100},
 
-    {UTIL "HashMap " UTIL "WeakHashMap", COLLECTION_MAP, .parts = "table", .size = "size"},
-    {UTIL "Hashtable", COLLECTION_MAP, .parts = "table", .size = "count"},
+    {UTIL "HashMap " UTIL "WeakHashMap", COLLECTION_MAP, .parts = "table", .size = "size", .fill = 75},
+    {UTIL "Hashtable", COLLECTION_MAP, .parts = "table", .size = "count", .fill = 75},
     {UTIL "HashMap$Node " UTIL "HashMap$Entry " UTIL "HashMap$HashMapEntry " UTIL "Hashtable$Entry "
      UTIL "Hashtable$HashtableEntry " UTIL "WeakHashMap$Entry", COLLECTION_NODE,
      .parts = "next", .keys = "key", .values = "value"},
@@ -31,10 +32,10 @@ const CollectionLayout COLLECTION_LAYOUTS[] = {
     {UTIL "Properties", COLLECTION_MAP, .parts = "map", .size = ""},
     {UTIL "IdentityHashMap " UTIL "ImmutableCollections$MapN", COLLECTION_MAP,
      .parts = "table", .size = "size", .has_pairs = true},
-    {UTIL "EnumMap", COLLECTION_MAP, .parts = "vals", .size = "size"},
-    {UTIL "TreeMap", COLLECTION_MAP, .parts = "root", .size = "size"},
+    {UTIL "EnumMap", COLLECTION_MAP, .parts = "vals", .size = "size", .key_array = "keyUniverse"},
+    {UTIL "TreeMap", COLLECTION_MAP, .parts = "root", .size = "size", .fill = 100},
     {UTIL "TreeMap$Entry " UTIL "TreeMap$TreeMapEntry", COLLECTION_NODE,
-     .parts = "left right", .back_parts = "parent", .keys = "key", .values = "value"},
+     .parts = "left right", .back_parts = "parent", .keys = "key", .values = "value", .is_between = true},
     {UTIL "HashSet " UTIL "TreeSet " UTIL "Collections$SetFromMap " CONCURRENT "ConcurrentSkipListSet "
      CONCURRENT "CopyOnWriteArraySet", COLLECTION_SET, .parts = "map backingMap m al"},
 
@@ -51,17 +52,29 @@ const CollectionLayout COLLECTION_LAYOUTS[] = {
      .kind = COLLECTION_SET},
     {UTIL "Collections$UnmodifiableMap " UTIL "Collections$SynchronizedMap " UTIL "Collections$CheckedMap",
      COLLECTION_MAP, .parts = "m"},
-    {UTIL "Collections$SynchronizedSortedMap " UTIL "Collections$UnmodifiableSortedMap", COLLECTION_MAP, .back_parts = "sm"},
+    {UTIL "Collections$UnmodifiableSortedSet " UTIL "Collections$SynchronizedSortedSet " UTIL "Collections$CheckedSortedSet "
+     UTIL "Collections$UnmodifiableNavigableSet " UTIL "Collections$SynchronizedNavigableSet "
+     UTIL "Collections$CheckedNavigableSet", COLLECTION_SET, .back_parts = "ss ns"},
+    {UTIL "Collections$UnmodifiableSortedMap " UTIL "Collections$SynchronizedSortedMap " UTIL "Collections$CheckedSortedMap "
+     UTIL "Collections$UnmodifiableNavigableMap " UTIL "Collections$SynchronizedNavigableMap "
+     UTIL "Collections$CheckedNavigableMap", COLLECTION_MAP, .back_parts = "sm nm"},
+    {UTIL "Collections$CheckedQueue", COLLECTION_QUEUE, .back_parts = "queue"},
+    {UTIL "Collections$AsLIFOQueue", COLLECTION_QUEUE, .parts = "q"},
+    {UTIL "Collections$EmptyList", .kind = COLLECTION_LIST},
+    {UTIL "Collections$EmptySet", .kind = COLLECTION_SET},
+    {UTIL "Collections$EmptyMap", .kind = COLLECTION_MAP},
 
-    {CONCURRENT "ConcurrentHashMap", COLLECTION_MAP, .parts = "table segments nextTable"},
+    {CONCURRENT "ConcurrentHashMap", COLLECTION_MAP, .parts = "table segments nextTable", .size = "baseCount", .fill = 75},
     {CONCURRENT "ConcurrentHashMap$Node " CONCURRENT "ConcurrentHashMap$HashEntry", COLLECTION_NODE,
      .parts = "next", .keys = "key", .values = "val value"},
     {CONCURRENT "ConcurrentHashMap$TreeBin " CONCURRENT "ConcurrentHashMap$Segment "
      CONCURRENT "ConcurrentHashMap$ForwardingNode", COLLECTION_NODE, .parts = "first table", .back_parts = "root nextTable"},
-    {CONCURRENT "ConcurrentHashMap$CollectionView", COLLECTION_SET, .parts = "map"},
+    {CONCURRENT "ConcurrentHashMap$CollectionView", COLLECTION_NONE, .parts = "map"},
+    {CONCURRENT "ConcurrentHashMap$KeySetView", .kind = COLLECTION_SET},
     {CONCURRENT "ConcurrentSkipListMap", COLLECTION_MAP, .parts = "head"},
     {CONCURRENT "ConcurrentSkipListMap$Index", COLLECTION_NODE, .parts = "node", .back_parts = "down right"},
-    {CONCURRENT "ConcurrentSkipListMap$Node", COLLECTION_NODE, .parts = "next", .keys = "key", .values = "val value"},
+    {CONCURRENT "ConcurrentSkipListMap$Node", COLLECTION_NODE, .parts = "next", .keys = "key", .values = "val value",
+     .needs_key = true},
     {CONCURRENT "CopyOnWriteArrayList " CONCURRENT "atomic.AtomicReferenceArray", COLLECTION_LIST, .parts = "array elements"},
     {CONCURRENT "ArrayBlockingQueue", COLLECTION_QUEUE, .parts = "items", .size = "count", .start = "takeIndex"},
     {CONCURRENT "DelayQueue", COLLECTION_QUEUE, .parts = "q"},
@@ -69,8 +82,10 @@ const CollectionLayout COLLECTION_LAYOUTS[] = {
      CONCURRENT "ConcurrentLinkedDeque " CONCURRENT "LinkedTransferQueue", COLLECTION_QUEUE,
      .parts = "head first", .back_parts = "last tail", .size = "count"},
     {CONCURRENT "LinkedBlockingQueue$Node " CONCURRENT "LinkedBlockingDeque$Node " CONCURRENT "ConcurrentLinkedQueue$Node "
-     CONCURRENT "ConcurrentLinkedDeque$Node " CONCURRENT "LinkedTransferQueue$Node " CONCURRENT "LinkedTransferQueue$DualNode",
+     CONCURRENT "LinkedTransferQueue$Node " CONCURRENT "LinkedTransferQueue$DualNode",
      COLLECTION_NODE, .parts = "next", .back_parts = "prev", .elements = "item"},
+    // This deque's head may lag behind its first node.
+    {CONCURRENT "ConcurrentLinkedDeque$Node", COLLECTION_NODE, .parts = "prev next", .elements = "item", .is_between = true},
     {UTIL "TaskQueue", COLLECTION_QUEUE, .parts = "queue", .size = "size"},
 
     {"java.lang.Thread", COLLECTION_NONE, .parts = "threadLocals inheritableThreadLocals"},
@@ -92,6 +107,8 @@ const CollectionLayout COLLECTION_LAYOUTS[] = {
      .back_parts = "nextAccess previousAccess nextWrite previousWrite", .keys = "key", .values = "referent value"},
     {"com.github.benmanes.caffeine.cache.BoundedLocalCache " "com.github.benmanes.caffeine.cache.UnboundedLocalCache",
      COLLECTION_MAP, .parts = "data"},
+    {"com.github.benmanes.caffeine.cache.BoundedLocalCache$BoundedLocalManualCache "
+     "com.github.benmanes.caffeine.cache.UnboundedLocalCache$UnboundedLocalManualCache", COLLECTION_MAP, .parts = "cache"},
 };
 // clang-format on
 

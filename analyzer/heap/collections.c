@@ -10,9 +10,10 @@ enum { MOST_PARTS = 16 };
 // What the table says of one class, with all that it inherits.
 typedef struct ClassRoles {
     CollectionKind kind;
-    const char *size, *start;
-    bool has_pairs;
-    bool is_in_order; // a tree's node, which comes between its two parts
+    const char *size, *start, *key_array;
+    unsigned fill;
+    bool has_pairs, is_between, needs_key;
+    ObjectIndex filler; // stands for an absent element
     uint32_t field_count;
     uint8_t *roles;            // by slot from SLOT_FIRST
     Slot in_order[MOST_PARTS]; // the slots of parts and elements, as the table lists them
@@ -57,6 +58,10 @@ static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
     if (heap->roles[index]) return heap->roles[index];
     const Class *classes = heap->classes.items;
     ClassRoles *roles = heap->roles[index] = arena_new(&heap->arena, 1, sizeof *roles);
+    roles->filler =
+        text_starts_with(classes[index].name, "java.util.ImmutableCollections$")
+            ? heap_reference(heap, classes_find(&heap->classes, "java.util.ImmutableCollections"), "EMPTY")
+            : NO_OBJECT;
     size_t most_fields = 0;
     for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super)
         most_fields += classes[at].fields.count;
@@ -66,10 +71,15 @@ static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
         if (layout) {
             if (!roles->roles) roles->roles = arena_new(&heap->arena, most_fields, 1);
             if (!roles->kind) roles->kind = layout->kind;
-            if (!roles->size) roles->size = layout->size;
+            if (!roles->size) {
+                roles->size = layout->size;
+                roles->fill = layout->fill;
+            }
+            if (!roles->key_array) roles->key_array = layout->key_array;
             if (!roles->start) roles->start = layout->start;
             roles->has_pairs |= layout->has_pairs;
-            roles->is_in_order |= layout->parts && text_starts_with(layout->parts, "left ");
+            roles->is_between |= layout->is_between;
+            roles->needs_key |= layout->needs_key;
             assign_role(roles, fields, layout->elements, ROLE_ELEMENT);
             assign_role(roles, fields, layout->parts, ROLE_PART);
             assign_role(roles, fields, layout->back_parts, ROLE_BACK_PART);
@@ -84,6 +94,12 @@ static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
 
 CollectionKind collection_kind(Heap *heap, ClassIndex klass) {
     return roles_of(heap, klass)->kind;
+}
+
+CollectionShape collection_shape(Heap *heap, ClassIndex klass) {
+    const ClassRoles *roles = roles_of(heap, klass);
+    return (CollectionShape){roles->kind, roles->size,     roles->start,
+                             roles->fill, roles->in_order, roles->in_order_count};
 }
 
 static Role role_of_slot(const ClassRoles *roles, Slot slot) {
@@ -126,8 +142,10 @@ typedef struct {
     Entries entries;
 } Walk;
 
-static void push_entry(Walk *walk, Entry entry) {
-    if (!walk->is_map && entry.key != NO_OBJECT) entry = (Entry){NO_OBJECT, entry.key, entry.node};
+// A set that is built on a map has the keys as its elements.
+static void push_entry(Walk *walk, Task from, Entry entry) {
+    if (!walk->is_map && from.container && from.container->kind == COLLECTION_MAP)
+        entry = (Entry){NO_OBJECT, entry.key, entry.node};
     if (entry.key != NO_OBJECT || entry.value != NO_OBJECT)
         ARRAY_PUSH(&walk->stack, (Task){.part = NO_OBJECT, .entry = entry});
 }
@@ -153,6 +171,13 @@ static void enter_array(Walk *walk, Task task) {
     }
 }
 
+static ObjectIndex target_of_slot(Heap *heap, ObjectIndex object, Slot slot) {
+    Edges edges = object == NO_OBJECT ? (Edges){0} : heap_edges(heap, object);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (heap_slot(heap, edge) == slot) return heap_target(heap, edge);
+    return NO_OBJECT;
+}
+
 static void continue_array(Walk *walk, Task task) {
     Heap *heap = walk->heap;
     uint64_t edge = task.rest.first, step = 1;
@@ -163,6 +188,9 @@ static void continue_array(Walk *walk, Task task) {
         step += edge + 1 < task.rest.end && heap_slot(heap, edge + 1) == slot + 1;
         entry = (Entry){entry.value, step == 2 ? heap_target(heap, edge + 1) : NO_OBJECT, task.part};
     }
+    if (task.container && task.container->key_array)
+        entry.key = target_of_slot(
+            heap, heap_reference(heap, task.container_object, task.container->key_array), slot);
     if (walk->is_sample && !has_pairs)
         step = MAX((task.rest.end - edge) / (walk->most - walk->entries.count), 1);
     task.rest.first += step;
@@ -170,7 +198,7 @@ static void continue_array(Walk *walk, Task task) {
     if (task.container && !has_pairs && is_node(heap, entry.value))
         push_part(walk, task, entry.value);
     else
-        push_entry(walk, entry);
+        push_entry(walk, task, entry);
 }
 
 // A node's key and value, which may lie in a weak reference or in a node of their own.
@@ -186,13 +214,6 @@ static Entry entry_of(Heap *heap, ObjectIndex node, const ClassRoles *roles) {
     return entry;
 }
 
-static ObjectIndex target_of_slot(Heap *heap, ObjectIndex object, Slot slot) {
-    Edges edges = heap_edges(heap, object);
-    for (uint64_t edge = edges.first; edge < edges.end; edge++)
-        if (heap_slot(heap, edge) == slot) return heap_target(heap, edge);
-    return NO_OBJECT;
-}
-
 static void enter_instance(Walk *walk, Task task) {
     Heap *heap = walk->heap;
     const ClassRoles *roles = roles_of(heap, heap_class_index(heap, task.part));
@@ -206,20 +227,28 @@ static void enter_instance(Walk *walk, Task task) {
                                  ? heap_reference(heap, task.part, "valueReference")
                                  : NO_OBJECT;
     entry.value = value_part == NO_OBJECT ? entry.value : heap_reference(heap, value_part, "referent");
-    // The stack gives these back in reverse.
+    // Caffeine's map leads to nodes of its own, of generated classes.
+    if (entry.value != NO_OBJECT &&
+        text_starts_with(heap_class(heap, entry.value)->name, "com.github.benmanes.") &&
+        heap_is_instance_of(heap, entry.value, "com.github.benmanes.caffeine.cache.Node"))
+        entry.value = heap_reference(heap, entry.value, "value");
+    if (roles->needs_key && entry.key == NO_OBJECT) entry.value = NO_OBJECT;
+    // The stack gives these back in reverse. Elements are listed before parts.
+    size_t first_part = SIZE_MAX;
     for (unsigned i = roles->in_order_count; i-- > 0;) {
-        if (roles->is_in_order && i == 0) push_entry(walk, entry);
         ObjectIndex target = target_of_slot(heap, task.part, roles->in_order[i]);
-        if (target == NO_OBJECT || target == value_part) continue;
-        // The immutable collections mark an absent second element with a shared plain Object.
-        bool is_filler = roles->kind != COLLECTION_NODE && i == 1 &&
-                         strcmp(heap_class(heap, target)->name, "java.lang.Object") == 0;
-        if (role_of_slot(roles, roles->in_order[i]) == ROLE_PART)
-            push_part(walk, task, target);
-        else if (!is_filler)
-            push_entry(walk, (Entry){NO_OBJECT, target, task.part});
+        bool is_part = role_of_slot(roles, roles->in_order[i]) == ROLE_PART;
+        bool is_there = target != NO_OBJECT && target != value_part && target != roles->filler;
+        if (is_part) first_part = is_there ? walk->stack.count : SIZE_MAX;
+        if (is_there && is_part) push_part(walk, task, target);
+        if (is_there && !is_part) push_entry(walk, task, (Entry){NO_OBJECT, target, task.part});
     }
-    if (!roles->is_in_order) push_entry(walk, entry);
+    push_entry(walk, task, entry);
+    if (roles->is_between && first_part != SIZE_MAX) {
+        Task *top = &walk->stack.items[walk->stack.count - 1], earlier = walk->stack.items[first_part];
+        walk->stack.items[first_part] = *top;
+        *top = earlier;
+    }
 }
 
 static Entries walk_entries(Heap *heap, ObjectIndex collection, uint64_t most, bool is_sample) {
@@ -250,10 +279,11 @@ Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most) {
     return walk_entries(heap, collection, most, true);
 }
 
-// What a concurrent map has counted: a base, and a cell for each thread that collided on it.
-static int64_t concurrent_size(Heap *heap, ObjectIndex map) {
-    int64_t size = values_number(heap, map, "baseCount", -1);
-    ObjectIndex cells = size < 0 ? NO_OBJECT : heap_reference(heap, map, "counterCells");
+// Negative if it has not counted. A concurrent map has a base, and a cell for each thread that collided on
+// it.
+static int64_t counted_size(Heap *heap, ObjectIndex collection, const ClassRoles *roles) {
+    int64_t size = roles->size ? values_number(heap, collection, roles->size, INT64_MIN) : INT64_MIN;
+    ObjectIndex cells = size == INT64_MIN ? NO_OBJECT : heap_reference(heap, collection, "counterCells");
     Edges edges = cells == NO_OBJECT ? (Edges){0} : heap_edges(heap, cells);
     for (uint64_t edge = edges.first; edge < edges.end; edge++)
         size = (int64_t)((uint64_t)size + (uint64_t)values_number(heap, heap_target(heap, edge), "value", 0));
@@ -276,11 +306,18 @@ int64_t collection_size(Heap *heap, ObjectIndex collection) {
     ObjectIndex inner = collection;
     for (unsigned depth = 0; depth < MOST_WRAPPERS && inner != NO_OBJECT; depth++) {
         const ClassRoles *roles = roles_of(heap, heap_class_index(heap, inner));
-        if (!is_collection(roles->kind)) break;
-        int64_t size =
-            roles->size ? values_number(heap, inner, roles->size, -1) : concurrent_size(heap, inner);
+        if (roles->kind == COLLECTION_NONE) return -1;
+        if (roles->kind == COLLECTION_NODE) break;
+        int64_t size = counted_size(heap, inner, roles);
         if (size >= 0) return size;
-        inner = collection_wrapped(heap, inner);
+        inner = roles->in_order_count && role_of_slot(roles, roles->in_order[0]) == ROLE_PART
+                    ? target_of_slot(heap, inner, roles->in_order[0])
+                    : NO_OBJECT;
+        if (inner == NO_OBJECT || !heap_class(heap, inner)->element_type) continue;
+        // A list that keeps no count fills its array, perhaps with nulls.
+        if (roles->kind == COLLECTION_LIST && !roles->size)
+            return (int64_t)heap_get(heap, COLUMN_LENGTH, inner);
+        break;
     }
     Entries entries = collection_entries(heap, collection, UINT64_MAX);
     free(entries.items);

@@ -34,5 +34,16 @@ Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
 Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);
 // The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
 ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection);
-// The size of a collection or the length of an array; -1 for anything else.
+// The size of a collection or the length of an array; -1 for anything else, and for a wrapper around that.
 int64_t collection_size(Heap *heap, ObjectIndex collection);
+
+// What scans need to know of a class, so that they need not ask about each instance.
+typedef struct {
+    CollectionKind kind;
+    const char *size, *start; // fields, or NULL
+    unsigned fill;            // as in CollectionLayout
+    const Slot *parts;        // and elements
+    unsigned part_count;
+} CollectionShape;
+
+CollectionShape collection_shape(Heap *heap, ClassIndex klass);

@@ -139,7 +139,8 @@ static bool is_big_endian(Heap *heap) {
 }
 
 const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena) {
-    bool is_string = heap_is_instance_of(heap, string, "java.lang.String");
+    bool is_builder = heap_is_instance_of(heap, string, "java.lang.AbstractStringBuilder");
+    bool is_string = is_builder || heap_is_instance_of(heap, string, "java.lang.String");
     ObjectIndex array = is_string ? heap_reference(heap, string, "value") : string;
     HprofType type = array == NO_OBJECT ? 0 : heap_class(heap, array)->element_type;
     if (type != HPROF_CHAR && !(type == HPROF_BYTE && is_string)) return NULL;
@@ -149,11 +150,13 @@ const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *ar
     // Up to JDK 6 and on Dalvik, strings share arrays. Later Android has a count but no offset, with a flag
     // in it.
     int64_t offset = is_string && type == HPROF_CHAR ? values_number(heap, string, "offset", -1) : -1;
+    if (is_builder) offset = 0;
     if (offset >= 0) {
         first = MIN((uint64_t)offset, length);
         length = MIN((uint64_t)values_number(heap, string, "count", 0), length - first);
     }
     length = MIN(length, most);
+    if (length == 0) return values_available(heap) ? "" : NULL;
     const uint8_t *bytes = values_elements(heap, array, first, length << is_paired);
     if (!bytes) return NULL;
     uint16_t *units = memory_new(length, sizeof *units);

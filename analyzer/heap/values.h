@@ -29,5 +29,5 @@ int64_t values_integer(HprofType type, uint64_t bits);
 // The big-endian bytes of `count` elements of an array from `first` on, valid until the next call here. NULL
 // if the dump does not have them all.
 const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count);
-// The first `most` characters of a String, or of a char[], in UTF-8. NULL for anything else.
+// The first `most` characters of a String, a StringBuilder or a char[], in UTF-8. NULL for anything else.
 const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena);

@@ -41,7 +41,7 @@ static const char *shortest_exact(ShortText *room, double number) {
 const char *value_for_people(DocValue value, ShortText *room) {
     DocPayload as = value.as;
     switch (value.type) {
-    case DOC_NULL: return "-";
+    case DOC_NULL: return value_is_blank(value) ? "" : "-";
     case DOC_COUNT: return keep(room, text_count(as.natural));
     case DOC_COUNT_DELTA: return with_sign(room, as.integer, "+", text_count(magnitude(as.integer)), "");
     case DOC_BYTES: return keep(room, text_bytes(as.natural));

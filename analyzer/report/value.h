@@ -39,6 +39,11 @@ static inline DocValue doc_null(void) {
     return (DocValue){.type = DOC_NULL};
 }
 
+// A null that people see as an empty cell rather than a dash. Text leaves out a column of these.
+static inline DocValue doc_blank(void) {
+    return (DocValue){DOC_NULL, {.natural = 1}};
+}
+
 static inline DocValue doc_text(const char *text) {
     return (DocValue){text ? DOC_TEXT : DOC_NULL, {.text = text}};
 }
@@ -93,6 +98,10 @@ static inline DocValue doc_boolean(bool truth) {
 
 static inline bool value_is_text(DocValue value) {
     return value.type == DOC_TEXT || value.type == DOC_NAME;
+}
+
+static inline bool value_is_blank(DocValue value) {
+    return value.type == DOC_NULL && value.as.natural == doc_blank().as.natural;
 }
 
 // Numbers are aligned to the right and sorted by size.

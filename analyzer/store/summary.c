@@ -28,6 +28,7 @@ static const struct {
     MEMBER("orphans", orphans),
     MEMBER("dangling_references", dangling_references),
     MEMBER("header_bytes", header_bytes),
+    MEMBER("array_header_bytes", array_header_bytes),
     MEMBER("reference_bytes", reference_bytes),
     MEMBER("alignment", alignment),
     MEMBER("first_dumped_object", first_dumped_object),

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t orphans;             // objects of a truncated dump that were made roots for want of a holder
     uint64_t dangling_references; // to objects that the dump lacks
 
-    uint64_t header_bytes, reference_bytes, alignment;
+    uint64_t header_bytes, array_header_bytes, reference_bytes, alignment;
     uint64_t first_dumped_object; // those before it are classes or invented
 
     uint64_t objects[REACH_COUNT], bytes[REACH_COUNT];

@@ -4,9 +4,12 @@ add_library(views STATIC
   growth.c
   heap.c
   histogram.c
+  loaders.c
   object.c
   paths.c
+  readable.c
   suspects.c
+  threads.c
   verdict.c
 )
 target_link_libraries(views PUBLIC

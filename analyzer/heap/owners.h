@@ -1,0 +1,21 @@
+// The owner of any object: the link that link_find_owner() picks from its owner's chain. Unlike chain_find(),
+// this is made for millions of questions from several threads.
+#pragma once
+
+#include "analyzer/heap/links.h"
+
+typedef struct Owners Owners;
+// Equal for equal links.
+typedef uint32_t OwnerId;
+
+Owners *owners_create(Heap *heap);
+void owners_destroy(Owners *owners);
+
+// `worker` is below the heap's thread count. An object that awaits its finalizer is owned by that method.
+OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker);
+// The field or method with its class, which lasts as long as the heap. Not while other threads are finding.
+const char *owners_name(const Owners *owners, OwnerId id);
+
+// Other threads hold this lock around any question to the heap that is not an inline function.
+void owners_lock(Owners *owners);
+void owners_unlock(Owners *owners);

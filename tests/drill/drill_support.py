@@ -1,0 +1,42 @@
+"""Compiles the Java programs of this folder, and dumps them on each installed JDK."""
+
+import functools
+from pathlib import Path
+
+from support import heapsift_json, jdk, jdks, run, scratch
+
+HERE = Path(__file__).parent
+LIBRARIES = [path for path in map(Path, ["/usr/share/java/guava.jar", "/usr/share/java/caffeine.jar"]) if path.exists()]
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+
+
+def versions():
+    """The oldest and the newest JDK from 17 on."""
+    jdk()
+    usable = [major for major in jdks() if major >= 17]
+    return sorted({min(usable), max(usable)})
+
+
+@functools.lru_cache(maxsize=None)
+def classes(program):
+    folder = scratch()
+    run(jdk() / "bin/javac", *(f"-J{flag}" for flag in QUICK_START), "-encoding", "UTF-8", "-proc:none", "-d", folder,
+        HERE / f"{program}.java", HERE / "Dumper.java")
+    return folder
+
+
+@functools.lru_cache(maxsize=None)
+def dump(program, version, *flags):
+    """The dump that the program writes, and what it prints."""
+    path = scratch() / f"{program}.hprof"
+    class_path = ":".join(map(str, [classes(program), *LIBRARIES]))
+    return path, run(jdk(version) / "bin/java", *QUICK_START, *flags, "-cp", class_path, program, path).stdout
+
+
+def show(path, address, *options):
+    return heapsift_json("object", path, address, *options)
+
+
+def statics(path, class_name):
+    """The address of each static field's object."""
+    return {row["via"]: row["address"] for row in show(path, class_name)["references_out"]}
