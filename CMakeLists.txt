@@ -6,9 +6,15 @@ include(cmake/Settings.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Testing.cmake)
 
+# These three are also linked into the SQLite extension.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_subdirectory(base)
 add_subdirectory(hprof)
 add_subdirectory(analyzer)
+unset(CMAKE_POSITION_INDEPENDENT_CODE)
+unset(CMAKE_C_VISIBILITY_PRESET)
+
 add_subdirectory(cli)
 add_subdirectory(vm)
 

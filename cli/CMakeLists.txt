@@ -1,3 +1,5 @@
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+
 add_library(cli STATIC
   analyze.c
   commands.c
@@ -7,12 +9,17 @@ add_library(cli STATIC
   growth.c
   help.c
   options.c
+  prompt.c
+  results.c
   session.c
+  sql.c
 )
 target_link_libraries(cli PUBLIC
   index
   report
+  sql
   views
+  PRIVATE PkgConfig::EDIT
 )
 
 add_executable(heapsift main.c)

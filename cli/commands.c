@@ -93,6 +93,34 @@ const Command COMMANDS[] = {
         .top = 10,
     },
     {
+        .name = "sql",
+        .run = command_sql,
+        .arguments = "DUMP [QUERY]",
+        .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "Query the heap in SQLite's SQL",
+        .details =
+            "The tables are objects(address, class, shallow, retained, dominator, reachability), "
+            "refs(source, target, via), classes, roots, threads, frames, locals, suspects and gc_events, and "
+            "instances('PATTERN'), entries(address), retained_set(address) and root_path(address). "
+            "field(address, 'a.b.c'), string(address) and size(address) give values. Without a QUERY it "
+            "prompts for queries, or reads them from standard input.",
+        .examples =
+            {"heapsift sql app.hprof 'SELECT * FROM objects ORDER BY retained DESC LIMIT 10'",
+             "heapsift sql app.hprof \"SELECT string(field(address, 'name')) FROM instances('Thread')\""},
+    },
+    {
+        .name = "export",
+        .run = command_export,
+        .arguments = "DUMP",
+        .options = "table " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .required = "output",
+        .summary = "Copy the tables of the sql command into a plain SQLite database, or one of them into CSV",
+        .details = "The copy holds names and sizes, and no field values.",
+        .examples = {"heapsift export app.hprof -o app.sqlite",
+                     "heapsift export app.hprof --table refs -o refs.csv"},
+        .owns_output = true,
+    },
+    {
         .name = "gc",
         .run = command_gc,
         .arguments = "LOG...",

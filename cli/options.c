@@ -28,6 +28,8 @@ const Option OPTIONS[] = {
      .help = "What to group the objects by"},
     {.name = "depth", STORED(OPTION_NUMBER, depth), .value = "N", .least = 1, .most = UINT32_MAX,
      .help = "The levels of the tree to show"},
+    {.name = "table", STORED(OPTION_TEXT, table), .value = "NAME",
+     .help = "The one table to export; by default all, or `objects` for CSV"},
     {.name = "events", STORED(OPTION_FLAG, events),
      .help = "Print every event as a line of JSON instead of a report"},
     {.name = "top", STORED(OPTION_NUMBER, top), .value = "N", .most = UINT64_MAX, .common = true,

@@ -23,6 +23,7 @@ typedef struct {
     const char *baseline;
     const char *budget;
     const char *class_pattern;
+    const char *table;
     unsigned by;    // 0 is class, 1 is package, 2 is loader.
     uint64_t depth; // 0 if not given.
     bool init, events, help, version;

@@ -34,17 +34,22 @@ static void insert_event(void *context, const GcEvent *event, const GcJvm *jvm) 
     table->status = sqlite3_reset(table->insert);
 }
 
-static int create_table(sqlite3 *database, sqlite3_stmt **insert) {
-    Arena arena = {0};
-    const char *columns = "", *values = "";
+const char *gc_table_columns(Arena *arena) {
+    const char *columns = "";
     for (size_t i = 0; i < gc_event_field_count; i++) {
         const GcField *field = &gc_event_fields[i];
         const char *type = field->type == GC_FIELD_INTEGER   ? "INTEGER"
                            : field->type == GC_FIELD_SECONDS ? "REAL"
                                                              : "TEXT";
-        columns = arena_format(&arena, "%s%s%s %s", columns, i ? ", " : "", field->name, type);
-        values = arena_format(&arena, "%s%s?", values, i ? ", " : "");
+        columns = arena_format(arena, "%s%s%s %s", columns, i ? ", " : "", field->name, type);
     }
+    return columns;
+}
+
+static int create_table(sqlite3 *database, sqlite3_stmt **insert) {
+    Arena arena = {0};
+    const char *columns = gc_table_columns(&arena), *values = "?";
+    for (size_t i = 1; i < gc_event_field_count; i++) values = arena_format(&arena, "%s, ?", values);
     const char *create =
         arena_format(&arena, "DROP TABLE IF EXISTS gc_events; CREATE TABLE gc_events(%s)", columns);
     int status = sqlite3_exec(database, create, NULL, NULL, NULL);

@@ -53,7 +53,7 @@ bool heap_check(Heap *heap, Error *error) {
     return false;
 }
 
-static ObjectIndex object_of_rank(Heap *heap, uint64_t rank) {
+ObjectIndex heap_object_of_rank(Heap *heap, uint64_t rank) {
     if (heap->columns[COLUMN_BY_ADDRESS].count == 0)
         return (ObjectIndex)(heap->summary.first_dumped_object + rank);
     return (ObjectIndex)(heap_get(heap, COLUMN_BY_ADDRESS, rank) + rank - heap->object_count);
@@ -64,7 +64,7 @@ ObjectIndex heap_find(Heap *heap, HprofId address) {
     if (high == 0) high = heap->object_count - heap->summary.first_dumped_object;
     while (low < high) {
         uint64_t middle = (low + high) / 2;
-        ObjectIndex object = object_of_rank(heap, middle);
+        ObjectIndex object = heap_object_of_rank(heap, middle);
         HprofId found = heap_get(heap, COLUMN_ADDRESS, object);
         if (found == address && object < heap->object_count) return object;
         if (found < address)

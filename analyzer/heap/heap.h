@@ -99,6 +99,8 @@ static inline Slot heap_slot(Heap *heap, uint64_t edge) {
 
 // NO_OBJECT if nothing starts at that address.
 ObjectIndex heap_find(Heap *heap, HprofId address);
+// The object with the Nth lowest address, of those from `first_dumped_object` on.
+ObjectIndex heap_object_of_rank(Heap *heap, uint64_t rank);
 ObjectIndex heap_edge_source(Heap *heap, uint64_t edge);
 // The slot of the strongest edge between the two, fields before locals.
 Slot heap_slot_between(Heap *heap, ObjectIndex source, ObjectIndex target);

@@ -87,7 +87,7 @@ int64_t values_integer(HprofType type, uint64_t bits) {
     }
 }
 
-static bool find_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found) {
+bool values_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found) {
     if (object == NO_OBJECT) return false;
     bool is_found = false;
     HprofCursor cursor;
@@ -107,11 +107,11 @@ static bool find_field(Heap *heap, ObjectIndex object, const char *name, FieldVa
 
 int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback) {
     FieldValue value;
-    if (!find_field(heap, object, field, &value)) return fallback;
+    if (!values_field(heap, object, field, &value)) return fallback;
     if (value.type == HPROF_OBJECT) {
         ObjectIndex box = heap_reference(heap, object, field);
         bool is_box = box != NO_OBJECT && text_starts_with(heap_class(heap, box)->name, "java.");
-        if (!is_box || !find_field(heap, box, "value", &value)) return fallback;
+        if (!is_box || !values_field(heap, box, "value", &value)) return fallback;
     }
     bool is_whole = value.type != HPROF_OBJECT && value.type != HPROF_FLOAT && value.type != HPROF_DOUBLE;
     return is_whole ? values_integer(value.type, value.bits) : fallback;

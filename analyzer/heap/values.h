@@ -20,6 +20,8 @@ bool values_available(Heap *heap);
 
 // An instance's fields, its own first, or a class object's statics.
 FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena);
+// The first of those with that name.
+bool values_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found);
 // One of those that is a boolean or a whole number, also if it is wrapped in an AtomicInteger or the like.
 // `fallback` if there is none, and for NO_OBJECT.
 int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback);

@@ -42,6 +42,13 @@ static void end_row(Csv *csv) {
     csv->row_begun = false;
 }
 
+void render_csv_row(const DocValue *cells, size_t count, RenderTarget target) {
+    Csv csv = {.target = target};
+    for (size_t i = 0; i < count; i++) write_cell(&csv, cells[i]);
+    end_row(&csv);
+    free(csv.visible.items);
+}
+
 static void write_table(Csv *csv, const DocTable *table) {
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].key) write_cell(csv, doc_text(table->columns[i].key));

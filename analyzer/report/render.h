@@ -18,5 +18,8 @@ RenderTarget render_target(FILE *stream, int descriptor);
 
 void render(const DocNode *root, Format format, RenderTarget target);
 
+// One more row of a table that was rendered as CSV, for more rows than a document should hold.
+void render_csv_row(const DocValue *cells, size_t count, RenderTarget target);
+
 // The format that a file's extension stands for; text if it names none.
 Format render_format_of(const char *path);

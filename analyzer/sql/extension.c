@@ -1,0 +1,26 @@
+// The loadable extension: the tables and functions, on a connection whose main database is an index.
+#include "analyzer/index/index.h"
+#include "analyzer/sql/tables.h"
+#include "base/workers.h"
+
+__attribute__((visibility("default"))) int sqlite3_heapsift_init(sqlite3 *database, char **message,
+                                                                 const sqlite3_api_routines *api);
+
+static bool attach(sqlite3 *database, Error *error) {
+    const char *path = sqlite3_db_filename(database, "main");
+    if (!path || !store_is_index(path))
+        return error_input(error, "heapsift: the main database is not an index; open DUMP" INDEX_SUFFIX
+                                  ", which any heapsift command on the dump makes");
+    Heap *heap = index_open(path, &(IndexOptions){.threads = workers_available()}, error);
+    Host *host = heap ? tables_attach(database, heap, true, error) : NULL;
+    return host && tables_fill(host, ALL_LISTINGS, error);
+}
+
+int sqlite3_heapsift_init(sqlite3 *database, char **message, const sqlite3_api_routines *api) {
+    SQLITE_EXTENSION_INIT2(api)
+    if (sqlite3_exec(database, "SELECT " TABLES_MARK "()", NULL, NULL, NULL) == SQLITE_OK) return SQLITE_OK;
+    Error error;
+    if (attach(database, &error)) return SQLITE_OK;
+    *message = sqlite3_mprintf("%s", error.message);
+    return SQLITE_ERROR;
+}

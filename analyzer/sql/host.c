@@ -1,0 +1,51 @@
+#include "analyzer/sql/host.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { SCRATCH_USES = 64, MOST_HEX_DIGITS = 16 };
+
+static size_t recent_place(HprofId address) {
+    return address * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS);
+}
+
+static bool read_address(sqlite3_value *value, HprofId *address) {
+    int type = sqlite3_value_numeric_type(value);
+    *address = (HprofId)sqlite3_value_int64(value);
+    if (type != SQLITE_TEXT)
+        return type == SQLITE_INTEGER ||
+               (type == SQLITE_FLOAT && sqlite3_value_double(value) == (double)(int64_t)*address);
+    const char *text = (const char *)sqlite3_value_text(value);
+    size_t digits = text && strncasecmp(text, "0x", 2) == 0 ? strspn(text + 2, "0123456789abcdefABCDEF") : 0;
+    if (digits == 0 || digits > MOST_HEX_DIGITS || text[2 + digits]) return false;
+    *address = strtoull(text, NULL, 16);
+    return true;
+}
+
+ObjectIndex host_object(Host *host, sqlite3_value *address) {
+    HprofId wanted;
+    if (!read_address(address, &wanted)) return NO_OBJECT;
+    size_t place = recent_place(wanted);
+    return host->recent[place].address == wanted && host->recent[place].object_plus_one
+               ? host->recent[place].object_plus_one - 1
+               : heap_find(host->heap, wanted);
+}
+
+void host_give_address(Host *host, sqlite3_context *result, ObjectIndex object) {
+    if (object == NO_OBJECT) return;
+    HprofId address = heap_get(host->heap, COLUMN_ADDRESS, object);
+    size_t place = recent_place(address);
+    host->recent[place].address = address;
+    host->recent[place].object_plus_one = object + 1;
+    sqlite3_result_int64(result, (int64_t)address);
+}
+
+Arena *host_scratch(Host *host) {
+    // A new block costs more than most of its uses do.
+    if (++host->scratch_uses % SCRATCH_USES == 0) arena_destroy(&host->scratch);
+    return &host->scratch;
+}
+
+bool host_is_sound(Host *host) {
+    return heap_check(host->heap, &host->failure);
+}

@@ -1,0 +1,82 @@
+#include "analyzer/sql/listings.h"
+
+#include "analyzer/gclog/table.h"
+
+const Listing LISTINGS[] = {
+    {"classes",
+     "address INTEGER, name TEXT, super INTEGER, loader INTEGER, instances INTEGER, shallow INTEGER, "
+     "retained INTEGER",
+     "SELECT address, name, address_of(super), address_of(loader), instances, shallow, retained FROM classes",
+     {"address", "name", "super"}},
+    {"roots", "address INTEGER, kind TEXT", "SELECT address, kind FROM roots", {"address"}},
+    {"threads",
+     "address INTEGER, name TEXT, state TEXT, is_daemon INTEGER, is_virtual INTEGER, retained INTEGER",
+     "SELECT address, name, nullif(state, ''), is_daemon, is_virtual, retained_by(object) FROM threads",
+     {"address"}},
+    {"frames",
+     "thread INTEGER, depth INTEGER, class TEXT, method TEXT, file TEXT, line INTEGER, retained INTEGER",
+     "SELECT threads.address, depth, class, method, nullif(file, ''), iif(line > 0, line, NULL), retained"
+     " FROM frames CROSS JOIN threads ON id = thread",
+     {"thread"}},
+    {"locals",
+     "thread INTEGER, depth INTEGER, address INTEGER",
+     "SELECT threads.address, depth, locals.address FROM locals CROSS JOIN threads ON id = thread",
+     {"thread", "address"}},
+    {"suspects",
+     "rank INTEGER, area TEXT, owner TEXT, class TEXT, address INTEGER, retained INTEGER",
+     "SELECT id, area, owner, class, address, retained FROM suspects",
+     {NULL}},
+    {"gc_events", NULL, "SELECT * FROM gc_events", {NULL}},
+};
+
+const size_t LISTING_COUNT = COUNT_OF(LISTINGS);
+
+const char *listing_columns(const Listing *listing, Arena *arena) {
+    return listing->columns ? listing->columns : gc_table_columns(arena);
+}
+
+static void give_value(sqlite3_context *result, ColumnId column, sqlite3_value *object) {
+    if (sqlite3_value_type(object) == SQLITE_INTEGER)
+        sqlite3_result_int64(result, (int64_t)heap_get(sqlite3_user_data(result), column,
+                                                       (uint64_t)sqlite3_value_int64(object)));
+}
+
+static void address_of(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    give_value(result, COLUMN_ADDRESS, *arguments);
+}
+
+static void retained_by(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    give_value(result, COLUMN_RETAINED, *arguments);
+}
+
+void listings_prepare(Heap *heap) {
+    sqlite3 *index = store_database(heap->store);
+    store_accept(heap->store,
+                 sqlite3_create_function(index, "address_of", 1, SQLITE_UTF8, heap, address_of, NULL, NULL));
+    store_accept(heap->store, sqlite3_create_function(index, "retained_by", 1, SQLITE_UTF8, heap, retained_by,
+                                                      NULL, NULL));
+}
+
+void listing_read(Heap *heap, const Listing *listing, ListingSink *sink, void *context) {
+    sqlite3 *index = store_database(heap->store);
+    // An index has GC events only once it was given a log.
+    if (!listing->columns && sqlite3_table_column_metadata(index, NULL, listing->name, NULL, NULL, NULL, NULL,
+                                                           NULL, NULL) != SQLITE_OK)
+        return;
+    sqlite3_stmt *row = store_prepare(heap->store, listing->select);
+    int count = sqlite3_column_count(row);
+    ListingCell *cells = memory_new((size_t)count, sizeof *cells);
+    while (store_next(heap->store, row)) {
+        for (int i = 0; i < count; i++) {
+            ListingCell *cell = &cells[i];
+            cell->type = sqlite3_column_type(row, i);
+            if (cell->type == SQLITE_INTEGER) cell->integer = sqlite3_column_int64(row, i);
+            if (cell->type == SQLITE_FLOAT) cell->real = sqlite3_column_double(row, i);
+            if (cell->type == SQLITE_TEXT) cell->text = store_text(row, i);
+        }
+        sink(context, cells, count);
+    }
+    free(cells);
+}

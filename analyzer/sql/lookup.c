@@ -1,0 +1,237 @@
+#include "analyzer/sql/lookup.h"
+
+#include "base/bits.h"
+#include "base/pages.h"
+
+#include <string.h>
+
+enum {
+    // Turning a column round costs about as much as ten scans.
+    MOST_SCANS = 3,
+    // A size keeps this many leading bits in its key, like a floating-point number.
+    SIZE_BITS = 14,
+    EXACT_SIZES = 1 << SIZE_BITS,
+    SIZE_KEYS = (64 - SIZE_BITS + 2) << (SIZE_BITS - 1),
+};
+
+typedef ARRAY(uint32_t) NumberList;
+
+typedef struct {
+    NumberList scans[MOST_SCANS];
+    unsigned scan_count;
+    uint32_t *firsts, *rows; // the rows of key K are those from firsts[K] up to firsts[K + 1]
+    uint64_t *sorted_keys;   // a bit for each key of several sizes whose rows have been sorted
+    uint32_t *keys;
+} Lookup;
+
+struct Lookups {
+    Heap *heap;
+    Lookup of[COLUMN_COUNT];
+};
+
+Lookups *lookups_create(Heap *heap) {
+    Lookups *lookups = memory_new(1, sizeof *lookups);
+    lookups->heap = heap;
+    return lookups;
+}
+
+void lookups_destroy(Lookups *lookups) {
+    for (Lookup *lookup = lookups->of; lookup < lookups->of + COLUMN_COUNT; lookup++) {
+        for (unsigned i = 0; i < lookup->scan_count; i++) free(lookup->scans[i].items);
+        pages_free(lookup->firsts);
+        pages_free(lookup->rows);
+        pages_free(lookup->keys);
+        free(lookup->sorted_keys);
+    }
+    free(lookups);
+}
+
+static bool holds_sizes(ColumnId column) {
+    return column == COLUMN_SHALLOW || column == COLUMN_RETAINED;
+}
+
+static bool holds_names(ColumnId column) {
+    return column == COLUMN_CLASS || column == COLUMN_REACHABILITY;
+}
+
+static uint32_t size_key(uint64_t size) {
+    if (size < EXACT_SIZES) return (uint32_t)size;
+    unsigned dropped = 64 - SIZE_BITS - (unsigned)__builtin_clzll(size);
+    return (dropped << (SIZE_BITS - 1)) + (uint32_t)(size >> dropped);
+}
+
+static uint64_t key_count(const Heap *heap, ColumnId column) {
+    if (holds_sizes(column)) return SIZE_KEYS;
+    if (holds_names(column)) return column == COLUMN_CLASS ? heap->classes.count : REACH_COUNT;
+    return (uint64_t)heap->object_count + (column == COLUMN_DOMINATOR);
+}
+
+static size_t read_keys(Heap *heap, ColumnId column, uint64_t chunk, uint64_t keys[CHUNK_VALUES]) {
+    size_t count = column_read(&heap->columns[column], chunk, keys);
+    uint64_t limit = key_count(heap, column), first = chunk * CHUNK_VALUES;
+    if (holds_sizes(column)) {
+        for (size_t i = 0; i < count; i++) keys[i] = size_key(keys[i]);
+    } else if (column == COLUMN_DOMINATOR) {
+        for (size_t i = 0; i < count; i++) keys[i] = keys[i] == first + i ? limit - 1 : keys[i];
+    }
+    if (heap->columns[column].entries[chunk].highest >= limit && !holds_sizes(column))
+        for (size_t i = 0; i < count; i++) keys[i] = keys[i] < limit ? keys[i] : 0;
+    return count;
+}
+
+static NumberList scan(Heap *heap, ColumnId column, uint32_t key) {
+    NumberList found = {0};
+    uint64_t keys[CHUNK_VALUES];
+    bool is_a_value = column != COLUMN_DOMINATOR || key != heap->object_count;
+    for (uint64_t chunk = 0; chunk < heap->columns[column].chunk_count; chunk++) {
+        if (is_a_value && !column_may_hold(&heap->columns[column], chunk, key, key)) continue;
+        size_t count = read_keys(heap, column, chunk, keys);
+        for (size_t i = 0; i < count; i++)
+            if (keys[i] == key) ARRAY_PUSH(&found, (uint32_t)(chunk * CHUNK_VALUES + i));
+    }
+    return found;
+}
+
+// A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
+static void turn_round(Heap *heap, ColumnId column, Lookup *lookup) {
+    const Column *values = &heap->columns[column];
+    uint64_t keys[CHUNK_VALUES], limit = key_count(heap, column);
+    uint32_t *firsts = lookup->firsts = pages_new(limit + 1, sizeof *firsts);
+    uint32_t *rows = lookup->rows = pages_new(values->count, sizeof *rows);
+    for (uint64_t chunk = 0; chunk < values->chunk_count; chunk++)
+        for (size_t i = read_keys(heap, column, chunk, keys); i-- > 0;) firsts[keys[i]]++;
+    for (uint64_t key = 1; key <= limit; key++) firsts[key] += firsts[key - 1];
+    for (uint64_t chunk = values->chunk_count; chunk-- > 0;)
+        for (size_t i = read_keys(heap, column, chunk, keys); i-- > 0;)
+            if (firsts[keys[i]] > 0) rows[--firsts[keys[i]]] = (uint32_t)(chunk * CHUNK_VALUES + i);
+    // A read that failed in only one of the passes leaves the counts in disorder.
+    Error failure;
+    if (!store_check(heap->store, &failure)) memset(firsts, 0, (limit + 1) * sizeof *firsts);
+    if (holds_sizes(column)) lookup->sorted_keys = memory_new(bits_words(limit), sizeof(uint64_t));
+}
+
+static int compare_values(const void *left_item, const void *right_item, void *column) {
+    const uint32_t *left = left_item, *right = right_item;
+    int64_t left_value = (int64_t)column_get(column, *left),
+            right_value = (int64_t)column_get(column, *right);
+    return left_value != right_value ? COMPARE(left_value, right_value) : COMPARE(*left, *right);
+}
+
+Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
+    Heap *heap = lookups->heap;
+    Lookup *lookup = &lookups->of[column];
+    if (!lookup->rows && lookup->scan_count < MOST_SCANS && !holds_sizes(column)) {
+        NumberList found = lookup->scans[lookup->scan_count++] = scan(heap, column, key);
+        return (Numbers){found.items, found.count};
+    }
+    if (!lookup->rows) turn_round(heap, column, lookup);
+    uint32_t *rows = lookup->rows + lookup->firsts[key],
+             count = lookup->firsts[key + 1] - lookup->firsts[key];
+    if (lookup->sorted_keys && key >= EXACT_SIZES && !bits_has(lookup->sorted_keys, key)) {
+        qsort_r(rows, count, sizeof *rows, compare_values, &heap->columns[column]);
+        bits_add(lookup->sorted_keys, key);
+    }
+    return (Numbers){rows, count};
+}
+
+const char *lookup_key_name(const Heap *heap, ColumnId column, uint32_t key) {
+    return column == COLUMN_CLASS ? heap->classes.items[key].name : REACHABILITY_NAMES[key];
+}
+
+typedef struct {
+    Heap *heap;
+    ColumnId column;
+} Naming;
+
+static int compare_names(const void *left, const void *right, void *context) {
+    const Naming *naming = context;
+    return strcmp(lookup_key_name(naming->heap, naming->column, *(const uint32_t *)left),
+                  lookup_key_name(naming->heap, naming->column, *(const uint32_t *)right));
+}
+
+static int64_t signed_address(Heap *heap, ObjectIndex object) {
+    return (int64_t)heap_get(heap, COLUMN_ADDRESS, object);
+}
+
+// Merges the classes into the other objects, which the index has in order. SQL's integers have a sign, so an
+// address with the top bit set comes first.
+static void order_by_address(Heap *heap, uint32_t *out) {
+    uint64_t class_count = heap->summary.first_dumped_object, count = heap->object_count - class_count;
+    uint32_t *classes = memory_new(class_count, sizeof *classes);
+    for (uint32_t i = 0; i < class_count; i++) classes[i] = i;
+    qsort_r(classes, class_count, sizeof *classes, compare_values, &heap->columns[COLUMN_ADDRESS]);
+    uint64_t rank = count, next_class = 0;
+    while (rank > 0 && signed_address(heap, heap_object_of_rank(heap, rank - 1)) < 0) rank--;
+    for (uint64_t i = 0; i < count; i++, rank++) {
+        if (rank == count) rank = 0;
+        ObjectIndex object = MIN(heap_object_of_rank(heap, rank), heap->object_count - 1);
+        while (next_class < class_count &&
+               signed_address(heap, classes[next_class]) < signed_address(heap, object))
+            *out++ = classes[next_class++];
+        *out++ = object;
+    }
+    while (next_class < class_count) *out++ = classes[next_class++];
+    free(classes);
+}
+
+Numbers lookup_keys(Lookups *lookups, ColumnId column) {
+    Heap *heap = lookups->heap;
+    // The columns of objects share the dominator's keys, of which the first stands for NULL.
+    ColumnId owner = holds_sizes(column) || holds_names(column) ? column : COLUMN_DOMINATOR;
+    uint32_t **keys = &lookups->of[owner].keys;
+    uint64_t count = key_count(heap, owner);
+    if (!*keys) {
+        *keys = pages_new(count, sizeof **keys);
+        if (owner == COLUMN_DOMINATOR) {
+            **keys = heap->object_count;
+            order_by_address(heap, *keys + 1);
+        } else {
+            for (uint32_t key = 0; key < count; key++) (*keys)[key] = key;
+            if (holds_names(column))
+                qsort_r(*keys, count, sizeof **keys, compare_names, &(Naming){heap, column});
+        }
+    }
+    return (Numbers){*keys + (owner != column), count - (owner != column)};
+}
+
+// The keys that compare as equal to the name, or if there is none to the range of addresses.
+typedef struct {
+    const char *name;
+    int64_t lowest, highest;
+} Wanted;
+
+static int compare_to_wanted(Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
+    if (wanted.name) return strcmp(lookup_key_name(heap, column, key), wanted.name);
+    int64_t address = signed_address(heap, key);
+    return address < wanted.lowest ? -1 : address > wanted.highest;
+}
+
+static Numbers find_keys(Heap *heap, ColumnId column, Numbers keys, Wanted wanted) {
+    uint64_t ends[2];
+    for (int side = 0; side < 2; side++) {
+        uint64_t low = 0, high = keys.count;
+        while (low < high) {
+            uint64_t middle = (low + high) / 2;
+            if (compare_to_wanted(heap, column, keys.items[middle], wanted) < side)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        ends[side] = low;
+    }
+    return (Numbers){keys.items + ends[0], MAX(ends[1], ends[0]) - ends[0]};
+}
+
+Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest) {
+    if (!holds_sizes(column))
+        return find_keys(lookups->heap, column, lookup_keys(lookups, COLUMN_ADDRESS),
+                         (Wanted){NULL, lowest, highest});
+    lowest = MAX(lowest, 0);
+    if (lowest > highest) return (Numbers){0};
+    uint32_t first = size_key((uint64_t)lowest);
+    return (Numbers){lookup_keys(lookups, column).items + first, size_key((uint64_t)highest) - first + 1};
+}
+
+Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
+    return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
+}

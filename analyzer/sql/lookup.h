@@ -1,0 +1,31 @@
+// A column of the index turned round, in memory: from a value to the rows that have it, and the rows in the
+// order of their values. Rows are objects, or edges for COLUMN_TARGET.
+//
+// Rows with one value share a key. It is the value itself, with two exceptions: objects without a dominator
+// have the count of objects as their key, and large sizes that lie close together share one.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+// Valid until the lookups are destroyed.
+typedef struct {
+    const uint32_t *items;
+    uint64_t count;
+} Numbers;
+
+typedef struct Lookups Lookups;
+
+Lookups *lookups_create(Heap *heap);
+void lookups_destroy(Lookups *lookups);
+
+// The rows with that key, in ascending order of value and then of row. The first few questions scan the
+// column, and the next turns all of it round, so that a join is never quadratic.
+Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key);
+
+// All keys, in the order in which SQL sorts their values. For COLUMN_ADDRESS they are the objects.
+Numbers lookup_keys(Lookups *lookups, ColumnId column);
+// The part of those that may have values from `lowest` to `highest`, for a column of sizes or objects.
+Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest);
+// The part with that name, for COLUMN_CLASS and COLUMN_REACHABILITY.
+Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name);
+const char *lookup_key_name(const Heap *heap, ColumnId column, uint32_t key);

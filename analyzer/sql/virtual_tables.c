@@ -1,0 +1,232 @@
+// The tables whose rows are made from the index's columns as they are read.
+#include "analyzer/heap/links.h"
+#include "analyzer/heap/names.h"
+#include "analyzer/sql/cursor.h"
+#include "base/bits.h"
+
+#include <string.h>
+
+// ---- objects
+
+static void give_object(Cursor *cursor, FieldId field, sqlite3_context *result) {
+    Heap *heap = cursor->heap;
+    ObjectIndex object = (ObjectIndex)cursor->row;
+    switch (field) {
+    case FIELD_CLASS: sqlite3_result_text(result, heap_class(heap, object)->name, -1, SQLITE_STATIC); break;
+    case FIELD_SHALLOW: sqlite3_result_int64(result, (int64_t)heap_get(heap, COLUMN_SHALLOW, object)); break;
+    case FIELD_RETAINED:
+        sqlite3_result_int64(result, (int64_t)heap_get(heap, COLUMN_RETAINED, object));
+        break;
+    case FIELD_DOMINATOR:
+        host_give_address(cursor->host, result, heap_above(heap, COLUMN_DOMINATOR, object));
+        break;
+    case FIELD_REACHABILITY:
+        sqlite3_result_text(result, REACHABILITY_NAMES[heap_reachability(heap, object)], -1, SQLITE_STATIC);
+        break;
+    default: host_give_address(cursor->host, result, object);
+    }
+}
+
+// ---- refs
+
+// Edges mostly come in order, so the source is the last one or lies just after it.
+static ObjectIndex source_of_row(Cursor *cursor) {
+    enum { MOST_STEPS = 16 };
+    for (unsigned step = 0; step < MOST_STEPS; step++, cursor->source++) {
+        Edges edges = heap_edges(cursor->heap, cursor->source);
+        if (cursor->row < edges.first) break;
+        if (cursor->row < edges.end) return cursor->source;
+    }
+    return cursor->source = heap_edge_source(cursor->heap, cursor->row);
+}
+
+static void give_via(Host *host, sqlite3_context *result, ObjectIndex source, Slot slot, ObjectIndex target) {
+    Heap *heap = host->heap;
+    if (slot >= SLOT_FIRST && heap_class(heap, source)->element_type) {
+        char text[16], *first = text + sizeof text;
+        *--first = ']';
+        for (Slot index = slot - SLOT_FIRST; index > 0 || *first == ']'; index /= 10)
+            *--first = (char)('0' + index % 10);
+        *--first = '[';
+        sqlite3_result_text(result, first, (int)(text + sizeof text - first), SQLITE_TRANSIENT);
+    } else if (slot >= SLOT_FIRST || slot_is_referent(slot)) {
+        const Field *field = heap_slot_field(heap, source, slot).field;
+        if (field) sqlite3_result_text(result, field->name, -1, SQLITE_STATIC);
+    } else {
+        Arena *arena = host_scratch(host);
+        Link link = link_of_edge(heap, source, slot, target, ROLE_PLAIN, source, arena);
+        sqlite3_result_text(result, link_text(link, arena), -1, SQLITE_TRANSIENT);
+    }
+}
+
+static void give_ref(Cursor *cursor, FieldId field, sqlite3_context *result) {
+    Heap *heap = cursor->heap;
+    if (field == FIELD_VIA)
+        give_via(cursor->host, result, source_of_row(cursor), heap_slot(heap, cursor->row),
+                 heap_target(heap, cursor->row));
+    else
+        host_give_address(cursor->host, result,
+                          field == FIELD_SOURCE ? source_of_row(cursor) : heap_target(heap, cursor->row));
+}
+
+// ---- instances
+
+static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
+    const Classes *classes = &cursor->heap->classes;
+    const char *pattern = (const char *)sqlite3_value_text(argument);
+    if (!pattern) pattern = "";
+    if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return;
+    free(cursor->pattern);
+    free(cursor->chosen);
+    cursor->pattern = memory_copy_text(pattern);
+    cursor->chosen = memory_new(bits_words(classes->count), sizeof *cursor->chosen);
+    cursor->own_keys.count = 0;
+    for (ClassIndex i = 0; i < classes->count; i++) {
+        if (classes->items[i].totals.instances == 0 || !name_matches(pattern, classes->items[i].name))
+            continue;
+        bits_add(cursor->chosen, i);
+        ARRAY_PUSH(&cursor->own_keys, i);
+    }
+}
+
+static bool is_chosen_instance(Cursor *cursor, ObjectIndex object) {
+    return bits_has(cursor->chosen, heap_class_index(cursor->heap, object)) &&
+           heap_reachability(cursor->heap, object) != REACH_NONE;
+}
+
+static void start_instances(Cursor *cursor, sqlite3_value *argument) {
+    (void)argument;
+    cursor_take_own_keys(cursor, FIELD_CLASS);
+    cursor->must_test = true;
+}
+
+// ---- retained_set
+
+static void choose_retained(Cursor *cursor, sqlite3_value *argument) {
+    Heap *heap = cursor->heap;
+    ObjectIndex top = host_object(cursor->host, argument);
+    Objects *set = &cursor->objects;
+    if (!cursor->chosen) cursor->chosen = memory_new(bits_words(heap->object_count), sizeof *cursor->chosen);
+    if (top == cursor->subject) return;
+    cursor->subject = top;
+    while (set->count > 0) cursor->chosen[set->items[--set->count] / 64] = 0;
+    if (top != NO_OBJECT && heap_reachability(heap, top) != REACH_NONE) ARRAY_PUSH(set, top);
+    for (size_t i = 0; i < set->count; i++) {
+        ObjectIndex object = set->items[i];
+        bits_add(cursor->chosen, object);
+        Numbers below = lookup_rows(cursor->host->lookups, COLUMN_DOMINATOR, object);
+        // In a damaged index the way up could be a circle.
+        for (uint64_t k = 0; k < below.count; k++)
+            if (below.items[k] != top) ARRAY_PUSH(set, below.items[k]);
+    }
+}
+
+static bool is_retained(Cursor *cursor, ObjectIndex object) {
+    return bits_has(cursor->chosen, object);
+}
+
+static void start_retained(Cursor *cursor, sqlite3_value *argument) {
+    (void)argument;
+    cursor->run = (Run){cursor->objects.items, 0, cursor->objects.count};
+}
+
+// ---- root_path
+
+// The path is kept from the object up.
+static void start_path(Cursor *cursor, sqlite3_value *argument) {
+    Heap *heap = cursor->heap;
+    Objects *path = &cursor->objects;
+    ObjectIndex object = host_object(cursor->host, argument);
+    if (object != NO_OBJECT && heap_reachability(heap, object) == REACH_NONE) object = NO_OBJECT;
+    for (path->count = 0; object != NO_OBJECT && path->count < heap->object_count;
+         object = heap_above(heap, COLUMN_NEAREST, object))
+        ARRAY_PUSH(path, object);
+    if (object != NO_OBJECT) store_damaged(heap->store, "a chain has no root");
+    cursor->run = (Run){path->items, 0, path->count};
+    cursor->is_descending = true;
+}
+
+// Searching a large array for each of its elements would be quadratic.
+static Slot slot_between(Cursor *cursor, ObjectIndex source, ObjectIndex target) {
+    enum { MANY_EDGES = 1024 };
+    Heap *heap = cursor->heap;
+    Edges edges = heap_edges(heap, source);
+    if (edges.end - edges.first < MANY_EDGES || !heap_class(heap, source)->element_type ||
+        heap->columns[COLUMN_TARGET].count > UINT32_MAX)
+        return heap_slot_between(heap, source, target);
+    Numbers incoming = lookup_rows(cursor->host->lookups, COLUMN_TARGET, target);
+    while (incoming.count > 1) {
+        uint64_t half = incoming.count / 2;
+        bool is_before = incoming.items[half - 1] < edges.first;
+        incoming = is_before ? (Numbers){incoming.items + half, incoming.count - half}
+                             : (Numbers){incoming.items, half};
+    }
+    return incoming.count ? heap_slot(heap, *incoming.items) : SLOT_INTERNAL;
+}
+
+static void give_step(Cursor *cursor, FieldId field, sqlite3_context *result) {
+    ObjectIndex object = (ObjectIndex)cursor->row;
+    if (field == FIELD_DEPTH) {
+        sqlite3_result_int64(result, (int64_t)cursor->taken - 1);
+    } else if (field != FIELD_VIA) {
+        give_object(cursor, field, result);
+    } else if (cursor->taken == 1) {
+        sqlite3_result_text(result, heap_root_kind(cursor->heap, object), -1, SQLITE_STATIC);
+    } else {
+        ObjectIndex source = heap_above(cursor->heap, COLUMN_NEAREST, object);
+        give_via(cursor->host, result, source, slot_between(cursor, source, object), object);
+    }
+}
+
+// ---- entries
+
+static void start_entries(Cursor *cursor, sqlite3_value *argument) {
+    ObjectIndex collection = host_object(cursor->host, argument);
+    if (collection != cursor->subject) {
+        free(cursor->entries.items);
+        cursor->subject = collection;
+        cursor->entries =
+            collection == NO_OBJECT ? (Entries){0} : collection_entries(cursor->heap, collection, UINT64_MAX);
+    }
+    cursor->run.count = cursor->entries.count;
+}
+
+static void give_entry(Cursor *cursor, FieldId field, sqlite3_context *result) {
+    Entry entry = cursor->entries.items[cursor->row];
+    host_give_address(cursor->host, result, field == FIELD_KEY ? entry.key : entry.value);
+}
+
+#define FIELDS(...) .fields = {__VA_ARGS__}, .field_count = sizeof((FieldId[]){__VA_ARGS__}) / sizeof(FieldId)
+#define OBJECT_FIELDS                                                                                        \
+    FIELD_ADDRESS, FIELD_CLASS, FIELD_SHALLOW, FIELD_RETAINED, FIELD_DOMINATOR, FIELD_REACHABILITY
+
+const TableKind VIRTUAL_TABLES[] = {
+    {.name = "objects", FIELDS(OBJECT_FIELDS), .give = give_object},
+    {.name = "refs", FIELDS(FIELD_SOURCE, FIELD_TARGET, FIELD_VIA), .give = give_ref},
+    {.name = "instances",
+     FIELDS(OBJECT_FIELDS),
+     .give = give_object,
+     .parameter = "'PATTERN'",
+     .start = start_instances,
+     .choose = choose_classes,
+     .has = is_chosen_instance},
+    {.name = "retained_set",
+     FIELDS(OBJECT_FIELDS),
+     .give = give_object,
+     .parameter = "ADDRESS",
+     .start = start_retained,
+     .choose = choose_retained,
+     .has = is_retained},
+    {.name = "root_path",
+     FIELDS(FIELD_DEPTH, FIELD_VIA, OBJECT_FIELDS),
+     .give = give_step,
+     .parameter = "ADDRESS",
+     .start = start_path},
+    {.name = "entries",
+     FIELDS(FIELD_KEY, FIELD_VALUE),
+     .give = give_entry,
+     .parameter = "ADDRESS",
+     .start = start_entries},
+};
+
+const size_t VIRTUAL_TABLE_COUNT = COUNT_OF(VIRTUAL_TABLES);

@@ -1,0 +1,143 @@
+// `sql`, and `export`, which copies the same tables.
+#include "base/nearest.h"
+#include "base/output.h"
+#include "base/progress.h"
+#include "base/stream.h"
+#include "cli/prompt.h"
+#include "cli/session.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { LONGEST_SCRIPT = 16 << 20 };
+
+typedef struct {
+    const char *sql; // NULL for the prompt
+    Results results;
+} Inquiry;
+
+// SQLite otherwise takes a lock around each allocation, to count it.
+static void stop_counting_memory(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    Inquiry *inquiry = context;
+    if (inquiry->sql && inquiry->results.statements > 0)
+        return error_input(error, "the index was damaged and has been built again; run the query again");
+    progress_end();
+    Results *results = &inquiry->results;
+    *results =
+        (Results){database_open(heap, NULL, error), options->format, reply->target, options->top, 0, 0};
+    if (!results->database) return false;
+    if (!heap->summary.is_complete)
+        fputs("heapsift: the dump is truncated, so the tables hold only part of the heap\n", stderr);
+    bool ok = inquiry->sql ? results_run(results, inquiry->sql, error) &&
+                                 (results->statements > 0 || error_input(error, "the query is empty"))
+                           : prompt_run(results, heap, error);
+    database_close(results->database);
+    return ok;
+}
+
+static bool read_script(char *script, Error *error) {
+    size_t count = 0;
+    Stream *stream = stream_open("-", error);
+    bool ok = stream && stream_read(stream, script, LONGEST_SCRIPT + 1, &count, error);
+    stream_close(stream);
+    if (ok && count > LONGEST_SCRIPT)
+        return error_input(error, "standard input: the SQL is longer than %s",
+                           text_bytes(LONGEST_SCRIPT).text);
+    return ok && (strlen(script) == count ||
+                  error_input(error, "standard input: byte %zu is zero; save the SQL as UTF-8 text",
+                              strlen(script)));
+}
+
+bool command_sql(const Options *options, Reply *reply, Error *error) {
+    stop_counting_memory();
+    Inquiry inquiry = {.sql = options->arguments.count > 1 ? options->arguments.items[1] : NULL};
+    if (!inquiry.sql && strcmp(options->arguments.items[0], "-") == 0)
+        return error_input(error, "standard input holds the dump, so give the QUERY as an argument");
+    char *script = inquiry.sql || isatty(STDIN_FILENO) ? NULL : memory_new(LONGEST_SCRIPT + 1, 1);
+    if (script) inquiry.sql = script;
+    bool ok = (!script || read_script(script, error)) &&
+              session_answer(options, reply, answer_sql, &inquiry, error);
+    free(script);
+    return ok;
+}
+
+typedef struct {
+    Output output;
+    bool is_csv;
+    const char *table; // NULL for all
+} Export;
+
+static bool export_table(Database *database, Export *export, const char *table, uint64_t *rows,
+                         Error *error) {
+    progress_begin(table, 0);
+    if (!export->is_csv) return database_export(database, table, rows, error);
+    Results results = {
+        database,   FORMAT_CSV, render_target(export->output.stream, export->output.descriptor),
+        UINT64_MAX, 0,          0};
+    char sql[64];
+    snprintf(sql, sizeof sql, "SELECT * FROM %s", table);
+    bool ok = results_run(&results, sql, error);
+    *rows = results.rows;
+    return ok;
+}
+
+static bool answer_export(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    Export *export = context;
+    Output *output = &export->output;
+    // What was written from a damaged index is dropped before the second try.
+    fflush(output->stream);
+    if (!output->direct &&
+        (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0))
+        return error_errno(error, "cannot write %s", options->output);
+    Database *database = database_open(heap, export->is_csv ? NULL : output->partial, error);
+    // The data itself may be going to standard output, and `--format csv` was meant for it.
+    DocNode *report = output->direct || options->format == FORMAT_CSV ? NULL : reply->document;
+    if (report) view_caveats(doc_label(report, "Exported to %s", options->output), heap);
+    DocNode *tables = report ? DOC_TABLE(report, "tables", "", {"rows", "Rows"}, {"table", "Table"}) : NULL;
+    bool ok = database;
+    const char *table;
+    for (size_t i = 0; ok && (table = database_table_name(i)); i++) {
+        if (export->table && export->table != table) continue;
+        uint64_t rows = 0;
+        ok = export_table(database, export, table, &rows, error);
+        if (tables) DOC_ROW(tables, doc_count(rows), doc_text(table));
+    }
+    if (!ok && error->kind == ERROR_ENVIRONMENT)
+        error_environment(error, "cannot write %s: %s", options->output, error->message);
+    database_close(database);
+    return ok;
+}
+
+static bool choose_table(Export *export, const char *name, Error *error) {
+    Nearest nearest = {.word = name};
+    for (size_t i = 0; (export->table = database_table_name(i)); i++) {
+        if (strcasecmp(export->table, name) == 0) return true;
+        nearest_offer(&nearest, export->table);
+    }
+    if (nearest.name)
+        return error_input(error, "there is no table '%s'; did you mean '%s'?", name, nearest.name);
+    return error_input(error, "there is no table '%s'; see heapsift sql --help", name);
+}
+
+bool command_export(const Options *options, Reply *reply, Error *error) {
+    stop_counting_memory();
+    const char *path = options->output;
+    Export export = {.is_csv = options->format == FORMAT_CSV || render_format_of(path) == FORMAT_CSV};
+    const char *table = options->table ? options->table : export.is_csv ? "objects" : NULL;
+    if (table && !choose_table(&export, table, error)) return false;
+    if (store_is_index(path) || text_ends_with(path, INDEX_SUFFIX))
+        return error_input(error, "-o %s would overwrite an index", path);
+    if (!output_open(&export.output, path, export.is_csv ? 0 : OUTPUT_NAMED, error)) return false;
+    bool ok = export.is_csv || !export.output.direct ||
+              error_input(
+                  error, "a SQLite database needs a file, and %s is none; `--format csv` can go there", path);
+    if (ok && session_answer(options, reply, answer_export, &export, error))
+        return output_commit(&export.output, error);
+    output_discard(&export.output);
+    return false;
+}
