@@ -20,7 +20,7 @@ add_executable(heapsift-vm
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
   launcher/arguments.c launcher/boot.c launcher/jdk.c launcher/main.c
 )
-target_link_libraries(heapsift-vm PRIVATE hprof base PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB)
+target_link_libraries(heapsift-vm PRIVATE hprof base PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.
 target_compile_options(heapsift-vm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
 # Packing neighbouring slots into vectors stalls the loads that follow.

@@ -14,6 +14,7 @@ enum { MAX_DIMENSIONS = 255, MAX_ARGUMENT_SLOTS = 255 };
 typedef struct {
     const ClassFile *file;
     Refusal *refusal;
+    unsigned code_length; // Of the method whose attributes are being checked.
 } Checker;
 
 __attribute__((format(printf, 2, 3))) static bool illegal(const Checker *checker, const char *format, ...) {
@@ -162,8 +163,9 @@ static bool check_constants(const Checker *checker) {
 }
 
 // The shape of an attribute is a letter for each 16-bit item: 'u' UTF-8, 'd' a field descriptor, 'c' a class,
-// 't' a name and type, 'h' a method handle, 'l' a loadable constant and 'n' any number. Capitals allow zero.
-// '*' repeats the rest by a 16-bit count, '+' by an 8-bit count, and '@' is a nested table of attributes.
+// 't' a name and type, 'h' a method handle, 'l' a loadable constant, 'f' a class's flags, 'p' a place in the
+// code and 'n' any number. Capitals allow zero. '*' repeats the rest by a 16-bit count, '+' by an 8-bit
+// count, and '@' is a nested table of attributes. A NULL shape is checked elsewhere.
 static const struct {
     const char *name;
     unsigned since;
@@ -172,7 +174,7 @@ static const struct {
     {"SourceFile", 45, "u"},
     {"Signature", 49, "u"},
     {"Exceptions", 45, "*c"},
-    {"InnerClasses", 45, "*cCUn"},
+    {"InnerClasses", 45, "*cCUf"},
     {"EnclosingMethod", 49, "cT"},
     {"BootstrapMethods", 51, "*h*l"},
     {"NestHost", 55, "c"},
@@ -180,11 +182,23 @@ static const struct {
     {"PermittedSubclasses", 61, "*c"},
     {"Record", 60, "*ud@"},
     {"MethodParameters", 45, "+Un"},
-    {"LineNumberTable", 45, "*nn"},
-    {"LocalVariableTable", 45, "*nnudn"},
+    {"LineNumberTable", 45, "*pn"},
+    {"LocalVariableTable", 45, "*pnudn"},
+    {"Code", 45, NULL},
+    {"ConstantValue", 45, NULL},
+    {"StackMapTable", 50, NULL},
 };
 
-static bool is_item(const ClassFile *file, char letter, unsigned index) {
+static bool are_class_flags(const ClassFile *file, unsigned flags) {
+    if (flags & ACC_MODULE && file->major >= 53) return false;
+    if (flags & ACC_INTERFACE)
+        return !(flags & ACC_FINAL) &&
+               (file->major < 50 || (flags & (ACC_ABSTRACT | ACC_SUPER | ACC_ENUM)) == ACC_ABSTRACT);
+    return !(flags & ACC_ANNOTATION) && !(flags & ACC_FINAL && flags & ACC_ABSTRACT);
+}
+
+static bool is_item(const Checker *checker, char letter, unsigned index) {
+    const ClassFile *file = checker->file;
     ConstantTag tag = classfile_tag(file, index);
     if (letter < 'a' && index == 0) return true;
     switch (letter | 0x20) {
@@ -193,6 +207,8 @@ static bool is_item(const ClassFile *file, char letter, unsigned index) {
     case 'c': return tag == CONSTANT_CLASS;
     case 't': return tag == CONSTANT_NAME_AND_TYPE;
     case 'h': return tag == CONSTANT_METHOD_HANDLE;
+    case 'f': return are_class_flags(file, index);
+    case 'p': return index < checker->code_length;
     case 'l':
         return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
                (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
@@ -200,16 +216,16 @@ static bool is_item(const ClassFile *file, char letter, unsigned index) {
     }
 }
 
-static bool has_shape(const ClassFile *file, Bytes *body, const char *shape) {
+static bool has_shape(const Checker *checker, Bytes *body, const char *shape) {
     for (; *shape; shape++) {
         if (*shape == '*' || *shape == '+') {
             for (unsigned count = *shape == '*' ? bytes_u2(body) : bytes_u1(body); count; count--)
-                if (!has_shape(file, body, shape + 1)) return false;
+                if (!has_shape(checker, body, shape + 1)) return false;
             break;
         }
         if (*shape == '@')
             classfile_take_attributes(body);
-        else if (!is_item(file, *shape, bytes_u2(body)))
+        else if (!is_item(checker, *shape, bytes_u2(body)))
             return false;
     }
     return !body->overrun;
@@ -217,15 +233,23 @@ static bool has_shape(const ClassFile *file, Bytes *body, const char *shape) {
 
 static bool check_attributes(const Checker *checker, Bytes table) {
     const ClassFile *file = checker->file;
+    unsigned seen = 0;
     for (unsigned count = bytes_u2(&table); count; count--) {
         unsigned name = bytes_u2(&table);
         Bytes body = bytes_take(&table, bytes_u4(&table));
         if (classfile_tag(file, name) != CONSTANT_UTF8)
             return illegal(checker, "Invalid attribute name at %u", name);
-        for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
-            if (file->major >= ATTRIBUTES[i].since && classfile_utf8_is(file, name, ATTRIBUTES[i].name) &&
-                (!has_shape(file, &body, ATTRIBUTES[i].shape) || body.left))
+        for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++) {
+            const char *shape = ATTRIBUTES[i].shape;
+            if (file->major < ATTRIBUTES[i].since || !classfile_utf8_is(file, name, ATTRIBUTES[i].name))
+                continue;
+            if (shape && (!has_shape(checker, &body, shape) || body.left))
                 return illegal(checker, "Malformed %s attribute", ATTRIBUTES[i].name);
+            // Only the tables of places in the code may come in several parts.
+            if (seen >> i & 1 && !(shape && strchr(shape, 'p')))
+                return illegal(checker, "Multiple %s attributes", ATTRIBUTES[i].name);
+            seen |= 1U << i;
+        }
     }
     return true;
 }
@@ -292,10 +316,11 @@ static bool check_method(const Checker *checker, const Member *method) {
     for (unsigned i = 0; i < code->handler_count; i++) {
         Handler handler = bytecode_handler(code, i);
         if (handler.start >= handler.end || handler.end > code->length || handler.target >= code->length ||
-            !is_item(checker->file, 'C', handler.catch_type))
+            !is_item(checker, 'C', handler.catch_type))
             return illegal(checker, "Illegal exception table entry");
     }
-    return check_attributes(checker, method->attributes) && check_attributes(checker, code->attributes);
+    Checker within = {checker->file, checker->refusal, code->length};
+    return check_attributes(&within, method->attributes) && check_attributes(&within, code->attributes);
 }
 
 static int compare_members(const void *left, const void *right) {
@@ -327,10 +352,8 @@ static bool is_plain_class(const ClassFile *file, unsigned index) {
 static bool check_header(const Checker *checker) {
     const ClassFile *file = checker->file;
     unsigned flags = file->flags;
-    bool legal = flags & ACC_INTERFACE
-                     ? !(flags & ACC_FINAL) && (flags & ACC_ABSTRACT || file->major < 50)
-                     : !(flags & ACC_ANNOTATION) && !(flags & ACC_FINAL && flags & ACC_ABSTRACT);
-    if (!legal) return illegal(checker, "Illegal class modifiers 0x%X", flags);
+    if (!are_class_flags(file, flags & ~ACC_MODULE))
+        return illegal(checker, "Illegal class modifiers 0x%X", flags);
     if (!is_plain_class(file, file->this_class)) return illegal(checker, "Bad class name");
     if (!is_plain_class(file, file->super_class))
         return illegal(checker, "Invalid superclass index %u", file->super_class);
@@ -344,7 +367,7 @@ static bool check_header(const Checker *checker) {
 }
 
 bool classfile_check_format(const ClassFile *file, Refusal *refusal) {
-    Checker checker = {file, refusal};
+    Checker checker = {.file = file, .refusal = refusal};
     return check_constants(&checker) && check_header(&checker) &&
            check_members(&checker, file->fields, file->field_count, check_field) &&
            check_members(&checker, file->methods, file->method_count, check_method) &&

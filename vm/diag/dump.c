@@ -9,6 +9,7 @@
 #include "vm/runtime/scheduler.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -234,6 +235,22 @@ static void write_roots(Dump *dump) {
         if (thread->object) write_thread_roots(dump, thread);
 }
 
+static void write_history_row(Object *object, void *stream) {
+    const History *history = history_of(object);
+    fprintf(stream, "%" PRIu64 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 "\n", id_of(object), history->born,
+            history->used, history_now - history->used);
+}
+
+// HPROF has no field for these, so they go beside the dump.
+static bool write_history(const char *dump_path, Error *error) {
+    Output output;
+    if (!output_open(&output, symbol_format("%s.history.csv", dump_path), OUTPUT_PRIVATE, error))
+        return false;
+    fputs("address,born,last_used,idle\n", output.stream);
+    heap_walk(write_history_row, output.stream);
+    return output_commit(&output, error);
+}
+
 bool dump_write(const char *path, const Thread *failed, Error *error) {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
@@ -253,7 +270,8 @@ bool dump_write(const char *path, const Thread *failed, Error *error) {
     hprof_writer_destroy(dump.writer);
     map_destroy(&dump.symbol_ids);
     // Before the other threads run on, since one of them might end the process.
-    bool written = output_commit(&output, error);
+    bool beside = history_table && !output.direct;
+    bool written = output_commit(&output, error) && (!beside || write_history(path, error));
     world_resume();
     return written;
 }

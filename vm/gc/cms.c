@@ -146,7 +146,7 @@ static bool sweep_beside_program(void) {
     pthread_mutex_lock(&cms.lock);
     bool more = sweep_slice();
     pthread_mutex_unlock(&cms.lock);
-    clock_spend(SWEEP_SLICE / 16);
+
     return more;
 }
 
@@ -156,7 +156,7 @@ static void run_phase(Thread *thread, State state, const char *title, bool (*sli
     vm_lock();
     collection_begin(&phase, &cms.cycle);
     vm_unlock();
-    while (cms.state == state && slice()) scheduler_poll(thread);
+    while (cms.state == state && slice()) scheduler_offer(thread);
     vm_lock();
     collection_end(&phase);
     vm_unlock();
@@ -219,7 +219,7 @@ static void consider_cycle(const Collection *collection) {
     Usage usage = collection->after.old;
     size_t room = (size_t)(old->limit - old->start) - usage.used;
     bool due = usage.used * 100 >= usage.capacity * vm_options.cms_occupancy ||
-               room < 3 * generations.average_promoted;
+               room < 3 * generations.expected_promotion;
     if (cms.state != IDLE || collection->kind != EVENT_YOUNG || !(due || collection->cause == CAUSE_STRESS))
         return;
     cms.state = REQUESTED;

@@ -50,7 +50,7 @@ static size_t measure_span(char *first, char **end) {
     return total;
 }
 
-static void plan(const CompactedSpace *spaces, size_t count, char **new_tops) {
+static void plan(CompactedSpace *spaces, size_t count, char **new_tops) {
     stretches.count = 0;
     for (size_t i = 0; i < count; i++) new_tops[i] = spaces[i].space->start;
     for (size_t source = 0, target = 0; source < count; source++) {
@@ -59,6 +59,7 @@ static void plan(const CompactedSpace *spaces, size_t count, char **new_tops) {
         for (char *at = space->start, *end = at;
              (at = bitmap_next(object_marks, end, space->top)) < space->top;) {
             size_t size = measure_span(at, &end);
+            spaces[source].live += size;
             while (!spaces[source].pinned &&
                    (spaces[target].pinned || size > (size_t)(spaces[target].space->limit - new_tops[target])))
                 target++;
@@ -121,7 +122,7 @@ static void move_stretch(void *parallel, size_t task, unsigned worker) {
     __atomic_store_n(&stretch->moved, true, __ATOMIC_RELEASE);
 }
 
-void compact_heap(const CompactedSpace *spaces, size_t count, Collection *collection, bool clear_soft) {
+void compact_heap(CompactedSpace *spaces, size_t count, Collection *collection, bool clear_soft) {
     if (!span_destinations)
         span_destinations = heap_side_table(vm_options.max_heap / BITMAP_SPAN * sizeof(Ref));
     unsigned workers = collection->workers;

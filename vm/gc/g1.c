@@ -157,15 +157,17 @@ static void remark(void) {
     collection_end(&pause);
 }
 
-// Beside the program, which places nothing in an old region outside a pause.
-static void count_live(Region *region) {
+// Beside the program, which places nothing in an old region outside a pause. False for a region that is not
+// to be counted.
+static bool count_live(Region *region) {
     pthread_mutex_lock(&regions.lock);
     bool counts = region->kind == REGION_OLD && region != regions.filling[REGION_OLD];
     pthread_mutex_unlock(&regions.lock);
-    if (!counts) return;
+    if (!counts) return false;
     region->live = 0;
     FOR_EACH_IN_BITMAP(object, object_starts, region->space.start, region->space.top)
     region->live += object_size(object);
+    return true;
 }
 
 static int compare_most_live_first(const void *left, const void *right) {
@@ -212,11 +214,10 @@ static void background(Thread *thread) {
         vm_lock();
         while (g1.state != MARKING) scheduler_await(thread, &g1);
         vm_unlock();
-        while (g1.state == MARKING && mark_slice()) scheduler_poll(thread);
+        while (g1.state == MARKING && mark_slice()) scheduler_offer(thread);
         pause_if(MARKING, remark);
         for (size_t i = 0; i < regions.count && g1.state == COUNTING; i++) {
-            count_live(&regions.all[i]);
-            if (i % 8 == 7) scheduler_poll(thread);
+            if (count_live(&regions.all[i])) scheduler_offer(thread);
         }
         pause_if(COUNTING, cleanup);
     }

@@ -89,12 +89,18 @@ static Usage old_usage(void) {
     return heap->policy.old_usage ? heap->policy.old_usage() : space_usage(&heap->old);
 }
 
+// The estimate rises at once and falls slowly, since a failed promotion costs more than a needless full
+// collection.
+static void note_promotion(size_t bytes) {
+    heap->expected_promotion = MAX(bytes, (heap->expected_promotion + bytes) / 2);
+}
+
 // The promotion guarantee: there is room for all that is young, or at least for what is usually promoted.
 static bool can_collect_young(void) {
     size_t room = (size_t)(heap->old.limit - heap->old.start) - old_usage().used;
     size_t young = space_usage(&heap->eden).used + space_usage(heap->from).used;
     return heap->to->top == heap->to->start &&
-           (room >= young || (room >= heap->average_promoted && !heap->crowded));
+           (room >= young || (room >= heap->expected_promotion && !heap->crowded));
 }
 
 static void finish(Collection *collection) {
@@ -117,7 +123,7 @@ static bool collect_young(Cause cause) {
     chunks_set(heap->from->start, heap->from->top, CHUNK_YOUNG);
 
     space_resize(&heap->old, space_usage(&heap->old).capacity);
-    heap->average_promoted = (heap->average_promoted + evacuation->promoted) / 2;
+    note_promotion(evacuation->promoted);
     if (evacuation->stranded.count) {
         collection.failure = FAILURE_PROMOTION;
     } else {
@@ -143,8 +149,7 @@ void generations_compact(Collection *collection, bool clear_soft) {
     compact_heap(spaces, COUNT_OF(spaces), collection, clear_soft);
     heap->crowded = heap->eden.top > heap->eden.start || heap->from->top > heap->from->start;
     if (heap->crowded) cards_set(heap->old.start, heap->old.top, true);
-    // A guess that is never tried again would keep the young collector off for good.
-    heap->average_promoted -= heap->average_promoted / 4;
+    note_promotion(spaces[1].live + spaces[2].live);
 }
 
 void generations_collect_full(Cause cause, bool clear_soft) {

@@ -23,7 +23,7 @@ typedef struct {
     Space *from, *to;
     GenerationsPolicy policy;
     Evacuation evacuation;
-    size_t average_promoted;
+    size_t expected_promotion;
     bool crowded; // The last full collection could not empty the young generation.
 } Generations;
 

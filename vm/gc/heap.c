@@ -15,7 +15,9 @@
 
 // A thread's buffers start small and double, so that a thousand idle threads do not fill eden.
 enum { SMALLEST_BUFFER = 1 << 10, LARGEST_BUFFER = 32 << 10 };
-enum { STRESS_AT_START_UP = 500, STRESS_PER_FULL = 8, NANOS_PER_PAUSE = 20000 };
+enum { STRESS_AT_START_UP = 500, STRESS_PER_FULL = 16 };
+// What things cost in deterministic mode.
+enum { NANOS_PER_PAUSE = 20000, BYTES_PER_POLL = 32 };
 
 static const Collector *const COLLECTORS[] = {
     &SERIAL_COLLECTOR, &PAR_NEW_COLLECTOR,    &PARALLEL_COLLECTOR,  &CMS_COLLECTOR,
@@ -99,6 +101,7 @@ static void refill_buffer(Thread *thread, size_t size) {
     char *start = heap.collector->allocate(size, &granted);
     if (!start) return;
     retire_buffer(thread);
+    scheduler_charge(thread, granted / BYTES_PER_POLL);
     thread->buffer_size = next_size;
     thread->buffer_top = thread->buffer_end = memset(start, 0, granted);
     thread->buffer_limit = start + granted;
@@ -123,6 +126,7 @@ static char *allocate_alone(Thread *thread, size_t size) {
         overhead = !object && heap.collector->overhead_exceeded && heap.collector->overhead_exceeded();
         world_resume();
     }
+    scheduler_charge(thread, size / BYTES_PER_POLL);
     if (object) return memset(object, 0, size);
     throw_out_of_memory(thread, overhead ? AREA_GC_OVERHEAD : AREA_HEAP, size);
     return NULL;

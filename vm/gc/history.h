@@ -36,8 +36,8 @@ static inline void history_move(const void *from, const void *to) {
     if (__builtin_expect(history_table != NULL, false)) *history_of(to) = *history_of(from);
 }
 
-static inline void history_touch(const Object *object) {
-    __atomic_store_n(&history_of(object)->used, history_now, __ATOMIC_RELAXED);
+static inline void history_note_use(const Object *object) {
+    if (history_table) __atomic_store_n(&history_of(object)->used, history_now, __ATOMIC_RELAXED);
 }
 
 void history_create(void);

@@ -138,7 +138,7 @@ bool mark_slice(void) {
     while (first->traced < SLICE_OBJECTS && first->grey.count)
         scan(first, first->grey.items[--first->grey.count]);
     marking.beside_program = false;
-    clock_spend((int64_t)first->traced * NANOS_PER_OBJECT);
+
     first->traced = 0;
     return first->grey.count;
 }

@@ -155,7 +155,8 @@ void regions_compact(Collection *collection, bool clear_soft) {
     FOR_EACH_REGION(region) {
         if (region->kind == REGION_TAIL) continue;
         if (region->kind != REGION_HUMONGOUS) region_set_kind(region, REGION_OLD);
-        ARRAY_PUSH(&spaces, (CompactedSpace){&region->space, region->kind == REGION_HUMONGOUS});
+        ARRAY_PUSH(&spaces,
+                   (CompactedSpace){.space = &region->space, .pinned = region->kind == REGION_HUMONGOUS});
     }
     compact_heap(spaces.items, spaces.count, collection, clear_soft);
     free(spaces.items);

@@ -226,7 +226,7 @@ PUT_VOLATILE: {
     NEXT();
 }
 TOUCH:
-    if (B.ref) history_touch(B.ref);
+    if (B.ref) history_note_use(B.ref);
     NEXT();
 
     // Objects.

@@ -24,6 +24,12 @@ PURE(smaller_long, of_int(MIN(args[0].j, args[2].j)))
 PURE(larger_long, of_int(MAX(args[0].j, args[2].j)))
 PURE(absolute_double, of_double(fabs(args[0].d)))
 PURE(square_root, of_double(sqrt(args[0].d)))
+PURE(sine, of_double(sin(args[0].d)))
+PURE(cosine, of_double(cos(args[0].d)))
+PURE(logarithm, of_double(log(args[0].d)))
+PURE(exponential, of_double(exp(args[0].d)))
+PURE(round_down, of_double(floor(args[0].d)))
+PURE(round_up, of_double(ceil(args[0].d)))
 PURE(int_bit_count, of_int(__builtin_popcount((uint32_t)args[0].i)))
 PURE(long_bit_count, of_int(__builtin_popcountll((uint64_t)args[0].j)))
 PURE(int_leading_zeros, of_int(args[0].i ? __builtin_clz((uint32_t)args[0].i) : 32))
@@ -42,6 +48,13 @@ PURE(unsafe_swap_int, of_int(__sync_bool_compare_and_swap(&FIELD(int32_t, args[1
                                                           args[4].i, args[5].i)))
 PURE(unsafe_swap_long, of_int(__sync_bool_compare_and_swap(&FIELD(int64_t, args[1].ref, (size_t)args[2].j),
                                                            args[4].j, args[6].j)))
+
+// C and Java disagree on 1 to a power that is not finite.
+INTRINSIC(power) {
+    if (!isfinite(args[2].d)) return false;
+    *result = of_double(pow(args[0].d, args[2].d));
+    return true;
+}
 
 INTRINSIC(require_non_null) {
     if (!args[0].ref) return false;
@@ -150,6 +163,13 @@ static const struct {
     {"java/lang/Math.max(JJ)J", larger_long},
     {"java/lang/Math.abs(D)D", absolute_double},
     {"java/lang/Math.sqrt(D)D", square_root},
+    {"java/lang/Math.sin(D)D", sine},
+    {"java/lang/Math.cos(D)D", cosine},
+    {"java/lang/Math.log(D)D", logarithm},
+    {"java/lang/Math.exp(D)D", exponential},
+    {"java/lang/Math.pow(DD)D", power},
+    {"java/lang/Math.floor(D)D", round_down},
+    {"java/lang/Math.ceil(D)D", round_up},
     {"java/lang/Integer.bitCount(I)I", int_bit_count},
     {"java/lang/Integer.numberOfLeadingZeros(I)I", int_leading_zeros},
     {"java/lang/Integer.numberOfTrailingZeros(I)I", int_trailing_zeros},

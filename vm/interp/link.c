@@ -4,7 +4,6 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
 #include "vm/runtime/loader.h"
-#include "vm/runtime/options.h"
 #include "vm/runtime/resolve.h"
 #include "vm/runtime/scheduler.h"
 
@@ -111,9 +110,7 @@ static StepKind call_without_dispatch(Site *site, Method *method) {
         return field_step(field, false);
     }
     site->step.pointer = method;
-    // An intrinsic would hide the uses of objects that tracking records.
-    Intrinsic *intrinsic =
-        method->owner->trusted && !vm_options.track_objects ? intrinsic_find(method) : NULL;
+    Intrinsic *intrinsic = method->owner->trusted ? intrinsic_find(method) : NULL;
     if (!intrinsic) return method->flags & ACC_STATIC ? STEP_CALL_STATIC : STEP_CALL_DIRECT;
     __atomic_store_n(&method->intrinsic, intrinsic, __ATOMIC_RELAXED);
     return STEP_CALL_INTRINSIC;

@@ -136,12 +136,16 @@ static void print_local(Tracer *tracer, const Instruction *load, const State *st
     bool untouched = load->index < TRACKED_LOCALS && !(state->written_locals >> load->index & 1);
     if (!name && untouched && load->index == 0 && !(tracer->method->flags & ACC_STATIC)) name = "this";
     unsigned slot = !(tracer->method->flags & ACC_STATIC), number = 0, position = 0;
-FOR_EACH_PARAMETER(parameter, tracer->method->descriptor) {
-    position++;
-    if (slot == load->index && untouched) number = position;
-    slot += type_slots(*parameter);
-}
-if (name) name_append(&tracer->text, "%s", name); else if (number) name_append(&tracer->text, "<parameter%u>", number); else
+    FOR_EACH_PARAMETER(parameter, tracer->method->descriptor) {
+        position++;
+        if (slot == load->index && untouched) number = position;
+        slot += type_slots(*parameter);
+    }
+    if (name)
+        name_append(&tracer->text, "%s", name);
+    else if (number)
+        name_append(&tracer->text, "<parameter%u>", number);
+    else
         name_append(&tracer->text, "<local%u>", load->index);
 }
 

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static int fail(const Error *error) {
     fprintf(stderr,
@@ -23,6 +24,10 @@ int main(int count, char **words) {
     if (launch.help || (!launch.mode && !launch.version)) {
         arguments_print_help();
         vm_exit(!launch.help);
+    }
+    if (launch.mode == LAUNCH_JAR && access(launch.target, R_OK) != 0) {
+        fprintf(stderr, "Error: Unable to access jarfile %s\n", launch.target);
+        vm_exit(1);
     }
     scheduler_start();
     if (!jdk_open(&java_version, &error)) return fail(&error);

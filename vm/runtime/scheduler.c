@@ -190,6 +190,15 @@ void scheduler_yield(Thread *thread) {
     scheduler_poll(thread);
 }
 
+void scheduler_charge(Thread *thread, size_t polls) {
+    if (thread->quantum) thread->quantum -= (uint32_t)MIN(polls, thread->quantum - 1);
+}
+
+void scheduler_offer(Thread *thread) {
+    scheduler_charge(thread, SHORTEST_TURN);
+    if (thread->quantum <= 1 && __atomic_load_n(&thread->poll, __ATOMIC_RELAXED)) scheduler_poll(thread);
+}
+
 static void set_polls(bool poll) {
     for (Thread *thread = threads.first; thread; thread = thread->next)
         __atomic_store_n(&thread->poll, poll || vm_options.deterministic, __ATOMIC_RELAXED);

@@ -31,6 +31,10 @@ void scheduler_end_blocking(void);
 // Called when thread->poll is set, at a place where the thread's frames can be scanned.
 void scheduler_poll(Thread *thread);
 void scheduler_yield(Thread *thread);
+// Counts work that involves no polls against the thread's turn, in deterministic mode.
+void scheduler_charge(Thread *thread, size_t polls);
+// For a collector's thread, between two slices of its work.
+void scheduler_offer(Thread *thread);
 
 // Between these two every other thread is safe, and the caller holds the lock. Another thread may stop the
 // world, and collect, before the first returns.

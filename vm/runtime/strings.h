@@ -1,6 +1,7 @@
 // Java strings to and from C text, and the intern table, which holds its strings weakly.
 #pragma once
 
+#include "vm/gc/history.h"
 #include "vm/runtime/class.h"
 
 // From UTF-8, modified or not. NULL text gives null.
@@ -21,7 +22,9 @@ Symbol string_to_class_name(const Object *string);
 Name string_to_name(const Object *string);
 
 static inline Object *string_bytes(const Object *string) {
-    return ref_load(string, offsets.String_value);
+    Object *bytes = ref_load(string, offsets.String_value);
+    history_note_use(bytes);
+    return bytes;
 }
 
 // 0 for Latin-1 and 1 for UTF-16.

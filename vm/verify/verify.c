@@ -88,7 +88,7 @@ static unsigned enter_method(Checker *c) {
     return slot;
 }
 
-static const char BAD_STACK_MAP[] = "StackMapTable error: bad frame";
+static const char BAD_STACK_MAP[] = "StackMapTable format error";
 
 static void read_types(Checker *c, Bytes *table, unsigned count, Type *types, unsigned *used,
                        unsigned capacity) {
@@ -310,8 +310,9 @@ bool verify_class(Thread *thread, Class *class) {
             problem = verify_method(thread, method, true, &bci);
         if (thread->exception) return false;
         if (problem)
-            return throw_new(thread, "VerifyError", "%s\nException Details:\n  Location:\n    %s.%s%s @%u",
-                             problem, class->name, method->name, method->descriptor, bci);
+            return throw_new(thread, problem == BAD_STACK_MAP ? "ClassFormatError" : "VerifyError",
+                             "%s\nException Details:\n  Location:\n    %s.%s%s @%u", problem, class->name,
+                             method->name, method->descriptor, bci);
     }
     return true;
 }

@@ -1,0 +1,5 @@
+heapsift_end_to_end_test(vm_suite test_suite.py)
+heapsift_end_to_end_test(vm_launcher test_launcher.py)
+heapsift_end_to_end_test(vm_memory test_memory.py)
+heapsift_end_to_end_test(vm_collectors test_collectors.py)
+heapsift_end_to_end_test(vm_dumps test_dumps.py)

@@ -1,0 +1,71 @@
+"""Runs the programs of fixtures/ on heapsift-vm, and on HotSpot for the expected outcome."""
+
+import functools
+import json
+import os
+
+from support import BUILD, FIXTURES, HEAPSIFT_VM, jdk, run, scratch
+
+COLLECTORS = {
+    "serial": "-XX:+UseSerialGC",
+    "parnew": "-XX:+UseParNewGC",
+    "parallel": "-XX:+UseParallelGC",
+    "cms": "-XX:+UseConcMarkSweepGC",
+    "g1": "-XX:+UseG1GC",
+    "marksweep": "-XX:GC=marksweep",
+    "semispace": "-XX:GC=semispace",
+    "markcompact": "-XX:GC=markcompact",
+}
+INTERNALS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name in ("misc", "org.objectweb.asm")]
+
+# A sanitized VM is several times slower, so it gets a sample of the longer tests. HEAPSIFT_THOROUGH asks for all
+# combinations, which takes minutes.
+THOROUGH = bool(os.environ.get("HEAPSIFT_THOROUGH"))
+SAMPLED = not THOROUGH and "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+
+
+def sample(items, every):
+    return list(items)[::every if SAMPLED else 1]
+
+
+@functools.lru_cache(maxsize=None)
+def classes(folder):
+    """The compiled programs of a folder of fixtures/."""
+    target = scratch()
+    run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *INTERNALS, "-d", target,
+        *(FIXTURES / folder).glob("*.java"))
+    return target
+
+
+def vm(*arguments, **options):
+    options.setdefault("env", {**os.environ, "JAVA_HOME": str(jdk(17))})
+    return run(HEAPSIFT_VM, *arguments, **options)
+
+
+def hotspot(*arguments, **options):
+    # By default HotSpot's full collections leave some garbage in place.
+    flags = ["-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-XX:TieredStopAtLevel=1", "-Xlog:disable"]
+    return run(jdk(17) / "bin/java", *flags, *arguments, **options)
+
+
+def outcome(machine, *arguments, **options):
+    result = machine(*arguments, status=None, **options)
+    return result.returncode, result.stdout.splitlines(), result.stderr.splitlines()
+
+
+class Logged:
+    """One run of a program of fixtures/vm/memory, with both its logs."""
+
+    def __init__(self, flags, program, status=0):
+        folder = scratch()
+        self.text_log, self.event_log = folder / "gc.log", folder / "gc.jsonl"
+        self.result = vm(*flags.split(), f"-Xlog:gc*:file={self.text_log}", f"-XX:GCEventLog={self.event_log}",
+                         "-cp", classes("vm/memory"), *program.split(), status=status)
+        self.text = self.text_log.read_text()
+        self.lines = [json.loads(line) for line in self.event_log.read_text().splitlines()]
+
+    def events(self, *kinds):
+        return [line for line in self.lines if line.get("event") in kinds]
+
+    def flagged(self, flag):
+        return [line for line in self.lines if flag in line.get("flags", [])]
