@@ -101,7 +101,7 @@ class Tracking(unittest.TestCase):
         dump = dump_of("vm/memory", "UsedAndUnused", "-Xmx8m", "-XX:+TrackObjects", "-XX:+Deterministic")
         with open(f"{dump}.history.csv") as table:
             history = {int(row["address"]): row for row in csv.DictReader(table)}
-        largest = heapsift_json("dominators", dump, "--top", "0")["rows"]
+        largest = heapsift_json("dominators", dump, "--depth", "3", "--top", "4")["rows"]
         used, unused = (history[int(next(row["address"] for row in largest if row["class"] == name), 16)] for name in ("long[]", "double[]"))
         self.assertEqual((used["born"], used["last_used"], used["idle"]), ("1", "6", "0"))
         self.assertEqual((unused["born"], unused["last_used"], unused["idle"]), ("1", "3", "3"))

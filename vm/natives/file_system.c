@@ -155,6 +155,29 @@ NATIVE(longest_name) {
     return of_int(length < 0 ? NAME_MAX : length);
 }
 
+// The three of java.util.prefs are static, and return errno.
+NATIVE(preferences_chmod) {
+    return of_int(chmod(path_of(args[0].ref).text, (mode_t)args[1].i) == 0 ? 0 : errno);
+}
+
+// An int[] of the locked file's descriptor, or 0, and errno.
+NATIVE(preferences_lock) {
+    bool shared = args[2].i;
+    int descriptor =
+        open(path_of(args[0].ref).text, (shared ? O_RDONLY : O_WRONLY | O_CREAT) | O_CLOEXEC, args[1].i);
+    bool locked = descriptor >= 0 &&
+                  fcntl(descriptor, F_SETLK, &(struct flock){.l_type = shared ? F_RDLCK : F_WRLCK}) == 0;
+    int32_t outcome[] = {locked ? descriptor : 0, errno};
+    if (!locked && descriptor >= 0) close(descriptor);
+    Object *array = array_new_of(thread, known_primitive('I'), COUNT_OF(outcome));
+    if (array) memcpy(ELEMENTS(int32_t, array), outcome, sizeof outcome);
+    return of_ref(array);
+}
+
+NATIVE(preferences_unlock) {
+    return of_int(close(args[0].i) == 0 ? 0 : errno);
+}
+
 const Native FILE_SYSTEM_NATIVES[] = {
     {.name = "java/io/UnixFileSystem"},
     {"canonicalize0", canonicalize},
@@ -172,5 +195,9 @@ const Native FILE_SYSTEM_NATIVES[] = {
     {"list", list_directory},
     {"getSpace", space},
     {"getNameMax0", longest_name},
+    {.name = "java/util/prefs/FileSystemPreferences"},
+    {"chmod", preferences_chmod},
+    {"lockFile0", preferences_lock},
+    {"unlockFile0", preferences_unlock},
     {0},
 };
