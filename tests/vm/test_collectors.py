@@ -136,7 +136,7 @@ class Basic(unittest.TestCase):
 
 class EveryCollector(unittest.TestCase):
     def test_racing_threads_lose_nothing_and_both_logs_agree(self):
-        program = f"Mutator {60_000 if SAMPLED else 300_000} 8000"
+        program = f"Mutator {150_000 if SAMPLED else 300_000} 8000"
         expected = hotspot("-cp", classes("vm/memory"), *program.split()).stdout
         flags = "-Xms16m -Xmx16m -Xmn1m -XX:MaxTenuringThreshold=1 -XX:CMSInitiatingOccupancyFraction=5 -XX:InitiatingHeapOccupancyPercent=5"
         for name, collector in COLLECTORS.items():
