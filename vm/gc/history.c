@@ -4,9 +4,10 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/options.h"
 
-#include <xxhash.h>
+#include <string.h>
+#include <sys/mman.h>
 
-enum { TRACE_DEPTH = 16 };
+enum { TRACE_DEPTH = 16, RECENT_COUNT = 1 << 14, RECENT_TRACE_BITS = 24 };
 
 History *history_table;
 AllocationTraces history_traces;
@@ -15,8 +16,13 @@ uint32_t history_now;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map trace_by_hash; // Traces are told apart by a 64-bit hash of their program counters.
 
+// Read without the lock. Each entry has the upper bits of a hash above its trace.
+static uint64_t recent[RECENT_COUNT];
+
 void history_create(void) {
-    history_table = heap_side_table(vm_options.max_heap / 16 * sizeof(History));
+    size_t size = vm_options.max_heap / 16 * sizeof(History);
+    history_table = heap_side_table(size);
+    madvise(history_table, size, MADV_HUGEPAGE);
 }
 
 TraceFrame history_describe(const Frame *frame) {
@@ -30,33 +36,42 @@ TraceFrame history_describe(const Frame *frame) {
                         code_point_line(code_point_of(frame))};
 }
 
-static uint32_t add_trace(const Frame *const *frames, uint32_t depth) {
-    TraceFrame *described = memory_new(depth + 1, sizeof *described);
-    for (uint32_t i = 0; i < depth; i++) described[i] = history_describe(frames[i]);
-    ARRAY_PUSH(&history_traces, (AllocationTrace){depth, described});
-    return (uint32_t)history_traces.count - 1;
+static uint32_t find_or_add_trace(uint64_t hash, const Frame *frame, const Frame *end) {
+    pthread_mutex_lock(&lock);
+    uint64_t trace = map_put_first(&trace_by_hash, hash, history_traces.count);
+    if (trace == history_traces.count) {
+        TraceFrame *described = memory_new(TRACE_DEPTH, sizeof *described);
+        uint32_t depth = 0;
+        for (; frame < end; frame++)
+            if (frame->method && !frame->method->hidden) described[depth++] = history_describe(frame);
+        ARRAY_PUSH(&history_traces, (AllocationTrace){depth, described});
+    }
+    pthread_mutex_unlock(&lock);
+    return (uint32_t)trace;
+}
+
+// This runs at every allocation, and a library's hash would cost more than all the rest.
+static uint64_t hash_frames(const Frame *frame, const Frame *end) {
+    uint64_t hash = 0;
+    for (; frame < end; frame++)
+        hash = (hash << 7 | hash >> 57) +
+               ((uintptr_t)frame->pc + ((uintptr_t)frame->method << 20)) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
 }
 
 void history_record_birth(const Thread *thread, const void *object) {
-    const Frame *frames[TRACE_DEPTH];
-    const void *places[TRACE_DEPTH];
-    uint32_t depth = 0;
-    FOR_EACH_FRAME(frame, thread) {
-        if (frame->method->hidden) continue;
-        frames[depth] = frame;
-        // The stub of a native method is shared, so its step does not say which it is.
-        places[depth] = frame->method->flags & ACC_NATIVE ? (const void *)frame->method : frame->pc;
-        if (++depth == TRACE_DEPTH) break;
+    const Frame *end = thread->frame + MIN(thread->frames_end - thread->frame, TRACE_DEPTH);
+    uint64_t hash = hash_frames(thread->frame, end), tag = hash >> RECENT_TRACE_BITS << RECENT_TRACE_BITS;
+    uint64_t *entry = &recent[hash % RECENT_COUNT], trace = __atomic_load_n(entry, __ATOMIC_RELAXED) ^ tag;
+    if (trace >> RECENT_TRACE_BITS || !tag) {
+        trace = find_or_add_trace(hash, thread->frame, end);
+        if (!(trace >> RECENT_TRACE_BITS)) __atomic_store_n(entry, tag | trace, __ATOMIC_RELAXED);
     }
-    uint64_t hash = XXH3_64bits(places, depth * sizeof *places);
-    pthread_mutex_lock(&lock);
-    uint64_t trace = map_get(&trace_by_hash, hash);
-    if (trace == MAP_MISSING) map_put(&trace_by_hash, hash, trace = add_trace(frames, depth));
-    pthread_mutex_unlock(&lock);
     *history_of(object) = (History){(uint32_t)trace, history_now, history_now};
 }
 
 void history_forget_code(void) {
+    if (history_table) memset(recent, 0, sizeof recent);
     map_destroy(&trace_by_hash);
     trace_by_hash = (Map){0};
 }

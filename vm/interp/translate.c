@@ -544,9 +544,13 @@ bool translate(Thread *thread, Method *method) {
     if (method->frame_slots > UINT16_MAX)
         return throw_new(thread, "InternalError", "%s needs a frame of more than %d slots",
                          method_name(method).text, UINT16_MAX);
-    Code *code = translate_method(method), *first = NULL;
-    if (!__atomic_compare_exchange_n(&method->code, &first, code, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-        code = first;
-    __atomic_store_n(&method->entry, code->steps, __ATOMIC_RELEASE);
+    Code *code = translate_method(method);
+    // Of two threads that translate one method, the first decides for both.
+    vm_lock();
+    if (!method->code) {
+        __atomic_store_n(&method->code, code, __ATOMIC_RELEASE);
+        __atomic_store_n(&method->entry, code->steps, __ATOMIC_RELEASE);
+    }
+    vm_unlock();
     return true;
 }

@@ -43,8 +43,10 @@ static Class *discard(Class *class) {
     return NULL;
 }
 
-static bool try_charge(Class *class, size_t bytes, size_t limit) {
+static bool try_charge(Class *class, size_t bytes, bool after_collection) {
     vm_lock();
+    if (after_collection) loaders.metaspace_threshold = (loaders.metaspace_used + bytes) / 3 * 5;
+    size_t limit = MIN(MAX(loaders.metaspace_threshold, vm_options.metaspace_size), vm_options.max_metaspace);
     bool fits = loaders.metaspace_used + bytes <= limit;
     if (fits) loaders.metaspace_used += class->metaspace_bytes = bytes;
     vm_unlock();
@@ -53,17 +55,12 @@ static bool try_charge(Class *class, size_t bytes, size_t limit) {
 
 // Metaspace grows freely up to a threshold. Passing that prompts a collection, which may unload classes.
 static bool charge_metaspace(Thread *thread, Class *class, size_t mapped_bytes) {
-    size_t bytes = sizeof *class + class->pool.bytes + mapped_bytes, limit = vm_options.max_metaspace;
-    if (try_charge(class, bytes, MIN(MAX(loaders.metaspace_threshold, vm_options.metaspace_size), limit)))
-        return true;
+    size_t bytes = sizeof *class + class->pool.bytes + mapped_bytes;
+    if (try_charge(class, bytes, false)) return true;
     heap_collect(CAUSE_METASPACE);
-    bool fits = try_charge(class, bytes, limit);
-    if (!fits) {
-        heap_collect(CAUSE_METASPACE_LAST);
-        fits = try_charge(class, bytes, limit);
-    }
-    loaders.metaspace_threshold = loaders.metaspace_used / 3 * 5;
-    return fits || throw_out_of_memory(thread, AREA_METASPACE, bytes);
+    if (try_charge(class, bytes, true)) return true;
+    heap_collect(CAUSE_METASPACE_LAST);
+    return try_charge(class, bytes, true) || throw_out_of_memory(thread, AREA_METASPACE, bytes);
 }
 
 const Module *class_module(const Class *class) {

@@ -19,8 +19,7 @@ static bool constrain_overriding(Thread *thread, const Class *class) {
 }
 
 bool class_link(Thread *thread, Class *class) {
-    ClassState state = __atomic_load_n(&class->state, __ATOMIC_ACQUIRE);
-    if (state != CLASS_LOADED) return true;
+    if (__atomic_load_n(&class->state, __ATOMIC_ACQUIRE) != CLASS_LOADED) return true;
     if (!thread_check_native_stack(thread) || (class->super && !class_link(thread, class->super)))
         return false;
     for (uint32_t i = 0; i < class->file.interface_count; i++)
@@ -28,8 +27,9 @@ bool class_link(Thread *thread, Class *class) {
     // Threads that race here each verify the class, which is harmless.
     if (!class->trusted && !(verify_class(thread, class) && constrain_overriding(thread, class)))
         return false;
-    __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
-                                __ATOMIC_RELAXED);
+    vm_lock();
+    if (class->state == CLASS_LOADED) __atomic_store_n(&class->state, CLASS_LINKED, __ATOMIC_RELEASE);
+    vm_unlock();
     return true;
 }
 
