@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "analyzer/index/index.h"
 #include "base/nearest.h"
 #include "base/output.h"
 #include "base/parse.h"
@@ -178,7 +179,9 @@ bool options_protect_inputs(const Options *options, Error *error) {
     const char *output = options->output, *index = options->index;
     if (is_input(options, output)) return error_input(error, "-o %s would overwrite an input", output);
     if (is_input(options, index)) return error_input(error, "--index %s would overwrite an input", index);
-    if (output && index && (strcmp(output, index) == 0 || output_same_file(output, index)))
-        return error_input(error, "-o %s would overwrite the index", output);
-    return true;
+    if (!output) return true;
+    bool is_index = index && (strcmp(output, index) == 0 || output_same_file(output, index));
+    for (size_t i = 0; i < options->arguments.count; i++)
+        is_index |= index_is_beside(output, options->arguments.items[i]);
+    return !is_index || error_input(error, "-o %s would overwrite the index", output);
 }

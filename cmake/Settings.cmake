@@ -23,6 +23,10 @@ endif()
 if(HEAPSIFT_SANITIZE)
   add_compile_options(-fsanitize=${HEAPSIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
   add_link_options(-fsanitize=${HEAPSIFT_SANITIZE})
+  if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    # Clang counts NULL + 0, the end of an empty array, as an overflow. Every compiler gives NULL, as C2y will require.
+    add_compile_options(-fno-sanitize=pointer-overflow)
+  endif()
 endif()
 
 find_package(PkgConfig REQUIRED)

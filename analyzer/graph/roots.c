@@ -68,6 +68,9 @@ static void add_class_roots(Gathering *gathering, const Survey *survey) {
 
 static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_serial) {
     Catalog *catalog = gathering->catalog;
+    // A thread has a trace of its own. Were one shared by many, the frames could outgrow the file.
+    const HprofFile *file = catalog->outline->window.file;
+    if (gathering->roots.stacks.frames.count > file->size / file->id_bytes) return;
     uint32_t count;
     HprofFrame *records = hprof_outline_trace(catalog->outline, trace_serial, &count);
     for (const HprofFrame *record = records; record < records + count; record++) {

@@ -2,6 +2,8 @@
 
 #include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
+#include "analyzer/index/seal.h"
+#include "base/output.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -16,6 +18,13 @@ enum { SAMPLE_BYTES = 64 * 1024 };
 
 static const char *folder_of(const char *path, Arena *arena) {
     return dirname(arena_text(arena, path));
+}
+
+// Empty unless the index is named after a dump.
+static const char *dump_path_of(const char *index_path, Arena *arena) {
+    return text_ends_with(index_path, INDEX_SUFFIX)
+               ? arena_text_of(arena, index_path, strlen(index_path) - strlen(INDEX_SUFFIX))
+               : "";
 }
 
 static const char *temporary_folder(void) {
@@ -62,6 +71,15 @@ static const char *cached_index_path(const char *dump_path, Arena *arena) {
                         basename(arena_text(arena, dump_path)), key);
 }
 
+bool index_is_beside(const char *path, const char *dump_path) {
+    Arena arena = {0};
+    const char *stem = dump_path_of(path, &arena);
+    bool is_beside = output_same_file(stem, dump_path) ||
+                     output_same_file(path, arena_format(&arena, "%s" INDEX_SUFFIX, dump_path));
+    arena_destroy(&arena);
+    return is_beside;
+}
+
 const char *index_path_of(const char *dump_path, const IndexOptions *options, Arena *arena) {
     if (options->index_path) return options->index_path;
     if (!is_regular_file(dump_path)) return NULL;
@@ -84,7 +102,9 @@ static void attach_dump(Heap *heap, const char *dump_path, const char *index_pat
 
 static Heap *open_existing(const char *index_path, unsigned threads, Error *error) {
     Store *store = store_open(index_path, error);
-    return store ? heap_open(store, threads, error) : NULL;
+    if (!store) return NULL;
+    seal_verify(store);
+    return heap_open(store, threads, error);
 }
 
 // NULL unless there is a sound index of exactly this dump and model.
@@ -116,9 +136,7 @@ static Heap *open_named_index(const char *path, const IndexOptions *options, Are
         return NULL;
     }
     Fingerprint source;
-    const char *dump_path = text_ends_with(path, INDEX_SUFFIX)
-                                ? arena_text_of(arena, path, strlen(path) - strlen(INDEX_SUFFIX))
-                                : "";
+    const char *dump_path = dump_path_of(path, arena);
     if (take_fingerprint(dump_path, &source) && memcmp(&summary->source, &source, sizeof source) == 0)
         attach_dump(heap, dump_path, path);
     return heap;
@@ -140,6 +158,7 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
     }
     heap->dump = dump;
     findings_record(heap);
+    seal_apply(store);
     Fingerprint now = {0};
     take_fingerprint(dump_path, &now);
     bool is_unchanged =
@@ -151,9 +170,10 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
     return NULL;
 }
 
+// An index can be damaged past recognition, so its name is enough, unless that is a link to another file.
 static bool may_replace(const char *index_path, Error *error) {
     struct stat status;
-    return stat(index_path, &status) != 0 || store_is_index(index_path) ||
+    return stat(index_path, &status) != 0 || lstat(index_path, &status) != 0 || store_is_index(index_path) ||
            (S_ISREG(status.st_mode) && (status.st_size == 0 || text_ends_with(index_path, INDEX_SUFFIX))) ||
            error_input(error, "%s is not a heapsift index, so it is left as it is; give --index another name",
                        index_path);

@@ -21,3 +21,5 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error);
 
 // Where the index of that dump lies, or would. NULL for a pipe with no index path, whose index is not kept.
 const char *index_path_of(const char *dump_path, const IndexOptions *options, Arena *arena);
+// Whether `path` leads to the place beside that dump where its index lies, or would.
+bool index_is_beside(const char *path, const char *dump_path);

@@ -4,6 +4,7 @@ const char INDEX_SCHEMA[] =
     "CREATE TABLE summary(name TEXT PRIMARY KEY, value) WITHOUT ROWID;"
     "CREATE TABLE columns(name TEXT PRIMARY KEY, count INTEGER, directory BLOB, checksum INTEGER);"
     "CREATE TABLE blobs(id INTEGER PRIMARY KEY, bytes BLOB);"
+    "CREATE TABLE seals(name TEXT PRIMARY KEY, checksum INTEGER) WITHOUT ROWID;"
     "CREATE TABLE classes(id INTEGER PRIMARY KEY, address INTEGER, name TEXT, super INTEGER, loader INTEGER,"
     " instance_size INTEGER, instances INTEGER, shallow INTEGER, retained INTEGER,"
     " unreachable_instances INTEGER, unreachable_bytes INTEGER, fields TEXT, statics TEXT);"

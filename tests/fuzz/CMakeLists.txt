@@ -11,3 +11,13 @@ function(heapsift_fuzzer name)
 endfunction()
 
 heapsift_fuzzer(gc_log views)
+
+# These two also run in CI, as replay_NAME on seeded inputs.
+add_library(fuzz_support STATIC fuzz.c)
+target_link_libraries(fuzz_support PUBLIC cli)
+foreach(name hprof index)
+  heapsift_fuzzer(${name} fuzz_support)
+  add_executable(replay_${name} replay.c)
+  target_link_libraries(replay_${name} PRIVATE fuzz_${name}_code)
+endforeach()
+heapsift_end_to_end_test(seeded_fuzzing test_seeded.py)

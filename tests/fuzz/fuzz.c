@@ -1,0 +1,80 @@
+#include "tests/fuzz/fuzz.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+// FILE and ADDRESS are filled in.
+static const char *const QUESTIONS[] = {
+    "analyze FILE --show-values",
+    "analyze FILE --baseline FILE",
+    "suspects FILE --show-values",
+    "histogram FILE",
+    "histogram FILE --by package",
+    "histogram FILE --by loader",
+    "dominators FILE --depth 4",
+    "dominators FILE ADDRESS",
+    "paths FILE ADDRESS --show-values",
+    "paths FILE --class *",
+    "object FILE ADDRESS",
+    "diff FILE FILE",
+    "baseline FILE",
+};
+
+static char folder[PATH_MAX];
+
+static void remove_folder(void) {
+    unlink(FUZZ_DUMP);
+    unlink(FUZZ_INDEX);
+    rmdir(folder);
+}
+
+static int enter_folder(void) {
+    const char *above = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/heapsift-fuzz-XXXXXX", above ? above : "/tmp");
+    return mkdtemp(folder) && chdir(folder) == 0 ? atexit(remove_folder) : -1;
+}
+
+void fuzz_write(const char *name, const void *bytes, size_t size) {
+    if (!folder[0] && enter_folder() != 0) abort();
+    unlink(name);
+    FILE *file = fopen(name, "w");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) abort();
+}
+
+void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t choice) {
+    static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
+    Arena arena = {0};
+    ARRAY(char *) words = {0};
+    char *line = arena_format(&arena, "heapsift %s --model %s --top 20 --threads 1",
+                              QUESTIONS[choice % COUNT_OF(QUESTIONS)], model);
+    while (line) {
+        char *word = strsep(&line, " ");
+        if (strcmp(word, "FILE") == 0) word = arena_text(&arena, path);
+        if (strcmp(word, "ADDRESS") == 0) word = arena_text(&arena, text_address(address).text);
+        ARRAY_PUSH(&words, word);
+    }
+    Options options;
+    Error error;
+    if (!options_parse(&options, (int)words.count, words.items, &error)) abort();
+    const Command *command = command_named(options.arguments.items[0], &error);
+    memmove(options.arguments.items, options.arguments.items + 1, --options.arguments.count * sizeof(char *));
+    options.format = FORMATS[choice / COUNT_OF(QUESTIONS) % COUNT_OF(FORMATS)];
+
+    Reply reply = {.document = doc_create(), .target = {.stream = fopen("/dev/null", "w"), .width = 80}};
+    if (command->run(&options, &reply, &error)) {
+        if (!doc_is_empty(reply.document)) render(reply.document, options.format, reply.target);
+    } else if (error.kind != ERROR_INPUT) {
+        fprintf(stderr, "%s\n", error.message);
+        abort();
+    }
+    fclose(reply.target.stream);
+    doc_destroy(reply.document);
+    options_destroy(&options);
+    free(words.items);
+    arena_destroy(&arena);
+}

@@ -1,0 +1,15 @@
+// What the fuzzers of dumps and indexes share.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+// The first call moves into a new folder under TMPDIR, where these files lie. It is removed at exit.
+#define FUZZ_DUMP "fuzz.hprof"
+#define FUZZ_INDEX FUZZ_DUMP ".heapsift.db"
+void fuzz_write(const char *name, const void *bytes, size_t size);
+
+// Runs the command, and renders the format, that `choice` picks. It aborts on any failure but bad input.
+void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t choice);

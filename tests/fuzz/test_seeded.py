@@ -1,0 +1,49 @@
+"""A short run of the fuzzers of dumps and indexes, on seeded inputs. For a long one:
+
+    CC=clang cmake -B build-fuzz -DHEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
+    cmake --build build-fuzz --target fuzz_hprof fuzz_index
+    mkdir /tmp/dumps /tmp/edits && python3 tests/support/handmade.py /tmp/dumps
+    build-fuzz/fuzz_hprof /tmp/dumps -artifact_prefix=/tmp/
+    HEAPSIFT_FUZZ_DUMP=/tmp/dumps/shop-8-2.hprof build-fuzz/fuzz_index /tmp/edits -max_len=50 -artifact_prefix=/tmp/
+"""
+
+import os
+import random
+import unittest
+
+from support import BUILD, handmade, run, scratch
+
+
+def replay(fuzzer, inputs, **environment):
+    folder = scratch()
+    files = [folder / str(number) for number in range(len(inputs))]
+    for file, contents in zip(files, inputs):
+        file.write_bytes(contents)
+    run(BUILD / f"replay_{fuzzer}", *files, env={**os.environ, **environment})
+
+
+def some_bytes(chance, count):
+    return bytes(chance.randrange(256) for _ in range(count))
+
+
+class Seeded(unittest.TestCase):
+    def test_dumps_with_wrong_bytes_and_wrong_references(self):
+        chance, inputs = random.Random(1), []
+        for number in range(300):
+            dump = handmade.shop(*[(8, 2), (4, 1), (4, 3)][number % 3])
+            contents = bytearray(dump.whole())
+            contents[28:31] = some_bytes(chance, 3)
+            for _ in range(chance.randrange(1, 30)):
+                old, new = (dump.ids(chance.randrange(0x1048, dump.last_id, 0x48)) for _ in range(2))
+                at = contents.find(old, chance.randrange(len(contents)))
+                if at >= 0:
+                    contents[at:at + len(old)] = new
+            for _ in range(chance.randrange(3)):
+                contents[chance.randrange(len(contents))] = chance.choice([0, 1, 255, chance.randrange(256)])
+            inputs.append(contents)
+        replay("hprof", inputs)
+
+    def test_forged_indexes(self):
+        chance, dump = random.Random(2), scratch() / "shop.hprof"
+        dump.write_bytes(handmade.shop().whole())
+        replay("index", [some_bytes(chance, chance.randrange(6, 50)) for _ in range(200)], HEAPSIFT_FUZZ_DUMP=str(dump))
