@@ -27,6 +27,7 @@
     FACT(IN_IDLE_THREAD, "in_idle_thread") /* the share of them that wait for work */ \
     FACT(IN_LASTING_FRAME, "in_lasting_frame") /* the holding frame runs as long as its thread */ \
     FACT(BEHIND_FIELD, "behind_field") /* the frame holds it through a field of the application */ \
+    FACT(IN_HAND, "in_hand") /* the failing calls hold its chain step by step, through this field */ \
     FACT(BEING_INITIALIZED, "being_initialized") /* the failing thread is in its owner's initializer, and that frame */ \
     FACT(BEING_LOADED, "being_loaded") /* the failing thread is in a loading method of its owner, and that frame */ \
     /* The state of a sample of its contents. */ \
@@ -41,6 +42,8 @@
     FACT(HANDOVER, "handover") /* it is a queue between threads */ \
     /* What limits it. */ \
     FACT(SIZE, "size") /* the entries of its largest container */ \
+    FACT(NESTED, "nested") /* the members that each of its members has in turn */ \
+    FACT(FIXED_ARRAY, "fixed_array") /* it is a plain array with no size field, and the share that is filled */ \
     FACT(BOUND, "bound") /* the most entries that it may hold, and the field that says so */ \
     FACT(BOUND_PASSED, "bound_passed") /* such a bound that it is far past */ \
     FACT(EVICTS, "evicts") /* it is built to drop old entries */ \

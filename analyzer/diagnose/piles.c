@@ -72,12 +72,15 @@ static double descend(Descent *descent, uint32_t index) {
             (child_amount < amount / HEAVY_FRACTION || is_part_of_parent(descent, holding, &items[at])))
             continue;
         bool has_giant = descent->measure == MEASURE_BYTES && descent->largest_below[at] >= amount / 4;
-        if (fan > SMALL_FAN && !has_giant) continue;
+
         size_t before = descent->piles.count;
         double inner_fan = descend(descent, at);
         // A thread's ThreadLocals are separate owners, unless there are a great many.
         bool is_container = fan >= 2 && (holding->link.kind != LINK_THREAD || fan > SMALL_FAN);
-        if (is_container && inner_fan < (has_giant ? SMALL_FAN : FAR_LARGER * fan)) {
+        double needed_fan = has_giant         ? SMALL_FAN
+                            : fan > SMALL_FAN ? MAX(2 * fan, FAR_LARGER * SMALL_FAN)
+                                              : FAR_LARGER * fan;
+        if (is_container && inner_fan < needed_fan) {
             descent->piles.count = before;
             continue;
         }
@@ -120,6 +123,16 @@ static void describe_contents(const Holding *items, uint32_t index, Facts *facts
                   (double)MAX(count_members(items, index), best->objects - best->folded), best->class_name);
 }
 
+// The largest fan along the heaviest chain below a holding.
+static double fan_below(const Holding *items, uint32_t index) {
+    double fan = 0;
+    for (uint32_t at = items[index].first_child;
+         at && items[at].total[MEASURE_BYTES] > items[index].total[MEASURE_BYTES] / 3;
+         at = items[at].first_child)
+        fan = MAX(fan, fan_of(items, at));
+    return fan;
+}
+
 static Tenure tenure_of(const Link *links, size_t count) {
     for (size_t i = count; i-- > 0;) {
         if (links[i].kind == LINK_STATIC || links[i].kind == LINK_CLASS_ROOT) return TENURE_STATIC;
@@ -160,6 +173,7 @@ static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena 
     facts_set(facts, FACT_RECLAIMABLE, (double)MIN(reclaimable, pile.bytes), NULL);
     if (links[0].kind == LINK_THREAD && suspect.tenure != TENURE_STATIC)
         facts_set(facts, FACT_THREADS, (double)MIN(items[top].objects, holding->objects), NULL);
+    facts_set(facts, FACT_NESTED, fan_below(items, pile.holding), NULL);
     describe_contents(items, pile.holding, facts);
     return suspect;
 }

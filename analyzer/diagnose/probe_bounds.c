@@ -21,6 +21,7 @@ enum {
     WIDEST_COUNT = 8,
     FAR_PAST = 4,
     LEAST_BOUND = 8,
+    LEAST_COUNT = 100, // small numbers are equal by chance
 };
 
 typedef struct {
@@ -56,7 +57,7 @@ static void weigh_field(const Search *search, const FieldValue *field, bool is_s
     }
     // A constant is in capitals. A variable that equals the size is only a count of it.
     bool is_constant = is_static && !strpbrk(field->name, "abcdefghijklmnopqrstuvwxyz");
-    if (is_constant && is_reached && value >= LEAST_BOUND && value <= size * (is_near ? WIDEST_COUNT : 1.05))
+    if (is_constant && is_reached && value >= LEAST_COUNT && value <= size * (is_near ? WIDEST_COUNT : 1.05))
         keep_nearest(search, FACT_KNOWN_COUNT, value, field);
 }
 
@@ -96,37 +97,63 @@ static bool evicts(Heap *heap, ObjectIndex container) {
             values_number(heap, container, "accessOrder", 0));
 }
 
+// Reads the container at that step of the chain, what it wraps, and the objects that lead to it.
+static void search_around(const Search *search, size_t step) {
+    const Probe *probe = search->probe;
+    Heap *heap = probe->heap;
+    ObjectIndex container = probe->chain.steps[step].object, inner = container;
+    for (unsigned depth = 0; depth < NEIGHBOURS && inner != NO_OBJECT; depth++) {
+        if (evicts(heap, inner)) facts_set(probe->facts, FACT_EVICTS, 1, NULL);
+        weigh_fields(search, inner, true);
+        weigh_class(search, heap_class_index(heap, inner));
+        inner = collection_wrapped(heap, inner);
+    }
+    for (size_t i = step; i-- > 0 && step - i <= NEIGHBOURS;) {
+        ObjectIndex object = probe->chain.steps[i].object;
+        if (!heap_is_class(heap, object)) weigh_fields(search, object, true);
+        weigh_class(search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
+        if (heap_is_class(heap, object)) break;
+    }
+    if (heap_is_instance_of(heap, container, "java.util.concurrent.ArrayBlockingQueue"))
+        facts_set(probe->facts, FACT_BOUND,
+                  (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, container, "items")),
+                  "java.util.concurrent.ArrayBlockingQueue.items");
+}
+
+// A group of containers may be the entries of a cache that has a bound and has not reached it.
+static void search_outer_container(const Probe *probe, double bytes) {
+    size_t step = probe->chain.count - 1;
+    while (step-- > 0 && !is_collection(collection_kind(
+                             probe->heap, heap_class_index(probe->heap, probe->chain.steps[step].object))))
+        continue;
+    if (step == SIZE_MAX) return;
+    Facts outer = facts_none();
+    Probe outer_probe = *probe;
+    outer_probe.facts = &outer;
+    Search search = {&outer_probe, (double)collection_size(probe->heap, probe->chain.steps[step].object),
+                     bytes};
+    if (search.size > 0) search_around(&search, step);
+    if (outer.of[FACT_BOUND].value == 0 && outer.of[FACT_EVICTS].value == 0) return;
+    probe->facts->of[FACT_BOUND] = outer.of[FACT_BOUND];
+    probe->facts->of[FACT_EVICTS] = outer.of[FACT_EVICTS];
+    facts_set(probe->facts, FACT_SIZE, search.size, NULL);
+}
+
 void probe_bounds(const Probe *probe) {
     Heap *heap = probe->heap;
     const Suspect *suspect = probe->suspect;
     double group = MAX(suspect_fact(suspect, FACT_GROUP), 1),
            size = (double)collection_size(heap, suspect->object);
-    if (size < 0) size = suspect_fact(suspect, FACT_LINKED) > 0 ? group : 0;
+    bool is_linked = size < 0 && suspect_fact(suspect, FACT_LINKED) > 0;
+    if (is_linked) size = group;
     if (heap_class(heap, suspect->object)->element_type) size = suspect_fact(suspect, FACT_CONTENTS) / group;
-    facts_set(probe->facts, FACT_SIZE, size, NULL);
-    if (size <= 0) return;
+    facts_set(probe->facts, FACT_SIZE, MAX(size, 0), NULL);
     double bytes =
         suspect->area == AREA_DIRECT ? suspect_fact(suspect, FACT_AMOUNT) : (double)suspect->retained;
-    Search search = {probe, size, bytes / (size == group ? 1 : group)};
-
-    // The container, what it wraps, and the objects that lead to it.
-    ObjectIndex inner = suspect->object;
-    for (unsigned depth = 0; depth < NEIGHBOURS && inner != NO_OBJECT; depth++) {
-        if (evicts(heap, inner)) facts_set(probe->facts, FACT_EVICTS, 1, NULL);
-        weigh_fields(&search, inner, true);
-        weigh_class(&search, heap_class_index(heap, inner));
-        inner = collection_wrapped(heap, inner);
-    }
-    for (size_t i = probe->chain.count - 1; i-- > 0 && probe->chain.count - i <= NEIGHBOURS + 1;) {
-        ObjectIndex object = probe->chain.steps[i].object;
-        if (!heap_is_class(heap, object)) weigh_fields(&search, object, true);
-        weigh_class(&search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
-        if (heap_is_class(heap, object)) break;
-    }
-    if (heap_is_instance_of(heap, suspect->object, "java.util.concurrent.ArrayBlockingQueue"))
-        facts_set(probe->facts, FACT_BOUND,
-                  (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, suspect->object, "items")),
-                  "java.util.concurrent.ArrayBlockingQueue.items");
+    if (size > 0)
+        search_around(&(Search){probe, size, is_linked ? bytes : bytes / group}, probe->chain.count - 1);
+    if (group > 1 && !is_linked && suspect_fact(suspect, FACT_BOUND) == 0)
+        search_outer_container(probe, bytes);
     // Some other quantity's limit may lie below the size by chance.
-    if (probe->facts->of[FACT_BOUND].value > 0) facts_set(probe->facts, FACT_BOUND_PASSED, 0, NULL);
+    if (suspect_fact(suspect, FACT_BOUND) > 0) facts_set(probe->facts, FACT_BOUND_PASSED, 0, NULL);
 }

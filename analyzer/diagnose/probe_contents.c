@@ -209,8 +209,9 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
     map_destroy(&seen);
 }
 
-// A stack or list of the application's own that lowers its size and leaves the slots above it filled.
-static void probe_stale_slots(const Probe *probe) {
+// An array is either fixed, or behind a stack or list that may lower its size and leave the slots above it
+// filled.
+static void probe_array(const Probe *probe) {
     Heap *heap = probe->heap;
     ObjectIndex array = probe->suspect->object, holder = heap_above(heap, COLUMN_HOLDER, array);
     if (heap_class(heap, array)->element_type != HPROF_OBJECT || holder == NO_OBJECT) return;
@@ -224,7 +225,12 @@ static void probe_stale_slots(const Probe *probe) {
     int64_t used = size ? values_integer(size->type, size->bits) : -2;
     Edges edges = heap_edges(heap, array);
     // Counting the filled slots, not their places, holds for ring buffers and hash tables too.
-    double stale = (double)(edges.end - edges.first) - (double)used - 1;
+    double filled = (double)(edges.end - edges.first), stale = filled - (double)used - 1;
+    double length = (double)heap_get(heap, COLUMN_LENGTH, array);
+    bool is_plain = name_origin(probe->suspect->facts.of[FACT_SITE].subject) == ORIGIN_APPLICATION ||
+                    probe->suspect->tenure == TENURE_FRAME;
+    if (is_plain && (!size || (double)used >= length))
+        facts_set(probe->facts, FACT_FIXED_ARRAY, filled / (length + 1), NULL);
     if (used >= -1 && stale >= LEAST_SAMPLE && stale > (double)used)
         facts_set(probe->facts, FACT_STALE_SLOTS, stale,
                   arena_format(probe->arena, "%s.%s", heap->classes.items[size->declarer].name, size->name));
@@ -245,6 +251,6 @@ void probe_contents(const Probe *probe) {
     probe_ended(probe);
     probe_keys(probe);
     probe_weak_keys_and_repeats(probe);
-    probe_stale_slots(probe);
+    probe_array(probe);
     probe_queue(probe);
 }

@@ -83,10 +83,30 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
     map_destroy(&pools);
 }
 
+// A library may keep the state of a running call in a lasting object, as a session keeps its current query.
+// The calls then have the objects of the chain in hand, one after another.
+static void probe_running_call(const Probe *probe, uint32_t failing) {
+    enum { LEAST_STEPS = 2 };
+    Heap *heap = probe->heap;
+    ObjectIndex thread = threads_stacks(heap)->threads.items[failing].object;
+    unsigned in_hand = 0;
+    const char *field = NULL;
+    for (const Step *step = probe->chain.steps + 1; step + 1 < probe->chain.steps + probe->chain.count;
+         step++) {
+        if (!threads_find_local(heap, thread, step->object)) continue;
+        in_hand++;
+        if (step->link.kind == LINK_FIELD &&
+            name_has_word(name_simple_member(step->link.name), "current executing running"))
+            field = step->link.name;
+    }
+    if (field && in_hand >= LEAST_STEPS) facts_set(probe->facts, FACT_IN_HAND, 1, field);
+}
+
 void probe_holder(const Probe *probe) {
     Heap *heap = probe->heap;
     uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
     if (failing != NO_THREAD) probe_failing_stack(probe, failing);
+    if (failing != NO_THREAD) probe_running_call(probe, failing);
     if (thread == NO_THREAD || probe->suspect->tenure == TENURE_STATIC) return;
     facts_set(probe->facts, FACT_IN_FAILING_THREAD, thread == failing, NULL);
     probe_like_threads(probe, thread);

@@ -27,6 +27,7 @@
 
 static const double MOST = 0.6, NEARLY = 0.95;
 enum {
+    FAN = 16, // so many members make a pile
     MANY = 100,
     LONG_CHAIN = 1000,
     MANY_THREADS = 4,
@@ -44,17 +45,28 @@ static const char *owner(const Trial *trial) {
 }
 
 static bool is_work(const Trial *trial) {
+    if (fact(trial, FACT_IN_HAND) > 0) return true;
     return trial->suspect->tenure == TENURE_FRAME && fact(trial, FACT_IN_IDLE_THREAD) < MOST &&
            !(fact(trial, FACT_IN_LASTING_FRAME) > 0 && fact(trial, FACT_BEHIND_FIELD) > 0);
 }
 
+// Its members are collections too, which may grow however few of them there are.
+static bool may_grow_inside(const Trial *trial) {
+    return fact(trial, FACT_NESTED) >= FAN;
+}
+
+static bool is_fixed_array(const Trial *trial) {
+    return fact(trial, FACT_FIXED_ARRAY) > 0 && !may_grow_inside(trial) && !trial->situation->was_growing;
+}
+
 static bool is_limited(const Trial *trial) {
-    return fact(trial, FACT_BOUND) > 0 || fact(trial, FACT_EVICTS) > 0;
+    return fact(trial, FACT_BOUND) > 0 || fact(trial, FACT_EVICTS) > 0 ||
+           (is_fixed_array(trial) && fact(trial, FACT_FIXED_ARRAY) >= NEARLY);
 }
 
 static bool has_piled_threads(const Trial *trial) {
     double threads = fact(trial, FACT_THREADS), pools = fact(trial, FACT_POOLS);
-    return threads >= PILED_THREADS && (pools == 0 || pools >= threads / 16);
+    return threads >= PILED_THREADS && (pools == 0 || pools >= threads / FAN);
 }
 
 static bool has_shape(const Trial *trial, GcShape shape) {
@@ -64,7 +76,9 @@ static bool has_shape(const Trial *trial, GcShape shape) {
 
 bool trial_is_settled(const Trial *trial) {
     double goal = fact(trial, FACT_BOUND) > 0 ? fact(trial, FACT_BOUND) : fact(trial, FACT_KNOWN_COUNT);
-    return goal > 0 && fact(trial, FACT_SIZE) >= goal * NEARLY;
+    if (is_fixed_array(trial)) return fact(trial, FACT_FIXED_ARRAY) >= NEARLY;
+    return goal > 0 && fact(trial, FACT_SIZE) >= goal * NEARLY &&
+           (is_limited(trial) || !may_grow_inside(trial));
 }
 
 // ---- The state of the objects
@@ -143,16 +157,17 @@ static const char *lasting_owner(const Trial *trial) {
 
 static const char *piled_up(const Trial *trial) {
     double members = fmax(fact(trial, FACT_CONTENTS), fact(trial, FACT_LINKED));
-    bool keeps_growing =
-        members >= 16 * fmax(fact(trial, FACT_THREADS), 1) || (trial->situation->was_growing && members == 0);
-    if (!trial->situation->ran_out || !keeps_growing || !lasting_owner(trial) || trial_is_settled(trial))
+    bool keeps_growing = members >= FAN * fmax(fact(trial, FACT_THREADS), 1) ||
+                         (trial->situation->was_growing && members == 0);
+    if (!trial->situation->ran_out || !keeps_growing || !lasting_owner(trial) || trial_is_settled(trial) ||
+        trial->suspect->area == AREA_METASPACE)
         return NULL;
-    return SAY("It took what there was, with no work in progress that needs it all.");
+    return SAY("It has outgrown the room that there is, and it is no part of a call in progress.");
 }
 
 static const char *pool_thread_local(const Trial *trial) {
     if (trial->suspect->tenure != TENURE_THREAD_LOCAL || fact(trial, FACT_POOLS) == 0 || is_limited(trial) ||
-        fact(trial, FACT_CONTENTS) < 16 * fmax(fact(trial, FACT_THREADS), 1))
+        fact(trial, FACT_CONTENTS) < FAN * fmax(fact(trial, FACT_THREADS), 1))
         return NULL;
     return SAY("It is in a ThreadLocal of a pool's threads, which outlive the tasks that filled it.");
 }
@@ -206,6 +221,8 @@ static const char *past_its_bound(const Trial *trial) {
 
 static const char *in_a_frame(const Trial *trial) {
     if (!is_work(trial) || threads_accumulate(trial) || fact(trial, FACT_REQUEST) > 0) return NULL;
+    if (fact(trial, FACT_IN_HAND) > 0)
+        return SAY("It belongs to the call in progress, which `%s` points to.", MEMBER(FACT_IN_HAND));
     return SAY("Only a call in progress holds it, and it goes when that call returns.");
 }
 
@@ -230,7 +247,11 @@ static const char *one_request(const Trial *trial) {
 }
 
 static const char *nearly_empty(const Trial *trial) {
-    if (fact(trial, FACT_REQUEST) == 0 || situation_fullness(trial->situation) > 0.25) return NULL;
+    // Without a log, running out of metaspace looks the same.
+    bool may_be_metaspace =
+        !trial->situation->run && trial->situation->facts->of[FACT_UNLOADABLE_CLASSES].value >= MANY;
+    if (fact(trial, FACT_REQUEST) == 0 || situation_fullness(trial->situation) > 0.25 || may_be_metaspace)
+        return NULL;
     return SAY("All that is reachable fills only %s of the heap.",
                text_percent(situation_fullness(trial->situation)).text);
 }
@@ -250,9 +271,25 @@ static const char *evicts(const Trial *trial) {
 }
 
 static const char *known_count(const Trial *trial) {
-    if (fact(trial, FACT_KNOWN_COUNT) == 0 || is_limited(trial)) return NULL;
+    bool is_reached = fact(trial, FACT_SIZE) >= fact(trial, FACT_KNOWN_COUNT) * NEARLY;
+    if (fact(trial, FACT_KNOWN_COUNT) == 0 || is_limited(trial) || is_fixed_array(trial) ||
+        (is_reached && may_grow_inside(trial)))
+        return NULL;
     return SAY("It has %s entries, and the constant `%s` beside it is %s.", COUNT(FACT_SIZE),
                MEMBER(FACT_KNOWN_COUNT), COUNT(FACT_KNOWN_COUNT));
+}
+
+static const char *fixed_array(const Trial *trial) {
+    if (!is_fixed_array(trial) || is_work(trial)) return NULL;
+    return SAY("It is an array of fixed length, and %s of its slots are filled.", SHARE(FACT_FIXED_ARRAY));
+}
+
+static const char *distinct_classes(const Trial *trial) {
+    double copies = trial->situation->facts->of[FACT_REDEFINED_CLASSES].value,
+           loaders = (double)trial->situation->heap->summary.loaders;
+    if (trial->suspect->area != AREA_METASPACE || fmax(copies, loaders) > fact(trial, FACT_AMOUNT) / FAN)
+        return NULL;
+    return SAY("Its classes all differ and have few loaders, so none was defined again.");
 }
 
 static const char *being_initialized(const Trial *trial) {
@@ -378,7 +415,7 @@ const Rule RULES[] = {
      .advice = "Replace that `finalize()` with `close()` or a Cleaner, and see what the Finalizer thread is stuck in "
                "with `heapsift threads`."},
     {RULE(periodic_tasks, SIDE_LEAK, 3), .advice = "Cancel each repeating task in @ when its purpose ends."},
-    {RULE(redefined_classes, SIDE_LEAK, 2),
+    {RULE(redefined_classes, SIDE_LEAK, 3),
      .advice = "Take the old versions out of @: one object, class or thread keeps its whole loader."},
     {RULE(idle_threads, SIDE_LEAK, 5),
      .advice = "End these threads when their work is over (interrupt them, or shut their executor down), or share one pool."},
@@ -406,6 +443,8 @@ const Rule RULES[] = {
     {RULE(within_bound, SIDE_NEEDED, 4), .advice = "Lower the bound of @ to what fits."},
     {RULE(evicts, SIDE_NEEDED, 2), .advice = "Lower the bound of @ to what fits."},
     {RULE(known_count, SIDE_NEEDED, 2), .advice = "Load @ on demand, or store it more compactly."},
+    {RULE(fixed_array, SIDE_NEEDED, 3), .advice = "Make @ shorter, or fill it on demand."},
+    {RULE(distinct_classes, SIDE_NEEDED, 3), .advice = "Define the classes of @ on demand, or share them."},
     {RULE(being_initialized, SIDE_NEEDED, 6), .advice = "Load @ on demand, or store it more compactly."},
     {RULE(being_loaded, SIDE_NEEDED, 2), .advice = "Load @ on demand, or store it more compactly."},
     {RULE(task_backlog, SIDE_NEEDED, 5), .advice = "Give the queue of @ a bound, so that submitting waits for the workers."},
@@ -414,7 +453,7 @@ const Rule RULES[] = {
     {RULE(reclaimable, SIDE_NEEDED, 5)},
     {RULE(bulk_fill, SIDE_NEEDED, 2), .is_from_log = true},
     {RULE(sudden_rise, SIDE_NEEDED, 4), .is_from_log = true},
-    {RULE(level_floor, SIDE_NEEDED, 3), .is_from_log = true},
+    {RULE(level_floor, SIDE_NEEDED, 5), .is_from_log = true},
     {RULE(did_not_grow, SIDE_NEEDED, 4)},
 };
 // clang-format on

@@ -38,10 +38,24 @@ double situation_fullness(const Situation *situation) {
     return situation->heap_limit > 0 ? situation->firm_bytes / situation->heap_limit : 0;
 }
 
+// Reflection, method handles and class loading make classes and metadata, and never a huge object.
+static bool was_linking(const Situation *situation) {
+    static const char *const PREFIXES[] = {
+        "java.lang.Class",         "java.lang.invoke.",           "java.lang.reflect.Proxy",
+        "jdk.internal.reflect.",   "jdk.internal.loader.",        "jdk.internal.misc.Unsafe",
+        "jdk.internal.classfile.", "jdk.internal.org.objectweb.", "sun.invoke."};
+    const Frame *top = situation->failing_thread == NO_THREAD
+                           ? NULL
+                           : stacks_frame(threads_stacks(situation->heap), situation->failing_thread, 0);
+    for (size_t i = 0; top && i < COUNT_OF(PREFIXES); i++)
+        if (text_starts_with(top->class_name, PREFIXES[i])) return !strstr(top->method, "Array");
+    return false;
+}
+
 // The dump marks the failing thread alike for heap and metaspace.
 static bool failed_in_metaspace(const Situation *situation) {
     const GcRun *run = situation->run;
-    bool was_defining = top_frames_include(situation, DEFINING_METHODS);
+    bool was_defining = top_frames_include(situation, DEFINING_METHODS) || was_linking(situation);
     if (has_thrown(situation, AREA_METASPACE) || (run && run->metaspace_exhausted && !run->ends_in_thrash))
         return true;
     if (situation->failing_thread == NO_THREAD || situation_fullness(situation) >= ROOMY) return false;

@@ -3,6 +3,7 @@
 #include "analyzer/diagnose/advice.h"
 #include "analyzer/diagnose/piles.h"
 #include "analyzer/diagnose/probes.h"
+#include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "base/text.h"
 
@@ -193,6 +194,9 @@ static void decide(Verdict *verdict, const Situation *situation, const Hearing *
     bool is_disputed = rival->trial.suspect && rival->priority > culprit->priority / 4 &&
                        (margin_of(rival) > 0) != (margin > 0);
     if (is_disputed && verdict->confidence > CONFIDENCE_LOW) verdict->confidence--;
+    // One dump of a program that still runs shows no growth.
+    if (!situation->ran_out && !situation->run && !culprit->trial.has_baseline)
+        verdict->confidence = MIN(verdict->confidence, CONFIDENCE_MEDIUM);
 }
 
 // With no owner worth a hearing, only the log can still raise a doubt.
@@ -203,6 +207,18 @@ static void decide_without_culprit(Verdict *verdict, const Situation *situation)
     verdict->confidence = verdict->kind == VERDICT_HEALTHY ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
     note(verdict, "no_owner",
          climbs ? "The GC log shows a climb, but no one owner stands out." : "No one owner stands out.");
+}
+
+// Where a library or the JDK holds the same objects as the application, the application's field is the one to
+// clear.
+static const Suspect *find_co_owner(const Findings *findings, const Suspect *suspect) {
+    Fact shared = suspect->facts.of[FACT_SHARED];
+    for (size_t i = 0; shared.value > 0 && name_origin(shared.subject) > name_origin(suspect->owner) &&
+                       i < findings->suspects.count;
+         i++)
+        if (strcmp(findings->suspects.items[i].owner, shared.subject) == 0)
+            return &findings->suspects.items[i];
+    return NULL;
 }
 
 static void move_to_front(Findings *findings, const Suspect *suspect) {
@@ -255,6 +271,9 @@ Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
         rival = culprit;
         culprit = hearing;
     }
+
+    const Suspect *co_owner = culprit.trial.suspect ? find_co_owner(findings, culprit.trial.suspect) : NULL;
+    if (co_owner) culprit = hear(prepare_trial(&situation, co_owner, testimony.growth, &findings->arena));
 
     Verdict verdict = {.area = situation.area, .has_culprit = culprit.trial.suspect};
     set_the_scene(&verdict, &situation, &findings->arena);
