@@ -9,6 +9,7 @@ add_library(cli STATIC
   growth.c
   help.c
   options.c
+  redact.c
   prompt.c
   results.c
   session.c
@@ -16,6 +17,7 @@ add_library(cli STATIC
 )
 target_link_libraries(cli PUBLIC
   index
+  redact
   report
   sql
   views

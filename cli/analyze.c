@@ -1,25 +1,12 @@
 // The diagnosis: `analyze`, and `suspects`, which is a part of it.
 #include "analyzer/index/gc_events.h"
-#include "analyzer/views/dominators.h"
 #include "analyzer/views/gc.h"
 #include "analyzer/views/growth.h"
-#include "analyzer/views/histogram.h"
+#include "analyzer/views/page.h"
 #include "analyzer/views/suspects.h"
 #include "analyzer/views/verdict.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
-
-enum { PAGE_CLASSES = 500, PAGE_TREE_DEPTH = 6, PAGE_TREE_WIDTH = 12, PAGE_TREE_PARTS = 400 };
-
-// A page has room for what would flood a terminal.
-static void add_page_sections(DocNode *document, Heap *heap) {
-    TreePart part = {NO_OBJECT, PAGE_TREE_DEPTH, PAGE_TREE_WIDTH,
-                     summary_bytes(&heap->summary) / PAGE_TREE_PARTS + 1};
-    doc_treemap(view_dominators(doc_section(document, "dominators", "Dominator tree"), heap, part),
-                "retained");
-    view_histogram(doc_section(document, "histogram", "Histogram"), heap, HISTOGRAM_BY_CLASS, NULL,
-                   PAGE_CLASSES);
-}
 
 typedef struct {
     GcEvents events;
@@ -48,7 +35,7 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
         view_grown_owners(section, heap, &growth, session_view_options(options));
     }
     if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log);
-    if (options->format == FORMAT_HTML) add_page_sections(document, heap);
+    if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
     verdict_destroy(&verdict);
     findings_destroy(&findings);
     growth_destroy(&growth);

@@ -93,6 +93,30 @@ const Command COMMANDS[] = {
         .top = 10,
     },
     {
+        .name = "waste",
+        .run = command_waste,
+        .arguments = "DUMP",
+        .options = "top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "Bytes that could be saved, by the field that owns them, with the fixes",
+        .examples = {"heapsift waste app.hprof", "heapsift waste app.hprof --show-values"},
+        .top = 15,
+    },
+    {
+        .name = "redact",
+        .run = command_redact,
+        .arguments = "DUMP",
+        .options = REPORT_OPTIONS " " DUMP_OPTIONS,
+        .required = "output",
+        .owns_output = true,
+        .summary = "Write a copy with the same graph and sizes, and without the data",
+        .details =
+            "Strings, arrays, primitive fields and string literals are blanked. The names of classes, "
+            "fields, "
+            "methods, threads and enum constants stay, as do the few sizes and flags that a diagnosis needs.",
+        .examples = {"heapsift redact app.hprof -o safe.hprof",
+                     "heapsift redact app.hprof -o - | gzip > safe.hprof.gz"},
+    },
+    {
         .name = "sql",
         .run = command_sql,
         .arguments = "DUMP [QUERY]",

@@ -51,6 +51,8 @@ CommandFunction command_paths;
 CommandFunction command_object;
 CommandFunction command_threads;
 CommandFunction command_loaders;
+CommandFunction command_waste;
+CommandFunction command_redact;
 CommandFunction command_sql;
 CommandFunction command_export;
 CommandFunction command_gc;

@@ -6,6 +6,7 @@
 #include "analyzer/views/object.h"
 #include "analyzer/views/paths.h"
 #include "analyzer/views/threads.h"
+#include "analyzer/views/waste.h"
 #include "cli/session.h"
 
 #include <string.h>
@@ -130,4 +131,16 @@ static bool answer_loaders(Heap *heap, const Options *options, Reply *reply, voi
 
 bool command_loaders(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_loaders, NULL, error);
+}
+
+static bool answer_waste(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    if (!session_need_values(heap, options, "waste", error)) return false;
+    session_title(heap, options, reply, "Waste");
+    view_waste(reply->document, heap, session_view_options(options));
+    return true;
+}
+
+bool command_waste(const Options *options, Reply *reply, Error *error) {
+    return session_answer(options, reply, answer_waste, NULL, error);
 }

@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "analyzer/heap/values.h"
 #include "base/parse.h"
 
 #include <errno.h>
@@ -48,6 +49,13 @@ bool session_find_object(Heap *heap, const char *address, ObjectIndex *object, E
     *object = parse_count(address, &decimal) ? heap_find(heap, decimal) : NO_OBJECT;
     if (*object == NO_OBJECT && errno != ERANGE) *object = heap_find(heap, number);
     return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
+}
+
+bool session_need_values(Heap *heap, const Options *options, const char *what, Error *error) {
+    if (values_available(heap)) return true;
+    return heap_check(heap, error) &&
+           error_input(error, "%s: %s reads values, which an index does not hold; name the dump itself",
+                       options->arguments.items[0], what);
 }
 
 void session_title(Heap *heap, const Options *options, Reply *reply, const char *what) {

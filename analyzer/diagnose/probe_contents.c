@@ -33,6 +33,15 @@ static double share(size_t part, size_t whole) {
     return whole >= LEAST_SAMPLE ? (double)part / (double)whole : 0;
 }
 
+bool probe_names_a_state(const char *field) {
+    return name_has_word(field, ENDED_WORDS " " LIVE_WORDS) && !name_has_word(field, NOT_STATE_WORDS);
+}
+
+bool probe_names_a_size(const char *field) {
+    return name_has_word(field, "size count top depth used sp") &&
+           !name_has_word(field, "mod max batch block page chunk");
+}
+
 static const char *field_sign(const Probe *probe, ObjectIndex object, const FieldValue *field) {
     Heap *heap = probe->heap;
     bool says_ended = name_has_word(field->name, ENDED_WORDS),
@@ -218,8 +227,7 @@ static void probe_array(const Probe *probe) {
     FieldValues values = values_fields(heap, holder, probe->arena);
     const FieldValue *size = NULL;
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
-        bool says_size = name_has_word(field->name, "size count top depth used sp") &&
-                         !name_has_word(field->name, "mod max batch block page chunk");
+        bool says_size = probe_names_a_size(field->name);
         if (field->type == HPROF_INT && says_size && (!size || field->bits > size->bits)) size = field;
     }
     int64_t used = size ? values_integer(size->type, size->bits) : -2;

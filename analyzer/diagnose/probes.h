@@ -8,6 +8,10 @@
 
 void probes_examine(Heap *heap, Suspect *suspect, Arena *arena);
 
+// Whether probes read a flag, or an int beside an array, that has this name. Redaction keeps those.
+bool probe_names_a_state(const char *field);
+bool probe_names_a_size(const char *field);
+
 // What the probes of the three kinds share.
 typedef struct {
     Heap *heap;

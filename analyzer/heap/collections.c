@@ -98,8 +98,7 @@ CollectionKind collection_kind(Heap *heap, ClassIndex klass) {
 
 CollectionShape collection_shape(Heap *heap, ClassIndex klass) {
     const ClassRoles *roles = roles_of(heap, klass);
-    return (CollectionShape){roles->kind, roles->size,     roles->start,
-                             roles->fill, roles->in_order, roles->in_order_count};
+    return (CollectionShape){roles->kind, roles->size, roles->start, roles->fill};
 }
 
 static Role role_of_slot(const ClassRoles *roles, Slot slot) {

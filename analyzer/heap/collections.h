@@ -42,8 +42,7 @@ typedef struct {
     CollectionKind kind;
     const char *size, *start; // fields, or NULL
     unsigned fill;            // as in CollectionLayout
-    const Slot *parts;        // and elements
-    unsigned part_count;
 } CollectionShape;
 
+// Once each class with instances has been asked about, threads may share collection_role().
 CollectionShape collection_shape(Heap *heap, ClassIndex klass);

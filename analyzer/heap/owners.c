@@ -9,7 +9,7 @@
 // An id has its rank in its low bits. Going down a chain, a link replaces an owner of the same or a lower
 // rank.
 enum { RANK_BITS = 3, RANK_MASK = (1 << RANK_BITS) - 1 };
-enum { RANK_NAMELESS = 1, RANK_OF_ORIGIN, RANK_FINALIZER = RANK_OF_ORIGIN + ORIGIN_APPLICATION + 1 };
+enum { RANK_NAMELESS = 1, RANK_OF_ORIGIN, RANK_SETTLED = RANK_OF_ORIGIN + ORIGIN_APPLICATION + 1 };
 enum { NAMELESS = RANK_NAMELESS };
 
 typedef struct {
@@ -76,7 +76,7 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
     Slot slot = heap_holder_slot(heap, object);
     if (slot == REACH_FINAL)
         return make_id(owners, arena_format(arena, "%s.finalize", heap_class(heap, object)->name),
-                       RANK_FINALIZER);
+                       RANK_SETTLED);
     // The insides of a collection own nothing.
     CollectionKind kind = collection_kind(heap, heap_class_index(heap, holder));
     Role role = collection_role(heap, holder, false, slot, object);
@@ -90,9 +90,8 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
 }
 
 // Most edges are named by their source's class and their label alone. The others are met only once.
-static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, ObjectIndex object) {
+static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label label, ObjectIndex object) {
     Heap *heap = owners->heap;
-    Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
     ClassIndex source = heap_class_index(heap, holder);
     if (heap->classes.items[source].element_type) return NAMELESS;
     bool is_unique = label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(heap, holder) ||
@@ -122,8 +121,10 @@ OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker) {
     while (own->path.count > 0) {
         ObjectIndex holder = object;
         object = own->path.items[--own->path.count];
-        OwnerId next = holder == NO_OBJECT ? NAMELESS : step(owners, own, holder, object);
+        Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
+        OwnerId next = holder == NO_OBJECT ? NAMELESS : step(owners, own, holder, label, object);
         if ((next & RANK_MASK) >= (owner & RANK_MASK)) owner = next;
+        if (holder != NO_OBJECT && slot_is_referent(label)) owner = (owner & ~RANK_MASK) | RANK_SETTLED;
         atomic_store_explicit(&owners->of_object[object], owner, memory_order_relaxed);
     }
     return owner;

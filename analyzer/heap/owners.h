@@ -11,7 +11,8 @@ typedef uint32_t OwnerId;
 Owners *owners_create(Heap *heap);
 void owners_destroy(Owners *owners);
 
-// `worker` is below the heap's thread count. An object that awaits its finalizer is owned by that method.
+// `worker` is below the heap's thread count. What only a Reference holds belongs to the owner of that
+// Reference, or to the finalizer that it awaits.
 OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker);
 // The field or method with its class, which lasts as long as the heap. Not while other threads are finding.
 const char *owners_name(const Owners *owners, OwnerId id);

@@ -6,15 +6,18 @@ add_library(views STATIC
   histogram.c
   loaders.c
   object.c
+  page.c
   paths.c
   readable.c
   suspects.c
   threads.c
   verdict.c
+  waste.c
 )
 target_link_libraries(views PUBLIC
   diagnose
   gclog
   growth
   report
+  waste
 )

@@ -181,7 +181,7 @@ public class Containers {
             cache("Guava ", "com.google.common.cache.CacheBuilder", steps.isEmpty() ? new String[0] : new String[] {steps});
         cache("Caffeine", "com.github.benmanes.caffeine.cache.Caffeine");
         cache("Caffeine ", "com.github.benmanes.caffeine.cache.Caffeine", "maximumSize");
-        Dumper.dump(arguments[0]);
+        Dumper.dump(arguments[0], true);
         System.exit(0);
     }
 }

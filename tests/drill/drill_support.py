@@ -7,6 +7,8 @@ from support import heapsift_json, jdk, jdks, run, scratch
 
 HERE = Path(__file__).parent
 LIBRARIES = [path for path in map(Path, ["/usr/share/java/guava.jar", "/usr/share/java/caffeine.jar"]) if path.exists()]
+HOSTILE = "</script><img src=//example.invalid onerror=alert(1)>\x1b[31m"
+HOSTILE_CLASS = "<img src=x onerror=alert(1)>&amp'"
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 

@@ -1,0 +1,207 @@
+#include "analyzer/redact/keep.h"
+
+#include "analyzer/diagnose/probes.h"
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/search.h"
+#include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { NEIGHBOURS = 8, LONGEST_TEXT = 200, MOST_PROPERTIES = 10000 };
+
+// The JDK's fields that give sizes, layouts and states, besides the collections' own. "*" is all statics.
+static const struct {
+    const char *class_names, *fields;
+} STRUCTURE[] = {
+    {"jdk.internal.misc.Unsafe sun.misc.Unsafe jdk.internal.misc.UnsafeConstants java.lang.StringUTF16", "*"},
+    {"jdk.internal.misc.VM sun.misc.VM", "directMemory"},
+    {"java.nio.Bits", "TOTAL_CAPACITY totalCapacity"},
+    {"java.nio.Buffer", "capacity"},
+    {"java.lang.String", "coder offset count"},
+    {"java.lang.Enum", "ordinal"},
+    {"java.lang.Thread java.lang.Thread$FieldHolder", "daemon priority threadStatus"},
+    {"jdk.internal.vm.StackChunk", "size"},
+    {"java.util.LinkedHashMap", "accessOrder"},
+    {"java.util.concurrent.ConcurrentHashMap$CounterCell", "value"},
+    {"java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque", "capacity"},
+    {"java.util.concurrent.FutureTask java.util.TimerTask "
+     "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask",
+     "state period"},
+};
+
+// How the messages of the JVM's and Netty's own OutOfMemoryErrors begin. A program's may say anything.
+static const char *const ERROR_MESSAGES[] = {
+    "Java heap space",
+    "GC overhead limit",
+    "Requested array size",
+    "Metaspace",
+    "Compressed class space",
+    "Direct buffer memory",
+    "Cannot reserve ",
+    "unable to create native thread",
+    "unable to create new native thread",
+    "failed to allocate ",
+};
+
+// The verdict needs to know only that it is there.
+#define DIRECT_LIMIT_PROPERTY "sun.nio.MaxDirectMemorySize"
+
+static void note(Keep *keep, Map *map, ObjectIndex object) {
+    if (object != NO_OBJECT) map_put(map, heap_get(keep->heap, COLUMN_ADDRESS, object), 1);
+}
+
+// A string that is a slice of a longer array would bring the rest along.
+static void keep_string(Keep *keep, ObjectIndex string) {
+    Heap *heap = keep->heap;
+    ObjectIndex array = heap_is_instance_of(heap, string, "java.lang.String")
+                            ? heap_reference(heap, string, "value")
+                            : string;
+    bool is_slice = values_number(heap, string, "offset", -1) >= 0 &&
+                    values_number(heap, string, "count", 0) != (int64_t)heap_get(heap, COLUMN_LENGTH, array);
+    if (!is_slice) note(keep, &keep->arrays, array);
+}
+
+static Objects instances_of(Keep *keep, const char *class_name) {
+    return search_instances(keep->heap, search_subclasses(keep->heap, class_name, &keep->arena), UINT64_MAX);
+}
+
+// A constant's name is also the name of the static that holds it, which the dump shows anyway.
+static void keep_enum_names(Keep *keep) {
+    Heap *heap = keep->heap;
+    Objects constants = instances_of(keep, "java.lang.Enum");
+    for (const ObjectIndex *constant = constants.items; constant < constants.items + constants.count;
+         constant++) {
+        Edges edges = heap_edges(heap, *constant);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+            DeclaredField found = heap_slot_field(heap, *constant, heap_slot(heap, edge));
+            if (found.field && strcmp(heap->classes.items[found.declarer].name, "java.lang.Enum") == 0)
+                keep_string(keep, heap_target(heap, edge));
+        }
+    }
+    free(constants.items);
+}
+
+static void keep_error_messages(Keep *keep) {
+    Objects errors = instances_of(keep, "java.lang.OutOfMemoryError");
+    for (size_t i = 0; i < errors.count; i++) {
+        ObjectIndex message = heap_reference(keep->heap, errors.items[i], "detailMessage");
+        const char *text = values_string(keep->heap, message, LONGEST_TEXT, &keep->arena);
+        for (size_t k = 0; text && k < COUNT_OF(ERROR_MESSAGES); k++)
+            if (text_starts_with(text, ERROR_MESSAGES[k])) keep_string(keep, message);
+    }
+    free(errors.items);
+}
+
+static void keep_property_name(Keep *keep, const char *class_name) {
+    Heap *heap = keep->heap;
+    ObjectIndex properties = heap_reference(heap, classes_find(&heap->classes, class_name), "savedProps");
+    Entries entries =
+        properties == NO_OBJECT ? (Entries){0} : collection_entries(heap, properties, MOST_PROPERTIES);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *text = values_string(heap, entries.items[i].key, LONGEST_TEXT, &keep->arena);
+        if (text && strcmp(text, DIRECT_LIMIT_PROPERTY) == 0) keep_string(keep, entries.items[i].key);
+    }
+    free(entries.items);
+}
+
+static void keep_evidence(Keep *keep) {
+    static const FactId CITING[] = {FACT_BOUND, FACT_BOUND_PASSED, FACT_KNOWN_COUNT};
+    Heap *heap = keep->heap;
+    Findings findings = findings_load(heap);
+    for (const Suspect *suspect = findings.suspects.items;
+         suspect < findings.suspects.items + findings.suspects.count; suspect++) {
+        for (size_t i = 0; i < COUNT_OF(CITING); i++)
+            if (suspect_fact(suspect, CITING[i]) > 0)
+                map_put(&keep->cited, map_text_key(suspect->facts.of[CITING[i]].subject), 1);
+        Chain chain = chain_find(heap, suspect->object, COLUMN_HOLDER, false, &keep->arena);
+        for (size_t i = chain.count - MIN(chain.count, NEIGHBOURS); i < chain.count; i++)
+            note(keep, &keep->neighbours, chain.steps[i].object);
+        ObjectIndex inner = suspect->object;
+        for (unsigned depth = 0; depth < NEIGHBOURS && (inner = collection_wrapped(heap, inner)) != NO_OBJECT;
+             depth++)
+            note(keep, &keep->neighbours, inner);
+        // Blanked, the count beside an array would say that all its elements are stale.
+        ObjectIndex holder = heap_class(heap, suspect->object)->element_type == HPROF_OBJECT
+                                 ? heap_above(heap, COLUMN_HOLDER, suspect->object)
+                                 : NO_OBJECT;
+        FieldValues fields =
+            holder == NO_OBJECT ? (FieldValues){0} : values_fields(heap, holder, &keep->arena);
+        for (const FieldValue *field = fields.items; field < fields.items + fields.count; field++)
+            if (field->type == HPROF_INT && probe_names_a_size(field->name))
+                map_put(&keep->cited,
+                        map_text_key(arena_format(&keep->arena, "%s.%s",
+                                                  heap->classes.items[field->declarer].name, field->name)),
+                        1);
+    }
+    findings_destroy(&findings);
+}
+
+Keep keep_decide(Heap *heap) {
+    Keep keep = {.heap = heap};
+    const Stacks *stacks = threads_stacks(heap);
+    for (size_t i = 0; i < stacks->threads.count; i++)
+        keep_string(&keep, heap_reference(heap, stacks->threads.items[i].object, "name"));
+    keep_enum_names(&keep);
+    keep_error_messages(&keep);
+    keep_property_name(&keep, "jdk.internal.misc.VM");
+    keep_property_name(&keep, "sun.misc.VM");
+    keep_evidence(&keep);
+    return keep;
+}
+
+void keep_destroy(Keep *keep) {
+    map_destroy(&keep->arrays);
+    map_destroy(&keep->neighbours);
+    map_destroy(&keep->cited);
+    arena_destroy(&keep->arena);
+}
+
+static bool is_structure(Heap *heap, ClassIndex declarer, const Field *field, bool is_static) {
+    const char *name = heap->classes.items[declarer].name;
+    if (name_origin(name) != ORIGIN_PLATFORM) return false;
+    for (size_t i = 0; i < COUNT_OF(STRUCTURE); i++)
+        if (text_has_word(STRUCTURE[i].class_names, name) &&
+            (text_has_word(STRUCTURE[i].fields, field->name) || (is_static && STRUCTURE[i].fields[0] == '*')))
+            return true;
+    CollectionShape shape = collection_shape(heap, declarer);
+    return !is_static && ((shape.size && strcmp(shape.size, field->name) == 0) ||
+                          (shape.start && strcmp(shape.start, field->name) == 0));
+}
+
+static KeepScope scope_as(Keep *keep, ClassIndex declarer, const Field *field, bool is_static, bool is_flag) {
+    if (is_structure(keep->heap, declarer, field, is_static) ||
+        (is_flag && !is_static && probe_names_a_state(field->name)))
+        return KEEP_EVERYWHERE;
+    Arena arena = {0};
+    bool is_cited =
+        keep->cited.count > 0 &&
+        map_has(&keep->cited, map_text_key(arena_format(
+                                  &arena, "%s.%s", keep->heap->classes.items[declarer].name, field->name)));
+    arena_destroy(&arena);
+    return is_cited ? KEEP_NEAR_SUSPECTS : KEEP_NOWHERE;
+}
+
+KeepScope keep_field(Keep *keep, ClassIndex declarer, const Field *field, bool is_static) {
+    return field->type == HPROF_OBJECT
+               ? KEEP_EVERYWHERE
+               : scope_as(keep, declarer, field, is_static, field->type == HPROF_BOOLEAN);
+}
+
+bool keep_is_wrapper(const Class *klass) {
+    return text_has_word("java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong "
+                         "java.util.concurrent.atomic.AtomicBoolean",
+                         klass->name);
+}
+
+bool keep_wrapper(Keep *keep, HprofId address) {
+    Heap *heap = keep->heap;
+    ObjectIndex wrapper = heap_find(heap, address),
+                holder = wrapper == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, wrapper);
+    if (holder == NO_OBJECT || heap_class(heap, holder)->element_type) return false;
+    DeclaredField found = heap_slot_field(heap, holder, heap_holder_slot(heap, wrapper));
+    return found.field &&
+           scope_as(keep, found.declarer, found.field, heap_is_class(heap, holder),
+                    text_ends_with(heap_class(heap, wrapper)->name, "Boolean")) == KEEP_EVERYWHERE;
+}

@@ -1,0 +1,47 @@
+#include "analyzer/redact/redact.h"
+#include "base/output.h"
+#include "cli/session.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static void describe(DocNode *document, const char *path, const Redaction *redaction) {
+    doc_label(document, "Redacted copy: %s", path);
+    doc_field(document, "bytes", "Size", doc_bytes(redaction->bytes));
+    doc_field(document, "arrays_blanked", "Arrays and strings blanked", doc_count(redaction->arrays_blanked));
+    doc_field(document, "symbols_dropped", "Literals and other symbols dropped",
+              doc_count(redaction->symbols_dropped));
+    doc_field(document, "symbols_kept", "Names of classes, fields and methods kept",
+              doc_count(redaction->symbols_kept));
+    doc_field(document, "arrays_kept", "Names of threads, enums and errors kept",
+              doc_count(redaction->arrays_kept));
+    DocNode *lines =
+        doc_lines(document, "fields_kept", "Flags and bounds kept for the verdict, outside the JDK");
+    for (size_t i = 0; i < redaction->fields.count; i++) doc_line(lines, "%s", redaction->fields.items[i]);
+}
+
+static bool answer_redact(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    Output output;
+    if (!session_need_values(heap, options, "redact", error) ||
+        !output_open(&output, options->output, OUTPUT_PRIVATE, error))
+        return false;
+    Redaction redaction;
+    bool ok = redact_write(heap, output.stream, &redaction, error) && heap_check(heap, error);
+    if (!ok) output_discard(&output);
+    ok = ok && output_commit(&output, error);
+    if (ok && strcmp(options->output, "-") != 0) describe(reply->document, options->output, &redaction);
+    free(redaction.fields.items);
+    return ok;
+}
+
+bool command_redact(const Options *options, Reply *reply, Error *error) {
+    const char *path = options->output;
+    if (text_ends_with(path, ".gz") || text_ends_with(path, ".zst"))
+        return error_input(
+            error,
+            "redact writes a plain dump; to compress it, use: heapsift redact DUMP -o - | gzip > FILE");
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
+        return error_input(error, "a dump cannot be written to a terminal");
+    return session_answer(options, reply, answer_redact, NULL, error);
+}
