@@ -5,7 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <isa-l/igzip_lib.h>
+#include <isa-l.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -127,7 +127,12 @@ static bool step_zstd(Stream *stream, Output *output, Error *error) {
     return true;
 }
 
-static bool read_packed(Stream *stream, Output *output, Error *error) {
+bool stream_is_between_members(const Stream *stream) {
+    return stream->compression == STREAM_GZIP ? stream->gzip_place == GZIP_BETWEEN_MEMBERS
+                                              : stream->compression == STREAM_ZSTD && !stream->zstd_in_frame;
+}
+
+static bool read_packed(Stream *stream, Output *output, bool stops_at_member, Error *error) {
     bool gzip = stream->compression == STREAM_GZIP;
     while (output->filled < output->size && !stream->truncated) {
         if (!refill(stream, INPUT_SIZE, error)) return false;
@@ -136,9 +141,10 @@ static bool read_packed(Stream *stream, Output *output, Error *error) {
         if (!(gzip ? step_gzip : step_zstd)(stream, output, error)) return false;
         // The libraries hold some output back, so the end is a step with neither input nor output.
         if (starved && output->filled == before) {
-            stream->truncated = gzip ? stream->gzip_place != GZIP_BETWEEN_MEMBERS : stream->zstd_in_frame;
+            stream->truncated = !stream_is_between_members(stream);
             break;
         }
+        if (stops_at_member && output->filled > 0 && stream_is_between_members(stream)) break;
     }
     return true;
 }
@@ -196,11 +202,46 @@ void stream_close(Stream *stream) {
     free(stream);
 }
 
-bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
-    Output output = {.bytes = buffer, .size = size};
-    bool ok = (stream->compression == STREAM_PLAIN ? read_plain : read_packed)(stream, &output, error);
+static bool read_into(Stream *stream, Output output, bool stops_at_member, size_t *count, Error *error) {
+    bool ok = stream->compression == STREAM_PLAIN ? read_plain(stream, &output, error)
+                                                  : read_packed(stream, &output, stops_at_member, error);
     *count = output.filled;
     return ok;
+}
+
+bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
+    return read_into(stream, (Output){buffer, size, 0}, false, count, error);
+}
+
+bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
+    return read_into(stream, (Output){buffer, size, 0}, true, count, error);
+}
+
+// ISA-L cannot stop at the end of a block, as zlib can, but its state is one public struct that points only
+// to the caller's buffers.
+const uint64_t STREAM_STATE_VERSION = (uint64_t)ISAL_VERSION << 32 | sizeof(struct inflate_state);
+
+void *stream_save_state(const Stream *stream, size_t *size) {
+    if (stream->compression != STREAM_GZIP || stream->gzip_place != GZIP_IN_BODY) return NULL;
+    size_t room = ZSTD_compressBound(sizeof *stream->gzip);
+    void *state = memory_new(room, 1);
+    *size = ZSTD_compress(state, room, stream->gzip, sizeof *stream->gzip, 1);
+    if (ZSTD_isError(*size)) memory_exhausted(room);
+    return state;
+}
+
+bool stream_resume(Stream *stream, uint64_t consumed, const void *state, size_t state_size, Error *error) {
+    if (lseek(stream->file, (off_t)consumed, SEEK_SET) < 0)
+        return error_errno(error, "cannot read %s", stream->name);
+    stream->file_offset = consumed;
+    stream->available = 0;
+    stream->file_ended = false;
+    if (state_size == 0) return true;
+    stream->gzip_place = GZIP_IN_BODY;
+    return (stream->gzip &&
+            ZSTD_decompress(stream->gzip, sizeof *stream->gzip, state, state_size) == sizeof *stream->gzip) ||
+           error_input(error, "%s: the state saved at byte %llu does not fit it", stream->name,
+                       (unsigned long long)consumed);
 }
 
 const char *stream_name(const Stream *stream) {

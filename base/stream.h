@@ -37,3 +37,17 @@ uint64_t stream_consumed(const Stream *stream);
 uint64_t stream_file_size(const Stream *stream);
 // True once reading has met the end of the file in the middle of a gzip member or zstd frame.
 bool stream_truncated(const Stream *stream);
+
+// ---- Going back to a place in a packed file, without unpacking what lies before it.
+
+// Like stream_read, but it also stops where a gzip member or zstd frame ends. Only at the end is `*count` 0.
+bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
+// If so, stream_consumed() is all that it takes to resume here.
+bool stream_is_between_members(const Stream *stream);
+// What else it takes inside a gzip member; NULL anywhere else. It holds the last bytes that were unpacked.
+// Release it with free().
+void *stream_save_state(const Stream *stream, size_t *size);
+// States can be used only where this number is the same.
+extern const uint64_t STREAM_STATE_VERSION;
+// Moves a stream that was just opened. The state, if it has a size, must be exactly as it was saved.
+bool stream_resume(Stream *stream, uint64_t consumed, const void *state, size_t state_size, Error *error);

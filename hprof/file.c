@@ -1,49 +1,21 @@
 #include "hprof/file.h"
 
 #include "base/memory.h"
-#include "base/progress.h"
-#include "base/stream.h"
 #include "hprof/header.h"
+#include "hprof/parts.h"
+#include "hprof/seek_table.h"
+#include "hprof/unpack.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    UNPACK_BYTES = 512 * 1024,
     SHORT_READ = 512,
     LONG_READ = 128 * 1024, // stays in the processor's cache until it is parsed
     JUMP_BYTES = 1024,
 };
-
-static bool write_all(int descriptor, const uint8_t *bytes, size_t size) {
-    for (ssize_t written = 0; size > 0; bytes += written, size -= (size_t)written)
-        if ((written = write(descriptor, bytes, size)) < 0) return false;
-    return true;
-}
-
-// `buffer` starts with the `count` bytes that were already read.
-static bool unpack(HprofFile *file, Stream *stream, uint8_t *buffer, size_t count, const char *folder,
-                   Error *error) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", folder);
-    file->descriptor = mkostemp(path, O_CLOEXEC);
-    if (file->descriptor < 0) return error_errno(error, "cannot unpack %s into %s", file->name, folder);
-    unlink(path);
-    progress_begin("Unpacking", stream_file_size(stream));
-    for (uint64_t reported = 0; count > 0;) {
-        if (!write_all(file->descriptor, buffer, count))
-            return error_errno(error, "cannot unpack %s into %s", file->name, folder);
-        file->size += count;
-        if (!stream_read(stream, buffer, UNPACK_BYTES, &count, error)) return false;
-        progress_advance(stream_consumed(stream) - reported);
-        reported = stream_consumed(stream);
-    }
-    file->packing_is_cut = stream_truncated(stream);
-    return true;
-}
 
 static bool open_in_place(HprofFile *file, const char *path, uint64_t size, Error *error) {
     file->size = size;
@@ -51,20 +23,36 @@ static bool open_in_place(HprofFile *file, const char *path, uint64_t size, Erro
     return file->descriptor >= 0 || error_errno(error, "cannot open %s", file->name);
 }
 
-HprofFile *hprof_file_open(const char *path, const char *scratch_folder, Error *error) {
+static bool open_contents(HprofFile *file, const char *path, Stream *stream, AlreadyRead start,
+                          HprofAccess access, Error *error) {
+    bool is_file = stream_file_size(stream) > 0, is_named = is_file && strcmp(path, "-") != 0;
+    // One that an earlier dump of this name left would otherwise keep some of its contents for ever.
+    if (access.seek_path && !access.wants_little) seek_table_remove(access.seek_path);
+    bool has_parts = is_named && parts_exist(path);
+    if (is_file && stream_compression(stream) == STREAM_PLAIN) {
+        if (!open_in_place(file, path, stream_file_size(stream), error)) return false;
+        if (!has_parts || !parts_are_missing(file)) return true;
+        close(file->descriptor);
+        file->size = 0;
+    }
+    if (!is_named || has_parts) access.seek_path = NULL;
+    if (!unpack_begin(file, access.scratch_folder, error)) return false;
+    if (access.wants_little && access.seek_path && (file->unpacker = unpacker_open(file, access)))
+        return true;
+    return unpack_append(file, stream, start, access, error) &&
+           (!has_parts || !parts_are_missing(file) || parts_join(file, path, access, error));
+}
+
+HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error) {
     Stream *stream = stream_open(path, error);
     if (!stream) return NULL;
     HprofFile *file = memory_new(1, sizeof *file);
     *file = (HprofFile){.name = memory_copy_text(stream_name(stream)), .descriptor = -1};
-    uint8_t *buffer = memory_new(UNPACK_BYTES, 1);
+    uint8_t bytes[HPROF_SNIFF_BYTES];
     size_t count = 0;
-    bool ok = stream_read(stream, buffer, HPROF_SNIFF_BYTES, &count, error) &&
-              hprof_header_read(file, buffer, count, error);
-    if (ok && stream_compression(stream) == STREAM_PLAIN && stream_file_size(stream) > 0)
-        ok = open_in_place(file, path, stream_file_size(stream), error);
-    else if (ok)
-        ok = unpack(file, stream, buffer, count, scratch_folder, error);
-    free(buffer);
+    bool ok = stream_read(stream, bytes, sizeof bytes, &count, error) &&
+              hprof_header_read(file, bytes, count, error) &&
+              open_contents(file, path, stream, (AlreadyRead){bytes, count}, access, error);
     stream_close(stream);
     if (ok) return file;
     hprof_file_close(file);
@@ -73,6 +61,7 @@ HprofFile *hprof_file_open(const char *path, const char *scratch_folder, Error *
 
 void hprof_file_close(HprofFile *file) {
     if (!file) return;
+    unpacker_close(file->unpacker);
     if (file->descriptor >= 0) close(file->descriptor);
     free(file->name);
     free(file);
@@ -84,6 +73,10 @@ const uint8_t *hprof_window_move(HprofWindow *window, uint64_t offset, size_t si
     bool steady = offset >= window->offset && offset <= window->offset + window->filled + JUMP_BYTES;
     window->read_ahead = steady ? MIN(MAX(window->read_ahead * 4, SHORT_READ), LONG_READ) : SHORT_READ;
     size_t wanted = MIN(MAX(size, window->read_ahead), file->size - offset);
+    uint64_t ready_end = file->size;
+    if (file->unpacker && !unpacker_provide(file->unpacker, offset, size, &ready_end, &window->failure))
+        return NULL;
+    wanted = MIN(wanted, ready_end - offset);
     if (wanted > window->capacity || !window->bytes) {
         window->capacity = MAX(wanted, LONG_READ);
         window->bytes = memory_resize(window->bytes, window->capacity, 1);

@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+typedef struct Unpacker Unpacker;
+
 typedef struct {
     char *name; // what messages call it
     int descriptor;
@@ -14,11 +16,23 @@ typedef struct {
     bool is_android;
     bool packing_is_cut; // the gzip or zstd data ends too early
     uint64_t epoch_milliseconds;
+    Unpacker *unpacker; // if the bytes behind the descriptor are unpacked only as they are asked for
 } HprofFile;
 
-// A packed file or a pipe ("-" is standard input) is first unpacked into a nameless file in `scratch_folder`.
-// A file of another kind gets an error that says what it is. Returns NULL on failure.
-HprofFile *hprof_file_open(const char *path, const char *scratch_folder, Error *error);
+typedef struct {
+    const char *scratch_folder;
+    // Where a packed dump's seek table (seek_table.h) is kept, or NULL for nowhere.
+    const char *seek_path;
+    // The caller wants only some of the dump, so with a seek table only that is unpacked. Otherwise all of it
+    // is, and a table is kept only if it would hold none of the dump's contents.
+    bool wants_little;
+    unsigned threads;
+} HprofAccess;
+
+// A packed file or a pipe ("-" is standard input) is unpacked into a nameless file in `scratch_folder`. The
+// parts that a killed JVM left beside the file are joined to it. A file of another kind gets an error that
+// says what it is. Returns NULL on failure.
+HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error);
 // Accepts NULL.
 void hprof_file_close(HprofFile *file);
 

@@ -25,7 +25,8 @@ typedef struct {
     Arena arena;
 
     // The dump is opened when a value is first asked for. The path is NULL if the index stands in for it.
-    const char *dump_path, *scratch_folder;
+    const char *dump_path;
+    HprofAccess dump_access;
     HprofFile *dump;
     HprofWindow window;
     Error dump_failure;

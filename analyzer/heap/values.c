@@ -8,7 +8,7 @@
 
 bool values_available(Heap *heap) {
     if (!heap->dump && heap->dump_path && heap->dump_failure.kind == ERROR_NONE)
-        heap->dump = hprof_file_open(heap->dump_path, heap->scratch_folder, &heap->dump_failure);
+        heap->dump = hprof_file_open(heap->dump_path, heap->dump_access, &heap->dump_failure);
     heap->window.file = heap->dump;
     return heap->dump;
 }

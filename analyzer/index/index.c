@@ -94,10 +94,17 @@ static bool is_dump_wanted(const Summary *summary, const IndexOptions *options) 
     return summary->dump_number == (options->dump_number ? options->dump_number : summary->dump_count);
 }
 
+static HprofAccess access_beside(const char *index_path, unsigned threads, Arena *arena) {
+    const char *folder = index_path ? folder_of(index_path, arena) : temporary_folder();
+    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : temporary_folder(),
+                         .seek_path = index_path ? arena_format(arena, "%s.seek", index_path) : NULL,
+                         .threads = threads};
+}
+
 static void attach_dump(Heap *heap, const char *dump_path, const char *index_path) {
-    const char *folder = index_path ? folder_of(index_path, &heap->arena) : temporary_folder();
     heap->dump_path = arena_text(&heap->arena, dump_path);
-    heap->scratch_folder = access(folder, W_OK) == 0 ? folder : temporary_folder();
+    heap->dump_access = access_beside(index_path, heap->threads, &heap->arena);
+    heap->dump_access.wants_little = true;
 }
 
 static Heap *open_existing(const char *index_path, unsigned threads, Error *error) {
@@ -145,8 +152,7 @@ static Heap *open_named_index(const char *path, const IndexOptions *options, Are
 // Takes over the store.
 static Heap *build(const char *dump_path, const char *index_path, Store *store, const BuildOptions *options,
                    Arena *arena, Error *error) {
-    HprofFile *dump =
-        hprof_file_open(dump_path, index_path ? folder_of(index_path, arena) : temporary_folder(), error);
+    HprofFile *dump = hprof_file_open(dump_path, access_beside(index_path, options->threads, arena), error);
     Heap *heap = NULL;
     if (dump && graph_build(dump, options, store, error))
         heap = heap_open(store, options->threads, error);
