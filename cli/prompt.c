@@ -110,7 +110,7 @@ bool prompt_run(Results *results, Heap *heap, Error *error) {
             typed.count = 0;
             fputc('\n', stderr);
         } else if ((line = add_line(&typed, line))) {
-            history(past, &event, H_ENTER, line);
+            if (line[0] != '.') history(past, &event, H_ENTER, line);
             if (path) history(past, &event, H_SAVE, path);
             is_going = obey(results, line);
         }

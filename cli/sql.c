@@ -40,17 +40,14 @@ static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *c
     return ok;
 }
 
-static bool read_script(char *script, Error *error) {
-    size_t count = 0;
-    Stream *stream = stream_open("-", error);
-    bool ok = stream && stream_read(stream, script, LONGEST_SCRIPT + 1, &count, error);
-    stream_close(stream);
-    if (ok && count > LONGEST_SCRIPT)
-        return error_input(error, "standard input: the SQL is longer than %s",
-                           text_bytes(LONGEST_SCRIPT).text);
-    return ok && (strlen(script) == count ||
-                  error_input(error, "standard input: byte %zu is zero; save the SQL as UTF-8 text",
-                              strlen(script)));
+// NULL on failure.
+static char *read_script(Error *error) {
+    size_t size;
+    char *script = stream_read_whole("-", LONGEST_SCRIPT, "SQL", &size, error);
+    if (!script || strlen(script) == size) return script;
+    error_input(error, "standard input: byte %zu is zero; save the SQL as UTF-8 text", strlen(script));
+    free(script);
+    return NULL;
 }
 
 bool command_sql(const Options *options, Reply *reply, Error *error) {
@@ -58,10 +55,9 @@ bool command_sql(const Options *options, Reply *reply, Error *error) {
     Inquiry inquiry = {.sql = options->arguments.count > 1 ? options->arguments.items[1] : NULL};
     if (!inquiry.sql && strcmp(options->arguments.items[0], "-") == 0)
         return error_input(error, "standard input holds the dump, so give the QUERY as an argument");
-    char *script = inquiry.sql || isatty(STDIN_FILENO) ? NULL : memory_new(LONGEST_SCRIPT + 1, 1);
-    if (script) inquiry.sql = script;
-    bool ok = (!script || read_script(script, error)) &&
-              session_answer(options, reply, answer_sql, &inquiry, error);
+    char *script = NULL;
+    if (!inquiry.sql && !isatty(STDIN_FILENO) && !(inquiry.sql = script = read_script(error))) return false;
+    bool ok = session_answer(options, reply, answer_sql, &inquiry, error);
     free(script);
     return ok;
 }

@@ -25,6 +25,12 @@ static const struct {
 // How a plan finds its rows, the best way first.
 typedef enum { BY_EQUAL, BY_NULL, BY_LIKE, BY_GLOB, BY_RANGE, BY_ORDER, BY_SCAN } Access;
 
+// For EXPLAIN QUERY PLAN.
+static const char *const ACCESS_NAMES[] = {
+    [BY_EQUAL] = "lookup", [BY_NULL] = "lookup",    [BY_LIKE] = "pattern", [BY_GLOB] = "pattern",
+    [BY_RANGE] = "range",  [BY_ORDER] = "in order", [BY_SCAN] = "all",
+};
+
 // SQLite carries it from xBestIndex to xFilter as an int.
 typedef union {
     struct {
@@ -175,6 +181,7 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *query) {
     plan_order(table, query, &plan);
     plan_arguments(table, query, &plan);
     query->idxNum = plan.number;
+    query->idxStr = (char *)ACCESS_NAMES[plan.access];
     query->estimatedCost = estimate_rows(table, plan);
     query->estimatedRows = (sqlite3_int64)query->estimatedCost;
     return SQLITE_OK;
@@ -280,6 +287,7 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *unused, int
     cursor->run = (Run){0};
     cursor->keys = (Numbers){0};
     cursor->taken = 0;
+    cursor->is_done = false;
     cursor->is_descending = plan.is_descending;
     cursor->must_test = kind->has && plan.access != BY_SCAN;
     if (kind->choose) kind->choose(cursor, *values);
