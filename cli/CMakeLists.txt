@@ -2,6 +2,7 @@ pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 
 add_library(cli STATIC
   analyze.c
+  check.c
   commands.c
   earlier.c
   explore.c

@@ -178,6 +178,18 @@ const Command COMMANDS[] = {
         .examples = {"heapsift baseline app.hprof -o baseline.json"},
     },
     {
+        .name = "check",
+        .run = command_check,
+        .arguments = "DUMP",
+        .options = "budget baseline gc-log init show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "Hold a dump against a budget, and fail the build if it is broken",
+        .details =
+            "The exit status is 0 if the budget holds, 1 if it is broken, and 2 if a rule cannot be judged.",
+        .examples = {"heapsift check --init app.hprof -o budget.yaml",
+                     "heapsift check app.hprof --budget budget.yaml --baseline baseline.json -o junit.xml"},
+        .has_junit = true,
+    },
+    {
         .name = "help",
         .run = command_help,
         .arguments = "[COMMAND]",

@@ -58,4 +58,5 @@ CommandFunction command_export;
 CommandFunction command_gc;
 CommandFunction command_diff;
 CommandFunction command_baseline;
+CommandFunction command_check;
 CommandFunction command_help;

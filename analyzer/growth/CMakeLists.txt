@@ -3,6 +3,8 @@ add_library(growth STATIC
   baseline.c
   baseline_read.c
   growth.c
+  holder_tree.c
   matching.c
+  owner_sizes.c
 )
 target_link_libraries(growth PUBLIC heap PRIVATE PkgConfig::CJSON)

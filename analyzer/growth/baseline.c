@@ -1,5 +1,6 @@
 #include "analyzer/growth/baseline.h"
 
+#include "analyzer/growth/owner_sizes.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/store/model.h"
@@ -64,6 +65,20 @@ static NamedSizes notable_classes(Heap *heap, Arena *arena) {
     for (const NamedSize *size = all.items; size < all.items + all.count; size++)
         if (size->bytes >= BASELINE_LEAST_BYTES || name_origin(size->name) == ORIGIN_APPLICATION)
             kept.items[kept.count++] = *size;
+    return kept;
+}
+
+static NamedSizes notable_owners(Heap *heap, Arena *arena) {
+    OwnerSizes *owners = owner_sizes_open(heap);
+    NamedSizes kept = {arena_new(arena, owner_sizes_count(owners), sizeof(NamedSize)), 0};
+    for (size_t i = 0; i < owner_sizes_count(owners); i++) owner_sizes_want(owners, i);
+    for (size_t i = 0; i < owner_sizes_count(owners); i++) {
+        uint64_t bytes = owner_sizes_measure(owners, &i, 1).bytes;
+        if (bytes > BASELINE_LEAST_BYTES)
+            kept.items[kept.count++] = (NamedSize){arena_text(arena, owner_sizes_name(owners, i)), 0, bytes};
+    }
+    owner_sizes_close(owners);
+    named_sizes_merge(&kept);
     return kept;
 }
 
@@ -140,7 +155,7 @@ Baseline *baseline_of_heap(Heap *heap, bool with_owners) {
                            .is_complete = summary->is_complete};
     baseline->holdings = notable_holdings(heap, &baseline->arena);
     baseline->classes = notable_classes(heap, &baseline->arena);
-    (void)with_owners;
+    if (with_owners) baseline->owners = notable_owners(heap, &baseline->arena);
     return baseline;
 }
 

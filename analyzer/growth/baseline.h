@@ -36,7 +36,7 @@ typedef struct {
     // examples.
     Holdings holdings;
     NamedSizes classes; // shallow bytes, by stable name
-    NamedSizes owners;  // as owners.h measures them; they have no count of objects
+    NamedSizes owners;  // as owner_sizes.h measures them; they have no count of objects
     Arena arena;
 } Baseline;
 

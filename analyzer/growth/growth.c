@@ -9,7 +9,7 @@
 enum {
     SMALL_FAN = 16, // so few new members are shards or tenants if each has a far larger pile inside
     FAR_LARGER = 8,
-    EXAMPLE_HOLDINGS = 256, // how many of the most grown holdings are searched for examples of classes,
+    EXAMPLE_HOLDINGS = 256, // how many of the most changed holdings are searched for examples of classes,
     EXAMPLE_OBJECTS = 64,   // and how many objects in each
 };
 
@@ -23,23 +23,19 @@ typedef struct {
     bool is_inside_a_pile; // its growth belongs to a holding above
 } Compared;
 
-static bool is_member(LinkKind kind) {
-    return kind == LINK_KEY || kind == LINK_VALUE || kind == LINK_ELEMENT;
-}
-
 static uint64_t count_members(const Holdings *holdings, uint32_t index) {
     const Holding *items = holdings->items;
     uint64_t keys = 0, others = 0;
     for (uint32_t at = items[index].first_child; at; at = items[at].next_sibling)
-        if (is_member(items[at].link.kind))
+        if (link_is_member(items[at].link))
             *(items[at].link.kind == LINK_KEY ? &keys : &others) += items[at].objects - items[at].folded;
     return MAX(keys, others);
 }
 
 // An earlier holding with no partner counts for the nearest one above it that has.
-static Compared *compare_holdings(Growth *growth, const Holdings *earlier, Arena *scratch) {
+static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *earlier, Arena *scratch) {
     const Holdings *later = &growth->holdings;
-    const uint32_t *earlier_of = matching_find(earlier, later, scratch);
+    const uint32_t *earlier_of = matching_find(heap, earlier, later, scratch);
     Compared *compared = arena_new(scratch, later->count, sizeof *compared);
     uint32_t *heirs = arena_new(scratch, earlier->count, sizeof *heirs);
     for (uint32_t i = 0; i < later->count; i++) {
@@ -91,16 +87,17 @@ static void find_insides_of_piles(const Growth *growth, Compared *compared) {
         bool is_in_longer_list = parent->folded > compared[holding->parent].linked_before + SMALL_FAN &&
                                  has_multiplied(growth, compared, holding->parent);
         compared[i].is_inside_a_pile = compared[holding->parent].is_inside_a_pile || is_in_longer_list ||
-                                       (is_member(holding->link.kind) && has_multiplied(growth, compared, i));
+                                       (link_is_member(holding->link) && has_multiplied(growth, compared, i));
     }
 }
 
-// Nobody thinks of a map's values, or of a StringBuilder's array, as an owner apart.
+// Nobody thinks of a map's many values, or of a StringBuilder's array, as an owner apart.
 static bool is_part_of_parent(const Holding *holding) {
     HprofType element_type = class_name_element_type(holding->class_name);
-    return is_member(holding->link.kind) || holding->link.kind == LINK_REFERENT ||
-           (element_type && holding->link.kind == LINK_FIELD &&
-            name_origin(holding->link.name) == ORIGIN_PLATFORM);
+    if (link_is_member(holding->link) || holding->link.kind == LINK_REFERENT)
+        return element_type || holding->objects > SMALL_FAN;
+    return element_type && holding->link.kind == LINK_FIELD &&
+           name_origin(holding->link.name) == ORIGIN_PLATFORM;
 }
 
 static void change_add(Change *sum, Change more) {
@@ -186,10 +183,12 @@ static Map find_examples(Heap *heap, const Growth *growth, const Compared *compa
     for (uint32_t i = 0; i < count; i++) sorted[i] = &compared[i];
     qsort(sorted, count, sizeof *sorted, compare_own_growth);
     Map examples = {0};
-    for (uint32_t i = 0; i < count && sorted[i]->own_delta > 0; i++) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (sorted[i] == compared) continue;
         ObjectIndex example = growth->holdings.items[sorted[i] - compared].example;
         map_put_first(&examples, class_key(heap, example, scratch), example);
-        if (i < EXAMPLE_HOLDINGS) note_insides(heap, example, &examples, scratch);
+        if (i < EXAMPLE_HOLDINGS || i + EXAMPLE_HOLDINGS >= count)
+            note_insides(heap, example, &examples, scratch);
     }
     return examples;
 }
@@ -226,7 +225,7 @@ Growth growth_measure(Heap *later, const Baseline *earlier) {
     growth.holdings = holdings_load(later, &growth.arena);
     growth.totals_before = arena_new(&growth.arena, growth.holdings.count, sizeof *growth.totals_before);
     Arena scratch = {0};
-    Compared *compared = compare_holdings(&growth, &earlier->holdings, &scratch);
+    Compared *compared = compare_holdings(&growth, later, &earlier->holdings, &scratch);
     find_insides_of_piles(&growth, compared);
     // A holding that was just too small for the baseline must not pass for growth.
     find_owners(&growth, compared,

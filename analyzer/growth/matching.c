@@ -1,13 +1,15 @@
 #include "analyzer/growth/matching.h"
 
+#include "analyzer/growth/baseline.h"
 #include "analyzer/heap/names.h"
 
 // From the most telling to the least.
 typedef enum { SAME_CHAIN, SAME_PLACE, SAME_FIELD, SAME_CLASS, LIKENESS_COUNT } Likeness;
 
-enum { NO_KEY = 0 };
+enum { NO_KEY = 0, FEW_OBJECTS = 16 };
 
 typedef struct {
+    Heap *heap; // the later one
     const Holdings *earlier, *later;
     uint32_t *earlier_of, *later_of;
     // The earlier holdings with one key are a list, the largest first.
@@ -27,11 +29,17 @@ static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t paren
              class_key = map_text_key(holding->class_name);
     bool is_named = link.kind == LINK_STATIC || link.kind == LINK_THREAD_LOCAL ||
                     (link.kind == LINK_FIELD && name_origin(link.name) != ORIGIN_PLATFORM);
+    // The fields of many objects go with those objects, wherever they are counted.
+    if (likeness > SAME_PLACE && link.kind == LINK_FIELD && holding->objects - holding->folded > FEW_OBJECTS)
+        return NO_KEY;
     switch (likeness) {
     case SAME_CHAIN: return parent == NO_HOLDING ? NO_KEY : mix(mix(link_key, parent), class_key);
     case SAME_PLACE: return parent == NO_HOLDING ? NO_KEY : mix(link_key, parent);
     case SAME_FIELD: return is_named ? link_key : NO_KEY;
-    default: return class_key;
+    default:
+        // Any two lists are alike, so only the same size to the byte tells that they are the same.
+        return mix(class_key,
+                   name_origin(holding->class_name) == ORIGIN_PLATFORM ? holding->total[MEASURE_BYTES] : 0);
     }
 }
 
@@ -51,28 +59,27 @@ static uint32_t *largest_first(const Holdings *holdings, Arena *arena) {
     return order;
 }
 
-// Objects that only changed their charge are still in their old holder, which is thus no smaller. Objects
-// that were moved from a queue to a list have left the queue, and that is growth of the list.
+// Members that only changed their charge are still in their old holder, or that is gone. Members that were
+// moved from a queue to a list have left the queue, and that is growth of the list.
 static bool is_still_held(const Matcher *matcher, const Holding *old) {
-    uint32_t parent_now = matcher->later_of[old->parent];
-    return parent_now == NO_HOLDING || old->link.kind < LINK_KEY || old->link.kind > LINK_ELEMENT ||
-           matcher->later->items[parent_now].own[MEASURE_BYTES] * 2 >
-               matcher->earlier->items[old->parent].own[MEASURE_BYTES];
+    uint32_t holder = matcher->later_of[old->parent];
+    if (holder == NO_HOLDING || !link_is_member(old->link)) return true;
+    uint64_t each = (old->objects - old->folded) / MAX(matcher->earlier->items[old->parent].objects, 1);
+    return collection_size(matcher->heap, matcher->later->items[holder].example) * 2 > (int64_t)each;
 }
 
 // The other half of that: the new holder had room for them before.
 static bool was_already_held(const Matcher *matcher, const Holding *holding, const Holding *old) {
     enum { LEAST_REFERENCE_BYTES = 4 };
-    if (holding->link.kind < LINK_KEY || holding->link.kind > LINK_ELEMENT)
-        return holding->objects == old->objects &&
-               (name_origin(holding->class_name) != ORIGIN_PLATFORM ||
-                holding->total[MEASURE_BYTES] == old->total[MEASURE_BYTES]);
-    uint32_t parent_then = matcher->earlier_of[holding->parent];
-    // A collection too small to be in the baseline can only be judged by what it has now.
-    if (parent_then == NO_HOLDING) return holding->total[MEASURE_BYTES] == old->total[MEASURE_BYTES];
-    uint64_t room = matcher->earlier->items[parent_then].own[MEASURE_BYTES];
-    return room >= (old->objects - old->folded) * LEAST_REFERENCE_BYTES &&
-           room * 4 > matcher->later->items[holding->parent].own[MEASURE_BYTES];
+    if (!link_is_member(holding->link)) return holding->objects == old->objects;
+    uint32_t holder = matcher->earlier_of[holding->parent];
+    uint64_t room_now = matcher->later->items[holding->parent].own[MEASURE_BYTES];
+    // A holder that is not in the baseline was either too small for it, or is new.
+    if (holder == NO_HOLDING)
+        return holding->total[MEASURE_BYTES] == old->total[MEASURE_BYTES] &&
+               room_now < baseline_least_holding(matcher->earlier->items->total[MEASURE_BYTES]);
+    uint64_t room = matcher->earlier->items[holder].own[MEASURE_BYTES];
+    return room >= (old->objects - old->folded) * LEAST_REFERENCE_BYTES && room * 4 > room_now;
 }
 
 static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
@@ -85,10 +92,12 @@ static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
     map_put(&matcher->first_with_key, key + likeness, first);
     if (first == NO_HOLDING) return false;
     const Holding *old = &matcher->earlier->items[first];
-    if (likeness == SAME_CLASS && !(is_still_held(matcher, old) && was_already_held(matcher, holding, old)))
-        return false;
+
     // A small holding may be missing from the baseline for being small, and has no claim to a large one.
     if (likeness > SAME_PLACE && holding->total[MEASURE_BYTES] * 4 < old->total[MEASURE_BYTES]) return false;
+
+    if (likeness == SAME_CLASS && !(was_already_held(matcher, holding, old) && is_still_held(matcher, old)))
+        return false;
     matcher->earlier_of[index] = first;
     matcher->later_of[first] = index;
     return true;
@@ -115,8 +124,9 @@ static uint32_t *only_the_tops_paired(uint32_t count, Arena *arena) {
     return partners;
 }
 
-uint32_t *matching_find(const Holdings *earlier, const Holdings *later, Arena *arena) {
-    Matcher matcher = {.earlier = earlier,
+uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holdings *later, Arena *arena) {
+    Matcher matcher = {.heap = later_heap,
+                       .earlier = earlier,
                        .later = later,
                        .earlier_of = only_the_tops_paired(later->count, arena),
                        .later_of = only_the_tops_paired(earlier->count, arena)};

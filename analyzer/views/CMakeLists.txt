@@ -1,5 +1,6 @@
 add_library(views STATIC
   dominators.c
+  gate.c
   gc.c
   growth.c
   heap.c
@@ -16,6 +17,7 @@ add_library(views STATIC
 )
 target_link_libraries(views PUBLIC
   diagnose
+  gate
   gclog
   growth
   report

@@ -12,10 +12,10 @@ endfunction()
 
 heapsift_fuzzer(gc_log views)
 
-# These two also run in CI, as replay_NAME on seeded inputs.
+# These also run in CI, as replay_NAME on seeded inputs.
 add_library(fuzz_support STATIC fuzz.c)
 target_link_libraries(fuzz_support PUBLIC cli)
-foreach(name hprof index)
+foreach(name hprof index budget baseline)
   heapsift_fuzzer(${name} fuzz_support)
   add_executable(replay_${name} replay.c)
   target_link_libraries(replay_${name} PRIVATE fuzz_${name}_code)

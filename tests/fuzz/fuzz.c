@@ -23,12 +23,14 @@ static const char *const QUESTIONS[] = {
     "object FILE ADDRESS",
     "diff FILE FILE",
     "baseline FILE",
+    "check FILE --init",
 };
 
 static char folder[PATH_MAX];
 
 static void remove_folder(void) {
     unlink(FUZZ_DUMP);
+    unlink(FUZZ_INPUT);
     unlink(FUZZ_INDEX);
     rmdir(folder);
 }
@@ -46,12 +48,28 @@ void fuzz_write(const char *name, const void *bytes, size_t size) {
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) abort();
 }
 
+void fuzz_copy_dump(void) {
+    static uint8_t dump[1 << 20];
+    static size_t size;
+    if (size > 0) return;
+    FILE *file = fopen(getenv("HEAPSIFT_FUZZ_DUMP"), "r");
+    if (!file) abort();
+    fuzz_write(FUZZ_DUMP, dump, size = fread(dump, 1, sizeof dump, file));
+    fclose(file);
+}
+
 void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t choice) {
+    Arena arena = {0};
+    fuzz_run(arena_format(&arena, "%s --model %s", QUESTIONS[choice % COUNT_OF(QUESTIONS)], model), path,
+             address, choice / COUNT_OF(QUESTIONS));
+    arena_destroy(&arena);
+}
+
+void fuzz_run(const char *question, const char *path, uint64_t address, size_t format) {
     static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
     Arena arena = {0};
     ARRAY(char *) words = {0};
-    char *line = arena_format(&arena, "heapsift %s --model %s --top 20 --threads 1",
-                              QUESTIONS[choice % COUNT_OF(QUESTIONS)], model);
+    char *line = arena_format(&arena, "heapsift %s --top 20 --threads 1", question);
     while (line) {
         char *word = strsep(&line, " ");
         if (strcmp(word, "FILE") == 0) word = arena_text(&arena, path);
@@ -63,7 +81,7 @@ void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t cho
     if (!options_parse(&options, (int)words.count, words.items, &error)) abort();
     const Command *command = command_named(options.arguments.items[0], &error);
     memmove(options.arguments.items, options.arguments.items + 1, --options.arguments.count * sizeof(char *));
-    options.format = FORMATS[choice / COUNT_OF(QUESTIONS) % COUNT_OF(FORMATS)];
+    options.format = FORMATS[format % COUNT_OF(FORMATS)];
 
     Reply reply = {.document = doc_create(), .target = {.stream = fopen("/dev/null", "w"), .width = 80}};
     if (command->run(&options, &reply, &error)) {

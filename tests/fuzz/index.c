@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_DUMP_BYTES = 1 << 20, MOST_EDITS = 12 };
+enum { MOST_EDITS = 12 };
 
 typedef struct {
     uint8_t kind, target, position, value;
@@ -26,11 +26,7 @@ static struct {
 } original;
 
 static void remember_original(void) {
-    static uint8_t dump[MOST_DUMP_BYTES];
-    FILE *file = fopen(getenv("HEAPSIFT_FUZZ_DUMP"), "r");
-    if (!file) abort();
-    fuzz_write(FUZZ_DUMP, dump, fread(dump, 1, sizeof dump, file));
-    fclose(file);
+    fuzz_copy_dump();
     Error error;
     Heap *heap = index_open(FUZZ_DUMP, &(IndexOptions){.threads = 1}, &error);
     if (!heap) abort();

@@ -1,17 +1,20 @@
-"""A short run of the fuzzers of dumps and indexes, on seeded inputs. For a long one:
+"""A short run of the fuzzers of dumps, indexes, budgets and baselines, on seeded inputs. For a long one:
 
     CC=clang cmake -B build-fuzz -DHEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
-    cmake --build build-fuzz --target fuzz_hprof fuzz_index
+    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline
     mkdir /tmp/dumps /tmp/edits && python3 tests/support/handmade.py /tmp/dumps
     build-fuzz/fuzz_hprof /tmp/dumps -artifact_prefix=/tmp/
     HEAPSIFT_FUZZ_DUMP=/tmp/dumps/shop-8-2.hprof build-fuzz/fuzz_index /tmp/edits -max_len=50 -artifact_prefix=/tmp/
+
+fuzz_budget and fuzz_baseline take the same variable, and a folder with a budget or a baseline to start from.
 """
 
 import os
 import random
+import re
 import unittest
 
-from support import BUILD, handmade, run, scratch
+from support import BUILD, FIXTURES, handmade, run, scratch
 
 
 def replay(fuzzer, inputs, **environment):
@@ -24,6 +27,15 @@ def replay(fuzzer, inputs, **environment):
 
 def some_bytes(chance, count):
     return bytes(chance.randrange(256) for _ in range(count))
+
+
+def with_pieces_moved(chance, text):
+    """Swaps numbers and words about, which mostly keeps the syntax, and now and then breaks a byte."""
+    pieces = re.split(rb"([\w.%$*-]+)", text)
+    for _ in range(chance.randrange(1, 4)):
+        pieces[chance.randrange(1, len(pieces), 2)] = chance.choice(
+            [chance.choice(pieces), chance.choice(pieces[1::2]), b"0", b"1", b"9" * 15, b"1e999", some_bytes(chance, 1)])
+    return b"".join(pieces)
 
 
 class Seeded(unittest.TestCase):
@@ -47,3 +59,13 @@ class Seeded(unittest.TestCase):
         chance, dump = random.Random(2), scratch() / "shop.hprof"
         dump.write_bytes(handmade.shop().whole())
         replay("index", [some_bytes(chance, chance.randrange(6, 50)) for _ in range(200)], HEAPSIFT_FUZZ_DUMP=str(dump))
+
+    def test_budgets_and_baselines(self):
+        chance, dump = random.Random(3), scratch() / "shop.hprof"
+        dump.write_bytes(handmade.shop().whole())
+        budget = b"""heap: {max: 1KB, max_growth: 5%}
+classes: [{match: shop.Order, max_instances: 1, max_retained: 10}]
+owners: [{match: "shop.*", max_retained: 0, max_growth: 0, optional: true}]
+fail_on: [leak]"""
+        for fuzzer, text in ("budget", budget), ("baseline", (FIXTURES / "gate/baseline-1.json").read_bytes()):
+            replay(fuzzer, [with_pieces_moved(chance, text) for _ in range(150)], HEAPSIFT_FUZZ_DUMP=str(dump))

@@ -1,0 +1,12 @@
+// What the instances of a group of classes amount to, and an instance that shows why.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+// For each class, whether it or one of its superclasses matches. Fails, with a suggestion, if none does.
+bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *error);
+uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen);
+// An instance that another one dominates is in that one's size already, and is not added again.
+uint64_t class_sizes_retained(Heap *heap, const bool *is_chosen, ObjectIndex *largest);
+// An instance on the chain that holds most of them, and how many that are. NO_OBJECT if there is none.
+ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *count);

@@ -1,0 +1,144 @@
+#include "analyzer/gate/first_budget.h"
+
+#include "analyzer/gate/class_sizes.h"
+#include "analyzer/growth/baseline.h"
+#include "analyzer/growth/owner_sizes.h"
+#include "analyzer/heap/names.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    KB = 1024,
+    MB = KB * KB,
+    MOST_OWNERS = 20,
+    MOST_CLASSES = 5,
+    LEAST_INSTANCES = 100,
+
+    LEAST_OWNER_ROOM = 256 * KB, // a small owner may come and go by far more than a quarter
+};
+
+// A quarter more, or `least_room` if that is more, rounded up to two digits of `unit`.
+static uint64_t with_room(uint64_t amount, uint64_t least_room, uint64_t unit) {
+    uint64_t units = (amount + MAX(amount / 4, least_room) + unit - 1) / unit, step = 1;
+    while (units / step >= 100) step *= 10;
+    return (units + step - 1) / step * step;
+}
+
+static const char *size_with_room(uint64_t bytes, uint64_t least_room, Arena *arena) {
+    bool is_large = bytes >= 8 * (uint64_t)MB;
+    return arena_format(arena, "%" PRIu64 "%s", with_room(bytes, least_room, is_large ? MB : KB),
+                        is_large ? "MB" : "KB");
+}
+
+// A name of the application's own source, which needs no escaping in YAML and is no pattern.
+static bool is_fit_to_name(const char *name) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$";
+    enum { LONGEST = 300 };
+    return name_origin(name) == ORIGIN_APPLICATION && !name[strspn(name, PLAIN)] && strlen(name) < LONGEST &&
+           !strstr(name, "$$");
+}
+
+static int compare_bytes(const void *left_item, const void *right_item) {
+    const NamedSize *left = left_item, *right = right_item;
+    return left->bytes != right->bytes ? COMPARE(right->bytes, left->bytes) : strcmp(left->name, right->name);
+}
+
+// A name without a package also matches its namesakes in packages, so the limit is set as the gate measures
+// it.
+static uint64_t measure_as_pattern(OwnerSizes *owners, const char *pattern) {
+    ARRAY(size_t) matched = {0};
+    for (size_t i = 0; i < owner_sizes_count(owners); i++)
+        if (name_matches_member(pattern, owner_sizes_name(owners, i))) ARRAY_PUSH(&matched, i);
+    uint64_t bytes = owner_sizes_measure(owners, matched.items, matched.count).bytes;
+    free(matched.items);
+    return bytes;
+}
+
+// Collections are taken even when empty, since that is where the next leak will be.
+static NamedSizes choose_owners(Heap *heap, OwnerSizes *owners, Arena *arena) {
+    NamedSizes chosen = {arena_new(arena, owner_sizes_count(owners), sizeof(NamedSize)), 0};
+    for (size_t i = 0; i < owner_sizes_count(owners); i++) owner_sizes_want(owners, i);
+    for (size_t i = 0; i < owner_sizes_count(owners); i++) {
+        const char *name = owner_sizes_name(owners, i);
+        if (!is_fit_to_name(name) || strchr(strrchr(name, '.'), '$')) continue;
+        OwnerSize size = owner_sizes_measure(owners, &i, 1);
+        if (size.target != NO_OBJECT && size.link.kind != LINK_LOCAL && owner_size_is_of_few(size) &&
+            (size.bytes > BASELINE_LEAST_BYTES ||
+             is_collection(collection_kind(heap, heap_class_index(heap, size.target)))))
+            chosen.items[chosen.count++] = (NamedSize){name, 0, size.bytes};
+    }
+    ARRAY_SORT(&chosen, compare_bytes);
+    chosen.count = MIN(chosen.count, MOST_OWNERS);
+    return chosen;
+}
+
+static const char *owner_rules(Heap *heap, bool with_growth, Arena *arena) {
+    OwnerSizes *owners = owner_sizes_open(heap);
+    NamedSizes chosen = choose_owners(heap, owners, arena);
+    const char *text = chosen.count ? "owners:\n" : "";
+    for (const NamedSize *owner = chosen.items; owner < chosen.items + chosen.count; owner++) {
+        uint64_t bytes = measure_as_pattern(owners, owner->name);
+        const char *growth = bytes / 10 > LEAST_OWNER_ROOM ? ", max_growth: 10%" : ", max_growth: 256KB";
+        text = arena_format(arena, "%s  - {match: \"%s\", max_retained: %s%s}  # %s\n", text, owner->name,
+                            size_with_room(bytes, LEAST_OWNER_ROOM, arena), with_growth ? growth : "",
+                            text_bytes(bytes).text);
+    }
+    owner_sizes_close(owners);
+    return text;
+}
+
+static const char *class_rules(Heap *heap, Arena *arena) {
+    NamedSizes classes = named_sizes_of_classes(heap, arena);
+    ARRAY_SORT(&classes, compare_bytes);
+    const char *text = "";
+    for (size_t i = 0, written = 0; i < classes.count && written < MOST_CLASSES; i++) {
+        const char *name = classes.items[i].name;
+        Error ignored;
+        const bool *is_chosen = classes.items[i].objects >= LEAST_INSTANCES && is_fit_to_name(name)
+                                    ? class_sizes_choose(heap, name, arena, &ignored)
+                                    : NULL;
+        if (!is_chosen) continue;
+        uint64_t instances = class_sizes_instances(heap, is_chosen);
+        text = arena_format(arena, "%s  - {match: \"%s\", max_instances: %" PRIu64 "}  # %s\n",
+                            written++ ? text : "classes:\n", name, with_room(instances, LEAST_INSTANCES, 1),
+                            text_count(instances).text);
+    }
+    return text;
+}
+
+// Times vary far more than sizes do on a shared CI machine.
+static const char *gc_rules(const Pauses *pauses, Arena *arena) {
+    enum { LEAST_MILLISECONDS = 200, TIMES = 3, LEAST_PERCENT_ROOM = 10 };
+    const char *text = arena_format(arena, "gc:\n  max_full_gcs: %" PRIu64 "  # %" PRIu64 "\n",
+                                    with_room(pauses->full_gcs, pauses->full_gcs > 0, 1), pauses->full_gcs);
+    if (pauses->summary->pauses > 0)
+        text = arena_format(arena, "%s  max_pause: %.0fms  # %s\n", text,
+                            fmax(ceil(pauses->longest.duration * 100 * TIMES) * 10, LEAST_MILLISECONDS),
+                            text_duration(pauses->longest.duration).text);
+    double lost = (1 - pauses->throughput) * 100,
+           least = floor(100 - fmax(2 * lost, lost + LEAST_PERCENT_ROOM));
+    if (least > 0)
+        text = arena_format(arena, "%s  min_throughput: %.0f%%  # %s\n", text, least,
+                            text_percent(pauses->throughput).text);
+    return text;
+}
+
+const char *first_budget(Heap *heap, bool with_growth, const Pauses *pauses, Arena *arena) {
+    uint64_t bytes = summary_bytes(&heap->summary);
+    return arena_format(arena,
+                        "# A memory budget for `heapsift check`. The comments give what was measured.\n"
+                        "version: 1\n"
+                        "heap:\n"
+                        "  max: %s  # %s\n"
+                        "  %s\n"
+                        "%s%s%s"
+                        "# fail_on: [leak]\n",
+                        size_with_room(bytes, MB, arena), text_bytes(bytes).text,
+                        with_growth ? "max_growth: 5%" : "# max_growth: 5%  # needs --baseline",
+                        owner_rules(heap, with_growth, arena), class_rules(heap, arena),
+                        pauses ? gc_rules(pauses, arena)
+                               : "# gc: {max_pause: 200ms, max_full_gcs: 0}  # needs --gc-log\n");
+}

@@ -1,0 +1,40 @@
+// Holds a dump against a budget. A rule that cannot be judged is an error, never a pass.
+#pragma once
+
+#include "analyzer/gate/budget.h"
+#include "analyzer/gate/pauses.h"
+#include "analyzer/growth/baseline.h"
+#include "analyzer/heap/chain.h"
+
+// What the rules may need besides the dump.
+typedef struct {
+    const char *dump_name;
+    const Baseline *baseline; // with its owners, if the budget asks about their growth; or NULL
+    const Pauses *pauses;     // or NULL
+    bool show_values;
+} GateInputs;
+
+typedef struct {
+    const Rule *rule;
+    bool has_passed;
+    bool is_unmatched;   // an optional rule whose pattern matches nothing
+    double actual;       // in the rule's unit
+    const char *verdict; // in its place, for a rule on the verdict
+    const char *remark;  // prose with `code` in it, or NULL
+    // What is behind a failure: the field or method, or NULL, and a chain, which may have no steps.
+    const char *owner;
+    Chain chain;
+} Outcome;
+
+typedef struct {
+    Outcome *outcomes; // one for each rule
+    size_t count, failures;
+    Arena arena;
+} Gate;
+
+bool gate_has_rule(const Budget *budget, RuleKind kind);
+// Fails if a rule needs a baseline or a log that is not given. Ask this before the long work.
+bool gate_check_inputs(const Budget *budget, bool has_baseline, bool has_logs, Error *error);
+// Destroy the gate after a failure too. The outcomes point into the budget.
+bool gate_run(Gate *gate, Heap *heap, const Budget *budget, GateInputs inputs, Error *error);
+void gate_destroy(Gate *gate);

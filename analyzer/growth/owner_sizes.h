@@ -1,0 +1,41 @@
+// The exact size of an owner: a field, over all objects that have it, or the locals of a method.
+//
+// Dominators would make a map weigh nothing as soon as a local or a second field refers to it too, and
+// holdings charge it to only one of them. A budget needs a size that sharing cannot hide. So an owner's size
+// is that of the objects it refers to and of all that they hold, each counted once, where an object holds
+//   - what is charged to it (COLUMN_HOLDER), which includes all that it dominates;
+//   - its members, if it is a collection or an array, and its values in all threads, if it is a ThreadLocal;
+//   - every collection, array and string that it refers to, and every object that is charged to a local.
+// References to other shared objects, such as a service, are not followed, nor those that lead back up to an
+// object that has the field.
+#pragma once
+
+#include "analyzer/heap/links.h"
+
+typedef struct OwnerSizes OwnerSizes;
+
+typedef struct {
+    uint64_t bytes, references;
+    // The reference that holds most. The objects are NO_OBJECT if there is none.
+    ObjectIndex source, target;
+    Link link;
+} OwnerSize;
+
+// Whether it is a field of a few objects, such as a service's, rather than one that every entry of a map has.
+static inline bool owner_size_is_of_few(OwnerSize size) {
+    return size.references <= 16;
+}
+
+// Lists the owners, which is quick. The fields inside collections and strings are none.
+OwnerSizes *owner_sizes_open(Heap *heap);
+// Accepts NULL.
+void owner_sizes_close(OwnerSizes *owners);
+
+size_t owner_sizes_count(const OwnerSizes *owners);
+// "com.acme.OrderService.byId"; it lives until owner_sizes_close().
+const char *owner_sizes_name(const OwnerSizes *owners, size_t owner);
+
+// Announce every owner before the first is measured: one pass over the heap then serves them all.
+void owner_sizes_want(OwnerSizes *owners, size_t owner);
+// Of those owners together.
+OwnerSize owner_sizes_measure(OwnerSizes *owners, const size_t *chosen, size_t count);

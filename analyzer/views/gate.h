@@ -1,0 +1,7 @@
+// The report of `check`: every rule with its limit and its actual value, then what is behind each failure.
+#pragma once
+
+#include "analyzer/gate/gate.h"
+#include "analyzer/views/heap.h"
+
+void view_gate(DocNode *parent, Heap *heap, const Gate *gate);

@@ -1,0 +1,4 @@
+heapsift_end_to_end_test(gate_budget_input test_budget_input.py)
+heapsift_end_to_end_test(gate_check test_check.py)
+heapsift_end_to_end_test(gate_growth test_growth.py)
+heapsift_end_to_end_test(gate_sizes test_sizes.py)

@@ -1,0 +1,94 @@
+"""What the gate takes for the size of an owner and of a class."""
+
+import random
+import unittest
+
+from gate_support import KB, check, java, saved, sizes
+from support import handmade, heapsift_json, scratch
+
+BLOCK = 100 * KB
+
+
+class SharedObjects(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.dump = scratch() / "sharing.hprof"
+        java("Sharing", cls.dump)
+
+    def assert_blocks(self, section, expected):
+        measured = sizes(self.dump, section, "max_retained", list(expected))
+        for pattern, blocks in expected.items():
+            with self.subTest(pattern):
+                self.assertGreaterEqual(measured[pattern], blocks * BLOCK)
+                self.assertLess(measured[pattern], blocks * BLOCK + 2 * KB)
+
+    def test_sharing_hides_nothing(self):
+        self.assert_blocks("owners", {
+            "Sharing.first": 3, "Sharing.second": 3, "Sharing.view": 3, "Sharing.byAge": 4, "Sharing.byName": 4,
+            "Sharing.alsoLocal": 6, "Sharing.buffer": 1, "Sharing.boxedBuffer": 1, "Sharing.outer": 1,
+            "Sharing.perThread": 5})
+
+    def test_back_pointers_services_and_weak_keys_are_not_counted(self):
+        self.assert_blocks("owners", {"Sharing.Service.small": 2, "Sharing.pointers": 1, "Sharing.weakKeys": 0,
+                                      "Sharing.service": 11})
+
+    def test_an_object_counts_once(self):
+        self.assert_blocks("owners", {"Sharing.by*": 4, "Sharing.Link.next": 6, "Sharing.Link.*": 7})
+        self.assert_blocks("classes", {"Sharing.Link": 7, "Sharing.Service": 11})
+        # 31 items, of which 11 are inside the service.
+        self.assert_blocks("classes", {"com.acme.Sharing$*e*": 31})
+
+    def test_null_and_empty_owners_pass(self):
+        report = check(self.dump, "owners: [{match: Sharing.missing, max_retained: 0},"
+                                  " {match: Sharing.empty, max_retained: 100}]")
+        self.assertEqual([rule["passed"] for rule in report["rules"]], [True, True])
+
+    def test_a_primitive_field_is_no_owner(self):
+        self.assertIn("no reference field", check(self.dump, "owners: [{match: Sharing.number, max_retained: 0}]", status=2))
+
+    def test_subclasses_count(self):
+        self.assertEqual(sizes(self.dump, "classes", "max_instances", ["Sharing.Session"]), {"Sharing.Session": 3})
+
+    def test_classes_agree_with_the_histogram(self):
+        rows = {row["class"]: row for row in heapsift_json("histogram", self.dump, "--top", 0)["rows"]}
+        names = ["com.acme.Sharing$Item", "java.lang.String", "java.util.concurrent.ConcurrentHashMap", "byte[]"]
+        for key, column in ("max_retained", "retained"), ("max_instances", "instances"):
+            self.assertEqual(sizes(self.dump, "classes", key, names), {name: rows[name][column] for name in names})
+
+    def test_the_chain_goes_through_the_field_that_was_named(self):
+        for field in "first", "second":
+            rule, = check(self.dump, f"owners: [{{match: Sharing.{field}, max_retained: 1KB}}]", status=1)["rules"]
+            self.assertEqual((rule["owner"], rule["chain"][-1]["via"]),
+                             (f"com.acme.Sharing.{field}", f"static Sharing.{field}"))
+
+
+class RandomGraphs(unittest.TestCase):
+    def test_among_arrays_an_owner_has_all_that_it_reaches(self):
+        for seed in range(12):
+            chance, dump = random.Random(seed), handmade.Dump()
+            dump.define("java/lang/Class")
+            dump.define("[Ljava/lang/Object;")
+            count = chance.choice([20, 200, 1500])
+            addresses = [dump.last_id + 0x48 * (1 + number) for number in range(count)]
+            edges = {address: chance.choices(addresses, k=chance.choice([0, 0, 1, 1, 2, 3])) for address in addresses}
+            for address in addresses:
+                self.assertEqual(dump.array(*edges[address]), address)
+            fields = {f"{group}{number}": chance.choice(addresses) for group in "ab" for number in range(8)}
+            dump.define("shop/Shop", statics=fields)
+            dump.root(5, dump.class_id("shop/Shop"))
+            path = saved(dump.whole(), "graph.hprof")
+            rows = heapsift_json("sql", path, "SELECT address + 0 AS number, shallow FROM objects", "--top", 0)["rows"]
+            shallow = {row["number"]: row["shallow"] for row in rows}
+
+            def reached(starts):
+                seen, waiting = set(), list(starts)
+                while waiting:
+                    address = waiting.pop()
+                    if address not in seen:
+                        seen.add(address)
+                        waiting += edges[address]
+                return sum(shallow[address] for address in seen)
+
+            expected = {f"shop.Shop.{name}": reached([address]) for name, address in fields.items()}
+            expected["shop.Shop.a*"] = reached(address for name, address in fields.items() if name[0] == "a")
+            self.assertEqual(sizes(path, "owners", "max_retained", list(expected)), expected, f"seed {seed}")
