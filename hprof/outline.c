@@ -3,10 +3,7 @@
 #include "hprof/names.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LENGTH_AT = 5 };
 // Longer names are cut. Any number of classes and fields may share one, and the index has a copy for each.
@@ -126,24 +123,16 @@ static bool walk_records(Walk *walk, Error *error) {
     return error->kind == ERROR_NONE;
 }
 
-// Recent JVMs write the heap data to NAME.p0, NAME.p1 and so on, and append those to the file at the end.
-static bool refuse_without_heap(const HprofFile *file, Error *error) {
-    char part[PATH_MAX];
-    snprintf(part, sizeof part, "%s.p0", file->name);
-    const char *cause =
-        access(part, F_OK) == 0
-            ? "the JVM has not joined the parts (.p0, .p1) beside it. If it still runs, wait; if it "
-              "was killed, take another dump and give it time to finish"
-            : "the dump was truncated while it was written or copied";
-    return error_input(error, "%s: offset %" PRIu64 ": the file ends before any heap data; %s", file->name,
-                       file->size, cause);
-}
-
 bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned dump_number, Error *error) {
     *outline = (HprofOutline){.window = {.file = file}};
     Walk walk = {.outline = outline, .wanted_dump = dump_number};
     if (!walk_records(&walk, error)) return false;
-    if (outline->dump_count == 0) return refuse_without_heap(file, error);
+    if (outline->dump_count == 0)
+        return error_input(error,
+                           "%s: offset %" PRIu64
+                           ": the file ends before any heap data; the dump was truncated "
+                           "while it was written or copied",
+                           file->name, file->size);
     if (dump_number > outline->dump_count)
         return error_input(error, "%s: there is no dump %u; the file holds %u", file->name, dump_number,
                            outline->dump_count);

@@ -66,6 +66,15 @@ static void add_class_roots(Gathering *gathering, const Survey *survey) {
     }
 }
 
+// A dump may name a class that it does not describe.
+static const char *frame_class_name(Catalog *catalog, const HprofFrame *frame) {
+    HprofId id = map_get(&catalog->outline->class_ids, frame->class_serial);
+    ClassIndex klass = catalog_class(catalog, id);
+    const char *name = klass == NO_CLASS ? hprof_outline_class_name(catalog->outline, id, &catalog->arena)
+                                         : catalog->classes.items[klass].name;
+    return name ? name : "unknown";
+}
+
 static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_serial) {
     Catalog *catalog = gathering->catalog;
     // A thread has a trace of its own. Were one shared by many, the frames could outgrow the file.
@@ -74,9 +83,7 @@ static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_seri
     uint32_t count;
     HprofFrame *records = hprof_outline_trace(catalog->outline, trace_serial, &count);
     for (const HprofFrame *record = records; record < records + count; record++) {
-        ClassIndex klass =
-            catalog_class(catalog, map_get(&catalog->outline->class_ids, record->class_serial));
-        Frame frame = {.class_name = klass == NO_CLASS ? "unknown" : catalog->classes.items[klass].name,
+        Frame frame = {.class_name = frame_class_name(catalog, record),
                        .method = catalog_symbol(catalog, record->method),
                        .file = catalog_symbol(catalog, record->source_file),
                        .line = record->line};

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// FILE and ADDRESS are filled in.
+// FILE and ADDRESS are filled in, and a query is one word.
 static const char *const QUESTIONS[] = {
     "analyze FILE --show-values",
     "analyze FILE --baseline FILE",
@@ -21,6 +21,16 @@ static const char *const QUESTIONS[] = {
     "paths FILE ADDRESS --show-values",
     "paths FILE --class *",
     "object FILE ADDRESS",
+    "threads FILE --show-values",
+    "threads FILE main",
+    "loaders FILE",
+    "waste FILE --show-values",
+    "redact FILE -o /dev/null",
+    "sql FILE SELECT *, size(address), string(address), field(address, 'next.name') FROM objects",
+    "sql FILE SELECT * FROM refs UNION ALL SELECT r.* FROM objects JOIN refs r ON target = address",
+    "sql FILE SELECT e.* FROM instances('java.util.*') i, entries(i.address) e",
+    "sql FILE SELECT count(*) FROM objects o, retained_set(o.address) WHERE o.dominator IS NULL",
+    "sql FILE SELECT p.* FROM instances('shop.*') i, root_path(i.address) p",
     "diff FILE FILE",
     "baseline FILE",
     "check FILE --init",
@@ -60,7 +70,7 @@ void fuzz_copy_dump(void) {
 
 void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t choice) {
     Arena arena = {0};
-    fuzz_run(arena_format(&arena, "%s --model %s", QUESTIONS[choice % COUNT_OF(QUESTIONS)], model), path,
+    fuzz_run(arena_format(&arena, "--model %s %s", model, QUESTIONS[choice % COUNT_OF(QUESTIONS)]), path,
              address, choice / COUNT_OF(QUESTIONS));
     arena_destroy(&arena);
 }
@@ -69,9 +79,9 @@ void fuzz_run(const char *question, const char *path, uint64_t address, size_t f
     static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
     Arena arena = {0};
     ARRAY(char *) words = {0};
-    char *line = arena_format(&arena, "heapsift %s --top 20 --threads 1", question);
+    char *line = arena_format(&arena, "heapsift --top 20 --threads 1 %s", question);
     while (line) {
-        char *word = strsep(&line, " ");
+        char *word = strsep(&line, text_starts_with(line, "SELECT") ? "" : " ");
         if (strcmp(word, "FILE") == 0) word = arena_text(&arena, path);
         if (strcmp(word, "ADDRESS") == 0) word = arena_text(&arena, text_address(address).text);
         ARRAY_PUSH(&words, word);

@@ -1,1 +1,3 @@
-heapsift_unit_test(graph SOURCES naive.c sample.c test_graph.c LIBRARIES index)
+add_library(sample_heap STATIC sample.c)
+target_link_libraries(sample_heap PUBLIC hprof)
+heapsift_unit_test(graph SOURCES naive.c test_graph.c LIBRARIES index sample_heap)
