@@ -78,7 +78,7 @@ void view_caveats(DocNode *parent, Heap *heap) {
                       text_count(summary->dump_number).text, text_count(summary->dump_count).text);
     if (summary->is_complete) return;
     DocNode *section = doc_section(parent, NULL, "");
-    doc_headline(section, NULL, TONE_WARN, "The dump is truncated, so sizes are lower bounds.");
+    doc_headline(section, NULL, TONE_WARN, "The dump is truncated, so sizes are approximate.");
     doc_paragraph(
         section, "truncation",
         "It is cut off at offset %s. %s %s references lead to objects that are missing, and %s objects whose "
