@@ -1,5 +1,6 @@
 #include "base/pages.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 
 #include <stdint.h>
@@ -29,8 +30,11 @@ void *pages_new(size_t count, size_t item_size) {
     return array;
 }
 
-void pages_release_front(void *pages, size_t bytes) {
-    if (((Header *)pages)[-1].mapped_bytes) madvise(pages, bytes - bytes % HUGE_PAGE, MADV_DONTNEED);
+void pages_release(void *pages, size_t start, size_t end) {
+    start = round_up(start, HUGE_PAGE);
+    end -= end % HUGE_PAGE;
+    if (start < end && ((Header *)pages)[-1].mapped_bytes)
+        madvise((char *)pages + start, end - start, MADV_DONTNEED);
 }
 
 void pages_free(void *pages) {

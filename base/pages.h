@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
-// Gives back the memory of the first `bytes`, which are not read again.
-void pages_release_front(void *pages, size_t bytes);
+// Gives back the memory between two offsets, whose contents are not needed again.
+void pages_release(void *pages, size_t start, size_t end);
 // Accepts NULL.
 void pages_free(void *pages);
 

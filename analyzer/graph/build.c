@@ -3,6 +3,7 @@
 #include "analyzer/graph/link.h"
 #include "analyzer/graph/reach.h"
 #include "analyzer/graph/retained.h"
+#include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "analyzer/store/packing.h"
 #include "base/pages.h"
@@ -23,6 +24,7 @@ typedef struct {
     Roots roots;
     Graph graph;
     Reach reach;
+    uint64_t *shared; // taken from the reach, which is freed first
     Dominators dominators;
 } Build;
 
@@ -89,6 +91,13 @@ static void write_chains(Build *build) {
     reach_destroy(&build->reach);
     ObjectIndex *nearest = reach_find_nearest(&build->graph, &build->roots);
     PAGES_DROP(build->graph.labels);
+    Column holders;
+    column_open(&holders, build->store, COLUMN_HOLDER);
+    uint64_t values[CHUNK_VALUES];
+    for (uint64_t chunk = 0; chunk < holders.chunk_count; chunk++)
+        for (size_t i = column_read(&holders, chunk, values); i-- > 0;)
+            nearest[chunk * CHUNK_VALUES + i] ^= (ObjectIndex)values[i];
+    column_close(&holders);
     column_write(build->store, COLUMN_NEAREST, nearest, sizeof *nearest, count);
     pages_free(nearest);
 }
@@ -99,7 +108,7 @@ static void search_beside_chains(void *context, size_t task, unsigned worker) {
     if (task == 0)
         write_chains(build);
     else
-        build->dominators = dominators_search(&build->graph, &build->roots.objects);
+        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->shared);
 }
 
 // A loader counts if it is reachable or, like the boot loader, has defined a class that is.
@@ -125,9 +134,12 @@ static void analyze_graph(Build *build) {
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
 
     progress_begin("Finding dominators", 3 * (uint64_t)graph->object_count);
+    build->shared = build->reach.shared;
+    build->reach.shared = NULL;
     workers_run(build->threads, 2, search_beside_chains, build);
+    pages_free(build->shared);
     graph_destroy(graph);
-    dominators_solve(&build->dominators);
+    dominators_solve(&build->dominators, build->threads);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
                        build->threads, &build->catalog.classes, &build->roots.stacks,
                        &build->summary};

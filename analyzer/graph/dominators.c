@@ -2,100 +2,19 @@
 
 #include "base/pages.h"
 #include "base/progress.h"
+#include "base/turns.h"
+#include "base/workers.h"
 
 #include <string.h>
 
-// A root's dominator is known, so edges into it are ignored: during the search it wears this instead of its
-// number.
-#define ROOT_MARK UINT32_MAX
-
-enum { FAR_LOOKAHEAD = 8, NEAR_LOOKAHEAD = 4, EDGE_LOOKAHEAD = 16, LONG_WALK = 32, REPORT_EVERY = 1 << 20 };
-
-// A node waiting on the search's stack.
-typedef struct {
-    uint32_t node, parent;
-} Pending;
-
-// All of a node's children are pushed at once, which lets their memory load while the first is explored. A
-// child that is found some other way before its turn is no child after all, and its entry becomes a side
-// edge.
-static void search_from(Dominators *result, const Graph *shared, Pending *restrict stack, uint32_t root) {
-    const Graph graph = *shared;
-    uint32_t *restrict numbers = result->numbers, *restrict parents = result->above;
-    NumberedEdge *restrict side = result->side_edges + result->side_edge_count;
-    uint32_t count = result->count, node = root;
-    uint64_t height = 0;
-    parents[count++] = 0;
-    for (uint32_t number = count - 1;;) {
-        EdgeRange edges = graph_edges(&graph, node);
-        for (uint64_t edge = edges.end; edge-- > edges.first;) {
-            uint32_t target = graph.targets[edge], known = numbers[target];
-            __builtin_prefetch(&graph.first_edges[target]);
-            if (known == 0)
-                stack[height++] = (Pending){target, number};
-            else if (known != ROOT_MARK && known != number)
-                *side++ = (NumberedEdge){known, number};
-        }
-        for (; height > 0 && numbers[stack[height - 1].node]; height--)
-            *side++ = (NumberedEdge){numbers[stack[height - 1].node], stack[height - 1].parent};
-        if (height == 0) break;
-        if (height > FAR_LOOKAHEAD) {
-            __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
-            __builtin_prefetch(&numbers[stack[height - FAR_LOOKAHEAD].node]);
-            __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);
-        }
-        node = stack[--height].node;
-        numbers[node] = number = count++;
-        parents[number] = stack[height].parent;
-        if (number % REPORT_EVERY == 0) progress_advance(REPORT_EVERY);
-    }
-    result->count = count;
-    result->side_edge_count = (uint64_t)(side - result->side_edges);
-}
-
-Dominators dominators_search(const Graph *graph, const ObjectList *roots) {
-    Dominators result = {.count = 1,
-                         .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
-                         .above = pages_new(graph->node_count + (size_t)1, sizeof(uint32_t)),
-                         .side_edges = pages_new(graph->edge_count, sizeof(NumberedEdge))};
-    Pending *stack = pages_new(graph->edge_count, sizeof *stack);
-    uint32_t *root_numbers = memory_new(roots->count, sizeof *root_numbers);
-    for (size_t i = 0; i < roots->count; i++) result.numbers[roots->items[i]] = ROOT_MARK;
-    for (size_t i = 0; i < roots->count; i++) {
-        root_numbers[i] = result.count;
-        search_from(&result, graph, stack, roots->items[i]);
-    }
-    for (size_t i = 0; i < roots->count; i++) result.numbers[roots->items[i]] = root_numbers[i];
-    free(root_numbers);
-    pages_free(stack);
-    return result;
-}
-
-// A radix sort by target, highest first.
-static void sort_side_edges(Dominators *dominators) {
-    enum { MOST_DIGIT_BITS = 13 };
-    unsigned bits = 32 - (unsigned)__builtin_clz(dominators->count);
-    unsigned passes = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS,
-             digit_bits = (bits + passes - 1) / passes;
-    uint32_t mask = (1U << digit_bits) - 1;
-    uint64_t count = dominators->side_edge_count, *starts = memory_new(mask + 1, sizeof *starts);
-    NumberedEdge *from = dominators->side_edges, *to = pages_new(count, sizeof *to);
-    for (unsigned shift = 0; shift < bits; shift += digit_bits) {
-        memset(starts, 0, (mask + 1) * sizeof *starts);
-        for (uint64_t i = 0; i < count; i++) starts[~from[i].target >> shift & mask]++;
-        for (uint64_t digit = 0, before = 0; digit <= mask; digit++) {
-            before += starts[digit];
-            starts[digit] = before - starts[digit];
-        }
-        for (uint64_t i = 0; i < count; i++) to[starts[~from[i].target >> shift & mask]++] = from[i];
-        NumberedEdge *sorted = to;
-        to = from;
-        from = sorted;
-    }
-    dominators->side_edges = from;
-    pages_free(to);
-    free(starts);
-}
+enum {
+    LOOKAHEAD = 16,
+    LONG_WALK = 32,
+    RELEASE_EVERY = 16,
+    LEAST_RANGE_BITS = 12,
+    MOST_RANGES = 1024,
+    PARTS_PER_THREAD = 4
+};
 
 // A processed node's shortcut up the search tree, and the lowest semidominator among the nodes that it skips.
 typedef struct {
@@ -118,25 +37,136 @@ static inline uint32_t lowest_on_path(Shortcut *shortcuts, uint32_t node, uint32
     return lowest;
 }
 
-static void find_semidominators(const Dominators *dominators, uint32_t *restrict semis) {
-    Shortcut *restrict shortcuts = pages_new(dominators->count, sizeof *shortcuts);
-    const NumberedEdge *edge = dominators->side_edges, *end = edge + dominators->side_edge_count;
-    for (uint32_t number = dominators->count - 1; number > 0; number--) {
-        uint32_t parent = dominators->above[number], semi = parent;
-        for (; edge < end && edge->target == number; edge++) {
-            if (end - edge > EDGE_LOOKAHEAD) {
-                __builtin_prefetch(&shortcuts[edge[EDGE_LOOKAHEAD].source]);
-                __builtin_prefetch(&shortcuts[shortcuts[edge[EDGE_LOOKAHEAD / 2].source].ancestor]);
-            }
+// Semidominators are found from the highest number down, each from the edges that lead to it. So the side
+// edges are dealt out into ranges of targets, and each range is sorted while the one before it is being
+// solved.
+typedef struct {
+    const Dominators *dominators;
+    unsigned range_bits;
+    size_t range_count, part_count;
+    uint64_t *places; // by range, then part of the edges: first a count, and then where they go
+    SideEdge *dealt;
+    struct Sorter {
+        uint64_t *ends; // by target
+        uint32_t *sources;
+    } * sorters;
+    Turns turns;
+    Shortcut *shortcuts;
+    uint32_t *semis;
+} Solver;
+
+// Range 0 has the highest numbers.
+static size_t range_of(const Solver *solver, uint32_t number) {
+    return solver->range_count - 1 - (number >> solver->range_bits);
+}
+
+static SideEdge *part_start(const Solver *solver, size_t part) {
+    return solver->dominators->side_edges + solver->dominators->side_edge_count * part / solver->part_count;
+}
+
+static void number_targets(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const Solver *solver = context;
+    const uint32_t *numbers = solver->dominators->numbers;
+    uint64_t counts[MOST_RANGES] = {0};
+    for (SideEdge *edge = part_start(solver, part), *end = part_start(solver, part + 1); edge < end; edge++) {
+        if (end - edge > 2 * LOOKAHEAD) __builtin_prefetch(&numbers[edge[2 * LOOKAHEAD].target]);
+        edge->target = numbers[edge->target];
+        counts[range_of(solver, edge->target)]++;
+    }
+    for (size_t range = 0; range < solver->range_count; range++)
+        solver->places[range * solver->part_count + part] = counts[range];
+}
+
+static void deal_edges(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const Solver *solver = context;
+    SideEdge *next[MOST_RANGES];
+    for (size_t range = 0; range < solver->range_count; range++)
+        next[range] = solver->dealt + solver->places[range * solver->part_count + part];
+    for (const SideEdge *edge = part_start(solver, part), *end = part_start(solver, part + 1); edge < end;
+         edge++)
+        *next[range_of(solver, edge->target)]++ = *edge;
+}
+
+static void solve_range(void *context, size_t range, unsigned worker) {
+    Solver *solver = context;
+    struct Sorter *sorter = &solver->sorters[worker];
+    uint64_t lowest = (uint64_t)(solver->range_count - 1 - range) << solver->range_bits;
+    uint32_t highest =
+        (uint32_t)MIN(lowest + ((uint64_t)1 << solver->range_bits), solver->dominators->count) - 1;
+    const SideEdge *first = solver->dealt + solver->places[range * solver->part_count];
+    const SideEdge *end = solver->dealt + solver->places[(range + 1) * solver->part_count];
+    uint64_t *restrict ends = sorter->ends, size = highest - lowest + 1;
+    uint32_t *restrict sources = sorter->sources;
+    memset(ends, 0, size * sizeof *ends);
+    for (const SideEdge *edge = first; edge < end; edge++) ends[highest - edge->target]++;
+    for (uint64_t i = 0, before = 0; i < size; i++) {
+        before += ends[i];
+        ends[i] = before - ends[i];
+    }
+    for (const SideEdge *edge = first; edge < end; edge++)
+        sources[ends[highest - edge->target]++] = edge->source;
+
+    turns_wait(&solver->turns, range);
+    Shortcut *restrict shortcuts = solver->shortcuts;
+    for (uint64_t i = 0, next = 0; i < size; i++) {
+        uint32_t number = highest - (uint32_t)i, parent = solver->dominators->above[number], semi = parent;
+        for (; next < ends[i]; next++) {
+            __builtin_prefetch(&shortcuts[sources[next + LOOKAHEAD]]);
+            __builtin_prefetch(&shortcuts[shortcuts[sources[next + LOOKAHEAD / 2]].ancestor]);
+            __builtin_prefetch(
+                &shortcuts[shortcuts[shortcuts[sources[next + LOOKAHEAD / 4]].ancestor].ancestor]);
             if (semi == 0) continue;
             uint32_t candidate =
-                edge->source < number ? edge->source : lowest_on_path(shortcuts, edge->source, number);
+                sources[next] < number ? sources[next] : lowest_on_path(shortcuts, sources[next], number);
             semi = MIN(semi, candidate);
         }
-        semis[number] = semi;
+        solver->semis[number] = semi;
         shortcuts[number] = (Shortcut){parent, semi};
     }
-    pages_free(shortcuts);
+    if (range % RELEASE_EVERY == 0)
+        pages_release(solver->dealt, 0, (size_t)(end - solver->dealt) * sizeof *end);
+    turns_pass(&solver->turns);
+    progress_advance(size);
+}
+
+static uint32_t *find_semidominators(Dominators *dominators, unsigned threads) {
+    Solver solver = {.dominators = dominators,
+                     .range_bits = LEAST_RANGE_BITS,
+                     .part_count = (size_t)threads * PARTS_PER_THREAD};
+    while ((solver.range_count = ((dominators->count - 1) >> solver.range_bits) + 1) > MOST_RANGES)
+        solver.range_bits++;
+    size_t place_count = solver.range_count * solver.part_count;
+    solver.places = memory_new(place_count + 1, sizeof *solver.places);
+    workers_run(threads, solver.part_count, number_targets, &solver);
+    uint64_t largest_range = 0;
+    for (uint64_t i = 0, before = 0; i <= place_count; i++) {
+        before += solver.places[i];
+        solver.places[i] = before - solver.places[i];
+        largest_range = MAX(largest_range, before - solver.places[i - i % solver.part_count]);
+    }
+    solver.dealt = pages_new(dominators->side_edge_count, sizeof *solver.dealt);
+    workers_run(threads, solver.part_count, deal_edges, &solver);
+    PAGES_DROP(dominators->side_edges);
+
+    // Sorting is quicker than solving, so one helper keeps up.
+    struct Sorter sorters[2];
+    for (size_t i = 0; i < COUNT_OF(sorters); i++)
+        sorters[i] = (struct Sorter){pages_new((size_t)1 << solver.range_bits, sizeof(uint64_t)),
+                                     pages_new(largest_range + LOOKAHEAD, sizeof(uint32_t))};
+    solver.sorters = sorters;
+    solver.shortcuts = pages_new(dominators->count, sizeof *solver.shortcuts);
+    solver.semis = pages_new(dominators->count, sizeof *solver.semis);
+    workers_run(MIN(threads, COUNT_OF(sorters)), solver.range_count, solve_range, &solver);
+    for (size_t i = 0; i < COUNT_OF(sorters); i++) {
+        pages_free(sorters[i].ends);
+        pages_free(sorters[i].sources);
+    }
+    pages_free(solver.shortcuts);
+    pages_free(solver.dealt);
+    free(solver.places);
+    return solver.semis;
 }
 
 // Skew-binary jumps up the dominator tree. Most heaps never need them, but without them some take quadratic
@@ -161,11 +191,8 @@ static uint32_t jump_to_limit(Jumps *jumps, const uint32_t *dominators, uint32_t
     return node;
 }
 
-void dominators_solve(Dominators *dominators) {
-    sort_side_edges(dominators);
-    uint32_t *semis = pages_new(dominators->count, sizeof *semis), *above = dominators->above;
-    find_semidominators(dominators, semis);
-    PAGES_DROP(dominators->side_edges);
+void dominators_solve(Dominators *dominators, unsigned threads) {
+    uint32_t *semis = find_semidominators(dominators, threads), *above = dominators->above;
 
     // A node's dominator is the nearest of its parent's dominators that is not below its semidominator.
     Jumps jumps = {.of = pages_new(dominators->count, sizeof *jumps.of), .count = 1};

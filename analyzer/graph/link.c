@@ -4,33 +4,47 @@
 #include "analyzer/store/column_writer.h"
 #include "base/progress.h"
 #include "base/turns.h"
+#include "base/wide.h"
 #include "base/workers.h"
 #include "hprof/items.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { LOOKAHEAD = 24 };
-
-// The columns that go from a batch to the index unchanged.
-static const ColumnId OBJECT_COLUMNS[] = {COLUMN_ADDRESS, COLUMN_OFFSET, COLUMN_CLASS, COLUMN_LENGTH,
-                                          COLUMN_SHALLOW};
-enum { ADDRESSES, OFFSETS, CLASSES, LENGTHS, SIZES, OBJECT_COLUMN_COUNT };
+// Marks the slot of an array's element until the labels are made.
+static const Slot IN_ARRAY = (Slot)1 << 31;
 
 // One worker's batch, from its parsing to its turn to join the graph.
 typedef struct {
     HprofWindow window;
+    ObjectIndex first_object;
     size_t object_count, edge_count, edge_capacity;
-    uint64_t values[OBJECT_COLUMN_COUNT][BATCH_OBJECTS];
-    uint32_t first_edges[BATCH_OBJECTS];
     HprofId *ids;
     Slot *slots;
-    Label *labels;
     ObjectIndex *targets;
     const ImplicitEdge *implicit; // the next one that is due
     uint64_t dangling;
+    // The spare items keep the rows of one object from falling into the same set of the cache.
+    uint64_t addresses[BATCH_OBJECTS + 8], offsets[BATCH_OBJECTS + 8], sizes[BATCH_OBJECTS + 8];
+    uint32_t classes[BATCH_OBJECTS + 16], lengths[BATCH_OBJECTS + 16], first_edges[BATCH_OBJECTS];
     Error failure;
 } Linker;
+
+// How far the parser has come. It is apart from the linker so that it can stay in registers.
+typedef struct {
+    size_t rows, edges;
+} Filled;
+
+// The columns that go from a batch to the index unchanged.
+#define OBJECT_COLUMN(id, member)                                                                            \
+    { id, offsetof(Linker, member), sizeof *((Linker *)0)->member }
+static const struct {
+    ColumnId id;
+    size_t offset, value_bytes;
+} OBJECT_COLUMNS[] = {OBJECT_COLUMN(COLUMN_ADDRESS, addresses), OBJECT_COLUMN(COLUMN_OFFSET, offsets),
+                      OBJECT_COLUMN(COLUMN_SHALLOW, sizes), OBJECT_COLUMN(COLUMN_CLASS, classes),
+                      OBJECT_COLUMN(COLUMN_LENGTH, lengths)};
+enum { OBJECT_COLUMN_COUNT = COUNT_OF(OBJECT_COLUMNS) };
 
 typedef struct {
     const LinkJob *job;
@@ -44,31 +58,27 @@ typedef struct {
     Turns graph_turns, slot_turns, column_turns[OBJECT_COLUMN_COUNT];
 } Pass;
 
-static void grow_edges(Linker *linker, size_t more) {
-    size_t capacity = linker->edge_capacity = 2 * (linker->edge_count + more);
-    linker->ids = memory_resize(linker->ids, capacity + LOOKAHEAD, sizeof *linker->ids);
+static void grow_edges(Linker *linker, size_t needed) {
+    size_t capacity = linker->edge_capacity = 2 * needed;
+    linker->ids = memory_resize(linker->ids, capacity, sizeof *linker->ids);
     linker->slots = memory_resize(linker->slots, capacity, sizeof *linker->slots);
-    linker->labels = memory_resize(linker->labels, capacity, sizeof *linker->labels);
     linker->targets = memory_resize(linker->targets, capacity, sizeof *linker->targets);
 }
 
-static inline void reserve_edges(Linker *linker, size_t more) {
-    if (linker->edge_count + more > linker->edge_capacity) grow_edges(linker, more);
+static inline void reserve_edges(Linker *linker, size_t needed) {
+    if (__builtin_expect(needed > linker->edge_capacity, 0)) grow_edges(linker, needed);
 }
 
-static inline Label label_of(Slot slot) {
-    return (Label)MIN(slot, LABEL_FAR);
+static inline void add_edge(Linker *linker, Filled *filled, HprofId target, Slot slot) {
+    reserve_edges(linker, filled->edges + 1);
+    linker->ids[filled->edges] = target;
+    linker->slots[filled->edges++] = slot;
 }
 
-static void add_edge(Linker *linker, HprofId target, Slot slot) {
-    reserve_edges(linker, 1);
-    linker->ids[linker->edge_count] = target;
-    linker->slots[linker->edge_count] = slot;
-    linker->labels[linker->edge_count++] = label_of(slot);
-}
-
-static void add_edge_unless_null(Linker *linker, HprofId target, Slot slot) {
-    if (target) add_edge(linker, target, slot);
+// The edge is always written, and kept only if it is not null: a branch here would be mispredicted.
+static inline void add_edge_unless_null(Linker *linker, Filled *filled, HprofId target, Slot slot) {
+    add_edge(linker, filled, target, slot);
+    filled->edges -= target == 0;
 }
 
 static void seek_implicit(Linker *linker, const Roots *roots, ObjectIndex first) {
@@ -84,129 +94,135 @@ static void seek_implicit(Linker *linker, const Roots *roots, ObjectIndex first)
 }
 
 // Adds the object's row and the edges that its record does not show.
-static inline void begin_object(const Pass *pass, Linker *linker, ObjectIndex object, const HprofItem *item,
-                                ClassIndex klass, uint64_t size) {
-    size_t row = linker->object_count++;
-    linker->values[ADDRESSES][row] = item->id;
-    linker->values[OFFSETS][row] = item->offset;
-    linker->values[CLASSES][row] = klass;
-    linker->values[LENGTHS][row] = item->tag == HPROF_INSTANCE ? 0 : item->length;
-    linker->values[SIZES][row] = size;
-    linker->first_edges[row] = (uint32_t)linker->edge_count;
-    if (pass->plans[klass].class_edge) add_edge(linker, pass->plans[klass].class_edge, SLOT_CLASS);
-    for (; linker->implicit->source == object; linker->implicit++)
-        add_edge(linker, linker->implicit->target, linker->implicit->slot);
+__attribute__((always_inline)) static inline void begin_object(Linker *linker, Filled *filled,
+                                                               const Plan *plan, const HprofItem *item,
+                                                               ClassIndex klass, uint64_t size) {
+    size_t row = filled->rows++;
+    linker->addresses[row] = item->id;
+    linker->offsets[row] = item->offset;
+    linker->sizes[row] = size;
+    linker->classes[row] = klass;
+    linker->lengths[row] = item->tag == HPROF_INSTANCE ? 0 : item->length;
+    linker->first_edges[row] = (uint32_t)filled->edges;
+    add_edge_unless_null(linker, filled, plan->class_edge, SLOT_CLASS);
+    for (; __builtin_expect(linker->implicit->source == linker->first_object + row, 0); linker->implicit++)
+        add_edge(linker, filled, linker->implicit->target, linker->implicit->slot);
 }
 
-static void parse_class(const Pass *pass, Linker *linker, ClassIndex index) {
+static void parse_class(const Pass *pass, Linker *linker, Filled *filled, ClassIndex index) {
     const Catalog *catalog = pass->job->catalog;
     const ClassSource *source = &catalog->sources[index];
     const HprofClass *record = &source->record;
-    begin_object(pass, linker, index, &(HprofItem){.id = record->id, .offset = source->offset},
-                 catalog->class_class, source->object_size);
+    begin_object(linker, filled, &pass->plans[catalog->class_class],
+                 &(HprofItem){.id = record->id, .offset = source->offset}, catalog->class_class,
+                 source->object_size);
     Slot slot = SLOT_FIRST;
     for (const HprofField *field = record->statics; field < record->statics + record->static_count; field++)
-        if (field->type == HPROF_OBJECT) add_edge_unless_null(linker, field->value, slot++);
-    add_edge_unless_null(linker, record->super, SLOT_SUPER);
-    if (record->loader || catalog->boot_loader != NO_OBJECT) add_edge(linker, record->loader, SLOT_LOADER);
+        if (field->type == HPROF_OBJECT) add_edge_unless_null(linker, filled, field->value, slot++);
+    add_edge_unless_null(linker, filled, record->super, SLOT_SUPER);
+    if (record->loader || catalog->boot_loader != NO_OBJECT)
+        add_edge(linker, filled, record->loader, SLOT_LOADER);
     if (!pass->job->model->loaders_hold_classes) return;
-    add_edge_unless_null(linker, record->signers, SLOT_INTERNAL);
-    add_edge_unless_null(linker, record->protection_domain, SLOT_INTERNAL);
+    add_edge_unless_null(linker, filled, record->signers, SLOT_INTERNAL);
+    add_edge_unless_null(linker, filled, record->protection_domain, SLOT_INTERNAL);
     for (const HprofField *entry = record->constants; entry < record->constants + record->constant_count;
          entry++)
-        if (entry->type == HPROF_OBJECT) add_edge_unless_null(linker, entry->value, SLOT_INTERNAL);
+        if (entry->type == HPROF_OBJECT) add_edge_unless_null(linker, filled, entry->value, SLOT_INTERNAL);
 }
 
-static void parse_classes(const Pass *pass, Linker *linker, ObjectIndex first) {
+static void parse_classes(const Pass *pass, Linker *linker) {
+    Filled filled = {0};
+    ObjectIndex first = linker->first_object;
     const Catalog *catalog = pass->job->catalog;
     for (ObjectIndex object = first; object < MIN(first + BATCH_OBJECTS, catalog->first_dumped_object);
          object++) {
         if (object == catalog->boot_loader)
-            begin_object(pass, linker, object, &(HprofItem){0}, catalog->loader_class,
-                         pass->plans[catalog->loader_class].size);
+            begin_object(linker, &filled, &pass->plans[catalog->loader_class], &(HprofItem){0},
+                         catalog->loader_class, pass->plans[catalog->loader_class].size);
         else
-            parse_class(pass, linker, object);
+            parse_class(pass, linker, &filled, object);
     }
+    linker->object_count = filled.rows;
+    linker->edge_count = filled.edges;
 }
 
-// Each reference is written, and kept by moving on only if it is not null: a branch here would be
-// mispredicted.
-__attribute__((always_inline)) static inline void parse_fields(Linker *linker, const Plan *plan,
-                                                               const uint8_t *fields, uint32_t field_bytes,
-                                                               unsigned id_bytes) {
+__attribute__((always_inline)) static inline void parse_fields(Linker *linker, Filled *filled,
+                                                               const Plan *plan, const uint8_t *fields,
+                                                               uint32_t field_bytes, unsigned id_bytes) {
     uint32_t count = plan->reference_count;
     if (field_bytes < plan->field_bytes)
         while (count > 0 && plan->references[count - 1].offset + id_bytes > field_bytes) count--;
-    reserve_edges(linker, count);
+    reserve_edges(linker, filled->edges + count);
     HprofId *restrict ids = linker->ids;
     Slot *restrict slots = linker->slots;
-    Label *restrict labels = linker->labels;
-    size_t edge = linker->edge_count;
-    for (const PlannedReference *next = plan->references; next < plan->references + count; next++) {
-        HprofId target = ids[edge] = hprof_id(fields + next->offset, id_bytes);
-        slots[edge] = next->slot;
-        labels[edge] = label_of(next->slot);
-        edge += target != 0;
+    for (const PlannedReference *next = plan->references, *end = next + count; next < end; next++) {
+        HprofId target = ids[filled->edges] = hprof_id(fields + next->offset, id_bytes);
+        slots[filled->edges] = next->slot;
+        filled->edges += target != 0;
     }
-    linker->edge_count = edge;
 }
 
-__attribute__((always_inline)) static inline void
-parse_elements(Linker *linker, const uint8_t *elements, uint32_t first, uint32_t count, unsigned id_bytes) {
-    reserve_edges(linker, count);
+__attribute__((always_inline)) static inline void parse_elements(Linker *linker, Filled *filled,
+                                                                 const uint8_t *elements, uint32_t first,
+                                                                 uint32_t count, unsigned id_bytes) {
+    reserve_edges(linker, filled->edges + count);
     HprofId *restrict ids = linker->ids;
     Slot *restrict slots = linker->slots;
-    Label *restrict labels = linker->labels;
-    size_t edge = linker->edge_count;
-    for (uint32_t i = 0; i < count; i++) {
-        HprofId target = ids[edge] = hprof_id(elements + (size_t)i * id_bytes, id_bytes);
-        slots[edge] = SLOT_FIRST + first + i;
-        labels[edge] = SLOT_FIRST;
-        edge += target != 0;
+    for (size_t i = 0; i < count; i++) {
+        HprofId target = ids[filled->edges] = hprof_id(elements + i * id_bytes, id_bytes);
+        slots[filled->edges] = IN_ARRAY + SLOT_FIRST + first + (Slot)i;
+        filled->edges += target != 0;
     }
-    linker->edge_count = edge;
 }
 
 // Returns false if the file no longer holds what the survey saw.
-__attribute__((always_inline)) static inline bool parse_objects(const Pass *pass, Linker *linker,
-                                                                const Batch *batch, unsigned id_bytes) {
+__attribute__((always_inline)) static inline bool parse_objects(const Pass *pass, Linker *linker, Batch batch,
+                                                                unsigned id_bytes) {
     const Catalog *catalog = pass->job->catalog;
     const Layout layout = *pass->job->layout;
-    HprofCursor cursor = {.window = &linker->window, .offset = batch->span.start, .end = batch->span.end};
-    ObjectIndex object = catalog->first_dumped_object + (ObjectIndex)batch->first;
+    const Plan *plans = pass->plans;
+    HprofCursor cursor = {.window = &linker->window, .offset = batch.span.start, .end = batch.span.end};
+    Filled filled = {0};
     for (HprofItem item; hprof_next(&cursor, id_bytes, &item);) {
         if (!hprof_is_object(item.tag)) continue;
-        if (linker->object_count == batch->count && batch->first_element == 0) return false;
-        if (item.type) {
-            begin_object(pass, linker, object++, &item, catalog->primitive_arrays[item.type],
-                         layout_array_size(&layout, HPROF_TYPES[item.type].bytes, item.length));
-            continue;
-        }
-        ClassIndex klass = catalog_class(catalog, item.class_id);
+        if (filled.rows == batch.count && (batch.first_element == 0 || item.tag != HPROF_OBJECT_ARRAY))
+            return false;
+        ClassIndex klass =
+            item.type ? catalog->primitive_arrays[item.type] : catalog_class(catalog, item.class_id);
         if (klass == NO_CLASS) return false;
+        const Plan *plan = &plans[klass];
         if (item.tag == HPROF_INSTANCE) {
-            const Plan *plan = &pass->plans[klass];
             const uint8_t *fields =
                 hprof_window_at(cursor.window, item.contents, MIN(item.length, plan->field_bytes));
             if (!fields) return false;
             uint64_t size = plan->size;
             if (plan->stack_words_end && plan->stack_words_end <= item.length)
                 size += layout_stack_size(&layout, hprof_u32(fields + plan->stack_words_end - 4));
-            begin_object(pass, linker, object++, &item, klass, size);
-            parse_fields(linker, plan, fields, item.length, id_bytes);
+            begin_object(linker, &filled, plan, &item, klass, size);
+            parse_fields(linker, &filled, plan, fields, item.length, id_bytes);
+        } else if (item.type) {
+            begin_object(linker, &filled, plan, &item, klass,
+                         layout_array_size(&layout, HPROF_TYPES[item.type].bytes, item.length));
         } else {
-            uint32_t first = MIN(batch->first_element, item.length),
+            uint32_t first = MIN(batch.first_element, item.length),
                      count = MIN(item.length - first, BATCH_REFERENCES);
             const uint8_t *elements = hprof_window_at(
                 cursor.window, item.contents + (uint64_t)first * id_bytes, (size_t)count * id_bytes);
             if (!elements) return false;
-            if (batch->first_element == 0)
-                begin_object(pass, linker, object++, &item, klass,
+            if (batch.first_element == 0)
+                begin_object(linker, &filled, plan, &item, klass,
                              layout_array_size(&layout, layout.reference_bytes, item.length));
-            parse_elements(linker, elements, first, count, id_bytes);
+            parse_elements(linker, &filled, elements, first, count, id_bytes);
         }
     }
-    return cursor.stop == HPROF_AT_END && linker->object_count == batch->count;
+    linker->object_count = filled.rows;
+    linker->edge_count = filled.edges;
+    return cursor.stop == HPROF_AT_END && filled.rows == batch.count;
+}
+
+__attribute__((noinline)) static bool parse_batch(const Pass *pass, Linker *linker, const Batch *batch) {
+    return linker->window.file->id_bytes == 8 ? parse_objects(pass, linker, *batch, 8)
+                                              : parse_objects(pass, linker, *batch, 4);
 }
 
 static void drop_dangling_edges(Linker *linker) {
@@ -216,28 +232,21 @@ static void drop_dangling_edges(Linker *linker) {
             linker->first_edges[row] = (uint32_t)kept;
         if (edge == linker->edge_count || linker->targets[edge] == NO_OBJECT) continue;
         linker->targets[kept] = linker->targets[edge];
-        linker->slots[kept] = linker->slots[edge];
-        linker->labels[kept++] = linker->labels[edge];
+        linker->slots[kept++] = linker->slots[edge];
     }
     linker->dangling += linker->edge_count - kept;
     linker->edge_count = kept;
 }
 
-static void resolve_edges(Linker *linker, const Numbering *shared) {
-    const Numbering numbering = *shared;
-    const HprofId *restrict ids = linker->ids;
-    ObjectIndex *restrict targets = linker->targets;
-    memset(linker->ids + linker->edge_count, 0, LOOKAHEAD * sizeof *ids);
-    bool has_dangling = false;
-    for (size_t edge = 0, count = linker->edge_count; edge < count; edge++) {
-        numbering_prefetch(&numbering, ids[edge + LOOKAHEAD]);
-        targets[edge] = numbering_find(&numbering, ids[edge]);
-        has_dangling |= targets[edge] == NO_OBJECT;
+WIDE static void make_labels(Label *restrict labels, Slot *restrict slots, size_t count) {
+    for (size_t edge = 0; edge < count; edge++) {
+        labels[edge] = (Label)(slots[edge] & IN_ARRAY ? SLOT_FIRST : MIN(slots[edge], LABEL_FAR));
+        slots[edge] &= ~IN_ARRAY;
     }
-    if (has_dangling) drop_dangling_edges(linker);
 }
 
-static void join_graph(Pass *pass, Linker *linker, size_t task, ObjectIndex first_object) {
+static void join_graph(Pass *pass, Linker *linker, size_t task) {
+    ObjectIndex first_object = linker->first_object;
     Graph *graph = pass->graph;
     turns_wait(&pass->graph_turns, task);
     uint64_t first_edge = graph->edge_count;
@@ -255,7 +264,7 @@ static void join_graph(Pass *pass, Linker *linker, size_t task, ObjectIndex firs
     for (size_t row = 0; row < linker->object_count; row++)
         graph->first_edges[first_object + row] = (uint32_t)first_edge + linker->first_edges[row];
     memcpy(graph->targets + first_edge, linker->targets, linker->edge_count * sizeof *graph->targets);
-    memcpy(graph->labels + first_edge, linker->labels, linker->edge_count);
+    make_labels(graph->labels + first_edge, linker->slots, linker->edge_count);
 }
 
 static void append_in_turn(Turns *turns, size_t task, ColumnWriter *writer, const void *values,
@@ -273,22 +282,24 @@ static void link_batch(void *context, size_t task, unsigned worker) {
         task < pass->class_batches ? NULL : &job->survey->batches.items[task - pass->class_batches];
     ObjectIndex first =
         (ObjectIndex)(batch ? job->catalog->first_dumped_object + batch->first : task * BATCH_OBJECTS);
+    linker->first_object = first;
     linker->object_count = linker->edge_count = 0;
     reserve_edges(linker, 1);
     seek_implicit(linker, job->roots, first);
     const HprofFile *file = linker->window.file;
     if (!batch) {
-        parse_classes(pass, linker, first);
-    } else if (!(file->id_bytes == 8 ? parse_objects(pass, linker, batch, 8)
-                                     : parse_objects(pass, linker, batch, 4))) {
+        parse_classes(pass, linker);
+    } else if (!parse_batch(pass, linker, batch)) {
         error_input(&linker->failure, "%s: offset %" PRIu64 ": the file changed while it was read",
                     file->name, batch->span.start);
         if (linker->window.failure.kind != ERROR_NONE) linker->failure = linker->window.failure;
     }
-    resolve_edges(linker, job->numbering);
-    join_graph(pass, linker, task, first);
+    if (!numbering_find_all(job->numbering, linker->ids, linker->targets, linker->edge_count))
+        drop_dangling_edges(linker);
+    join_graph(pass, linker, task);
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
-        append_in_turn(&pass->column_turns[i], task, pass->writers[i], linker->values[i], sizeof(uint64_t),
+        append_in_turn(&pass->column_turns[i], task, pass->writers[i],
+                       (char *)linker + OBJECT_COLUMNS[i].offset, OBJECT_COLUMNS[i].value_bytes,
                        linker->object_count);
     append_in_turn(&pass->slot_turns, task, pass->slot_writer, linker->slots, sizeof(Slot),
                    linker->edge_count);
@@ -319,7 +330,7 @@ bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error
                  .slot_writer = column_writer_create(job->store, COLUMN_SLOT)};
     *graph = graph_create(object_count, object_count + job->roots->stacks.frames.count, pass.most_edges);
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
-        pass.writers[i] = column_writer_create(job->store, OBJECT_COLUMNS[i]);
+        pass.writers[i] = column_writer_create(job->store, OBJECT_COLUMNS[i].id);
     for (unsigned i = 0; i < job->threads; i++) pass.linkers[i].window.file = catalog->outline->window.file;
 
     progress_begin("Linking objects", object_count);
@@ -336,7 +347,6 @@ bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error
         hprof_window_destroy(&linker->window);
         free(linker->ids);
         free(linker->slots);
-        free(linker->labels);
         free(linker->targets);
     }
     free(pass.linkers);

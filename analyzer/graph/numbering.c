@@ -3,9 +3,81 @@
 #include "analyzer/store/column_writer.h"
 #include "analyzer/store/packing.h"
 #include "base/pages.h"
+#include "base/wide.h"
 #include "base/workers.h"
 
-enum { LEAST_TOP_WORDS = 1 << 16, LOOKAHEAD = 16 };
+enum { LEAST_TOP_WORDS = 1 << 16, GROUP = 256 };
+#define NOTHING UINT64_MAX
+
+// A misaligned id rotates into a place far out of range.
+static inline uint64_t place_of(const Numbering *numbering, HprofId id) {
+    uint64_t distance = id - numbering->lowest;
+    return distance >> numbering->step_bits | distance << (-numbering->step_bits & 63);
+}
+
+// The rank of a word's bit among all of its level, or NOTHING if it is not set.
+static inline uint64_t rank_in(RankWord word, uint64_t bit) {
+    uint64_t up_to_bit = word.bits << (63 - bit % 64);
+    return up_to_bit >> 63 ? word.before + (uint64_t)__builtin_popcountll(up_to_bit) - 1 : NOTHING;
+}
+
+// Follows a place down through `levels` levels, to its word in the next level or, after the last, to its
+// rank.
+static inline uint64_t descend(const Numbering *numbering, uint64_t place, unsigned levels) {
+    unsigned shift = 6 * numbering->level_count - 6;
+    uint64_t at = place >> shift >> 6;
+    for (unsigned level = 0; level < levels && at != NOTHING; level++, shift -= 6)
+        at = rank_in(numbering->levels[level][at], place >> shift);
+    return at;
+}
+
+__attribute__((always_inline)) static inline bool find_group(const Numbering *numbering, const HprofId *ids,
+                                                             ObjectIndex *objects, size_t count,
+                                                             unsigned upper_levels) {
+    const RankWord *words = numbering->levels[upper_levels];
+    uint64_t found[GROUP];
+    for (size_t i = 0; i < count; i++) {
+        uint64_t place = place_of(numbering, ids[i]);
+        found[i] = place < numbering->place_count ? descend(numbering, place, upper_levels) : NOTHING;
+        if (found[i] != NOTHING) __builtin_prefetch(&words[found[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (found[i] != NOTHING) found[i] = rank_in(words[found[i]], place_of(numbering, ids[i]));
+        if (numbering->by_rank && found[i] != NOTHING) __builtin_prefetch(&numbering->by_rank[found[i]]);
+    }
+    bool has_all = true;
+    for (size_t i = 0; i < count; i++) {
+        if (found[i] != NOTHING)
+            objects[i] = numbering->by_rank ? numbering->by_rank[found[i]]
+                                            : numbering->first_object + (ObjectIndex)found[i];
+        else
+            has_all &= (objects[i] = (ObjectIndex)map_get(numbering->others, ids[i])) != NO_OBJECT;
+    }
+    return has_all;
+}
+
+WIDE bool numbering_find_all(const Numbering *numbering, const HprofId *ids, ObjectIndex *objects,
+                             size_t count) {
+    const Numbering copy = *numbering;
+    bool has_all = true;
+    for (size_t done = 0; done < count; done += GROUP) {
+        size_t part = MIN(count - done, GROUP);
+        // The usual depths get loops of their own.
+        if (copy.level_count == 1)
+            has_all &= find_group(&copy, ids + done, objects + done, part, 0);
+        else if (copy.level_count == 2)
+            has_all &= find_group(&copy, ids + done, objects + done, part, 1);
+        else
+            has_all &= find_group(&copy, ids + done, objects + done, part, copy.level_count - 1);
+    }
+    return has_all;
+}
+
+ObjectIndex numbering_find(const Numbering *numbering, HprofId id) {
+    ObjectIndex object;
+    find_group(numbering, &id, &object, 1, numbering->level_count - 1);
+    return object;
+}
 
 typedef struct {
     Numbering *numbering;
@@ -13,28 +85,34 @@ typedef struct {
     unsigned level;
 } Filling;
 
-static void set_bits(void *context, size_t task, unsigned worker) {
+WIDE static void set_bits(void *context, size_t task, unsigned worker) {
     (void)worker;
     const Filling *filling = context;
     const Numbering numbering = *filling->numbering;
-    const Batch *batch = &filling->survey->batches.items[task];
+    const Batch batch = filling->survey->batches.items[task];
     RankWord *words = numbering.levels[filling->level];
     unsigned shift = 6 * (numbering.level_count - 1 - filling->level);
-    uint64_t at = 0, bits = 0;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        if (!filling->survey->is_sorted && i + LOOKAHEAD < batch->count)
-            numbering_prefetch(&numbering, batch->ids[i + LOOKAHEAD]);
-        uint64_t place = numbering_place(&numbering, batch->ids[i]);
-        uint64_t word = numbering_descend(&numbering, place, filling->level);
-        // Neighbours share a word, so most bits are gathered here and not by an atomic operation.
-        if (word != at && bits) {
-            __atomic_fetch_or(&words[at].bits, bits, __ATOMIC_RELAXED);
-            bits = 0;
-        }
-        at = word;
-        bits |= (uint64_t)1 << (place >> shift & 63);
+    // Neighbours share a word, so their bits are gathered first. The gathering has no branch to mispredict.
+    struct {
+        uint64_t place, bits;
+    } runs[BATCH_OBJECTS + 1];
+    uint64_t last = 0, bits = 0;
+    size_t count = 0;
+    for (uint32_t i = 0; i < batch.count; i++) {
+        uint64_t place = place_of(&numbering, batch.ids[i]);
+        bool is_new = i == 0 || (place ^ last) >> shift >> 6;
+        count += is_new;
+        bits = (bits & ((uint64_t)is_new - 1)) | (uint64_t)1 << (place >> shift & 63);
+        runs[count].place = last = place;
+        runs[count].bits = bits;
     }
-    if (bits) __atomic_fetch_or(&words[at].bits, bits, __ATOMIC_RELAXED);
+    for (size_t i = 1; i <= count; i++)
+        __builtin_prefetch(&words[runs[i].place = descend(&numbering, runs[i].place, filling->level)]);
+    for (size_t i = 1; i <= count; i++) {
+        uint64_t *word = &words[runs[i].place].bits;
+        if (runs[i].bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+            __atomic_fetch_or(word, runs[i].bits, __ATOMIC_RELAXED);
+    }
 }
 
 static void number_ranks(void *context, size_t task, unsigned worker) {
@@ -43,8 +121,8 @@ static void number_ranks(void *context, size_t task, unsigned worker) {
     const Numbering numbering = *filling->numbering;
     const Batch *batch = &filling->survey->batches.items[task];
     for (uint32_t i = 0; i < batch->count; i++) {
-        uint64_t place = numbering_place(&numbering, batch->ids[i]);
-        numbering.by_rank[numbering_descend(&numbering, place, numbering.level_count)] =
+        uint64_t place = place_of(&numbering, batch->ids[i]);
+        numbering.by_rank[descend(&numbering, place, numbering.level_count)] =
             numbering.first_object + (ObjectIndex)(batch->first + i);
     }
 }
@@ -55,13 +133,13 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
         .lowest = survey->lowest_id, .level_count = 1, .first_object = first_object, .others = others};
     if (survey->object_count == 0) return numbering;
     numbering.step_bits = survey->varying_bits ? (unsigned)__builtin_ctzll(survey->varying_bits) : 0;
-    uint64_t last_place = numbering_place(&numbering, survey->highest_id);
+    uint64_t last_place = place_of(&numbering, survey->highest_id);
     numbering.place_count = last_place + (last_place < UINT64_MAX);
-    while (numbering_descend(&numbering, last_place, 0) >= MAX(survey->object_count / 4, LEAST_TOP_WORDS))
+    while (descend(&numbering, last_place, 0) >= MAX(survey->object_count / 4, LEAST_TOP_WORDS))
         numbering.level_count++;
 
     Filling filling = {&numbering, survey, 0};
-    uint64_t count = numbering_descend(&numbering, last_place, 0) + 1;
+    uint64_t count = descend(&numbering, last_place, 0) + 1;
     for (; filling.level < numbering.level_count; filling.level++) {
         RankWord *words = numbering.levels[filling.level] = pages_new(count, sizeof(RankWord));
         workers_run(threads, survey->batches.count, set_bits, &filling);

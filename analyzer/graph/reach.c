@@ -29,7 +29,10 @@ static Search search_create(const Graph *graph) {
 }
 
 static void visit(Search *search, ObjectIndex object, ObjectIndex holder, Label label) {
-    if (bits_has(search->seen, object)) return;
+    if (bits_has(search->seen, object)) {
+        if (search->reach.shared) bits_add(search->reach.shared, object);
+        return;
+    }
     bits_add(search->seen, object);
     search->reach.holders[object] = holder;
     if (search->reach.labels) search->reach.labels[object] = label;
@@ -48,7 +51,7 @@ static void expand(Search *search, uint64_t limit) {
     const Graph graph = *search->graph;
     ObjectIndex *restrict queue = search->queue, *restrict holders = search->reach.holders;
     Label *restrict labels = search->reach.labels;
-    uint64_t *restrict seen = search->seen;
+    uint64_t *restrict seen = search->seen, *restrict shared = search->reach.shared;
     uint64_t head = search->head, tail = search->tail;
     for (; head < tail && head < limit; head++) {
         if (head + FAR_LOOKAHEAD < tail) {
@@ -69,6 +72,8 @@ static void expand(Search *search, uint64_t limit) {
                 holders[target] = source;
                 if (labels) labels[target] = label;
                 queue[tail++] = target;
+            } else if (shared) {
+                bits_add(shared, target);
             }
         }
     }
@@ -86,8 +91,7 @@ static void drain(Search *search) {
         uint64_t start = search->head;
         expand(search, (start / STRIDE + 1) * STRIDE);
         progress_advance(search->head - start);
-        if (search->head % STRIDE == 0)
-            pages_release_front(search->queue, search->head * sizeof *search->queue);
+        if (search->head % STRIDE == 0) pages_release(search->queue, 0, search->head * sizeof *search->queue);
     }
 }
 
@@ -183,6 +187,7 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans) {
     Search search = search_create(graph);
     search.reach.labels = pages_new(graph->object_count, sizeof(Label));
     search.reach.reachability = pages_new(graph->object_count, 1);
+    search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
     visit_roots(&search, roots, 0, roots->telling_count);
     drain(&search);
     follow_locals_outermost_first(&search, &roots->stacks);
@@ -209,6 +214,7 @@ void reach_destroy(Reach *reach) {
     PAGES_DROP(reach->holders);
     PAGES_DROP(reach->labels);
     PAGES_DROP(reach->reachability);
+    PAGES_DROP(reach->shared);
     free(reach->weak_sources.items);
     reach->weak_sources = (ObjectList){0};
 }

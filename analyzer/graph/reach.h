@@ -14,6 +14,7 @@ typedef struct {
     ObjectIndex *holders;
     Label *labels;
     uint8_t *reachability;
+    uint64_t *shared;        // a bit for each object that more than one edge leads to
     ObjectList weak_sources; // References, and objects that are not strongly reachable
 } Reach;
 

@@ -4,6 +4,7 @@
 #include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "base/pages.h"
+#include "base/turns.h"
 #include "base/workers.h"
 
 enum { CHUNKS_PER_TASK = 16 };
@@ -17,6 +18,7 @@ typedef struct {
     ClassIndex *classes;
     ObjectIndex *objects; // a frame has its thread here
     struct Tally *tallies;
+    Turns added_up;
 } Pass;
 
 typedef struct {
@@ -154,25 +156,20 @@ static void add_up(Pass *pass) {
         pass->job->stacks->frames.items[i].retained = pass->retained[frame_number(pass, i)];
 }
 
-static void add_up_beside_dominators(void *context, size_t task, unsigned worker) {
+static void total_beside_columns(void *context, size_t task, unsigned worker) {
     (void)worker;
     Pass *pass = context;
     if (task == 0) {
         add_up(pass);
+        turns_pass(&pass->added_up);
+        group_totals_run(pass->job->classes, pass->dominators, pass->classes, pass->retained,
+                         pass->job->store);
     } else {
         write_dominators(pass);
         PAGES_DROP(pass->objects);
-    }
-}
-
-static void total_groups_beside_retained(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    Pass *pass = context;
-    if (task == 0)
-        group_totals_run(pass->job->classes, pass->dominators, pass->classes, pass->retained,
-                         pass->job->store);
-    else
+        turns_wait(&pass->added_up, task);
         write_retained(pass);
+    }
 }
 
 void retained_run(const RetainedJob *job, const Dominators *dominators) {
@@ -183,8 +180,7 @@ void retained_run(const RetainedJob *job, const Dominators *dominators) {
                  .objects = pages_new(dominators->count, sizeof(ObjectIndex))};
     scatter_objects(&pass);
     scatter_frames(&pass);
-    workers_run(job->threads, 2, add_up_beside_dominators, &pass);
-    workers_run(job->threads, 2, total_groups_beside_retained, &pass);
+    workers_run(job->threads, 2, total_beside_columns, &pass);
     pages_free(pass.retained);
     pages_free(pass.classes);
 }

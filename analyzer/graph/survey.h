@@ -5,7 +5,7 @@
 
 #include "hprof/outline.h"
 
-enum { BATCH_OBJECTS = 16384, BATCH_REFERENCES = 65536 };
+enum { BATCH_OBJECTS = 4096, BATCH_REFERENCES = 32768 };
 
 typedef struct {
     HprofSpan span;

@@ -51,6 +51,7 @@ static inline uint64_t heap_get(Heap *heap, ColumnId column, uint64_t position) 
 // For the columns that name an object.
 static inline ObjectIndex heap_get_object(Heap *heap, ColumnId column, uint64_t position) {
     uint64_t object = heap_get(heap, column, position);
+    if (column == COLUMN_NEAREST) object ^= heap_get(heap, COLUMN_HOLDER, position);
     return object < heap->object_count ? (ObjectIndex)object : 0;
 }
 

@@ -13,10 +13,11 @@
 #include <string.h>
 
 enum {
-    SAMPLES = 32768,
+    SAMPLES = 16384,
     MOST_STATES = 200000,
     MOST_DEPTH = 200,
     CHUNKS_PER_TASK = 16,
+    LOOKAHEAD = 24,
     PLATFORM_ROUNDS = 3, // a map of maps is no recursion, but a map of maps of maps of maps is
 };
 
@@ -203,6 +204,19 @@ static void sample_by_bytes(Builder *builder, Objects *path) {
     }
 }
 
+// A holder later in the file has no state yet, so what finding it will read is fetched early, in two stages.
+static inline void look_ahead(const Builder *builder, uint64_t far_holder, uint64_t near_holder,
+                              ObjectIndex object) {
+    Column *columns = builder->heap->columns;
+    __builtin_prefetch(&builder->state_of[MIN(far_holder, builder->heap->object_count - 1)]);
+    if (near_holder <= (uint64_t)object + CHUNK_VALUES || near_holder >= builder->heap->object_count ||
+        atomic_load_explicit(&builder->state_of[near_holder], memory_order_relaxed))
+        return;
+    column_prefetch(&columns[COLUMN_HOLDER], near_holder);
+    column_prefetch(&columns[COLUMN_HOLDER_LABEL], near_holder);
+    column_prefetch(&columns[COLUMN_CLASS], near_holder);
+}
+
 static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
     Heap *heap = builder->heap;
     Tally *tallies = builder->tallies[worker];
@@ -223,6 +237,8 @@ static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
         }
         ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i),
                     holder = (ObjectIndex)MIN(holders[i], heap->object_count - 1);
+        if (i + LOOKAHEAD < count)
+            look_ahead(builder, holders[i + LOOKAHEAD], holders[i + LOOKAHEAD / 2], object);
         uint32_t state = holder == object
                              ? UNKNOWN
                              : atomic_load_explicit(&builder->state_of[holder], memory_order_relaxed);

@@ -41,6 +41,13 @@ static inline uint64_t column_get(Column *column, uint64_t position) {
     return chunk->lowest + (packed_word(bytes + position % CHUNK_VALUES * chunk->width) & chunk->mask);
 }
 
+// Does nothing for a chunk that is not in memory. The position must be within the column.
+static inline void column_prefetch(Column *column, uint64_t position) {
+    Chunk *chunk = &column->chunks[position / CHUNK_VALUES];
+    const uint8_t *bytes = atomic_load_explicit(&chunk->bytes, memory_order_relaxed);
+    if (bytes) __builtin_prefetch(bytes + position % CHUNK_VALUES * chunk->width);
+}
+
 // Unpacks a whole chunk and keeps nothing: the way to scan. Returns the number of values.
 size_t column_read(Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]);
 

@@ -64,7 +64,7 @@ typedef enum {
     COLUMN_REACHABILITY,
     COLUMN_HOLDER,       // the step before it on its owner's chain; graph/reach.h says which chain that is
     COLUMN_HOLDER_LABEL, // of the edge from the holder
-    COLUMN_NEAREST,      // the step before it on a shortest chain
+    COLUMN_NEAREST,      // the step before it on a shortest chain, XOR its holder: so mostly 0
     COLUMN_DOMINATOR,
     COLUMN_RETAINED,
     // One value for each edge.

@@ -1,0 +1,138 @@
+// The depth-first search that numbers the nodes and gathers the edges outside its tree.
+#include "analyzer/graph/dominators.h"
+
+#include "base/bits.h"
+#include "base/pages.h"
+#include "base/progress.h"
+
+enum {
+    FAR_LOOKAHEAD = 8,
+    NEAR_LOOKAHEAD = 4,
+    NEAR = 1024,
+
+    RECENT_TARGETS = 2048,
+    REPORT_EVERY = 1 << 20
+};
+
+// A node waiting on the search's stack.
+typedef struct {
+    uint32_t node, parent;
+} Pending;
+
+// Most side edges lead to a few objects, such as classes and constants, and most of those can be left out.
+// Call a node's anchor the nearest node at or above it that more than one edge leads to. While an edge's
+// anchor is still on the search's path, a later edge to the same target offers every way round that the
+// earlier one does, so it takes its place.
+typedef struct {
+    uint32_t target;
+    uint32_t anchor, anchor_height;
+    uint64_t place;
+} RecentEdge;
+
+typedef struct {
+    Dominators result;
+    const Graph *graph;
+    const uint64_t *shared;
+    uint64_t *seen;
+    Pending *stack;
+    uint64_t highest_stack;
+    uint32_t *anchors; // those on the path, above the virtual root's 0
+    RecentEdge recent[RECENT_TARGETS];
+} Search;
+
+static inline bool is_near(uint32_t node, uint32_t other) {
+    return node - other + NEAR < 2 * NEAR;
+}
+
+// Any order of the children will do, and one that lies near its parent is likely to be in the cache.
+static inline void prefer_near_child(Pending *first, Pending *top, uint32_t parent) {
+    for (Pending *child = top; child-- > first && top - child <= NEAR_LOOKAHEAD;) {
+        if (!is_near(child->node, parent)) continue;
+        Pending far = *top;
+        *top = *child;
+        *child = far;
+        return;
+    }
+}
+
+// All of a node's children are pushed at once, which lets their memory load while the first is explored. A
+// child that is found some other way before its turn is no child after all, and its entry becomes a side
+// edge.
+static void search_from(Search *search, uint32_t root) {
+    const Graph graph = *search->graph;
+    uint32_t *restrict numbers = search->result.numbers, *restrict parents = search->result.above,
+                       *restrict anchors = search->anchors;
+    uint64_t *restrict seen = search->seen;
+    Pending *restrict stack = search->stack;
+    SideEdge *restrict side = search->result.side_edges;
+    uint64_t height = 0, side_count = search->result.side_edge_count;
+    uint32_t count = search->result.count, anchor_height = 0;
+    for (Pending next = {root, 0};;) {
+        uint32_t node = next.node, number = count++;
+        EdgeRange edges = graph_edges(&graph, node);
+        bits_add(seen, node);
+        numbers[node] = number;
+        parents[number] = next.parent;
+        while (anchors[anchor_height] > next.parent) anchor_height--;
+        anchors[anchor_height + 1] = number;
+        anchor_height += next.parent == 0 || node >= graph.object_count || bits_has(search->shared, node);
+
+        uint64_t first_child = height;
+        for (uint64_t edge = edges.end; edge-- > edges.first;) {
+            uint32_t target = graph.targets[edge];
+            if (!bits_has(seen, target)) {
+                __builtin_prefetch(&graph.first_edges[target]);
+                stack[height++] = (Pending){target, number};
+                continue;
+            }
+            RecentEdge *recent = &search->recent[target % RECENT_TARGETS];
+            bool replaces = (recent->target == target) & (recent->anchor_height <= anchor_height) &
+                            (anchors[recent->anchor_height] == recent->anchor);
+            uint64_t place = replaces ? recent->place : side_count;
+            side_count += !replaces;
+            side[place] = (SideEdge){target, number};
+            *recent = (RecentEdge){target, anchors[anchor_height], anchor_height, place};
+        }
+        if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
+            prefer_near_child(stack + first_child, stack + height - 1, node);
+        search->highest_stack = MAX(search->highest_stack, height);
+        for (; height > 0 && bits_has(seen, stack[height - 1].node); height--)
+            side[side_count++] = (SideEdge){stack[height - 1].node, stack[height - 1].parent};
+        if (height == 0) break;
+        if (height > FAR_LOOKAHEAD) {
+            __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
+            __builtin_prefetch(&numbers[stack[height - FAR_LOOKAHEAD].node]);
+            __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);
+        }
+        if (number % REPORT_EVERY == 0) {
+            progress_advance(REPORT_EVERY);
+            pages_release(stack, height * sizeof *stack, search->highest_stack * sizeof *stack);
+        }
+        next = stack[--height];
+    }
+    search->result.count = count;
+    search->result.side_edge_count = side_count;
+}
+
+Dominators dominators_search(const Graph *graph, const ObjectList *roots, const uint64_t *shared) {
+    Search *search = memory_new(1, sizeof *search);
+    search->result = (Dominators){.count = 1,
+                                  .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
+                                  .above = pages_new(graph->node_count + (size_t)1, sizeof(uint32_t)),
+                                  .side_edges = pages_new(graph->edge_count, sizeof(SideEdge))};
+    search->graph = graph;
+    search->shared = shared;
+    search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
+    search->stack = pages_new(graph->edge_count, sizeof(Pending));
+    search->anchors = pages_new(graph->node_count + (size_t)2, sizeof(uint32_t));
+    for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
+    // Each root is a child of the virtual one, whatever else leads to it.
+    for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
+    for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);
+    Dominators result = search->result;
+    pages_free(search->seen);
+    pages_free(search->stack);
+    pages_free(search->anchors);
+    free(search);
+    return result;
+}
