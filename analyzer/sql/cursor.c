@@ -23,18 +23,18 @@ static const struct {
 };
 
 // How a plan finds its rows, the best way first.
-typedef enum { BY_EQUAL, BY_NULL, BY_LIKE, BY_GLOB, BY_RANGE, BY_ORDER, BY_SCAN } Access;
+typedef enum { BY_EQUAL, BY_NULL, BY_LIKE, BY_GLOB, BY_RANGE, BY_ORDER, BY_TWO_ORDERS, BY_SCAN } Access;
 
 // For EXPLAIN QUERY PLAN.
 static const char *const ACCESS_NAMES[] = {
-    [BY_EQUAL] = "lookup", [BY_NULL] = "lookup",    [BY_LIKE] = "pattern", [BY_GLOB] = "pattern",
-    [BY_RANGE] = "range",  [BY_ORDER] = "in order", [BY_SCAN] = "all",
+    [BY_EQUAL] = "lookup", [BY_NULL] = "lookup",    [BY_LIKE] = "pattern",        [BY_GLOB] = "pattern",
+    [BY_RANGE] = "range",  [BY_ORDER] = "in order", [BY_TWO_ORDERS] = "in order", [BY_SCAN] = "all",
 };
 
 // SQLite carries it from xBestIndex to xFilter as an int.
 typedef union {
     struct {
-        unsigned access : 4, field : 4, has_lowest : 1, has_highest : 1, is_descending : 1;
+        unsigned access : 4, field : 4, next_field : 4, has_lowest : 1, has_highest : 1, is_descending : 1;
     };
     int number;
 } Plan;
@@ -122,19 +122,34 @@ static Plan most_selective_plan(const Table *table, sqlite3_index_info *query) {
     return best;
 }
 
+// Rows can come in the order of one column, or of a name and then another column. FIELD_COUNT if they cannot.
+static FieldId ordered_field(const Table *table, const sqlite3_index_info *query) {
+    if (query->nOrderBy < 1 || query->nOrderBy > 2) return FIELD_COUNT;
+    FieldId field = keyed_field(table, query->aOrderBy[0].iColumn);
+    bool can_follow =
+        query->nOrderBy == 1 || (is_a_name(field) && query->aOrderBy[0].desc == query->aOrderBy[1].desc &&
+                                 keyed_field(table, query->aOrderBy[1].iColumn) != FIELD_COUNT);
+    return can_follow ? field : FIELD_COUNT;
+}
+
 // Sorting every row takes SQLite five times as long as reading it. So where a constraint may well leave most
 // rows, it is better to bring all of them in the order that GROUP BY wants.
 static void plan_order(const Table *table, sqlite3_index_info *query, Plan *plan) {
-    FieldId field = query->nOrderBy == 1 ? keyed_field(table, query->aOrderBy[0].iColumn) : FIELD_COUNT;
-    if (field == FIELD_COUNT || table->kind->parameter) return;
-    bool is_loose = plan->access != BY_SCAN && plan->field >= FIELD_RETAINED && plan->field != field &&
-                    field != FIELD_RETAINED && field != FIELD_ADDRESS;
-    if (plan->access == BY_SCAN || is_loose) {
-        plan->access = BY_ORDER;
+    FieldId field = ordered_field(table, query);
+    if (field == FIELD_COUNT) return;
+    bool is_single = query->nOrderBy == 1, is_scan = plan->access == BY_SCAN;
+    bool is_loose = plan->field >= FIELD_RETAINED && field != FIELD_RETAINED && field != FIELD_ADDRESS;
+    if (table->kind->parameter) {
+        query->orderByConsumed = is_single && is_scan && field == FIELD_CLASS && table->kind->comes_by_class;
+    } else if (is_single && !is_scan && plan->field == field) {
+        query->orderByConsumed = true;
+    } else if (is_scan || is_loose) {
+        query->orderByConsumed = true;
+        plan->access = is_single ? BY_ORDER : BY_TWO_ORDERS;
         plan->field = field;
+        plan->next_field = keyed_field(table, query->aOrderBy[query->nOrderBy - 1].iColumn);
     }
-    query->orderByConsumed = plan->field == field;
-    plan->is_descending = plan->field == field && query->aOrderBy[0].desc;
+    plan->is_descending = query->orderByConsumed && query->aOrderBy[0].desc;
 }
 
 // The arguments of xFilter are the function's own, then the value or the lower bound, then the upper bound.
@@ -256,6 +271,9 @@ static void take_planned(Cursor *cursor, Plan plan, sqlite3_value **values) {
     ColumnId column = FIELDS[field].column;
     if (plan.access == BY_ORDER) {
         cursor->keys = lookup_keys(lookups, column);
+    } else if (plan.access == BY_TWO_ORDERS) {
+        Numbers objects = lookup_objects_by_two(lookups, column, FIELDS[plan.next_field].column);
+        cursor->run = (Run){objects.items, 0, objects.count};
     } else if (plan.access == BY_NULL) {
         take_one_key(cursor, cursor->heap->object_count);
     } else if (plan.access == BY_LIKE || plan.access == BY_GLOB) {

@@ -41,6 +41,7 @@ typedef struct {
     // If its rows are objects, these let a join look them up: one prepares, and the other tests.
     void (*choose)(Cursor *cursor, sqlite3_value *argument);
     bool (*has)(Cursor *cursor, ObjectIndex object);
+    bool comes_by_class; // in the order of the names
 } TableKind;
 
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *firsts, *rows; // the rows of key K are those from firsts[K] up to firsts[K + 1]
     uint64_t *sorted_keys;   // a bit for each key of several sizes whose rows have been sorted
     uint32_t *keys;
+    uint32_t *then_by[COLUMN_COUNT];
 } Lookup;
 
 struct Lookups {
@@ -42,6 +43,7 @@ void lookups_destroy(Lookups *lookups) {
         pages_free(lookup->rows);
         pages_free(lookup->keys);
         free(lookup->sorted_keys);
+        for (ColumnId next = 0; next < COLUMN_COUNT; next++) pages_free(lookup->then_by[next]);
     }
     free(lookups);
 }
@@ -134,7 +136,7 @@ Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
     return (Numbers){rows, count};
 }
 
-const char *lookup_key_name(const Heap *heap, ColumnId column, uint32_t key) {
+static const char *key_name(const Heap *heap, ColumnId column, uint32_t key) {
     return column == COLUMN_CLASS ? heap->classes.items[key].name : REACHABILITY_NAMES[key];
 }
 
@@ -145,8 +147,8 @@ typedef struct {
 
 static int compare_names(const void *left, const void *right, void *context) {
     const Naming *naming = context;
-    return strcmp(lookup_key_name(naming->heap, naming->column, *(const uint32_t *)left),
-                  lookup_key_name(naming->heap, naming->column, *(const uint32_t *)right));
+    return strcmp(key_name(naming->heap, naming->column, *(const uint32_t *)left),
+                  key_name(naming->heap, naming->column, *(const uint32_t *)right));
 }
 
 static int64_t signed_address(Heap *heap, ObjectIndex object) {
@@ -201,7 +203,7 @@ typedef struct {
 } Wanted;
 
 static int compare_to_wanted(Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
-    if (wanted.name) return strcmp(lookup_key_name(heap, column, key), wanted.name);
+    if (wanted.name) return strcmp(key_name(heap, column, key), wanted.name);
     int64_t address = signed_address(heap, key);
     return address < wanted.lowest ? -1 : address > wanted.highest;
 }
@@ -234,4 +236,39 @@ Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, i
 
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
     return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
+}
+
+static uint32_t name_key(Heap *heap, ColumnId named, ObjectIndex object) {
+    return named == COLUMN_CLASS ? heap_class_index(heap, object) : heap_reachability(heap, object);
+}
+
+// Deals the objects, in the order of the second column, into a pile for each name.
+static void order_by_two(Lookups *lookups, ColumnId named, ColumnId next, uint32_t *out) {
+    Heap *heap = lookups->heap;
+    Numbers names = lookup_keys(lookups, named), keys = lookup_keys(lookups, next);
+    uint32_t *piles = memory_new(names.count, sizeof *piles),
+             *places = memory_new(names.count + 1, sizeof *places);
+    for (uint32_t i = 1, pile = 0; i < names.count; i++)
+        piles[names.items[i]] = pile +=
+            compare_names(&names.items[i - 1], &names.items[i], &(Naming){heap, named}) != 0;
+    for (ObjectIndex object = 0; object < heap->object_count; object++)
+        places[piles[name_key(heap, named, object)] + 1]++;
+    for (uint32_t pile = 1; pile < names.count; pile++) places[pile] += places[pile - 1];
+    for (const uint32_t *key = keys.items; key < keys.items + keys.count; key++) {
+        Numbers rows = next == COLUMN_ADDRESS ? (Numbers){key, 1} : lookup_rows(lookups, next, *key);
+        for (uint64_t i = 0; i < rows.count; i++) {
+            uint32_t *place = &places[piles[name_key(heap, named, rows.items[i])]];
+            if (*place < heap->object_count) out[(*place)++] = rows.items[i];
+        }
+    }
+    free(piles);
+    free(places);
+}
+
+Numbers lookup_objects_by_two(Lookups *lookups, ColumnId named, ColumnId next) {
+    uint32_t **objects = &lookups->of[named].then_by[next];
+    if (!*objects)
+        order_by_two(lookups, named, next,
+                     *objects = pages_new(lookups->heap->object_count, sizeof **objects));
+    return (Numbers){*objects, lookups->heap->object_count};
 }

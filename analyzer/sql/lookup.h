@@ -28,4 +28,6 @@ Numbers lookup_keys(Lookups *lookups, ColumnId column);
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest);
 // The part with that name, for COLUMN_CLASS and COLUMN_REACHABILITY.
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name);
-const char *lookup_key_name(const Heap *heap, ColumnId column, uint32_t key);
+
+// All objects in the order of their class or reachability, and then of another column.
+Numbers lookup_objects_by_two(Lookups *lookups, ColumnId named, ColumnId next);

@@ -81,7 +81,9 @@ static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
     cursor->pattern = memory_copy_text(pattern);
     cursor->chosen = memory_new(bits_words(classes->count), sizeof *cursor->chosen);
     cursor->own_keys.count = 0;
-    for (ClassIndex i = 0; i < classes->count; i++) {
+    Numbers by_name = lookup_keys(cursor->host->lookups, COLUMN_CLASS);
+    for (uint64_t place = 0; place < by_name.count; place++) {
+        ClassIndex i = by_name.items[place];
         if (classes->items[i].totals.instances == 0 || !name_matches(pattern, classes->items[i].name))
             continue;
         bits_add(cursor->chosen, i);
@@ -209,7 +211,8 @@ const TableKind VIRTUAL_TABLES[] = {
      .parameter = "'PATTERN'",
      .start = start_instances,
      .choose = choose_classes,
-     .has = is_chosen_instance},
+     .has = is_chosen_instance,
+     .comes_by_class = true},
     {.name = "retained_set",
      FIELDS(OBJECT_FIELDS),
      .give = give_object,

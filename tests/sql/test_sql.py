@@ -143,6 +143,8 @@ class Tables(unittest.TestCase):
         self.assertEqual(sorted((row["class"], row["instances"], row["shallow"]) for row in histogram),
                          rows("SELECT class, count(*), sum(shallow) FROM objects"
                               " WHERE reachability != 'unreachable' GROUP BY class"))
+        self.assertEqual(sorted(((row["class"], row["instances"]) for row in histogram), reverse=True),
+                         rows("SELECT class, count(*) FROM instances('*') GROUP BY 1 ORDER BY 1 DESC"))
         first = heapsift_json("suspects", dump())["suspects"][0]
         self.assertEqual(rows("SELECT owner, address, retained FROM suspects WHERE rank = 1"),
                          [("com.acme.Shop.sessions", int(first["address"], 16), first["retained"])])
@@ -211,7 +213,12 @@ class Plans(unittest.TestCase):
         self.compare([query for table, name in columns + [("refs", "source"), ("refs", "target")] for query in (
             f"SELECT {name} FROM {table} ORDER BY {name} DESC LIMIT 900",
             f"SELECT {name} FROM {table} WHERE {name} > 20000 ORDER BY {name} LIMIT 900",
+            f"SELECT (SELECT min({name}) FROM {table}), (SELECT max({name}) FROM {table})",
             f"SELECT {name}, count(*) FROM {table} GROUP BY 1 ORDER BY 1 LIMIT 900")] + [
+            f"SELECT class, {name}, count(*) FROM objects GROUP BY 1, 2 ORDER BY 1, 2 LIMIT 900"
+            for _, name in columns] + [
+            "SELECT reachability, class FROM objects ORDER BY 1 DESC, 2 DESC LIMIT 900",
+            "SELECT class, shallow FROM objects ORDER BY 1, 2 DESC LIMIT 900",
             "SELECT class, count(*) FROM objects WHERE shallow > 100 GROUP BY class ORDER BY class DESC",
             "SELECT DISTINCT class FROM objects WHERE class IN ('long[]', 'byte[]', 'int[]') ORDER BY class"], list)
 
