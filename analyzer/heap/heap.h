@@ -35,6 +35,7 @@ typedef struct {
     Stacks *stacks;
     Map threads_by_object, locals_by_object, classes_by_address, root_kinds;
     struct ClassRoles **roles;
+    bool knows_byte_order, is_big_endian;
 } Heap;
 
 // Takes over the store, also on failure, when it returns NULL.

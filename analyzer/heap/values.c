@@ -133,9 +133,13 @@ const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, ui
 
 // UTF-16 inside a byte[] keeps the order of the machine that the JVM ran on.
 static bool is_big_endian(Heap *heap) {
-    return values_number(heap, classes_find(&heap->classes, "jdk.internal.misc.UnsafeConstants"),
-                         "BIG_ENDIAN", 0) ||
-           values_number(heap, classes_find(&heap->classes, "java.lang.StringUTF16"), "HI_BYTE_SHIFT", 0);
+    if (!heap->knows_byte_order)
+        heap->is_big_endian =
+            values_number(heap, classes_find(&heap->classes, "jdk.internal.misc.UnsafeConstants"),
+                          "BIG_ENDIAN", 0) ||
+            values_number(heap, classes_find(&heap->classes, "java.lang.StringUTF16"), "HI_BYTE_SHIFT", 0);
+    heap->knows_byte_order = true;
+    return heap->is_big_endian;
 }
 
 const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena) {
