@@ -78,8 +78,3 @@ Object *native_byte_buffer(Thread *thread, const void *memory, size_t size) {
     return *buffer;
 }
 
-Object *native_array_of_handles(Thread *thread, Class *element, Handle first) {
-    Object *array = array_new_of(thread, element, thread->handles_top - first);
-    for (int32_t i = 0; array && i < array->length; i++) element_store(array, (size_t)i, first[i]);
-    return array;
-}

@@ -50,8 +50,6 @@ bool native_set_new(Thread *thread, Handle object, const char *field, Object *va
 bool native_store_new(Thread *thread, Handle array, size_t index, Object *value);
 // An instance of a boot class, without running a constructor.
 Handle native_instance(Thread *thread, const char *class_name);
-// An array of the objects of all handles from `first` on.
-Object *native_array_of_handles(Thread *thread, Class *element, Handle first);
 // Throws unless the range lies within the array.
 bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length);
 // Throws an exception whose message is the text of errno.

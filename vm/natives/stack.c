@@ -173,6 +173,12 @@ NATIVE(class_context) {
     return of_ref(classes);
 }
 
+static Object *array_of_handles(Thread *thread, Class *element, Handle first) {
+    Object *array = array_new_of(thread, element, thread->handles_top - first);
+    for (int32_t i = 0; array && i < array->length; i++) element_store(array, (size_t)i, first[i]);
+    return array;
+}
+
 static void add_domain(Thread *thread, Handle first, const Object *mirror) {
     Object *domain = ref_load(mirror, offsets.Class_vmDomain);
     for (Handle known_domain = first; domain && known_domain < thread->handles_top; known_domain++)
@@ -195,7 +201,7 @@ NATIVE(stack_access_context) {
     if (!any && privileged && !*privileged_context) return NOTHING;
     Class *domain_class = any ? loader_library_class(thread, "java/security/ProtectionDomain") : NULL;
     Handle domains =
-        handle_new(thread, domain_class ? native_array_of_handles(thread, domain_class, first) : NULL);
+        handle_new(thread, domain_class ? array_of_handles(thread, domain_class, first) : NULL);
     Handle context = thread->exception ? NULL : native_instance(thread, "java/security/AccessControlContext");
     if (!context) return NOTHING;
     native_set(*context, "context", of_ref(*domains));

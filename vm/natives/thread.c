@@ -77,14 +77,21 @@ NATIVE(park) {
     return NOTHING;
 }
 
-NATIVE(all_threads) {
-    Handle first = thread->handles_top;
+// Counts the Java threads, and lists as many as the array has room for.
+static int32_t list_threads(Object *array) {
+    int32_t count = 0;
     vm_lock();
-    for (const Thread *other = threads.first; other && thread->handles_top < thread->handles_end - 16;
-         other = other->next)
-        if (other->object) handle_new(thread, other->object);
+    for (const Thread *thread = threads.first; thread; thread = thread->next)
+        if (thread->object && count++ < array->length) element_store(array, (size_t)count - 1, thread->object);
     vm_unlock();
-    return of_ref(native_array_of_handles(thread, known.Thread, first));
+    return count;
+}
+
+NATIVE(all_threads) {
+    for (int32_t count = 0;;) {
+        Object *array = array_new_of(thread, known.Thread, count);
+        if (!array || (count = list_threads(array)) == array->length) return of_ref(array);
+    }
 }
 
 // A handler can do next to nothing, so it passes the signal's number to a thread.

@@ -10,6 +10,8 @@
 
 // As on HotSpot, the first few errors have stack traces, and the later ones share an object that has none.
 enum { TRACED_ERRORS = 4, TRACED_ERROR_DEPTH = 32 };
+// When one of the later areas runs out, there is still heap to make an error in.
+enum { SHARED_ERRORS = AREA_DIRECT };
 
 static const char *const AREA_MESSAGES[AREA_COUNT] = {
     [AREA_HEAP] = "Java heap space",
@@ -21,7 +23,7 @@ static const char *const AREA_MESSAGES[AREA_COUNT] = {
         "unable to create native thread: possibly out of memory or process/resource limits reached",
 };
 
-Object *exceptions_reserve; // An error for each area, then the traced ones.
+Object *exceptions_reserve; // The shared errors, then the traced ones.
 void (*out_of_memory_listener)(Thread *thread, MemoryArea area, const char *message, uint64_t requested);
 
 static Object *construct(Thread *thread, const Class *class, const char *message, Handle cause) {
@@ -86,14 +88,14 @@ bool throw_out_of_memory(Thread *thread, MemoryArea area, uint64_t requested) {
     static unsigned traced_errors_used;
     if (!exceptions_reserve) vm_fatal("cannot start: too little memory (%s)", AREA_MESSAGES[area]);
     report_out_of_memory(thread, area, requested);
-    if (area == AREA_THREADS) return throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
+    if (area >= (MemoryArea)SHARED_ERRORS) return throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
 
     Object *error = thread->exception = element_load(exceptions_reserve, area);
     if (__atomic_load_n(&traced_errors_used, __ATOMIC_RELAXED) >= TRACED_ERRORS) return false;
     unsigned index = __atomic_fetch_add(&traced_errors_used, 1, __ATOMIC_RELAXED);
     if (index >= TRACED_ERRORS) return false;
-    Object *traced = thread->exception = element_load(exceptions_reserve, AREA_COUNT + index);
-    element_store(exceptions_reserve, AREA_COUNT + index, NULL);
+    Object *traced = thread->exception = element_load(exceptions_reserve, SHARED_ERRORS + index);
+    element_store(exceptions_reserve, SHARED_ERRORS + index, NULL);
     ref_store(traced, offsets.Throwable_detailMessage, ref_load(error, offsets.Throwable_detailMessage));
     CodePoints points = {0};
     backtrace_collect(thread, NULL, &points);
@@ -108,12 +110,12 @@ bool exceptions_preallocate(Thread *thread) {
     if (!class_initialize(thread, known.OutOfMemoryError) ||
         !class_initialize(thread, known.StackOverflowError))
         return false;
-    Handle reserve = handle_new(thread, array_new(thread, known.objects, AREA_COUNT + TRACED_ERRORS));
-    for (size_t i = 0; i < AREA_COUNT + TRACED_ERRORS; i++) {
+    Handle reserve = handle_new(thread, array_new(thread, known.objects, SHARED_ERRORS + TRACED_ERRORS));
+    for (size_t i = 0; i < SHARED_ERRORS + TRACED_ERRORS; i++) {
         Handle error = handle_new(thread, object_new(thread, known.OutOfMemoryError));
-        Object *detail = i < AREA_COUNT ? string_new(thread, AREA_MESSAGES[i])
+        Object *detail = i < SHARED_ERRORS ? string_new(thread, AREA_MESSAGES[i])
                                         : backtrace_allocate(thread, TRACED_ERROR_DEPTH, TRACED_ERROR_DEPTH);
-        ref_store(*error, i < AREA_COUNT ? offsets.Throwable_detailMessage : offsets.Throwable_backtrace,
+        ref_store(*error, i < SHARED_ERRORS ? offsets.Throwable_detailMessage : offsets.Throwable_backtrace,
                   detail);
         element_store(*reserve, i, *error);
     }
