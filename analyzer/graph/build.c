@@ -3,9 +3,7 @@
 #include "analyzer/graph/link.h"
 #include "analyzer/graph/reach.h"
 #include "analyzer/graph/retained.h"
-#include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
-#include "analyzer/store/packing.h"
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
@@ -24,7 +22,7 @@ typedef struct {
     Roots roots;
     Graph graph;
     Reach reach;
-    uint64_t *shared; // taken from the reach, which is freed first
+    ObjectIndex *nearest;
     Dominators dominators;
 } Build;
 
@@ -58,57 +56,40 @@ static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number
     return link_run(&job, &build->graph, &summary->dangling_references, error);
 }
 
-static void write_edges(Build *build) {
-    const Graph *graph = &build->graph;
-    numbering_save(&build->numbering, graph->object_count, build->store);
-    numbering_destroy(&build->numbering);
-    column_write(build->store, COLUMN_TARGET, graph->targets, sizeof *graph->targets, graph->edge_count);
-    ColumnWriter *writer = column_writer_create(build->store, COLUMN_FIRST_EDGE);
-    uint64_t values[CHUNK_VALUES];
-    for (uint64_t first = 0; first < graph->object_count; first += CHUNK_VALUES) {
-        size_t count = MIN(CHUNK_VALUES, graph->object_count - first);
-        for (size_t i = 0; i < count; i++) values[i] = graph_edges(graph, (uint32_t)(first + i)).first;
-        column_writer_append(writer, values, sizeof *values, count);
-    }
-    column_writer_append(writer, &graph->edge_count, sizeof graph->edge_count, 1);
-    column_writer_finish(writer);
-}
-
-static void find_owners_beside_edges(void *context, size_t task, unsigned worker) {
+static void find_chains(void *context, size_t task, unsigned worker) {
     (void)worker;
     Build *build = context;
-    if (task == 0)
+    if (task == 0) {
         build->reach = reach_find_owners(&build->graph, &build->roots, !build->summary.is_complete);
-    else
-        write_edges(build);
+    } else {
+        numbering_save(&build->numbering, build->graph.object_count, build->store);
+        numbering_destroy(&build->numbering);
+        build->nearest = reach_find_nearest(&build->graph, &build->roots);
+    }
 }
 
 static void write_chains(Build *build) {
     uint32_t count = build->graph.object_count;
-    column_write(build->store, COLUMN_HOLDER, build->reach.holders, sizeof(ObjectIndex), count);
-    column_write(build->store, COLUMN_HOLDER_LABEL, build->reach.labels, sizeof(Label), count);
-    column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1, count);
-    reach_destroy(&build->reach);
-    ObjectIndex *nearest = reach_find_nearest(&build->graph, &build->roots);
-    PAGES_DROP(build->graph.labels);
-    Column holders;
-    column_open(&holders, build->store, COLUMN_HOLDER);
-    uint64_t values[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < holders.chunk_count; chunk++)
-        for (size_t i = column_read(&holders, chunk, values); i-- > 0;)
-            nearest[chunk * CHUNK_VALUES + i] ^= (ObjectIndex)values[i];
-    column_close(&holders);
-    column_write(build->store, COLUMN_NEAREST, nearest, sizeof *nearest, count);
-    pages_free(nearest);
+    Reach *reach = &build->reach;
+    for (uint32_t object = 0; object < count; object++) build->nearest[object] ^= reach->holders[object];
+    column_write(build->store, COLUMN_NEAREST, build->nearest, sizeof(ObjectIndex), count);
+    PAGES_DROP(build->nearest);
+    column_write(build->store, COLUMN_HOLDER, reach->holders, sizeof(ObjectIndex), count);
+    PAGES_DROP(reach->holders);
+    column_write(build->store, COLUMN_HOLDER_LABEL, reach->labels, sizeof(Label), count);
+    PAGES_DROP(reach->labels);
+    column_write(build->store, COLUMN_REACHABILITY, reach->reachability, 1, count);
 }
 
-static void search_beside_chains(void *context, size_t task, unsigned worker) {
+static void search_beside_columns(void *context, size_t task, unsigned worker) {
     (void)worker;
     Build *build = context;
-    if (task == 0)
+    if (task == 0) {
         write_chains(build);
-    else
-        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->shared);
+        graph_save(&build->graph, build->store);
+    } else {
+        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->reach.shared);
+    }
 }
 
 // A loader counts if it is reachable or, like the boot loader, has defined a class that is.
@@ -127,17 +108,17 @@ static void count_classes_and_loaders(Build *build) {
 
 static void analyze_graph(Build *build) {
     Graph *graph = &build->graph;
-    progress_begin("Following references", graph->object_count);
-    workers_run(build->threads, 2, find_owners_beside_edges, build);
+    progress_begin("Following references", 2 * (uint64_t)graph->object_count);
+    // In a truncated dump the first search adds roots, which the second needs.
+    workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains, build);
     build->summary.orphans = build->roots.objects.count - build->summary.roots;
     if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
+    PAGES_DROP(graph->labels);
 
-    progress_begin("Finding dominators", 3 * (uint64_t)graph->object_count);
-    build->shared = build->reach.shared;
-    build->reach.shared = NULL;
-    workers_run(build->threads, 2, search_beside_chains, build);
-    pages_free(build->shared);
+    progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
+    workers_run(build->threads, 2, search_beside_columns, build);
+    reach_destroy(&build->reach);
     graph_destroy(graph);
     dominators_solve(&build->dominators, build->threads);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,

@@ -11,6 +11,8 @@ enum {
     NEAR = 1024,
 
     RECENT_TARGETS = 2048,
+    MOST_ANCHORS = 4096,
+    RELEASE_ENTRIES = 1 << 20,
     REPORT_EVERY = 1 << 20
 };
 
@@ -36,7 +38,8 @@ typedef struct {
     uint64_t *seen;
     Pending *stack;
     uint64_t highest_stack;
-    uint32_t *anchors; // those on the path, above the virtual root's 0
+    // The latest anchors on the path, above a 0. When they are forgotten, the next node counts as one.
+    uint32_t anchors[MOST_ANCHORS + 1];
     RecentEdge recent[RECENT_TARGETS];
 } Search;
 
@@ -74,8 +77,9 @@ static void search_from(Search *search, uint32_t root) {
         numbers[node] = number;
         parents[number] = next.parent;
         while (anchors[anchor_height] > next.parent) anchor_height--;
+        if (anchor_height == MOST_ANCHORS) anchor_height = 0;
         anchors[anchor_height + 1] = number;
-        anchor_height += next.parent == 0 || node >= graph.object_count || bits_has(search->shared, node);
+        anchor_height += anchor_height == 0 || node >= graph.object_count || bits_has(search->shared, node);
 
         uint64_t first_child = height;
         for (uint64_t edge = edges.end; edge-- > edges.first;) {
@@ -96,18 +100,20 @@ static void search_from(Search *search, uint32_t root) {
         if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
             prefer_near_child(stack + first_child, stack + height - 1, node);
         search->highest_stack = MAX(search->highest_stack, height);
-        for (; height > 0 && bits_has(seen, stack[height - 1].node); height--)
+        for (; height > 0 && bits_has(seen, stack[height - 1].node); height--) {
             side[side_count++] = (SideEdge){stack[height - 1].node, stack[height - 1].parent};
+            if (search->highest_stack - height < RELEASE_ENTRIES) continue;
+            pages_release(stack, height * sizeof *stack,
+                          (search->highest_stack + RELEASE_ENTRIES) * sizeof *stack);
+            search->highest_stack = height;
+        }
         if (height == 0) break;
         if (height > FAR_LOOKAHEAD) {
             __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&numbers[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);
         }
-        if (number % REPORT_EVERY == 0) {
-            progress_advance(REPORT_EVERY);
-            pages_release(stack, height * sizeof *stack, search->highest_stack * sizeof *stack);
-        }
+        if (number % REPORT_EVERY == 0) progress_advance(REPORT_EVERY);
         next = stack[--height];
     }
     search->result.count = count;
@@ -123,8 +129,8 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     search->graph = graph;
     search->shared = shared;
     search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
-    search->stack = pages_new(graph->edge_count, sizeof(Pending));
-    search->anchors = pages_new(graph->node_count + (size_t)2, sizeof(uint32_t));
+    search->stack = pages_new(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
+
     for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
     // Each root is a child of the virtual one, whatever else leads to it.
     for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
@@ -132,7 +138,7 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     Dominators result = search->result;
     pages_free(search->seen);
     pages_free(search->stack);
-    pages_free(search->anchors);
+
     free(search);
     return result;
 }

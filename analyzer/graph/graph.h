@@ -2,9 +2,15 @@
 #pragma once
 
 #include "analyzer/store/schema.h"
+#include "analyzer/store/store.h"
 #include "base/memory.h"
 
 typedef ARRAY(ObjectIndex) ObjectList;
+
+typedef struct {
+    uint64_t edge;
+    ObjectIndex target;
+} FormerTarget;
 
 typedef struct {
     uint32_t object_count;
@@ -16,6 +22,7 @@ typedef struct {
     ObjectList wraps;
     ObjectIndex *targets;
     Label *labels;
+    ARRAY(FormerTarget) redirected;
 } Graph;
 
 typedef struct {
@@ -35,6 +42,15 @@ static inline void graph_set_first_edge(Graph *graph, uint32_t node, uint64_t ed
     graph->first_edges[node] = (uint32_t)edge;
     if (edge >> 32 > graph->wraps.count) ARRAY_PUSH(&graph->wraps, node);
 }
+
+// Changes an edge for the dominators alone: the index gets it as it was. No edge is changed twice.
+static inline void graph_redirect(Graph *graph, uint64_t edge, uint32_t node) {
+    ARRAY_PUSH(&graph->redirected, (FormerTarget){edge, graph->targets[edge]});
+    graph->targets[edge] = node;
+}
+
+// Writes the columns of first edges and targets, for the objects alone.
+void graph_save(Graph *graph, Store *store);
 
 // The limits only reserve address space.
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges);

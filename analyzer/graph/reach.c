@@ -226,7 +226,8 @@ void reach_cut_weaker_edges(const Reach *reach, Graph *graph) {
         EdgeRange edges = graph_edges(graph, source);
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             Label strength = slot_is_referent(graph->labels[edge]) ? graph->labels[edge] : REACH_STRONG;
-            if (MAX(strength, levels[source]) > levels[graph->targets[edge]]) graph->targets[edge] = source;
+            if (MAX(strength, levels[source]) > levels[graph->targets[edge]])
+                graph_redirect(graph, edge, source);
         }
     }
 }

@@ -212,9 +212,10 @@ void roots_insert_frames(const Roots *roots, Graph *graph) {
         for (uint64_t edge = edges.first; edge < edges.end && next < thread->local_count; edge++) {
             if (graph->labels[edge] != SLOT_LOCAL) continue;
             const Local *local = &stacks->locals.items[thread->first_local + next++];
-            graph->targets[edge] = local->depth == NO_FRAME
-                                       ? local->object
-                                       : graph->object_count + thread->first_frame + local->depth;
+            graph_redirect(graph, edge,
+                           local->depth == NO_FRAME
+                               ? local->object
+                               : graph->object_count + thread->first_frame + local->depth);
         }
         next = 0;
         for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
