@@ -13,8 +13,7 @@ static void describe(DocNode *document, const char *path, const Redaction *redac
               doc_count(redaction->symbols_dropped));
     doc_field(document, "symbols_kept", "Names of classes, fields and methods kept",
               doc_count(redaction->symbols_kept));
-    doc_field(document, "arrays_kept", "Names of threads, enums and errors kept",
-              doc_count(redaction->arrays_kept));
+    doc_field(document, "arrays_kept", "Thread, enum and JVM names kept", doc_count(redaction->arrays_kept));
     DocNode *lines =
         doc_lines(document, "fields_kept", "Flags and bounds kept for the verdict, outside the JDK");
     for (size_t i = 0; i < redaction->fields.count; i++) doc_line(lines, "%s", redaction->fields.items[i]);

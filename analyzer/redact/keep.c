@@ -45,7 +45,12 @@ static const char *const ERROR_MESSAGES[] = {
     "failed to allocate ",
 };
 
-// The verdict needs to know only that it is there.
+// The system properties that say which JVM it was. VisualVM takes the object layout from them.
+#define JVM_PROPERTIES                                                                                       \
+    "java.version java.specification.version java.vendor java.vm.name java.vm.version "                      \
+    "java.vm.compressedOopsMode "                                                                            \
+    "sun.arch.data.model os.name os.arch"
+// The verdict needs to know that it was given.
 #define DIRECT_LIMIT_PROPERTY "sun.nio.MaxDirectMemorySize"
 
 static void note(Keep *keep, Map *map, ObjectIndex object) {
@@ -94,14 +99,16 @@ static void keep_error_messages(Keep *keep) {
     free(errors.items);
 }
 
-static void keep_property_name(Keep *keep, const char *class_name) {
+static void keep_properties(Keep *keep, const char *class_name, const char *field, const char *names) {
     Heap *heap = keep->heap;
-    ObjectIndex properties = heap_reference(heap, classes_find(&heap->classes, class_name), "savedProps");
+    ObjectIndex properties = heap_reference(heap, classes_find(&heap->classes, class_name), field);
     Entries entries =
         properties == NO_OBJECT ? (Entries){0} : collection_entries(heap, properties, MOST_PROPERTIES);
     for (size_t i = 0; i < entries.count; i++) {
         const char *text = values_string(heap, entries.items[i].key, LONGEST_TEXT, &keep->arena);
-        if (text && strcmp(text, DIRECT_LIMIT_PROPERTY) == 0) keep_string(keep, entries.items[i].key);
+        if (!text || !text_has_word(names, text)) continue;
+        keep_string(keep, entries.items[i].key);
+        keep_string(keep, entries.items[i].value);
     }
     free(entries.items);
 }
@@ -145,8 +152,9 @@ Keep keep_decide(Heap *heap) {
         keep_string(&keep, heap_reference(heap, stacks->threads.items[i].object, "name"));
     keep_enum_names(&keep);
     keep_error_messages(&keep);
-    keep_property_name(&keep, "jdk.internal.misc.VM");
-    keep_property_name(&keep, "sun.misc.VM");
+    keep_properties(&keep, "java.lang.System", "props", JVM_PROPERTIES);
+    keep_properties(&keep, "jdk.internal.misc.VM", "savedProps", DIRECT_LIMIT_PROPERTY);
+    keep_properties(&keep, "sun.misc.VM", "savedProps", DIRECT_LIMIT_PROPERTY);
     keep_evidence(&keep);
     return keep;
 }
