@@ -43,10 +43,12 @@ const Command COMMANDS[] = {
         .name = "dominators",
         .run = command_dominators,
         .arguments = "DUMP [ADDRESS]",
-        .options = "depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "by depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The objects that retain most, or what one object retains",
-        .details = "`--top` counts the rows under each object.",
-        .examples = {"heapsift dominators app.hprof", "heapsift dominators app.hprof 0x7ff00010 --depth 3"},
+        .details = "`--top` counts the rows under each object. `--by class` shows the whole tree, with like "
+                   "objects as one row.",
+        .examples = {"heapsift dominators app.hprof", "heapsift dominators app.hprof 0x7ff00010 --depth 3",
+                     "heapsift dominators app.hprof --by class"},
         .top = 20,
     },
     {

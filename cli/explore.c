@@ -1,5 +1,6 @@
 // The commands that answer one question about a dump.
 #include "analyzer/heap/search.h"
+#include "analyzer/views/dominator_groups.h"
 #include "analyzer/views/dominators.h"
 #include "analyzer/views/histogram.h"
 #include "analyzer/views/loaders.h"
@@ -72,8 +73,21 @@ static bool answer_dominators(Heap *heap, const Options *options, Reply *reply, 
     return true;
 }
 
+static bool answer_dominator_groups(Heap *heap, const Options *options, Reply *reply, void *context,
+                                    Error *error) {
+    (void)context, (void)error;
+    session_title(heap, options, reply, "Dominators by class");
+    view_dominator_groups(reply->document, heap, options->depth ? options->depth : UINT64_MAX,
+                          options_given(options, "top") ? options->top : 3);
+    return true;
+}
+
 bool command_dominators(const Options *options, Reply *reply, Error *error) {
-    return session_answer(options, reply, answer_dominators, NULL, error);
+    bool is_grouped = options_given(options, "by");
+    if (is_grouped && (options->by != HISTOGRAM_BY_CLASS || options->arguments.count > 1))
+        return error_input(error, "dominators groups only the whole tree, and only with --by class");
+    return session_answer(options, reply, is_grouped ? answer_dominator_groups : answer_dominators, NULL,
+                          error);
 }
 
 static bool answer_paths(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {

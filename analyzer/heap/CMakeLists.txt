@@ -2,6 +2,7 @@ add_library(heap STATIC
   chain.c
   collection_layouts.c
   collections.c
+  dominator_groups.c
   heap.c
   holdings.c
   holdings_build.c

@@ -61,6 +61,10 @@ void owners_unlock(Owners *owners) {
     pthread_mutex_unlock(&owners->lock);
 }
 
+bool owners_is_named(OwnerId id) {
+    return id >> RANK_BITS != 0;
+}
+
 const char *owners_name(const Owners *owners, OwnerId id) {
     return owners->names.items[id >> RANK_BITS];
 }

@@ -14,6 +14,8 @@ void owners_destroy(Owners *owners);
 // `worker` is below the heap's thread count. What only a Reference holds belongs to the owner of that
 // Reference, or to the finalizer that it awaits.
 OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker);
+// False where only the VM holds it, with no field or frame on the way.
+bool owners_is_named(OwnerId id);
 // The field or method with its class, which lasts as long as the heap. Not while other threads are finding.
 const char *owners_name(const Owners *owners, OwnerId id);
 

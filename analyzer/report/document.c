@@ -110,6 +110,10 @@ DocNode *doc_item(DocNode *list, DocTone tone, const char *label_format, ...) {
     return item;
 }
 
+void doc_minor(DocNode *item) {
+    item->is_minor = true;
+}
+
 void doc_bullet(DocNode *list, const char *format, ...) {
     FORMAT_INTO(add_text(list, NODE_PARAGRAPH, NULL, "")->value.as.text, list, format);
 }
@@ -269,4 +273,10 @@ size_t table_name_column(const DocTable *table) {
         first_shown = MIN(first_shown, i);
     }
     return first_shown;
+}
+
+bool table_shows(const DocTable *table, size_t column) {
+    size_t blanks = 0;
+    while (blanks < table_rows(table) && value_is_blank(table_cell(table, blanks, column))) blanks++;
+    return table->columns[column].label && (blanks == 0 || blanks < table_rows(table));
 }

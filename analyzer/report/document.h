@@ -39,6 +39,8 @@ void doc_paragraph(DocNode *parent, const char *key, const char *format, ...) DO
 // A JSON array, of sections or of strings. People do not see an empty one.
 DocNode *doc_list(DocNode *parent, const char *key, const char *label);
 DocNode *doc_item(DocNode *list, DocTone tone, const char *label_format, ...) DOC_PRINTF(3);
+// HTML starts with this item folded.
+void doc_minor(DocNode *item);
 void doc_bullet(DocNode *list, const char *format, ...) DOC_PRINTF(2);
 
 // Lines shown as they are and never wrapped, such as a stack or a command. In JSON, an array of strings.

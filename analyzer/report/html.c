@@ -141,7 +141,7 @@ static void write_list(const Html *html, const DocNode *list) {
     FOR_EACH_SHOWN (child, list) {
         if (count++ >= html->limit) continue;
         if (child->kind == NODE_ITEM)
-            write_item(html, child, count <= OPEN_ITEMS || child->tone == TONE_BAD);
+            write_item(html, child, (count <= OPEN_ITEMS && !child->is_minor) || child->tone == TONE_BAD);
         else
             write_element(html, "li", "bullet", child->value.as.text);
     }

@@ -41,7 +41,7 @@ static void write_head(const Html *html, const DocTable *table) {
     fputs("<thead><tr>", html->stream);
     for (size_t i = 0; i < table->column_count; i++) {
         const DocColumn *column = &table->columns[i];
-        if (!column->label) continue;
+        if (!table_shows(table, i)) continue;
         fprintf(html->stream, "<th scope=col%s%s%s>",
                 value_is_number(table_sample(table, i)) ? " class=number" : "",
                 i == name_column ? " data-name" : "", column == table->treemap_weight ? " data-weight" : "");
@@ -64,7 +64,11 @@ static void write_cell(const Html *html, DocValue value, bool numeric) {
 void html_table(const Html *html, const DocTable *table) {
     bool *chosen = choose_rows(table, html->limit),
          *numeric = memory_new(table->column_count, sizeof *numeric);
-    for (size_t i = 0; i < table->column_count; i++) numeric[i] = value_is_number(table_sample(table, i));
+    bool *shown = memory_new(table->column_count, sizeof *shown);
+    for (size_t i = 0; i < table->column_count; i++) {
+        numeric[i] = value_is_number(table_sample(table, i));
+        shown[i] = table_shows(table, i);
+    }
     size_t name_column = table_name_column(table);
     fputs("<div class=table tabindex=0><table>", html->stream);
     write_head(html, table);
@@ -78,7 +82,7 @@ void html_table(const Html *html, const DocTable *table) {
             if (table->is_tree && i == name_column) {
                 fprintf(html->stream, "<td class=branch style=--d:%u>", table_guide_depth(table, row));
                 html_value(html, table_cell(table, row, i));
-            } else if (table->columns[i].label) {
+            } else if (shown[i]) {
                 write_cell(html, table_cell(table, row, i), numeric[i]);
             }
         }
@@ -88,6 +92,7 @@ void html_table(const Html *html, const DocTable *table) {
     html_note_omitted(html, html->limit, table_rows(table), "rows");
     free(chosen);
     free(numeric);
+    free(shown);
 }
 
 static void write_step_part(const Html *html, const char *class_name, DocValue value) {

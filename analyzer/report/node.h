@@ -45,6 +45,7 @@ typedef struct Document Document;
 struct DocNode {
     NodeKind kind;
     DocTone tone;
+    bool is_minor;
     const char *key, *label;
     Document *document;
     DocNode *first, *last, *next;
@@ -90,5 +91,7 @@ static inline unsigned table_guide_depth(const DocTable *table, size_t row) {
 
 // The column's first value that is not null, which sets its alignment.
 DocValue table_sample(const DocTable *table, size_t column);
+// Whether people see the column: it has a label, and not only blank cells.
+bool table_shows(const DocTable *table, size_t column);
 // The column that shows a tree's indentation and names a treemap's tiles.
 size_t table_name_column(const DocTable *table);

@@ -131,12 +131,6 @@ static void write_header(Layout *layout) {
     layout->pen->column = layout->pen->owed = 0;
 }
 
-static bool is_blank_column(const DocTable *table, size_t column) {
-    for (size_t row = 0; row < table_rows(table); row++)
-        if (!value_is_blank(table_cell(table, row, column))) return false;
-    return table_rows(table) > 0;
-}
-
 void text_table(Pen *pen, const DocTable *table) {
     Layout layout = {.pen = pen, .table = table, .name_column = SIZE_MAX};
     if (table->is_tree) {
@@ -144,7 +138,7 @@ void text_table(Pen *pen, const DocTable *table) {
         layout.open_levels = find_open_levels(table);
     }
     for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].label && !is_blank_column(table, i))
+        if (table_shows(table, i))
             ARRAY_PUSH(&layout.columns, (Column){.index = i,
                                                  .numeric = i != layout.name_column &&
                                                             value_is_number(table_sample(table, i))});

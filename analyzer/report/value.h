@@ -39,7 +39,7 @@ static inline DocValue doc_null(void) {
     return (DocValue){.type = DOC_NULL};
 }
 
-// A null that people see as an empty cell rather than a dash. Text leaves out a column of these.
+// A null that people see as an empty cell rather than a dash. A column of these is left out.
 static inline DocValue doc_blank(void) {
     return (DocValue){DOC_NULL, {.natural = 1}};
 }

@@ -1,4 +1,5 @@
 add_library(views STATIC
+  dominator_groups.c
   dominators.c
   gate.c
   gc.c

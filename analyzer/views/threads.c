@@ -14,6 +14,7 @@ enum {
     MOST_LOCALS = 3,
     MOST_THREAD_LOCALS = 10,
     NOTABLE_BYTES = 16 * 1024,
+    NOTABLE_PARTS = 100, // of the heap
     MOST_NOTABLE_FRAMES = 24
 };
 
@@ -200,6 +201,7 @@ static void add_group(View *view, DocNode *list, const Group *group) {
                  : thread->is_daemon ? ", daemon"
                                      : "",
                  group->ran_out_of_memory ? ", ran out of memory" : "");
+    if (group->retained < summary_bytes(&view->heap->summary) / NOTABLE_PARTS) doc_minor(item);
     doc_field(item, "count", NULL, doc_count(group->count));
     doc_field(item, "retained", NULL, doc_bytes(group->retained));
     doc_field(item, "name", NULL, doc_text(thread->name));

@@ -4,7 +4,9 @@
 #include "analyzer/heap/values.h"
 #include "analyzer/waste/waste.h"
 
-enum { LONGEST_VALUE = 60 };
+#include <string.h>
+
+enum { LONGEST_VALUE = 60, NOTABLE_PARTS = 1000 /* of the heap */ };
 
 typedef struct {
     WasteKind kind;
@@ -40,6 +42,9 @@ static void add_findings(DocNode *parent, Heap *heap, const Waste *waste, bool a
          finding < waste->findings.items + waste->findings.count; finding++) {
         if ((finding->kind < WASTE_SAVING_COUNT) != are_savings) continue;
         count++;
+        bool is_noise = finding->bytes < summary_bytes(&heap->summary) / NOTABLE_PARTS &&
+                        (name_origin(finding->owner) == ORIGIN_PLATFORM || !strchr(finding->owner, '.'));
+        if (is_noise && options.top != UINT64_MAX) continue;
         if (are_savings ? shown >= options.top : of_kind[finding->kind]++ >= MAX(options.top / 5, 1))
             continue;
         if (shown++ == 0)
@@ -52,7 +57,7 @@ static void add_findings(DocNode *parent, Heap *heap, const Waste *waste, bool a
                 has_value ? doc_text(values_string(heap, finding->example, LONGEST_VALUE, &arena))
                           : doc_blank());
     }
-    view_rest(parent, shown, count, "findings");
+    if (shown > 0) view_rest(parent, shown, count, "findings");
     arena_destroy(&arena);
 }
 
@@ -70,7 +75,6 @@ static void add_kinds(DocNode *parent, const Sum *sums) {
 }
 
 void view_waste(DocNode *parent, Heap *heap, ViewOptions options) {
-    enum { NOTABLE_PARTS = 1000 }; // of the heap
     Waste waste = waste_find(heap);
     Sum sums[WASTE_KIND_COUNT];
     uint64_t total = 0, heap_bytes = MAX(summary_bytes(&heap->summary), 1);

@@ -67,7 +67,7 @@ void duplicates_charge(Worker *worker, const Subject *subject) {
     // Strings may share their array already.
     ObjectIndex array = is_string ? array_of(worker, subject->object) : NO_OBJECT;
     if (array != NO_OBJECT && heap_above(heap, COLUMN_HOLDER, array) == subject->object &&
-        (heap_above(heap, COLUMN_DOMINATOR, array) == subject->object || array != array_of(worker, kept)))
+        array != array_of(worker, kept))
         bytes += heap_get(heap, COLUMN_SHALLOW, array);
     scan_charge(worker, is_string ? WASTE_DUPLICATE_STRINGS : WASTE_DUPLICATE_ARRAYS, subject->object,
                 subject->klass, bytes, bytes * group->count);

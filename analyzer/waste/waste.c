@@ -150,6 +150,8 @@ static void conclude(Scan *scan, Waste *waste) {
     for (const Tally *tally = first->tallies.items; tally < first->tallies.items + first->tallies.count;
          tally++) {
         const Class *klass = tally->klass == NO_CLASS ? NULL : &heap->classes.items[tally->klass];
+        // Nobody can change what only the VM holds, such as its archive of shared objects.
+        if (tally->kind < WASTE_SAVING_COUNT && !owners_is_named(tally->owner)) continue;
         if (waste->is_redacted && klass && scan->plans[tally->klass].treatment == AS_PRIMITIVE_ARRAY)
             continue;
         ARRAY_PUSH(&waste->findings, (WasteFinding){tally->kind, owners_name(scan->owners, tally->owner),

@@ -59,6 +59,18 @@ class Object(unittest.TestCase):
         self.assertIn("\nhidden,,,2\n", heapsift("object", shop(), sample(shop())["address"], "--format", "csv").stdout)
 
 
+class DominatorGroups(unittest.TestCase):
+    def test_a_group_adds_up_what_its_members_retain(self):
+        rows = heapsift_json("dominators", shop(), "--by", "class", "--top", 0)["rows"]
+        place, sessions = next((place, row) for place, row in enumerate(rows) if row["class"] == "Shop$Session")
+        histogram, = heapsift_json("histogram", shop(), "--class", "Shop$Session")["rows"]
+        self.assertEqual([sessions[key] for key in ("objects", "shallow", "retained")],
+                         [histogram[key] for key in ("instances", "shallow", "retained")])
+        nodes, bodies = rows[place - 1], rows[place + 1]
+        self.assertEqual((nodes["class"], nodes["objects"], nodes["depth"]), ("java.util.HashMap$Node", 12_000, sessions["depth"] - 1))
+        self.assertEqual((bodies["class"], bodies["retained"]), ("byte[]", 12_000 * 2016))
+
+
 class Threads(unittest.TestCase):
     def test_like_stacks_are_one_group_with_locals_and_thread_locals(self):
         for version in versions():

@@ -5,7 +5,7 @@
  * @typedef {{row?: Row, weight: number}} Share What a row's children leave of its weight has no row.
  */
 
-const TILE = { gap: 3, heading: 22, inset: 4, colours: 6, levels: 4, smallest: 5 };
+const TILE = { gap: 3, heading: 22, inset: 4, colours: 6, levels: 10, smallest: 5 };
 
 /**
  * @param {number[]} weights Positive, and best the largest first.
@@ -79,13 +79,14 @@ function addTreemap(anchor, root, nameColumn, weightColumn) {
 
   /** @type {(row: Row | undefined, box: Box, holder: boolean) => HTMLElement} */
   const makeTile = (row, box, holder) => {
-    const name = row ? textOf(row, nameColumn) : "smaller objects";
+    const name = row ? textOf(row, nameColumn) : "the rest";
     const tile = row?.children.length ? element("button", { onclick: () => zoom(row) }) : element("div");
-    if (row && !colours.has(name)) colours.set(name, colours.size % TILE.colours);
-    tile.className = row ? `tile colour${colours.get(name)}${holder ? " holder" : ""}` : "tile rest";
+    const [kind] = name.split(" × ");
+    if (row && !colours.has(kind)) colours.set(kind, colours.size % TILE.colours);
+    tile.className = row ? `tile colour${colours.get(kind)}${holder ? " holder" : ""}` : "tile rest";
     if (row) tile.title = `${name}\n${textOf(row, weightColumn)}`;
     Object.assign(tile.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` });
-    if (box.width < 48 || box.height < TILE.heading) return tile;
+    if (box.width < (row ? 48 : 72) || box.height < TILE.heading) return tile;
     tile.append(element("b", { textContent: simpleName(name) }));
     const sizeFits = holder ? box.width > 150 : box.height >= 40 && box.width >= 64;
     if (row && sizeFits) tile.append(element("span", { textContent: textOf(row, weightColumn) }));

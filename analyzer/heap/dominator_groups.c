@@ -1,0 +1,146 @@
+// Groups are made only above a sample of objects, taken by bytes. Then all objects are sorted into them.
+#include "analyzer/heap/dominator_groups.h"
+
+#include "base/pages.h"
+#include "base/progress.h"
+#include "base/workers.h"
+
+enum { SAMPLES = 20000, MOST_DEPTH = 16, LARGE_PARTS = 100, CHUNKS_PER_TASK = 16 };
+// An object's place is one of these, or its group's number plus FIRST_PLACE.
+enum { UNKNOWN, NOWHERE, FIRST_PLACE };
+
+typedef struct {
+    ClassIndex klass;
+    unsigned depth;
+} Kind;
+
+typedef struct {
+    Heap *heap;
+    uint64_t large_bytes;
+    bool is_sampling;
+    DominatorGroups groups;
+    ARRAY(Kind) kinds; // by group
+    Map children;      // a place and a class, or a large object -> a place
+    _Atomic uint32_t *places;
+    DominatorGroup **tallies; // by worker, then group
+    Objects *paths;           // by worker
+} Sorter;
+
+static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIndex klass,
+                     uint64_t retained) {
+    if (above == NOWHERE) return NOWHERE;
+    Kind kind = sorter->kinds.items[above - FIRST_PLACE];
+    if (kind.klass == klass) return above;
+    bool is_large = retained >= sorter->large_bytes;
+    uint64_t key = is_large ? object : (uint64_t)above << 32 | klass, place = map_get(&sorter->children, key);
+    if (place != MAP_MISSING) return (uint32_t)place;
+    if (!sorter->is_sampling || kind.depth == MOST_DEPTH) return NOWHERE;
+    // Class objects and arrays of arrays are no lists, and do not join their dominators.
+    bool can_link = !heap_is_class(sorter->heap, object) && !sorter->heap->classes.items[klass].element_type;
+    ARRAY_PUSH(&sorter->kinds, (Kind){can_link ? klass : NO_CLASS, kind.depth + 1});
+    ARRAY_PUSH(&sorter->groups, (DominatorGroup){.parent = above - FIRST_PLACE, .example = object});
+    return (uint32_t)map_put_first(&sorter->children, key, sorter->groups.count - 1 + FIRST_PLACE);
+}
+
+// Climbs to an object whose place is known and comes down again. Threads that race here store the same
+// places.
+static uint32_t find_place(Sorter *sorter, ObjectIndex object, Objects *path) {
+    Heap *heap = sorter->heap;
+    uint32_t place = UNKNOWN;
+    for (path->count = 0; object != NO_OBJECT && path->count <= heap->object_count;
+         object = heap_above(heap, COLUMN_DOMINATOR, object)) {
+        if ((place = atomic_load_explicit(&sorter->places[object], memory_order_relaxed))) break;
+        ARRAY_PUSH(path, object);
+    }
+    if (place == UNKNOWN)
+        place = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? NOWHERE : FIRST_PLACE;
+    while (path->count > 0) {
+        object = path->items[--path->count];
+        place = step(sorter, place, object, heap_class_index(heap, object),
+                     heap_get(heap, COLUMN_RETAINED, object));
+        atomic_store_explicit(&sorter->places[object], place, memory_order_relaxed);
+    }
+    return place;
+}
+
+// Uneven strides keep the sample from falling in step with a pattern of allocation.
+static void sample(Sorter *sorter) {
+    Heap *heap = sorter->heap;
+    uint64_t stride = 2 * summary_bytes(&heap->summary) / SAMPLES + 1, random = 1, sizes[CHUNK_VALUES];
+    int64_t left = 0;
+    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+        size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+        for (size_t i = 0; i < count; i++) {
+            if ((left -= (int64_t)(sizes[i] & INT64_MAX)) > 0) continue;
+            find_place(sorter, (ObjectIndex)(chunk * CHUNK_VALUES + i), sorter->paths);
+            random = random * 6364136223846793005U + 1;
+            left = (int64_t)((random >> 32) % stride);
+        }
+    }
+}
+
+static void add_tally(DominatorGroup *sum, DominatorGroup more) {
+    sum->objects += more.objects;
+    sum->shallow += more.shallow;
+    sum->retained += more.retained;
+    if (more.largest < sum->largest || (more.largest == sum->largest && more.example > sum->example)) return;
+    sum->largest = more.largest;
+    sum->example = more.example;
+}
+
+static void tally_chunks(void *context, size_t task, unsigned worker) {
+    Sorter *sorter = context;
+    Heap *heap = sorter->heap;
+    uint64_t dominators[CHUNK_VALUES], classes[CHUNK_VALUES], sizes[CHUNK_VALUES], retained[CHUNK_VALUES];
+    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++) {
+        size_t count = column_read(&heap->columns[COLUMN_DOMINATOR], chunk, dominators);
+        column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
+        column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+        column_read(&heap->columns[COLUMN_RETAINED], chunk, retained);
+        for (size_t i = 0; i < count; i++) {
+            ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i);
+            if (dominators[i] >= heap->object_count || classes[i] >= heap->classes.count) continue;
+            uint32_t above = dominators[i] != object
+                                 ? find_place(sorter, (ObjectIndex)dominators[i], &sorter->paths[worker])
+                             : heap_reachability(heap, object) == REACH_NONE ? NOWHERE
+                                                                             : FIRST_PLACE;
+            uint32_t place = step(sorter, above, object, (ClassIndex)classes[i], retained[i]);
+            atomic_store_explicit(&sorter->places[object], place, memory_order_relaxed);
+            if (place != NOWHERE)
+                add_tally(
+                    &sorter->tallies[worker][place - FIRST_PLACE],
+                    (DominatorGroup){0, object, 1, sizes[i], place == above ? 0 : retained[i], retained[i]});
+        }
+        progress_advance(count);
+    }
+}
+
+DominatorGroups dominator_groups_find(Heap *heap) {
+    Sorter sorter = {heap,
+                     summary_bytes(&heap->summary) / LARGE_PARTS + 1,
+                     .is_sampling = true,
+                     .places = pages_new(heap->object_count, sizeof(uint32_t)),
+                     .tallies = memory_new(heap->threads, sizeof(DominatorGroup *)),
+                     .paths = memory_new(heap->threads, sizeof(Objects))};
+    ARRAY_PUSH(&sorter.groups, (DominatorGroup){.example = NO_OBJECT});
+    ARRAY_PUSH(&sorter.kinds, (Kind){NO_CLASS, 0});
+    progress_begin("Grouping dominators", heap->object_count);
+    sample(&sorter);
+    sorter.is_sampling = false;
+    for (unsigned i = 0; i < heap->threads; i++)
+        sorter.tallies[i] = memory_new(sorter.groups.count, sizeof(DominatorGroup));
+    workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count / CHUNKS_PER_TASK + 1, tally_chunks,
+                &sorter);
+    for (unsigned i = 0; i < heap->threads; i++) {
+        for (size_t k = 1; k < sorter.groups.count; k++)
+            if (sorter.tallies[i][k].objects) add_tally(&sorter.groups.items[k], sorter.tallies[i][k]);
+        free(sorter.tallies[i]);
+        free(sorter.paths[i].items);
+    }
+    pages_free((void *)sorter.places);
+    map_destroy(&sorter.children);
+    free(sorter.kinds.items);
+    free(sorter.tallies);
+    free(sorter.paths);
+    return sorter.groups;
+}
