@@ -1,7 +1,7 @@
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
-add_executable(heapsift-vm
+add_library(vm STATIC
   classfile/descriptor.c classfile/format.c classfile/jimage.c classfile/opcodes.c classfile/parser.c
   classfile/pool.c classfile/symbol.c
   verify/instructions.c verify/types.c verify/verify.c
@@ -18,11 +18,14 @@ add_executable(heapsift-vm
   natives/properties.c natives/reflect.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
   natives/zip.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
-  launcher/arguments.c launcher/boot.c launcher/jdk.c launcher/main.c
+  launcher/arguments.c launcher/boot.c launcher/jdk.c
 )
-target_link_libraries(heapsift-vm PRIVATE hprof base PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.
-target_compile_options(heapsift-vm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+target_compile_options(vm PUBLIC -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
 # Packing neighbouring slots into vectors stalls the loads that follow.
 set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
+add_executable(heapsift-vm launcher/main.c)
+target_link_libraries(heapsift-vm PRIVATE vm)
 install(TARGETS heapsift-vm)

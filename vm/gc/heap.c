@@ -29,6 +29,7 @@ void (*heap_listener)(const Collection *collection, bool ended);
 static struct {
     const Collector *collector;
     unsigned collections;
+    PauseTotals totals[2];
     uint64_t allocations, stress_interval;
     bool watched;    // Every allocation comes through heap_allocate.
     bool disordered; // After a failed promotion, until the full collection.
@@ -156,6 +157,10 @@ void heap_collect(Cause cause) {
     world_resume();
 }
 
+PauseTotals heap_pause_totals(bool full) {
+    return heap.totals[full];
+}
+
 HeapUsage heap_usage(void) {
     HeapUsage usage = heap.collector->usage();
     usage.metaspace = loaders.metaspace_used;
@@ -198,7 +203,12 @@ void collection_end(Collection *collection) {
     collection->after = heap_usage();
     if (heap_listener) heap_listener(collection, true);
     if (event_is_concurrent(collection->kind)) return;
-    history_now = heap.collections;
+    if (collection->kind <= EVENT_FULL) {
+        PauseTotals *totals = &heap.totals[collection->kind == EVENT_FULL];
+        totals->count++;
+        totals->nanoseconds += collection->end - collection->start;
+    }
+    history_now = (uint32_t)(heap.totals[false].count + heap.totals[true].count);
     references_update_clock(vm_options.max_heap - heap_used(collection->after));
     heap.disordered = collection->failure == FAILURE_PROMOTION;
     if (vm_options.verify_heap && !heap.disordered) heap_verify("after");

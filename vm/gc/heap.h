@@ -96,6 +96,12 @@ void heap_collect(Cause cause);
 // As world_stop, and leaves the heap fit to be walked.
 void heap_stop_world(void);
 
+typedef struct {
+    int64_t count, nanoseconds;
+} PauseTotals;
+
+// Of the full collections, or of the young and mixed ones.
+PauseTotals heap_pause_totals(bool full);
 HeapUsage heap_usage(void);
 size_t heap_used(HeapUsage usage);
 Usage heap_young(HeapUsage usage);

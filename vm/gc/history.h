@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t trace;      // An index into history_traces.
-    uint32_t born, used; // How many collections had begun by then.
+    uint32_t born, used; // How many collections there had been by then.
 } History;
 
 // A frame as text, so that it outlives its class.

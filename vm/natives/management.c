@@ -1,4 +1,5 @@
-// The management beans that memory tests use: heap dumps, memory usage, and counts of classes and threads.
+// The management beans that memory tests use: heap dumps, memory usage, and counts of collections, classes
+// and threads.
 #include "vm/natives/natives.h"
 
 #include "vm/diag/diag.h"
@@ -32,6 +33,34 @@ NATIVE(memory_usage) {
     return of_ref(*result);
 }
 
+static const char *const COLLECTOR_BEANS[] = {"Young", "Full"};
+
+NATIVE(collector_beans) {
+    Class *interface = loader_library_class(thread, "java/lang/management/MemoryManagerMXBean");
+    Handle beans =
+        handle_new(thread, interface ? array_new_of(thread, interface, COUNT_OF(COLLECTOR_BEANS)) : NULL);
+    for (size_t i = 0; i < COUNT_OF(COLLECTOR_BEANS) && !thread->exception; i++) {
+        Handle bean = native_instance(thread, "sun/management/GarbageCollectorImpl");
+        Object *name = bean ? string_new(thread, COLLECTOR_BEANS[i]) : NULL;
+        if (!name) break;
+        element_store(*beans, i, *bean);
+        CALL(thread, object_class(*bean), "<init>", "(Ljava/lang/String;)V", of_ref(*bean), of_ref(name));
+    }
+    return of_ref(*beans);
+}
+
+static PauseTotals totals_of(const Object *bean) {
+    return heap_pause_totals(string_to_symbol(native_get(bean, "name").ref) != symbol(COLLECTOR_BEANS[0]));
+}
+
+NATIVE(collection_count) {
+    return of_int(totals_of(args[0].ref).count);
+}
+
+NATIVE(collection_millis) {
+    return of_int(totals_of(args[0].ref).nanoseconds / NANOS_PER_MILLI);
+}
+
 #define COUNTER(name, value)                                                                                 \
     NATIVE(name) {                                                                                           \
         vm_lock();                                                                                           \
@@ -63,6 +92,10 @@ const Native MANAGEMENT_NATIVES[] = {
     {"getStartupTime", start_millis},
     {.name = "sun/management/MemoryImpl"},
     {"getMemoryUsage0", memory_usage},
+    {"getMemoryManagers0", collector_beans},
+    {.name = "sun/management/GarbageCollectorImpl"},
+    {"getCollectionCount", collection_count},
+    {"getCollectionTime", collection_millis},
     {.name = "com/sun/management/internal/HotSpotDiagnostic"},
     {"dumpHeap0", dump_heap},
     {0},

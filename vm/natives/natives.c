@@ -77,4 +77,3 @@ Object *native_byte_buffer(Thread *thread, const void *memory, size_t size) {
          of_int((int32_t)size));
     return *buffer;
 }
-

@@ -200,8 +200,7 @@ NATIVE(stack_access_context) {
     bool any = thread->handles_top > first;
     if (!any && privileged && !*privileged_context) return NOTHING;
     Class *domain_class = any ? loader_library_class(thread, "java/security/ProtectionDomain") : NULL;
-    Handle domains =
-        handle_new(thread, domain_class ? array_of_handles(thread, domain_class, first) : NULL);
+    Handle domains = handle_new(thread, domain_class ? array_of_handles(thread, domain_class, first) : NULL);
     Handle context = thread->exception ? NULL : native_instance(thread, "java/security/AccessControlContext");
     if (!context) return NOTHING;
     native_set(*context, "context", of_ref(*domains));

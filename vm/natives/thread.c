@@ -82,7 +82,8 @@ static int32_t list_threads(Object *array) {
     int32_t count = 0;
     vm_lock();
     for (const Thread *thread = threads.first; thread; thread = thread->next)
-        if (thread->object && count++ < array->length) element_store(array, (size_t)count - 1, thread->object);
+        if (thread->object && count++ < array->length)
+            element_store(array, (size_t)count - 1, thread->object);
     vm_unlock();
     return count;
 }

@@ -88,7 +88,8 @@ bool throw_out_of_memory(Thread *thread, MemoryArea area, uint64_t requested) {
     static unsigned traced_errors_used;
     if (!exceptions_reserve) vm_fatal("cannot start: too little memory (%s)", AREA_MESSAGES[area]);
     report_out_of_memory(thread, area, requested);
-    if (area >= (MemoryArea)SHARED_ERRORS) return throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
+    if (area >= (MemoryArea)SHARED_ERRORS)
+        return throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
 
     Object *error = thread->exception = element_load(exceptions_reserve, area);
     if (__atomic_load_n(&traced_errors_used, __ATOMIC_RELAXED) >= TRACED_ERRORS) return false;
@@ -113,8 +114,9 @@ bool exceptions_preallocate(Thread *thread) {
     Handle reserve = handle_new(thread, array_new(thread, known.objects, SHARED_ERRORS + TRACED_ERRORS));
     for (size_t i = 0; i < SHARED_ERRORS + TRACED_ERRORS; i++) {
         Handle error = handle_new(thread, object_new(thread, known.OutOfMemoryError));
-        Object *detail = i < SHARED_ERRORS ? string_new(thread, AREA_MESSAGES[i])
-                                        : backtrace_allocate(thread, TRACED_ERROR_DEPTH, TRACED_ERROR_DEPTH);
+        Object *detail = i < SHARED_ERRORS
+                             ? string_new(thread, AREA_MESSAGES[i])
+                             : backtrace_allocate(thread, TRACED_ERROR_DEPTH, TRACED_ERROR_DEPTH);
         ref_store(*error, i < SHARED_ERRORS ? offsets.Throwable_detailMessage : offsets.Throwable_backtrace,
                   detail);
         element_store(*reserve, i, *error);
