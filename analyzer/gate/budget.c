@@ -3,6 +3,7 @@
 #include "analyzer/gate/limit_types.h"
 #include "base/nearest.h"
 #include "base/stream.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -10,7 +11,9 @@
 #include <strings.h>
 #include <yaml.h>
 
-enum { MOST_DEPTH = 8, MOST_ANCHORS = 100, MOST_KEYS = 8 };
+enum { MOST_DEPTH = 8, MOST_ANCHORS = 100, MOST_KEYS = 8, LONGEST_PATTERN = 500 };
+
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 // The keys of one kind of mapping, up to the first without a name. Those without a type are no limits.
 typedef struct {
@@ -152,6 +155,12 @@ static bool add_limits(Reader *reader, const Members *members, const Key *keys, 
     return reader->budget->rules.count > before || REFUSE(reader, line, "%s sets no limit", shared.name);
 }
 
+// What no name could match is refused at once, since `optional` would let it pass for ever.
+static bool is_pattern(const char *text) {
+    return *text && strlen(text) <= LONGEST_PATTERN && !strpbrk(text, " \t\n,;/\\|()?^#") &&
+           !strstr(text, "..") && !strstr(text, NO_BREAK_SPACE);
+}
+
 static bool read_entry(Reader *reader, const yaml_node_t *node, size_t section) {
     Arena *arena = &reader->budget->arena;
     const char *name = TOP_KEYS[section].name;
@@ -161,10 +170,9 @@ static bool read_entry(Reader *reader, const yaml_node_t *node, size_t section) 
         return false;
     const yaml_node_t *match = members.values[KEY_MATCH], *optional = members.values[KEY_OPTIONAL];
     if (!match) return REFUSE(reader, line_of(node), "this entry of %s has no 'match'", name);
-    enum { LONGEST_PATTERN = 500 };
-    if (!*text_of(match) || strlen(text_of(match)) > LONGEST_PATTERN)
+    if (!is_pattern(text_of(match)))
         return REFUSE(reader, members.lines[KEY_MATCH],
-                      "match takes one name or pattern of up to %d letters, not %s", LONGEST_PATTERN,
+                      "match takes one name with dots, such as com.acme.Order or \"com.acme.*\", not %s",
                       spell(reader, match));
     const char *truth = optional ? text_of(optional) : "false";
     Rule shared = {.subject = arena_text(arena, text_of(match)),
@@ -243,6 +251,9 @@ static bool refuse_syntax(Reader *reader, const yaml_parser_t *parser, const cha
         hint = "; quote a pattern that starts with *";
     if (strstr(context, "next token")) hint = "; indent with spaces, not tabs";
     if (strstr(context, "flow")) hint = "; close each bracket, and quote a name such as \"byte[]\"";
+    if (strstr(text, NO_BREAK_SPACE))
+        hint = "; the file has no-break spaces, which YAML does not take for spaces";
+    if (text_starts_with(text, "```")) hint = "; remove the ``` lines around it";
     if (parser->error == YAML_READER_ERROR) hint = "; save the file as UTF-8";
     if (parser->context && parser->context_mark.line + 1 != line)
         context =

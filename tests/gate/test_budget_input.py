@@ -43,6 +43,9 @@ REFUSED = [
     ("classes:\n  - {match: Nothing, max_instances: 0, optional: false}", 2, "no class matches"),
     ("owners:\n  - {match: shop.Shop.byID, max_retained: 1GB}", 2, "no reference field.*'shop.Shop.byId'"),
     ("owners:\n  - {match: shop.Shop, max_retained: 1GB}", 2, "no reference field"),
+    *[(f"classes: [{{match: '{pattern}', optional: true, max_instances: 0}}]", 1, "match takes one name")
+      for pattern in ("", "shop/Order", "shop.Order, shop.Shop", "shop.Order\u00a0", r"shop\..*")],
+    ("version:\u00a01\n" + HEAP, 2, "no-break spaces"),
     (HEAP + "fail_on: [leaks]", 2, "fail_on takes"),
     ("heap:\n  max: 1GB\n  max_growth: 5%", 3, "needs --baseline"),
     ("owners:\n  - {match: Nothing.x, optional: true, max_growth: 5%}", 2, "needs --baseline"),
