@@ -17,7 +17,7 @@ enum {
     MOST_CLASSES = 5,
     LEAST_INSTANCES = 100,
 
-    LEAST_OWNER_ROOM = 256 * KB, // a small owner may come and go by far more than a quarter
+    LEAST_ROOM = 256 * KB, // what is small may come and go by far more than a quarter
 };
 
 // A quarter more, or `least_room` if that is more, rounded up to two digits of `unit`.
@@ -31,6 +31,11 @@ static const char *size_with_room(uint64_t bytes, uint64_t least_room, Arena *ar
     bool is_large = bytes >= 8 * (uint64_t)MB;
     return arena_format(arena, "%" PRIu64 "%s", with_room(bytes, least_room, is_large ? MB : KB),
                         is_large ? "MB" : "KB");
+}
+
+static const char *growth_rule(uint64_t bytes, unsigned percent, Arena *arena) {
+    return bytes * percent / 100 > LEAST_ROOM ? arena_format(arena, "max_growth: %u%%", percent)
+                                              : arena_format(arena, "max_growth: %dKB", LEAST_ROOM / KB);
 }
 
 // A name of the application's own source, which needs no escaping in YAML and is no pattern.
@@ -81,9 +86,9 @@ static const char *owner_rules(Heap *heap, bool with_growth, Arena *arena) {
     const char *text = chosen.count ? "owners:\n" : "";
     for (const NamedSize *owner = chosen.items; owner < chosen.items + chosen.count; owner++) {
         uint64_t bytes = measure_as_pattern(owners, owner->name);
-        const char *growth = bytes / 10 > LEAST_OWNER_ROOM ? ", max_growth: 10%" : ", max_growth: 256KB";
+        const char *growth = arena_format(arena, ", %s", growth_rule(bytes, 10, arena));
         text = arena_format(arena, "%s  - {match: \"%s\", max_retained: %s%s}  # %s\n", text, owner->name,
-                            size_with_room(bytes, LEAST_OWNER_ROOM, arena), with_growth ? growth : "",
+                            size_with_room(bytes, LEAST_ROOM, arena), with_growth ? growth : "",
                             text_bytes(bytes).text);
     }
     owner_sizes_close(owners);
@@ -137,7 +142,7 @@ const char *first_budget(Heap *heap, bool with_growth, const Pauses *pauses, Are
                         "%s%s%s"
                         "# fail_on: [leak]\n",
                         size_with_room(bytes, MB, arena), text_bytes(bytes).text,
-                        with_growth ? "max_growth: 5%" : "# max_growth: 5%  # needs --baseline",
+                        with_growth ? growth_rule(bytes, 5, arena) : "# max_growth: 5%  # needs --baseline",
                         owner_rules(heap, with_growth, arena), class_rules(heap, arena),
                         pauses ? gc_rules(pauses, arena)
                                : "# gc: {max_pause: 200ms, max_full_gcs: 0}  # needs --gc-log\n");
