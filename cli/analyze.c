@@ -26,6 +26,7 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
     session_title(heap, options, reply, "Heap dump");
     view_verdict(document, &verdict, &findings);
     view_suspects(document, heap, &findings, session_view_options(options));
+    if (options->format == FORMAT_HTML) view_page_tree(document, heap);
     view_failing_thread(document, heap);
     view_heap(document, heap);
     if (extras->earlier) {
@@ -34,8 +35,8 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
         view_growth_totals(section, &growth);
         view_grown_owners(section, heap, &growth, session_view_options(options));
     }
-    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log);
     if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
+    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log);
     verdict_destroy(&verdict);
     findings_destroy(&findings);
     growth_destroy(&growth);

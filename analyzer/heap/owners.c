@@ -3,13 +3,14 @@
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "base/pages.h"
+#include "base/text.h"
 
 #include <pthread.h>
 
 // An id has its rank in its low bits. Going down a chain, a link replaces an owner of the same or a lower
 // rank.
 enum { RANK_BITS = 3, RANK_MASK = (1 << RANK_BITS) - 1 };
-enum { RANK_NAMELESS = 1, RANK_OF_ORIGIN, RANK_SETTLED = RANK_OF_ORIGIN + ORIGIN_APPLICATION + 1 };
+enum { RANK_NAMELESS = 1, RANK_CORE, RANK_PASSING, RANK_LIBRARY, RANK_APPLICATION, RANK_SETTLED };
 enum { NAMELESS = RANK_NAMELESS };
 
 typedef struct {
@@ -75,6 +76,13 @@ static OwnerId make_id(Owners *owners, const char *name, unsigned rank) {
     return (OwnerId)place << RANK_BITS | rank;
 }
 
+static unsigned rank_of(Link link) {
+    Origin origin = name_origin(link.name);
+    if (text_starts_with(link.name, "java.")) return RANK_CORE;
+    if (origin == ORIGIN_PLATFORM || link.kind == LINK_LOCAL) return RANK_PASSING;
+    return origin == ORIGIN_LIBRARY ? RANK_LIBRARY : RANK_APPLICATION;
+}
+
 static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object, Arena *arena) {
     Heap *heap = owners->heap;
     Slot slot = heap_holder_slot(heap, object);
@@ -88,9 +96,7 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
                                     name_origin(heap_class(heap, holder)->name) == ORIGIN_PLATFORM))
         return NAMELESS;
     Link link = link_of_edge(heap, holder, slot, object, role, holder, arena);
-    return link_find_owner(&link, 1) < 0
-               ? NAMELESS
-               : make_id(owners, link.name, RANK_OF_ORIGIN + name_origin(link.name));
+    return link_find_owner(&link, 1) < 0 ? NAMELESS : make_id(owners, link.name, rank_of(link));
 }
 
 // Most edges are named by their source's class and their label alone. The others are met only once.

@@ -1,5 +1,6 @@
-// The owner of any object: the link that link_find_owner() picks from its owner's chain. Unlike chain_find(),
-// this is made for millions of questions from several threads.
+// The owner of any object, for millions of questions from several threads. It is the last field of the
+// application on the owner's chain, or else of a library, or else the last frame or field outside java.*. So
+// unlike in a chain, a local in main() does not own all that a framework keeps below it.
 #pragma once
 
 #include "analyzer/heap/links.h"

@@ -111,6 +111,32 @@ static size_t abbreviate_packages(char *text, size_t excess) {
     return excess;
 }
 
+// Turns `sort(Ledger.java:31)` into `sort:31`, since the class names the file. Returns the rest of `excess`.
+static size_t drop_file_names(char *text, size_t excess) {
+    for (char *open = text; excess > 0 && (open = strchr(open, '(')); open++) {
+        char *colon = open + 1 + strcspn(open + 1, ":() "),
+             *close = colon + (*colon ? 1 + strspn(colon + 1, "0123456789") : 0);
+        if (*colon != ':' || *close != ')') continue;
+        excess -= MIN(columns_of(open, (size_t)(colon - open)) + 1, excess);
+        memmove(close, close + 1, strlen(close));
+        memmove(open, colon, strlen(colon) + 1);
+    }
+    return excess;
+}
+
+// Drops what stands before each class's own name, from the left: its package or, if `outer`, its outer
+// classes.
+static size_t drop_prefixes(char *text, size_t excess, bool outer) {
+    for (char *word = text; *word && excess > 0; word += strcspn(word, " (<"), word += *word != '\0') {
+        size_t length = outer ? 0 : escape_package_length(word);
+        for (size_t i = 1; outer && word[i - 1] && word[i] && !strchr(" (<.", word[i - 1]); i++)
+            if (word[i] == '$' && word[i + 1] >= 'A' && word[i + 1] <= 'Z' && word[i - 1] != '$') length = i;
+        excess -= MIN(columns_of(word, length), excess);
+        memmove(word, word + length, strlen(word + length) + 1);
+    }
+    return excess;
+}
+
 // The bytes of the longest start of `text` that fits in `room` columns.
 static size_t bytes_within(const char *text, size_t room) {
     size_t bytes = 0;
@@ -132,12 +158,12 @@ const char *pen_shorten(Pen *pen, const char *text, size_t columns, bool is_name
     size_t size = strlen(text) + 1;
     ARRAY_RESERVE(&pen->shortened, size + sizeof ELLIPSIS);
     char *result = memcpy(pen->shortened.items, text, size);
-    size_t excess = is_name ? abbreviate_packages(result, needed - columns) : needed - columns;
-    size_t package = is_name ? escape_package_length(result) : 0;
+    size_t excess = needed - columns;
+    if (is_name) {
+        excess = drop_file_names(result, abbreviate_packages(result, excess));
+        excess = drop_prefixes(result, drop_prefixes(result, excess, false), true);
+    }
     if (excess == 0) return result;
-    if (package >= excess) return result + package;
-    result += package;
-    excess -= package;
     size_t head_columns = is_name ? (columns - 1) / 2 : columns - 1;
     char *head_end = result + bytes_within(result, head_columns), *tail = head_end;
     for (size_t dropped = 0, width; *tail && dropped <= excess; dropped += width)

@@ -45,8 +45,8 @@ size_t pen_room(const Pen *pen);
 // The column at which rules and charts end.
 size_t pen_page_width(const Pen *pen);
 
-// Text cut to `columns`; it lasts until the next call. Names lose their packages first, and then their
-// middle.
+// Text cut to `columns`; it lasts until the next call. Names lose their packages first, then the files of
+// frames, then their outer classes, and then their middle.
 const char *pen_shorten(Pen *pen, const char *text, size_t columns, bool is_name);
 
 // Writes words from the cursor on. On a terminal they wrap, and later lines start at the cursor's column.

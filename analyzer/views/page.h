@@ -3,5 +3,7 @@
 
 #include "analyzer/views/heap.h"
 
-// Adds the dominator tree with its treemap, the histogram, threads and waste.
+// The dominator tree, with its treemap.
+void view_page_tree(DocNode *document, Heap *heap);
+// The histogram, threads and waste.
 void view_page_sections(DocNode *document, Heap *heap, bool show_values);

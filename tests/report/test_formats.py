@@ -89,6 +89,11 @@ class Text(unittest.TestCase):
             self.assertEqual(LONG_NAME in text, width == 200)
         self.assertIn("o.s.b.factory.support.DefaultListableBeanFactory$Cache", on_terminal(SAMPLE, columns=81))
 
+    def test_a_long_frame_loses_its_file_and_outer_class_before_its_method(self):
+        frame = "com.acme.billing.MonthlyInvoiceScheduler$Worker.renderAll(MonthlyInvoiceScheduler.java:31)"
+        for width, shortened in (80, "MonthlyInvoiceScheduler$Worker.renderAll:31"), (46, " $Worker.renderAll:31"):
+            self.assertIn(shortened, on_terminal(SAMPLE, ".txt", frame, columns=width, NO_COLOR="1"))
+
     def test_colour_needs_a_willing_terminal(self):
         self.assertIn("\x1b[1;31m", on_terminal(SAMPLE))
         self.assertNotIn("\x1b", on_terminal(SAMPLE, NO_COLOR="1"))
