@@ -14,6 +14,7 @@ typedef struct {
     uint64_t size; // unpacked
     unsigned id_bytes;
     bool is_android;
+    bool has_segments;   // and so a record after the last item, unless it is truncated
     bool packing_is_cut; // the gzip or zstd data ends too early
     uint64_t epoch_milliseconds;
     Unpacker *unpacker; // if the bytes behind the descriptor are unpacked only as they are asked for

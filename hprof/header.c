@@ -69,6 +69,7 @@ bool hprof_header_read(HprofFile *file, const uint8_t *bytes, size_t count, Erro
         return error_input(error, "%s: offset %d: this is HPROF text; run the hprof agent with format=b",
                            file->name, VERSION_AT + 1);
     file->is_android = version == '3';
+    file->has_segments = version != '1';
     file->id_bytes = hprof_u32(bytes + ID_BYTES_AT);
     file->epoch_milliseconds = hprof_u64(bytes + ID_BYTES_AT + 4);
     if (file->id_bytes != 4 && file->id_bytes != 8)

@@ -49,6 +49,16 @@ static HprofClass take_class(Reader *reader, HprofId id, Arena *arena) {
     return klass;
 }
 
+// The larger an array, the likelier that a cut falls in it and that it is what filled the heap, so it is
+// kept.
+static void keep_cut_array(Reader *reader, HprofItem *item) {
+    const HprofFile *file = reader->cursor->window->file;
+    if (item->tag == HPROF_INSTANCE || !file->has_segments || reader->cursor->end != file->size) return;
+    if (item->tag == HPROF_OBJECT_ARRAY)
+        item->length = (uint32_t)((file->size - item->contents) / file->id_bytes);
+    reader->offset = file->size;
+}
+
 static void take_object(Reader *reader, HprofItem *item) {
     HprofWindow *window = reader->cursor->window;
     unsigned head_bytes = hprof_object_head_bytes(item->tag, window->file->id_bytes);
@@ -58,6 +68,7 @@ static void take_object(Reader *reader, HprofItem *item) {
     reader->cut = !head;
     if (head) reader->offset = hprof_decode_object(head, item->offset, window->file->id_bytes, item);
     reader->damaged = reader->offset == UINT64_MAX;
+    if (head && !reader->damaged && reader->offset > reader->cursor->end) keep_cut_array(reader, item);
 }
 
 bool hprof_next_with_care(HprofCursor *cursor, HprofItem *item) {

@@ -52,15 +52,14 @@ static void add_class_roots(Gathering *gathering, const Survey *survey) {
         0, catalog_static(catalog, "jdk.internal.loader.ClassLoaders", "APP_LOADER"),
         catalog_static(catalog, "jdk.internal.loader.ClassLoaders", "PLATFORM_LOADER"),
         catalog_static(catalog, "java.lang.ClassLoader", "scl")};
-    bool lacks_roots = catalog->outline->is_truncated && !gathering->roots.has_threads;
     for (ClassIndex i = 0; i < catalog->classes.count; i++) {
         const Class *klass = &catalog->classes.items[i];
         HprofId loader = catalog->sources[i].record.loader;
         bool is_lasting = !has_sticky_classes && !loader && !klass->element_type;
         for (size_t k = 0; gathering->model->loaders_hold_classes && k < COUNT_OF(lasting_loaders); k++)
             is_lasting |= loader == lasting_loaders[k];
-        if (is_lasting || lacks_roots)
-            add_root(gathering, i, klass->address, is_lasting ? "system class" : "class of a truncated dump");
+        if (is_lasting)
+            add_root(gathering, i, klass->address, "system class");
         else if (gathering->model->loaders_hold_classes)
             ARRAY_PUSH(&gathering->roots.edges, (ImplicitEdge){klass->loader, SLOT_DEFINED, klass->address});
     }

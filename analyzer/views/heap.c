@@ -85,8 +85,7 @@ void view_caveats(DocNode *parent, Heap *heap) {
         "holders are missing count as roots.",
         text_count(summary->dump_bytes).text,
         summary->has_roots ? "The objects after that are lost."
-                           : "Its GC roots and threads are lost, so all classes count as roots and garbage "
-                             "cannot be told apart.",
+                           : "Its GC roots and threads are lost, so garbage cannot be told apart.",
         text_count(summary->dangling_references).text, text_count(summary->orphans).text);
 }
 

@@ -104,6 +104,31 @@ class Truncation(unittest.TestCase):
         # Four objects, the classes Object and Thing, and the three classes that they imply.
         self.assertEqual(most, 9)
 
+    def test_an_array_that_the_cut_falls_in_is_kept(self):
+        dump = things(1)
+        dump.byte_array(bytes(100000))
+        path = saved(dump.whole()[:-90000])
+        row = heapsift_json("dominators", path)["rows"][0]
+        self.assertEqual((row["class"], row["shallow"]), ("byte[]", 100016))
+        for command, *rest in ["object", row["address"]], ["waste"], ["redact", "-o", path.with_name("redacted")]:
+            heapsift(command, path, *rest)
+        self.assertEqual(heapsift_json("dominators", path.with_name("redacted"))["rows"][0], row)
+
+        dump = things(1)
+        dump.array(*[dump.new("Thing") for _ in range(10)])
+        row = heapsift_json("dominators", saved(dump.whole()[:-9 - 20]))["rows"][0]
+        self.assertEqual((row["class"], row["retained"]), ("java.lang.Object[]", 48 + 7 * 16))
+
+    def test_a_loader_is_still_held_by_its_owner(self):
+        dump = shop()
+        loader = dump.new("java/lang/ClassLoader")
+        dump.define("plugin/Main", statics={"cache": dump.byte_array(bytes(5000))}, loader=loader)
+        dump.define("shop/Plugins", statics={"loaded": loader})
+        cache = hex(dump.classes["plugin/Main"] - 0x48)
+        dump.items = [item for item in dump.items if item[0] >= 0x20]
+        self.assertEqual([step["via"] for step in heapsift_json("paths", saved(dump.whole()[:-9]), cache)["chain"][:2]],
+                         ["class shop.Plugins", "static Plugins.loaded"])
+
     def test_jdk_8_leaves_the_last_length_at_zero(self):
         dump = things(4)
         contents = dump.head() + record(0x1C, b"".join(dump.items[:-1]), length=0)
