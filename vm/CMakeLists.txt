@@ -23,6 +23,10 @@ add_library(vm STATIC
 target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.
 target_compile_options(vm PUBLIC -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+if(HEAPSIFT_SANITIZE MATCHES address)
+  # The heap lies at low addresses, and AddressSanitizer's own tables start at 2 GB.
+  target_compile_definitions(vm PRIVATE HEAPSIFT_SMALL_DEFAULT_HEAP)
+endif()
 # Packing neighbouring slots into vectors stalls the loads that follow.
 set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 

@@ -88,6 +88,16 @@ class ConcurrentMarkSweep(unittest.TestCase):
             self.assertFalse(run.events("full"))
             self.assertRegex(run.text, r"(?s)Pause Initial Mark.*Concurrent Mark.*Pause Remark.*Concurrent Sweep")
 
+    def test_what_dies_during_a_cycle_floats_until_the_next(self):
+        run = logged(f"{self.HEAP} -XX:CMSInitiatingOccupancyFraction=50", "replace 6000")
+        live = logged(self.HEAP, "comb 6000").events("full")[0]["heap_after"]
+        self.assertGreater(max(event["old_after"] for event in run.events("cycle")), live + MB / 2)
+
+    def test_fragmentation_forces_a_full_collection_although_there_is_room(self):
+        last = logged(f"{self.HEAP} -XX:CMSInitiatingOccupancyFraction=50", "comb 20000").events("full")[-1]
+        self.assertEqual(last["cause"], "Allocation Failure")
+        self.assertGreater(last["old_capacity"] - last["old_before"], 8 * MB)
+
     def full_collections(self, flags):
         run = logged(f"{self.HEAP} {flags}", "replace 19000")
         self.assertTrue(run.flagged("concurrent_mode_failure"))

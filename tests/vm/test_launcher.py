@@ -63,12 +63,13 @@ class Launcher(unittest.TestCase):
     def test_a_java_home_that_is_no_jdk(self):
         self.assertIn("JAVA_HOME is /no/jdk", self.refusal("app.Main", env={"JAVA_HOME": "/no/jdk"}))
 
-    def test_a_newer_class_file(self):
-        newer = scratch()
-        (newer / "app").mkdir()
+    def test_class_file_versions(self):
+        folder = scratch()
+        (folder / "app").mkdir()
         original = (self.folder / "classes/app/Main.class").read_bytes()
-        (newer / "app/Main.class").write_bytes(original[:7] + bytes([65]) + original[8:])
-        self.assertEqual(outcome(vm, "-cp", newer, "app.Main"), outcome(hotspot, "-cp", newer, "app.Main"))
+        for version, flags in (("00000041", []), ("ffff003d", []), ("ffff003d", ["--enable-preview"])):
+            (folder / "app/Main.class").write_bytes(original[:4] + bytes.fromhex(version) + original[8:])
+            self.assertEqual(*(outcome(machine, *flags, "-cp", folder, "app.Main") for machine in (vm, hotspot)))
 
     def test_what_the_vm_lacks_is_named(self):
         self.assertRegex(self.refusal("-cp", "classes", "app.Main", "socket"), r"UnsatisfiedLinkError: '.*sun\.nio\.ch.*heapsift-vm lacks")

@@ -33,6 +33,10 @@ class SameOutput(unittest.TestCase):
         for program in PROGRAMS:
             self.check(program)
 
+    def test_with_the_class_librarys_own_assertions(self):
+        for program in ("Handles", "Reflect", "Loaders", "Threads", "Library"):
+            self.check(program, "-esa")
+
     def test_under_stress_with_verification(self):
         collectors = list(COLLECTORS.values())
         for index, program in enumerate(PROGRAMS):

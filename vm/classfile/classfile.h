@@ -6,7 +6,7 @@
 #include "vm/classfile/pool.h"
 #include "vm/classfile/symbol.h"
 
-enum { CLASSFILE_NEWEST_VERSION = 61 };
+enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_PREVIEW_MINOR = 0xffff };
 
 enum {
     ACC_PUBLIC = 0x1,
@@ -92,7 +92,7 @@ typedef struct {
 } Member;
 
 typedef struct {
-    uint16_t major, flags, this_class, super_class;
+    uint16_t major, minor, flags, this_class, super_class;
     uint16_t constant_count, interface_count, field_count, method_count;
     Symbol name;
     Constant *constants;

@@ -33,16 +33,17 @@ static bool parse_version(Parser *parser) {
     if (magic != 0xcafebabe || parser->bytes.overrun)
         return malformed(parser, "Incompatible magic value", magic);
     parser->file->major = (uint16_t)major;
+    parser->file->minor = (uint16_t)minor;
     if (major > CLASSFILE_NEWEST_VERSION)
         return refuse(
             parser->refusal, "UnsupportedClassVersionError",
             "%s has been compiled by a more recent version of the Java Runtime (class file version "
             "%u.%u), this version of the Java Runtime only recognizes class file versions up to %d.0",
             parser->label, major, minor, CLASSFILE_NEWEST_VERSION);
-    if (major < 45 || (major >= 56 && minor != 0))
+    bool preview = major == CLASSFILE_NEWEST_VERSION && minor == CLASSFILE_PREVIEW_MINOR;
+    if (major < 45 || (major >= 56 && minor != 0 && !preview))
         return refuse(parser->refusal, "UnsupportedClassVersionError",
-                      "%s (class file version %u.%u) has an invalid version or needs preview features",
-                      parser->label, major, minor);
+                      "%s (class file version %u.%u) has an invalid version", parser->label, major, minor);
     return true;
 }
 

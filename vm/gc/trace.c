@@ -69,8 +69,8 @@ static void offer_foreign(const Roots *roots, const Loader *loader, const Class 
 void trace_loader(Loader *loader, RootVisitor *visit, void *context) {
     Roots roots = {visit, context};
     offer_loader(&roots, loader);
-    for (size_t i = 0; i < loader->classes.capacity; i++)
-        offer_foreign(&roots, loader, symbol_map_at(&loader->classes, i));
+    for (size_t i = 0; i < loader->borrowed.count; i++)
+        offer_foreign(&roots, loader, loader->borrowed.items[i]);
     for (const Class *class = loader->defined; class; class = class->next_in_lifetime)
         if (class->hidden)
             offer_foreign(&roots, loader, __atomic_load_n(&class->nest_host, __ATOMIC_RELAXED));

@@ -237,6 +237,12 @@ NEW: {
     A.ref = object;
     NEXT();
 }
+CONSTRUCTED:
+    if (UNLIKELY(object_class(B.ref)->finalizable)) {
+        SAVE();
+        if (!object_register_finalizer(thread, B.ref)) goto thrown;
+    }
+    NEXT();
 NEW_ARRAY: {
     // A negative length looks huge here, and goes the slow way.
     Object *array = heap_allocate_quickly(thread, array_size(pc->pointer, (uint32_t)B.i));

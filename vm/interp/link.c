@@ -179,8 +179,7 @@ static StepKind link_class(Site *site) {
             throw_new(thread, "InstantiationError", "%s", class_name(class).text);
         else
             initialize(site, class);
-        // A size that no buffer has room for sends the step to object_new, which registers the finalizer.
-        site->step.wide = class->finalizable ? UINT32_MAX : class->instance_size;
+        site->step.wide = class->instance_size;
         return STEP_NEW;
     case OP_NEWARRAY:
     case OP_ANEWARRAY: site->step.pointer = class_array_of(thread, class); return STEP_NEW_ARRAY;

@@ -319,7 +319,10 @@ static void translate_invoke(Translator *t) {
     if (opcode == OP_INVOKESPECIAL && count == 1 &&
         classfile_member_name(t->file, t->at.index) == known.init &&
         classfile_class_name(t->file, constant->first) == known.Object->name) {
-        t->depth--;
+        // Object's constructor does nothing, but it is where an object becomes finalizable.
+        const Class *owner = t->method->owner;
+        uint16_t object = pop_slot(t, 'L');
+        if (owner->finalizable || !(owner->flags & ACC_FINAL)) emit(t, STEP_CONSTRUCTED, (Step){.b = object});
         return;
     }
     uint16_t base = (uint16_t)(t->code.stack_base + first);

@@ -58,6 +58,8 @@ static const Option OPTIONS[] = {
     {"-esa", ALIAS, .target = "-XX:+SystemAssertions"},
     {"-dsa", ALIAS, .target = "-XX:-SystemAssertions"},
     {"SystemAssertions", SWITCH, .target = AT(system_assertions)},
+    {"--enable-preview", ALIAS, "-XX:+EnablePreview", .help = "allows Java 17's preview features"},
+    {"EnablePreview", SWITCH, .target = AT(preview)},
 
     {"-Xms", SIZE, AT(initial_heap), 0, 30 * 1024 * MEGA, "the heap's first size"},
     {"-Xmx", SIZE, AT(max_heap), 2 * MEGA, 30 * 1024 * MEGA, "the heap's greatest size"},
@@ -269,8 +271,8 @@ static bool settle_defaults(Error *error) {
     // A deterministic run must not depend on the machine.
     uint64_t memory =
         o->deterministic ? 4096 * MEGA : (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-#ifdef __SANITIZE_ADDRESS__
-    memory = 4096 * MEGA; // AddressSanitizer's own tables start at 2 GB.
+#ifdef HEAPSIFT_SMALL_DEFAULT_HEAP
+    memory = 4096 * MEGA;
 #endif
     if (!o->processors) o->processors = o->deterministic ? 2 : workers_available();
     o->gc_threads = o->deterministic ? 1 : o->gc_threads ? o->gc_threads : MIN(o->processors, 8);

@@ -75,6 +75,7 @@ struct Class {
     uint32_t instance_size;
     uint8_t shape, strength, element_shift;
     uint8_t display_index; // Where subclasses list this class in `display`; DISPLAY_SIZE if they do not.
+    bool finalizable;
     uint32_t ref_count;
     const uint32_t *ref_offsets; // Ascending, inherited ones too, without a Reference's referent.
     Method **vtable;
@@ -94,7 +95,7 @@ struct Class {
     uint32_t interface_count, field_count, method_count, vtable_length;
     uint16_t flags;
     char primitive; // The letter of a primitive type, or 0.
-    bool hidden, finalizable, awaited;
+    bool hidden, awaited;
     bool trusted;   // Made by the class library: not verified, and exempt from access control.
     bool contended; // It or a superclass has padded fields.
     ClassState state;

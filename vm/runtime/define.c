@@ -69,6 +69,7 @@ const Module *class_module(const Class *class) {
 }
 
 void class_assign_module(const Class *class) {
+    if (!loaders.boot.modules) return; // Until java.base is defined, no class has a module.
     const Module *module = class_module(class);
     const Object *loader = class->loader->object;
     ref_store(class->mirror, offsets.Class_module,
@@ -159,6 +160,11 @@ static bool parse(Class *class, const Definition *definition, Refusal *refusal) 
     const char *label = definition->name ? definition->name : "<Unknown>";
     ClassFile *file = &class->file;
     if (!classfile_parse(file, bytes, label, &class->pool, refusal)) return false;
+    if (file->major == CLASSFILE_NEWEST_VERSION && file->minor && !vm_options.preview)
+        return refuse(refusal, "UnsupportedClassVersionError",
+                      "Preview features are not enabled for %s (class file version %u.%u). Try running with "
+                      "'--enable-preview'",
+                      label, file->major, file->minor);
     if (file->flags & ACC_MODULE && file->major >= 53)
         return refuse(refusal, "NoClassDefFoundError",
                       "%s is not a class because access_flag ACC_MODULE is set", label);

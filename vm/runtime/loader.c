@@ -115,8 +115,10 @@ Class *loader_record(Thread *thread, Loader *loader, Class *class) {
     vm_lock();
     Class *holder = symbol_map_get(&loader->classes, class->name),
           *required = committed_class(loader, class->name);
-    if (!holder && (!required || required == class))
+    if (!holder && (!required || required == class)) {
         symbol_map_put(&loader->classes, class->name, holder = class);
+        if (class->loader != loader && !class->loader->permanent) ARRAY_PUSH(&loader->borrowed, class);
+    }
     vm_unlock();
     if (holder != class && class->loader == loader)
         FIELD(Class *, class->mirror, offsets.Class_vmClass) = NULL;
@@ -230,6 +232,7 @@ static void destroy_loader(Loader *loader) {
         next = module->next;
         free(module);
     }
+    free(loader->borrowed.items);
     map_destroy(&loader->classes);
     map_destroy(&loader->packages);
     free(loader);

@@ -15,7 +15,8 @@ struct Loader {
     Map classes;    // Every class that it defined or was asked for.
     Map packages;   // The Module of each package in a named module.
     Module *modules;
-    Class *defined; // The classes that live and die with it.
+    ARRAY(const Class *) borrowed; // Those of `classes` that another loader could take with it.
+    Class *defined;                // The classes that live and die with it.
     Loader *next;
     bool permanent, marked;
 };

@@ -104,7 +104,7 @@ Object *object_allocate(Thread *thread, const Class *class, size_t size) {
     return allocate(thread, class, size, 0);
 }
 
-static Object *register_finalizer(Thread *thread, Object *object) {
+Object *object_register_finalizer(Thread *thread, Object *object) {
     Handle kept = handle_new(thread, object);
     CALL(thread, known.Finalizer, "register", NULL, of_ref(object));
     object = handle_close(thread, kept);
@@ -112,8 +112,7 @@ static Object *register_finalizer(Thread *thread, Object *object) {
 }
 
 Object *object_new(Thread *thread, const Class *class) {
-    Object *object = allocate(thread, class, class->instance_size, 0);
-    return object && class->finalizable ? register_finalizer(thread, object) : object;
+    return allocate(thread, class, class->instance_size, 0);
 }
 
 Object *object_clone(Thread *thread, Handle original) {
@@ -127,7 +126,7 @@ Object *object_clone(Thread *thread, Handle original) {
         copy_words(object_at(copy, OBJECT_HEADER), object_at(*original, OBJECT_HEADER),
                    (size - OBJECT_HEADER) / sizeof(Ref));
     if (class->shape != SHAPE_PRIMITIVE_ARRAY) dirty_range(copy, 0, size);
-    return class->finalizable ? register_finalizer(thread, copy) : copy;
+    return class->finalizable ? object_register_finalizer(thread, copy) : copy;
 }
 
 Object *array_new(Thread *thread, const Class *array_class, int64_t length) {

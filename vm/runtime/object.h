@@ -159,6 +159,8 @@ void object_copy_range(Object *to, size_t to_offset, const Object *from, size_t 
 Object *object_allocate(Thread *thread, const Class *class, size_t size);
 // An instance of an initialized class, before its constructor.
 Object *object_new(Thread *thread, const Class *class);
+// Returns the object, which may have moved.
+Object *object_register_finalizer(Thread *thread, Object *object);
 Object *object_clone(Thread *thread, Handle original);
 Object *array_new(Thread *thread, const Class *array_class, int64_t length);
 Object *array_new_of(Thread *thread, Class *element, int64_t length);

@@ -22,7 +22,7 @@ typedef struct {
     uint64_t stress_interval, processors, seed;
     bool parallel_old, adaptive_sizing, overhead_limit, cms_compacts, track_objects;
     bool use_serial, use_par_new, use_parallel, use_cms, use_g1;
-    bool verify_heap, class_gc, explicit_gc_disabled, deterministic, helpful_null_messages;
+    bool preview, verify_heap, class_gc, explicit_gc_disabled, deterministic, helpful_null_messages;
     bool dump_on_out_of_memory, exit_on_out_of_memory, user_assertions, system_assertions;
     const char *collector, *dump_path, *event_log, *java_home;
     TextList properties; // Each is "key=value".
