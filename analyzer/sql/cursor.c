@@ -6,16 +6,16 @@
 static const struct {
     const char *declaration;
     ColumnId column;
-    double share; // of the table's rows that one value is guessed to have; 0 is a handful
+    double rows, share; // one value is guessed to have this many rows, and this share of all
 } FIELDS[FIELD_COUNT] = {
-    [FIELD_ADDRESS] = {"address INTEGER", COLUMN_ADDRESS, 0},
-    [FIELD_SOURCE] = {"source INTEGER", COLUMN_ADDRESS, 0},
-    [FIELD_DOMINATOR] = {"dominator INTEGER", COLUMN_DOMINATOR, 0},
-    [FIELD_TARGET] = {"target INTEGER", COLUMN_TARGET, 0},
-    [FIELD_CLASS] = {"class TEXT", COLUMN_CLASS, 0.005},
-    [FIELD_RETAINED] = {"retained INTEGER", COLUMN_RETAINED, 0.02},
-    [FIELD_SHALLOW] = {"shallow INTEGER", COLUMN_SHALLOW, 0.05},
-    [FIELD_REACHABILITY] = {"reachability TEXT", COLUMN_REACHABILITY, 0.5},
+    [FIELD_ADDRESS] = {"address INTEGER", COLUMN_ADDRESS, 1, 0},
+    [FIELD_SOURCE] = {"source INTEGER", COLUMN_ADDRESS, 3, 0},
+    [FIELD_DOMINATOR] = {"dominator INTEGER", COLUMN_DOMINATOR, 4, 0},
+    [FIELD_TARGET] = {"target INTEGER", COLUMN_TARGET, 4, 0},
+    [FIELD_CLASS] = {"class TEXT", COLUMN_CLASS, 5, 0.005},
+    [FIELD_RETAINED] = {"retained INTEGER", COLUMN_RETAINED, 5, 0.02},
+    [FIELD_SHALLOW] = {"shallow INTEGER", COLUMN_SHALLOW, 5, 0.05},
+    [FIELD_REACHABILITY] = {"reachability TEXT", COLUMN_REACHABILITY, 5, 0.5},
     [FIELD_VIA] = {.declaration = "via TEXT"},
     [FIELD_DEPTH] = {.declaration = "depth INTEGER"},
     [FIELD_KEY] = {.declaration = "key INTEGER"},
@@ -101,7 +101,7 @@ static double estimate_rows(const Table *table, Plan plan) {
     enum { HANDFUL = 4, FUNCTION_ROWS = 500 };
     double all = (double)row_count(table->host->heap, table->kind);
     switch ((Access)plan.access) {
-    case BY_EQUAL: return plan.field == FIELD_ADDRESS ? 1 : all * FIELDS[plan.field].share + HANDFUL;
+    case BY_EQUAL: return all * FIELDS[plan.field].share + FIELDS[plan.field].rows;
     case BY_NULL:
     case BY_LIKE:
     case BY_GLOB: return all / 50 + HANDFUL;
