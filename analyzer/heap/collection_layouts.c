@@ -19,7 +19,7 @@ const CollectionLayout COLLECTION_LAYOUTS[] = {
     {UTIL "PriorityQueue " CONCURRENT "PriorityBlockingQueue " CONCURRENT "ScheduledThreadPoolExecutor$DelayedWorkQueue",
      COLLECTION_QUEUE, .parts = "queue", .size = "size", .fill = 100},
 
-    {UTIL "HashMap " UTIL "WeakHashMap", COLLECTION_MAP, .parts = "table", .size = "size", .fill = 75},
+    {UTIL "HashMap " UTIL "WeakHashMap", COLLECTION_MAP, .parts = "table entryForNullKey", .size = "size", .fill = 75},
     {UTIL "Hashtable", COLLECTION_MAP, .parts = "table", .size = "count", .fill = 75},
     {UTIL "HashMap$Node " UTIL "HashMap$Entry " UTIL "HashMap$HashMapEntry " UTIL "Hashtable$Entry "
      UTIL "Hashtable$HashtableEntry " UTIL "WeakHashMap$Entry", COLLECTION_NODE,
