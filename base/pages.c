@@ -1,9 +1,11 @@
 #include "base/pages.h"
 
 #include "base/bits.h"
+#include "base/machine.h"
 #include "base/memory.h"
+#include "base/spill.h"
 
-#include <stdint.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 << 20, SMALL_ARRAY = 1 << 20 };
@@ -12,21 +14,35 @@ enum { HUGE_PAGE = 2 << 20, SMALL_ARRAY = 1 << 20 };
 typedef struct {
     void *mapping;
     size_t mapped_bytes; // 0 for a small array, which comes from the C heap where the sanitizers watch it
+    bool is_spilled;
 } Header;
+
+static uint64_t most_unspilled = UINT64_MAX;
+static atomic_uint_fast64_t unspilled;
+
+void pages_set_limit(uint64_t resident_limit, const char *folder) {
+    // The rest is for small allocations and, under a stated limit, for the spilled pages in use.
+    most_unspilled = MIN(resident_limit ? resident_limit / 3 : UINT64_MAX, machine_free_memory() / 4 * 3);
+    spill_configure(folder, resident_limit);
+}
 
 void *pages_new(size_t count, size_t item_size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 2) memory_exhausted(SIZE_MAX);
     if (bytes < SMALL_ARRAY) return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
 
-    size_t mapped = bytes + HUGE_PAGE + sizeof(Header);
-    char *mapping =
-        mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED) memory_exhausted(bytes);
-    char *array = mapping + sizeof(Header);
+    Header header = {.mapped_bytes = bytes + HUGE_PAGE + sizeof header};
+    header.is_spilled =
+        atomic_fetch_add(&unspilled, header.mapped_bytes) + header.mapped_bytes > most_unspilled;
+    if (header.is_spilled) atomic_fetch_sub(&unspilled, header.mapped_bytes);
+    header.mapping = header.is_spilled ? spill_map(header.mapped_bytes)
+                                       : mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,
+                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (header.mapping == MAP_FAILED) memory_exhausted(bytes);
+    char *array = (char *)header.mapping + sizeof header;
     array += -(uintptr_t)array % HUGE_PAGE;
-    madvise(array, bytes, MADV_HUGEPAGE);
-    ((Header *)array)[-1] = (Header){mapping, mapped};
+    if (!header.is_spilled) madvise(array, bytes, MADV_HUGEPAGE);
+    ((Header *)array)[-1] = header;
     return array;
 }
 
@@ -39,9 +55,13 @@ void pages_release(void *pages, size_t start, size_t end) {
 
 void pages_free(void *pages) {
     if (!pages) return;
-    Header *header = (Header *)pages - 1;
-    if (header->mapped_bytes)
-        munmap(header->mapping, header->mapped_bytes);
-    else
-        free(header);
+    Header header = ((Header *)pages)[-1];
+    if (header.is_spilled) {
+        spill_unmap(header.mapping, header.mapped_bytes);
+    } else if (header.mapped_bytes) {
+        munmap(header.mapping, header.mapped_bytes);
+        atomic_fetch_sub(&unspilled, header.mapped_bytes);
+    } else {
+        free((Header *)pages - 1);
+    }
 }

@@ -49,7 +49,7 @@ const Option OPTIONS[] = {
      .help = "Which of several dumps in one file to read, from 1; by default the last"},
     {.name = "threads", STORED(OPTION_NUMBER, threads), .value = "N", .least = 1, .most = 1024, .common = true,
      .help = "The threads to work with; by default one for each processor"},
-    {.name = "max-memory", STORED(OPTION_SIZE, max_memory), .value = "SIZE", .common = true,
+    {.name = "max-memory", STORED(OPTION_SIZE, max_memory), .value = "SIZE", .least = 32 << 20, .common = true,
      .help = "The most memory to use, such as 512MB"},
     {.name = "help", .letter = 'h', STORED(OPTION_FLAG, help), .common = true,
      .help = "Show this help"},
@@ -100,8 +100,10 @@ static bool store(Options *options, const Option *option, const char *value, Err
         return parse_choice(option->value, value, field) ||
                error_input(error, "--%s takes %s, not '%s'", option->name, option->value, value);
     case OPTION_SIZE:
-        return (parse_bytes(value, number) && *number > 0) ||
-               error_input(error, "--%s takes a size such as 512MB or 2g, not '%s'", option->name, value);
+        if (!parse_bytes(value, number) || *number == 0)
+            return error_input(error, "--%s takes a size such as 512MB or 2g, not '%s'", option->name, value);
+        return *number >= option->least ||
+               error_input(error, "--%s takes at least %s", option->name, text_bytes(option->least).text);
     case OPTION_NUMBER:
         if (!parse_count(value, number) || *number < option->least)
             return error_input(error, "--%s takes a whole number from %" PRIu64 ", not '%s'", option->name,

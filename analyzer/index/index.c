@@ -4,6 +4,7 @@
 #include "analyzer/graph/build.h"
 #include "analyzer/index/seal.h"
 #include "base/output.h"
+#include "base/pages.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -218,6 +219,10 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
 
 Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     Arena arena = {0};
+    // The temporary folder is often memory itself, so working data goes where the index does.
+    pages_set_limit(
+        options->max_memory,
+        access_beside(index_path_of(path, options, &arena), options->threads, &arena).scratch_folder);
     Heap *heap = store_is_index(path) ? open_named_index(path, options, &arena, error)
                                       : open_dump(path, options, &arena, error);
     arena_destroy(&arena);

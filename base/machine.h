@@ -1,0 +1,9 @@
+// What the machine, and the container around the process, can spare.
+#pragma once
+
+#include <stdint.h>
+
+// The bytes that this process could still take without anything being killed for it.
+uint64_t machine_free_memory(void);
+// The same, with /proc and /sys looked for under `root`.
+uint64_t machine_free_memory_under(const char *root);
