@@ -43,7 +43,7 @@ class Areas(unittest.TestCase):
                 failure, = ours.events("out_of_memory")
                 self.assertEqual((failure["area"], failure["requested"]), (area, requested or failure["requested"]))
                 dump, = folder.glob("java_pid*.hprof")
-                self.assertTrue(heapsift_json("analyze", dump)["heap"]["complete"])
+                self.assertEqual(heapsift_json("analyze", dump)["verdict"]["area"], area)
 
     def test_a_program_recovers_under_every_collector(self):
         for collector in sample(COLLECTORS.values(), 2):

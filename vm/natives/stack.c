@@ -12,19 +12,22 @@ static bool is_method(const Method *method, const char *class, const char *name)
            strcmp(method->owner->name, class) == 0;
 }
 
-// The class library throws this one itself, so it is recognized by where it is made.
-static void notice_direct_memory_failure(Thread *thread) {
+// The class library throws this one itself, so it is recognized by where it is made. It gets its message a
+// moment early, from its constructor's argument, so that a dump says which area ran out.
+static void notice_direct_memory_failure(Thread *thread, Object *error) {
     FOR_EACH_FRAME(frame, thread) {
-        if (object_is(thread->frame->slots[0].ref, frame->method->owner)) continue;
-        if (is_method(frame->method, "java/nio/Bits", "reserveMemory"))
-            report_out_of_memory(thread, AREA_DIRECT, (uint64_t)frame->slots[0].j);
+        if (object_is(error, frame->method->owner)) continue;
+        if (!is_method(frame->method, "java/nio/Bits", "reserveMemory")) return;
+        ref_store(error, offsets.Throwable_detailMessage, frame[-1].slots[1].ref);
+        report_out_of_memory(thread, AREA_DIRECT, (uint64_t)frame->slots[0].j);
         return;
     }
 }
 
 NATIVE(fill_in_stack_trace) {
-    if (object_class(args[0].ref) == known.OutOfMemoryError) notice_direct_memory_failure(thread);
     backtrace_fill(thread, &args[0].ref);
+    if (object_class(args[0].ref) == known.OutOfMemoryError)
+        notice_direct_memory_failure(thread, args[0].ref);
     return args[0];
 }
 

@@ -87,9 +87,10 @@ void report_out_of_memory(Thread *thread, MemoryArea area, uint64_t requested) {
 bool throw_out_of_memory(Thread *thread, MemoryArea area, uint64_t requested) {
     static unsigned traced_errors_used;
     if (!exceptions_reserve) vm_fatal("cannot start: too little memory (%s)", AREA_MESSAGES[area]);
+    bool shared = area < (MemoryArea)SHARED_ERRORS;
+    if (!shared) throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
     report_out_of_memory(thread, area, requested);
-    if (area >= (MemoryArea)SHARED_ERRORS)
-        return throw_new(thread, "OutOfMemoryError", "%s", AREA_MESSAGES[area]);
+    if (!shared) return false;
 
     Object *error = thread->exception = element_load(exceptions_reserve, area);
     if (__atomic_load_n(&traced_errors_used, __ATOMIC_RELAXED) >= TRACED_ERRORS) return false;
