@@ -54,6 +54,7 @@
     FACT(DIRECT_USED, "direct_used") /* what the JDK has reserved of it */ \
     FACT(UNLOADABLE_CLASSES, "unloadable_classes") /* those of loaders other than the JVM's own */ \
     FACT(REDEFINED_CLASSES, "redefined_classes") /* copies beyond the first, and the commonest class of their loaders */ \
+    FACT(SPENT_CLASSES, "spent_classes") /* numbered classes that only their loader holds, and one of them */ \
     FACT(AWAITING_FINALIZER, "awaiting_finalizer") /* objects, and their commonest class */ \
     FACT(THROWN, "thrown") /* an OutOfMemoryError has been thrown, and the name of its area */
 // clang-format on

@@ -110,7 +110,8 @@ static void search_around(const Search *search, size_t step) {
     }
     for (size_t i = step; i-- > 0 && step - i <= NEIGHBOURS;) {
         ObjectIndex object = probe->chain.steps[i].object;
-        if (!heap_is_class(heap, object)) weigh_fields(search, object, true);
+        bool is_about_it = i + 1 == step || name_origin(heap_class(heap, object)->name) == ORIGIN_APPLICATION;
+        if (!heap_is_class(heap, object) && is_about_it) weigh_fields(search, object, true);
         weigh_class(search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
         if (heap_is_class(heap, object)) break;
     }
@@ -132,7 +133,8 @@ static void search_outer_container(const Probe *probe, double bytes) {
     outer_probe.facts = &outer;
     Search search = {&outer_probe, (double)collection_size(probe->heap, probe->chain.steps[step].object),
                      bytes};
-    if (search.size > 0) search_around(&search, step);
+    if (search.size >= LEAST_BOUND && search.size * FAR_PAST >= suspect_fact(probe->suspect, FACT_GROUP))
+        search_around(&search, step);
     if (outer.of[FACT_BOUND].value == 0 && outer.of[FACT_EVICTS].value == 0) return;
     probe->facts->of[FACT_BOUND] = outer.of[FACT_BOUND];
     probe->facts->of[FACT_EVICTS] = outer.of[FACT_EVICTS];

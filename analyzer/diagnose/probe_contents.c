@@ -39,7 +39,7 @@ bool probe_names_a_state(const char *field) {
 
 bool probe_names_a_size(const char *field) {
     return name_has_word(field, "size count top depth used sp") &&
-           !name_has_word(field, "mod max batch block page chunk");
+           !name_has_word(field, "mod max batch block page chunk disk space memory bytes byte ref use");
 }
 
 static const char *field_sign(const Probe *probe, ObjectIndex object, const FieldValue *field) {
@@ -239,7 +239,9 @@ static void probe_array(const Probe *probe) {
                     probe->suspect->tenure == TENURE_FRAME;
     if (is_plain && (!size || (double)used >= length))
         facts_set(probe->facts, FACT_FIXED_ARRAY, filled / (length + 1), NULL);
-    if (used >= -1 && stale >= LEAST_SAMPLE && stale > (double)used)
+    // Of many small arrays, the one at hand may be odd by chance.
+    if (used >= -1 && filled * LEAST_SAMPLE >= suspect_fact(probe->suspect, FACT_CONTENTS) &&
+        stale >= LEAST_SAMPLE && stale > (double)used)
         facts_set(probe->facts, FACT_STALE_SLOTS, stale,
                   arena_format(probe->arena, "%s.%s", heap->classes.items[size->declarer].name, size->name));
 }

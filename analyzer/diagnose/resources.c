@@ -6,6 +6,7 @@
 #include "analyzer/heap/values.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_THREADS = 100 };
@@ -99,6 +100,26 @@ static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
     map_destroy(&copies_by_loader_class);
 }
 
+// Generated classes differ by a number in their names. One with no instance has most likely served its
+// purpose.
+static void count_spent_classes(Heap *heap, Findings *findings) {
+    Map families = {0};
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        const Class *klass = &heap->classes.items[i];
+        if (klass->loader == NO_OBJECT || klass->totals.instances > 0 ||
+            heap_reachability(heap, i) != REACH_STRONG)
+            continue;
+        char *stem = arena_text(&findings->arena, klass->name), *out = stem;
+        for (const char *letter = stem; *letter; letter++)
+            if (!isdigit((unsigned char)*letter)) *out++ = *letter;
+        *out = '\0';
+        double count = strcmp(stem, klass->name) == 0 ? 0 : (double)map_add(&families, map_text_key(stem), 1);
+        if (count > findings->facts.of[FACT_SPENT_CLASSES].value)
+            facts_set(&findings->facts, FACT_SPENT_CLASSES, count, klass->name);
+    }
+    map_destroy(&families);
+}
+
 static void count_finalizer_backlog(Heap *heap, Findings *findings) {
     if (heap->summary.objects[REACH_FINAL] == 0) return;
     Objects references = search_instances(
@@ -155,6 +176,7 @@ Charges resources_measure(Heap *heap, Findings *findings) {
     read_limits(heap, findings);
     charge_direct_buffers(heap, findings, &charges);
     charge_classes(heap, findings, &charges);
+    count_spent_classes(heap, findings);
     count_finalizer_backlog(heap, findings);
     find_thrown_error(heap, findings);
     return charges;

@@ -44,7 +44,12 @@ static const char *owner(const Trial *trial) {
     return name_simple_member(trial->suspect->owner);
 }
 
+static bool is_known_site(const Trial *trial) {
+    return text_has_word(KNOWN_SITES, trial->suspect->facts.of[FACT_SITE].subject);
+}
+
 static bool is_work(const Trial *trial) {
+    if (is_known_site(trial)) return false;
     if (fact(trial, FACT_IN_HAND) > 0) return true;
     return trial->suspect->tenure == TENURE_FRAME && fact(trial, FACT_IN_IDLE_THREAD) < MOST &&
            !(fact(trial, FACT_IN_LASTING_FRAME) > 0 && fact(trial, FACT_BEHIND_FIELD) > 0);
@@ -144,6 +149,15 @@ static const char *redefined_classes(const Trial *trial) {
                text_count((uint64_t)copies.value).text, name_simple(copies.subject));
 }
 
+static const char *spent_classes(const Trial *trial) {
+    Fact spent = trial->situation->facts->of[FACT_SPENT_CLASSES];
+    if (trial->suspect->area != AREA_METASPACE || spent.value < fmax(MANY, fact(trial, FACT_AMOUNT) * MOST) ||
+        is_work(trial) || redefined_classes(trial))
+        return NULL;
+    return SAY("%s generated classes like `%s` have no instance, but last as long as their loader.",
+               text_count((uint64_t)spent.value).text, name_simple(spent.subject));
+}
+
 // ---- The owner
 
 static const char *lasting_owner(const Trial *trial) {
@@ -199,8 +213,7 @@ static const char *listener_list(const Trial *trial) {
 }
 
 static const char *known_site(const Trial *trial) {
-    if (is_work(trial) || !text_has_word(KNOWN_SITES, trial->suspect->facts.of[FACT_SITE].subject))
-        return NULL;
+    if (!is_known_site(trial)) return NULL;
     return SAY("The JDK adds to `%s` on each call and does not take from it by itself.", MEMBER(FACT_SITE));
 }
 
@@ -287,7 +300,8 @@ static const char *fixed_array(const Trial *trial) {
 static const char *distinct_classes(const Trial *trial) {
     double copies = trial->situation->facts->of[FACT_REDEFINED_CLASSES].value,
            loaders = (double)trial->situation->heap->summary.loaders;
-    if (trial->suspect->area != AREA_METASPACE || fmax(copies, loaders) > fact(trial, FACT_AMOUNT) / FAN)
+    if (trial->suspect->area != AREA_METASPACE || fmax(copies, loaders) > fact(trial, FACT_AMOUNT) / FAN ||
+        spent_classes(trial))
         return NULL;
     return SAY("Its classes all differ and have few loaders, so none was defined again.");
 }
@@ -360,6 +374,14 @@ static const char *bulk_fill(const Trial *trial) {
                text_percent(trend->rise_survival).text);
 }
 
+static const char *fell_before(const Trial *trial) {
+    const GcTrend *trend = situation_trend(trial->situation);
+    if (!trend || trend->recoveries < 2 || trend->shape == GC_SHAPE_PLATEAU) return NULL;
+    return SAY(
+        "In the GC log, what survives collection has fallen back %s times before, as when a batch ends.",
+        text_count(trend->recoveries).text);
+}
+
 static const char *sudden_rise(const Trial *trial) {
     const GcTrend *trend = situation_trend(trial->situation);
     if (!has_shape(trial, GC_SHAPE_SPIKE)) return NULL;
@@ -417,6 +439,8 @@ const Rule RULES[] = {
     {RULE(periodic_tasks, SIDE_LEAK, 3), .advice = "Cancel each repeating task in @ when its purpose ends."},
     {RULE(redefined_classes, SIDE_LEAK, 3),
      .advice = "Take the old versions out of @: one object, class or thread keeps its whole loader."},
+    {RULE(spent_classes, SIDE_LEAK, 3),
+     .advice = "Generate each class once and reuse it, or define it in a loader of its own in place of @."},
     {RULE(idle_threads, SIDE_LEAK, 5),
      .advice = "End these threads when their work is over (interrupt them, or shut their executor down), or share one pool."},
     {RULE(threads_accumulate, SIDE_LEAK, 3), .advice = "Let these threads end: give their wait a timeout, or use a bounded pool."},
@@ -452,6 +476,7 @@ const Rule RULES[] = {
     {RULE(one_per_thread, SIDE_NEEDED, 3), .advice = "Use fewer threads, or keep less in @."},
     {RULE(reclaimable, SIDE_NEEDED, 5)},
     {RULE(bulk_fill, SIDE_NEEDED, 2), .is_from_log = true},
+    {RULE(fell_before, SIDE_NEEDED, 2), .is_from_log = true},
     {RULE(sudden_rise, SIDE_NEEDED, 4), .is_from_log = true},
     {RULE(level_floor, SIDE_NEEDED, 5), .is_from_log = true},
     {RULE(did_not_grow, SIDE_NEEDED, 4)},

@@ -29,7 +29,7 @@ typedef struct {
     const char *advice;
 } Rule;
 
-enum { MOST_RULES = 48 };
+enum { MOST_RULES = 64 };
 extern const Rule RULES[];
 extern const size_t RULE_COUNT;
 

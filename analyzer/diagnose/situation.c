@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const double ROOMY = 0.6, FULL = 0.85;
-enum { MANY_COPIES = 200, MANY_THREADS = 200, TOP_FRAMES = 3 };
+enum { MANY_COPIES = 200, MANY_SPENT = 1000, MANY_THREADS = 200, TOP_FRAMES = 3 };
 
 #define DEFINING_METHODS                                                                                     \
     "defineClass0 defineClass1 defineClass2 defineAnonymousClass findBootstrapClass forName0"
@@ -89,7 +89,9 @@ static Area area_to_watch(const Situation *situation, const Findings *findings) 
     if (threads && suspect_fact(threads, FACT_GROUP) >= MANY_THREADS &&
         suspect_fact(threads, FACT_POOLS) != 1)
         return AREA_THREADS;
-    if (fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES) return AREA_METASPACE;
+    if (fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES ||
+        fact(situation, FACT_SPENT_CLASSES) >= MANY_SPENT)
+        return AREA_METASPACE;
     return fact(situation, FACT_DIRECT_USED) > 2 * situation->firm_bytes &&
                    first_of_area(findings, AREA_DIRECT)
                ? AREA_DIRECT

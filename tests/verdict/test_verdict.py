@@ -1,0 +1,94 @@
+"""The verdict and its culprit on the labelled programs of fixtures/, from real JVMs."""
+
+import hashlib
+import os
+import re
+import shutil
+import unittest
+
+from score import score
+from support import FIXTURES, ROOT, heapsift, heapsift_json, jdk, run, scratch
+
+
+def dumps_of(cases, version=None, names=()):
+    """Runs the programs. Their dumps are kept for the next build's tests, but never their indexes."""
+    home = jdk(version)
+    sources = b"".join(path.read_bytes() for path in sorted((FIXTURES / cases).iterdir()))
+    kept = ROOT / "build-dumps" / f"{cases}-{home.name}-{hashlib.sha1(sources).hexdigest()[:8]}"
+    run("bash", FIXTURES / "scenarios/make-dumps", "-c", FIXTURES / cases, kept, *names,
+        env={**os.environ, "JAVA_HOME": str(home), "CASE_TIMEOUT": "120"}, timeout=550)
+    folder = scratch()
+    for path in kept.glob("[A-Z]*"):
+        (folder / path.name).symlink_to(path)
+    return folder
+
+
+class Scores(unittest.TestCase):
+    def check(self, cases, version, least_with_log, least_alone):
+        dumps = dumps_of(cases, version)
+        for with_log, least in (True, least_with_log), (False, least_alone):
+            outcomes = score(FIXTURES / cases, dumps, with_log)
+            table = "\n" + "\n".join(outcome.line for outcome in outcomes)
+            self.assertGreaterEqual(sum(outcome.is_right for outcome in outcomes), least, table)
+            self.assertFalse(any(outcome.is_confidently_wrong for outcome in outcomes), table)
+            # A run's timing decides where a program fails, so one culprit may be missed.
+            self.assertGreaterEqual(sum(outcome.names_culprit for outcome in outcomes), len(outcomes) - 1, table)
+        shutil.rmtree(dumps)
+
+    def test_scenarios(self):
+        self.check("scenarios", None, 22, 19)
+
+    def test_more_scenarios(self):
+        self.check("more-scenarios", None, 20, 19)
+
+
+class Report(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.dumps = dumps_of("scenarios", names=["OrderDesk", "MapTiles", "PhotoResizer", "ProfileService"])
+
+    def verdict(self, name, *options):
+        return heapsift_json("analyze", self.dumps / f"{name}.hprof", *options)["verdict"]
+
+    def test_a_doubtful_verdict_names_the_commands_that_would_settle_it(self):
+        verdict = self.verdict("OrderDesk")
+        self.assertEqual((verdict["kind"], verdict["confidence"]), ("leak", "low"))
+        for words in "OrderService.byId", "-Xmx192m", "jcmd PID GC.heap_dump", "--baseline", "-Xlog:gc*":
+            self.assertIn(words, " ".join(verdict["advice"]))
+
+    def test_a_bound_gives_the_heap_that_would_do(self):
+        # 12,000 tiles of 8 KB are 94 MB.
+        advice = " ".join(self.verdict("MapTiles")["advice"])
+        self.assertIn(int(re.search(r"-Xmx(\d+)m", advice)[1]), range(112, 160))
+
+    def test_a_failed_request_is_the_first_suspect(self):
+        first = heapsift_json("suspects", self.dumps / "PhotoResizer.hprof")["suspects"][0]
+        self.assertEqual((first["owner"], first["retained"]), ("PhotoResizer.decode", 0))
+
+    def test_a_truncated_dump_is_never_healthy(self):
+        cut = scratch() / "cut.hprof"
+        cut.write_bytes((self.dumps / "ProfileService.hprof").read_bytes()[:-100_000])
+        verdict = heapsift_json("analyze", cut)["verdict"]
+        self.assertNotEqual(verdict["kind"], "healthy")
+        self.assertEqual(verdict["confidence"], "low")
+
+    def test_an_index_alone_gives_the_same_verdict(self):
+        index = scratch() / "tiles.db"
+        whole = self.verdict("MapTiles", "--index", index)
+        self.assertEqual(heapsift_json("analyze", index)["verdict"], whole)
+
+    def test_a_baseline_finds_the_small_owner_that_grows(self):
+        folder = scratch()
+        run(jdk() / "bin/java", "-Xmx256m", ROOT / "tests/verdict/Kiosk.java", folder / "early.hprof", folder / "late.hprof")
+        self.assertEqual(heapsift_json("analyze", folder / "late.hprof")["verdict"]["kind"], "healthy")
+        heapsift("baseline", folder / "early.hprof", "-o", folder / "early.json")
+        for earlier in "early.hprof", "early.json":
+            report = heapsift_json("analyze", folder / "late.hprof", "--baseline", folder / earlier)
+            self.assertEqual((report["verdict"]["kind"], report["suspects"][0]["owner"]), ("leak", "Kiosk.receipts"))
+        same = heapsift_json("analyze", folder / "late.hprof", "--baseline", folder / "late.hprof")["verdict"]
+        self.assertEqual((same["kind"], same["confidence"]), ("healthy", "medium"))
+
+    def test_the_manual_explains_every_rule_with_its_points(self):
+        table = re.findall(r"RULE\((\w+), SIDE_\w+, (\d+)\)", (ROOT / "analyzer/diagnose/rules.c").read_text())
+        manual = re.findall(r"^\| `(\w+)` \| (\d+) \|", (ROOT / "docs/verdict.md").read_text(), re.MULTILINE)
+        self.assertEqual(manual, table)
