@@ -118,6 +118,17 @@ static void add_threads(Gathering *gathering, const Survey *survey) {
     }
 }
 
+// Traces come before the heap data, so they outlast the roots that say whose they are.
+static void add_failing_stack(Gathering *gathering) {
+    const Map *traces = &gathering->catalog->outline->traces;
+    Thread thread = {0};
+    for (size_t i = 0; i < traces->capacity && !thread.ran_out_of_memory; i++) {
+        if (traces->entries[i].value_plus_one)
+            add_frames(gathering, &thread, (uint32_t)traces->entries[i].key);
+        if (!thread.ran_out_of_memory) gathering->roots.stacks.frames.count = 0;
+    }
+}
+
 // Returns false if the root belongs to no thread.
 static bool add_local(Gathering *gathering, const HprofRoot *root, size_t position) {
     uint64_t index = map_get(&gathering->threads_by_serial, root->thread_serial);
@@ -179,6 +190,7 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
     resolve_loaders(&gathering);
     add_class_roots(&gathering, survey);
     add_threads(&gathering, survey);
+    if (roots->stacks.threads.count == 0) add_failing_stack(&gathering);
     roots->telling_count = roots->objects.count;
     for (size_t i = 0; i < survey->roots.count; i++)
         if (!add_local(&gathering, &survey->roots.items[i], i))

@@ -1,5 +1,14 @@
 #include "analyzer/store/stacks.h"
 
+static void save_frames(const Frame *frames, size_t count, uint32_t thread, Store *store,
+                        sqlite3_stmt *insert) {
+    for (uint32_t depth = 0; depth < count; depth++) {
+        const Frame *frame = &frames[depth];
+        store_run(store, insert, "outttll", thread, depth, frame->class_name, frame->method, frame->file,
+                  (uint64_t)(int64_t)frame->line, frame->retained);
+    }
+}
+
 void stacks_save(const Stacks *stacks, Store *store) {
     sqlite3_stmt *threads = store_prepare(
         store, "INSERT INTO threads(id, object, address, ran_out_of_memory) VALUES (?, ?, ?, ?)");
@@ -9,12 +18,10 @@ void stacks_save(const Stacks *stacks, Store *store) {
         const Thread *thread = &stacks->threads.items[id];
         store_run(store, threads, "uulu", id, thread->object, thread->address,
                   (uint32_t)thread->ran_out_of_memory);
-        for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
-            const Frame *frame = stacks_frame(stacks, id, depth);
-            store_run(store, frames, "uutttll", id, depth, frame->class_name, frame->method, frame->file,
-                      (uint64_t)(int64_t)frame->line, frame->retained);
-        }
+        save_frames(stacks_frame(stacks, id, 0), thread->frame_count, id, store, frames);
     }
+    if (stacks->threads.count == 0)
+        save_frames(stacks->frames.items, stacks->frames.count, UINT32_MAX, store, frames);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
         store_run(store, locals, "uoul", local->thread, local->depth, local->object, local->address);
@@ -59,9 +66,11 @@ Stacks stacks_load(Store *store, uint64_t object_count, Arena *arena) {
     row =
         store_prepare(store, "SELECT thread, class, method, file, line, retained FROM frames ORDER BY rowid");
     while (store_next(store, row)) {
-        if (!(is_sound &= store_number(row, 0) < stacks.threads.count)) continue;
-        Thread *thread = &stacks.threads.items[store_number(row, 0)];
-        is_sound = extend_range(&thread->first_frame, &thread->frame_count, stacks.frames.count);
+        if (stacks.threads.count > 0) {
+            if (!(is_sound &= store_number(row, 0) < stacks.threads.count)) continue;
+            Thread *thread = &stacks.threads.items[store_number(row, 0)];
+            is_sound = extend_range(&thread->first_frame, &thread->frame_count, stacks.frames.count);
+        }
         ARRAY_PUSH(&stacks.frames, (Frame){.class_name = arena_text(arena, store_text(row, 1)),
                                            .method = arena_text(arena, store_text(row, 2)),
                                            .file = arena_text(arena, store_text(row, 3)),

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(Thread) threads;
+    // With no threads, as in a dump cut before its roots, these are of the one that ran out of memory.
     ARRAY(Frame) frames;
     ARRAY(Local) locals; // by thread, then depth, with no repeats in a frame
 } Stacks;

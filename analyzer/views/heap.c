@@ -90,26 +90,27 @@ void view_caveats(DocNode *parent, Heap *heap) {
 }
 
 void view_failing_thread(DocNode *parent, Heap *heap) {
+    const Stacks *stacks = threads_stacks(heap);
     uint32_t index = threads_out_of_memory(heap);
-    if (index == NO_THREAD) {
+    const Thread *thread = index == NO_THREAD ? NULL : &stacks->threads.items[index];
+    if (!thread && (stacks->threads.count > 0 || stacks->frames.count == 0)) {
         doc_field(parent, "oom_thread", NULL, doc_null());
         return;
     }
     Arena arena = {0};
-    const Stacks *stacks = threads_stacks(heap);
-    const Thread *thread = &stacks->threads.items[index];
-    DocNode *section =
-        doc_label(doc_section(parent, "oom_thread", ""), "Thread \"%s\" ran out of memory", thread->name);
-    doc_field(section, "name", NULL, doc_text(thread->name));
-    doc_field(section, "address", NULL, doc_address(thread->address));
+    DocNode *section = doc_label(doc_section(parent, "oom_thread", ""), "%s ran out of memory",
+                                 thread ? arena_format(&arena, "Thread \"%s\"", thread->name) : "A thread");
+    doc_field(section, "name", NULL, thread ? doc_text(thread->name) : doc_null());
+    doc_field(section, "address", NULL, thread ? doc_address(thread->address) : doc_null());
     DocNode *whole = doc_lines(section, "stack", NULL), *shown = doc_lines(section, NULL, "");
-    for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
-        const char *frame = frame_text(stacks_frame(stacks, index, depth), &arena);
+    size_t first = thread ? thread->first_frame : 0,
+           count = thread ? thread->frame_count : stacks->frames.count;
+    for (size_t depth = 0; depth < count; depth++) {
+        const char *frame = frame_text(&stacks->frames.items[first + depth], &arena);
         doc_line(whole, "%s", frame);
         if (depth < MOST_FRAMES) doc_line(shown, "at %s", frame);
     }
-    if (thread->frame_count > MOST_FRAMES)
-        doc_line(shown, "... %s more", text_count(thread->frame_count - MOST_FRAMES).text);
+    if (count > MOST_FRAMES) doc_line(shown, "... %s more", text_count(count - MOST_FRAMES).text);
     arena_destroy(&arena);
 }
 

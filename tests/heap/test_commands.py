@@ -119,7 +119,9 @@ class Packings(unittest.TestCase):
                 for name, contents in ("plain", cut), ("packed", gzip.compress(cut, compresslevel=1)[:-100]):
                     dump = scratch() / name
                     dump.write_bytes(contents)
-                    self.assertFalse(heapsift_json("analyze", dump)["heap"]["complete"])
+                    report = heapsift_json("analyze", dump)
+                    self.assertFalse(report["heap"]["complete"])
+                    self.assertRegex(report["oom_thread"]["stack"][0], r"^Depot\.main\(")
                     self.assertIn("truncated", heapsift("histogram", dump).stdout)
                     found = counts(dump)
                     self.assertGreaterEqual(found["Depot$Parcel"], 2040)
