@@ -70,6 +70,9 @@ static int compare_held(const void *left_item, const void *right_item) {
 static uint64_t stack_key(const Stacks *stacks, uint32_t index) {
     const Thread *thread = &stacks->threads.items[index];
     uint64_t key = map_text_key(thread->state) + thread->is_virtual;
+    // Without a stack, as on Android, only a name that differs in its numbers says that two are alike.
+    for (const char *letter = thread->name; thread->frame_count == 0 && *letter; letter++)
+        if (*letter < '0' || *letter > '9') key = key * 0x9E3779B97F4A7C15U + (uint8_t)*letter;
     for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
         const Frame *frame = stacks_frame(stacks, index, depth);
         // Each lambda's class has a name of its own, and the next frame tells them apart.

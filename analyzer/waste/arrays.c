@@ -1,6 +1,8 @@
 // Arrays that are unused, wholly or from some point on. The others are hashed, to find their duplicates.
 #include "analyzer/waste/scan.h"
 
+#include "base/text.h"
+
 #include <xxhash.h>
 
 enum { BLOCK_BYTES = 64 * 1024, LEAST_TAIL_BYTES = 32, LEAST_TELLING_BYTES = 2 };
@@ -75,7 +77,8 @@ static bool is_exempt(const Worker *worker, const Subject *subject) {
     if (heap_is_class(heap, subject->holder)) {
         const Field *field =
             heap_slot_field(heap, subject->holder, heap_holder_slot(heap, subject->object)).field;
-        return !field || field->name[0] == '<';
+        return !field || field->name[0] == '<' || text_starts_with(field->name, "$class") ||
+               text_starts_with(field->name, "$static");
     }
     return scan_plan(worker, subject->holder)->shape.kind &&
            role_leads_inside(collection_role(heap, subject->holder, false,
@@ -96,11 +99,11 @@ void arrays_examine(Worker *worker, const Subject *subject) {
     Heap *heap = worker->heap;
     HprofType type = heap->classes.items[subject->klass].element_type;
     uint64_t length = heap_get(heap, COLUMN_LENGTH, subject->object);
+    if (is_exempt(worker, subject)) return;
     if (type != HPROF_OBJECT) {
         examine_primitives(worker, subject, type);
         return;
     }
-    if (is_exempt(worker, subject)) return;
     Edges edges = arrays_elements(heap, subject->object);
     charge_zeros(worker, subject, type, length,
                  edges.first < edges.end ? heap_slot(heap, edges.end - 1) - SLOT_FIRST + 1 : 0);
