@@ -154,10 +154,15 @@ static void push_part(Walk *walk, Task from, ObjectIndex part) {
                (Task){.part = part, .container = from.container, .container_object = from.container_object});
 }
 
+Edges collection_array_edges(Heap *heap, ObjectIndex array) {
+    Edges edges = heap_edges(heap, array);
+    while (edges.first < edges.end && heap_slot(heap, edges.first) < SLOT_FIRST) edges.first++;
+    return edges;
+}
+
 // A ring buffer's elements before its start come last.
 static void enter_array(Walk *walk, Task task) {
-    Edges edges = heap_edges(walk->heap, task.part);
-    while (edges.first < edges.end && heap_slot(walk->heap, edges.first) < SLOT_FIRST) edges.first++;
+    Edges edges = collection_array_edges(walk->heap, task.part);
     uint64_t split = edges.first;
     if (task.container && task.container->start) {
         int64_t start = values_number(walk->heap, task.container_object, task.container->start, 0);

@@ -19,6 +19,9 @@ static inline bool role_leads_inside(Role role) {
     return role == ROLE_PART || role == ROLE_BACK_PART;
 }
 
+// The edges to an array's elements that are not null. Threads may share it.
+Edges collection_array_edges(Heap *heap, ObjectIndex array);
+
 typedef struct {
     ObjectIndex key;   // NO_OBJECT outside a map, and for a null or cleared key
     ObjectIndex value; // or the element; NO_OBJECT for a map's null

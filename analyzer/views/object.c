@@ -175,13 +175,6 @@ static void add_primitive_elements(View *view, HprofType type) {
     view_rest(view->parent, count, length, "elements");
 }
 
-// Positions in COLUMN_TARGET of the elements that are not null.
-static Edges element_edges(Heap *heap, ObjectIndex array) {
-    Edges edges = heap_edges(heap, array);
-    while (edges.first < edges.end && heap_slot(heap, edges.first) < SLOT_FIRST) edges.first++;
-    return edges;
-}
-
 static DocNode *start_elements(View *view, bool has_any, bool has_index) {
     DocNode *table =
         DOC_TABLE(view->parent, "elements", has_any ? "Elements" : NULL,
@@ -198,7 +191,7 @@ static void add_element(View *view, DocNode *table, int64_t index, ObjectIndex e
 
 static void add_array_elements(View *view) {
     Heap *heap = view->heap;
-    Edges edges = element_edges(heap, view->object);
+    Edges edges = collection_array_edges(heap, view->object);
     DocNode *table = start_elements(view, edges.first < edges.end, true);
     for (uint64_t edge = edges.first; edge < edges.end && edge - edges.first < view->top; edge++)
         add_element(view, table, heap_slot(heap, edge) - SLOT_FIRST, heap_target(heap, edge));

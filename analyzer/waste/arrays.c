@@ -16,12 +16,6 @@ uint64_t arrays_size(const Heap *heap, HprofType type, uint64_t length) {
     return size_with_header(heap, heap->summary.array_header_bytes, type, length);
 }
 
-Edges arrays_elements(Heap *heap, ObjectIndex array) {
-    Edges edges = heap_edges(heap, array);
-    while (edges.first < edges.end && heap_slot(heap, edges.first) < SLOT_FIRST) edges.first++;
-    return edges;
-}
-
 // `used` counts the elements up to the last that is not zero.
 static bool charge_zeros(Worker *worker, const Subject *subject, HprofType type, uint64_t length,
                          uint64_t used) {
@@ -104,7 +98,7 @@ void arrays_examine(Worker *worker, const Subject *subject) {
         examine_primitives(worker, subject, type);
         return;
     }
-    Edges edges = arrays_elements(heap, subject->object);
+    Edges edges = collection_array_edges(heap, subject->object);
     charge_zeros(worker, subject, type, length,
                  edges.first < edges.end ? heap_slot(heap, edges.end - 1) - SLOT_FIRST + 1 : 0);
 }

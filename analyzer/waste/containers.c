@@ -39,7 +39,7 @@ static Parts find_parts(const Worker *worker, ObjectIndex collection) {
         }
     }
     if (parts.table == NO_OBJECT) return parts;
-    edges = arrays_elements(heap, parts.table);
+    edges = collection_array_edges(heap, parts.table);
     parts.slots = heap_get(heap, COLUMN_LENGTH, parts.table);
     parts.used_slots = edges.end - edges.first;
     if (parts.used_slots > 0 && scan_plan(worker, collection)->shape.kind == COLLECTION_MAP)

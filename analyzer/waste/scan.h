@@ -100,8 +100,6 @@ bool scan_read_head(Worker *worker, const Subject *subject, HprofItem *item);
 const uint8_t *scan_read_fields(Worker *worker, const Subject *subject);
 
 uint64_t arrays_size(const Heap *heap, HprofType type, uint64_t length);
-// Its elements that are not null.
-Edges arrays_elements(Heap *heap, ObjectIndex array);
 // Adds what a compact header would save, if the subject is an array.
 void arrays_weigh_header(Worker *worker, const Subject *subject);
 void arrays_examine(Worker *worker, const Subject *subject);
