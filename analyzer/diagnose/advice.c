@@ -112,5 +112,8 @@ void advice_add(Verdict *verdict, const Situation *situation, const Trial *culpr
     if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
         ARRAY_PUSH(&verdict->advice, room_text(situation, culprit, arena));
     if (verdict->kind == VERDICT_HEALTHY) ARRAY_PUSH(&verdict->advice, "Nothing needs to change.");
-    if (verdict->confidence == CONFIDENCE_LOW) add_experiments(verdict, situation, testimony, arena);
+    bool is_unproven_leak =
+        verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM && !testimony.growth;
+    if (verdict->confidence == CONFIDENCE_LOW || is_unproven_leak)
+        add_experiments(verdict, situation, testimony, arena);
 }

@@ -14,6 +14,7 @@
     FACT(CONTENTS, "contents") /* what piles up, and its class */ \
     FACT(LINKED, "linked") /* objects that link to one of their own kind */ \
     FACT(ONE_WAY, "one_way") /* each of those has just one such link, and its field */ \
+    FACT(PINS, "pins") /* lists or outer objects that its members are views or inner objects of, and their class */ \
     FACT(SITE, "site") /* the last field on its chain, whoever's it is */ \
     FACT(REQUEST, "request") /* it is no object but a failed request for more than these bytes, and its frame */ \
     FACT(REMAINDER, "remainder") /* bytes below it that are other suspects */ \
@@ -37,6 +38,7 @@
     FACT(PINNED_KEYS, "pinned_keys") /* the share of weak keys that their own values hold */ \
     FACT(REPEATS, "repeats") /* the share of elements that are there more than once */ \
     FACT(STALE_SLOTS, "stale_slots") /* objects past the array's size field, and that field */ \
+    FACT(NO_CONSUMER, "no_consumer") /* it is a queue, and no thread is left that could take from it */ \
     FACT(PENDING_TASKS, "pending_tasks") /* it is an executor's queue of tasks that are due */ \
     FACT(PERIODIC_TASKS, "periodic_tasks") /* the share of tasks that run for ever */ \
     FACT(HANDOVER, "handover") /* it is a queue between threads */ \
@@ -52,8 +54,8 @@
     FACT(HEAP_LIMIT, "heap_limit") /* Runtime.maxMemory() */ \
     FACT(DIRECT_LIMIT, "direct_limit") /* MaxDirectMemorySize */ \
     FACT(DIRECT_USED, "direct_used") /* what the JDK has reserved of it */ \
-    FACT(UNLOADABLE_CLASSES, "unloadable_classes") /* those of loaders other than the JVM's own */ \
-    FACT(REDEFINED_CLASSES, "redefined_classes") /* copies beyond the first, and the commonest class of their loaders */ \
+    FACT(UNLOADABLE_CLASSES, "unloadable_classes") /* those of loaders other than the JVM's own, and their commonest loader class */ \
+    FACT(REDEFINED_CLASSES, "redefined_classes") /* copies among them beyond the first */ \
     FACT(SPENT_CLASSES, "spent_classes") /* numbered classes that only their loader holds, and one of them */ \
     FACT(AWAITING_FINALIZER, "awaiting_finalizer") /* objects, and their commonest class */ \
     FACT(THROWN, "thrown") /* an OutOfMemoryError has been thrown, and the name of its area */

@@ -1,6 +1,7 @@
 #include "analyzer/diagnose/piles.h"
 
 #include "analyzer/heap/names.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -75,8 +76,8 @@ static double descend(Descent *descent, uint32_t index) {
 
         size_t before = descent->piles.count;
         double inner_fan = descend(descent, at);
-        // A thread's ThreadLocals are separate owners, unless there are a great many.
-        bool is_container = fan >= 2 && (holding->link.kind != LINK_THREAD || fan > SMALL_FAN);
+        // A thread's ThreadLocals are separate owners.
+        bool is_container = fan >= 2 && items[at].link.kind != LINK_THREAD_LOCAL;
         double needed_fan = has_giant         ? SMALL_FAN
                             : fan > SMALL_FAN ? MAX(2 * fan, FAR_LARGER * SMALL_FAN)
                                               : FAR_LARGER * fan;
@@ -133,6 +134,25 @@ static double fan_below(const Holding *items, uint32_t index) {
     return fan;
 }
 
+// Members that are small in themselves may each keep something large that they were made from.
+static void find_pin(const Holding *items, uint32_t index, Facts *facts) {
+    const Holding *member = &items[items[index].first_child], *pinned = &items[member->first_child];
+    if (!items[index].first_child || !member->first_child ||
+        pinned->total[MEASURE_BYTES] < items[index].total[MEASURE_BYTES] / 4 * 3)
+        return;
+    const char *field = pinned->link.name;
+    if (strstr(field, "SubList.") || strstr(field, "SubMap.") || text_ends_with(field, ".this$0"))
+        facts_set(facts, FACT_PINS, (double)pinned->objects, pinned->class_name);
+}
+
+// All threads of a class share a holding, so how many of them lead to this one is an estimate.
+static double count_threads(const Holding *items, uint32_t index) {
+    uint64_t count = items[index].objects;
+    for (; items[index].parent; index = items[index].parent)
+        count = MIN(count, items[items[index].parent].objects);
+    return items[index].largest >= items[index].total[MEASURE_BYTES] / 5 * 4 ? 1 : (double)count;
+}
+
 static Tenure tenure_of(const Link *links, size_t count) {
     for (size_t i = count; i-- > 0;) {
         if (links[i].kind == LINK_STATIC || links[i].kind == LINK_CLASS_ROOT) return TENURE_STATIC;
@@ -165,14 +185,14 @@ static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena 
     facts_set(facts, FACT_REMAINDER, (double)pile.bytes_elsewhere, NULL);
     facts_set(facts, FACT_AMOUNT, area == AREA_HEAP ? 0 : (double)pile.amount, NULL);
     uint64_t reclaimable = descent->reclaimable[pile.holding];
-    uint32_t top = pile.holding;
-    for (; items[top].parent; top = items[top].parent)
+    for (uint32_t top = pile.holding; items[top].parent; top = items[top].parent)
         if (items[top].link.kind == LINK_REFERENT &&
             descent->reclaimable[top] == items[top].total[MEASURE_BYTES])
             reclaimable = pile.bytes;
     facts_set(facts, FACT_RECLAIMABLE, (double)MIN(reclaimable, pile.bytes), NULL);
     if (links[0].kind == LINK_THREAD && suspect.tenure != TENURE_STATIC)
-        facts_set(facts, FACT_THREADS, (double)MIN(items[top].objects, holding->objects), NULL);
+        facts_set(facts, FACT_THREADS, count_threads(items, pile.holding), NULL);
+    find_pin(items, pile.holding, facts);
     facts_set(facts, FACT_NESTED, fan_below(items, pile.holding), NULL);
     describe_contents(items, pile.holding, facts);
     return suspect;
@@ -246,6 +266,8 @@ void piles_find(Heap *heap, const Holdings *holdings, Area area, Findings *findi
     ARRAY(Suspect) suspects = {0};
     for (size_t i = 0; i < descent.piles.count; i++) {
         Suspect suspect = make_suspect(&descent, descent.piles.items[i], area, &findings->arena);
+        if (area == AREA_METASPACE)
+            suspect.facts.of[FACT_AMOUNT].subject = findings->facts.of[FACT_UNLOADABLE_CLASSES].subject;
         if (!merge_into_twin(suspects.items, suspects.count, &suspect)) ARRAY_PUSH(&suspects, suspect);
     }
     ARRAY_SORT(&suspects, compare_suspects);

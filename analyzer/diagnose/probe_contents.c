@@ -1,6 +1,7 @@
 // Looks at the state of a sample of what a suspect holds, for signs that the program is done with it.
 #include "analyzer/diagnose/probes.h"
 
+#include "analyzer/diagnose/resources.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
@@ -246,6 +247,27 @@ static void probe_array(const Probe *probe) {
                   arena_format(probe->arena, "%s.%s", heap->classes.items[size->declarer].name, size->name));
 }
 
+// Any other thread that runs the application's code, or works for a pool, may be the one that takes.
+static bool may_have_consumer(const Probe *probe) {
+    Heap *heap = probe->heap;
+    ObjectIndex owner =
+        probe->chain.count > 1 ? probe->chain.steps[probe->chain.count - 2].object : NO_OBJECT;
+    Edges edges = owner == NO_OBJECT ? (Edges){0} : heap_edges(heap, owner);
+    size_t own_threads = 0, running = 0;
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+        own_threads += heap_is_instance_of(heap, heap_target(heap, edge), "java.lang.Thread");
+        running += threads_find(heap, heap_target(heap, edge)) != NO_THREAD;
+    }
+    if (own_threads > 0) return running > 0;
+    size_t workers = 0;
+    for (uint32_t i = 0; i < threads_stacks(heap)->threads.count; i++) {
+        const Frame *frame = threads_telling_frame(heap, i, 0);
+        workers += (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) ||
+                   resources_thread_pool(heap, i) != NO_OBJECT;
+    }
+    return workers > 1;
+}
+
 static void probe_queue(const Probe *probe) {
     const char *name = heap_class(probe->heap, probe->suspect->object)->name;
     if (collection_kind(probe->heap, heap_class_index(probe->heap, probe->suspect->object)) !=
@@ -254,7 +276,11 @@ static void probe_queue(const Probe *probe) {
         return;
     bool is_work_queue = strcmp(probe->chain.steps[probe->chain.count - 1].link.name,
                                 "java.util.concurrent.ThreadPoolExecutor.workQueue") == 0;
-    facts_set(probe->facts, is_work_queue ? FACT_PENDING_TASKS : FACT_HANDOVER, 1, NULL);
+    facts_set(probe->facts,
+              is_work_queue              ? FACT_PENDING_TASKS
+              : may_have_consumer(probe) ? FACT_HANDOVER
+                                         : FACT_NO_CONSUMER,
+              1, NULL);
 }
 
 void probe_contents(const Probe *probe) {

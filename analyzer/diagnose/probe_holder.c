@@ -46,12 +46,14 @@ static void probe_failing_stack(const Probe *probe, uint32_t failing) {
          depth++) {
         if (name_origin(frame->class_name) != ORIGIN_APPLICATION) continue;
         size_t length = (size_t)(dot - owner);
-        if (strncmp(frame->class_name, owner, length) != 0 || frame->class_name[length]) continue;
+        // A library's table is loaded by whichever of the application's methods calls it.
+        bool is_owners = strncmp(frame->class_name, owner, length) == 0 && !frame->class_name[length];
+        if (!is_owners && name_origin(owner) != ORIGIN_LIBRARY) continue;
         // A constructor that adds its own object to a static list is no initializer of that list.
         bool is_static = suspect_fact(probe->suspect, FACT_OWNER_KIND) == LINK_STATIC;
         bool is_only_one = suspect_fact(probe->suspect, FACT_GROUP) <= 1;
         if (strcmp(frame->method, "<clinit>") == 0 ||
-            (strcmp(frame->method, "<init>") == 0 && !is_static && is_only_one))
+            (strcmp(frame->method, "<init>") == 0 && is_owners && !is_static && is_only_one))
             facts_set(probe->facts, FACT_BEING_INITIALIZED, 1, frame_method(frame, probe->arena));
         else if (frame->method[0] != '<' && name_has_word(frame->method, LOADING_WORDS))
             facts_set(probe->facts, FACT_BEING_LOADED, 1, frame_method(frame, probe->arena));

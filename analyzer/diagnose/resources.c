@@ -73,7 +73,7 @@ static void charge_direct_buffers(Heap *heap, Findings *findings, Charges *charg
 }
 
 static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
-    Map copies = {0}, copies_by_loader_class = {0};
+    Map copies = {0}, by_loader_class = {0};
     uint64_t unloadable = 0, redefined = 0, most = 0;
     const char *commonest = NULL;
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -83,21 +83,20 @@ static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
             continue;
         ARRAY_PUSH(charges, (Charge){i, MEASURE_CLASSES, 1});
         unloadable++;
-        const Class *loader_class = heap_class(heap, klass->loader);
+        const char *loader_class = heap_class(heap, klass->loader)->name;
+        uint64_t count = map_add(&by_loader_class, map_text_key(loader_class), 1);
+        if (count > most) commonest = loader_class;
+        most = MAX(most, count);
         // Lambdas share a stable name, and each reflection accessor has a loader to itself; neither is a
         // copy.
-        if (strstr(klass->name, "$$Lambda") || text_ends_with(loader_class->name, ".DelegatingClassLoader") ||
-            map_add(&copies, map_text_key(name_stable(klass->name, &findings->arena)), 1) == 1)
-            continue;
-        redefined++;
-        uint64_t count = map_add(&copies_by_loader_class, map_text_key(loader_class->name), 1);
-        if (count > most) commonest = loader_class->name;
-        most = MAX(most, count);
+        redefined += !strstr(klass->name, "$$Lambda") &&
+                     !text_ends_with(loader_class, ".DelegatingClassLoader") &&
+                     map_add(&copies, map_text_key(name_stable(klass->name, &findings->arena)), 1) > 1;
     }
-    facts_set(&findings->facts, FACT_UNLOADABLE_CLASSES, (double)unloadable, NULL);
-    facts_set(&findings->facts, FACT_REDEFINED_CLASSES, (double)redefined, commonest);
+    facts_set(&findings->facts, FACT_UNLOADABLE_CLASSES, (double)unloadable, commonest);
+    facts_set(&findings->facts, FACT_REDEFINED_CLASSES, (double)redefined, NULL);
     map_destroy(&copies);
-    map_destroy(&copies_by_loader_class);
+    map_destroy(&by_loader_class);
 }
 
 // Generated classes differ by a number in their names. One with no instance has most likely served its

@@ -88,8 +88,17 @@ bool trial_is_settled(const Trial *trial) {
 
 // ---- The state of the objects
 
+static const char *cancelled_tasks(const Trial *trial) {
+    bool is_schedule = strstr(trial->suspect->class_name, "DelayedWorkQueue") ||
+                       strcmp(trial->suspect->class_name, "java.util.TaskQueue") == 0;
+    if (!is_schedule || fact(trial, FACT_DEAD) < MOST) return NULL;
+    return SAY("%s of a sample of the tasks are cancelled, but stay in the queue until their time comes.",
+               SHARE(FACT_DEAD));
+}
+
 static const char *ended_objects(const Trial *trial) {
-    if (fact(trial, FACT_DEAD) < MOST || is_work(trial) || is_limited(trial)) return NULL;
+    if (fact(trial, FACT_DEAD) < MOST || cancelled_tasks(trial) || is_work(trial) || is_limited(trial))
+        return NULL;
     return SAY("The program is done with %s of a sample of them: %s.", SHARE(FACT_DEAD),
                trial->suspect->facts.of[FACT_DEAD].subject);
 }
@@ -135,6 +144,18 @@ static const char *finalizer_backlog(const Trial *trial) {
                text_count((uint64_t)waiting.value).text, name_simple(waiting.subject), BYTES(bytes));
 }
 
+static const char *pinned_parents(const Trial *trial) {
+    if (fact(trial, FACT_PINS) < FAN || is_work(trial)) return NULL;
+    return SAY(
+        "Its members are views or inner objects, and most of its bytes are the %s `%s` that they keep alive.",
+        COUNT(FACT_PINS), CLASS(FACT_PINS));
+}
+
+static const char *no_consumer(const Trial *trial) {
+    if (fact(trial, FACT_NO_CONSUMER) == 0 || is_work(trial) || is_limited(trial)) return NULL;
+    return SAY("It is a queue between threads, and no thread is left that would take from it.");
+}
+
 static const char *periodic_tasks(const Trial *trial) {
     if (fact(trial, FACT_PERIODIC_TASKS) < MOST || fact(trial, FACT_SIZE) < MANY) return NULL;
     return SAY("%s tasks are scheduled to repeat for ever, and none was cancelled.", COUNT(FACT_SIZE));
@@ -146,7 +167,7 @@ static const char *redefined_classes(const Trial *trial) {
         copies.value < fact(trial, FACT_AMOUNT) / 2 || is_work(trial))
         return NULL;
     return SAY("%s classes are copies of another, each defined again by a loader such as `%s`.",
-               text_count((uint64_t)copies.value).text, name_simple(copies.subject));
+               text_count((uint64_t)copies.value).text, CLASS(FACT_AMOUNT));
 }
 
 static const char *spent_classes(const Trial *trial) {
@@ -160,6 +181,10 @@ static const char *spent_classes(const Trial *trial) {
 
 // ---- The owner
 
+static double members_of(const Trial *trial) {
+    return fmax(fact(trial, FACT_CONTENTS), fact(trial, FACT_GROUP));
+}
+
 static const char *lasting_owner(const Trial *trial) {
     if (is_work(trial) || is_limited(trial) || trial->suspect->area == AREA_THREADS ||
         trial->suspect->tenure == TENURE_OTHER)
@@ -170,18 +195,18 @@ static const char *lasting_owner(const Trial *trial) {
 }
 
 static const char *piled_up(const Trial *trial) {
-    double members = fmax(fact(trial, FACT_CONTENTS), fact(trial, FACT_LINKED));
+    double members = members_of(trial);
     bool keeps_growing = members >= FAN * fmax(fact(trial, FACT_THREADS), 1) ||
-                         (trial->situation->was_growing && members == 0);
+                         (trial->situation->was_growing && members <= 1);
     if (!trial->situation->ran_out || !keeps_growing || !lasting_owner(trial) || trial_is_settled(trial) ||
         trial->suspect->area == AREA_METASPACE)
         return NULL;
-    return SAY("It has outgrown the room that there is, and it is no part of a call in progress.");
+    return SAY("It grew until memory ran out, and it is no part of a call in progress.");
 }
 
 static const char *pool_thread_local(const Trial *trial) {
     if (trial->suspect->tenure != TENURE_THREAD_LOCAL || fact(trial, FACT_POOLS) == 0 || is_limited(trial) ||
-        fact(trial, FACT_CONTENTS) < FAN * fmax(fact(trial, FACT_THREADS), 1))
+        members_of(trial) < FAN * fmax(fact(trial, FACT_THREADS), 1))
         return NULL;
     return SAY("It is in a ThreadLocal of a pool's threads, which outlive the tasks that filled it.");
 }
@@ -327,6 +352,13 @@ static const char *queue_backlog(const Trial *trial) {
     return SAY("It is a queue between threads, so its %s items may yet be taken.", COUNT(FACT_SIZE));
 }
 
+static const char *few_and_large(const Trial *trial) {
+    if (!trial->situation->ran_out || !lasting_owner(trial) || piled_up(trial) ||
+        members_of(trial) >= FAN / 2.0 || trial->suspect->area == AREA_METASPACE)
+        return NULL;
+    return SAY("It is a few large objects, and nothing piles up in it.");
+}
+
 static const char *one_per_thread(const Trial *trial) {
     if (trial->suspect->tenure != TENURE_THREAD_LOCAL || fact(trial, FACT_THREADS) < MANY_THREADS ||
         fact(trial, FACT_POOLS) == 0 || has_piled_threads(trial) || pool_thread_local(trial))
@@ -351,6 +383,14 @@ static const char *floor_climbs(const Trial *trial) {
                BYTES((double)trend->base), BYTES((double)trend->end), text_percent(trend->rise_share).text);
 }
 
+static const char *still_climbing(const Trial *trial) {
+    if (!floor_climbs(trial) || trial->situation->ran_out) return NULL;
+    double left = situation_trend(trial->situation)->time_left;
+    return left > 0 ? SAY("It shows no sign of levelling off, and at this rate would be full in %s.",
+                          text_duration(left).text)
+                    : SAY("It shows no sign of levelling off.");
+}
+
 static const char *slow_drip(const Trial *trial) {
     const GcTrend *trend = situation_trend(trial->situation);
     if (!floor_climbs(trial) || !(trend->rise_survival < 0.12)) return NULL;
@@ -369,7 +409,9 @@ static const char *long_climb(const Trial *trial) {
 
 static const char *bulk_fill(const Trial *trial) {
     const GcTrend *trend = situation_trend(trial->situation);
-    if (!has_shape(trial, GC_SHAPE_CLIMB) || !(trend->rise_survival >= 0.5) || long_climb(trial)) return NULL;
+    if (!has_shape(trial, GC_SHAPE_CLIMB) || !(trend->rise_survival >= 0.5) || still_climbing(trial) ||
+        long_climb(trial))
+        return NULL;
     return SAY("In the GC log, %s of what was allocated stayed, as when data is loaded.",
                text_percent(trend->rise_survival).text);
 }
@@ -424,8 +466,8 @@ static const char *did_not_grow(const Trial *trial) {
 // clang-format off
 const Rule RULES[] = {
     {RULE(ended_objects, SIDE_LEAK, 5),
-     .advice = "Take each entry out of @ when it is closed, cancelled or complete. For a ScheduledThreadPoolExecutor, "
-               "`setRemoveOnCancelPolicy(true)` does that."},
+     .advice = "Take each entry out of @ when it is closed, cancelled or complete."},
+    {RULE(cancelled_tasks, SIDE_LEAK, 5), .advice = "Call `setRemoveOnCancelPolicy(true)` on the executor of @, or `purge()` it now and then."},
     {RULE(duplicate_keys, SIDE_LEAK, 6),
      .advice = "Give the keys of @ an `equals` and a `hashCode`, and do not change a key once it is in."},
     {RULE(identity_keys, SIDE_LEAK, 3), .advice = "Key @ by a value, such as a String or a ByteBuffer."},
@@ -436,6 +478,8 @@ const Rule RULES[] = {
     {RULE(finalizer_backlog, SIDE_LEAK, 4),
      .advice = "Replace that `finalize()` with `close()` or a Cleaner, and see what the Finalizer thread is stuck in "
                "with `heapsift threads`."},
+    {RULE(pinned_parents, SIDE_LEAK, 2), .advice = "Put copies in @, or objects of a static class, which keep nothing else."},
+    {RULE(no_consumer, SIDE_LEAK, 2), .advice = "Find why the consumer of @ ended, and give the queue a bound."},
     {RULE(periodic_tasks, SIDE_LEAK, 3), .advice = "Cancel each repeating task in @ when its purpose ends."},
     {RULE(redefined_classes, SIDE_LEAK, 3),
      .advice = "Take the old versions out of @: one object, class or thread keeps its whole loader."},
@@ -454,6 +498,7 @@ const Rule RULES[] = {
      .advice = "Remove entries from @ once they have served, or give it a bound or an expiry."},
     {RULE(piled_up, SIDE_LEAK, 1)},
     {RULE(floor_climbs, SIDE_LEAK, 1), .is_from_log = true},
+    {RULE(still_climbing, SIDE_LEAK, 1), .is_from_log = true},
     {RULE(slow_drip, SIDE_LEAK, 1), .is_from_log = true},
     {RULE(long_climb, SIDE_LEAK, 2), .is_from_log = true},
     {RULE(grew, SIDE_LEAK, 3)},
@@ -473,6 +518,7 @@ const Rule RULES[] = {
     {RULE(being_loaded, SIDE_NEEDED, 2), .advice = "Load @ on demand, or store it more compactly."},
     {RULE(task_backlog, SIDE_NEEDED, 5), .advice = "Give the queue of @ a bound, so that submitting waits for the workers."},
     {RULE(queue_backlog, SIDE_NEEDED, 3), .advice = "Give @ a bound, so that producers wait for its consumers."},
+    {RULE(few_and_large, SIDE_NEEDED, 2), .advice = "Make what @ holds smaller, or work on a part of it at a time."},
     {RULE(one_per_thread, SIDE_NEEDED, 3), .advice = "Use fewer threads, or keep less in @."},
     {RULE(reclaimable, SIDE_NEEDED, 5)},
     {RULE(bulk_fill, SIDE_NEEDED, 2), .is_from_log = true},

@@ -119,7 +119,8 @@ static const char *owner_text(const Suspect *suspect, Arena *arena) {
 static const char *amount_text(const Heap *heap, const Suspect *suspect, Arena *arena) {
     uint64_t amount = (uint64_t)suspect_fact(suspect, FACT_AMOUNT);
     if (suspect->area == AREA_METASPACE)
-        return arena_format(arena, "%s classes in metaspace", text_count(amount).text);
+        return arena_format(arena, "%s classes of %s in metaspace", text_count(amount).text,
+                            name_simple(suspect->facts.of[FACT_AMOUNT].subject));
     if (suspect->area == AREA_DIRECT)
         return arena_format(arena, "%s of direct memory", text_bytes(amount).text);
     return arena_format(

@@ -186,7 +186,7 @@ static void decide(Verdict *verdict, const Situation *situation, const Hearing *
         verdict->kind = margin >= QUIET_LEAK_MARGIN       ? VERDICT_LEAK
                         : margin == QUIET_LEAK_MARGIN - 1 ? VERDICT_INCONCLUSIVE
                                                           : VERDICT_HEALTHY;
-    if (verdict->kind == VERDICT_HEALTHY) strength = -margin;
+    if (!situation->ran_out) strength = verdict->kind == VERDICT_HEALTHY ? -margin : margin - 1;
     bool is_telling = culprit->weightiest[margin > 0 ? SIDE_LEAK : SIDE_NEEDED] >= TELLING_POINTS;
     verdict->confidence = strength >= HIGH_MARGIN && is_telling ? CONFIDENCE_HIGH
                           : strength >= MEDIUM_MARGIN           ? CONFIDENCE_MEDIUM

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define UNNAMED_THREAD_LOCAL "java.lang.Thread.threadLocals"
+
 static const char *const IMPLICIT_NAMES[SLOT_FIRST] = {
     [SLOT_CLASS] = "its class",
     [SLOT_SUPER] = "its superclass",
@@ -34,7 +36,8 @@ static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena
     ObjectIndex key = heap_reference(heap, entry, "referent");
     ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
     Slot slot = holder == NO_OBJECT ? SLOT_LOCAL : heap_holder_slot(heap, key);
-    return slot >= SLOT_FIRST ? field_name(heap, holder, slot, arena) : "";
+    const char *name = slot >= SLOT_FIRST ? field_name(heap, holder, slot, arena) : "";
+    return *name ? name : UNNAMED_THREAD_LOCAL;
 }
 
 static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target, Arena *arena) {
@@ -67,7 +70,8 @@ const char *link_text(Link link, Arena *arena) {
     case LINK_FIELD: return member;
     case LINK_LOCAL: return *member ? arena_format(arena, "local in %s", member) : "local";
     case LINK_THREAD_LOCAL:
-        return arena_format(arena, "Thread.threadLocals[%s]", *member ? member : "unnamed");
+        return arena_format(arena, "Thread.threadLocals[%s]",
+                            strcmp(link.name, UNNAMED_THREAD_LOCAL) == 0 ? "unnamed" : member);
     case LINK_KEY: return "key";
     case LINK_VALUE: return "value";
     case LINK_ELEMENT: return "element";

@@ -11,7 +11,7 @@ typedef enum {
     LINK_STATIC,       // the name is the field, with its class
     LINK_FIELD,        // likewise
     LINK_LOCAL,        // the name is the telling frame's method, with its class
-    LINK_THREAD_LOCAL, // the name is the field that holds the ThreadLocal, if there is one
+    LINK_THREAD_LOCAL, // the name is the field that holds the ThreadLocal, or else Thread.threadLocals
     LINK_KEY,
     LINK_VALUE,
     LINK_ELEMENT,

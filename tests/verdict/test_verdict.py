@@ -13,7 +13,7 @@ from support import FIXTURES, ROOT, heapsift, heapsift_json, jdk, run, scratch
 def dumps_of(cases, version=None, names=()):
     """Runs the programs. Their dumps are kept for the next build's tests, but never their indexes."""
     home = jdk(version)
-    sources = b"".join(path.read_bytes() for path in sorted((FIXTURES / cases).iterdir()))
+    sources = b"".join(path.read_bytes() for path in sorted((FIXTURES / cases).glob("*.*")))
     kept = ROOT / "build-dumps" / f"{cases}-{home.name}-{hashlib.sha1(sources).hexdigest()[:8]}"
     run("bash", FIXTURES / "scenarios/make-dumps", "-c", FIXTURES / cases, kept, *names,
         env={**os.environ, "JAVA_HOME": str(home), "CASE_TIMEOUT": "120"}, timeout=550)
@@ -40,6 +40,14 @@ class Scores(unittest.TestCase):
 
     def test_more_scenarios(self):
         self.check("more-scenarios", None, 20, 19)
+
+    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
+    def test_scenarios_on_jdk_25(self):
+        self.check("scenarios", 25, 22, 19)
+
+    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
+    def test_thorough_scenarios(self):
+        self.check("thorough-scenarios", None, 54, 50)
 
 
 class Report(unittest.TestCase):
