@@ -34,13 +34,15 @@ public class VmWork {
     static String words(int count) {
         Random random = new Random(2);
         StringBuilder text = new StringBuilder();
-        for (int i = 0; i < count; i++) text.append(Integer.toString(random.nextInt(50_000), 36)).append(i % 9 == 0 ? "@host.org " : " ");
+        for (int i = 0; i < count; i++) text.append(Integer.toString(random.nextInt(50_000), 36))
+            .append(i % 9 == 0 ? "@host.org " : " ");
         return text.toString();
     }
 
     static long strings() {
         Map<String, Integer> counts = new HashMap<>();
-        for (String word : words(200_000).split(" ")) counts.merge(word.toUpperCase() + ":" + word.length(), 1, Integer::sum);
+        for (String word : words(200_000).split(" ")) counts.merge(word.toUpperCase() + ":" + word.length(), 1,
+            Integer::sum);
         return String.join(",", counts.keySet()).replace("A", "aa").hashCode();
     }
 
@@ -55,12 +57,14 @@ public class VmWork {
 
     static long regex() {
         String text = words(60_000);
-        return Stream.of("\\w+@\\w+\\.(org|com)", "\\b[a-f]\\d+", "(\\w)\\1").mapToLong(pattern -> Pattern.compile(pattern).matcher(text).results().count()).sum();
+        return Stream.of("\\w+@\\w+\\.(org|com)", "\\b[a-f]\\d+", "(\\w)\\1")
+            .mapToLong(pattern -> Pattern.compile(pattern).matcher(text).results().count()).sum();
     }
 
     static long streams() {
         return IntStream.range(0, 1_500_000).boxed().filter(number -> number % 3 != 0).map(number -> number * 7)
-            .collect(Collectors.groupingBy(number -> number % 100, Collectors.summingLong(number -> number))).hashCode();
+            .collect(Collectors.groupingBy(number -> number % 100, Collectors.summingLong(number -> number)))
+                .hashCode();
     }
 
     static long arithmetic() {

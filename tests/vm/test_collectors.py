@@ -22,18 +22,21 @@ class Serial(unittest.TestCase):
 
     def test_sizes(self):
         self.assertIn("Eden: 8192K(8192K)->0K(8192K) From: 0K(1024K)", logged(self.HEAP, "churn 9000").text)
-        self.assertRegex(logged("-Xms32m -Xmx32m -XX:NewRatio=3 -XX:SurvivorRatio=2", "churn 9000").text, r"\(4096K\) From: 0K\(2048K\)")
+        self.assertRegex(logged("-Xms32m -Xmx32m -XX:NewRatio=3 -XX:SurvivorRatio=2", "churn 9000").text,
+                         r"\(4096K\) From: 0K\(2048K\)")
 
     def test_promotion_by_age(self):
         for threshold in (0, 3):
-            self.assertEqual(self.first_promotion(f"-XX:SurvivorRatio=2 -XX:MaxTenuringThreshold={threshold}", 300), threshold)
+            self.assertEqual(self.first_promotion(f"-XX:SurvivorRatio=2 -XX:MaxTenuringThreshold={threshold}", 300),
+                             threshold)
 
     def test_promotion_by_dynamic_age(self):
         self.assertEqual(self.first_promotion("-XX:SurvivorRatio=2", 1500), 1)
 
     def test_large_objects_start_out_old(self):
         self.assertEqual(logged(self.HEAP, "large 4000").events("young")[0]["old_before"], 0)
-        self.assertEqual(logged(f"{self.HEAP} -XX:PretenureSizeThreshold=3m", "large 4000").events("young")[0]["old_before"], 4000 * 1024 + 16)
+        self.assertEqual(logged(f"{self.HEAP} -XX:PretenureSizeThreshold=3m",
+                                "large 4000").events("young")[0]["old_before"], 4000 * 1024 + 16)
 
     def test_without_the_promotion_guarantee_a_full_collection_comes_instead(self):
         run = logged(self.HEAP, "replace 16000")
@@ -54,7 +57,8 @@ class Serial(unittest.TestCase):
 
 class Parallel(unittest.TestCase):
     def test_workers(self):
-        for flags, full in (("-XX:+UseParNewGC", False), ("-XX:+UseParallelGC", True), ("-XX:+UseParallelGC -XX:-UseParallelOldGC", False)):
+        for flags, full in (("-XX:+UseParNewGC", False), ("-XX:+UseParallelGC", True),
+                            ("-XX:+UseParallelGC -XX:-UseParallelOldGC", False)):
             text = Logged(f"{flags} -XX:ParallelGCThreads=3 -Xmx16m", "Pressure replace 7000").text
             self.assertIn("Using 3 workers of 3 for evacuation", text)
             self.assertIn("Pause Full", text)
@@ -101,7 +105,8 @@ class ConcurrentMarkSweep(unittest.TestCase):
     def full_collections(self, flags):
         run = logged(f"{self.HEAP} {flags}", "replace 19000")
         self.assertTrue(run.flagged("concurrent_mode_failure"))
-        return "".join(kind[0] for kind in re.findall(r"\[gc,phases *\] GC\(\d+\) (Sweep|Phase 4)", run.text)).replace("P", "C")
+        return "".join(kind[0]
+                       for kind in re.findall(r"\[gc,phases *\] GC\(\d+\) (Sweep|Phase 4)", run.text)).replace("P", "C")
 
     def test_concurrent_mode_failure_compacts_as_often_as_asked(self):
         self.assertRegex(self.full_collections(""), "^C+$")
@@ -115,12 +120,14 @@ class G1(unittest.TestCase):
 
     def test_marking_leads_to_mixed_collections(self):
         run = logged(self.HEAP, "replace 16000")
-        self.assertRegex(run.text, r"(?s)\(Concurrent Start\).*Concurrent Mark Cycle.*Pause Remark.*Pause Cleanup.*\(Mixed\)")
+        self.assertRegex(run.text,
+                         r"(?s)\(Concurrent Start\).*Concurrent Mark Cycle.*Pause Remark.*Pause Cleanup.*\(Mixed\)")
         self.assertTrue(any(event["old_after"] < event["old_before"] for event in run.events("mixed")))
 
     def test_the_pause_goal_limits_what_a_pause_takes_on(self):
         def longest(goal):
-            pauses = logged(f"-XX:+UseG1GC -Xms64m -Xmx64m -XX:MaxGCPauseMillis={goal}", "replace 16000").events("young", "mixed")
+            pauses = logged(f"-XX:+UseG1GC -Xms64m -Xmx64m -XX:MaxGCPauseMillis={goal}",
+                            "replace 16000").events("young", "mixed")
             return max(event["duration"] for event in pauses[len(pauses) // 2:])
         self.assertLess(longest(2), longest(200) / 1.5)
 
@@ -148,7 +155,8 @@ class EveryCollector(unittest.TestCase):
     def test_racing_threads_lose_nothing_and_both_logs_agree(self):
         program = f"Mutator {150_000 if SAMPLED else 300_000} 8000"
         expected = hotspot("-cp", classes("vm/memory"), *program.split()).stdout
-        flags = "-Xms16m -Xmx16m -Xmn1m -XX:MaxTenuringThreshold=1 -XX:CMSInitiatingOccupancyFraction=5 -XX:InitiatingHeapOccupancyPercent=5"
+        flags = ("-Xms16m -Xmx16m -Xmn1m -XX:MaxTenuringThreshold=1 -XX:CMSInitiatingOccupancyFraction=5 "
+                 "-XX:InitiatingHeapOccupancyPercent=5")
         for name, collector in COLLECTORS.items():
             with self.subTest(name):
                 run = Logged(f"{collector} {flags} -XX:ParallelGCThreads=2 -XX:+VerifyHeap", program)

@@ -14,7 +14,8 @@ def dump_of(folder, program, *flags, place=None):
     """Runs a program in a folder of its own, and returns its dump. The event log lies beside it."""
     place = place or scratch()
     (place / "heap.hprof").unlink(missing_ok=True)
-    vm(*flags, "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=heap.hprof", "-Ddump=heap.hprof", "-XX:GCEventLog=gc.jsonl",
+    vm(*flags, "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=heap.hprof", "-Ddump=heap.hprof",
+       "-XX:GCEventLog=gc.jsonl",
        "-cp", classes(folder), program, status=None, cwd=place)
     return place / "heap.hprof"
 
@@ -52,7 +53,8 @@ class Deterministic(unittest.TestCase):
     place = scratch()  # The working directory is a system property, and so is in the dump.
 
     def digest(self, *flags):
-        dump = dump_of("scenarios", "InvoiceWorkers", "-Xmx8m", "-XX:+ExitOnOutOfMemoryError", "-XX:+Deterministic", *flags,
+        dump = dump_of("scenarios", "InvoiceWorkers", "-Xmx8m", "-XX:+ExitOnOutOfMemoryError", "-XX:+Deterministic",
+                       *flags,
                        place=self.place)
         return hashlib.sha256(dump.read_bytes() + dump.with_name("gc.jsonl").read_bytes()).hexdigest()
 
@@ -93,7 +95,8 @@ class Tracking(unittest.TestCase):
         source = (FIXTURES / "vm/classic/HeapFiller.java").read_text().splitlines()
         line = next(number for number, text in enumerate(source, 1) if "new Item()" in text)
         for collector in ("-XX:+UseSerialGC", "-XX:+UseG1GC"):
-            sites = allocation_sites(dump_of("vm/classic", "HeapFiller", "-Xmx6m", "-XX:+TrackObjects", collector), "HeapFiller$Item")
+            sites = allocation_sites(dump_of("vm/classic", "HeapFiller", "-Xmx6m", "-XX:+TrackObjects", collector),
+                                     "HeapFiller$Item")
             self.assertGreater(len(sites), 50_000)
             self.assertEqual(set(sites), {("main", line)})
 
@@ -102,6 +105,7 @@ class Tracking(unittest.TestCase):
         with open(f"{dump}.history.csv") as table:
             history = {int(row["address"]): row for row in csv.DictReader(table)}
         largest = heapsift_json("dominators", dump, "--depth", "3", "--top", "4")["rows"]
-        used, unused = (history[int(next(row["address"] for row in largest if row["class"] == name), 16)] for name in ("long[]", "double[]"))
+        used, unused = (history[int(next(row["address"] for row in largest if row["class"] == name), 16)]
+                        for name in ("long[]", "double[]"))
         self.assertEqual((used["born"], used["last_used"], used["idle"]), ("1", "6", "0"))
         self.assertEqual((unused["born"], unused["last_used"], unused["idle"]), ("1", "3", "3"))

@@ -14,10 +14,11 @@ public class Main {
     public static void main(String[] args) throws Exception {
         boolean asserts = false;
         assert asserts = true;
-        System.out.println(java.util.List.of(args) + " " + System.getProperty("key") + " " + asserts + " " + Main.class.getModule().getName());
+        System.out.println(java.util.List.of(args) + " " + System.getProperty("key") + " " + asserts
+            + " " + Main.class.getModule().getName());
         if (args.length == 0) return;
         if (args[0].equals("exit")) System.exit(42);
-        if (args[0].equals("socket")) java.nio.channels.Pipe.open();
+        if (args[0].equals("pipe")) java.nio.channels.Pipe.open();
         if (args[0].equals("library")) System.load(args[1]);
         if (!args[0].equals("wait")) return;
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
@@ -41,9 +42,12 @@ class Launcher(unittest.TestCase):
         run(tools / "jar", "cfe", "lib/app.jar", "app.Main", "-C", "classes", ".", cwd=cls.folder)
 
     def test_same_as_java(self):
-        for line in ("-cp classes app.Main a b", "-cp nowhere:lib/app.jar -Dkey=a=b -ea app.Main", "-cp lib/* -ea:app... app.Main exit",
-                     "-cp classes -ea -da:app.Main -Dkey app.Main", "-jar lib/app.jar -x", "-p lib -m shop", "--module-path=classes -m shop/app.Main",
-                     "-cp classes Missing", "-cp classes app.Other", "-jar no.jar", "-Xfoo app.Main", "-XX:+Foo app.Main", "Main.java source"):
+        for line in ("-cp classes app.Main a b", "-cp nowhere:lib/app.jar -Dkey=a=b -ea app.Main",
+                     "-cp lib/* -ea:app... app.Main exit",
+                     "-cp classes -ea -da:app.Main -Dkey app.Main", "-jar lib/app.jar -x", "-p lib -m shop",
+                     "--module-path=classes -m shop/app.Main",
+                     "-cp classes Missing", "-cp classes app.Other", "-jar no.jar", "-Xfoo app.Main",
+                     "-XX:+Foo app.Main", "Main.java source"):
             with self.subTest(line):
                 ours, theirs = (outcome(machine, *line.split(), cwd=self.folder) for machine in (vm, hotspot))
                 self.assertEqual(ours, theirs)
@@ -52,10 +56,14 @@ class Launcher(unittest.TestCase):
         return vm(*arguments, status=1, cwd=self.folder, **options).stderr
 
     def test_bad_options_are_named(self):
-        for option, message in (("-Xmx1x", "-Xmx1x"), ("-Xmx1k", "at least 2.0 MB"), ("-XX:MaxTenuringThreshold=16", "at most 15"),
-                                ("-XX:+UseZGC", "UseZGC not supported"), ("-XX:+UseShenandoahGC", "UseShenandoahGC not supported"),
-                                ("-XX:GC=magic", "magic"), ("-Xlog:gc=loud", "Invalid level 'loud'"), ("-Xlog:gc:file=no/such", "no/such"),
-                                ("-Xms2g -Xmx1g", "Initial heap size"), ("-XX:+UseG1GC -XX:+UseSerialGC", "Multiple garbage collectors"),
+        for option, message in (("-Xmx1x", "-Xmx1x"), ("-Xmx1k", "at least 2.0 MB"),
+                                ("-XX:MaxTenuringThreshold=16", "at most 15"),
+                                ("-XX:+UseZGC", "UseZGC not supported"),
+                                ("-XX:+UseShenandoahGC", "UseShenandoahGC not supported"),
+                                ("-XX:GC=magic", "magic"), ("-Xlog:gc=loud", "Invalid level 'loud'"),
+                                ("-Xlog:gc:file=no/such", "no/such"),
+                                ("-Xms2g -Xmx1g", "Initial heap size"),
+                                ("-XX:+UseG1GC -XX:+UseSerialGC", "Multiple garbage collectors"),
                                 ("-XX:MaxMetaspaceSize=100k", "Metaspace")):
             with self.subTest(option):
                 self.assertIn(message, self.refusal(*option.split(), "-cp", "classes", "app.Main"))
@@ -72,8 +80,10 @@ class Launcher(unittest.TestCase):
             self.assertEqual(*(outcome(machine, *flags, "-cp", folder, "app.Main") for machine in (vm, hotspot)))
 
     def test_what_the_vm_lacks_is_named(self):
-        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "socket"), r"UnsatisfiedLinkError: '.*sun\.nio\.ch.*heapsift-vm lacks")
-        self.assertIn("cannot load JNI libraries", self.refusal("-cp", "classes", "app.Main", "library", self.folder / "Main.java"))
+        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "pipe"),
+                         r"UnsatisfiedLinkError: '.*sun\.nio\.ch.*heapsift-vm lacks")
+        self.assertIn("cannot load JNI libraries",
+                      self.refusal("-cp", "classes", "app.Main", "library", self.folder / "Main.java"))
 
     def test_class_loading_is_logged(self):
         log = vm("-Xlog:class+load::tags", "-cp", "classes", "app.Main", cwd=self.folder).stdout
@@ -81,7 +91,8 @@ class Launcher(unittest.TestCase):
         self.assertIn(f"[class,load] app.Main source: file:{self.folder.resolve()}/classes/\n", log)
 
     def test_termination_runs_the_hooks(self):
-        with subprocess.Popen([HEAPSIFT_VM, "-cp", "classes", "app.Main", "wait"], cwd=self.folder, stdout=subprocess.PIPE, text=True,
+        with subprocess.Popen([HEAPSIFT_VM, "-cp", "classes", "app.Main", "wait"], cwd=self.folder,
+                              stdout=subprocess.PIPE, text=True,
                               env={**os.environ, "JAVA_HOME": str(jdk(17))}) as process:
             while process.stdout.readline() not in ("waiting\n", ""):
                 pass

@@ -12,7 +12,8 @@ class Classics(unittest.TestCase):
         return [outcome(machine, "-cp", classes("vm/classic"), *arguments) for machine in (vm, hotspot)]
 
     def test_end_as_on_hotspot(self):
-        for line in ("-Xms20m -Xmx20m HeapFiller", "-Xmx100m BigArrays", "-Xms100m -Xmx100m -Xmn20m BigArrays", "GarbageCycle", "Rescue"):
+        for line in ("-Xms20m -Xmx20m HeapFiller", "-Xmx100m BigArrays", "-Xms100m -Xmx100m -Xmn20m BigArrays",
+                     "GarbageCycle", "Rescue"):
             with self.subTest(line):
                 self.assertEqual(*self.both(*line.split()))
 
@@ -33,11 +34,13 @@ class Areas(unittest.TestCase):
     FLAGS = "-Xmx32m -XX:MaxMetaspaceSize=12m -XX:MaxDirectMemorySize=4m"
 
     def test_each_error_is_hotspots_and_is_logged_and_dumped(self):
-        for mode, area, requested in (("heap", "heap", 8016), ("array", "heap", 2**31 + 16), ("metaspace", "metaspace", None),
+        for mode, area, requested in (("heap", "heap", 8016), ("array", "heap", 2**31 + 16),
+                                      ("metaspace", "metaspace", None),
                                       ("direct", "direct", 2**20), ("threads", "threads", 2**50)):
             with self.subTest(mode):
                 folder = scratch()
-                ours = Logged(f"{self.FLAGS} -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath={folder}", f"Exhaust {mode}")
+                ours = Logged(f"{self.FLAGS} -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath={folder}",
+                              f"Exhaust {mode}")
                 theirs = hotspot(*self.FLAGS.split(), "-cp", classes("vm/memory"), "Exhaust", mode)
                 self.assertEqual(ours.result.stdout.splitlines()[-1], theirs.stdout.strip())
                 failure, = ours.events("out_of_memory")
@@ -48,7 +51,8 @@ class Areas(unittest.TestCase):
     def test_a_program_recovers_under_every_collector(self):
         for collector in sample(COLLECTORS.values(), 2):
             with self.subTest(collector):
-                printed = Logged(f"-Xmx8m {collector} -XX:-UseGCOverheadLimit -XX:+VerifyHeap", "Exhaust heap").result.stdout
+                printed = Logged(f"-Xmx8m {collector} -XX:-UseGCOverheadLimit -XX:+VerifyHeap",
+                                 "Exhaust heap").result.stdout
                 self.assertEqual(printed, "caught java.lang.OutOfMemoryError: Java heap space\n")
 
     def test_the_stack_overflows_in_natives_too(self):
@@ -68,6 +72,7 @@ class Areas(unittest.TestCase):
     def test_a_dump_never_replaces_a_file(self):
         path = scratch() / "precious"
         path.write_text("mine")
-        printed = Logged(f"-Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath={path}", "Exhaust heap").result.stdout
+        printed = Logged(f"-Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath={path}",
+                         "Exhaust heap").result.stdout
         self.assertRegex(printed, f"Unable to create {re.escape(str(path))}: File exists")
         self.assertEqual(path.read_text(), "mine")

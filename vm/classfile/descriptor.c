@@ -41,13 +41,13 @@ const char *descriptor_result(const char *method_descriptor) {
 
 unsigned descriptor_parameter_slots(const char *method_descriptor) {
     unsigned slots = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) slots += type_slots(*parameter);
+    FOR_EACH_PARAMETER (parameter, method_descriptor) slots += type_slots(*parameter);
     return slots;
 }
 
 unsigned descriptor_parameter_count(const char *method_descriptor) {
     unsigned count = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) count++;
+    FOR_EACH_PARAMETER (parameter, method_descriptor) count++;
     return count;
 }
 
@@ -90,7 +90,7 @@ Name name_of_type(const char *descriptor) {
 
 Name name_of_parameters(const char *method_descriptor) {
     Name name = {""};
-    FOR_EACH_PARAMETER(parameter, method_descriptor) {
+    FOR_EACH_PARAMETER (parameter, method_descriptor) {
         name_append(&name, "%s%s", *name.text ? ", " : "", name_of_type(parameter).text);
     }
     return name;

@@ -68,7 +68,7 @@ static Symbol mirror_field_name(const Field *field) {
 static void write_names(Dump *dump) {
     for (uint32_t i = 0; i < known.Class->field_count; i++)
         symbol_id(dump, mirror_field_name(&known.Class->fields[i]));
-    FOR_EACH_CLASS(class) {
+    FOR_EACH_CLASS (class) {
         for (uint32_t i = 0; i < class->file.field_count; i++) symbol_id(dump, class->fields[i].name);
         hprof_write_load_class(dump->writer, class_serial(class), id_of(class->mirror),
                                symbol_id(dump, class->name));
@@ -82,7 +82,7 @@ static void write_trace(Dump *dump, uint32_t serial, uint32_t thread_serial, con
         if (frame->owner->name != frame->class) continue; // Unloaded since.
         HprofFrame record = {.id = ++dump->last_frame_id,
                              .class_serial = class_serial(frame->owner),
-                             .line = frame->line == -2 ? HPROF_LINE_NATIVE : frame->line};
+                             .line = frame->line == LINE_NATIVE ? HPROF_LINE_NATIVE : frame->line};
         record.method = symbol_id(dump, frame->method);
         record.signature = symbol_id(dump, frame->descriptor);
         record.source_file = symbol_id(dump, frame->source);
@@ -104,7 +104,7 @@ static void write_traces(Dump *dump) {
                                 class_declared_method(known.OutOfMemoryError, known.init, symbol("()V"))};
             ARRAY_PUSH(&frames, history_describe(&marker));
         }
-        FOR_EACH_FRAME(frame, thread) ARRAY_PUSH(&frames, history_describe(frame));
+        FOR_EACH_FRAME (frame, thread) ARRAY_PUSH(&frames, history_describe(frame));
         uint32_t serial = ++dump->thread_count;
         write_trace(dump, EMPTY_TRACE + serial, serial, frames.items, frames.count);
         free(frames.items);
@@ -126,8 +126,8 @@ static uint32_t allocation_trace(const Dump *dump, const Object *object) {
 
 static uint32_t record_size(const Class *class) {
     uint32_t size = 0;
-    FOR_EACH_INSTANCE_FIELD(field, class)
-    size += field->type == 'L' ? sizeof(HprofId) : type_size(field->type);
+    FOR_EACH_INSTANCE_FIELD (field, class)
+        size += field->type == 'L' ? sizeof(HprofId) : type_size(field->type);
     return size;
 }
 
@@ -183,8 +183,8 @@ static void write_object(Object *object, void *context) {
             hprof_write_value(dump->writer, HPROF_OBJECT, id_of(element_load(object, i)));
     } else if (class->shape != SHAPE_MIRROR || (mirror_class(object) && mirror_class(object)->primitive)) {
         hprof_write_instance(dump->writer, id, trace, class_id, record_size(class));
-        FOR_EACH_INSTANCE_FIELD(field, class)
-        hprof_write_value(dump->writer, type_of(field->type), bits_of(object, field));
+        FOR_EACH_INSTANCE_FIELD (field, class)
+            hprof_write_value(dump->writer, type_of(field->type), bits_of(object, field));
     }
 }
 
@@ -212,7 +212,7 @@ static void write_thread_roots(Dump *dump, Thread *thread) {
     dump->frame = thread->frame;
     int32_t index = dump->frame_index = thread == dump->failed;
     frames_visit(thread, write_frame_root, dump);
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         const Class *class = frame->method->owner;
         if (!class->lifetime->permanent) write_root(dump, HPROF_ROOT_JAVA_FRAME, class->mirror, index);
         index++;
@@ -263,7 +263,7 @@ bool dump_write(const char *path, const Thread *failed, Error *error) {
                  .failed = failed};
     write_names(&dump);
     write_traces(&dump);
-    FOR_EACH_CLASS(class) write_class(&dump, class);
+    FOR_EACH_CLASS (class) write_class(&dump, class);
     write_roots(&dump);
     heap_walk(write_object, &dump);
     hprof_write_end(dump.writer);

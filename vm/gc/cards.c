@@ -5,7 +5,7 @@
 // `first` is an object that starts at or before the range, or NULL. Returns the last object that was visited.
 static char *visit_objects(char *first, char *start, char *end, SlotVisitor *visit, void *context) {
     char *last = first;
-    FOR_EACH_IN_BITMAP(object, object_starts, first ? first : start, end) {
+    FOR_EACH_IN_BITMAP (object, object_starts, first ? first : start, end) {
         const Ref *low = (const Ref *)start, *high = (const Ref *)end;
         trace_slots_between(object, low, high, visit, context);
         Ref *referent = referent_slot(object);

@@ -84,7 +84,7 @@ static void mark_from_dirty_cards(void) {
         char *start = old->start + i * CARD_SIZE, *end = MIN(start + CARD_SIZE, old->top);
         if (!cms.saved_cards[i] || done >= end) continue;
         char *first = done < start ? bitmap_previous(object_starts, old->start, start) : NULL;
-        FOR_EACH_IN_BITMAP(object, object_starts, MAX(first, done), end) {
+        FOR_EACH_IN_BITMAP (object, object_starts, MAX(first, done), end) {
             if (bitmap_has(object_marks, object)) mark_from(object, NULL);
             done = (char *)object + object_size(object);
         }

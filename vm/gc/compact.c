@@ -88,8 +88,8 @@ static void adjust_root(Object **root, void *context) {
 static void adjust_stretch(void *context, size_t task, unsigned worker) {
     (void)worker;
     const Stretch *stretch = &stretches.items[task];
-    FOR_EACH_IN_BITMAP(object, object_marks, stretch->start, stretch->end)
-    trace_all_slots(object, adjust_slot, context);
+    FOR_EACH_IN_BITMAP (object, object_marks, stretch->start, stretch->end)
+        trace_all_slots(object, adjust_slot, context);
 }
 
 // A stretch may move once the earlier ones that lie where it is going have left.

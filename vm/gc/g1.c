@@ -87,7 +87,7 @@ static void condemn_candidates(double young_bytes) {
 static void start_marking(void) {
     mark_begin_concurrent();
     mark_roots();
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region->kind == REGION_SURVIVOR) space_walk(&region->space, mark_from, NULL);
     }
     snapshot_active = true;
@@ -106,7 +106,7 @@ static void collect_young(Cause cause, bool starts_marking) {
     collection_begin(&pause, NULL);
     double young_bytes = (double)heap_young(pause.before).used;
     g1.survivor_limit += regions.of_kind[REGION_SURVIVOR]; // Those are on their way out.
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region->kind == REGION_EDEN || region->kind == REGION_SURVIVOR) region_condemn(region);
     }
     condemn_candidates(young_bytes * g1.survival);
@@ -136,7 +136,7 @@ static void collect_full(Cause cause, bool clear_soft) {
     collection_begin(&pause, NULL);
     if (mark_is_concurrent) {
         mark_abandon();
-        FOR_EACH_REGION(region) bitmap_clear(object_marks, region->space.start, region->space.top);
+        FOR_EACH_REGION (region) bitmap_clear(object_marks, region->space.start, region->space.top);
     }
     g1.state = IDLE;
     g1.candidates.count = 0;
@@ -149,7 +149,7 @@ static void remark(void) {
     Collection pause = {.kind = EVENT_REMARK, .title = "Pause Remark", .workers = g1.evacuation.workers};
     collection_begin(&pause, &g1.cycle);
     mark_finish_concurrent(pause.workers);
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region->kind >= REGION_OLD) mark_forget_dead(region->space.start, region->space.top);
     }
     regions.filling[REGION_OLD] = NULL; // So that no region grows after it has been counted.
@@ -165,8 +165,8 @@ static bool count_live(Region *region) {
     pthread_mutex_unlock(&regions.lock);
     if (!counts) return false;
     region->live = 0;
-    FOR_EACH_IN_BITMAP(object, object_starts, region->space.start, region->space.top)
-    region->live += object_size(object);
+    FOR_EACH_IN_BITMAP (object, object_starts, region->space.start, region->space.top)
+        region->live += object_size(object);
     return true;
 }
 
@@ -179,7 +179,7 @@ static void cleanup(void) {
     Collection pause = {.kind = EVENT_PHASE, .title = "Pause Cleanup"};
     collection_begin(&pause, &g1.cycle);
     size_t garbage = 0;
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         const Space *space = &region->space;
         if (region->kind != REGION_OLD && region->kind != REGION_HUMONGOUS) continue;
         if (bitmap_next(object_starts, space->start, space->top) == space->top) {
@@ -281,7 +281,7 @@ static void collect(Cause cause, bool full) {
 static HeapUsage usage(void) {
     pthread_mutex_lock(&regions.lock);
     size_t used[REGION_KINDS] = {0}, size = regions.size, eden = regions.of_kind[REGION_EDEN];
-    FOR_EACH_REGION(region) used[region->kind] += space_usage(&region->space).used;
+    FOR_EACH_REGION (region) used[region->kind] += space_usage(&region->space).used;
     HeapUsage usage = {
         .eden = {eden * size, MAX(g1.eden_target, eden) * size},
         .survivor = {used[REGION_SURVIVOR], regions.of_kind[REGION_SURVIVOR] * size},
@@ -302,7 +302,7 @@ static size_t region_size(void) {
 }
 
 static void walk(ObjectVisitor *visit, void *context) {
-    FOR_EACH_REGION(region) space_walk(&region->space, visit, context);
+    FOR_EACH_REGION (region) space_walk(&region->space, visit, context);
 }
 
 const Collector G1_COLLECTOR = {

@@ -22,7 +22,7 @@ void regions_create(void) {
     regions.size = (size_t)1 << regions.shift;
     regions.of_kind[REGION_FREE] = regions.count = vm_options.max_heap / regions.size;
     regions.all = memory_new(regions.count, sizeof(Region));
-    FOR_EACH_REGION(region) reset_space(region->head = region, regions.size);
+    FOR_EACH_REGION (region) reset_space(region->head = region, regions.size);
 }
 
 static unsigned flags_of(RegionKind kind) {
@@ -61,7 +61,7 @@ void region_free(Region *region) {
 // The first of `count` free regions in a row, or NULL.
 static Region *find_free(size_t count) {
     size_t run = 0;
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         run = region->kind == REGION_FREE ? run + 1 : 0;
         if (run == count) return region - (count - 1);
     }
@@ -123,7 +123,7 @@ static void scan_remembered(const Region *region, Evacuation *evacuation) {
 }
 
 void regions_gather_remembered(Evacuation *evacuation) {
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         const Space *space = &region->space;
         if (region->kind != REGION_OLD && region->kind != REGION_HUMONGOUS) continue;
         if (region_is_condemned(region))
@@ -145,14 +145,14 @@ void regions_release_condemned(const Evacuation *evacuation) {
         }
         mark_new_old_object(object, false);
     }
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region_is_condemned(region)) region_free(region);
     }
 }
 
 void regions_compact(Collection *collection, bool clear_soft) {
     ARRAY(CompactedSpace) spaces = {0};
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region->kind == REGION_TAIL) continue;
         if (region->kind != REGION_HUMONGOUS) region_set_kind(region, REGION_OLD);
         ARRAY_PUSH(&spaces,
@@ -161,7 +161,7 @@ void regions_compact(Collection *collection, bool clear_soft) {
     compact_heap(spaces.items, spaces.count, collection, clear_soft);
     free(spaces.items);
     // The next young collection builds the remembered sets anew from the cards.
-    FOR_EACH_REGION(region) {
+    FOR_EACH_REGION (region) {
         if (region->kind == REGION_TAIL || region->kind == REGION_FREE) continue;
         forget_remembered(region);
         cards_set(region->space.start, region->space.top, true);

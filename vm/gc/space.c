@@ -60,7 +60,7 @@ void space_grow_for(Space *space, size_t used) {
 
 void space_walk(const Space *space, ObjectVisitor *visit, void *context) {
     if (chunk_flags(space->start) & CHUNK_OLD) {
-        FOR_EACH_IN_BITMAP(object, object_starts, space->start, space->top) visit(object, context);
+        FOR_EACH_IN_BITMAP (object, object_starts, space->start, space->top) visit(object, context);
         return;
     }
     for (char *at = space->start; at < space->top;) {

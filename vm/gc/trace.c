@@ -82,6 +82,6 @@ void trace_strong_roots(RootVisitor *visit, void *context) {
     for (Loader *loader = &loaders.boot; loader; loader = loader->next)
         if (loader->permanent) trace_loader(loader, visit, context);
     for (const Thread *thread = threads.first; thread; thread = thread->next) {
-        FOR_EACH_FRAME(frame, thread) offer_foreign(&roots, NULL, frame->method->owner);
+        FOR_EACH_FRAME (frame, thread) offer_foreign(&roots, NULL, frame->method->owner);
     }
 }

@@ -46,7 +46,7 @@ Value interp_call(Thread *thread, Method *method, const Value *arguments) {
     frame[1] = (Frame){.pc = &stubs[STEP_EXIT - 1], .slots = slots};
     frame[0] = (Frame){.pc = &stubs[STEP_TRANSLATE], .slots = slots, .method = method};
     if (!(method->flags & ACC_STATIC)) *slots++ = *arguments++;
-    FOR_EACH_PARAMETER(parameter, method->descriptor) {
+    FOR_EACH_PARAMETER (parameter, method->descriptor) {
         *slots = *arguments++;
         slots += type_slots(*parameter);
     }

@@ -18,7 +18,7 @@ static void slot_map_set(uint8_t *map, size_t slot, bool value) {
 void method_map_arguments(const Method *method, uint8_t *map) {
     size_t slot = 0;
     if (!(method->flags & ACC_STATIC)) slot_map_set(map, slot++, true);
-    FOR_EACH_PARAMETER(parameter, method->descriptor) {
+    FOR_EACH_PARAMETER (parameter, method->descriptor) {
         slot_map_set(map, slot, descriptor_type(parameter) == 'L');
         slot += type_slots(*parameter);
     }
@@ -118,7 +118,7 @@ static void scan_frame(const Scan *scan) {
 }
 
 void frames_visit(const Thread *thread, FrameVisitor *visit, void *context) {
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         scan_frame(
             &(Scan){frame, frame == thread->frame ? (const Value *)frame : frame[-1].slots, visit, context});
     }

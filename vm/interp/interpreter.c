@@ -72,7 +72,13 @@ static Object *new_nested(Thread *thread, const Step *step, const Value *slots) 
 #define NOT_NULL(object) do { if (UNLIKELY(!(object))) goto null_pointer; } while (0)
 
 // Runs something that may throw or collect, and gives its object as the step's result.
-#define PRODUCE(call) do { SAVE(); Object *made = (call); if (!made) goto thrown; A.ref = made; NEXT(); } while (0)
+#define PRODUCE(call) do { \
+        SAVE(); \
+        Object *made = (call); \
+        if (!made) goto thrown; \
+        A.ref = made; \
+        NEXT(); \
+    } while (0)
 
 // Every jump and every call polls, so no thread can run for long without reaching a safepoint.
 #define JUMP(distance) do { \
@@ -109,7 +115,8 @@ static Object *new_nested(Thread *thread, const Step *step, const Value *slots) 
 #define DOUBLE(name, expression) BINARY(name, double, d, , of_double(expression))
 // The processor traps on the smallest number divided by -1.
 #define DIVISION(name, Type, member, operator, by_minus_one) \
-    BINARY(name, Type, member, if (UNLIKELY(!y)) goto divide_by_zero, of_int(UNLIKELY(y == -1) ? (Type)(by_minus_one) : x operator y))
+    BINARY(name, Type, member, if (UNLIKELY(!y)) goto divide_by_zero, \
+           of_int(UNLIKELY(y == -1) ? (Type)(by_minus_one) : x operator y))
 #define UNARY(name, result) name: A = result; NEXT();
 
 #define BRANCH(name, operator) \
@@ -128,8 +135,19 @@ static Object *new_nested(Thread *thread, const Step *step, const Value *slots) 
 #define ARRAY_STORE(name, Type) ARRAY_ACCESS(name, ELEMENTS(Type, array)[index] = (Type)A.j)
 
 #define FIELD_ACCESS(name, access) \
-    name: { Object *object = C.ref; size_t offset = (size_t)pc->constant.j; NOT_NULL(object); access; NEXT(); } \
-    name##_STATIC: { Object *object = ((Class *)pc->pointer)->mirror; size_t offset = pc->wide; access; NEXT(); }
+    name: { \
+        Object *object = C.ref; \
+        size_t offset = (size_t)pc->constant.j; \
+        NOT_NULL(object); \
+        access; \
+        NEXT(); \
+    } \
+    name##_STATIC: { \
+        Object *object = ((Class *)pc->pointer)->mirror; \
+        size_t offset = pc->wide; \
+        access; \
+        NEXT(); \
+    }
 // Loads are strong enough for a volatile field, which costs nothing on x86.
 #define PRIMITIVE_FIELD(name, Type) \
     FIELD_ACCESS(GET_##name, A.j = __atomic_load_n(&FIELD(Type, object, offset), __ATOMIC_SEQ_CST)) \
@@ -141,7 +159,8 @@ Value interpret(Thread *thread) {
 #define WITH_K(name) &&name, &&name##_K,
 #define WITH_STATIC(name) &&name, &&name##_STATIC,
     static const void *const HANDLERS[STEP_KIND_COUNT] = {
-        OTHER_STEPS(ONE) BYTECODE_STEPS(ONE) BINARY_STEPS(WITH_K) BRANCH_STEPS(WITH_K) FIELD_STEPS(WITH_STATIC)
+        OTHER_STEPS(ONE) BYTECODE_STEPS(ONE) BINARY_STEPS(WITH_K)
+        BRANCH_STEPS(WITH_K) FIELD_STEPS(WITH_STATIC)
     };
     if (!thread) {
         step_handlers = HANDLERS;
@@ -168,14 +187,16 @@ MOVE2:
     INT(ISUB, x - y) LONG(LSUB, x - y) FLOAT(FSUB, x - y) DOUBLE(DSUB, x - y)
     INT(IMUL, x * y) LONG(LMUL, x * y) FLOAT(FMUL, x * y) DOUBLE(DMUL, x * y)
     DIVISION(IDIV, int32_t, i, /, -x) DIVISION(LDIV, int64_t, j, /, -x) FLOAT(FDIV, x / y) DOUBLE(DDIV, x / y)
-    DIVISION(IREM, int32_t, i, %, 0) DIVISION(LREM, int64_t, j, %, 0) FLOAT(FREM, fmodf(x, y)) DOUBLE(DREM, fmod(x, y))
+    DIVISION(IREM, int32_t, i, %, 0) DIVISION(LREM, int64_t, j, %, 0)
+    FLOAT(FREM, fmodf(x, y)) DOUBLE(DREM, fmod(x, y))
     INT(ISHL, (uint32_t)x << (y & 31)) INT(ISHR, x >> (y & 31)) INT(IUSHR, (uint32_t)x >> (y & 31))
     LONG(LSHL, (uint64_t)x << (y & 63)) LONG(LSHR, x >> (y & 63)) LONG(LUSHR, (uint64_t)x >> (y & 63))
     INT(IAND, x & y) LONG(LAND, x & y) INT(IOR, x | y) LONG(LOR, x | y) INT(IXOR, x ^ y) LONG(LXOR, x ^ y)
     LONG(LCMP, COMPARE(x, y))
     BINARY(FCMPL, float, f, , of_int(compare(x, y, -1))) BINARY(FCMPG, float, f, , of_int(compare(x, y, 1)))
     BINARY(DCMPL, double, d, , of_int(compare(x, y, -1))) BINARY(DCMPG, double, d, , of_int(compare(x, y, 1)))
-    UNARY(INEG, of_int(-B.i)) UNARY(LNEG, of_int(-B.j)) UNARY(FNEG, of_float(-B.f)) UNARY(DNEG, of_double(-B.d))
+    UNARY(INEG, of_int(-B.i)) UNARY(LNEG, of_int(-B.j))
+    UNARY(FNEG, of_float(-B.f)) UNARY(DNEG, of_double(-B.d))
     UNARY(I2B, of_int((int8_t)B.i)) UNARY(I2C, of_int((uint16_t)B.i)) UNARY(I2S, of_int((int16_t)B.i))
     UNARY(I2F, of_float((float)B.i)) UNARY(I2D, of_double(B.i))
     UNARY(L2I, of_int(B.i)) UNARY(L2F, of_float((float)B.j)) UNARY(L2D, of_double((double)B.j))
@@ -200,7 +221,8 @@ LOOKUP_SWITCH:
     // Arrays and fields.
     ARRAY_LOAD(BALOAD, int8_t) ARRAY_LOAD(CALOAD, uint16_t) ARRAY_LOAD(SALOAD, int16_t)
     ARRAY_LOAD(IALOAD, int32_t) ARRAY_LOAD(LALOAD, int64_t)
-    ARRAY_STORE(BASTORE, int8_t) ARRAY_STORE(CASTORE, uint16_t) ARRAY_STORE(IASTORE, int32_t) ARRAY_STORE(LASTORE, int64_t)
+    ARRAY_STORE(BASTORE, int8_t) ARRAY_STORE(CASTORE, uint16_t)
+    ARRAY_STORE(IASTORE, int32_t) ARRAY_STORE(LASTORE, int64_t)
     ARRAY_ACCESS(AALOAD, A.ref = element_load(array, index))
     ARRAY_ACCESS(AASTORE,
         Object *value = A.ref;
@@ -255,7 +277,8 @@ NEW_ARRAY: {
 NEW_NESTED:
     PRODUCE(new_nested(thread, pc, slots));
 CAST:
-    if (B.ref && UNLIKELY(!object_is(B.ref, pc->pointer))) FAIL(throw_class_cast(thread, object_class(B.ref), pc->pointer));
+    if (B.ref && UNLIKELY(!object_is(B.ref, pc->pointer)))
+        FAIL(throw_class_cast(thread, object_class(B.ref), pc->pointer));
     NEXT();
     UNARY(INSTANCE_OF, of_int(B.ref && object_is(B.ref, pc->pointer)))
 
@@ -266,11 +289,13 @@ MONITORENTER:
     monitor_enter(thread, B.ref);
     NEXT();
 LOCK:
-    PRODUCE(monitor_enter(thread, frame->method->flags & ACC_STATIC ? frame->method->owner->mirror : slots[0].ref));
+    PRODUCE(monitor_enter(thread, frame->method->flags & ACC_STATIC ? frame->method->owner->mirror
+                                                                   : slots[0].ref));
 MONITOREXIT:
 UNLOCK:
     NOT_NULL(B.ref);
-    if (UNLIKELY(!monitor_exit(thread, B.ref))) FAIL(throw_new(thread, "IllegalMonitorStateException", "current thread is not owner"));
+    if (UNLIKELY(!monitor_exit(thread, B.ref)))
+        FAIL(throw_new(thread, "IllegalMonitorStateException", "current thread is not owner"));
     NEXT();
 
     // Calls.
@@ -294,8 +319,10 @@ CALL_GETTER: {
     const Object *receiver = C.ref;
     if (!receiver || object_class(receiver)->vtable[getter->vtable_index] != getter) goto CALL_VIRTUAL;
     uint32_t offset = __atomic_load_n(&getter->getter_offset, __ATOMIC_RELAXED);
-    A = getter->result_type == 'L' ? of_ref(ref_load(receiver, offset))
-                                   : of_int(__atomic_load_n(&FIELD(int32_t, receiver, offset), __ATOMIC_SEQ_CST));
+    if (getter->result_type == 'L')
+        A.ref = ref_load(receiver, offset);
+    else
+        A.j = __atomic_load_n(&FIELD(int32_t, receiver, offset), __ATOMIC_SEQ_CST);
     NEXT();
 }
 CALL_INTERFACE: {
@@ -311,7 +338,8 @@ CALL_INTERFACE: {
 CALL_LINKED: {
     const CallLink *link = pc->pointer;
     COPY_ARGUMENTS()
-    if (link->appendix) arguments[link->adapter->argument_slots - 1].ref = class_kept(link->owner, link->appendix);
+    if (link->appendix)
+        arguments[link->adapter->argument_slots - 1].ref = class_kept(link->owner, link->appendix);
     ENTER(link->adapter);
 }
 CALL_INTRINSIC: {
@@ -346,7 +374,8 @@ NATIVE: {
     NEXT();
 }
 INVOKE_BASIC:
-    target = member_name_method(ref_load(ref_load(slots[0].ref, offsets.MethodHandle_form), offsets.LambdaForm_vmentry));
+    target = member_name_method(
+        ref_load(ref_load(slots[0].ref, offsets.MethodHandle_form), offsets.LambdaForm_vmentry));
     goto become_target;
 LINK_TO:
     SAVE();
@@ -388,7 +417,8 @@ divide_by_zero:
 array_store:
     FAIL(throw_new(thread, "ArrayStoreException", "%s", class_name(object_class(A.ref)).text));
 out_of_bounds:
-    FAIL(throw_new(thread, "ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", C.i, B.ref->length));
+    FAIL(throw_new(thread, "ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d",
+                   C.i, B.ref->length));
 thrown:
     if (!(pc = unwind(thread))) return NOTHING;
     frame = thread->frame;

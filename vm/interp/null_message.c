@@ -136,7 +136,7 @@ static void print_local(Tracer *tracer, const Instruction *load, const State *st
     bool untouched = load->index < TRACKED_LOCALS && !(state->written_locals >> load->index & 1);
     if (!name && untouched && load->index == 0 && !(tracer->method->flags & ACC_STATIC)) name = "this";
     unsigned slot = !(tracer->method->flags & ACC_STATIC), number = 0, position = 0;
-    FOR_EACH_PARAMETER(parameter, tracer->method->descriptor) {
+    FOR_EACH_PARAMETER (parameter, tracer->method->descriptor) {
         position++;
         if (slot == load->index && untouched) number = position;
         slot += type_slots(*parameter);

@@ -21,26 +21,27 @@
 
 // These do what the bytecode of the same name does: a = op b, a = b[c], or b[c] = a.
 #define BYTECODE_STEPS(X) \
-    X(INEG) X(LNEG) X(FNEG) X(DNEG) X(I2F) X(I2D) X(L2I) X(L2F) X(L2D) X(F2I) X(F2L) X(F2D) X(D2I) X(D2L) X(D2F) \
-    X(I2B) X(I2C) X(I2S) X(ARRAYLENGTH) X(ATHROW) X(MONITORENTER) X(MONITOREXIT) \
-    X(IALOAD) X(LALOAD) X(AALOAD) X(BALOAD) X(CALOAD) X(SALOAD) X(IASTORE) X(LASTORE) X(AASTORE) X(BASTORE) X(CASTORE)
+    X(INEG) X(LNEG) X(FNEG) X(DNEG) X(I2F) X(I2D) X(L2I) X(L2F) X(L2D) X(F2I) X(F2L) X(F2D) X(D2I) X(D2L) \
+    X(D2F) X(I2B) X(I2C) X(I2S) X(ARRAYLENGTH) X(ATHROW) X(MONITORENTER) X(MONITOREXIT) X(IALOAD) X(LALOAD) \
+    X(AALOAD) X(BALOAD) X(CALOAD) X(SALOAD) X(IASTORE) X(LASTORE) X(AASTORE) X(BASTORE) X(CASTORE)
 
 // Jump if b compares so with c, or in the _K twin with the operand. In the order of the bytecodes.
 #define BRANCH_STEPS(X) X(IF_EQ) X(IF_NE) X(IF_LT) X(IF_GE) X(IF_GT) X(IF_LE)
 
-// a = c.field, and c.field = a. The twin NAME_STATIC has the class as its pointer. In the order of FIELD_TYPES.
+// a = c.field, and c.field = a. The twin NAME_STATIC has the class as its pointer. In the order of
+// FIELD_TYPES.
 #define FIELD_STEPS(X) \
     X(GET_BYTE) X(GET_CHAR) X(GET_SHORT) X(GET_INT) X(GET_LONG) X(GET_REF) \
     X(PUT_BYTE) X(PUT_CHAR) X(PUT_SHORT) X(PUT_INT) X(PUT_LONG) X(PUT_REF)
 #define FIELD_TYPES "BCSIJL"
 
-// A call has its arguments from slot b on, the first two still to be copied from c and d, and its result in a.
+// A call has its arguments from slot b on, the first two still to be copied from c and d, and its result in
+// a.
 #define OTHER_STEPS(X) \
-    X(LINK) X(MOVE) X(MOVE2) X(CONSTANT) X(MIRROR) X(KEPT) X(GOTO) X(ADD_GOTO) X(TABLE_SWITCH) X(LOOKUP_SWITCH) \
-    X(GET_REFERENT) X(PUT_VOLATILE) X(NEW) X(NEW_ARRAY) X(NEW_NESTED) X(CAST) X(INSTANCE_OF) \
-    X(CONSTRUCTED) X(TOUCH) \
-    X(CALL_STATIC) X(CALL_DIRECT) X(CALL_VIRTUAL) X(CALL_GETTER) X(CALL_INTERFACE) X(CALL_LINKED) X(CALL_INTRINSIC) \
-    X(RETURN) X(RETURN_VOID) X(LOCK) X(UNLOCK) \
+    X(LINK) X(MOVE) X(MOVE2) X(CONSTANT) X(MIRROR) X(KEPT) X(GOTO) X(ADD_GOTO) X(TABLE_SWITCH) \
+    X(LOOKUP_SWITCH) X(GET_REFERENT) X(PUT_VOLATILE) X(NEW) X(NEW_ARRAY) X(NEW_NESTED) X(CAST) \
+    X(INSTANCE_OF) X(CONSTRUCTED) X(TOUCH) X(CALL_STATIC) X(CALL_DIRECT) X(CALL_VIRTUAL) X(CALL_GETTER) \
+    X(CALL_INTERFACE) X(CALL_LINKED) X(CALL_INTRINSIC) X(RETURN) X(RETURN_VOID) X(LOCK) X(UNLOCK) \
     X(TRANSLATE) X(NATIVE) X(INVOKE_BASIC) X(LINK_TO) X(EXIT)
 
 typedef enum {

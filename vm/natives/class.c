@@ -219,9 +219,7 @@ NATIVE(type_annotations) {
 }
 
 NATIVE(protection_domain) {
-    const Class *class = self(args);
-    while (class->element) class = class->element;
-    return of_ref(ref_load(class->mirror, offsets.Class_vmDomain));
+    return of_ref(ref_load(class_innermost(self(args))->mirror, offsets.Class_vmDomain));
 }
 
 NATIVE(signers) {

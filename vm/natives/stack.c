@@ -15,7 +15,7 @@ static bool is_method(const Method *method, const char *class, const char *name)
 // The class library throws this one itself, so it is recognized by where it is made. It gets its message a
 // moment early, from its constructor's argument, so that a dump says which area ran out.
 static void notice_direct_memory_failure(Thread *thread, Object *error) {
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         if (object_is(error, frame->method->owner)) continue;
         if (!is_method(frame->method, "java/nio/Bits", "reserveMemory")) return;
         ref_store(error, offsets.Throwable_detailMessage, frame[-1].slots[1].ref);
@@ -147,14 +147,14 @@ static bool is_reflective(const Method *method) {
 
 NATIVE(caller_class) {
     unsigned depth = 0;
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         if (depth++ >= 2 && !is_reflective(frame->method)) return of_class(frame->method->owner);
     }
     return NOTHING;
 }
 
 NATIVE(latest_user_loader) {
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         const Class *class = frame->method->owner;
         if (!class->trusted && strcmp(object_class(class->loader->object)->name,
                                       "jdk/internal/loader/ClassLoaders$PlatformClassLoader") != 0)
@@ -165,11 +165,11 @@ NATIVE(latest_user_loader) {
 
 NATIVE(class_context) {
     size_t count = 0;
-    FOR_EACH_FRAME(frame, thread)
-    count += !is_reflective(frame->method) && !(frame->method->flags & ACC_NATIVE);
+    FOR_EACH_FRAME (frame, thread)
+        count += !is_reflective(frame->method) && !(frame->method->flags & ACC_NATIVE);
     Object *classes = array_new_of(thread, known.Class, (int64_t)count);
     count = 0;
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         if (classes && !is_reflective(frame->method) && !(frame->method->flags & ACC_NATIVE))
             element_store(classes, count++, frame->method->owner->mirror);
     }
@@ -193,7 +193,7 @@ static void add_domain(Thread *thread, Handle first, const Object *mirror) {
 NATIVE(stack_access_context) {
     Handle privileged_context = handle_new(thread, NULL), first = thread->handles_top;
     bool privileged = false;
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         privileged = is_method(frame->method, "java/security/AccessController", "executePrivileged");
         add_domain(thread, first, privileged ? frame->slots[2].ref : frame->method->owner->mirror);
         if (!privileged) continue;

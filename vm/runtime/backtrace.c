@@ -29,7 +29,7 @@ unsigned code_point_bci(CodePoint point) {
 int code_point_line(CodePoint point) {
     const Method *method = code_point_method(point);
     return method->flags & ACC_NATIVE
-               ? -2
+               ? LINE_NATIVE
                : bytecode_line(&method->owner->file, &method->member->code, code_point_bci(point));
 }
 
@@ -60,7 +60,7 @@ CodePoint backtrace_point(const Object *backtrace, size_t index) {
 
 void backtrace_collect(const Thread *thread, const Object *throwable, CodePoints *points) {
     CodePoint flag = 0;
-    FOR_EACH_FRAME(frame, thread) {
+    FOR_EACH_FRAME (frame, thread) {
         const Method *method = frame->method;
         if (throwable && object_is(throwable, method->owner) &&
             (method->name == known.init || strcmp(method->name, "fillInStackTrace") == 0))

@@ -102,8 +102,7 @@ bool class_same_package(const Class *a, const Class *b) {
 char *class_full_name(const Class *class) {
     char *name = memory_copy_text(class->name);
     for (char *at = name; (at = strchr(at, '/'));) *at = '.';
-    while (class->element) class = class->element;
-    if (class->hidden) *strrchr(name, '+') = '/';
+    if (class_innermost(class)->hidden) *strrchr(name, '+') = '/';
     return name;
 }
 

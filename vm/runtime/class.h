@@ -112,6 +112,12 @@ static inline bool class_is_array(const Class *class) {
     return class->element != NULL;
 }
 
+// The class itself, or for an array class what its elements are in the end.
+static inline Class *class_innermost(const Class *class) {
+    while (class->element) class = class->element;
+    return (Class *)class;
+}
+
 static inline bool class_is_interface(const Class *class) {
     return class->flags & ACC_INTERFACE;
 }

@@ -64,7 +64,6 @@ static bool charge_metaspace(Thread *thread, Class *class, size_t mapped_bytes) 
 }
 
 const Module *class_module(const Class *class) {
-    while (class->element) class = class->element;
     return symbol_map_get(&class->loader->packages, class->package);
 }
 

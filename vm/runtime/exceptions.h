@@ -53,7 +53,8 @@ CodePoint code_point_at(const Method *method, unsigned bci);
 CodePoint code_point_of(const Frame *frame);
 Method *code_point_method(CodePoint point);
 unsigned code_point_bci(CodePoint point);
-// -1 if unknown, and -2 in a native method.
+enum { LINE_NATIVE = -2 };
+// -1 if it is unknown.
 int code_point_line(CodePoint point);
 
 // A backtrace is a heap object that lists code points and keeps their classes loaded.

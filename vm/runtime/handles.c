@@ -43,7 +43,7 @@ Object *handles_parameter_types(Thread *thread, Class *from, const char *descrip
     Handle types =
         handle_new(thread, array_new_of(thread, known.Class, descriptor_parameter_count(descriptor)));
     size_t count = 0;
-    FOR_EACH_PARAMETER(parameter, descriptor) {
+    FOR_EACH_PARAMETER (parameter, descriptor) {
         const Class *type = *types ? loader_require_type(thread, from->loader, parameter) : NULL;
         if (type)
             element_store(*types, count++, type->mirror);

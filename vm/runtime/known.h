@@ -10,35 +10,34 @@
     X(Cloneable, "java/lang/Cloneable") X(Serializable, "java/io/Serializable") \
     X(ClassLoader, "java/lang/ClassLoader") X(System, "java/lang/System") X(Module, "java/lang/Module") \
     X(Thread, "java/lang/Thread") X(ThreadGroup, "java/lang/ThreadGroup") \
-    X(Throwable, "java/lang/Throwable") X(Error, "java/lang/Error") X(LinkageError, "java/lang/LinkageError") \
-    X(ClassNotFoundException, "java/lang/ClassNotFoundException") \
+    X(Throwable, "java/lang/Throwable") X(Error, "java/lang/Error") \
+    X(LinkageError, "java/lang/LinkageError") X(ClassNotFoundException, "java/lang/ClassNotFoundException") \
     X(OutOfMemoryError, "java/lang/OutOfMemoryError") X(StackOverflowError, "java/lang/StackOverflowError") \
-    X(StackTraceElement, "java/lang/StackTraceElement") \
-    X(Reference, "java/lang/ref/Reference") X(SoftReference, "java/lang/ref/SoftReference") \
-    X(Finalizer, "java/lang/ref/Finalizer") \
+    X(StackTraceElement, "java/lang/StackTraceElement") X(Reference, "java/lang/ref/Reference") \
+    X(SoftReference, "java/lang/ref/SoftReference") X(Finalizer, "java/lang/ref/Finalizer") \
     X(Field, "java/lang/reflect/Field") X(Method, "java/lang/reflect/Method") \
     X(Constructor, "java/lang/reflect/Constructor") \
     X(MagicAccessor, "jdk/internal/reflect/MagicAccessorImpl") \
     X(MethodHandle, "java/lang/invoke/MethodHandle") X(VarHandle, "java/lang/invoke/VarHandle") \
     X(MethodType, "java/lang/invoke/MethodType") X(LambdaForm, "java/lang/invoke/LambdaForm") \
-    X(MemberName, "java/lang/invoke/MemberName") X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
+    X(MemberName, "java/lang/invoke/MemberName") \
+    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(FileDescriptor, "java/io/FileDescriptor")
 
 #define KNOWN_FIELDS(X) \
     X(Class, vmClass) X(Class, vmSize) X(Class, vmStaticRefs) X(Class, vmConstants) X(Class, vmDomain) \
     X(Class, vmSigners) X(Class, name) X(Class, module) X(Class, classLoader) X(Class, componentType) \
-    X(Class, classData) X(String, value) X(String, coder) X(String, hash) \
-    X(ClassLoader, vmLoader) X(ClassLoader, unnamedModule) X(ClassLoader, parallelLockMap) X(ClassLoader, name) \
+    X(Class, classData) X(String, value) X(String, coder) X(String, hash) X(ClassLoader, vmLoader) \
+    X(ClassLoader, unnamedModule) X(ClassLoader, parallelLockMap) X(ClassLoader, name) \
     X(ClassLoader, nameAndId) X(ClassLoader, parent) X(Module, vmModule) X(Module, name) X(Module, loader) \
     X(Thread, name) X(Thread, eetop) X(Thread, daemon) X(Thread, interrupted) X(Thread, threadStatus) \
-    X(Thread, stackSize) X(Thread, priority) \
-    X(Throwable, backtrace) X(Throwable, depth) X(Throwable, detailMessage) X(Throwable, cause) \
-    X(Throwable, stackTrace) X(Reference, referent) X(Reference, discovered) X(Reference, next) \
-    X(SoftReference, timestamp) X(SoftReference, clock) \
+    X(Thread, stackSize) X(Thread, priority) X(Throwable, backtrace) X(Throwable, depth) \
+    X(Throwable, detailMessage) X(Throwable, cause) X(Throwable, stackTrace) X(Reference, referent) \
+    X(Reference, discovered) X(Reference, next) X(SoftReference, timestamp) X(SoftReference, clock) \
     X(Field, clazz) X(Field, slot) X(Method, clazz) X(Method, slot) X(Method, parameterTypes) \
-    X(Constructor, clazz) X(Constructor, slot) X(Constructor, parameterTypes) \
-    X(MethodHandle, form) X(LambdaForm, vmentry) X(MethodType, rtype) X(MethodType, ptypes) \
-    X(MemberName, clazz) X(MemberName, name) X(MemberName, type) X(MemberName, flags) X(MemberName, vmTarget) \
+    X(Constructor, clazz) X(Constructor, slot) X(Constructor, parameterTypes) X(MethodHandle, form) \
+    X(LambdaForm, vmentry) X(MethodType, rtype) X(MethodType, ptypes) X(MemberName, clazz) \
+    X(MemberName, name) X(MemberName, type) X(MemberName, flags) X(MemberName, vmTarget) \
     X(FileDescriptor, fd)
 // clang-format on
 

@@ -59,7 +59,7 @@ static bool check_module_access(Thread *thread, const Class *from, const Class *
 }
 
 bool resolve_check_class_access(Thread *thread, Class *from, Class *class) {
-    while (class->element) class = class->element;
+    class = class_innermost(class);
     if (from->trusted || class->primitive || class_same_package(from, class)) return true;
     if (class->flags & ACC_PUBLIC) return check_module_access(thread, from, class);
     return throw_new(thread, "IllegalAccessError", "failed to access class %s from class %s",

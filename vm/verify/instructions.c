@@ -222,7 +222,7 @@ static void check_invoke(Checker *c) {
     require(c, name != known.init || opcode == OP_INVOKESPECIAL, "Illegal call to internal method");
     const char *parameters[UINT8_MAX];
     unsigned count = 0;
-    FOR_EACH_PARAMETER(parameter, descriptor) parameters[count++] = parameter;
+    FOR_EACH_PARAMETER (parameter, descriptor) parameters[count++] = parameter;
     while (count) pop(c, type_of_descriptor(parameters[--count]));
 
     if (opcode != OP_INVOKESTATIC && opcode != OP_INVOKEDYNAMIC) {

@@ -81,7 +81,7 @@ static unsigned enter_method(Checker *c) {
     if (!(c->method->flags & ACC_STATIC))
         c->state->types[slot++] = c->state->this_uninitialized ? (Type){.kind = TYPE_UNINITIALIZED_THIS}
                                                                : type_object(c->file->name);
-    FOR_EACH_PARAMETER(parameter, c->method->descriptor) {
+    FOR_EACH_PARAMETER (parameter, c->method->descriptor) {
         c->state->types[slot] = type_of_descriptor(parameter);
         slot += type_slots(*parameter);
     }
