@@ -9,6 +9,7 @@ enum {
     FAR_LOOKAHEAD = 8,
     NEAR_LOOKAHEAD = 4,
     NEAR = 1024,
+    LONG_ARRAY = 4096,
 
     RECENT_TARGETS = 2048,
     MOST_ANCHORS = 4096,
@@ -35,7 +36,7 @@ typedef struct {
     Dominators result;
     const Graph *graph;
     const uint64_t *shared;
-    uint64_t *seen;
+    uint64_t *seen, *listed;
     Pending *stack;
     uint64_t highest_stack;
     // The latest anchors on the path, above a 0. When they are forgotten, the next node counts as one.
@@ -82,8 +83,12 @@ static void search_from(Search *search, uint32_t root) {
         anchor_height += anchor_height == 0 || node >= graph.object_count || bits_has(search->shared, node);
 
         uint64_t first_child = height;
+        bool is_long = __builtin_expect(edges.end - edges.first > LONG_ARRAY, 0);
         for (uint64_t edge = edges.end; edge-- > edges.first;) {
             uint32_t target = graph.targets[edge];
+            // A long array may hold the same few objects again and again.
+            if (is_long && bits_has(search->listed, target)) continue;
+            if (is_long) bits_add(search->listed, target);
             if (!bits_has(seen, target)) {
                 __builtin_prefetch(&graph.first_edges[target]);
                 stack[height++] = (Pending){target, number};
@@ -97,6 +102,8 @@ static void search_from(Search *search, uint32_t root) {
             side[place] = (SideEdge){target, number};
             *recent = (RecentEdge){target, anchors[anchor_height], anchor_height, place};
         }
+        for (uint64_t edge = edges.first; is_long && edge < edges.end; edge++)
+            search->listed[graph.targets[edge] / 64] = 0;
         if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
             prefer_near_child(stack + first_child, stack + height - 1, node);
         search->highest_stack = MAX(search->highest_stack, height);
@@ -129,6 +136,7 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     search->graph = graph;
     search->shared = shared;
     search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
+    search->listed = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->stack = pages_new(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
 
     for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
@@ -137,6 +145,7 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);
     Dominators result = search->result;
     pages_free(search->seen);
+    pages_free(search->listed);
     pages_free(search->stack);
 
     free(search);
