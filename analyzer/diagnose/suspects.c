@@ -101,12 +101,12 @@ static const char *pile_text(const Suspect *suspect, Arena *arena) {
     return suspect_fact(suspect, FACT_REMAINDER) > 0 ? arena_format(arena, "The rest of %s", text) : text;
 }
 
-static const char *owner_text(const Suspect *suspect, Arena *arena) {
+static const char *owner_text(const Heap *heap, const Suspect *suspect, Arena *arena) {
     LinkKind kind = (LinkKind)MIN(suspect_fact(suspect, FACT_OWNER_KIND), LINK_KIND_COUNT);
-    const char *member = name_simple_member(suspect->owner), *text = kind ? member
-                                                                     : suspect->tenure == TENURE_OTHER
-                                                                         ? "the VM or native code"
-                                                                         : suspect->owner;
+    const char *unseen =
+        heap->summary.is_complete ? "the VM or native code" : "something that the dump lacks";
+    const char *member = name_simple_member(suspect->owner);
+    const char *text = kind ? member : suspect->tenure == TENURE_OTHER ? unseen : suspect->owner;
     if (kind == LINK_STATIC) text = arena_format(arena, "static %s", member);
     if (kind == LINK_LOCAL) text = arena_format(arena, "a local in %s", member);
     if (kind == LINK_THREAD_LOCAL) text = arena_format(arena, "the ThreadLocal %s", member);
@@ -134,5 +134,5 @@ const char *suspect_summary(const Heap *heap, const Suspect *suspect, Arena *are
                             text_bytes((uint64_t)suspect_fact(suspect, FACT_REQUEST)).text,
                             name_simple_member(suspect->owner));
     return arena_format(arena, "%s, %s, %s %s", pile_text(suspect, arena), amount_text(heap, suspect, arena),
-                        suspect->area == AREA_THREADS ? "in" : "held by", owner_text(suspect, arena));
+                        suspect->area == AREA_THREADS ? "in" : "held by", owner_text(heap, suspect, arena));
 }
