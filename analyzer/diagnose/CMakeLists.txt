@@ -1,5 +1,6 @@
 add_library(diagnose STATIC
   advice.c
+  biography.c
   facts.c
   piles.c
   probe_bounds.c

@@ -50,7 +50,14 @@
     FACT(BOUND_PASSED, "bound_passed") /* such a bound that it is far past */ \
     FACT(EVICTS, "evicts") /* it is built to drop old entries */ \
     FACT(KNOWN_COUNT, "known_count") /* a constant beside it that is at or not far above its size */ \
+    /* How its bytes have been used, where the dump has a history. */ \
+    FACT(IDLE_LIMIT, "idle_limit") /* so many collections without a use make an object idle */ \
+    FACT(IDLE, "idle") /* the share that is idle */ \
+    FACT(IDLE_FOR, "idle_for") /* for how many collections, on average */ \
+    FACT(REUSED, "reused") /* the share of its members that are old and yet were used lately */ \
+    FACT(BIRTHS, "births") /* the share of the run in which it gained objects */ \
     /* The whole dump. */ \
+    FACT(COLLECTIONS, "collections") /* how many there have been, by the history */ \
     FACT(HEAP_LIMIT, "heap_limit") /* Runtime.maxMemory() */ \
     FACT(DIRECT_LIMIT, "direct_limit") /* MaxDirectMemorySize */ \
     FACT(DIRECT_USED, "direct_used") /* what the JDK has reserved of it */ \

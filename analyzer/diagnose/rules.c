@@ -1,5 +1,6 @@
 #include "analyzer/diagnose/rules.h"
 
+#include "analyzer/diagnose/biography.h"
 #include "analyzer/heap/names.h"
 #include "base/text.h"
 
@@ -460,6 +461,32 @@ static const char *did_not_grow(const Trial *trial) {
                amount_text(trial, trial->before).text);
 }
 
+// ---- The objects' history
+
+static bool may_be_loading(const Trial *trial) {
+    return fact(trial, FACT_BEING_INITIALIZED) > 0 || fact(trial, FACT_BEING_LOADED) > 0 ||
+           known_count(trial) || bulk_fill(trial);
+}
+
+static const char *gone_unused(const Trial *trial) {
+    bool awaits_its_turn = task_backlog(trial) || queue_backlog(trial);
+    if (fact(trial, FACT_IDLE) < MOST || fact(trial, FACT_BIRTHS) < NEARLY || !lasting_owner(trial) ||
+        may_be_loading(trial) || awaits_its_turn)
+        return NULL;
+    return SAY("%s It has been added to all the while.",
+               biography_idle_text(trial->suspect, trial->situation->facts, trial->arena));
+}
+
+static const char *still_used(const Trial *trial) {
+    // Adding to a buffer is a use of it too.
+    bool has_finished_members = fact(trial, FACT_CONTENTS) >= FAN && !may_grow_inside(trial);
+    if (fact(trial, FACT_REUSED) < MOST || !has_finished_members || listener_list(trial) ||
+        periodic_tasks(trial))
+        return NULL;
+    return SAY("%s of its contents were used in the last %s collections, long after they were made.",
+               SHARE(FACT_REUSED), COUNT(FACT_IDLE_LIMIT));
+}
+
 #define RULE(rule, its_side, its_points)                                                                     \
     .name = #rule, .observe = (rule), .side = (its_side), .points = (its_points)
 
@@ -502,6 +529,7 @@ const Rule RULES[] = {
     {RULE(slow_drip, SIDE_LEAK, 1), .is_from_log = true},
     {RULE(long_climb, SIDE_LEAK, 2), .is_from_log = true},
     {RULE(grew, SIDE_LEAK, 3)},
+    {RULE(gone_unused, SIDE_LEAK, 2), .is_from_history = true},
 
     {RULE(one_request, SIDE_NEEDED, 3),
      .advice = "Limit the size that @ accepts, or process its input in parts."},
@@ -526,6 +554,7 @@ const Rule RULES[] = {
     {RULE(sudden_rise, SIDE_NEEDED, 4), .is_from_log = true},
     {RULE(level_floor, SIDE_NEEDED, 5), .is_from_log = true},
     {RULE(did_not_grow, SIDE_NEEDED, 4)},
+    {RULE(still_used, SIDE_NEEDED, 2), .is_from_history = true},
 };
 // clang-format on
 

@@ -23,6 +23,9 @@ typedef struct {
     int points;
     // The log speaks of the whole heap, so its rules do not help to choose between suspects.
     bool is_from_log;
+    // Data that is being loaded lies as untouched as a leak, and a leak's listeners are called. So the rules
+    // of an object's history may tip a verdict or cast doubt on it, but never raise its confidence.
+    bool is_from_history;
     // Returns the evidence as a sentence, or NULL where the rule does not hold.
     const char *(*observe)(const Trial *trial);
     // What to do if this is the weightiest rule with any advice. `@` stands for the owner.

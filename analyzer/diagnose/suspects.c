@@ -1,10 +1,12 @@
 #include "analyzer/diagnose/suspects.h"
 
+#include "analyzer/diagnose/biography.h"
 #include "analyzer/diagnose/piles.h"
 #include "analyzer/diagnose/probes.h"
 #include "analyzer/diagnose/resources.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "base/pages.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -27,6 +29,7 @@ static void save(const Findings *findings, Heap *heap) {
                   suspect->class_name, heap_get(heap, COLUMN_ADDRESS, suspect->object), suspect->retained,
                   suspect->object, suspect->holding, (uint32_t)suspect->tenure);
         facts_save(&suspect->facts, id, heap->store);
+        biography_save_sites(suspect, id, heap->store);
     }
     sqlite3_finalize(insert);
 }
@@ -35,7 +38,10 @@ void findings_record(Heap *heap) {
     Findings findings = {.facts = facts_none()};
     threads_record_details(heap);
     Charges charges = resources_measure(heap, &findings);
-    Holdings holdings = holdings_build(heap, charges.items, charges.count, &findings.arena);
+    uint32_t *holding_of = history_has_sites(heap) || history_has_uses(heap)
+                               ? pages_new(heap->object_count, sizeof *holding_of)
+                               : NULL;
+    Holdings holdings = holdings_build(heap, charges.items, charges.count, holding_of, &findings.arena);
     free(charges.items);
     holdings_save(&holdings, heap->store);
 
@@ -47,6 +53,8 @@ void findings_record(Heap *heap) {
     for (size_t i = 0; i < findings.suspects.count; i++)
         probes_examine(heap, &findings.suspects.items[i], &findings.arena);
     resources_find_thread_piles(heap, &findings);
+    if (holding_of) biographies_write(heap, &holdings, holding_of, &findings);
+    pages_free(holding_of);
     save(&findings, heap);
     findings_destroy(&findings);
 }
@@ -73,8 +81,10 @@ Findings findings_load(Heap *heap) {
             ARRAY_PUSH(&findings.suspects, suspect);
     }
     facts_load(&findings.facts, 0, heap->store, &findings.arena);
-    for (uint32_t i = 0; i < findings.suspects.count; i++)
+    for (uint32_t i = 0; i < findings.suspects.count; i++) {
         facts_load(&findings.suspects.items[i].facts, i + 1, heap->store, &findings.arena);
+        biography_load_sites(&findings.suspects.items[i], i + 1, heap);
+    }
     return findings;
 }
 

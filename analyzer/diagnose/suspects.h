@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/diagnose/facts.h"
+#include "analyzer/heap/history.h"
 #include "analyzer/heap/holdings.h"
 
 typedef enum { AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_NONE, AREA_COUNT } Area;
@@ -19,6 +20,14 @@ typedef enum {
     TENURE_COUNT
 } Tenure;
 
+// How much of a suspect comes from one site.
+typedef struct {
+    uint32_t site; // for history_site()
+    uint64_t objects, bytes;
+} Allocation;
+
+enum { MOST_SITES = 5 };
+
 typedef struct {
     Area area;
     Tenure tenure;
@@ -29,6 +38,8 @@ typedef struct {
     // The heap that this owner holds. An object that several owners share is charged to one of them.
     uint64_t retained;
     Facts facts;
+    Allocation sites[MOST_SITES]; // the largest first
+    unsigned site_count;
 } Suspect;
 
 typedef struct {

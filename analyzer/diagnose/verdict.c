@@ -28,6 +28,7 @@ typedef struct {
     Trial trial;
     const char *texts[MOST_RULES];
     int points[2], weightiest[2]; // by side
+    int history_margin;           // the part of the margin that the objects' history gives
     double priority;
 } Hearing;
 
@@ -87,6 +88,8 @@ static Hearing hear(Trial trial) {
     for (size_t i = 0; i < RULE_COUNT; i++) {
         if (!(hearing.texts[i] = RULES[i].observe(&trial))) continue;
         hearing.points[RULES[i].side] += RULES[i].points;
+        if (RULES[i].is_from_history)
+            hearing.history_margin += RULES[i].side == SIDE_LEAK ? RULES[i].points : -RULES[i].points;
         hearing.weightiest[RULES[i].side] = MAX(hearing.weightiest[RULES[i].side], RULES[i].points);
         own_points[RULES[i].side] += RULES[i].is_from_log ? 0 : RULES[i].points;
     }
@@ -187,6 +190,7 @@ static void decide(Verdict *verdict, const Situation *situation, const Hearing *
                         : margin == QUIET_LEAK_MARGIN - 1 ? VERDICT_INCONCLUSIVE
                                                           : VERDICT_HEALTHY;
     if (!situation->ran_out) strength = verdict->kind == VERDICT_HEALTHY ? -margin : margin - 1;
+    strength -= MAX(margin > 0 ? culprit->history_margin : -culprit->history_margin, 0);
     bool is_telling = culprit->weightiest[margin > 0 ? SIDE_LEAK : SIDE_NEEDED] >= TELLING_POINTS;
     verdict->confidence = strength >= HIGH_MARGIN && is_telling ? CONFIDENCE_HIGH
                           : strength >= MEDIUM_MARGIN           ? CONFIDENCE_MEDIUM

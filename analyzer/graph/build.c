@@ -26,6 +26,21 @@ typedef struct {
     Dominators dominators;
 } Build;
 
+// HotSpot writes a trace for each thread, and an empty one that all objects share.
+static bool has_allocation_traces(Build *build) {
+    Map of_threads = {0};
+    for (size_t i = 0; i < build->survey.roots.count; i++)
+        if (build->survey.roots.items[i].tag == HPROF_ROOT_THREAD)
+            map_put(&of_threads, (uint32_t)build->survey.roots.items[i].detail, 0);
+    const Map *traces = &build->outline.traces;
+    uint32_t depth = 0;
+    for (size_t i = 0; i < traces->capacity && depth == 0; i++)
+        if (traces->entries[i].value_plus_one && !map_has(&of_threads, traces->entries[i].key))
+            free(hprof_outline_trace(&build->outline, (uint32_t)traces->entries[i].key, &depth));
+    map_destroy(&of_threads);
+    return depth > 0;
+}
+
 static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number, Error *error) {
     if (!hprof_outline_read(&build->outline, file, dump_number, error) ||
         !survey_run(&build->survey, &build->outline, build->threads, error) ||
@@ -45,6 +60,7 @@ static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number
     summary->dump_count = build->outline.dump_count;
     summary->is_complete = !build->outline.is_truncated;
     summary->has_roots = summary->is_complete || build->roots.has_threads;
+    summary->has_allocation_traces = has_allocation_traces(build);
     summary->header_bytes = layout.header_bytes;
     summary->array_header_bytes = layout.array_header_bytes;
     summary->reference_bytes = layout.reference_bytes;
@@ -133,6 +149,7 @@ bool graph_build(const HprofFile *file, const BuildOptions *options, Store *stor
                    .threads = options->threads,
                    .store = store,
                    .summary = {.source = options->source,
+                               .history = options->history,
                                .model = options->model,
                                .dump_bytes = file->size,
                                .epoch_milliseconds = file->epoch_milliseconds,

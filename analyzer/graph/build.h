@@ -9,7 +9,7 @@ typedef struct {
     HeapModelId model;
     unsigned dump_number; // 0 for the last
     unsigned threads;
-    Fingerprint source;
+    Fingerprint source, history;
 } BuildOptions;
 
 bool graph_build(const HprofFile *file, const BuildOptions *options, Store *store, Error *error);

@@ -84,9 +84,8 @@ static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_seri
     for (const HprofFrame *record = records; record < records + count; record++) {
         Frame frame = {.class_name = frame_class_name(catalog, record),
                        .method = catalog_symbol(catalog, record->method),
-                       .file = catalog_symbol(catalog, record->source_file),
+                       .file = frame_file(catalog_symbol(catalog, record->source_file)),
                        .line = record->line};
-        if (strcmp(frame.file, "Unknown Source") == 0) frame.file = "";
         // HotSpot marks the thread that ran out of memory with a frame that it makes up.
         if (record == records && strcmp(frame.class_name, "java.lang.OutOfMemoryError") == 0 &&
             strcmp(frame.method, "<init>") == 0) {

@@ -4,6 +4,7 @@ add_library(heap STATIC
   collections.c
   dominator_groups.c
   heap.c
+  history.c
   holdings.c
   holdings_build.c
   links.c

@@ -35,6 +35,8 @@ typedef struct {
     Stacks *stacks;
     Map threads_by_object, locals_by_object, classes_by_address, root_kinds;
     struct ClassRoles **roles;
+    const struct Site *sites;
+    size_t site_count;
     bool knows_byte_order, is_big_endian;
 } Heap;
 

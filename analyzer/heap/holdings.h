@@ -43,8 +43,9 @@ typedef struct {
     uint64_t amount;
 } Charge;
 
-// Of the whole heap.
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, Arena *arena);
+// Of the whole heap. Unless it is NULL, `holding_of` gets each object's holding, or 0 for the unreachable.
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, uint32_t *holding_of,
+                        Arena *arena);
 // Of the instances of the chosen classes alone: other objects only lend their places and are not counted.
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);
 

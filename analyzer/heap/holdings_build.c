@@ -320,7 +320,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
     return builder;
 }
 
-static Holdings finish_building(Builder *builder) {
+static Holdings finish_building(Builder *builder, uint32_t *holding_of) {
     Heap *heap = builder->heap;
     sample_by_bytes(builder, builder->paths);
     builder->is_sampling = false;
@@ -332,6 +332,8 @@ static Holdings finish_building(Builder *builder) {
     for (unsigned i = 1; i < heap->threads; i++)
         add_tallies(builder->tallies[0], builder->tallies[i], builder->states.count);
     credit_holdings(builder, builder->tallies[0]);
+    for (ObjectIndex object = 0; holding_of && object < heap->object_count; object++)
+        holding_of[object] = builder->states.items[builder->state_of[object]].holding;
     for (unsigned i = 0; i < heap->threads; i++) {
         free(builder->tallies[i]);
         free(builder->paths[i].items);
@@ -350,7 +352,8 @@ static Holdings finish_building(Builder *builder) {
     return holdings;
 }
 
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, Arena *arena) {
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, uint32_t *holding_of,
+                        Arena *arena) {
     progress_begin("Finding owners", heap->object_count);
     Builder builder = start_building(heap, NULL, arena);
     // The application's statics are what budgets name, so they have holdings however little they hold.
@@ -367,10 +370,10 @@ Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, 
             builder.holdings.items[builder.states.items[state].holding].own[charge->measure] +=
                 charge->amount;
     }
-    return finish_building(&builder);
+    return finish_building(&builder, holding_of);
 }
 
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena) {
     Builder builder = start_building(heap, is_chosen, arena);
-    return finish_building(&builder);
+    return finish_building(&builder, NULL);
 }

@@ -75,16 +75,21 @@ const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectInd
     return place == MAP_MISSING ? NULL : &stacks->locals.items[place];
 }
 
-const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth) {
-    const Stacks *stacks = threads_stacks(heap);
-    const Frame *best = stacks_frame(stacks, thread, depth), *frame;
-    for (Origin origin = ORIGIN_PLATFORM;
-         best && origin != ORIGIN_APPLICATION && (frame = stacks_frame(stacks, thread, depth)); depth++) {
+const Frame *frames_most_telling(const Frame *frames, size_t count) {
+    const Frame *best = frames;
+    Origin origin = ORIGIN_PLATFORM;
+    for (const Frame *frame = frames; frame < frames + count && origin != ORIGIN_APPLICATION; frame++) {
         if (name_origin(frame->class_name) <= origin || strstr(frame->class_name, "$$Lambda")) continue;
         origin = name_origin(frame->class_name);
         best = frame;
     }
     return best;
+}
+
+const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth) {
+    const Stacks *stacks = threads_stacks(heap);
+    const Frame *first = stacks_frame(stacks, thread, depth);
+    return first ? frames_most_telling(first, stacks->threads.items[thread].frame_count - depth) : NULL;
 }
 
 const char *frame_method(const Frame *frame, Arena *arena) {

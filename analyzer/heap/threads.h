@@ -15,8 +15,9 @@ uint32_t threads_out_of_memory(Heap *heap);
 // The outermost of the thread's locals that is this object, or NULL.
 const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object);
 
-// The frame at `depth` or, if that is not the application's, the nearest caller that is; failing that a
-// library's, and then the frame itself. NULL if there is no frame at that depth.
+// The first of some frames that is the application's; failing that a library's, and then the very first.
+const Frame *frames_most_telling(const Frame *frames, size_t count);
+// The same for a thread's frames from `depth` on. NULL if there is no frame at that depth.
 const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth);
 // "com.acme.Ledger.sort"
 const char *frame_method(const Frame *frame, Arena *arena);

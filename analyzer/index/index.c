@@ -2,7 +2,9 @@
 
 #include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
+#include "analyzer/index/history_file.h"
 #include "analyzer/index/seal.h"
+#include "analyzer/index/sites.h"
 #include "base/output.h"
 #include "base/pages.h"
 #include "base/text.h"
@@ -115,13 +117,14 @@ static Heap *open_existing(const char *index_path, unsigned threads, Error *erro
     return heap_open(store, threads, error);
 }
 
-// NULL unless there is a sound index of exactly this dump and model.
-static Heap *reuse(const char *index_path, const Fingerprint *source, const IndexOptions *options) {
+// NULL unless there is a sound index of exactly this dump, history and model.
+static Heap *reuse(const char *index_path, const BuildOptions *wanted, const IndexOptions *options) {
     Error ignored;
-    Heap *heap = index_path && source->file_bytes && !options->must_rebuild
+    Heap *heap = index_path && wanted->source.file_bytes && !options->must_rebuild
                      ? open_existing(index_path, options->threads, &ignored)
                      : NULL;
-    if (heap && memcmp(&heap->summary.source, source, sizeof *source) == 0 &&
+    if (heap && memcmp(&heap->summary.source, &wanted->source, sizeof wanted->source) == 0 &&
+        memcmp(&heap->summary.history, &wanted->history, sizeof wanted->history) == 0 &&
         heap->summary.model == options->model && is_dump_wanted(&heap->summary, options))
         return heap;
     heap_close(heap);
@@ -164,6 +167,12 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
         return NULL;
     }
     heap->dump = dump;
+    const char *history_path = history_file_path(dump_path, arena);
+    if (!sites_record(heap, error) ||
+        (is_regular_file(history_path) && !history_file_record(heap, history_path, error))) {
+        heap_close(heap);
+        return NULL;
+    }
     findings_record(heap);
     seal_apply(store);
     Fingerprint now = {0};
@@ -197,19 +206,20 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
         return NULL;
     }
     take_fingerprint(path, &build_options.source);
+    take_fingerprint(history_file_path(path, arena), &build_options.history);
     const char *index_path =
         options->index_path ? options->index_path : arena_format(arena, "%s" INDEX_SUFFIX, path);
-    Heap *heap = reuse(index_path, &build_options.source, options);
+    Heap *heap = reuse(index_path, &build_options, options);
     if (!heap) {
         index_path = index_path_of(path, options, arena);
         if (index_path && !may_replace(index_path, error)) return NULL;
-        heap = reuse(index_path, &build_options.source, options);
+        heap = reuse(index_path, &build_options, options);
     }
     if (!heap) {
         Store *store = store_create(index_path, error);
         if (!store) return NULL;
         // Another process may have built it while this one waited for its turn.
-        if (!(heap = reuse(index_path, &build_options.source, options)))
+        if (!(heap = reuse(index_path, &build_options, options)))
             return build(path, index_path, store, &build_options, arena, error);
         store_close(store);
     }

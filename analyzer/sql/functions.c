@@ -1,5 +1,6 @@
 // field(), string() and size().
 #include "analyzer/heap/collections.h"
+#include "analyzer/heap/history.h"
 #include "analyzer/heap/values.h"
 #include "analyzer/sql/host.h"
 #include "base/nearest.h"
@@ -197,12 +198,45 @@ static void call_size(sqlite3_context *result, int count, sqlite3_value **argume
     finish(host, result);
 }
 
+static void call_site(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    Host *host = sqlite3_user_data(result);
+    const Site *site =
+        history_site(host->heap, heap_get(host->heap, COLUMN_SITE, host_object(host, arguments[0])));
+    if (site) sqlite3_result_text(result, site->name, -1, SQLITE_STATIC);
+    finish(host, result);
+}
+
+static void give_collections(sqlite3_context *result, ColumnId column, sqlite3_value *address) {
+    Host *host = sqlite3_user_data(result);
+    int64_t collections = history_collections(host->heap, column, host_object(host, address));
+    if (collections >= 0) sqlite3_result_int64(result, collections);
+    finish(host, result);
+}
+
+static void call_born(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    give_collections(result, COLUMN_BORN, arguments[0]);
+}
+
+static void call_last_used(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    give_collections(result, COLUMN_LAST_USED, arguments[0]);
+}
+
+static void call_idle(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    give_collections(result, COLUMN_IDLE, arguments[0]);
+}
+
 int functions_register(Host *host) {
     static const struct {
         const char *name;
         int argument_count;
         void (*call)(sqlite3_context *, int, sqlite3_value **);
-    } FUNCTIONS[] = {{"field", 2, call_field}, {"string", 1, call_string}, {"size", 1, call_size}};
+    } FUNCTIONS[] = {{"field", 2, call_field}, {"string", 1, call_string}, {"size", 1, call_size},
+                     {"site", 1, call_site},   {"born", 1, call_born},     {"last_used", 1, call_last_used},
+                     {"idle", 1, call_idle}};
     int status = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS) && status == SQLITE_OK; i++)
         status =

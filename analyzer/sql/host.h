@@ -38,5 +38,5 @@ Arena *host_scratch(Host *host);
 // If nothing read so far is in doubt. Otherwise it sets `failure`.
 bool host_is_sound(Host *host);
 
-// Registers field(), string() and size(). Returns a SQLite status.
+// Registers field(), string(), size() and the functions of history. Returns a SQLite status.
 int functions_register(Host *host);

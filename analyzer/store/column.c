@@ -37,7 +37,7 @@ void column_open(Column *column, Store *store, ColumnId id) {
     store_lock(store);
     sqlite3_stmt *row = store_prepare(store, "SELECT count, checksum, directory FROM columns WHERE name = ?");
     if (row) sqlite3_bind_text(row, 1, COLUMN_NAMES[id], -1, SQLITE_STATIC);
-    bool is_sound = store_next(store, row);
+    bool is_present = store_next(store, row), is_sound = is_present;
     if (is_sound) {
         const uint8_t *directory = sqlite3_column_blob(row, 2);
         size_t size = (size_t)sqlite3_column_bytes(row, 2);
@@ -45,7 +45,7 @@ void column_open(Column *column, Store *store, ColumnId id) {
                    read_directory(column, store_number(row, 0), directory, size);
         sqlite3_finalize(row);
     }
-    if (!is_sound) store_damaged(store, "a column's directory is wrong");
+    if (!is_sound && (is_present || id < COLUMN_SITE)) store_damaged(store, "a column's directory is wrong");
     store_unlock(store);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     size_t cached_bytes;
 } Column;
 
+// A column of history that the index lacks is empty, and may be opened again once it is written.
 void column_open(Column *column, Store *store, ColumnId id);
 void column_close(Column *column);
 

@@ -21,6 +21,8 @@ const char INDEX_SCHEMA[] =
     " classes INTEGER, direct_bytes INTEGER);"
     "CREATE TABLE suspects(id INTEGER PRIMARY KEY, area TEXT, owner TEXT, class TEXT, address INTEGER,"
     " retained INTEGER, object INTEGER, holding INTEGER, tenure INTEGER);"
+    "CREATE TABLE sites(id INTEGER PRIMARY KEY, name TEXT, file TEXT, line INTEGER);"
+    "CREATE TABLE allocations(suspect INTEGER, site INTEGER, objects INTEGER, bytes INTEGER);"
     "CREATE TABLE facts(suspect INTEGER, name TEXT, value REAL, subject TEXT);";
 
 const char *const REACHABILITY_NAMES[REACH_COUNT] = {
@@ -44,4 +46,8 @@ const char *const COLUMN_NAMES[COLUMN_COUNT] = {
     [COLUMN_TARGET] = "target",
     [COLUMN_SLOT] = "slot",
     [COLUMN_BY_ADDRESS] = "by_address",
+    [COLUMN_SITE] = "site",
+    [COLUMN_BORN] = "born",
+    [COLUMN_LAST_USED] = "last_used",
+    [COLUMN_IDLE] = "idle",
 };

@@ -74,6 +74,11 @@ typedef enum {
     // count
     // of objects, minus N. That is constant wherever the file is sorted. Empty if all of it is.
     COLUMN_BY_ADDRESS,
+    // One value for each object, but only where the dump has a history. 0 is unknown.
+    COLUMN_SITE, // an id in `sites`
+    COLUMN_BORN, // this and the next two count collections, plus one
+    COLUMN_LAST_USED,
+    COLUMN_IDLE,
     COLUMN_COUNT
 } ColumnId;
 

@@ -6,6 +6,8 @@
 #include "base/arena.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 #define NO_FRAME UINT32_MAX
 
 typedef struct {
@@ -14,6 +16,11 @@ typedef struct {
     int32_t line;
     uint64_t retained; // what only this frame's locals keep alive
 } Frame;
+
+// What a frame keeps of the name that a dump gives its source file, which may be NULL.
+static inline const char *frame_file(const char *name) {
+    return name && strcmp(name, "Unknown Source") != 0 ? name : "";
+}
 
 typedef struct {
     ObjectIndex object;

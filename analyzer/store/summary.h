@@ -13,11 +13,13 @@ typedef struct {
 // Every member is a uint64_t, so that one table can save and load them.
 typedef struct {
     Fingerprint source;
-    uint64_t model; // its place in HEAP_MODELS
+    Fingerprint history; // of the file beside it; zeros if there is none
+    uint64_t model;      // its place in HEAP_MODELS
     uint64_t dump_number, dump_count;
     uint64_t dump_bytes; // unpacked
     uint64_t epoch_milliseconds, id_bytes, is_android;
 
+    uint64_t has_allocation_traces;
     uint64_t is_complete;
     uint64_t has_roots;           // false when a truncated dump ends before them
     uint64_t orphans;             // objects of a truncated dump that were made roots for want of a holder

@@ -1,5 +1,6 @@
 #include "analyzer/views/suspects.h"
 
+#include "analyzer/diagnose/biography.h"
 #include "analyzer/heap/names.h"
 
 enum { SMALL_PERCENT = 5, BREAKDOWN_PERCENT = 8, BREAKDOWN_DEPTH = 4 };
@@ -44,8 +45,30 @@ static void add_remarks(DocNode *item, const Suspect *suspect) {
                       text_percent(shared.value).text, name_simple_member(shared.subject));
 }
 
-static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const Holdings *holdings,
-                        ViewOptions options) {
+static void add_sites(DocNode *item, Heap *heap, const Suspect *suspect) {
+    if (suspect->site_count == 0) return;
+    DocNode *table = DOC_TABLE(item, "sites", "", {"bytes", "Size"}, {"objects", "Objects"},
+                               {"site", "Allocated at"}, {"file", NULL}, {"line", NULL});
+    for (const Allocation *at = suspect->sites; at < suspect->sites + suspect->site_count; at++) {
+        const Site *site = history_site(heap, at->site);
+        DOC_ROW(table, doc_bytes(at->bytes), doc_count(at->objects), doc_name(site->name),
+                doc_name(site->file[0] ? site->file : NULL),
+                site->line > 0 ? doc_integer(site->line) : doc_null());
+    }
+}
+
+static void add_use(DocNode *item, const Suspect *suspect, const Facts *of_dump, Arena *arena) {
+    if (suspect_fact(suspect, FACT_IDLE_LIMIT) == 0) return;
+    DocNode *unused = doc_section(item, "unused", NULL);
+    doc_field(unused, "share", NULL, doc_fraction(suspect_fact(suspect, FACT_IDLE)));
+    doc_field(unused, "least_collections", NULL, doc_count((uint64_t)suspect_fact(suspect, FACT_IDLE_LIMIT)));
+    doc_field(unused, "mean_collections", NULL, doc_real(suspect_fact(suspect, FACT_IDLE_FOR)));
+    doc_field(unused, "all_collections", NULL, doc_count((uint64_t)of_dump->of[FACT_COLLECTIONS].value));
+    doc_paragraph(item, NULL, "%s", biography_idle_text(suspect, of_dump, arena));
+}
+
+static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const Facts *of_dump,
+                        const Holdings *holdings, ViewOptions options) {
     Arena arena = {0};
     const char *summary = suspect_summary(heap, suspect, &arena);
     DocNode *item = doc_item(list, TONE_PLAIN, "%s", summary);
@@ -69,6 +92,8 @@ static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const
     Fact request = suspect->facts.of[FACT_REQUEST];
     if (request.value > 0) doc_paragraph(item, "frame", "The request was made in `%s`.", request.subject);
     view_breakdown(item, holdings, suspect->holding);
+    add_sites(item, heap, suspect);
+    add_use(item, suspect, of_dump, &arena);
     add_remarks(item, suspect);
     arena_destroy(&arena);
 }
@@ -94,7 +119,7 @@ void view_suspects(DocNode *parent, Heap *heap, const Findings *findings, ViewOp
     for (size_t i = 0, shown = 0; i < findings->suspects.count && shown < options.top; i++) {
         const Suspect *suspect = &findings->suspects.items[i];
         if (i > 0 && options.top != UINT64_MAX && is_small(heap, findings, suspect)) continue;
-        add_suspect(list, heap, suspect, &holdings, options);
+        add_suspect(list, heap, suspect, &findings->facts, &holdings, options);
         shown++;
     }
     arena_destroy(&arena);

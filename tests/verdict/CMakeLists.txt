@@ -1,1 +1,2 @@
 heapsift_end_to_end_test(verdict test_verdict.py)
+heapsift_end_to_end_test(history test_history.py)

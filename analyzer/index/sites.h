@@ -1,0 +1,7 @@
+// Copies allocation sites from a dump's trace fields into a new index. It is a pass of its own, so that the
+// usual dump, whose objects have no traces, pays nothing for it.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+bool sites_record(Heap *heap, Error *error);
