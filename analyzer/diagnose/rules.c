@@ -471,7 +471,7 @@ static bool may_be_loading(const Trial *trial) {
 static const char *gone_unused(const Trial *trial) {
     bool awaits_its_turn = task_backlog(trial) || queue_backlog(trial);
     if (fact(trial, FACT_IDLE) < MOST || fact(trial, FACT_BIRTHS) < NEARLY || !lasting_owner(trial) ||
-        may_be_loading(trial) || awaits_its_turn)
+        may_be_loading(trial) || awaits_its_turn || reclaimable(trial))
         return NULL;
     return SAY("%s It has been added to all the while.",
                biography_idle_text(trial->suspect, trial->situation->facts, trial->arena));

@@ -91,7 +91,7 @@ static Hearing hear(Trial trial) {
         if (RULES[i].is_from_history)
             hearing.history_margin += RULES[i].side == SIDE_LEAK ? RULES[i].points : -RULES[i].points;
         hearing.weightiest[RULES[i].side] = MAX(hearing.weightiest[RULES[i].side], RULES[i].points);
-        own_points[RULES[i].side] += RULES[i].is_from_log ? 0 : RULES[i].points;
+        own_points[RULES[i].side] += RULES[i].is_from_log || RULES[i].is_from_history ? 0 : RULES[i].points;
     }
     // A smaller owner with telling evidence goes before a larger one that is merely large.
     int strength = trial.situation->ran_out ? MAX(own_points[SIDE_LEAK], own_points[SIDE_NEEDED])
@@ -196,7 +196,7 @@ static void decide(Verdict *verdict, const Situation *situation, const Hearing *
                           : strength >= MEDIUM_MARGIN           ? CONFIDENCE_MEDIUM
                                                                 : CONFIDENCE_LOW;
     bool is_disputed = rival->trial.suspect && rival->priority > culprit->priority / 4 &&
-                       (margin_of(rival) > 0) != (margin > 0);
+                       (margin_of(rival) > rival->history_margin) != (margin > 0);
     if (is_disputed && verdict->confidence > CONFIDENCE_LOW) verdict->confidence--;
     // One dump of a program that still runs shows no growth.
     if (!situation->ran_out && !situation->run && !culprit->trial.has_baseline)
