@@ -13,6 +13,7 @@ add_library(cli STATIC
   redact.c
   prompt.c
   results.c
+  run.c
   session.c
   sql.c
 )

@@ -20,7 +20,7 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
     Growth growth = extras->earlier ? growth_measure(heap, extras->earlier) : (Growth){0};
     Findings findings = findings_load(heap);
     Testimony testimony = {options->arguments.items[0], extras->events.summary,
-                           extras->earlier ? &growth : NULL};
+                           extras->earlier ? &growth : NULL, NULL};
     Verdict verdict = verdict_reach(heap, &findings, testimony);
 
     session_title(heap, options, reply, "Heap dump");

@@ -31,7 +31,8 @@ static bool answer_check(Heap *heap, const Options *options, Reply *reply, void 
     Gate gate;
     bool ok = gate_run(
         &gate, heap, &check->budget,
-        (GateInputs){options->arguments.items[0], check->baseline, pauses, options->show_values}, error);
+        (GateInputs){options->arguments.items[0], check->baseline, pauses, options->show_values, NULL},
+        error);
     if (ok) {
         session_title(heap, options, reply, "Memory budget");
         view_gate(reply->document, heap, &gate);

@@ -192,6 +192,20 @@ const Command COMMANDS[] = {
         .has_junit = true,
     },
     {
+        .name = "run",
+        .run = command_run,
+        .arguments = "SCENARIO",
+        .options = "vm min-heap collectors keep top show-values threads max-memory " REPORT_OPTIONS,
+        .summary = "Compile and run a program, diagnose its heap, and check what was expected",
+        .details =
+            "SCENARIO is a YAML file that names the sources or class path, the main class and the flags, "
+            "and may name a budget and a verdict. The exit status is that of `check`.",
+        .examples = {"heapsift run orders.yaml", "heapsift run orders.yaml --min-heap",
+                     "heapsift run orders.yaml --vm reference --collectors"},
+        .top = 5,
+        .has_junit = true,
+    },
+    {
         .name = "help",
         .run = command_help,
         .arguments = "[COMMAND]",

@@ -59,4 +59,5 @@ CommandFunction command_gc;
 CommandFunction command_diff;
 CommandFunction command_baseline;
 CommandFunction command_check;
+CommandFunction command_run;
 CommandFunction command_help;

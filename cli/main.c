@@ -49,7 +49,7 @@ static bool check_usage(const Command *command, const Options *options, Error *e
             return error_input(error, "%s has no option --%s; see heapsift %s --help", command->name,
                                OPTIONS[i].name, command->name);
     if (options->format == FORMAT_JUNIT && !command->has_junit)
-        return error_input(error, "%s has no JUnit XML report; only check has", command->name);
+        return error_input(error, "%s has no JUnit XML report; only check and run have", command->name);
     if (check_arguments(command, options, error)) return true;
     Arena arena = {0};
     error_input(error, "%s; usage: %s", error->message, help_usage(&arena, command));

@@ -26,6 +26,8 @@ typedef struct {
     const char *table;
     unsigned by;    // 0 is class, 1 is package, 2 is loader.
     uint64_t depth; // 0 if not given.
+    const char *vm, *keep;
+    bool min_heap, collectors;
     bool init, events, help, version;
     uint64_t given; // A bit for each row of OPTIONS.
 } Options;

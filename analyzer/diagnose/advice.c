@@ -9,9 +9,9 @@
 // A collector needs room to work in besides what is live.
 static const double HEADROOM = 1.3;
 
-static const char *const LIMIT_FLAGS[] = {[AREA_HEAP] = "-Xmx",
-                                          [AREA_METASPACE] = "-XX:MaxMetaspaceSize=",
-                                          [AREA_DIRECT] = "-XX:MaxDirectMemorySize="};
+const char *const LIMIT_FLAGS[AREA_THREADS] = {[AREA_HEAP] = "-Xmx",
+                                               [AREA_METASPACE] = "-XX:MaxMetaspaceSize=",
+                                               [AREA_DIRECT] = "-XX:MaxDirectMemorySize="};
 
 static const char *flag_with_size(Area area, double bytes, Arena *arena) {
     double megabytes = ceil(bytes / (1 << 20) / 16) * 16;
@@ -109,7 +109,11 @@ void advice_add(Verdict *verdict, const Situation *situation, const Trial *culpr
                 Testimony testimony, Arena *arena) {
     bool is_trouble = culprit && (verdict->kind == VERDICT_LEAK || verdict->kind == VERDICT_OVERFLOW);
     if (is_trouble) add_fix(verdict, culprit, held);
-    if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
+    if (testimony.experiment && testimony.experiment->enough && verdict->kind == VERDICT_OVERFLOW)
+        ARRAY_PUSH(&verdict->advice,
+                   arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",
+                                testimony.experiment->enough));
+    else if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
         ARRAY_PUSH(&verdict->advice, room_text(situation, culprit, arena));
     if (verdict->kind == VERDICT_HEALTHY) ARRAY_PUSH(&verdict->advice, "Nothing needs to change.");
     bool is_unproven_leak =

@@ -213,6 +213,18 @@ static void decide_without_culprit(Verdict *verdict, const Situation *situation)
          climbs ? "The GC log shows a climb, but no one owner stands out." : "No one owner stands out.");
 }
 
+// A leak in a short run completes, and a need may lie past the sizes tried, so a sure verdict stands.
+static void weigh_experiment(Verdict *verdict, const Experiment *experiment, Arena *arena) {
+    bool agrees = verdict->kind == experiment->kind;
+    if (!agrees && verdict->confidence == CONFIDENCE_HIGH) {
+        note(verdict, "experiment", arena_format(arena, "Against this: %s", experiment->finding));
+        return;
+    }
+    verdict->confidence = agrees ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+    verdict->kind = experiment->kind;
+    note(verdict, "experiment", experiment->finding);
+}
+
 // Where a library or the JDK holds the same objects as the application, the application's field is the one to
 // clear.
 static const Suspect *find_co_owner(const Findings *findings, const Suspect *suspect) {
@@ -285,6 +297,7 @@ Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
         decide(&verdict, &situation, &culprit, &rival);
     else
         decide_without_culprit(&verdict, &situation);
+    if (testimony.experiment) weigh_experiment(&verdict, testimony.experiment, &findings->arena);
     if (!heap->summary.is_complete) {
         verdict.confidence = CONFIDENCE_LOW;
         if (verdict.kind == VERDICT_HEALTHY) verdict.kind = VERDICT_INCONCLUSIVE;

@@ -32,11 +32,19 @@ typedef struct {
     ARRAY(const char *) advice;
 } Verdict;
 
+// What running the program again with other limits showed.
+typedef struct {
+    VerdictKind kind; // a leak or an overflow
+    const char *finding;
+    const char *enough; // for an overflow, the least flag with which it completed
+} Experiment;
+
 // What the user has besides the dump.
 typedef struct {
-    const char *dump_name; // for the commands in the advice
-    const GcSummary *log;  // may be NULL
-    const Growth *growth;  // since a baseline; may be NULL
+    const char *dump_name;        // for the commands in the advice
+    const GcSummary *log;         // may be NULL
+    const Growth *growth;         // since a baseline; may be NULL
+    const Experiment *experiment; // may be NULL
 } Testimony;
 
 // Moves the culprit to the front of the suspects, to which it may add owners that grew, and a request that

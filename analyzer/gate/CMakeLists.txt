@@ -6,5 +6,6 @@ add_library(gate STATIC
   gate.c
   limit_types.c
   pauses.c
+  yaml_file.c
 )
-target_link_libraries(gate PUBLIC diagnose gclog growth PRIVATE PkgConfig::YAML)
+target_link_libraries(gate PUBLIC diagnose gclog growth PkgConfig::YAML)

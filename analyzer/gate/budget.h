@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { BUDGET_MOST_FILE_BYTES = 256 * 1024, BUDGET_MOST_RULES = 1000 };
+enum { BUDGET_MOST_RULES = 1000 };
 
 typedef enum {
     RULE_HEAP_SIZE,
@@ -20,6 +20,7 @@ typedef enum {
     RULE_THROUGHPUT,
     RULE_FULL_GCS,
     RULE_VERDICT,
+    RULE_EXPECTATION, // of a scenario, never in a budget
     RULE_KIND_COUNT
 } RuleKind;
 
@@ -31,7 +32,7 @@ typedef struct {
     size_t line;
     Unit unit;
     double limit;
-    const char *subject; // the pattern, or the verdict to fail on
+    const char *subject; // the pattern, the verdict to fail on, or what is expected
     size_t subject_line;
     bool is_optional;
 } Rule;

@@ -214,9 +214,10 @@ static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome
     (void)matches;
     GateInputs inputs = judge->inputs;
     Findings findings = findings_load(judge->heap);
-    Verdict verdict = verdict_reach(
-        judge->heap, &findings,
-        (Testimony){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL, growth_of(judge)});
+    Verdict verdict =
+        verdict_reach(judge->heap, &findings,
+                      (Testimony){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
+                                  growth_of(judge), inputs.experiment});
     outcome->verdict = VERDICT_KIND_NAMES[verdict.kind];
     outcome->has_passed = strcmp(outcome->verdict, outcome->rule->subject) != 0;
     if (!outcome->has_passed) {

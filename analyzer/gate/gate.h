@@ -1,6 +1,7 @@
 // Holds a dump against a budget. A rule that cannot be judged is an error, never a pass.
 #pragma once
 
+#include "analyzer/diagnose/verdict.h"
 #include "analyzer/gate/budget.h"
 #include "analyzer/gate/pauses.h"
 #include "analyzer/growth/baseline.h"
@@ -12,6 +13,7 @@ typedef struct {
     const Baseline *baseline; // with its owners, if the budget asks about their growth; or NULL
     const Pauses *pauses;     // or NULL
     bool show_values;
+    const Experiment *experiment; // or NULL
 } GateInputs;
 
 typedef struct {

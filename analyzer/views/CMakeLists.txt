@@ -11,6 +11,7 @@ add_library(views STATIC
   page.c
   paths.c
   readable.c
+  run.c
   suspects.c
   threads.c
   verdict.c
@@ -22,5 +23,6 @@ target_link_libraries(views PUBLIC
   gclog
   growth
   report
+  run
   waste
 )

@@ -38,7 +38,8 @@ static const char *exact_text(Unit unit, double amount, Arena *arena) {
 static Figures figures_of(const Outcome *outcome, Arena *arena) {
     const Rule *rule = outcome->rule;
     if (rule->unit == UNIT_VERDICT) {
-        const char *limit = arena_format(arena, "not %s", rule->subject);
+        const char *limit =
+            rule->kind == RULE_EXPECTATION ? rule->subject : arena_format(arena, "not %s", rule->subject);
         return (Figures){doc_text(limit), doc_text(outcome->verdict), limit, outcome->verdict};
     }
     Figures figures = {.limit = value_of(rule, rule->limit), .actual = value_of(rule, outcome->actual)};
@@ -56,7 +57,9 @@ static void add_outcome(DocNode *list, Heap *heap, const Outcome *outcome, Figur
     const Rule *rule = outcome->rule;
     DocNode *item = doc_item(list, outcome->has_passed ? TONE_GOOD : TONE_BAD, "%s: %s, and the limit is %s",
                              rule->name, figures.actual_text, figures.limit_text);
-    if (rule->unit == UNIT_VERDICT) doc_label(item, "%s: the verdict is %s", rule->name, figures.actual_text);
+    if (rule->kind == RULE_VERDICT) doc_label(item, "%s: the verdict is %s", rule->name, figures.actual_text);
+    if (rule->kind == RULE_EXPECTATION)
+        doc_label(item, "%s: expected %s, and found %s", rule->name, figures.limit_text, figures.actual_text);
     doc_field(item, "rule", NULL, doc_text(rule->name));
     doc_field(item, "passed", NULL, doc_boolean(outcome->has_passed));
     doc_field(item, "limit", NULL, figures.limit);
@@ -69,12 +72,15 @@ static void add_outcome(DocNode *list, Heap *heap, const Outcome *outcome, Figur
     view_chain(item, "chain", "", heap, outcome->chain);
 }
 
-void view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
+DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
+    bool has_expectations = gate->outcomes[gate->count - 1].rule->kind == RULE_EXPECTATION;
     if (gate->failures > 0)
-        doc_headline(parent, NULL, TONE_BAD, "The budget is broken: %zu of %zu %s failed.", gate->failures,
+        doc_headline(parent, NULL, TONE_BAD, "The %s: %zu of %zu %s failed.",
+                     has_expectations ? "run is not as expected" : "budget is broken", gate->failures,
                      gate->count, gate->count == 1 ? "rule" : "rules");
     else
-        doc_headline(parent, NULL, TONE_GOOD, "The budget holds: %zu %s passed.", gate->count,
+        doc_headline(parent, NULL, TONE_GOOD, "The %s: %zu %s passed.",
+                     has_expectations ? "run is as expected" : "budget holds", gate->count,
                      gate->count == 1 ? "rule" : "rules");
     doc_field(parent, "passed", NULL, doc_boolean(gate->failures == 0));
     DocNode *table =
@@ -91,4 +97,5 @@ void view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
         if (!outcome->has_passed) add_outcome(failures, heap, outcome, figures);
     }
     arena_destroy(&arena);
+    return for_scripts;
 }

@@ -4,4 +4,5 @@
 #include "analyzer/gate/gate.h"
 #include "analyzer/views/heap.h"
 
-void view_gate(DocNode *parent, Heap *heap, const Gate *gate);
+// Returns the list of rules.
+DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate);

@@ -15,7 +15,7 @@ heapsift_fuzzer(gc_log views)
 # These also run in CI, as replay_NAME on seeded inputs.
 add_library(fuzz_support STATIC fuzz.c)
 target_link_libraries(fuzz_support PUBLIC cli)
-foreach(name hprof index budget baseline)
+foreach(name hprof index budget baseline scenario)
   heapsift_fuzzer(${name} fuzz_support)
   add_executable(replay_${name} replay.c)
   target_link_libraries(replay_${name} PRIVATE fuzz_${name}_code)

@@ -1,12 +1,13 @@
-"""A short run of the fuzzers of dumps, indexes, budgets and baselines, on seeded inputs. For a long one:
+"""A short run of the fuzzers of dumps, indexes, budgets, baselines and scenarios, on seeded inputs. For a long one:
 
     CC=clang cmake -B build-fuzz -DHEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
-    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline
+    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline fuzz_scenario
     mkdir /tmp/dumps /tmp/edits && python3 tests/support/handmade.py /tmp/dumps
     build-fuzz/fuzz_hprof /tmp/dumps -artifact_prefix=/tmp/
     HEAPSIFT_FUZZ_DUMP=/tmp/dumps/shop-8-2.hprof build-fuzz/fuzz_index /tmp/edits -max_len=50 -artifact_prefix=/tmp/
 
 fuzz_budget and fuzz_baseline take the same variable, and a folder with a budget or a baseline to start from.
+fuzz_scenario takes a folder with a scenario.
 """
 
 import os
@@ -69,3 +70,17 @@ owners: [{match: "shop.*", max_retained: 0, max_growth: 0, optional: true}]
 fail_on: [leak]"""
         for fuzzer, text in ("budget", budget), ("baseline", (FIXTURES / "gate/baseline-1.json").read_bytes()):
             replay(fuzzer, [with_pieces_moved(chance, text) for _ in range(150)], HEAPSIFT_FUZZ_DUMP=str(dump))
+
+    def test_scenarios(self):
+        chance = random.Random(4)
+        scenario = b"""version: 1
+sources: [input, .]
+classpath: .:./*
+main: shop.Main
+args: [a, ""]
+flags: -Xmx8m -ea
+timeout: 5s
+max_heap: 1GB
+budget: input
+expect: {verdict: [leak, overflow], area: heap, culprit: Shop.orders}"""
+        replay("scenario", [scenario] + [with_pieces_moved(chance, scenario) for _ in range(300)])

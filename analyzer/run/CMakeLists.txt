@@ -1,0 +1,10 @@
+add_library(run STATIC
+  collectors.c
+  expectations.c
+  lab.c
+  min_heap.c
+  scenario.c
+  toolchain.c
+  workspace.c
+)
+target_link_libraries(run PUBLIC gate)

@@ -1,0 +1,14 @@
+// Finds the VM that a scenario names, and a compiler whose classes it can run.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    const char *vm, *javac; // absolute
+    bool is_reference;
+    bool is_java_8; // or earlier: it has other flags for its log
+} Toolchain;
+
+// `vm` is "reference", "java", another program on PATH, or the path of a program or a JDK.
+bool toolchain_find(Toolchain *toolchain, const char *vm, Arena *arena, Error *error);

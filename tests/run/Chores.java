@@ -1,0 +1,35 @@
+// Does the chore that its first argument names.
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+public class Chores {
+    static final List<Object> kept = new ArrayList<>();
+    static Object latest;
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            // With a count of -1 the loop never ends, which no dump can show.
+            case "fill" -> {
+                long kilobytes = Long.parseLong(args[1]);
+                for (long i = 0; i != kilobytes; i++) kept.add(new byte[1008]);
+            }
+            case "direct" -> {
+                for (int i = 0; i < 6; i++) kept.add(ByteBuffer.allocateDirect(1 << 20));
+            }
+            case "churn" -> {
+                for (int i = 0; i < 40_000; i++) latest = new byte[1008];
+            }
+            case "hang" -> {
+                Process child = new ProcessBuilder("sleep", "100").start();
+                Files.createTempFile("left", "behind");
+                Files.writeString(Path.of("pids.new"), child.pid() + " " + ProcessHandle.current().pid());
+                Files.move(Path.of("pids.new"), Path.of("pids"));
+                Thread.sleep(100_000);
+            }
+            default -> throw new IllegalStateException(String.join("|", args));
+        }
+    }
+}
