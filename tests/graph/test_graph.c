@@ -273,22 +273,19 @@ static void ladder(int64_t at, int64_t count, int64_t targets[3]) {
     targets[2] = at + 2;
 }
 
-// A path, whose second half is also entered from the first in the opposite order: the climb from a vertex's
-// parent to its dominator is long for every vertex, which makes plain Semi-NCA quadratic.
+// A path whose second half is also entered from the first, in the opposite order.
 static void hairpin(int64_t at, int64_t count, int64_t targets[3]) {
     targets[0] = at + 1;
     targets[1] = at < count / 2 ? count - 1 - at : -1;
 }
 
-// A path that ends in a tree, whose leaves are also those of a tree that hangs far up the path.
+// A path that ends in a tree, each of whose leaves also hangs from a step of the path. The climb from a
+// leaf's parent to its dominator is long, which makes plain Semi-NCA quadratic.
 static void broom(int64_t at, int64_t count, int64_t targets[3]) {
-    int64_t quarter = count / 4, start = at < 2 * quarter ? quarter : 2 * quarter, place = at - start + 1;
-    targets[0] = at < quarter ? at + 1 : -1;
-    targets[1] = at == quarter / 3 ? 2 * quarter : -1;
-    for (int64_t side = 0; at >= quarter && at < 3 * quarter && side < 2; side++) {
-        int64_t child = 2 * place + side;
-        targets[side] = child <= quarter ? start + child - 1 : 2 * quarter + child - 1;
-    }
+    int64_t third = count / 3;
+    if (at >= 2 * third) return;
+    targets[0] = at < third ? at + 1 : 2 * at - third + 1;
+    targets[1] = at < third ? 2 * third + at : 2 * at - third + 2;
 }
 
 // A list entered at both ends, where no step dominates another and iteration converges most slowly.
