@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "analyzer/index/history_file.h"
 #include "analyzer/index/index.h"
 #include "base/nearest.h"
 #include "base/output.h"
@@ -182,7 +183,12 @@ static bool is_input(const Options *options, const char *output) {
         if (option->kind == OPTION_INPUT && is_among(output, field, 1)) return true;
         if (option->kind == OPTION_INPUTS && is_among(output, words->items, words->count)) return true;
     }
-    return is_among(output, options->arguments.items, options->arguments.count);
+    Arena arena = {0};
+    bool is_history = false;
+    for (size_t i = 0; i < options->arguments.count; i++)
+        is_history |= output_same_file(output, history_file_path(options->arguments.items[i], &arena));
+    arena_destroy(&arena);
+    return is_history || is_among(output, options->arguments.items, options->arguments.count);
 }
 
 bool options_protect_inputs(const Options *options, Error *error) {

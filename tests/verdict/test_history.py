@@ -142,6 +142,10 @@ class File(unittest.TestCase):
         packed.write_bytes(gzip.compress(self.dump.read_bytes(), 1))
         self.assertEqual(self.unused(packed), self.unused(pantry("forget")))
 
+    def test_a_report_is_never_written_over_it(self):
+        history_of(self.dump).write_text("\n".join(self.lines))
+        self.assertIn("would overwrite an input", heapsift("histogram", self.dump, "-o", history_of(self.dump), status=2).stderr)
+
     def test_a_bad_file_is_refused_with_its_line(self):
         start = self.lines[:5]
         for lines, words in (([], "line 1: the file ends"), (self.lines[1:], "line 1: expected the header"),
