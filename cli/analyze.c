@@ -36,7 +36,7 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
         view_grown_owners(section, heap, &growth, session_view_options(options));
     }
     if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
-    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log);
+    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log, true);
     verdict_destroy(&verdict);
     findings_destroy(&findings);
     growth_destroy(&growth);

@@ -30,7 +30,7 @@ bool command_gc(const Options *options, Reply *reply, Error *error) {
         doc_label(reply->document, "GC logs: %s files", text_count(options->arguments.count).text);
     else
         doc_label(reply->document, "GC log: %s", stream_name_of(options->arguments.items[0]));
-    view_gc(reply->document, summary);
+    view_gc(reply->document, summary, false);
     view_gc_tables(reply->document, summary, options->top);
     gc_summary_destroy(summary);
     return true;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const double ROOMY = 0.6, FULL = 0.85;
-enum { MANY_COPIES = 200, MANY_SPENT = 1000, MANY_THREADS = 200, TOP_FRAMES = 3 };
+enum { MANY_COPIES = 200, MANY_SPENT = 1000, MANY_THREADS = 200, TOP_FRAMES = 3, HEAP_PER_CLASS = 4096 };
 
 #define DEFINING_METHODS                                                                                     \
     "defineClass0 defineClass1 defineClass2 defineAnonymousClass findBootstrapClass forName0"
@@ -58,7 +58,11 @@ static bool failed_in_metaspace(const Situation *situation) {
     bool was_defining = top_frames_include(situation, DEFINING_METHODS) || was_linking(situation);
     if (has_thrown(situation, AREA_METASPACE) || (run && run->metaspace_exhausted && !run->ends_in_thrash))
         return true;
-    if (situation->failing_thread == NO_THREAD || situation_fullness(situation) >= ROOMY) return false;
+    // Without a known limit, a heap counts as roomy if it is small for its number of classes.
+    double roomy_bytes = situation->heap_limit > 0
+                             ? ROOMY * situation->heap_limit
+                             : (double)situation->heap->summary.classes * HEAP_PER_CLASS;
+    if (situation->failing_thread == NO_THREAD || situation->firm_bytes >= roomy_bytes) return false;
     return was_defining ||
            (!run && fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES && !situation->was_growing);
 }

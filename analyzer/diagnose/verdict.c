@@ -22,7 +22,7 @@ enum {
     LEAST_BYTES = 1 << 20,
     LEAST_GROWTH = 256 << 10,
 };
-static const double LEAST_SHARE = 0.05, ROOM_FOR_MORE = 0.7;
+static const double LEAST_SHARE = 0.05, ROOM_FOR_MORE = 0.7, ROOM_DESPITE_WASTE = 0.45;
 
 typedef struct {
     Trial trial;
@@ -100,11 +100,25 @@ static Hearing hear(Trial trial) {
     return hearing;
 }
 
+// ZGC's pages, and the regions that G1 gives to large arrays, can be full with little more than half in use.
+static bool had_room(const Situation *situation, const Findings *findings) {
+    enum { LARGE_MEMBER = 256 << 10 };
+    const GcTrend *trend = situation_trend(situation);
+    if (situation->heap_limit == 0 || (trend && trend->shape == GC_SHAPE_CLIMB &&
+                                       (double)trend->end > ROOM_FOR_MORE * situation->heap_limit))
+        return false;
+    double members = findings->suspects.count ? suspect_fact(findings->suspects.items, FACT_CONTENTS) : 0;
+    bool wastes_room =
+        situation->heap->summary.reference_bytes == 8 ||
+        (members >= 16 && (double)findings->suspects.items->retained / members >= LARGE_MEMBER);
+    return situation_fullness(situation) <= (wastes_room ? ROOM_DESPITE_WASTE : ROOM_FOR_MORE);
+}
+
 // The allocation that failed is not in the dump, so where it must have been huge its frame stands in for it.
 // A large container that was being enlarged explains the failure by itself.
 static void add_failed_request(const Situation *situation, Findings *findings) {
     if (situation->area != AREA_HEAP || situation->failing_thread == NO_THREAD ||
-        situation->heap_limit == 0 || situation_fullness(situation) > ROOM_FOR_MORE)
+        !had_room(situation, findings))
         return;
     for (const Suspect *other = findings->suspects.items;
          other < findings->suspects.items + findings->suspects.count; other++) {

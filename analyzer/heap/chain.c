@@ -97,10 +97,7 @@ static const char *edge_text(const Tracer *tracer, Link link, ObjectIndex source
         return arena_format(tracer->arena, "[%u]", slot - SLOT_FIRST);
     const char *key = link.kind == LINK_VALUE ? key_text(tracer, source) : NULL;
     if (key) return key;
-    const char *text = link_text(link, tracer->arena);
-    return heap_is_class(heap, target)
-               ? arena_format(tracer->arena, "%s: class %s", text, heap->classes.items[target].name)
-               : text;
+    return link_text(link, tracer->arena);
 }
 
 static Step root_step(const Tracer *tracer) {
@@ -143,8 +140,10 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
         if (is_inside && i + 1 < stops.count) continue;
         Link link =
             link_of_edge(heap, source, slot, target, role, chain.steps[chain.count - 1].object, arena);
-        chain.steps[chain.count++] =
-            (Step){target, link, edge_text(&tracer, link, source, slot, target), note};
+        const char *via = edge_text(&tracer, link, source, slot, target);
+        if (heap_is_class(heap, target))
+            via = arena_format(arena, "%s: class %s", via, heap->classes.items[target].name);
+        chain.steps[chain.count++] = (Step){target, link, via, note};
         note = NULL;
     }
     Link *links = arena_new(arena, chain.count, sizeof *links);

@@ -1,5 +1,6 @@
 #include "analyzer/views/gc.h"
 
+#include <string.h>
 #include <time.h>
 
 static DocValue size_value(int64_t bytes) {
@@ -171,7 +172,7 @@ static ShortText date_text(double date) {
     return text;
 }
 
-static void add_finding(DocNode *list, const GcFinding *finding, uint64_t runs) {
+static void add_finding(DocNode *list, const GcFinding *finding, uint64_t runs, bool has_dump) {
     static const DocTone tones[] = {
         [GC_NOTE] = TONE_PLAIN, [GC_WARNING] = TONE_WARN, [GC_CRITICAL] = TONE_BAD};
     DocNode *item = doc_item(list, tones[finding->severity], "%s", finding->title);
@@ -188,7 +189,11 @@ static void add_finding(DocNode *list, const GcFinding *finding, uint64_t runs) 
                   runs > 1 ? " into run " : "", runs > 1 ? text_count((uint64_t)finding->run).text : "",
                   date.text[0] ? ", at " : "", date.text);
     doc_paragraph(item, "evidence", "%s", finding->evidence);
-    doc_paragraph(item, "advice", "%s", finding->advice);
+    // Beside a dump, the verdict has taken the place of the advice to get one.
+    if (has_dump && strstr(finding->advice, "heapsift analyze"))
+        doc_field(item, "advice", NULL, doc_text(finding->advice));
+    else
+        doc_paragraph(item, "advice", "%s", finding->advice);
 }
 
 static void add_note(DocNode *list, const GcSkipped *skipped, const char *what) {
@@ -206,12 +211,12 @@ void view_gc_notes(DocNode *section, const GcReadNotes *notes) {
     add_note(list, &notes->truncated_files, "Compressed files whose end is missing");
 }
 
-void view_gc(DocNode *section, const GcSummary *summary) {
+void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {
     add_script_figures(section, summary);
     add_people_figures(section, summary);
     DocNode *findings = doc_list(section, "findings", "Findings");
     for (size_t i = 0; i < summary->finding_count; i++)
-        add_finding(findings, &summary->findings[i], summary->runs);
+        add_finding(findings, &summary->findings[i], summary->runs, has_dump);
     if (summary->finding_count == 0)
         doc_headline(section, NULL, TONE_GOOD, "The log shows no sign of trouble.");
     add_charts(section, summary);

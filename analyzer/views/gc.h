@@ -5,7 +5,7 @@
 #include "analyzer/report/document.h"
 
 // Adds the figures, the charts, the findings and what could not be read: what `analyze` shows of a log.
-void view_gc(DocNode *section, const GcSummary *summary);
+void view_gc(DocNode *section, const GcSummary *summary, bool has_dump);
 
 // Adds only what could not be read.
 void view_gc_notes(DocNode *section, const GcReadNotes *notes);

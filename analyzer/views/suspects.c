@@ -3,7 +3,7 @@
 #include "analyzer/diagnose/biography.h"
 #include "analyzer/heap/names.h"
 
-enum { SMALL_PERCENT = 5, BREAKDOWN_PERCENT = 8, BREAKDOWN_DEPTH = 4 };
+enum { SMALL_PERCENT = 5, PLATFORM_BYTES = 1 << 20, BREAKDOWN_PERCENT = 8, BREAKDOWN_DEPTH = 4 };
 
 static void add_breakdown_rows(DocNode *table, const Holdings *holdings, uint32_t parent, unsigned depth,
                                uint64_t least, Arena *arena) {
@@ -101,6 +101,10 @@ static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const
 static bool is_small(const Heap *heap, const Findings *findings, const Suspect *suspect) {
     double amount = suspect_fact(suspect, FACT_AMOUNT);
     const Fact *facts = findings->facts.of;
+    // In a nearly empty heap, the JDK's own tables are a large share.
+    if (suspect->area == AREA_HEAP && suspect->retained < PLATFORM_BYTES &&
+        name_origin(suspect->owner) == ORIGIN_PLATFORM)
+        return true;
     if (suspect->area == AREA_HEAP)
         return suspect->retained * 100 < summary_bytes(&heap->summary) * SMALL_PERCENT;
     // Every framework has a loader with thousands of classes; only copies of them are suspicious.
@@ -118,7 +122,9 @@ void view_suspects(DocNode *parent, Heap *heap, const Findings *findings, ViewOp
     doc_main_rows(list);
     for (size_t i = 0, shown = 0; i < findings->suspects.count && shown < options.top; i++) {
         const Suspect *suspect = &findings->suspects.items[i];
-        if (i > 0 && options.top != UINT64_MAX && is_small(heap, findings, suspect)) continue;
+        // The culprit of another area also holds some heap.
+        bool is_repeat = suspect->holding && suspect->holding == findings->suspects.items[0].holding;
+        if (i > 0 && options.top != UINT64_MAX && (is_repeat || is_small(heap, findings, suspect))) continue;
         add_suspect(list, heap, suspect, &findings->facts, &holdings, options);
         shown++;
     }
