@@ -42,7 +42,7 @@ static void report(const Study *study, Heap *heap, const Options *options, const
     view_run(document, &study->lab, &study->run, options->keep);
     view_heap(document, heap);
     if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
-    if (study->pauses.summary) view_gc(doc_section(document, "gc", "GC log"), study->pauses.summary);
+    if (study->pauses.summary) view_gc(doc_section(document, "gc", "GC log"), study->pauses.summary, true);
     if (!rows || options->format == FORMAT_JUNIT) rows = rules;
     if (rows) doc_main_rows(rows);
 }

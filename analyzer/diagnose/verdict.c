@@ -314,7 +314,11 @@ Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
     if (testimony.experiment) weigh_experiment(&verdict, testimony.experiment, &findings->arena);
     if (!heap->summary.is_complete) {
         verdict.confidence = CONFIDENCE_LOW;
-        if (verdict.kind == VERDICT_HEALTHY) verdict.kind = VERDICT_INCONCLUSIVE;
+        // Without the roots, work in progress cannot be told from garbage, so only the objects' own state can
+        // decide.
+        bool is_guess = !heap->summary.has_roots &&
+                        MAX(culprit.weightiest[SIDE_LEAK], culprit.weightiest[SIDE_NEEDED]) < TELLING_POINTS;
+        if (verdict.kind == VERDICT_HEALTHY || is_guess) verdict.kind = VERDICT_INCONCLUSIVE;
         note(&verdict, "truncated", "The dump is truncated, so the owner may be in the part that is lost.");
     }
     if (verdict.kind == VERDICT_HEALTHY) verdict.area = AREA_NONE;
