@@ -33,3 +33,8 @@ set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS -fno
 add_executable(heapsift-vm launcher/main.c)
 target_link_libraries(heapsift-vm PRIVATE vm)
 install(TARGETS heapsift-vm)
+
+set(page ${CMAKE_CURRENT_BINARY_DIR}/heapsift-vm.1)
+add_custom_command(TARGET heapsift-vm POST_BUILD BYPRODUCTS ${page}
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:heapsift-vm> -DPAGE=${page} -P ${CMAKE_CURRENT_SOURCE_DIR}/ManPage.cmake)
+install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -23,6 +23,15 @@ class Installed(unittest.TestCase):
         log = shutil.copy(FIXTURES / "demo/orders.gc.log.gz", scratch())
         self.assertIn("<svg", run("bin/heapsift", "gc", log, "--format", "html", cwd=self.prefix).stdout)
 
+    def test_it_diagnoses_a_dump_there(self):
+        dump = shutil.copy(FIXTURES / "demo/orders.hprof.gz", scratch())
+        self.assertIn("OrderService.byId", run("bin/heapsift", dump, cwd=self.prefix).stdout)
+
+    def test_the_vm_and_the_extension_come_too(self):
+        self.assertIn("-Xmx", run("bin/heapsift-vm", "--help", cwd=self.prefix).stdout)
+        self.assertIn("\\-Xmx", (self.prefix / "share/man/man1/heapsift-vm.1").read_text())
+        self.assertEqual(len(list(self.prefix.glob("lib*/**/libheapsift.so"))), 1)
+
     def test_the_man_page_has_every_command(self):
         need("groff")
         page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=200n", self.prefix / "share/man/man1/heapsift.1")
