@@ -221,6 +221,8 @@ static void decide(Verdict *verdict, const Situation *situation, const Hearing *
 static void decide_without_culprit(Verdict *verdict, const Situation *situation) {
     const GcTrend *trend = situation_trend(situation);
     bool climbs = trend && trend->shape == GC_SHAPE_CLIMB && trend->end - trend->base >= LEAST_BYTES * 4;
+    // What climbed may have been let go since the log's last collection.
+    climbs &= situation->area != AREA_HEAP || situation->firm_bytes >= LEAST_BYTES * 4;
     verdict->kind = situation->ran_out || climbs ? VERDICT_INCONCLUSIVE : VERDICT_HEALTHY;
     verdict->confidence = verdict->kind == VERDICT_HEALTHY ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
     note(verdict, "no_owner",
