@@ -96,6 +96,9 @@ static bool read_words(Setting setting, const char *separators, WordCheck *check
                 setting.file, setting.line,
                 "no shell reads %s, so quotes do not group words; write a list, as in [one, \"two words\"]",
                 setting.key);
+        if (strchr(separators, ' ') && strstr(text, NO_BREAK_SPACE))
+            return yaml_refuse(setting.file, setting.line, "%s has a no-break space; type a plain one",
+                               setting.key);
         char *rest = arena_text(&setting.scenario->arena, text);
         for (const char *word; (word = strsep(&rest, separators));)
             if (*word && !add_word(setting, word, check, words)) return false;

@@ -65,6 +65,7 @@ class Format(unittest.TestCase):
             "flags: Xmx8m": ":2: 'Xmx8m' is no flag",
             "flags: -XX:HeapDumpPath=x": ":2: heapsift sets what -XX:HeapDumpPath would",
             "args: a 'b c'": ":2: no shell reads args",
+            "flags: -ea\u00a0-Xmx8m": ":2: flags has a no-break space",
             "expect: leek": ":2: expect takes leak, overflow, healthy or inconclusive",
             "expect: {area: []}": ":2: area is empty",
             "expect:\n\tverdict: leak": ":3: not valid YAML",
