@@ -12,6 +12,7 @@
     FACT(OWNER_KIND, "owner_kind") /* the LinkKind of its owner, if that is a field or frame */ \
     FACT(GROUP, "group") /* like containers or objects that it stands for */ \
     FACT(CONTENTS, "contents") /* what piles up, and its class */ \
+    FACT(MIXED, "mixed") /* many of those are of other classes */ \
     FACT(LINKED, "linked") /* objects that link to one of their own kind */ \
     FACT(ONE_WAY, "one_way") /* each of those has just one such link, and its field */ \
     FACT(PINS, "pins") /* lists or outer objects that its members are views or inner objects of, and their class */ \

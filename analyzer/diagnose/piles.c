@@ -119,9 +119,10 @@ static void describe_contents(const Holding *items, uint32_t index, Facts *facts
                       child->total[MEASURE_BYTES] >= best->total[MEASURE_BYTES] / 2))
             best = child;
     }
-    if (best)
-        facts_set(facts, FACT_CONTENTS,
-                  (double)MAX(count_members(items, index), best->objects - best->folded), best->class_name);
+    if (!best) return;
+    uint64_t alike = best->objects - best->folded, members = MAX(count_members(items, index), alike);
+    facts_set(facts, FACT_CONTENTS, (double)members, best->class_name);
+    facts_set(facts, FACT_MIXED, alike < members - members / 5, NULL);
 }
 
 // The largest fan along the heaviest chain below a holding.

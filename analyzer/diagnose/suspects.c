@@ -106,8 +106,8 @@ static const char *pile_text(const Suspect *suspect, Arena *arena) {
                             suspect_fact(suspect, FACT_LINKED) > 0 ? "linked " : "", name);
     if (contents.value > 0)
         text = arena_format(arena, "%s %s %s %s", text, group > 1 ? "with" : "of",
-                            text_count((uint64_t)contents.value).text,
-                            contents.subject[0] ? name_simple(contents.subject) : "entries");
+                            text_count((uint64_t)contents.value).text, name_simple(contents.subject));
+    if (suspect_fact(suspect, FACT_MIXED) > 0) text = arena_format(arena, "%s and others", text);
     return suspect_fact(suspect, FACT_REMAINDER) > 0 ? arena_format(arena, "The rest of %s", text) : text;
 }
 
