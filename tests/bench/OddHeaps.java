@@ -5,7 +5,7 @@ import java.util.concurrent.*;
 
 /**
  * Heaps that are extreme in something other than their number of objects.
- * Usage: java -Xmx4g OddHeaps.java classes|threads|array COUNT OUT.hprof
+ * Usage: java -Xmx4g OddHeaps.java classes|threads|array|h2 COUNT OUT.hprof
  */
 public class OddHeaps {
     public static class Plugin {
@@ -53,6 +53,12 @@ public class OddHeaps {
                 Random random = new Random(1);
                 Arrays.setAll(array, i -> values[random.nextInt(values.length)]);
                 held.add(array);
+            }
+            case "h2" -> {
+                java.sql.Connection connection = java.sql.DriverManager.getConnection("jdbc:h2:mem:bench");
+                connection.createStatement().execute("create table item(id int primary key, name varchar, cents bigint)"
+                        + " as select x, 'Item ' || x, x * 37 from system_range(1, " + count + "); create index on item(name)");
+                held.add(connection);
             }
             default -> throw new IllegalArgumentException("unknown shape " + args[0]);
         }
