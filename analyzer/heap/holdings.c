@@ -69,6 +69,43 @@ Holdings holdings_load(Heap *heap, Arena *arena) {
     return holdings;
 }
 
+Holdings holdings_narrow(Heap *heap, const bool *is_chosen, Arena *arena) {
+    enum { MANY_INSTANCES = 200000, MOST_MISSED_PERCENT = 1 };
+    Map by_name = {0};
+    Totals missed = {0};
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        const Class *klass = &heap->classes.items[i];
+        if (!is_chosen[i]) continue;
+        missed.instances += klass->totals.instances;
+        missed.shallow += klass->totals.shallow;
+        // The holding of an object array has more than the arrays' own bytes.
+        if (klass->element_type != HPROF_OBJECT) map_put(&by_name, map_text_key(klass->name), i);
+    }
+    uint64_t instances = missed.instances;
+    Holdings holdings = instances >= MANY_INSTANCES ? holdings_load(heap, arena) : (Holdings){0};
+    for (uint32_t i = 0; i < holdings.count; i++) {
+        Holding *holding = &holdings.items[i];
+        uint64_t index = map_get(&by_name, map_text_key(holding->class_name));
+        const Class *klass = index == MAP_MISSING ? NULL : &heap->classes.items[index];
+        Holding narrowed = {
+            .parent = holding->parent, .link = holding->link, .class_name = holding->class_name};
+        if (klass) {
+            narrowed.objects = holding->objects;
+            narrowed.own[MEASURE_BYTES] =
+                klass->element_type ? holding->own[MEASURE_BYTES] : holding->objects * klass->instance_size;
+        }
+        missed.instances -= narrowed.objects;
+        missed.shallow -= narrowed.own[MEASURE_BYTES];
+        *holding = narrowed;
+    }
+    map_destroy(&by_name);
+    if (holdings.count == 0 || missed.instances > instances / 100 * MOST_MISSED_PERCENT) return (Holdings){0};
+    holdings.items[0].strays = missed.instances;
+    holdings.items[0].own[MEASURE_BYTES] = missed.shallow;
+    holdings_finish(&holdings);
+    return holdings;
+}
+
 Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Arena *arena) {
     *count = 0;
     for (uint32_t at = index; at; at = holdings->items[at].parent) ++*count;

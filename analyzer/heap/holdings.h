@@ -49,6 +49,10 @@ Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, 
 // Of the instances of the chosen classes alone: other objects only lend their places and are not counted.
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);
 
+// The same at once, from the index's tree of the whole heap. It has no holdings unless the classes have a
+// great many instances and that tree has nearly all of them.
+Holdings holdings_narrow(Heap *heap, const bool *is_chosen, Arena *arena);
+
 // Sets the totals and the links between children from each holding's parent and own amounts.
 void holdings_finish(Holdings *holdings);
 void holdings_save(const Holdings *holdings, Store *store);

@@ -43,7 +43,9 @@ typedef struct {
 // It recurses as deep as the holdings tree, whose depth is limited.
 static void add_rows(const Tree *tree, uint32_t parent, unsigned depth) {
     const Holding *items = tree->holdings->items;
-    uint64_t shown = 0, other_instances = 0, other_bytes = 0;
+    // Instances whose chains are too rare to have holdings are among the others.
+    uint64_t shown = 0, other_instances = parent ? 0 : items[0].strays,
+             other_bytes = parent ? 0 : items[0].own[MEASURE_BYTES];
     for (uint32_t at = items[parent].first_child; at; at = items[at].next_sibling) {
         const Holding *holding = &items[at];
         if (tree->instances[at] == 0) continue;
@@ -62,7 +64,7 @@ static void add_rows(const Tree *tree, uint32_t parent, unsigned depth) {
         add_rows(tree, at, depth + 1);
     }
     if (other_instances > 0) {
-        const char *text = arena_format(tree->arena, "%s other chains", text_count(shown - tree->width).text);
+        const char *text = "other chains";
         DOC_TREE_ROW(tree->table, depth, doc_count(other_instances), doc_bytes(other_bytes), doc_text(text),
                      doc_text(text), doc_null());
     }
@@ -70,7 +72,8 @@ static void add_rows(const Tree *tree, uint32_t parent, unsigned depth) {
 
 void view_class_paths(DocNode *parent, Heap *heap, const bool *is_chosen, ViewOptions options) {
     Arena arena = {0};
-    Holdings holdings = holdings_of_classes(heap, is_chosen, &arena);
+    Holdings holdings = holdings_narrow(heap, is_chosen, &arena);
+    if (holdings.count == 0) holdings = holdings_of_classes(heap, is_chosen, &arena);
     Tree tree = {.holdings = &holdings,
                  .instances = arena_new(&arena, holdings.count, sizeof(uint64_t)),
                  .width = options.top,

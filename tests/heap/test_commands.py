@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import heapsift, heapsift_json, jdk, run, scratch
+from support import ROOT, heapsift, heapsift_json, jdk, run, scratch
 
 # With 4-byte references: a Parcel of 16 bytes, and its array of 16 + 1,000.
 PARCEL_BYTES = 1032
@@ -205,6 +205,18 @@ class Paths(unittest.TestCase):
         self.assertEqual([counted[via] for via in ("static Depot.BY_CODE", "static Depot.RETURNS", "local in Depot.sort")],
                          [2000, 40, 3])
         self.assertEqual(ask("paths", "--class", "Depot$Link")["instances"], 50000)
+
+    def test_the_chains_of_a_very_common_class_add_up(self):
+        dump = scratch() / "service.hprof"
+        run(jdk() / "bin/java", "-Xmx1g", ROOT / "tests/bench/HeapShapes.java", "service", 2, dump)
+        report = heapsift_json("paths", dump, "--class", "java.lang.String")
+        strings = heapsift_json("histogram", dump, "--class", "java.lang.String")["rows"][0]
+        top = [row for row in report["rows"] if row["depth"] == 0]
+        self.assertEqual([sum(row[key] for row in top) for key in ("instances", "shallow")],
+                         [strings["instances"], strings["shallow"]])
+        # Each of the 117,647 orders has one tag, and every other one has two.
+        tags = [row["instances"] for row in report["rows"] if row["via"].endswith("Order.tags")]
+        self.assertEqual(sum(tags), 117647 + 58824)
 
     def test_reports_show_no_contents(self):
         for command in ["analyze"], ["suspects"], ["dominators", "--depth", 6], ["paths", "--class", "java.lang.String"]:
