@@ -24,7 +24,7 @@ static GcSummary *summarize(const void *log, size_t size, const GcSink *also) {
 
 static void render_all(const GcSummary *summary) {
     DocNode *document = doc_create();
-    view_gc(document, summary);
+    view_gc(document, summary, false);
     view_gc_tables(document, summary, UINT64_MAX);
     FILE *nowhere = fopen("/dev/null", "w");
     render(document, FORMAT_TEXT, (RenderTarget){.stream = nowhere, .width = 80});
