@@ -490,11 +490,15 @@ static const Row rows[] = {
     {GC_WORD("User="), .read = read_cpu_times},
     {GC_WORD("Used: "), .read = read_zgc_used},
     {GC_WORD("Using Serial"), STATES("serial")},
+    {GC_WORD("Using ParNew"), STATES("parnew")},
     {GC_WORD("Using Parallel"), STATES("parallel")},
     {GC_WORD("Using Concurrent Mark Sweep"), STATES("cms")},
     {GC_WORD("Using G1"), STATES("g1")},
     {GC_WORD("Using The Z Garbage Collector"), STATES("zgc")},
     {GC_WORD("Using Shenandoah"), STATES("shenandoah")},
+    {GC_WORD("Using Mark Sweep"), STATES("marksweep")},
+    {GC_WORD("Using Semispace"), STATES("semispace")},
+    {GC_WORD("Using Mark Compact"), STATES("markcompact")},
     {GC_WORD("Version: "), .read = read_version, .loose = true},
 };
 
