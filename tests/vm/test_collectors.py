@@ -124,6 +124,13 @@ class G1(unittest.TestCase):
                          r"(?s)\(Concurrent Start\).*Concurrent Mark Cycle.*Pause Remark.*Pause Cleanup.*\(Mixed\)")
         self.assertTrue(any(event["old_after"] < event["old_before"] for event in run.events("mixed")))
 
+    def test_mixed_collections_take_the_most_garbage_first(self):
+        # The short goal spreads the regions over several pauses.
+        run = logged(f"{self.HEAP} -XX:MaxGCPauseMillis=1 -XX:InitiatingHeapOccupancyPercent=40", "uneven 24000")
+        freed = [event["old_before"] - event["old_after"] for event in run.events("mixed")]
+        self.assertEqual(freed[0], max(freed))
+        self.assertGreater(freed[0], 2 * freed[-1])
+
     def test_the_pause_goal_limits_what_a_pause_takes_on(self):
         def longest(goal):
             pauses = logged(f"-XX:+UseG1GC -Xms64m -Xmx64m -XX:MaxGCPauseMillis={goal}",
@@ -162,6 +169,7 @@ class EveryCollector(unittest.TestCase):
                 run = Logged(f"{collector} {flags} -XX:ParallelGCThreads=2 -XX:+VerifyHeap", program)
                 self.assertEqual(run.result.stdout, expected)
                 text, events = (heapsift_json("gc", log) for log in (run.text_log, run.event_log))
+                self.assertEqual((text["collector"], events["collector"]), (name, name))
                 self.assertEqual(events["pauses"], len(run.events("young", "mixed", "full", "remark", "phase")))
                 for key in ("pauses", "full_gcs"):
                     self.assertEqual(text[key], events[key])
