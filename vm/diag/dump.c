@@ -109,9 +109,12 @@ static void write_traces(Dump *dump) {
         write_trace(dump, EMPTY_TRACE + serial, serial, frames.items, frames.count);
         free(frames.items);
     }
-    for (uint32_t i = 0; i < history_traces.count; i++)
-        write_trace(dump, EMPTY_TRACE + dump->thread_count + 1 + i, 0, history_traces.items[i].frames,
-                    history_traces.items[i].depth);
+    for (uint32_t i = 0; i < history_traces.count; i++) {
+        const AllocationTrace *trace = &history_traces.items[i];
+        TraceFrame frames[TRACE_DEPTH];
+        for (uint32_t j = 0; j < trace->depth; j++) frames[j] = history_frames.items[trace->frames[j]];
+        write_trace(dump, EMPTY_TRACE + dump->thread_count + 1 + i, 0, frames, trace->depth);
+    }
 }
 
 static uint32_t allocation_trace(const Dump *dump, const Object *object) {

@@ -7,17 +7,20 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { TRACE_DEPTH = 16, RECENT_COUNT = 1 << 14, RECENT_TRACE_BITS = 24 };
+enum { RECENT_SETS = 1 << 13, RECENT_WAYS = 4, RECENT_TRACE_BITS = 24 };
 
 History *history_table;
 AllocationTraces history_traces;
+TraceFrames history_frames;
 uint32_t history_now;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map trace_by_hash; // Traces are told apart by a 64-bit hash of their program counters.
+static Map frame_by_point;
 
-// Read without the lock. Each entry has the upper bits of a hash above its trace.
-static uint64_t recent[RECENT_COUNT];
+// Read without the lock. Each entry has the upper bits of a hash above its trace, and a set's newest is
+// first.
+static _Alignas(RECENT_WAYS * sizeof(uint64_t)) uint64_t recent[RECENT_SETS][RECENT_WAYS];
 
 void history_create(void) {
     size_t size = vm_options.max_heap / 16 * sizeof(History);
@@ -36,42 +39,61 @@ TraceFrame history_describe(const Frame *frame) {
                         code_point_line(code_point_of(frame))};
 }
 
-static uint32_t find_or_add_trace(uint64_t hash, const Frame *frame, const Frame *end) {
-    pthread_mutex_lock(&lock);
-    uint64_t trace = map_put_first(&trace_by_hash, hash, history_traces.count);
-    if (trace == history_traces.count) {
-        TraceFrame *described = memory_new(TRACE_DEPTH, sizeof *described);
-        uint32_t depth = 0;
-        for (; frame < end; frame++)
-            if (frame->method && !frame->method->hidden) described[depth++] = history_describe(frame);
-        ARRAY_PUSH(&history_traces, (AllocationTrace){depth, described});
-    }
-    pthread_mutex_unlock(&lock);
-    return (uint32_t)trace;
+static uint32_t find_or_add_frame(const Frame *frame) {
+    uint64_t index = map_put_first(&frame_by_point, code_point_of(frame), history_frames.count);
+    if (index == history_frames.count) ARRAY_PUSH(&history_frames, history_describe(frame));
+    return (uint32_t)index;
 }
 
-// This runs at every allocation, and a library's hash would cost more than all the rest.
-static uint64_t hash_frames(const Frame *frame, const Frame *end) {
+static uint32_t find_or_add_trace(uint64_t hash, const Frame *frames) {
+    pthread_mutex_lock(&lock);
+    uint64_t index = map_put_first(&trace_by_hash, hash, history_traces.count);
+    if (index == history_traces.count) {
+        AllocationTrace trace = {0};
+        for (const Frame *frame = frames; frame < frames + TRACE_DEPTH; frame++)
+            if (frame->method && !frame->method->hidden)
+                trace.frames[trace.depth++] = find_or_add_frame(frame);
+        ARRAY_PUSH(&history_traces, trace);
+    }
+    pthread_mutex_unlock(&lock);
+    return (uint32_t)index;
+}
+
+// This runs at every allocation, and a library's hash would cost more than all the rest. It reads on
+// into the stack's padding, because the end of a loop of varying length is often mispredicted.
+static uint64_t hash_frames(const Frame *frames) {
     uint64_t hash = 0;
-    for (; frame < end; frame++)
+#pragma GCC unroll TRACE_DEPTH
+    for (size_t i = 0; i < TRACE_DEPTH; i++)
         hash = (hash << 7 | hash >> 57) +
-               ((uintptr_t)frame->pc + ((uintptr_t)frame->method << 20)) * 0x9e3779b97f4a7c15U;
+               ((uintptr_t)frames[i].pc + ((uintptr_t)frames[i].method << 20)) * 0x9e3779b97f4a7c15U;
     return hash ^ hash >> 32;
 }
 
-void history_record_birth(const Thread *thread, const void *object) {
-    const Frame *end = thread->frame + MIN(thread->frames_end - thread->frame, TRACE_DEPTH);
-    uint64_t hash = hash_frames(thread->frame, end), tag = hash >> RECENT_TRACE_BITS << RECENT_TRACE_BITS;
-    uint64_t *entry = &recent[hash % RECENT_COUNT], trace = __atomic_load_n(entry, __ATOMIC_RELAXED) ^ tag;
-    if (trace >> RECENT_TRACE_BITS || !tag) {
-        trace = find_or_add_trace(hash, thread->frame, end);
-        if (!(trace >> RECENT_TRACE_BITS)) __atomic_store_n(entry, tag | trace, __ATOMIC_RELAXED);
+static uint32_t trace_of(const Frame *frames) {
+    uint64_t hash = hash_frames(frames), tag = hash >> RECENT_TRACE_BITS << RECENT_TRACE_BITS;
+    uint64_t *set = recent[hash % RECENT_SETS];
+    for (size_t way = 0; tag && way < RECENT_WAYS; way++) {
+        uint64_t trace = __atomic_load_n(&set[way], __ATOMIC_RELAXED) ^ tag;
+        if (!(trace >> RECENT_TRACE_BITS)) return (uint32_t)trace;
     }
-    *history_of(object) = (History){(uint32_t)trace, history_now, history_now};
+    uint32_t trace = find_or_add_trace(hash, frames);
+    uint64_t entry = tag | trace;
+    for (size_t way = 0; !(trace >> RECENT_TRACE_BITS) && way < RECENT_WAYS; way++) {
+        uint64_t older = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
+        __atomic_store_n(&set[way], entry, __ATOMIC_RELAXED);
+        entry = older;
+    }
+    return trace;
+}
+
+void history_record_birth(const Thread *thread, const void *object) {
+    *history_of(object) = (History){trace_of(thread->frame), history_now, history_now};
 }
 
 void history_forget_code(void) {
     if (history_table) memset(recent, 0, sizeof recent);
     map_destroy(&trace_by_hash);
-    trace_by_hash = (Map){0};
+    map_destroy(&frame_by_point);
+    trace_by_hash = frame_by_point = (Map){0};
 }

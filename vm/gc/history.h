@@ -16,15 +16,21 @@ typedef struct {
     int line;
 } TraceFrame;
 
+typedef ARRAY(TraceFrame) TraceFrames;
+
+enum { TRACE_DEPTH = PADDING_FRAMES };
+
+// Recursion makes very many traces out of a few frames, so they share them.
 typedef struct {
     uint32_t depth;
-    const TraceFrame *frames;
+    uint32_t frames[TRACE_DEPTH]; // Indexes into history_frames.
 } AllocationTrace;
 
 typedef ARRAY(AllocationTrace) AllocationTraces;
 
 extern History *history_table; // NULL unless objects are tracked.
 extern AllocationTraces history_traces;
+extern TraceFrames history_frames;
 extern uint32_t history_now;
 
 // No object is smaller than 16 bytes.

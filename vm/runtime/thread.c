@@ -48,7 +48,7 @@ void vm_exit(int status) {
 }
 
 static Thread *create(size_t stack_size) {
-    size_t size = HANDLE_COUNT * sizeof(Object *) + stack_size;
+    size_t size = HANDLE_COUNT * sizeof(Object *) + stack_size + PADDING_FRAMES * sizeof(Frame);
     Object **memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return NULL;
     Thread *thread = memory_new(1, sizeof *thread);
@@ -56,7 +56,7 @@ static Thread *create(size_t stack_size) {
     thread->handles = thread->handles_top = memory;
     thread->handles_end = memory + HANDLE_COUNT;
     thread->stack = (Value *)thread->handles_end;
-    thread->frames_end = (Frame *)((char *)memory + size);
+    thread->frames_end = (Frame *)((char *)memory + size) - PADDING_FRAMES;
     thread->frame = thread->frames_end - 1;
     thread->frame->slots = thread->stack;
     thread->woken = true;

@@ -14,6 +14,9 @@ typedef struct {
     Method *method; // NULL where C code called into Java.
 } Frame;
 
+// This many zeroed records follow frames_end, so that as many can be read from any frame without a check.
+enum { PADDING_FRAMES = 16 };
+
 // The values of Thread.threadStatus.
 typedef enum {
     STATUS_TERMINATED = 0x2,
