@@ -47,10 +47,18 @@ static bool parse_version(Parser *parser) {
     return true;
 }
 
+// Every item takes a byte at least, so a count past the rest of the file is an overrun and claims no memory.
+static uint16_t read_count(Bytes *bytes) {
+    uint16_t count = bytes_u2(bytes);
+    if (count <= bytes->left) return count;
+    bytes_take(bytes, count);
+    return 0;
+}
+
 static bool parse_constants(Parser *parser) {
     ClassFile *file = parser->file;
     Bytes *bytes = &parser->bytes;
-    file->constant_count = bytes_u2(bytes);
+    file->constant_count = read_count(bytes);
     file->constants = pool_new(parser->pool, file->constant_count, sizeof(Constant));
     for (unsigned i = 1; i < file->constant_count; i++) {
         Constant *constant = &file->constants[i];
@@ -116,7 +124,7 @@ static bool parse_code(Parser *parser, Member *method) {
 }
 
 static bool parse_members(Parser *parser, Member **members, uint16_t *count) {
-    *count = bytes_u2(&parser->bytes);
+    *count = read_count(&parser->bytes);
     *members = pool_new(parser->pool, *count, sizeof(Member));
     for (unsigned i = 0; i < *count; i++) {
         Member *member = &(*members)[i];
