@@ -1,21 +1,23 @@
-"""A short run of the fuzzers of dumps, indexes, budgets, baselines and scenarios, on seeded inputs. For a long one:
+"""A short run of the fuzzers of dumps, indexes, budgets, baselines, scenarios and class files, on seeded inputs.
+For a long one:
 
     CC=clang cmake -B build-fuzz -DHEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
-    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline fuzz_scenario
+    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline fuzz_scenario fuzz_class_file
     mkdir /tmp/dumps /tmp/edits && python3 tests/support/handmade.py /tmp/dumps
     build-fuzz/fuzz_hprof /tmp/dumps -artifact_prefix=/tmp/
     HEAPSIFT_FUZZ_DUMP=/tmp/dumps/shop-8-2.hprof build-fuzz/fuzz_index /tmp/edits -max_len=50 -artifact_prefix=/tmp/
 
 fuzz_budget and fuzz_baseline take the same variable, and a folder with a budget or a baseline to start from.
-fuzz_scenario takes a folder with a scenario.
+fuzz_scenario takes a folder with a scenario, and fuzz_class_file one with class files.
 """
 
 import os
 import random
 import re
+import struct
 import unittest
 
-from support import BUILD, FIXTURES, handmade, run, scratch
+from support import BUILD, FIXTURES, handmade, jdk, run, scratch
 
 
 def replay(fuzzer, inputs, **environment):
@@ -23,7 +25,7 @@ def replay(fuzzer, inputs, **environment):
     files = [folder / str(number) for number in range(len(inputs))]
     for file, contents in zip(files, inputs):
         file.write_bytes(contents)
-    run(BUILD / f"replay_{fuzzer}", *files, env={**os.environ, **environment})
+    return run(BUILD / f"replay_{fuzzer}", *files, env={**os.environ, **environment}).stdout
 
 
 def some_bytes(chance, count):
@@ -84,3 +86,23 @@ max_heap: 1GB
 budget: input
 expect: {verdict: [leak, overflow], area: heap, culprit: Shop.orders}"""
         replay("scenario", [scenario] + [with_pieces_moved(chance, scenario) for _ in range(300)])
+
+    def test_class_files(self):
+        def outcomes(inputs):
+            return set(replay("class_file", inputs, HEAPSIFT_FUZZ_OUTCOMES="1").split())
+
+        chance, classes, suite = random.Random(5), scratch(), FIXTURES / "vm/suite"
+        run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "--release", "17", "-XDstringConcat=inline", "-g",
+            "-d", classes, suite / "ControlFlow.java", suite / "Show.java", *FIXTURES.glob("vm/classic/*.java"))
+        seeds = [file.read_bytes() for file in sorted(classes.glob("*.class"))]
+        self.assertEqual(outcomes(seeds), {"verified"})
+        self.assertEqual(outcomes([seed[:chance.randrange(len(seed))] for seed in seeds]), {"ClassFormatError"})
+        inputs = []
+        for _ in range(2000):
+            contents = bytearray(chance.choice(seeds))
+            # Version 49 is verified by inference. The minor version says what other classes are like.
+            contents[4:8] = struct.pack(">HH", chance.choice([0, chance.randrange(16)]), chance.choice([49, 50, 52]))
+            for _ in range(chance.randrange(1, 3)):
+                contents[chance.randrange(len(contents))] = chance.choice([0, 1, 255, chance.randrange(256)])
+            inputs.append(contents)
+        self.assertLessEqual({"verified", "ClassFormatError", "VerifyError", "NoClassDefFoundError"}, outcomes(inputs))
