@@ -200,7 +200,7 @@ bool resources_thread_is_idle(Heap *heap, uint32_t thread) {
     return false;
 }
 
-// Pool threads have no frame of the application, so a pool's thread factory or name is the only lead.
+// An idle pool thread has no frame of the application, so the pool's own loop has to name it.
 static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
     const Thread *thread = &threads_stacks(heap)->threads.items[index];
     const Frame *frame = threads_telling_frame(heap, index, 0);
