@@ -48,6 +48,15 @@ static bool same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+int output_scratch_file(const char *folder) {
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0 || unlink(path) == 0) return descriptor;
+    close(descriptor);
+    return -1;
+}
+
 bool output_same_file(const char *path, const char *other) {
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && same_inode(&a, &b);

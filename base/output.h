@@ -36,5 +36,8 @@ void output_discard(Output *output);
 // For a reader of `path`: removes what a killed writer left, and does not wait for a live one.
 void output_clear_abandoned(const char *path);
 
+// A private file in that folder which has no name, and so goes when it is closed. -1, with errno, on failure.
+int output_scratch_file(const char *folder);
+
 // Whether both paths lead to one existing file, through links or not.
 bool output_same_file(const char *path, const char *other);

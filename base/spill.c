@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -127,10 +128,8 @@ _Noreturn static void give_up(int signal_number) {
 }
 
 void *spill_map(size_t bytes) {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", spill.folder);
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0 || unlink(path) != 0 || ftruncate(descriptor, (off_t)bytes) != 0) give_up(0);
+    int descriptor = output_scratch_file(spill.folder);
+    if (descriptor < 0 || ftruncate(descriptor, (off_t)bytes) != 0) give_up(0);
     char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
     if (mapping == MAP_FAILED) memory_exhausted(bytes);

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/nearest.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -231,10 +232,5 @@ const Command *command_named(const char *name, Error *error) {
 }
 
 bool command_lists_option(const Command *command, const Option *option) {
-    for (const char *name = command->options; *name; name += strspn(name, " ")) {
-        size_t length = strcspn(name, " ");
-        if (length == strlen(option->name) && strncmp(name, option->name, length) == 0) return true;
-        name += length;
-    }
-    return false;
+    return text_has_word(command->options, option->name);
 }

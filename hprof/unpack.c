@@ -1,5 +1,6 @@
 #include "hprof/unpack.h"
 
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/workers.h"
 #include "hprof/seek_table.h"
@@ -20,13 +21,9 @@ enum {
 };
 
 bool unpack_begin(HprofFile *file, const char *scratch_folder, Error *error) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", scratch_folder);
-    file->descriptor = mkostemp(path, O_CLOEXEC);
-    if (file->descriptor < 0)
-        return error_errno(error, "cannot unpack %s into %s", file->name, scratch_folder);
-    unlink(path);
-    return true;
+    file->descriptor = output_scratch_file(scratch_folder);
+    return file->descriptor >= 0 ||
+           error_errno(error, "cannot unpack %s into %s", file->name, scratch_folder);
 }
 
 static bool write_at(const HprofFile *file, const char *folder, const uint8_t *bytes, size_t size,
