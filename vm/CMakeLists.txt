@@ -2,9 +2,9 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 add_library(vm STATIC
-  classfile/descriptor.c classfile/format.c classfile/jimage.c classfile/opcodes.c classfile/parser.c
-  classfile/pool.c classfile/symbol.c
-  verify/instructions.c verify/types.c verify/verify.c
+  classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c classfile/opcodes.c
+  classfile/parser.c classfile/pool.c classfile/symbol.c
+  verify/instructions.c verify/locals.c verify/stack_map.c verify/types.c verify/verify.c
   runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
   runtime/handles.c runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/monitor.c
   runtime/object.c runtime/resolve.c runtime/scheduler.c runtime/strings.c runtime/thread.c

@@ -61,14 +61,6 @@ bool class_same_package(const Class *a, const Class *b) {
     return a == b;
 }
 
-Field *class_declared_field(const Class *class, Symbol name, Symbol descriptor) {
-    static Field field;
-    for (size_t i = 0; i < class->file.field_count; i++)
-        if (class->file.fields[i].name == name && class->file.fields[i].descriptor == descriptor)
-            return &field;
-    return NULL;
-}
-
 Field *class_find_field(const Class *class, Symbol name, Symbol descriptor) {
     static Field field;
     field = (Field){.owner = (Class *)class, .name = name, .descriptor = descriptor, .flags = ACC_PROTECTED};

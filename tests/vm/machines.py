@@ -33,7 +33,7 @@ def classes(folder):
     """The compiled programs of a folder of fixtures/."""
     target = scratch()
     run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *INTERNALS, "-d", target,
-        *(FIXTURES / folder).glob("*.java"))
+        "-sourcepath", FIXTURES / "vm/suite", *(FIXTURES / folder).glob("*.java"))
     return target
 
 

@@ -76,3 +76,16 @@ class DamagedClasses(unittest.TestCase):
         self.assertGreater(ours.count("VerifyError"), 50)
         self.assertGreater(ours.count("linked"), 50)
         self.assertEqual([pair for pair in enumerate(zip(ours, theirs)) if pair[1][0] == "linked" != pair[1][1]], [])
+
+
+class SwollenClasses(unittest.TestCase):
+    def outcomes(self, *arguments):
+        printed = vm("-Xmx64m", *INTERNALS, "-cp", classes("vm/memory"), "Swollen", *arguments).stdout
+        return [line.split(": ")[1] for line in printed.splitlines()]
+
+    def test_counts_that_multiply_cost_no_more_than_the_file(self):
+        self.assertEqual(self.outcomes(), ["null"] * 7 + ["7", "class A"])
+
+    def test_past_the_limits_they_are_refused(self):
+        errors = ["VerifyError", "VerifyError", "ClassFormatError", "StackOverflowError"]
+        self.assertEqual(self.outcomes("excessive"), [f"throws java.lang.{name}" for name in errors])

@@ -6,7 +6,7 @@
 #include "vm/classfile/pool.h"
 #include "vm/classfile/symbol.h"
 
-enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_PREVIEW_MINOR = 0xffff };
+enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_PREVIEW_MINOR = 0xffff, MAX_ARGUMENT_SLOTS = 255 };
 
 enum {
     ACC_PUBLIC = 0x1,
@@ -98,7 +98,9 @@ typedef struct {
     Constant *constants;
     const uint8_t *interfaces;
     Member *fields, *methods;
+    const Member **sorted_fields, **sorted_methods; // NULL if there are few.
     Bytes attributes;
+    size_t size;
 } ClassFile;
 
 // Why a class was refused: the simple name of a java.lang error, and its message.
@@ -116,6 +118,11 @@ bool refuse(Refusal *refusal, const char *exception, const char *format, ...)
 bool classfile_parse(ClassFile *file, Bytes bytes, const char *label, Pool *pool, Refusal *refusal);
 bool classfile_check_format(const ClassFile *file, Refusal *refusal);
 
+// A file can name one long text, deep stack or set of locals many times over in a few bytes each. So the
+// format check and the verifier count their effort, in small steps such as reading a character, and each
+// refuses a file at this limit.
+uint64_t classfile_effort_limit(const ClassFile *file);
+
 static inline ConstantTag classfile_tag(const ClassFile *file, unsigned index) {
     return index < file->constant_count ? file->constants[index].tag : 0;
 }
@@ -126,6 +133,10 @@ Symbol classfile_class_name(const ClassFile *file, unsigned index);
 Symbol classfile_member_name(const ClassFile *file, unsigned index);
 Symbol classfile_member_descriptor(const ClassFile *file, unsigned index);
 bool classfile_utf8_is(const ClassFile *file, unsigned index, const char *text);
+
+// A NULL descriptor matches any.
+const Member *classfile_field(const ClassFile *file, Symbol name, Symbol descriptor);
+const Member *classfile_method(const ClassFile *file, Symbol name, Symbol descriptor);
 
 // The body of the named attribute in a table that starts with its count.
 Bytes classfile_attribute(const ClassFile *file, Bytes attributes, const char *name);
@@ -138,6 +149,8 @@ Bytes classfile_bootstrap_method(const ClassFile *file, unsigned index);
 // Takes a whole table of attributes off `bytes`.
 Bytes classfile_take_attributes(Bytes *bytes);
 
+// The declared max_stack, or as much as the code could fill if that is less.
+unsigned bytecode_deepest_stack(const Bytecode *code);
 Handler bytecode_handler(const Bytecode *code, unsigned index);
 // The source line of an instruction, or -1.
 int bytecode_line(const ClassFile *file, const Bytecode *code, unsigned bci);

@@ -9,12 +9,13 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_DIMENSIONS = 255, MAX_ARGUMENT_SLOTS = 255 };
+enum { MAX_DIMENSIONS = 255 };
 
 typedef struct {
     const ClassFile *file;
     Refusal *refusal;
     unsigned code_length; // Of the method whose attributes are being checked.
+    uint64_t effort_left;
 } Checker;
 
 __attribute__((format(printf, 2, 3))) static bool illegal(const Checker *checker, const char *format, ...) {
@@ -25,6 +26,12 @@ __attribute__((format(printf, 2, 3))) static bool illegal(const Checker *checker
     va_end(arguments);
     return refuse(checker->refusal, "ClassFormatError", "%s in class file %s", problem.text,
                   checker->file->name);
+}
+
+// Pays for reading a text. If that is too much, the caller may fail for any reason.
+static bool may_read(Checker *checker, const char *text) {
+    checker->effort_left -= MIN(checker->effort_left, strlen(text));
+    return checker->effort_left;
 }
 
 // Each skip function returns the text after a legal item, or NULL.
@@ -74,13 +81,15 @@ static bool is_modified_utf8(const Constant *constant) {
     return true;
 }
 
-static bool check_field_signature(const Checker *checker, Symbol name, Symbol descriptor) {
+static bool check_field_signature(Checker *checker, Symbol name, Symbol descriptor) {
+    if (!may_read(checker, name) || !may_read(checker, descriptor)) return false;
     if (!*name || strpbrk(name, ".;[/")) return illegal(checker, "Illegal field name \"%s\"", name);
     return classfile_is_field_descriptor(descriptor) ||
            illegal(checker, "Field \"%s\" has illegal signature \"%s\"", name, descriptor);
 }
 
-static bool check_method_signature(const Checker *checker, Symbol name, Symbol descriptor) {
+static bool check_method_signature(Checker *checker, Symbol name, Symbol descriptor) {
+    if (!may_read(checker, name) || !may_read(checker, descriptor)) return false;
     bool special = strcmp(name, "<init>") == 0 || strcmp(name, "<clinit>") == 0;
     if (!special && (!*name || strpbrk(name, ".;[/<>")))
         return illegal(checker, "Illegal method name \"%s\"", name);
@@ -120,12 +129,13 @@ static bool has_sound_operands(const ClassFile *file, const Constant *constant, 
     }
 }
 
-static bool check_constant_text(const Checker *checker, unsigned index) {
+static bool check_constant_text(Checker *checker, unsigned index) {
     const ClassFile *file = checker->file;
     const Constant *constant = &file->constants[index];
     switch (constant->tag) {
     case CONSTANT_CLASS:
-        return classfile_is_class_name(classfile_class_name(file, index)) ||
+        return (may_read(checker, classfile_class_name(file, index)) &&
+                classfile_is_class_name(classfile_class_name(file, index))) ||
                illegal(checker, "Illegal class name \"%s\"", classfile_class_name(file, index));
     case CONSTANT_METHOD_TYPE:
         return check_method_signature(checker, "type", classfile_utf8(file, constant->first));
@@ -150,7 +160,7 @@ static bool check_constant_text(const Checker *checker, unsigned index) {
     }
 }
 
-static bool check_constants(const Checker *checker) {
+static bool check_constants(Checker *checker) {
     const ClassFile *file = checker->file;
     Bytes bootstrap = classfile_attribute(file, file->attributes, "BootstrapMethods");
     unsigned bootstrap_methods = bytes_u2(&bootstrap);
@@ -197,13 +207,15 @@ static bool are_class_flags(const ClassFile *file, unsigned flags) {
     return !(flags & ACC_ANNOTATION) && !(flags & ACC_FINAL && flags & ACC_ABSTRACT);
 }
 
-static bool is_item(const Checker *checker, char letter, unsigned index) {
+static bool is_item(Checker *checker, char letter, unsigned index) {
     const ClassFile *file = checker->file;
     ConstantTag tag = classfile_tag(file, index);
     if (letter < 'a' && index == 0) return true;
     switch (letter | 0x20) {
     case 'u': return tag == CONSTANT_UTF8;
-    case 'd': return tag == CONSTANT_UTF8 && classfile_is_field_descriptor(classfile_utf8(file, index));
+    case 'd':
+        return tag == CONSTANT_UTF8 && may_read(checker, classfile_utf8(file, index)) &&
+               classfile_is_field_descriptor(classfile_utf8(file, index));
     case 'c': return tag == CONSTANT_CLASS;
     case 't': return tag == CONSTANT_NAME_AND_TYPE;
     case 'h': return tag == CONSTANT_METHOD_HANDLE;
@@ -216,7 +228,7 @@ static bool is_item(const Checker *checker, char letter, unsigned index) {
     }
 }
 
-static bool has_shape(const Checker *checker, Bytes *body, const char *shape) {
+static bool has_shape(Checker *checker, Bytes *body, const char *shape) {
     for (; *shape; shape++) {
         if (*shape == '*' || *shape == '+') {
             for (unsigned count = *shape == '*' ? bytes_u2(body) : bytes_u1(body); count; count--)
@@ -231,7 +243,7 @@ static bool has_shape(const Checker *checker, Bytes *body, const char *shape) {
     return !body->overrun;
 }
 
-static bool check_attributes(const Checker *checker, Bytes table) {
+static bool check_attributes(Checker *checker, Bytes table) {
     const ClassFile *file = checker->file;
     unsigned seen = 0;
     for (unsigned count = bytes_u2(&table); count; count--) {
@@ -268,7 +280,7 @@ static ConstantTag constant_value_tag(Symbol descriptor) {
     }
 }
 
-static bool check_field(const Checker *checker, const Member *field) {
+static bool check_field(Checker *checker, const Member *field) {
     const ClassFile *file = checker->file;
     unsigned flags = field->flags;
     bool legal = file->flags & ACC_INTERFACE
@@ -300,7 +312,7 @@ static bool has_legal_modifiers(const ClassFile *file, const Member *method) {
     return has_one_visibility(flags) && !(flags & barred);
 }
 
-static bool check_method(const Checker *checker, const Member *method) {
+static bool check_method(Checker *checker, const Member *method) {
     if (!check_method_signature(checker, method->name, method->descriptor)) return false;
     if (!has_legal_modifiers(checker->file, method))
         return illegal(checker, "Method %s has illegal modifiers 0x%X", method->name, method->flags);
@@ -319,37 +331,35 @@ static bool check_method(const Checker *checker, const Member *method) {
             !is_item(checker, 'C', handler.catch_type))
             return illegal(checker, "Illegal exception table entry");
     }
-    Checker within = {checker->file, checker->refusal, code->length};
-    return check_attributes(&within, method->attributes) && check_attributes(&within, code->attributes);
-}
-
-static int compare_members(const void *left, const void *right) {
-    const Member *a = *(const Member *const *)left, *b = *(const Member *const *)right;
-    return a->name != b->name ? COMPARE((uintptr_t)a->name, (uintptr_t)b->name)
-                              : COMPARE((uintptr_t)a->descriptor, (uintptr_t)b->descriptor);
-}
-
-static bool check_members(const Checker *checker, const Member *members, size_t count,
-                          bool (*check)(const Checker *, const Member *)) {
-    ARRAY(const Member *) sorted = {0};
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&sorted, &members[i]);
-    ARRAY_SORT(&sorted, compare_members);
-    bool legal = true;
-    for (size_t i = 0; legal && i < count; i++) {
-        legal = check(checker, &members[i]);
-        if (legal && i && compare_members(&sorted.items[i - 1], &sorted.items[i]) == 0)
-            legal = illegal(checker, "Duplicate member name \"%s\" with signature \"%s\"",
-                            sorted.items[i]->name, sorted.items[i]->descriptor);
-    }
-    free(sorted.items);
+    checker->code_length = code->length;
+    bool legal = check_attributes(checker, method->attributes) && check_attributes(checker, code->attributes);
+    checker->code_length = 0;
     return legal;
+}
+
+static bool is_unique(Checker *checker, const Member *member, const Member *found) {
+    return member == found || illegal(checker, "Duplicate member name \"%s\" with signature \"%s\"",
+                                      member->name, member->descriptor);
+}
+
+static bool check_members(Checker *checker) {
+    const ClassFile *file = checker->file;
+    for (const Member *field = file->fields; field < file->fields + file->field_count; field++)
+        if (!check_field(checker, field) ||
+            !is_unique(checker, field, classfile_field(file, field->name, field->descriptor)))
+            return false;
+    for (const Member *method = file->methods; method < file->methods + file->method_count; method++)
+        if (!check_method(checker, method) ||
+            !is_unique(checker, method, classfile_method(file, method->name, method->descriptor)))
+            return false;
+    return true;
 }
 
 static bool is_plain_class(const ClassFile *file, unsigned index) {
     return classfile_tag(file, index) == CONSTANT_CLASS && *classfile_class_name(file, index) != '[';
 }
 
-static bool check_header(const Checker *checker) {
+static bool check_header(Checker *checker) {
     const ClassFile *file = checker->file;
     unsigned flags = file->flags;
     if (!are_class_flags(file, flags & ~ACC_MODULE))
@@ -360,16 +370,22 @@ static bool check_header(const Checker *checker) {
     if (flags & ACC_INTERFACE &&
         strcmp(classfile_class_name(file, file->super_class), "java/lang/Object") != 0)
         return illegal(checker, "Interfaces must have java.lang.Object as superclass");
-    for (size_t i = 0; i < file->interface_count; i++)
-        if (!is_plain_class(file, be16(file->interfaces + 2 * i)))
-            return illegal(checker, "Bad interface name");
-    return true;
+    Map names = {0};
+    bool legal = true;
+    for (size_t i = 0; legal && i < file->interface_count; i++) {
+        unsigned index = be16(file->interfaces + 2 * i);
+        legal = is_plain_class(file, index) &&
+                map_add(&names, (uintptr_t)classfile_class_name(file, index), 1) == 1;
+    }
+    map_destroy(&names);
+    return legal || illegal(checker, "Bad or duplicate interface name");
 }
 
 bool classfile_check_format(const ClassFile *file, Refusal *refusal) {
-    Checker checker = {.file = file, .refusal = refusal};
-    return check_constants(&checker) && check_header(&checker) &&
-           check_members(&checker, file->fields, file->field_count, check_field) &&
-           check_members(&checker, file->methods, file->method_count, check_method) &&
-           check_attributes(&checker, file->attributes);
+    Checker checker = {.file = file, .refusal = refusal, .effort_left = classfile_effort_limit(file)};
+    if (check_constants(&checker) && check_header(&checker) && check_members(&checker) &&
+        check_attributes(&checker, file->attributes))
+        return true;
+    if (!checker.effort_left) illegal(&checker, "Too many uses of long names");
+    return false;
 }

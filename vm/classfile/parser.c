@@ -1,8 +1,12 @@
 #include "vm/classfile/classfile.h"
 
+#include "base/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+enum { FEW_MEMBERS = 64 };
 
 typedef struct {
     ClassFile *file;
@@ -142,6 +146,20 @@ static bool parse_members(Parser *parser, Member **members, uint16_t *count) {
     return true;
 }
 
+static int compare_members(const void *left, const void *right) {
+    const Member *a = *(const Member *const *)left, *b = *(const Member *const *)right;
+    return a->name != b->name ? COMPARE((uintptr_t)a->name, (uintptr_t)b->name)
+                              : COMPARE((uintptr_t)a->descriptor, (uintptr_t)b->descriptor);
+}
+
+static const Member **sort_members(Pool *pool, const Member *members, size_t count) {
+    if (count <= FEW_MEMBERS) return NULL;
+    const Member **sorted = pool_new(pool, count, sizeof(Member *));
+    for (size_t i = 0; i < count; i++) sorted[i] = &members[i];
+    qsort(sorted, count, sizeof(Member *), compare_members);
+    return sorted;
+}
+
 bool classfile_parse(ClassFile *file, Bytes bytes, const char *label, Pool *pool, Refusal *refusal) {
     Parser parser = {file, bytes, label, pool, refusal};
     if (!parse_version(&parser) || !parse_constants(&parser)) return false;
@@ -157,10 +175,39 @@ bool classfile_parse(ClassFile *file, Bytes bytes, const char *label, Pool *pool
     if (!parse_members(&parser, &file->fields, &file->field_count) ||
         !parse_members(&parser, &file->methods, &file->method_count))
         return false;
+    file->sorted_fields = sort_members(pool, file->fields, file->field_count);
+    file->sorted_methods = sort_members(pool, file->methods, file->method_count);
+    file->size = bytes.left;
     file->attributes = classfile_take_attributes(&parser.bytes);
     if (parser.bytes.overrun) return malformed(&parser, "", 0);
     return !parser.bytes.left ||
            refuse(refusal, "ClassFormatError", "Extra bytes at the end of class file %s", label);
+}
+
+uint64_t classfile_effort_limit(const ClassFile *file) {
+    enum { EFFORT_PER_BYTE = 512, LEAST_SIZE = 16 << 10 };
+    return (uint64_t)EFFORT_PER_BYTE * MAX(file->size, LEAST_SIZE);
+}
+
+static const Member *find_member(const Member *members, const Member **sorted, size_t count, Symbol name,
+                                 Symbol descriptor) {
+    if (sorted && descriptor) {
+        const Member *key = &(Member){.name = name, .descriptor = descriptor};
+        const Member *const *found = bsearch(&key, sorted, count, sizeof(Member *), compare_members);
+        return found ? *found : NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (members[i].name == name && (!descriptor || members[i].descriptor == descriptor))
+            return &members[i];
+    return NULL;
+}
+
+const Member *classfile_field(const ClassFile *file, Symbol name, Symbol descriptor) {
+    return find_member(file->fields, file->sorted_fields, file->field_count, name, descriptor);
+}
+
+const Member *classfile_method(const ClassFile *file, Symbol name, Symbol descriptor) {
+    return find_member(file->methods, file->sorted_methods, file->method_count, name, descriptor);
 }
 
 Symbol classfile_utf8(const ClassFile *file, unsigned index) {
@@ -238,6 +285,11 @@ Bytes classfile_bootstrap_method(const ClassFile *file, unsigned index) {
         bytes_take(&body, (size_t)bytes_u2(&body) * 2);
     }
     return body;
+}
+
+// No byte of the code or of a stack map frame adds more than two slots.
+unsigned bytecode_deepest_stack(const Bytecode *code) {
+    return (unsigned)MIN(code->max_stack, 2 * (code->length + code->attributes.left));
 }
 
 Handler bytecode_handler(const Bytecode *code, unsigned index) {

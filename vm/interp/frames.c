@@ -2,34 +2,71 @@
 // it, used or not, as in HotSpot's interpreter.
 #include "vm/interp/steps.h"
 
-#include <string.h>
+#include "vm/classfile/flow.h"
 
-enum { MAX_ARGUMENT_SLOTS = 256 };
+#include <string.h>
 
 unsigned frame_bci(const Frame *frame) {
     ptrdiff_t step = frame_step(frame);
     return step < 0 ? 0 : frame->method->code->bcis[step];
 }
 
-static void slot_map_set(uint8_t *map, size_t slot, bool value) {
-    map[slot / 8] = (uint8_t)((map[slot / 8] & ~(1 << slot % 8)) | value << slot % 8);
+static bool map_has_bit(const uint8_t *map, size_t bit) {
+    return map[bit / 8] >> bit % 8 & 1;
 }
 
-void method_map_arguments(const Method *method, uint8_t *map) {
-    size_t slot = 0;
-    if (!(method->flags & ACC_STATIC)) slot_map_set(map, slot++, true);
+static void map_set_bit(uint8_t *map, size_t bit, bool value) {
+    map[bit / 8] = (uint8_t)((map[bit / 8] & ~(1 << bit % 8)) | value << bit % 8);
+}
+
+unsigned method_reference_arguments(const Method *method, uint16_t slots[MAX_CALL_SLOTS]) {
+    unsigned count = 0, slot = 0;
+    if (!(method->flags & ACC_STATIC)) slots[count++] = (uint16_t)slot++;
     FOR_EACH_PARAMETER (parameter, method->descriptor) {
-        slot_map_set(map, slot, descriptor_type(parameter) == 'L');
+        if (descriptor_type(parameter) == 'L') slots[count++] = (uint16_t)slot;
         slot += type_slots(*parameter);
     }
+    return count;
+}
+
+static int compare_locals(const void *a, const void *b) {
+    return COMPARE(*(const uint16_t *)a, *(const uint16_t *)b);
+}
+
+ReferenceLocals method_reference_locals(const Method *method) {
+    const Bytecode *bytecode = &method->member->code;
+    uint16_t *locals = memory_new(MAX_CALL_SLOTS + bytecode->length, sizeof *locals);
+    uint32_t found = method_reference_arguments(method, locals), count = 0;
+    for (Instruction at = {0}; at.next < bytecode->length;) {
+        instruction_decode(bytecode, at.next, &at);
+        // Code that cannot be reached may name any local.
+        if (at.opcode == OP_ASTORE && at.index < bytecode->max_locals) locals[found++] = (uint16_t)at.index;
+    }
+    qsort(locals, found, sizeof *locals, compare_locals);
+    for (uint32_t i = 0; i < found; i++)
+        if (!count || locals[i] != locals[count - 1]) locals[count++] = locals[i];
+    ReferenceLocals result = {pool_copy(&method->owner->pool, locals, count, sizeof *locals), count};
+    free(locals);
+    return result;
+}
+
+static size_t local_map_bytes(ReferenceLocals locals) {
+    return locals.count / 8 + 1;
 }
 
 typedef struct {
+    ReferenceLocals locals;
     size_t map_bytes;
     uint8_t *maps; // For each bytecode index.
     bool *reached;
-    ARRAY(unsigned) pending;
+    Worklist pending;
 } Flow;
+
+static void note_store(const Flow *flow, uint8_t *map, unsigned local, bool reference) {
+    const uint16_t *found = bsearch(&(uint16_t){(uint16_t)local}, flow->locals.indexes, flow->locals.count,
+                                    sizeof *found, compare_locals);
+    if (found) map_set_bit(map, (size_t)(found - flow->locals.indexes), reference);
+}
 
 static void flow_into(Flow *flow, unsigned bci, const uint8_t *map) {
     uint8_t *known_map = flow->maps + bci * flow->map_bytes;
@@ -40,44 +77,50 @@ static void flow_into(Flow *flow, unsigned bci, const uint8_t *map) {
         known_map[i] &= map[i];
     }
     flow->reached[bci] = true;
-    if (changed) ARRAY_PUSH(&flow->pending, bci);
+    if (changed) worklist_add(&flow->pending, bci);
 }
 
-static size_t local_map_bytes(const Method *method) {
-    return method->member->code.max_locals / 8U + 1;
-}
-
-static const uint8_t *map_locals(const Method *method) {
+static void follow_stores(Flow *flow, const Method *method) {
     const Bytecode *bytecode = &method->member->code;
-    size_t bytes = local_map_bytes(method);
-    Flow flow = {.map_bytes = bytes,
-                 .maps = memory_new(bytecode->length, bytes),
-                 .reached = memory_new(bytecode->length, sizeof(bool))};
-    uint8_t *map = memory_new(bytes, 1);
-    method_map_arguments(method, map);
-    for (flow_into(&flow, 0, map); flow.pending.count;) {
+    Coverage coverage = coverage_create(bytecode);
+    uint8_t *map = memory_new(flow->map_bytes, 1);
+    uint16_t arguments[MAX_CALL_SLOTS];
+    for (unsigned i = method_reference_arguments(method, arguments); i--;)
+        note_store(flow, map, arguments[i], true);
+    for (flow_into(flow, 0, map); flow->pending.count;) {
         Instruction at;
-        instruction_decode(bytecode, flow.pending.items[--flow.pending.count], &at);
-        memcpy(map, flow.maps + at.bci * bytes, bytes);
-        for (unsigned i = 0; i < bytecode->handler_count; i++) {
-            Handler handler = bytecode_handler(bytecode, i);
-            if (at.bci >= handler.start && at.bci < handler.end) flow_into(&flow, handler.target, map);
-        }
+        instruction_decode(bytecode, worklist_take(&flow->pending), &at);
+        memcpy(map, flow->maps + at.bci * flow->map_bytes, flow->map_bytes);
+        for (size_t i = coverage_find(&coverage, at.bci); i--;)
+            flow_into(flow, coverage.found.items[i].target, map);
         for (unsigned i = 0; opcode_is_store(at.opcode) && i < type_slots(*OPCODE_INFO[at.opcode].pops); i++)
-            slot_map_set(map, at.index + i, at.opcode == OP_ASTORE);
+            note_store(flow, map, at.index + i, at.opcode == OP_ASTORE);
         for (unsigned i = instruction_target_count(&at); i--;)
-            flow_into(&flow, (unsigned)instruction_target(&at, i), map);
-        if (instruction_continues(&at)) flow_into(&flow, at.next, map);
+            flow_into(flow, (unsigned)instruction_target(&at, i), map);
+        if (instruction_continues(&at)) flow_into(flow, at.next, map);
     }
-    const Code *code = method->code;
+    free(map);
+    coverage_destroy(&coverage);
+}
+
+static void map_locals(const Method *method) {
+    const Bytecode *bytecode = &method->member->code;
+    Code *code = method->code;
+    code->reference_locals = method_reference_locals(method);
+    size_t bytes = local_map_bytes(code->reference_locals);
+    Flow flow = {.locals = code->reference_locals,
+                 .map_bytes = bytes,
+                 .maps = memory_new(bytecode->length, bytes),
+                 .reached = memory_new(bytecode->length, sizeof(bool)),
+                 .pending = worklist_create(bytecode)};
+    follow_stores(&flow, method);
     uint8_t *maps = pool_new(&method->owner->pool, code->step_count, bytes);
     for (size_t i = 0; i < code->step_count; i++)
         memcpy(maps + i * bytes, flow.maps + code->bcis[i] * bytes, bytes);
-    free(map);
+    code->local_maps = maps;
     free(flow.maps);
     free(flow.reached);
-    free(flow.pending.items);
-    return maps;
+    worklist_destroy(&flow.pending);
 }
 
 typedef struct {
@@ -87,34 +130,39 @@ typedef struct {
     void *context;
 } Scan;
 
-// A NULL map stands for all of them.
-static void scan_slots(const Scan *scan, size_t first, size_t count, const uint8_t *map) {
-    Value *slots = scan->frame->slots + first;
-    for (size_t i = 0; i < count && slots + i < scan->limit; i++)
-        if ((!map || slot_map_has(map, i)) && slots[i].ref && !(slots[i].j & 1))
-            scan->visit(&slots[i].ref, scan->frame, scan->context);
+static void scan_slot(const Scan *scan, size_t index) {
+    Value *slot = scan->frame->slots + index;
+    if (slot < scan->limit && slot->ref && !(slot->j & 1))
+        scan->visit(&slot->ref, scan->frame, scan->context);
+}
+
+static void scan_locals(const Scan *scan, const Method *method, size_t step) {
+    const Code *code = method->code;
+    if (!code->has_subroutines && !code->local_maps) map_locals(method);
+    ReferenceLocals locals = code->reference_locals;
+    for (uint32_t i = 0; i < locals.count; i++) {
+        if (code->has_subroutines)
+            scan_slot(scan, method->member->code.max_locals + locals.indexes[i]);
+        else if (map_has_bit(code->local_maps + step * local_map_bytes(locals), i))
+            scan_slot(scan, locals.indexes[i]);
+    }
 }
 
 static void scan_frame(const Scan *scan) {
-    Method *method = scan->frame->method;
+    const Method *method = scan->frame->method;
     ptrdiff_t step = frame_step(scan->frame);
-    Code *code = step < 0 ? NULL : method->code;
+    const Code *code = step < 0 ? NULL : method->code;
     if (!code || (step == 0 && code->has_subroutines)) {
-        uint8_t map[MAX_ARGUMENT_SLOTS / 8 + 1] = {0};
-        method_map_arguments(method, map);
-        scan_slots(scan, 0, method->argument_slots, map);
+        uint16_t arguments[MAX_CALL_SLOTS];
+        for (unsigned i = 0, count = method_reference_arguments(method, arguments); i < count; i++)
+            scan_slot(scan, arguments[i]);
         return;
     }
-    const Bytecode *bytecode = &method->member->code;
-    if (code->has_subroutines) {
-        scan_slots(scan, bytecode->max_locals, bytecode->max_locals, NULL);
-    } else {
-        if (!code->local_maps) code->local_maps = map_locals(method);
-        scan_slots(scan, 0, bytecode->max_locals, code->local_maps + (size_t)step * local_map_bytes(method));
-    }
-    if (method->flags & ACC_SYNCHRONIZED && step > 0) scan_slots(scan, code->stack_base - 1, 1, NULL);
-    scan_slots(scan, code->stack_base, bytecode->max_stack,
-               code->stack_maps + (size_t)step * code->stack_map_bytes);
+    scan_locals(scan, method, (size_t)step);
+    if (method->flags & ACC_SYNCHRONIZED && step > 0) scan_slot(scan, code->stack_base - 1);
+    const uint32_t *start = &code->stack_map_starts[step];
+    for (size_t i = 0; i < (size_t)(start[1] - start[0]) * 8; i++)
+        if (map_has_bit(code->stack_maps + *start, i)) scan_slot(scan, code->stack_base + i);
 }
 
 void frames_visit(const Thread *thread, FrameVisitor *visit, void *context) {

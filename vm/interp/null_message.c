@@ -2,9 +2,13 @@
 // It comes from tracing each stack slot back to the instruction that produced its value.
 #include "vm/interp/steps.h"
 
+#include "vm/classfile/flow.h"
+
 #include <string.h>
 
 enum { UNKNOWN = UINT16_MAX, MAX_DETAIL = 5, TRACKED_LOCALS = 64 };
+// Stacks that are deep for long would take more than the message is worth, so it then names no source.
+enum { TRACKED_SLOTS_PER_BYTE = 128 };
 
 // The stack before one instruction: for each slot, the bytecode index of its producer.
 typedef struct {
@@ -18,7 +22,8 @@ typedef struct {
     const Bytecode *code;
     const ClassFile *file;
     State *states;
-    ARRAY(unsigned) pending;
+    size_t tracked_slots;
+    Worklist pending;
     Name text;
 } Tracer;
 
@@ -29,12 +34,13 @@ static void flow_into(Tracer *tracer, unsigned bci, const State *from) {
         state->sources = memcpy(memory_new(from->depth + 1, sizeof(uint16_t)), from->sources,
                                 from->depth * sizeof(uint16_t));
         state->depth = from->depth;
+        tracer->tracked_slots += from->depth;
     }
     state->written_locals |= from->written_locals;
     for (unsigned i = 0; i < MIN(state->depth, from->depth); i++)
         if (state->sources[i] != from->sources[i] && state->sources[i] != UNKNOWN)
             state->sources[i] = UNKNOWN, changed = true;
-    if (changed) ARRAY_PUSH(&tracer->pending, bci);
+    if (changed) worklist_add(&tracer->pending, bci);
 }
 
 static unsigned slots_popped(const Tracer *tracer, const Instruction *at) {
@@ -85,17 +91,18 @@ static void simulate(const Tracer *tracer, const Instruction *at, State *state) 
         state->written_locals |= (uint64_t)1 << at->index;
 }
 
-static void trace(Tracer *tracer) {
-    State state = {.sources = memory_new(tracer->code->max_stack + (size_t)SCRATCH_SLOTS, sizeof(uint16_t))};
-    for (flow_into(tracer, 0, &state); tracer->pending.count;) {
+static bool trace(Tracer *tracer) {
+    const Bytecode *code = tracer->code;
+    size_t most_slots = (size_t)code->length * TRACKED_SLOTS_PER_BYTE;
+    State state = {.sources = memory_new(bytecode_deepest_stack(code) + SCRATCH_SLOTS, sizeof(uint16_t))};
+    Coverage coverage = coverage_create(code);
+    tracer->pending = worklist_create(code);
+    for (flow_into(tracer, 0, &state); tracer->pending.count && tracer->tracked_slots <= most_slots;) {
         Instruction at;
-        instruction_decode(tracer->code, tracer->pending.items[--tracer->pending.count], &at);
+        instruction_decode(code, worklist_take(&tracer->pending), &at);
         const State *before = &tracer->states[at.bci];
-        for (unsigned i = 0; i < tracer->code->handler_count; i++) {
-            Handler handler = bytecode_handler(tracer->code, i);
-            if (at.bci >= handler.start && at.bci < handler.end)
-                flow_into(tracer, handler.target, &(State){&(uint16_t){UNKNOWN}, 1, 0});
-        }
+        for (size_t i = coverage_find(&coverage, at.bci); i--;)
+            flow_into(tracer, coverage.found.items[i].target, &(State){&(uint16_t){UNKNOWN}, 1, 0});
         memcpy(state.sources, before->sources, before->depth * sizeof(uint16_t));
         state.depth = before->depth;
         state.written_locals = before->written_locals;
@@ -105,6 +112,9 @@ static void trace(Tracer *tracer) {
         if (instruction_continues(&at) && at.opcode != OP_JSR) flow_into(tracer, at.next, &state);
     }
     free(state.sources);
+    worklist_destroy(&tracer->pending);
+    coverage_destroy(&coverage);
+    return tracer->tracked_slots <= most_slots;
 }
 
 // Object and String go without their package.
@@ -224,15 +234,14 @@ bool interp_explain_null(const Method *method, unsigned bci, Name *message) {
     if (!tracer.code->bytes || !instruction_decode(tracer.code, bci, &at) || !print_action(&tracer, &at))
         return false;
     tracer.states = memory_new(tracer.code->length, sizeof(State));
-    trace(&tracer);
+    bool traced = trace(&tracer);
     *message = tracer.text;
     unsigned below = slots_popped(&tracer, &at) - 1;
     tracer.text = (Name){""};
-    if (print_source(&tracer, bci, below, MAX_DETAIL) && find_source(&tracer, bci, below, &source))
+    if (traced && print_source(&tracer, bci, below, MAX_DETAIL) && find_source(&tracer, bci, below, &source))
         name_append(message, " because %s\"%s\" is null",
                     opcode_is_invoke(source.opcode) ? "the return value of " : "", tracer.text.text);
     for (unsigned i = 0; i < tracer.code->length; i++) free(tracer.states[i].sources);
     free(tracer.states);
-    free(tracer.pending.items);
     return true;
 }

@@ -82,17 +82,29 @@ typedef struct {
     } cases[]; // By rising key, and then the default.
 } SwitchTable;
 
+// The locals that hold a reference anywhere in a method, in rising order.
+typedef struct {
+    const uint16_t *indexes;
+    uint32_t count;
+} ReferenceLocals;
+
 struct Code {
     Step *steps;
-    uint32_t step_count, stack_base, stack_map_bytes;
+    uint32_t step_count, stack_base;
     bool has_subroutines;
     const uint16_t *bcis;          // For each step.
-    const uint8_t *stack_maps;     // For each step, the stack slots that hold references before it runs.
-    const uint8_t *local_maps;     // The same for the locals, worked out when a collection first needs it.
     const uint32_t *handler_steps; // For each entry of the exception table.
+    // For each step, a bit for each stack slot: whether it holds a reference before the step runs.
+    const uint8_t *stack_maps;
+    const uint32_t *stack_map_starts; // For each step, and then the end.
+    // The same for the reference locals, worked out when a collection first needs it.
+    const uint8_t *local_maps;
+    ReferenceLocals reference_locals;
 };
 
 enum { SCRATCH_SLOTS = 3 };
+// A call of a method handle adds the receiver to what its descriptor names.
+enum { MAX_CALL_SLOTS = MAX_ARGUMENT_SLOTS + 1 };
 
 // The address of each kind's code in the interpreter.
 extern const void *const *step_handlers;
@@ -117,9 +129,6 @@ Method *link_to_target(Thread *thread, const Frame *frame);
 Intrinsic *intrinsic_find(const Method *method);
 bool throw_class_cast(Thread *thread, const Class *actual, const Class *wanted);
 
-static inline bool slot_map_has(const uint8_t *map, size_t slot) {
-    return map[slot / 8] >> slot % 8 & 1;
-}
-
-// Sets the bits of the argument slots that hold references.
-void method_map_arguments(const Method *method, uint8_t *map);
+// Lists the argument slots that hold references, in rising order, and returns their number.
+unsigned method_reference_arguments(const Method *method, uint16_t slots[MAX_CALL_SLOTS]);
+ReferenceLocals method_reference_locals(const Method *method);

@@ -3,6 +3,7 @@
 // every entry is in its own slot.
 #include "vm/interp/steps.h"
 
+#include "vm/classfile/flow.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/options.h"
@@ -18,7 +19,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    bool is_target, reached, translated;
+    bool is_target, catches, reached, translated;
     uint16_t depth;
     uint32_t step, references; // The second is an index into Translator.label_references.
 } Label;
@@ -27,6 +28,7 @@ typedef struct {
     Step step;
     StepKind kind;
     uint16_t bci;
+    uint32_t stack_map;
 } Draft;
 
 typedef struct {
@@ -40,6 +42,8 @@ typedef struct {
     Label *labels;                // For each bytecode index.
     ARRAY(bool) label_references;
     ARRAY(uint16_t) pending;
+    Coverage coverage;
+    ARRAY(uint16_t) handlers; // The targets of those that cover translated code, still to be reached.
     ARRAY(uint16_t) return_addresses;
     ARRAY(Draft) drafts;
     ARRAY(uint8_t) stack_maps;
@@ -63,9 +67,9 @@ static bool is_in_place(const Translator *t, const Entry *entry) {
 }
 
 static void emit(Translator *t, StepKind kind, Step step) {
-    ARRAY_PUSH(&t->drafts, (Draft){step, kind, (uint16_t)t->at.bci});
     size_t map = t->stack_maps.count;
-    for (unsigned i = 0; i < t->code.stack_map_bytes; i++) ARRAY_PUSH(&t->stack_maps, 0);
+    ARRAY_PUSH(&t->drafts, (Draft){step, kind, (uint16_t)t->at.bci, (uint32_t)map});
+    for (unsigned i = 0; i < t->depth_before; i += 8) ARRAY_PUSH(&t->stack_maps, 0);
     for (unsigned i = 0; i < t->depth_before; i++)
         if (t->stack[i].reference && is_in_place(t, &t->stack[i]))
             t->stack_maps.items[map + i / 8] |= 1 << i % 8;
@@ -417,11 +421,21 @@ static void enter_label(Translator *t, Label *label) {
                               .slot = own_slot(t, &t->stack[i])};
 }
 
+// A handler that only dead code could reach was never verified, and is left out.
+static void note_handlers(Translator *t) {
+    for (size_t i = coverage_find(&t->coverage, t->at.bci); i--;) {
+        uint16_t target = t->coverage.found.items[i].target;
+        if (!t->labels[target].catches) ARRAY_PUSH(&t->handlers, target);
+        t->labels[target].catches = true;
+    }
+}
+
 // Translates from a target until control leaves or meets code that is translated already.
 static void translate_run(Translator *t, unsigned bci) {
     for (enter_label(t, &t->labels[bci]);; bci = t->at.next) {
         instruction_decode(t->bytecode, bci, &t->at);
         t->labels[bci].translated = true;
+        note_handlers(t);
         t->depth_before = t->depth;
         translate_instruction(t);
         if (!instruction_continues(&t->at) || t->at.opcode == OP_JSR) return;
@@ -440,15 +454,11 @@ static void translate_run(Translator *t, unsigned bci) {
     }
 }
 
-// A handler that only dead code could reach was never verified, and is left out.
+// They come after the code that they cover, which keeps the usual way together.
 static void reach_handlers(Translator *t) {
     t->stack[0].reference = true;
     t->depth = 1;
-    for (unsigned i = 0; i < t->bytecode->handler_count; i++) {
-        Handler handler = bytecode_handler(t->bytecode, i);
-        for (unsigned bci = handler.start; bci < handler.end && !t->labels[handler.target].reached; bci++)
-            if (t->labels[bci].translated) reach(t, handler.target);
-    }
+    while (t->handlers.count) reach(t, t->handlers.items[--t->handlers.count]);
 }
 
 static void find_targets(Translator *t) {
@@ -467,13 +477,16 @@ static void find_targets(Translator *t) {
 // A local may hold a reference on one way into a subroutine and a number on another, so no map could describe
 // it there. Such a method keeps its references in a set of slots of their own, which are always scanned.
 static void separate_references(Translator *t) {
-    uint16_t count = t->bytecode->max_locals;
-    uint8_t *is_reference = memory_new(count / 8 + 1, 1);
-    method_map_arguments(t->method, is_reference);
-    for (uint16_t i = 0; i < count; i++)
-        emit_copy(t, count + i,
-                  (Entry){.kind = slot_map_has(is_reference, i) ? IN_SLOT : IS_CONSTANT, .slot = i});
-    free(is_reference);
+    ReferenceLocals locals = t->code.reference_locals = method_reference_locals(t->method);
+    uint16_t arguments[MAX_CALL_SLOTS];
+    unsigned argument_count = method_reference_arguments(t->method, arguments), next = 0;
+    for (uint32_t i = 0; i < locals.count; i++) {
+        uint16_t local = locals.indexes[i];
+        bool argument = next < argument_count && arguments[next] == local;
+        next += argument;
+        emit_copy(t, t->bytecode->max_locals + local,
+                  (Entry){.kind = argument ? IN_SLOT : IS_CONSTANT, .slot = local});
+    }
 }
 
 static void place_jump(const Translator *t, size_t from, int32_t *jump) {
@@ -486,12 +499,15 @@ static Code *assemble(Translator *t) {
     code->step_count = (uint32_t)t->drafts.count;
     code->steps = pool_new(pool, code->step_count, sizeof(Step));
     uint16_t *bcis = pool_new(pool, code->step_count, sizeof *bcis);
+    uint32_t *starts = pool_new(pool, code->step_count + 1, sizeof *starts);
+    starts[code->step_count] = (uint32_t)t->stack_maps.count;
     for (size_t i = 0; i < code->step_count; i++) {
         StepKind kind = t->drafts.items[i].kind;
         Step *step = &code->steps[i];
         *step = t->drafts.items[i].step;
         step->handler = step_handlers[kind];
         bcis[i] = t->drafts.items[i].bci;
+        starts[i] = t->drafts.items[i].stack_map;
         if (kind == STEP_GOTO || kind == STEP_ADD_GOTO || (kind >= STEP_IF_EQ && kind <= STEP_IF_LE_K))
             place_jump(t, i, &step->jump);
         SwitchTable *table = kind == STEP_TABLE_SWITCH || kind == STEP_LOOKUP_SWITCH ? step->pointer : NULL;
@@ -502,6 +518,7 @@ static Code *assemble(Translator *t) {
     for (unsigned i = 0; i < t->bytecode->handler_count; i++)
         handler_steps[i] = t->labels[bytecode_handler(t->bytecode, i).target].step;
     code->bcis = bcis;
+    code->stack_map_starts = starts;
     code->handler_steps = handler_steps;
     code->stack_maps = pool_copy(pool, t->stack_maps.items, t->stack_maps.count, 1);
     return code;
@@ -510,13 +527,13 @@ static Code *assemble(Translator *t) {
 static Code *translate_method(Method *method) {
     const Bytecode *bytecode = &method->member->code;
     Translator t = {.method = method, .bytecode = bytecode, .file = &method->owner->file};
-    t.stack = memory_new(bytecode->max_stack + (size_t)SCRATCH_SLOTS, sizeof *t.stack);
+    t.stack = memory_new(bytecode_deepest_stack(bytecode) + SCRATCH_SLOTS, sizeof *t.stack);
+    t.coverage = coverage_create(bytecode);
     t.labels = memory_new(bytecode->length + 1, sizeof *t.labels);
     find_targets(&t);
     t.at.bci = 0;
     bool locks = method->flags & ACC_SYNCHRONIZED;
     t.code.stack_base = bytecode->max_locals * (1U + t.code.has_subroutines) + locks;
-    t.code.stack_map_bytes = (bytecode->max_stack + 7U) / 8;
     if (locks) emit(&t, STEP_LOCK, (Step){.a = (uint16_t)(t.code.stack_base - 1)});
     if (t.code.has_subroutines) separate_references(&t);
     for (reach(&t, 0); t.pending.count; reach_handlers(&t))
@@ -525,14 +542,11 @@ static Code *translate_method(Method *method) {
             if (!t.labels[bci].translated) translate_run(&t, bci);
         }
     Code *code = assemble(&t);
-    void *scratch[] = {t.stack,
-                       t.labels,
-                       t.label_references.items,
-                       t.pending.items,
-                       t.return_addresses.items,
-                       t.drafts.items,
-                       t.stack_maps.items};
+    void *scratch[] = {t.stack,         t.labels,          t.label_references.items,
+                       t.pending.items, t.handlers.items,  t.return_addresses.items,
+                       t.drafts.items,  t.stack_maps.items};
     for (size_t i = 0; i < COUNT_OF(scratch); i++) free(scratch[i]);
+    coverage_destroy(&t.coverage);
     return code;
 }
 

@@ -13,13 +13,18 @@ static bool lists(Class *const *classes, size_t count, const Class *wanted) {
 
 void class_prepare_supertypes(Class *class) {
     ARRAY(Class *) all = {0};
+    Map seen = {0};
     size_t declared = class->interface_count;
-    for (size_t i = 0; i < declared; i++) ARRAY_PUSH(&all, class->interfaces[i]);
+    for (size_t i = 0; i < declared; i++) {
+        ARRAY_PUSH(&all, class->interfaces[i]);
+        class_is_first_seen(&seen, class->interfaces[i]);
+    }
     for (size_t i = 0; i <= declared; i++) {
         const Class *parent = i < declared ? class->interfaces[i] : class->super;
         for (size_t k = 0; parent && k < parent->interface_count; k++)
-            if (!lists(all.items, all.count, parent->interfaces[k])) ARRAY_PUSH(&all, parent->interfaces[k]);
+            if (class_is_first_seen(&seen, parent->interfaces[k])) ARRAY_PUSH(&all, parent->interfaces[k]);
     }
+    map_destroy(&seen);
     class->interfaces = pool_copy(&class->pool, all.items, all.count, sizeof(Class *));
     class->interface_count = (uint32_t)all.count;
     free(all.items);
@@ -65,27 +70,31 @@ uint32_t class_keep(Thread *thread, Class *class, Object *object) {
 }
 
 Field *class_declared_field(const Class *class, Symbol name, Symbol descriptor) {
-    for (uint32_t i = 0; i < class->field_count; i++) {
-        Field *field = &class->fields[i];
-        if (field->name == name && field->member && (!descriptor || field->descriptor == descriptor))
-            return field;
-    }
-    return NULL;
+    const Member *member = classfile_field(&class->file, name, descriptor);
+    return member ? &class->fields[member - class->file.fields] : NULL;
 }
 
 Method *class_declared_method(const Class *class, Symbol name, Symbol descriptor) {
-    for (uint32_t i = 0; i < class->method_count; i++) {
-        Method *method = &class->methods[i];
-        if (method->name == name && (!descriptor || method->descriptor == descriptor)) return method;
-    }
-    return NULL;
+    const Member *member = classfile_method(&class->file, name, descriptor);
+    return member ? &class->methods[member - class->file.methods] : NULL;
 }
 
+// Depth first, with a class's interfaces before its superclass.
 Field *class_find_field(const Class *class, Symbol name, Symbol descriptor) {
-    Field *field = class_declared_field(class, name, descriptor);
-    for (uint32_t i = 0; !field && i < class->file.interface_count; i++)
-        field = class_find_field(class->interfaces[i], name, descriptor);
-    return field || !class->super ? field : class_find_field(class->super, name, descriptor);
+    ARRAY(const Class *) pending = {0};
+    Map seen = {0};
+    Field *field;
+    while (!(field = class_declared_field(class, name, descriptor))) {
+        if (class_is_first_seen(&seen, class)) {
+            if (class->super) ARRAY_PUSH(&pending, class->super);
+            for (uint32_t i = class->file.interface_count; i--;) ARRAY_PUSH(&pending, class->interfaces[i]);
+        }
+        if (!pending.count) break;
+        class = pending.items[--pending.count];
+    }
+    free(pending.items);
+    map_destroy(&seen);
+    return field;
 }
 
 Field *class_library_field(const Class *class, const char *name) {

@@ -130,6 +130,11 @@ static inline char class_type(const Class *class) {
     return class->primitive ? class->primitive : 'L';
 }
 
+// For a walk over supertypes, where there may be very many ways to one interface.
+static inline bool class_is_first_seen(Map *seen, const Class *class) {
+    return map_add(seen, (uintptr_t) class, 1) == 1;
+}
+
 bool class_search_supertypes(Class *class, const Class *super);
 
 static inline bool class_is_subtype(Class *class, const Class *super) {

@@ -28,16 +28,21 @@ static bool is_virtual(const Method *method) {
     return !(method->flags & (ACC_STATIC | ACC_PRIVATE)) && method->name != known.init;
 }
 
-static bool overrides(const Method *method, const Method *inherited) {
-    return method->name == inherited->name && method->descriptor == inherited->descriptor &&
-           (inherited->flags & (ACC_PUBLIC | ACC_PROTECTED) ||
-            class_same_package(method->owner, inherited->owner));
+// The method of the class that overrides an inherited one, or NULL.
+static Method *overrider(const Class *class, const Method *inherited) {
+    Method *method = class_declared_method(class, inherited->name, inherited->descriptor);
+    return method && is_virtual(method) &&
+                   (inherited->flags & (ACC_PUBLIC | ACC_PROTECTED) ||
+                    class_same_package(class, inherited->owner))
+               ? method
+               : NULL;
 }
 
-static bool enter_in_vtable(Class *class, Method *method, Refusal *refusal) {
-    for (uint32_t i = 0; class->super && i < class->super->vtable_length; i++) {
-        const Method *inherited = class->super->vtable[i];
-        if (!overrides(method, inherited)) continue;
+static bool override_inherited(Class *class, Refusal *refusal) {
+    for (uint32_t i = 0; i < class->vtable_length; i++) {
+        const Method *inherited = class->vtable[i];
+        Method *method = overrider(class, inherited);
+        if (!method) continue;
         if (inherited->flags & ACC_FINAL)
             return refuse(refusal, "IncompatibleClassChangeError", "class %s overrides final method %s.%s%s",
                           class_name(class).text, class_name(inherited->owner).text, method->name,
@@ -45,6 +50,10 @@ static bool enter_in_vtable(Class *class, Method *method, Refusal *refusal) {
         class->vtable[i] = method;
         method->vtable_index = (int32_t)i;
     }
+    return true;
+}
+
+static void enter_in_vtable(Class *class, Method *method) {
     if (method->vtable_index < 0) {
         method->vtable_index = (int32_t) class->vtable_length;
         class->vtable[class->vtable_length++] = method;
@@ -53,7 +62,6 @@ static bool enter_in_vtable(Class *class, Method *method, Refusal *refusal) {
     // An empty finalizer, such as Object's, is not worth a Finalizer.
     if (strcmp(method->name, "finalize") == 0 && strcmp(method->descriptor, "()V") == 0)
         class->finalizable = method->member->code.length != 1;
-    return true;
 }
 
 bool class_prepare_methods(Class *class, Refusal *refusal) {
@@ -69,9 +77,11 @@ bool class_prepare_methods(Class *class, Refusal *refusal) {
         Method *method = &class->methods[i];
         method->index = (uint16_t)i;
         method_prepare(method, class, &class->file.methods[i]);
-        if (is_virtual(method) && !class_is_interface(class) && !enter_in_vtable(class, method, refusal))
-            return false;
     }
+    if (class_is_interface(class)) return true;
+    if (!override_inherited(class, refusal)) return false;
+    for (uint32_t i = 0; i < class->method_count; i++)
+        if (is_virtual(&class->methods[i])) enter_in_vtable(class, &class->methods[i]);
     return true;
 }
 

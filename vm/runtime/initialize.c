@@ -54,15 +54,24 @@ static bool has_default_methods(const Class *interface) {
     return false;
 }
 
-static bool initialize_interfaces(Thread *thread, const Class *class) {
+static bool initialize_interfaces(Thread *thread, const Class *class, Map *seen) {
     for (uint32_t i = 0; i < class->file.interface_count; i++) {
         Class *interface = class->interfaces[i];
-        if (class_is_initialized(interface) && !interface->interface_count) continue;
-        if (!initialize_interfaces(thread, interface) ||
+        if (!class_is_first_seen(seen, interface)) continue;
+        if (!thread_check_native_reserve(thread) || !initialize_interfaces(thread, interface, seen) ||
             (has_default_methods(interface) && !class_initialize(thread, interface)))
             return false;
     }
     return true;
+}
+
+static bool initialize_supertypes(Thread *thread, const Class *class) {
+    if (class_is_interface(class) || !class->super) return true;
+    Map seen = {0};
+    bool done = thread_check_native_reserve(thread) && class_initialize(thread, class->super) &&
+                initialize_interfaces(thread, class, &seen);
+    map_destroy(&seen);
+    return done;
 }
 
 // Later users get a description of the failure, not the exception itself, which might hold on to much.
@@ -77,9 +86,7 @@ static void remember_failure(Thread *thread, Class *class) {
 }
 
 static bool run_initializer(Thread *thread, Class *class) {
-    bool ready = assign_constant_values(thread, class) &&
-                 (class_is_interface(class) || !class->super ||
-                  (class_initialize(thread, class->super) && initialize_interfaces(thread, class)));
+    bool ready = assign_constant_values(thread, class) && initialize_supertypes(thread, class);
     Method *initializer = class_declared_method(class, known.clinit, symbol("()V"));
     if (ready && initializer) interp_call(thread, initializer, NULL);
     if (!thread->exception) return true;

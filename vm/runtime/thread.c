@@ -232,3 +232,8 @@ bool thread_check_native_stack(Thread *thread) {
             thread->handles_end - thread->handles_top > HANDLES_FOR_ONE_CALL) ||
            throw_stack_overflow(thread);
 }
+
+bool thread_check_native_reserve(Thread *thread) {
+    return (const char *)__builtin_frame_address(0) > thread->native_stack_limit - NATIVE_STACK_RESERVE / 4 ||
+           throw_stack_overflow(thread);
+}

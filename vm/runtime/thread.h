@@ -121,3 +121,6 @@ bool thread_is_interrupted(const Thread *thread);
 bool thread_check_interrupt(Thread *thread, const char *message);
 // False, with StackOverflowError thrown, if C code should recurse no deeper.
 bool thread_check_native_stack(Thread *thread);
+// The same a little deeper, for the walk that initializes supertypes. A failure there is for good, so only a
+// very deep hierarchy may cause one, and not a caller that is close to the limit.
+bool thread_check_native_reserve(Thread *thread);

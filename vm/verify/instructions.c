@@ -8,17 +8,15 @@ static const char BAD_CONSTANT[] = "Illegal type at constant pool entry";
 static const Type TOP = {.kind = TYPE_TOP}, INT = {.kind = TYPE_INT};
 
 static void push(Checker *c, Type type) {
-    if (!require(c, c->state->depth + 1 + type_is_wide(type) <= c->code->max_stack, "Operand stack overflow"))
+    if (!require(c, c->state.depth + 1 + type_is_wide(type) <= c->max_stack, "Operand stack overflow"))
         return;
-    Type *stack = checker_stack(c, c->state);
-    stack[c->state->depth++] = type;
-    if (type_is_wide(type)) stack[c->state->depth++] = TOP;
+    Type *stack = c->state.stack;
+    stack[c->state.depth++] = type;
+    if (type_is_wide(type)) stack[c->state.depth++] = TOP;
 }
 
 static Type pop_slot(Checker *c) {
-    return require(c, c->state->depth > 0, "Operand stack underflow")
-               ? checker_stack(c, c->state)[--c->state->depth]
-               : TOP;
+    return require(c, c->state.depth > 0, "Operand stack underflow") ? c->state.stack[--c->state.depth] : TOP;
 }
 
 static Type pop(Checker *c, Type wanted) {
@@ -34,7 +32,7 @@ static bool is_reference(Type type) {
 }
 
 static Type pop_letter(Checker *c, char letter) {
-    if (letter != 'L') return pop(c, type_of_descriptor(&letter));
+    if (letter != 'L') return pop(c, type_of_letter(letter));
     Type found = pop_slot(c);
     require(c, is_reference(found), BAD_OPERAND);
     return found;
@@ -49,15 +47,15 @@ static bool has_local(Checker *c, unsigned slots) {
 }
 
 static Type read_local(Checker *c, char letter) {
-    Type type = has_local(c, type_slots(letter)) ? c->state->types[c->at.index] : TOP;
-    require(c, letter == 'L' ? is_reference(type) : type.kind == type_of_descriptor(&letter).kind,
+    Type type = has_local(c, type_slots(letter)) ? locals_get(c, c->state.locals, c->at.index) : TOP;
+    require(c, letter == 'L' ? is_reference(type) : type.kind == type_of_letter(letter).kind,
             "Bad local variable type");
     return type;
 }
 
 static void write_local(Checker *c, unsigned index, Type type) {
-    c->state->types[index] = type;
-    c->state->types[index].written = true;
+    type.written = c->has_subroutines;
+    c->state.locals = locals_write(c, c->state.locals, index, 1, &type);
 }
 
 static void check_store(Checker *c, char letter) {
@@ -65,7 +63,10 @@ static void check_store(Checker *c, char letter) {
     if (letter == 'L') require(c, is_reference(type) || type.kind == TYPE_RETURN_ADDRESS, BAD_OPERAND);
     if (!has_local(c, type_slots(letter))) return;
     unsigned index = c->at.index;
-    if (index && type_is_wide(c->state->types[index - 1])) write_local(c, index - 1, TOP);
+    Type below = index ? locals_get(c, c->state.locals, index - 1) : TOP;
+    // Another caller of this subroutine may have a value there that stays whole, so this counts as no write.
+    if (type_is_wide(below))
+        c->state.locals = locals_write(c, c->state.locals, index - 1, 1, &(Type){.written = below.written});
     write_local(c, index, type);
     if (type_slots(letter) == 2) write_local(c, index + 1, TOP);
 }
@@ -73,16 +74,16 @@ static void check_store(Checker *c, char letter) {
 // Pops an array whose elements have one of these letters, and returns its element type. NULL allows any.
 static Type pop_array(Checker *c, const char *letters) {
     Type array = pop_slot(c);
-    if (array.kind == TYPE_NULL) return letters && *letters != 'L' ? type_of_descriptor(letters) : array;
+    if (array.kind == TYPE_NULL) return letters && *letters != 'L' ? type_of_letter(*letters) : array;
     bool fits =
         array.kind == TYPE_OBJECT && *array.name == '[' && (!letters || strchr(letters, array.name[1]));
-    return require(c, fits, BAD_OPERAND) ? type_of_descriptor(array.name + 1) : TOP;
+    return require(c, fits, BAD_OPERAND) ? type_of_descriptor(c, array.name + 1) : TOP;
 }
 
 static void check_element_access(Checker *c, bool store) {
     static const char *const LETTERS[] = {"I", "J", "F", "D", "L[", "BZ", "C", "S"};
     const char *letters = LETTERS[c->at.opcode - (store ? OP_IASTORE : OP_IALOAD)];
-    if (store) pop(c, *letters == 'L' ? type_object(known.Object->name) : type_of_descriptor(letters));
+    if (store) pop(c, *letters == 'L' ? type_object(known.Object->name) : type_of_letter(*letters));
     pop(c, INT);
     Type element = pop_array(c, letters);
     if (!store) push(c, element);
@@ -90,18 +91,18 @@ static void check_element_access(Checker *c, bool store) {
 
 // The top `count` slots must be whole values.
 static bool has_whole_values(Checker *c, unsigned count) {
-    return require(c, c->state->depth >= count, "Operand stack underflow") &&
-           require(c, checker_stack(c, c->state)[c->state->depth - count].kind != TYPE_TOP, BAD_OPERAND);
+    return require(c, c->state.depth >= count, "Operand stack underflow") &&
+           require(c, c->state.stack[c->state.depth - count].kind != TYPE_TOP, BAD_OPERAND);
 }
 
 static void check_dup(Checker *c, unsigned copied, unsigned spanned) {
     if (!has_whole_values(c, copied) || !has_whole_values(c, spanned) ||
-        !require(c, c->state->depth + copied <= c->code->max_stack, "Operand stack overflow"))
+        !require(c, c->state.depth + copied <= c->max_stack, "Operand stack overflow"))
         return;
-    Type *top = checker_stack(c, c->state) + c->state->depth;
+    Type *top = c->state.stack + c->state.depth;
     memmove(top - spanned + copied, top - spanned, spanned * sizeof *top);
     memmove(top - spanned, top, copied * sizeof *top);
-    c->state->depth += copied;
+    c->state.depth += copied;
 }
 
 static void check_swap(Checker *c) {
@@ -129,7 +130,7 @@ static const char *constant_descriptor(const Checker *c) {
 static void check_ldc(Checker *c) {
     const char *descriptor = constant_descriptor(c);
     if (require(c, descriptor && (type_slots(*descriptor) == 2) == (c->at.opcode == OP_LDC2_W), BAD_CONSTANT))
-        push(c, type_of_descriptor(descriptor));
+        push(c, type_of_descriptor(c, descriptor));
 }
 
 static Symbol named_class(Checker *c, unsigned index) {
@@ -161,29 +162,42 @@ static void check_field(Checker *c) {
     Symbol name = classfile_member_name(c->file, c->at.index),
            descriptor = classfile_member_descriptor(c->file, c->at.index);
     bool put = opcode == OP_PUTFIELD || opcode == OP_PUTSTATIC;
-    if (put) pop(c, type_of_descriptor(descriptor));
+    if (put) pop(c, type_of_descriptor(c, descriptor));
     if (opcode >= OP_GETFIELD) {
         Type receiver = pop_slot(c);
         // A constructor may set its own class's fields before it calls another constructor.
         if (receiver.kind == TYPE_UNINITIALIZED_THIS && put && owner == c->file->name &&
-            class_declared_field(c->class, name, descriptor))
+            classfile_field(c->file, name, descriptor))
             receiver = type_object(owner);
         require(c, type_is_assignable(c, receiver, type_object(owner)), BAD_OPERAND);
         check_protected(c, owner, name, descriptor, receiver);
     }
-    if (!put) push(c, type_of_descriptor(descriptor));
+    if (!put) push(c, type_of_descriptor(c, descriptor));
+}
+
+typedef struct {
+    Type old, type;
+} Replacement;
+
+static Type replaced(Type type, const void *context) {
+    const Replacement *replacement = context;
+    return type_equals(type, replacement->old) ? replacement->type : type;
 }
 
 static void replace_type(Checker *c, Type old, Type type) {
-    for (unsigned i = 0; i < c->code->max_locals + c->state->depth; i++)
-        if (type_equals(c->state->types[i], old)) write_local(c, i, type);
+    type.written = c->has_subroutines;
+    Replacement replacement = {old, type};
+    c->state.locals = locals_change(c, c->state.locals, type_trait(old.kind), replaced, &replacement);
+    checker_spend(c, c->state.depth);
+    for (unsigned i = 0; i < c->state.depth; i++)
+        c->state.stack[i] = replaced(c->state.stack[i], &replacement);
 }
 
 static void check_construction(Checker *c, Symbol owner, Symbol descriptor) {
     Type receiver = pop_slot(c);
     if (receiver.kind == TYPE_UNINITIALIZED_THIS) {
         require(c, owner == c->file->name || owner == c->class->super->name, "Bad <init> method call");
-        c->state->this_uninitialized = false;
+        c->state.this_uninitialized = false;
         replace_type(c, receiver, type_object(c->file->name));
     } else if (require(c, receiver.kind == TYPE_UNINITIALIZED, "Bad operand type when invoking <init>")) {
         require(c, named_class(c, be16(c->code->bytes + receiver.bci + 1)) == owner,
@@ -193,10 +207,10 @@ static void check_construction(Checker *c, Symbol owner, Symbol descriptor) {
     }
 }
 
-static bool may_call_specially(const Checker *c, Symbol owner) {
+static bool may_call_specially(Checker *c, Symbol owner) {
     for (const Class *class = c->class; class; class = class->super)
         if (class->file.name == owner) return true;
-    for (size_t i = 0; i < c->file->interface_count; i++)
+    for (size_t i = 0; i < c->file->interface_count && checker_spend(c, 1); i++)
         if (c->class->interfaces[i]->name == owner) return true;
     return false;
 }
@@ -223,7 +237,7 @@ static void check_invoke(Checker *c) {
     const char *parameters[UINT8_MAX];
     unsigned count = 0;
     FOR_EACH_PARAMETER (parameter, descriptor) parameters[count++] = parameter;
-    while (count) pop(c, type_of_descriptor(parameters[--count]));
+    while (count) pop(c, type_of_descriptor(c, parameters[--count]));
 
     if (opcode != OP_INVOKESTATIC && opcode != OP_INVOKEDYNAMIC) {
         Symbol owner = classfile_class_name(c->file, c->file->constants[c->at.index].first);
@@ -237,16 +251,16 @@ static void check_invoke(Checker *c) {
             check_protected(c, owner, name, descriptor, pop(c, type_object(owner)));
         }
     }
-    if (*descriptor_result(descriptor) != 'V') push(c, type_of_descriptor(descriptor_result(descriptor)));
+    if (*descriptor_result(descriptor) != 'V') push(c, type_of_descriptor(c, descriptor_result(descriptor)));
 }
 
 static void check_return(Checker *c, char letter) {
-    const char *result = descriptor_result(c->method->descriptor);
+    const char *result = c->result;
     if (!letter) {
         require(c, *result == 'V', "Method expects a return value");
-        require(c, !c->state->this_uninitialized, "Constructor must call super() or this() before return");
+        require(c, !c->state.this_uninitialized, "Constructor must call super() or this() before return");
     } else if (require(c, *result != 'V', "Method does not expect a return value")) {
-        require(c, type_is_assignable(c, pop_letter(c, letter), type_of_descriptor(result)),
+        require(c, type_is_assignable(c, pop_letter(c, letter), type_of_descriptor(c, result)),
                 "Bad return type");
     }
 }
@@ -254,8 +268,8 @@ static void check_return(Checker *c, char letter) {
 static void check_new(Checker *c) {
     Type made = {.kind = TYPE_UNINITIALIZED, .bci = (uint16_t)c->at.bci};
     require(c, *named_class(c, c->at.index) != '[', "Illegal use of new on an array");
-    for (unsigned i = 0; i < c->state->depth; i++)
-        require(c, !type_equals(checker_stack(c, c->state)[i], made), BAD_OPERAND);
+    for (unsigned i = 0; i < c->state.depth; i++)
+        require(c, !type_equals(c->state.stack[i], made), BAD_OPERAND);
     replace_type(c, made, TOP);
     push(c, made);
 }
@@ -266,6 +280,7 @@ static void check_new_array(Checker *c) {
     if (opcode == OP_NEWARRAY && !require(c, primitive, "Illegal primitive array type")) return;
     Symbol name = primitive ? symbol_format("[%c", primitive->letter) : named_class(c, c->at.index);
     if (opcode == OP_ANEWARRAY) name = descriptor_array_name(name);
+    checker_spend(c, strlen(name));
     size_t given = opcode == OP_MULTIANEWARRAY ? (size_t)c->at.value : 1, dimensions = strspn(name, "[");
     require(c, given >= 1 && given <= dimensions && dimensions <= UINT8_MAX,
             "Illegal dimension in array creation");
@@ -276,7 +291,7 @@ static void check_new_array(Checker *c) {
 // Most instructions just pop and push what the table of opcodes says.
 static void check_by_table(Checker *c, const OpcodeInfo *info) {
     for (size_t i = strlen(info->pops); i--;) pop_letter(c, info->pops[i]);
-    if (*info->push) push(c, type_of_descriptor(info->push));
+    if (*info->push) push(c, type_of_letter(*info->push));
 }
 
 void checker_apply(Checker *c) {
@@ -291,13 +306,13 @@ void checker_apply(Checker *c) {
     case OP_IALOAD ... OP_SALOAD: check_element_access(c, false); break;
     case OP_IASTORE ... OP_SASTORE: check_element_access(c, true); break;
     case OP_POP ... OP_POP2:
-        if (has_whole_values(c, opcode - OP_POP + 1)) c->state->depth -= opcode - OP_POP + 1;
+        if (has_whole_values(c, opcode - OP_POP + 1)) c->state.depth -= opcode - OP_POP + 1;
         break;
     case OP_DUP ... OP_DUP2_X2: check_dup(c, opcode_dup_copied(opcode), opcode_dup_spanned(opcode)); break;
     case OP_SWAP: check_swap(c); break;
     case OP_JSR: push(c, (Type){.kind = TYPE_RETURN_ADDRESS, .bci = (uint16_t)c->at.target}); break;
     case OP_RET:
-        require(c, has_local(c, 1) && c->state->types[c->at.index].kind == TYPE_RETURN_ADDRESS,
+        require(c, has_local(c, 1) && locals_get(c, c->state.locals, c->at.index).kind == TYPE_RETURN_ADDRESS,
                 "Bad local variable type");
         break;
     case OP_IRETURN ... OP_RETURN: check_return(c, *info->pops); break;

@@ -2,14 +2,26 @@
 
 #include "vm/runtime/loader.h"
 
-Type type_of_descriptor(const char *descriptor) {
-    switch (descriptor_type(descriptor)) {
-    case 'L': return type_object(descriptor_class_name(descriptor));
+#include <string.h>
+
+Type type_of_letter(char letter) {
+    switch (letter) {
     case 'J': return (Type){.kind = TYPE_LONG};
     case 'F': return (Type){.kind = TYPE_FLOAT};
     case 'D': return (Type){.kind = TYPE_DOUBLE};
     default: return (Type){.kind = TYPE_INT};
     }
+}
+
+static Symbol class_name_in(Checker *checker, const char *descriptor) {
+    Symbol name = descriptor_class_name(descriptor);
+    checker_spend(checker, strlen(name));
+    return name;
+}
+
+Type type_of_descriptor(Checker *checker, const char *descriptor) {
+    return descriptor_type(descriptor) == 'L' ? type_object(class_name_in(checker, descriptor))
+                                              : type_of_letter(*descriptor);
 }
 
 static Class *load(Checker *checker, Symbol name) {
@@ -26,7 +38,7 @@ static bool is_name_assignable(Checker *checker, Symbol from, Symbol to) {
     if (from == to || to == known.Object->name) return true;
     if (*to == '[')
         return holds_references(from) && holds_references(to) &&
-               is_name_assignable(checker, descriptor_class_name(from + 1), descriptor_class_name(to + 1));
+               is_name_assignable(checker, class_name_in(checker, from + 1), class_name_in(checker, to + 1));
     if (*from == '[') return to == known.Cloneable->name || to == known.Serializable->name;
     // Any object passes for an interface, since every call of an interface method checks for itself.
     const Class *target = load(checker, to);
@@ -46,7 +58,7 @@ static Symbol common_supertype(Checker *checker, Symbol a, Symbol b) {
     if (a == b) return a;
     if (holds_references(a) && holds_references(b))
         return descriptor_array_name(
-            common_supertype(checker, descriptor_class_name(a + 1), descriptor_class_name(b + 1)));
+            common_supertype(checker, class_name_in(checker, a + 1), class_name_in(checker, b + 1)));
     if (*a == '[' || *b == '[' || a == known.Object->name || b == known.Object->name)
         return known.Object->name;
     Class *first = load(checker, a), *second = load(checker, b);
