@@ -57,7 +57,7 @@ static uint64_t measure_as_pattern(OwnerSizes *owners, const char *pattern) {
     ARRAY(size_t) matched = {0};
     for (size_t i = 0; i < owner_sizes_count(owners); i++)
         if (name_matches_member(pattern, owner_sizes_name(owners, i))) ARRAY_PUSH(&matched, i);
-    uint64_t bytes = owner_sizes_measure(owners, matched.items, matched.count).bytes;
+    uint64_t bytes = owner_sizes_measure_together(owners, matched.items, matched.count).bytes;
     free(matched.items);
     return bytes;
 }
@@ -65,16 +65,22 @@ static uint64_t measure_as_pattern(OwnerSizes *owners, const char *pattern) {
 // Collections are taken even when empty, since that is where the next leak will be.
 static NamedSizes choose_owners(Heap *heap, OwnerSizes *owners, Arena *arena) {
     NamedSizes chosen = {arena_new(arena, owner_sizes_count(owners), sizeof(NamedSize)), 0};
-    for (size_t i = 0; i < owner_sizes_count(owners); i++) owner_sizes_want(owners, i);
+    ARRAY(size_t) fit = {0};
     for (size_t i = 0; i < owner_sizes_count(owners); i++) {
         const char *name = owner_sizes_name(owners, i);
-        if (!is_fit_to_name(name) || strchr(strrchr(name, '.'), '$')) continue;
-        OwnerSize size = owner_sizes_measure(owners, &i, 1);
+        owner_sizes_want(owners, i);
+        if (is_fit_to_name(name) && !strchr(strrchr(name, '.'), '$')) ARRAY_PUSH(&fit, i);
+    }
+    OwnerSize *sizes = owner_sizes_measure_each(owners, fit.items, fit.count);
+    for (size_t i = 0; i < fit.count; i++) {
+        OwnerSize size = sizes[i];
         if (size.target != NO_OBJECT && size.link.kind != LINK_LOCAL && owner_size_is_of_few(size) &&
             (size.bytes > BASELINE_LEAST_BYTES ||
              is_collection(collection_kind(heap, heap_class_index(heap, size.target)))))
-            chosen.items[chosen.count++] = (NamedSize){name, 0, size.bytes};
+            chosen.items[chosen.count++] = (NamedSize){size.link.name, 0, size.bytes};
     }
+    free(sizes);
+    free(fit.items);
     ARRAY_SORT(&chosen, compare_bytes);
     chosen.count = MIN(chosen.count, MOST_OWNERS);
     return chosen;

@@ -128,7 +128,8 @@ static void judge_class_size(Judge *judge, const Matches *matches, Outcome *outc
 }
 
 static void judge_owner_size(Judge *judge, const Matches *matches, Outcome *outcome) {
-    OwnerSize size = owner_sizes_measure(judge->owners, matches->owners.items, matches->owners.count);
+    OwnerSize size =
+        owner_sizes_measure_together(judge->owners, matches->owners.items, matches->owners.count);
     if (settle(outcome, (double)size.bytes)) return;
     blame_owner(judge, outcome, size);
     if (matches->owners.count > 1)
@@ -157,16 +158,17 @@ static bool tells_more(const Grown *one, const Grown *other, double limit) {
 static void judge_owner_growth(Judge *judge, const Matches *matches, Outcome *outcome) {
     const Rule *rule = outcome->rule;
     Grown worst = {.growth = -INFINITY};
-    for (const size_t *owner = matches->owners.items; owner < matches->owners.items + matches->owners.count;
-         owner++) {
-        Grown grown = {.size = owner_sizes_measure(judge->owners, owner, 1)};
-        NamedSize before =
-            named_sizes_find(judge->inputs.baseline->owners, owner_sizes_name(judge->owners, *owner));
+    OwnerSize *sizes = owner_sizes_measure_each(judge->owners, matches->owners.items, matches->owners.count);
+    for (size_t i = 0; i < matches->owners.count; i++) {
+        Grown grown = {.size = sizes[i]};
+        NamedSize before = named_sizes_find(judge->inputs.baseline->owners,
+                                            owner_sizes_name(judge->owners, matches->owners.items[i]));
         grown.bytes =
             (Change){MAX(before.bytes, BASELINE_LEAST_BYTES), MAX(grown.size.bytes, BASELINE_LEAST_BYTES)};
         grown.growth = growth_in(rule->unit, grown.bytes);
         if (tells_more(&grown, &worst, rule->limit)) worst = grown;
     }
+    free(sizes);
     if (settle(outcome, worst.growth)) return;
     blame_owner(judge, outcome, worst.size);
     outcome->remark =

@@ -5,6 +5,9 @@ add_library(growth STATIC
   growth.c
   holder_tree.c
   matching.c
+  owner_list.c
   owner_sizes.c
+  owner_survey.c
+  place_set.c
 )
 target_link_libraries(growth PUBLIC heap PRIVATE PkgConfig::CJSON)

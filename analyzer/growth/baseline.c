@@ -70,13 +70,16 @@ static NamedSizes notable_classes(Heap *heap, Arena *arena) {
 
 static NamedSizes notable_owners(Heap *heap, Arena *arena) {
     OwnerSizes *owners = owner_sizes_open(heap);
-    NamedSizes kept = {arena_new(arena, owner_sizes_count(owners), sizeof(NamedSize)), 0};
-    for (size_t i = 0; i < owner_sizes_count(owners); i++) owner_sizes_want(owners, i);
-    for (size_t i = 0; i < owner_sizes_count(owners); i++) {
-        uint64_t bytes = owner_sizes_measure(owners, &i, 1).bytes;
-        if (bytes > BASELINE_LEAST_BYTES)
-            kept.items[kept.count++] = (NamedSize){arena_text(arena, owner_sizes_name(owners, i)), 0, bytes};
-    }
+    size_t count = owner_sizes_count(owners), *all = memory_new(count, sizeof *all);
+    for (size_t i = 0; i < count; i++) owner_sizes_want(owners, all[i] = i);
+    OwnerSize *sizes = owner_sizes_measure_each(owners, all, count);
+    NamedSizes kept = {arena_new(arena, count, sizeof(NamedSize)), 0};
+    for (size_t i = 0; i < count; i++)
+        if (sizes[i].bytes > BASELINE_LEAST_BYTES)
+            kept.items[kept.count++] =
+                (NamedSize){arena_text(arena, owner_sizes_name(owners, i)), 0, sizes[i].bytes};
+    free(sizes);
+    free(all);
     owner_sizes_close(owners);
     named_sizes_merge(&kept);
     return kept;

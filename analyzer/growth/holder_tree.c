@@ -2,68 +2,102 @@
 
 #include "base/pages.h"
 
-// Also counts each object's children.
-static void read_columns(HolderTree *tree, Heap *heap, uint32_t *children) {
-    uint64_t holders[CHUNK_VALUES], sizes[CHUNK_VALUES];
+// What an object needs while the places are found. A step up the tree reads all of it.
+typedef struct {
+    ObjectIndex parent; // its own number at the top
+    uint32_t below;     // the objects under it, as far as they are added up
+} Branch;
+
+static void read_holders(Heap *heap, Branch *branches, uint32_t *children) {
+    uint64_t holders[CHUNK_VALUES];
     for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_HOLDER].chunk_count; chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
-        column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
         for (size_t i = 0; i < count; i++) {
             ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i);
             ObjectIndex parent = holders[i] < heap->object_count ? (ObjectIndex)holders[i] : object;
-            tree->parents[object] = parent;
-            tree->bytes[object] = sizes[i];
-            tree->counts[object] = 1;
+            branches[object].parent = parent;
             children[parent] += parent != object;
         }
     }
 }
 
-// Adds each object to its parent once its own children are added. Its place is then still counted from its
-// parent's. Returns how many were ordered, children first; only those on a cycle are not.
-static uint32_t sum_upward(HolderTree *tree, uint32_t count, uint32_t *children, ObjectIndex *order) {
+// Adds each object to its parent once its own children are added. Its entry of `counters`, which had the
+// number of children to wait for, then gets its place counted from its parent's. Returns how many were
+// ordered, children first; only those on a cycle are not.
+static uint32_t sum_upward(Branch *branches, uint32_t count, uint32_t *counters, ObjectIndex *order) {
     uint32_t ordered = 0;
     for (ObjectIndex first = 0; first < count; first++) {
-        for (ObjectIndex at = first; at <= first && children[at] == 0; at = tree->parents[at]) {
-            ObjectIndex parent = tree->parents[order[ordered++] = at];
+        for (ObjectIndex at = first; at <= first && counters[at] == 0; at = branches[at].parent) {
+            ObjectIndex parent = branches[order[ordered++] = at].parent;
             if (parent == at) break;
-            tree->places[at] = tree->counts[parent];
-            tree->counts[parent] += tree->counts[at];
-            tree->bytes[parent] += tree->bytes[at];
-            children[parent]--;
+            counters[at] = branches[parent].below + 1;
+            branches[parent].below += branches[at].below + 1;
+            counters[parent]--;
         }
     }
     return ordered;
 }
 
-HolderTree holder_tree_build(Heap *heap) {
+static void find_places(Heap *heap, Branch *branches, Place *places) {
     uint32_t count = heap->object_count;
-    HolderTree tree = {.parents = pages_new(count, sizeof *tree.parents),
-                       .places = pages_new(count, sizeof *tree.places),
-                       .counts = pages_new(count, sizeof *tree.counts),
-                       .bytes = pages_new(count, sizeof *tree.bytes),
-                       .objects = pages_new(count, sizeof *tree.objects)};
-    // Until the places are known, the array of objects has them in the order of their summing.
-    uint32_t *children = pages_new(count, sizeof *children);
-    read_columns(&tree, heap, children);
-    if (sum_upward(&tree, count, children, tree.objects) < count) {
+    ObjectIndex *order = pages_new(count, sizeof *order);
+    read_holders(heap, branches, places);
+    if (sum_upward(branches, count, places, order) < count) {
         store_damaged(heap->store, "its holders form a cycle");
-        for (ObjectIndex i = 0; i < count; i++) {
-            tree.parents[i] = tree.objects[i] = i;
-            tree.counts[i] = 1;
+        for (ObjectIndex i = 0; i < count; i++) branches[order[i] = i] = (Branch){.parent = i};
+    }
+    for (uint32_t i = count, next_top = 0; i-- > 0;) {
+        ObjectIndex object = order[i], parent = branches[object].parent;
+        places[object] = parent == object ? next_top : places[parent] + places[object];
+        if (parent == object) next_top += branches[object].below + 1;
+    }
+    pages_free(order);
+}
+
+// Gives each node its own bytes in place of those before it. The few that do not fit go into `huge`.
+static void fill_nodes(HolderTree *tree, Heap *heap, const uint32_t *below, Map *huge) {
+    uint64_t sizes[CHUNK_VALUES];
+    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+        size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+        for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++) {
+            Place place = tree->places[object];
+            tree->nodes[place] = (TreeNode){place + below[object] + 1, (uint32_t)MIN(sizes[i], UINT32_MAX)};
+            // No array has more than 2^32 elements of 8 bytes, whatever a damaged index says.
+            if (sizes[i] >= UINT32_MAX) map_put(huge, place, MIN(sizes[i], (uint64_t)1 << 36));
         }
     }
-    pages_free(children);
-    for (uint32_t i = count, next_top = 0; i-- > 0;) {
-        ObjectIndex object = tree.objects[i], parent = tree.parents[object];
-        tree.places[object] = parent == object ? next_top : tree.places[parent] + tree.places[object];
-        if (parent == object) next_top += tree.counts[object];
+}
+
+static void sum_bytes(HolderTree *tree, uint32_t count, const Map *huge) {
+    uint64_t sum = 0;
+    for (Place place = 0; place <= count; place++) {
+        uint32_t own = tree->nodes[place].bytes_before;
+        tree->nodes[place].bytes_before = (uint32_t)sum;
+        while (tree->wraps.count < sum >> 32) ARRAY_PUSH(&tree->wraps, place);
+        sum += own == UINT32_MAX ? map_get(huge, place) : own;
     }
-    for (ObjectIndex i = 0; i < count; i++) tree.objects[tree.places[i]] = i;
+}
+
+HolderTree holder_tree_build(Heap *heap) {
+    uint32_t count = heap->object_count;
+    HolderTree tree = {.places = pages_new(count, sizeof *tree.places)};
+    Branch *branches = pages_new(count, sizeof *branches);
+    find_places(heap, branches, tree.places);
+    // Without the parents, the nodes can be made with no higher peak of memory.
+    uint32_t *below = pages_new(count, sizeof *below);
+    for (ObjectIndex i = 0; i < count; i++) below[i] = branches[i].below;
+    pages_free(branches);
+    tree.nodes = pages_new((size_t)count + 1, sizeof *tree.nodes);
+    Map huge = {0};
+    fill_nodes(&tree, heap, below, &huge);
+    pages_free(below);
+    sum_bytes(&tree, count, &huge);
+    map_destroy(&huge);
     return tree;
 }
 
 void holder_tree_destroy(HolderTree *tree) {
-    void *arrays[] = {tree->parents, tree->places, tree->counts, tree->bytes, tree->objects};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++) pages_free(arrays[i]);
+    pages_free(tree->places);
+    pages_free(tree->nodes);
+    free(tree->wraps.items);
 }

@@ -1,23 +1,34 @@
-// The tree in which each object hangs under its holder, numbered so that what is under an object is one
-// range of places.
+// The tree in which each object hangs under its holder. Each object has a place, such that what is under it
+// has the places that follow its own.
 #pragma once
 
 #include "analyzer/heap/heap.h"
 
+typedef uint32_t Place;
+
 typedef struct {
-    // By object.
-    ObjectIndex *parents; // its own number at the top
-    uint32_t *places;
-    uint32_t *counts; // of the objects at or under it, which have the places from its own on
-    uint64_t *bytes;  // of those
-    // By place.
-    ObjectIndex *objects;
+    Place end;             // the first place that is not at or under this one
+    uint32_t bytes_before; // of all earlier places, but only the low 32 bits
+} TreeNode;
+
+typedef struct {
+    Place *places;      // by object
+    TreeNode *nodes;    // by place, and one more
+    ARRAY(Place) wraps; // where the rest of `bytes_before` goes up by one
 } HolderTree;
 
 HolderTree holder_tree_build(Heap *heap);
 void holder_tree_destroy(HolderTree *tree);
 
-// Also true for the object itself.
-static inline bool holder_tree_is_under(const HolderTree *tree, ObjectIndex object, ObjectIndex above) {
-    return tree->places[object] - tree->places[above] < tree->counts[above];
+// Also true for the place itself.
+static inline bool holder_tree_is_under(const HolderTree *tree, Place place, Place above) {
+    return place >= above && place < tree->nodes[above].end;
+}
+
+// Of the objects from one place up to another.
+static inline uint64_t holder_tree_bytes(const HolderTree *tree, Place first, Place end) {
+    uint64_t bytes = (uint64_t)tree->nodes[end].bytes_before - tree->nodes[first].bytes_before;
+    for (size_t i = 0; i < tree->wraps.count && tree->wraps.items[i] <= end; i++)
+        bytes += (uint64_t)(tree->wraps.items[i] > first) << 32;
+    return bytes;
 }

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t bytes, references;
     // The reference that holds most. The objects are NO_OBJECT if there is none.
     ObjectIndex source, target;
+    uint64_t target_bytes; // what is charged to the target
     Link link;
 } OwnerSize;
 
@@ -26,7 +27,7 @@ static inline bool owner_size_is_of_few(OwnerSize size) {
     return size.references <= 16;
 }
 
-// Lists the owners, which is quick. The fields inside collections and strings are none.
+// Lists the owners, which is quick.
 OwnerSizes *owner_sizes_open(Heap *heap);
 // Accepts NULL.
 void owner_sizes_close(OwnerSizes *owners);
@@ -37,5 +38,6 @@ const char *owner_sizes_name(const OwnerSizes *owners, size_t owner);
 
 // Announce every owner before the first is measured: one pass over the heap then serves them all.
 void owner_sizes_want(OwnerSizes *owners, size_t owner);
-// Of those owners together.
-OwnerSize owner_sizes_measure(OwnerSizes *owners, const size_t *chosen, size_t count);
+OwnerSize owner_sizes_measure_together(OwnerSizes *owners, const size_t *chosen, size_t count);
+// A size for each of the chosen. Release them with free().
+OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, size_t count);

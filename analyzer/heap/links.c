@@ -51,7 +51,7 @@ Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target,
     if (slot == SLOT_LOCAL) return link_of_local(heap, source, target, arena);
     if (slot_is_referent(slot)) return (Link){LINK_REFERENT, REACHABILITY_NAMES[slot]};
     if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
-    if (role == ROLE_VALUE && heap_is_instance_of(heap, source, "java.lang.ThreadLocal$ThreadLocalMap$Entry"))
+    if (role == ROLE_VALUE && heap_is_instance_of(heap, source, THREAD_LOCAL_ENTRY_CLASS))
         return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
     bool is_in_set = collection_kind(heap, heap_class_index(heap, container)) == COLLECTION_SET;
     if (role == ROLE_ELEMENT || (role == ROLE_KEY && is_in_set) || heap_class(heap, source)->element_type)

@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
+#include "analyzer/heap/threads.h"
 #include "base/pages.h"
 #include "base/text.h"
 
@@ -33,8 +34,7 @@ Owners *owners_create(Heap *heap) {
     Owners *owners = memory_new(1, sizeof *owners);
     owners->heap = heap;
     owners->of_object = pages_new(heap->object_count, sizeof(OwnerId));
-    owners->is_thread_local_entry =
-        search_subclasses(heap, "java.lang.ThreadLocal$ThreadLocalMap$Entry", &heap->arena);
+    owners->is_thread_local_entry = search_subclasses(heap, THREAD_LOCAL_ENTRY_CLASS, &heap->arena);
     owners->workers = memory_new(heap->threads, sizeof *owners->workers);
     pthread_mutex_init(&owners->lock, NULL);
     ARRAY_PUSH(&owners->names, "(the VM)");

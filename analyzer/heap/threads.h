@@ -4,6 +4,7 @@
 #include "analyzer/heap/heap.h"
 
 #define NO_THREAD UINT32_MAX
+#define THREAD_LOCAL_ENTRY_CLASS "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 
 const Stacks *threads_stacks(Heap *heap);
 // Reads each thread's name and state from the dump into a new index.

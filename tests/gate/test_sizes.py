@@ -1,6 +1,8 @@
 """What the gate takes for the size of an owner and of a class."""
 
+import os
 import random
+import struct
 import unittest
 
 from gate_support import KB, check, java, saved, sizes
@@ -62,13 +64,34 @@ class SharedObjects(unittest.TestCase):
                              (f"com.acme.Sharing.{field}", f"static Sharing.{field}"))
 
 
+class LargeHeaps(unittest.TestCase):
+    def test_sizes_past_4_gb(self):
+        dump, lengths = handmade.Dump(), [2_000_000_000, 2_100_000_000, 1_900_000_000, 2_050_000_000, 8]
+        dump.define("java/lang/Class")
+        dump.define("[Ljava/lang/Object;")
+        blocks = [dump.new_id() + (number << 32) for number in range(len(lengths))]
+        dump.define("shop/Shop", statics={"all": dump.array(*blocks), "some": dump.array(*blocks[1:4]), "last": blocks[3]})
+        dump.root(5, dump.class_id("shop/Shop"))
+        path = scratch() / "sparse.hprof"
+        with path.open("wb") as file:
+            file.write(dump.head() + handmade.record(0x1C, b"".join(dump.items)))
+            for block, length in zip(blocks, lengths):
+                head = b"\x23" + dump.ids(block) + struct.pack(">IIB", 0, length, 8)
+                file.write(handmade.record(0x1C, head, len(head) + length))
+                file.seek(length, os.SEEK_CUR)
+            file.write(handmade.record(0x2C))
+        expected = {"Shop.all": sum(lengths), "Shop.some": sum(lengths[1:4]), "Shop.last": lengths[3]}
+        for pattern, size in sizes(path, "owners", "max_retained", list(expected)).items():
+            self.assertAlmostEqual(size, expected[pattern] + 128, delta=128)  # Headers, and the arrays of blocks.
+
+
 class RandomGraphs(unittest.TestCase):
     def test_among_arrays_an_owner_has_all_that_it_reaches(self):
         for seed in range(12):
             chance, dump = random.Random(seed), handmade.Dump()
             dump.define("java/lang/Class")
             dump.define("[Ljava/lang/Object;")
-            count = chance.choice([20, 200, 1500])
+            count = chance.choice([20, 200, 1500]) if seed else 40_000
             addresses = [dump.last_id + 0x48 * (1 + number) for number in range(count)]
             edges = {address: chance.choices(addresses, k=chance.choice([0, 0, 1, 1, 2, 3])) for address in addresses}
             for address in addresses:

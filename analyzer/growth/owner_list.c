@@ -1,0 +1,72 @@
+#include "analyzer/growth/owner_list.h"
+
+#include "analyzer/heap/names.h"
+#include "analyzer/heap/threads.h"
+
+#include <string.h>
+
+static uint32_t add_owner(OwnerList *list, LinkKind kind, const char *name) {
+    uint64_t owner = map_put_first(&list->by_name, map_text_key(name), list->links.count);
+    if (owner == list->links.count) ARRAY_PUSH(&list->links, (Link){kind, name});
+    return (uint32_t)owner;
+}
+
+static SlotOwners list_fields(OwnerList *list, const char *class_name, Fields fields, LinkKind kind,
+                              bool are_insides) {
+    SlotOwners slots = {arena_new(&list->arena, fields.count, sizeof *slots.owners), 0};
+    for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
+        if (field->type != HPROF_OBJECT) continue;
+        slots.owners[slots.count++] =
+            are_insides || field->name[0] == '<'
+                ? NO_OWNER
+                : add_owner(list, kind, arena_format(&list->arena, "%s.%s", class_name, field->name));
+    }
+    return slots;
+}
+
+static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
+    const Class *klass = &heap->classes.items[index];
+    const char *name = name_stable(klass->name, &list->arena);
+    OwningClass *owning = &list->classes[index];
+    owning->is_container = collection_kind(heap, index) != COLLECTION_NONE || klass->element_type;
+    owning->is_data = owning->is_container || strcmp(klass->name, "java.lang.String") == 0;
+    owning->fields = list_fields(list, name, klass->fields, LINK_FIELD,
+                                 owning->is_data && name_origin(klass->name) == ORIGIN_PLATFORM);
+    owning->statics = list_fields(list, name, klass->statics, LINK_STATIC, false);
+}
+
+static void list_methods(OwnerList *list, Heap *heap) {
+    const Stacks *stacks = threads_stacks(heap);
+    uint32_t *of_frames = memory_new(stacks->frames.count, sizeof *of_frames);
+    // Many threads run the same few methods, whose names need to be put together only once.
+    Map known = {0};
+    for (size_t i = 0; i < stacks->frames.count; i++) {
+        const Frame *frame = &stacks->frames.items[i];
+        uint64_t key = map_text_key(frame->class_name) * 3 + map_text_key(frame->method);
+        if (!map_has(&known, key))
+            map_put(&known, key, add_owner(list, LINK_LOCAL, frame_method(frame, &list->arena)));
+        of_frames[i] = (uint32_t)map_get(&known, key);
+    }
+    list->of_locals = arena_new(&list->arena, stacks->locals.count, sizeof *list->of_locals);
+    for (size_t i = 0; i < stacks->locals.count; i++) {
+        const Local *local = &stacks->locals.items[i];
+        const Frame *frame = threads_telling_frame(heap, local->thread, local->depth);
+        list->of_locals[i] = frame ? of_frames[frame - stacks->frames.items] : NO_OWNER;
+    }
+    map_destroy(&known);
+    free(of_frames);
+}
+
+OwnerList owner_list_create(Heap *heap) {
+    OwnerList list = {0};
+    list.classes = arena_new(&list.arena, heap->classes.count, sizeof *list.classes);
+    for (ClassIndex i = 0; i < heap->classes.count; i++) list_class(&list, heap, i);
+    list_methods(&list, heap);
+    return list;
+}
+
+void owner_list_destroy(OwnerList *list) {
+    free(list->links.items);
+    map_destroy(&list->by_name);
+    arena_destroy(&list->arena);
+}

@@ -1,0 +1,45 @@
+// The owners that a heap has: its reference fields and its running methods, numbered, one for each name.
+#pragma once
+
+#include "analyzer/heap/links.h"
+
+#define NO_OWNER UINT32_MAX
+
+// The owner of each slot from SLOT_FIRST on.
+typedef struct {
+    uint32_t *owners;
+    uint32_t count;
+} SlotOwners;
+
+typedef struct {
+    SlotOwners fields, statics; // its own
+    bool is_container;          // an array, a collection or a part of one
+    bool is_data;               // that, or a string
+} OwningClass;
+
+typedef struct {
+    ARRAY(Link) links;    // by owner
+    OwningClass *classes; // by class
+    uint32_t *of_locals;  // by position among the stacks' locals
+    Map by_name;
+    Arena arena;
+} OwnerList;
+
+// The fields inside collections and strings are no owners. Afterwards threads may share collection_role().
+OwnerList owner_list_create(Heap *heap);
+void owner_list_destroy(OwnerList *list);
+
+static inline uint32_t owner_list_of_slot(const OwnerList *list, const Heap *heap, ObjectIndex source,
+                                          ClassIndex klass, Slot slot) {
+    uint32_t place = slot - SLOT_FIRST;
+    if (heap_is_class(heap, source)) {
+        SlotOwners statics = list->classes[source].statics;
+        return place < statics.count ? statics.owners[place] : NO_OWNER;
+    }
+    for (; klass != NO_CLASS; klass = heap->classes.items[klass].super) {
+        SlotOwners fields = list->classes[klass].fields;
+        if (place < fields.count) return fields.owners[place];
+        place -= fields.count;
+    }
+    return NO_OWNER;
+}

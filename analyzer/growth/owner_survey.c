@@ -1,0 +1,222 @@
+#include "analyzer/growth/owner_survey.h"
+
+#include "analyzer/heap/search.h"
+#include "analyzer/heap/threads.h"
+#include "base/bits.h"
+#include "base/pages.h"
+#include "base/progress.h"
+#include "base/turns.h"
+#include "base/workers.h"
+
+#include <string.h>
+
+enum { CHUNKS_PER_TASK = 8, TASK_EDGES = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 16 };
+
+typedef struct {
+    Place source, target;
+} Share;
+
+// What one task has found. It is handed in when the task's turn has come.
+typedef struct {
+    size_t reference_count, share_count;
+    uint32_t owners[TASK_EDGES];
+    Reference references[TASK_EDGES];
+    Share shares[TASK_EDGES];
+} Harvest;
+
+typedef struct {
+    Heap *heap;
+    const OwnerList *list;
+    const bool *is_wanted;
+    OwnerSurvey survey;
+    Harvest *harvests; // by worker
+    Turns turns;
+    Share *shares;
+    uint64_t share_count;
+} Pass;
+
+typedef struct {
+    ObjectIndex object;
+    ClassIndex klass;
+    Place place, end;
+    bool is_array;
+} Source;
+
+static void add_room(Pass *pass, const uint32_t *owners, size_t count, uint64_t room) {
+    for (size_t i = 0; i < count; i++)
+        if (owners[i] != NO_OWNER && pass->is_wanted[owners[i]])
+            pass->survey.references[owners[i]].room += room;
+}
+
+// A field has at most a reference for each instance, so all owners can share one array that never moves.
+static void make_room(Pass *pass) {
+    Heap *heap = pass->heap;
+    const OwnerList *list = pass->list;
+    const Class *classes = heap->classes.items;
+    References *references = pass->survey.references = memory_new(list->links.count, sizeof *references);
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        add_room(pass, list->classes[i].statics.owners, list->classes[i].statics.count, 1);
+        uint64_t instances = MIN(classes[i].totals.instances, heap->object_count);
+        for (ClassIndex at = i; at != NO_CLASS && instances > 0; at = classes[at].super)
+            add_room(pass, list->classes[at].fields.owners, list->classes[at].fields.count, instances);
+    }
+    add_room(pass, list->of_locals, threads_stacks(heap)->locals.count, 1);
+    uint64_t total = 0;
+    for (size_t i = 0; i < list->links.count; i++) total += references[i].room;
+    Reference *next = pass->survey.all_references = pages_new(total, sizeof *next);
+    for (size_t i = 0; i < list->links.count; next += references[i++].room) references[i].items = next;
+}
+
+static void add_reference(Pass *pass, uint32_t owner, Reference reference) {
+    References *references = &pass->survey.references[owner];
+    if (references->count < references->room)
+        references->items[references->count++] = reference;
+    else
+        store_damaged(pass->heap->store, "its classes have too few instances");
+}
+
+// For a target that is not under the source.
+static bool is_share(const Pass *pass, const Source *source, Slot slot, ObjectIndex target, Place place) {
+    Heap *heap = pass->heap;
+    const OwningClass *classes = pass->list->classes;
+    if (heap_is_class(heap, target)) return false;
+    if (source->is_array || (classes[source->klass].is_container &&
+                             collection_role(heap, source->object, true, slot, target) != ROLE_PLAIN))
+        return true;
+    bool is_held = classes[heap_class_index(heap, target)].is_data ||
+                   (heap_get(heap, COLUMN_HOLDER_LABEL, target) == SLOT_LOCAL &&
+                    heap_above(heap, COLUMN_HOLDER, target) != NO_OBJECT);
+    return is_held && !holder_tree_is_under(&pass->survey.tree, source->place, place);
+}
+
+static inline void visit_edge(const Pass *pass, const Source *source, Slot slot, ObjectIndex target,
+                              Harvest *harvest) {
+    uint32_t owner = source->is_array
+                         ? NO_OWNER
+                         : owner_list_of_slot(pass->list, pass->heap, source->object, source->klass, slot);
+    if (owner != NO_OWNER && pass->is_wanted[owner]) {
+        harvest->owners[harvest->reference_count] = owner;
+        harvest->references[harvest->reference_count++] = (Reference){source->object, target};
+    }
+    Place place = pass->survey.tree.places[target];
+    if ((place < source->place || place >= source->end) && is_share(pass, source, slot, target, place))
+        harvest->shares[harvest->share_count++] = (Share){source->place, place};
+}
+
+static void visit_chunk(const Pass *pass, uint64_t chunk, Harvest *harvest) {
+    Heap *heap = pass->heap;
+    const HolderTree *tree = &pass->survey.tree;
+    uint64_t targets[CHUNK_VALUES], slots[CHUNK_VALUES], first = chunk * CHUNK_VALUES;
+    size_t count = column_read(&heap->columns[COLUMN_TARGET], chunk, targets);
+    column_read(&heap->columns[COLUMN_SLOT], chunk, slots);
+    for (size_t i = 0; i < count; i++) targets[i] = targets[i] < heap->object_count ? targets[i] : 0;
+    size_t at = 0;
+    for (ObjectIndex object = heap_edge_source(heap, first); at < count && object < heap->object_count;
+         object++) {
+        uint64_t end = MIN(heap_get(heap, COLUMN_FIRST_EDGE, (uint64_t)object + 1) - first, count);
+        if (end <= at) continue;
+        if (heap_reachability(heap, object) == REACH_NONE) at = end;
+        __builtin_prefetch(&tree->nodes[tree->places[MIN(object + LOOKAHEAD, heap->object_count - 1)]]);
+        Source source = {object, heap_class_index(heap, object), .place = tree->places[object]};
+        source.end = tree->nodes[source.place].end;
+        source.is_array = heap->classes.items[source.klass].element_type;
+        for (; at < end; at++) {
+            if (at + LOOKAHEAD < count) __builtin_prefetch(&tree->places[targets[at + LOOKAHEAD]]);
+            if ((Slot)slots[at] >= SLOT_FIRST)
+                visit_edge(pass, &source, (Slot)slots[at], (ObjectIndex)targets[at], harvest);
+        }
+    }
+    progress_advance(count);
+}
+
+static void visit_chunks(void *context, size_t task, unsigned worker) {
+    Pass *pass = context;
+    Harvest *harvest = &pass->harvests[worker];
+    harvest->reference_count = harvest->share_count = 0;
+    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
+        visit_chunk(pass, chunk, harvest);
+    turns_wait(&pass->turns, task);
+    for (size_t i = 0; i < harvest->reference_count; i++)
+        add_reference(pass, harvest->owners[i], harvest->references[i]);
+    memcpy(pass->shares + pass->share_count, harvest->shares, harvest->share_count * sizeof(Share));
+    pass->share_count += harvest->share_count;
+    turns_pass(&pass->turns);
+}
+
+static void add_locals(Pass *pass) {
+    const Stacks *stacks = threads_stacks(pass->heap);
+    for (size_t i = 0; i < stacks->locals.count; i++) {
+        const Local *local = &stacks->locals.items[i];
+        uint32_t owner = pass->list->of_locals[i];
+        if (owner != NO_OWNER && pass->is_wanted[owner])
+            add_reference(pass, owner,
+                          (Reference){stacks->threads.items[local->thread].object, local->object});
+    }
+}
+
+static void add_thread_locals(Pass *pass, Objects entries) {
+    const Place *places = pass->survey.tree.places;
+    for (size_t i = 0; i < entries.count; i++) {
+        ObjectIndex key = heap_reference(pass->heap, entries.items[i], "referent"),
+                    value = heap_reference(pass->heap, entries.items[i], "value");
+        if (key != NO_OBJECT && value != NO_OBJECT)
+            pass->shares[pass->share_count++] = (Share){places[key], places[value]};
+    }
+}
+
+static void number_sharers(Pass *pass) {
+    OwnerSurvey *survey = &pass->survey;
+    size_t word_count = bits_words(pass->heap->object_count);
+    survey->words = pages_new(word_count, sizeof *survey->words);
+    for (const Share *share = pass->shares; share < pass->shares + pass->share_count; share++)
+        survey->words[share->source / 64].sharers |= (uint64_t)1 << share->source % 64;
+    for (SharerWord *word = survey->words; word < survey->words + word_count; word++) {
+        word->earlier = survey->sharer_count;
+        survey->sharer_count += (uint64_t)__builtin_popcountll(word->sharers);
+    }
+}
+
+// A counting sort. Filling each sharer's part from its end leaves `first_shares` at their starts.
+static void sort_shares(Pass *pass, uint64_t first_thread_local) {
+    OwnerSurvey *survey = &pass->survey;
+    uint64_t *firsts = survey->first_shares = pages_new(survey->sharer_count + 1, sizeof *firsts);
+    survey->share_targets = pages_new(pass->share_count, sizeof *survey->share_targets);
+    survey->thread_local_shares = pages_new(bits_words(pass->share_count), sizeof(uint64_t));
+    for (uint64_t i = 0; i < pass->share_count; i++)
+        firsts[owner_survey_sharers_before(survey, pass->shares[i].source)]++;
+    for (uint64_t sharer = 1; sharer <= survey->sharer_count; sharer++) firsts[sharer] += firsts[sharer - 1];
+    for (uint64_t i = pass->share_count; i-- > 0;) {
+        uint64_t share = --firsts[owner_survey_sharers_before(survey, pass->shares[i].source)];
+        survey->share_targets[share] = pass->shares[i].target;
+        if (i >= first_thread_local) bits_add(survey->thread_local_shares, share);
+    }
+}
+
+OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_wanted) {
+    const Column *targets = &heap->columns[COLUMN_TARGET];
+    progress_begin("Following references", targets->count);
+    Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(heap)};
+    make_room(&pass);
+    Objects entries =
+        search_instances(heap, search_subclasses(heap, THREAD_LOCAL_ENTRY_CLASS, &heap->arena), UINT64_MAX);
+    pass.shares = pages_new(targets->count + entries.count, sizeof *pass.shares);
+    pass.harvests = memory_new(heap->threads, sizeof *pass.harvests);
+    workers_run(heap->threads, targets->chunk_count / CHUNKS_PER_TASK + 1, visit_chunks, &pass);
+    add_locals(&pass);
+    uint64_t first_thread_local = pass.share_count;
+    add_thread_locals(&pass, entries);
+    number_sharers(&pass);
+    sort_shares(&pass, first_thread_local);
+    free(entries.items);
+    free(pass.harvests);
+    pages_free(pass.shares);
+    return pass.survey;
+}
+
+void owner_survey_destroy(OwnerSurvey *survey) {
+    holder_tree_destroy(&survey->tree);
+    free(survey->references);
+    void *arrays[] = {survey->all_references, survey->words, survey->first_shares, survey->share_targets,
+                      survey->thread_local_shares};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) pages_free(arrays[i]);
+}
