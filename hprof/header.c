@@ -55,7 +55,10 @@ static bool refuse_lookalike(const HprofFile *file, const uint8_t *bytes, size_t
 }
 
 bool hprof_header_read(HprofFile *file, const uint8_t *bytes, size_t count, Error *error) {
-    if (count == 0) return error_input(error, "%s: offset 0: the file is empty", file->name);
+    if (count == 0)
+        return error_input(
+            error, "%s: offset 0: the file is empty, as when the disk is full or the JVM ends while it dumps",
+            file->name);
     if (memcmp(bytes, HPROF_MAGIC, MIN(count, strlen("JAVA PROFILE"))) != 0)
         return refuse_lookalike(file, bytes, count, error);
     if (count < HPROF_HEADER_BYTES)

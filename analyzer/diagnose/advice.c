@@ -1,5 +1,6 @@
 #include "analyzer/diagnose/advice.h"
 
+#include "analyzer/heap/chain.h"
 #include "analyzer/heap/names.h"
 #include "base/text.h"
 
@@ -31,19 +32,31 @@ static const char *shell_word(const char *text, Arena *arena) {
     return arena_format(arena, "%s'", quoted);
 }
 
-static void add_fix(Verdict *verdict, const Trial *culprit, const char *const *held) {
+// The owner may be a field of what a ThreadLocal holds, and so not the ThreadLocal itself.
+static const char *thread_local_of(const Trial *culprit) {
+    Chain chain =
+        chain_find(culprit->situation->heap, culprit->suspect->object, COLUMN_HOLDER, false, culprit->arena);
+    for (size_t i = chain.count; i-- > 0;)
+        if (chain.steps[i].link.kind == LINK_THREAD_LOCAL)
+            return name_simple_member(chain.steps[i].link.name);
+    return suspect_short_owner(culprit->suspect);
+}
+
+// Adds the advice of the side's weightiest rule, if it has any, after `opening`.
+static void add_fix(Verdict *verdict, const Trial *culprit, const char *const *held, Side side,
+                    const char *opening) {
     const Rule *best = NULL;
     for (const Rule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
-        if (held[rule - RULES] && rule->advice &&
-            (rule->side == SIDE_LEAK) == (verdict->kind == VERDICT_LEAK) &&
+        if (held[rule - RULES] && rule->advice && rule->side == side &&
             (!best || rule->points > best->points))
             best = rule;
     if (!best) return;
-    const char *text = best->advice, *mark = strchr(text, '@');
+    const char *text = best->advice, *mark = strpbrk(text, "@#");
     if (mark)
         text = arena_format(culprit->arena, "%.*s`%s`%s", (int)(mark - text), text,
-                            name_simple_member(culprit->suspect->owner), mark + 1);
-    ARRAY_PUSH(&verdict->advice, text);
+                            *mark == '#' ? thread_local_of(culprit) : suspect_short_owner(culprit->suspect),
+                            mark + 1);
+    ARRAY_PUSH(&verdict->advice, arena_format(culprit->arena, "%s%s", opening, text));
 }
 
 static double limit_of(const Situation *situation) {
@@ -58,8 +71,7 @@ static const char *room_text(const Situation *situation, const Trial *culprit, A
     Area area = situation->area;
     double limit = limit_of(situation), size = suspect_fact(suspect, FACT_SIZE),
            threads = suspect_fact(suspect, FACT_THREADS);
-    double goal =
-        suspect_fact(suspect, suspect_fact(suspect, FACT_BOUND) > 0 ? FACT_BOUND : FACT_KNOWN_COUNT);
+    double goal = suspect_goal(suspect);
     double held = area == AREA_HEAP ? (double)suspect->retained : suspect_fact(suspect, FACT_AMOUNT);
     if (area == AREA_THREADS)
         return "Or raise the limit on threads (`ulimit -u`, the container's `pids.max`), or lower `-Xss`.";
@@ -108,7 +120,12 @@ static void add_experiments(Verdict *verdict, const Situation *situation, Testim
 void advice_add(Verdict *verdict, const Situation *situation, const Trial *culprit, const char *const *held,
                 Testimony testimony, Arena *arena) {
     bool is_trouble = culprit && (verdict->kind == VERDICT_LEAK || verdict->kind == VERDICT_OVERFLOW);
-    if (is_trouble) add_fix(verdict, culprit, held);
+    if (is_trouble)
+        add_fix(verdict, culprit, held, verdict->kind == VERDICT_LEAK ? SIDE_LEAK : SIDE_NEEDED, "");
+    if (culprit && verdict->kind == VERDICT_INCONCLUSIVE && situation->ran_out) {
+        add_fix(verdict, culprit, held, SIDE_NEEDED, "If it is all needed: ");
+        add_fix(verdict, culprit, held, SIDE_LEAK, "If it is no longer needed: ");
+    }
     if (testimony.experiment && testimony.experiment->enough && verdict->kind == VERDICT_OVERFLOW)
         ARRAY_PUSH(&verdict->advice,
                    arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",

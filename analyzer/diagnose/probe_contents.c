@@ -1,7 +1,7 @@
 // Looks at the state of a sample of what a suspect holds, for signs that the program is done with it.
 #include "analyzer/diagnose/probes.h"
 
-#include "analyzer/diagnose/resources.h"
+#include "analyzer/diagnose/pools.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
@@ -263,7 +263,7 @@ static bool may_have_consumer(const Probe *probe) {
     for (uint32_t i = 0; i < threads_stacks(heap)->threads.count; i++) {
         const Frame *frame = threads_telling_frame(heap, i, 0);
         workers += (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) ||
-                   resources_thread_pool(heap, i) != NO_OBJECT;
+                   pools_of_thread(heap, i) != NO_OBJECT;
     }
     return workers > 1;
 }

@@ -1,7 +1,7 @@
 // What the threads say about a suspect: whether it is work in progress, and whose.
 #include "analyzer/diagnose/probes.h"
 
-#include "analyzer/diagnose/resources.h"
+#include "analyzer/diagnose/pools.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 
@@ -29,7 +29,7 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     const Local *local = threads_find_local(probe->heap, chain->steps[0].object, chain->steps[1].object);
     if (!local || local->depth == NO_FRAME) return;
     // Every frame of a worker lies above the pool's own, whose locals are the task in hand.
-    bool is_task = resources_thread_pool(probe->heap, thread) != NO_OBJECT;
+    bool is_task = pools_of_thread(probe->heap, thread) != NO_OBJECT;
     facts_set(probe->facts, FACT_IN_LASTING_FRAME,
               !is_task && is_lasting_frame(probe->heap, thread, local->depth), NULL);
     for (size_t i = 2; i < chain->count; i++) {
@@ -39,11 +39,11 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     }
 }
 
-static void probe_failing_stack(const Probe *probe, uint32_t failing) {
+static void probe_failing_stack(const Probe *probe) {
     const char *owner = probe->suspect->owner, *dot = strrchr(owner, '.');
-    const Frame *frame;
-    for (uint32_t depth = 0; dot && (frame = stacks_frame(threads_stacks(probe->heap), failing, depth));
-         depth++) {
+    FailingStack stack = threads_failing_stack(probe->heap);
+    for (size_t depth = 0; dot && depth < stack.count; depth++) {
+        const Frame *frame = &stack.frames[depth];
         if (name_origin(frame->class_name) != ORIGIN_APPLICATION) continue;
         size_t length = (size_t)(dot - owner);
         // A library's table is loaded by whichever of the application's methods calls it.
@@ -66,21 +66,20 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
     const Stacks *stacks = threads_stacks(heap);
     const Thread *model = &stacks->threads.items[example];
     bool is_group = suspect_fact(probe->suspect, FACT_THREADS) > 1,
-         is_pooled = resources_thread_pool(heap, example) != NO_OBJECT;
+         is_pooled = pools_of_thread(heap, example) != NO_OBJECT;
     Map pools = {0};
     double like = 0, idle = 0;
     for (uint32_t i = 0; i < stacks->threads.count; i++) {
         if (i != example && (!is_group || heap_class(heap, stacks->threads.items[i].object) !=
                                               heap_class(heap, model->object)))
             continue;
-        ObjectIndex pool = resources_thread_pool(heap, i);
+        ObjectIndex pool = pools_of_thread(heap, i);
         if ((pool != NO_OBJECT) != is_pooled) continue;
         if (is_pooled) map_put(&pools, pool, 1);
         like++;
-        idle += resources_thread_is_idle(heap, i);
+        idle += pools_thread_is_idle(heap, i);
     }
-    facts_set(probe->facts, FACT_IN_IDLE_THREAD, resources_thread_is_idle(heap, example) ? idle / like : 0,
-              NULL);
+    facts_set(probe->facts, FACT_IN_IDLE_THREAD, pools_thread_is_idle(heap, example) ? idle / like : 0, NULL);
     facts_set(probe->facts, FACT_POOLS, (double)pools.count, NULL);
     map_destroy(&pools);
 }
@@ -107,7 +106,7 @@ static void probe_running_call(const Probe *probe, uint32_t failing) {
 void probe_holder(const Probe *probe) {
     Heap *heap = probe->heap;
     uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
-    if (failing != NO_THREAD) probe_failing_stack(probe, failing);
+    probe_failing_stack(probe);
     if (failing != NO_THREAD) probe_running_call(probe, failing);
     if (thread == NO_THREAD || probe->suspect->tenure == TENURE_STATIC) return;
     facts_set(probe->facts, FACT_IN_FAILING_THREAD, thread == failing, NULL);

@@ -9,37 +9,30 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_THREADS = 100 };
-
-// Frames in which a thread waits for something to do, rather than for a step of what it is doing.
-static const struct {
-    const char *class_ending, *methods;
-} IDLE_FRAMES[] = {
-    {"Queue", "take poll remove"},     {"Deque", "take takeFirst takeLast poll pollFirst"},
-    {"ThreadPoolExecutor", "getTask"}, {"ForkJoinPool", "awaitWork"},
-    {"TimerThread", "mainLoop"},       {"SelectorImpl", "select"},
-    {"ServerSocket", "accept"},
-};
+enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20 };
 
 static ClassIndex find_either(const Heap *heap, const char *name, const char *older_name) {
     ClassIndex index = classes_find(&heap->classes, name);
     return index == NO_CLASS ? classes_find(&heap->classes, older_name) : index;
 }
 
-static bool has_key(Heap *heap, ObjectIndex map, const char *key, Arena *arena) {
-    enum { MOST_PROPERTIES = 10000 };
-    Entries entries = map == NO_OBJECT ? (Entries){0} : collection_entries(heap, map, MOST_PROPERTIES);
-    bool is_found = false;
-    for (size_t i = 0; i < entries.count && !is_found; i++) {
-        const char *text = values_string(heap, entries.items[i].key, strlen(key) + 1, arena);
-        is_found = text && strcmp(text, key) == 0;
+// Up to JDK 8 the property is always there, as -1 if the flag was not given.
+static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *arena) {
+    enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 64 };
+    Entries entries = collection_entries(heap, properties, MOST_PROPERTIES);
+    bool was_given = false;
+    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        const char *key = values_string(heap, entry->key, LONGEST_TEXT, arena);
+        if (!key || strcmp(key, DIRECT_LIMIT_PROPERTY) != 0) continue;
+        const char *value = values_string(heap, entry->value, LONGEST_TEXT, arena);
+        was_given = !value || strcmp(value, "-1") != 0;
     }
     free(entries.items);
-    return is_found;
+    return was_given;
 }
 
 // Unless MaxDirectMemorySize is given, the JDK sets its direct limit to Runtime.maxMemory(), which so
-// survives in the dump. Since JDK 9 the property is there only if it was given.
+// survives in the dump.
 static void read_limits(Heap *heap, Findings *findings) {
     ClassIndex vm = find_either(heap, "jdk.internal.misc.VM", "sun.misc.VM");
     int64_t limit = values_number(heap, vm, "directMemory", 0);
@@ -47,7 +40,7 @@ static void read_limits(Heap *heap, Findings *findings) {
     ObjectIndex properties = heap_reference(heap, vm, "savedProps");
     uint64_t used = summary_bytes(&heap->summary);
     if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
-        !has_key(heap, properties, "sun.nio.MaxDirectMemorySize", &findings->arena))
+        !was_direct_limit_given(heap, properties, &findings->arena))
         facts_set(&findings->facts, FACT_HEAP_LIMIT, (double)limit, NULL);
 }
 
@@ -185,86 +178,4 @@ bool resources_are_notable(const Facts *facts, Area area) {
     if (area == AREA_DIRECT) return facts->of[FACT_DIRECT_USED].value >= NOTABLE_DIRECT_BYTES;
     return facts->of[FACT_REDEFINED_CLASSES].value >= NOTABLE_COPIES ||
            facts->of[FACT_UNLOADABLE_CLASSES].value >= NOTABLE_CLASSES;
-}
-
-bool resources_thread_is_idle(Heap *heap, uint32_t thread) {
-    const Stacks *stacks = threads_stacks(heap);
-    const Frame *frame;
-    for (uint32_t depth = 0;
-         (frame = stacks_frame(stacks, thread, depth)) && name_origin(frame->class_name) == ORIGIN_PLATFORM;
-         depth++)
-        for (size_t i = 0; i < COUNT_OF(IDLE_FRAMES); i++)
-            if (text_ends_with(frame->class_name, IDLE_FRAMES[i].class_ending) &&
-                text_has_word(IDLE_FRAMES[i].methods, frame->method))
-                return !stacks->threads.items[thread].ran_out_of_memory;
-    return false;
-}
-
-// An idle pool thread has no frame of the application, so the pool's own loop has to name it.
-static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
-    const Thread *thread = &threads_stacks(heap)->threads.items[index];
-    const Frame *frame = threads_telling_frame(heap, index, 0);
-    if (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) return frame_method(frame, arena);
-    for (uint32_t depth = thread->frame_count; depth-- > 0;) {
-        frame = stacks_frame(threads_stacks(heap), index, depth);
-        if (strcmp(frame->method, "run") != 0 && strcmp(frame->method, "runWith") != 0)
-            return frame_method(frame, arena);
-    }
-    return heap_class(heap, thread->object)->name;
-}
-
-ObjectIndex resources_thread_pool(Heap *heap, uint32_t index) {
-    const Thread *thread = &threads_stacks(heap)->threads.items[index];
-    if (heap_is_instance_of(heap, thread->object, "java.util.concurrent.ForkJoinWorkerThread"))
-        return heap_reference(heap, thread->object, "pool");
-    const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
-    for (uint32_t i = 0; i < thread->local_count; i++)
-        if (heap_is_instance_of(heap, locals[i].object, "java.util.concurrent.ThreadPoolExecutor"))
-            return locals[i].object;
-    return NO_OBJECT;
-}
-
-static int compare_groups(const void *left_item, const void *right_item) {
-    const Suspect *left = left_item, *right = right_item;
-    double left_count = suspect_fact(left, FACT_GROUP), right_count = suspect_fact(right, FACT_GROUP);
-    return left_count != right_count ? COMPARE(right_count, left_count)
-                                     : COMPARE(left->object, right->object);
-}
-
-void resources_find_thread_piles(Heap *heap, Findings *findings) {
-    enum { MOST_GROUPS = 5 };
-    const Stacks *stacks = threads_stacks(heap);
-    if (stacks->threads.count < NOTABLE_THREADS) return;
-    ARRAY(Suspect) groups = {0};
-    Map places = {0}, pools = {0};
-    for (uint32_t i = 0; i < stacks->threads.count; i++) {
-        const Thread *thread = &stacks->threads.items[i];
-        Suspect like = {.area = AREA_THREADS,
-                        .tenure = TENURE_THREAD,
-                        .facts = facts_none(),
-                        .owner = thread_owner(heap, i, &findings->arena),
-                        .class_name = heap_class(heap, thread->object)->name,
-                        .object = thread->object};
-        uint64_t place = map_put_first(
-            &places, map_text_key(like.owner) ^ heap_class_index(heap, thread->object), groups.count);
-        if (place == groups.count) ARRAY_PUSH(&groups, like);
-        Suspect *group = &groups.items[place];
-        Fact *facts = group->facts.of;
-        group->retained += heap_get(heap, COLUMN_RETAINED, thread->object);
-        facts[FACT_AMOUNT].value = facts[FACT_THREADS].value = ++facts[FACT_GROUP].value;
-        facts[FACT_IN_IDLE_THREAD].value += resources_thread_is_idle(heap, i);
-        ObjectIndex pool = resources_thread_pool(heap, i);
-        facts[FACT_POOLS].value += pool != NO_OBJECT && map_add(&pools, pool, 1) == 1;
-    }
-    ARRAY_SORT(&groups, compare_groups);
-    for (size_t i = 0;
-         i < MIN(groups.count, MOST_GROUPS) && suspect_fact(&groups.items[i], FACT_GROUP) >= NOTABLE_THREADS;
-         i++) {
-        Facts *facts = &groups.items[i].facts;
-        facts->of[FACT_IN_IDLE_THREAD].value /= facts->of[FACT_GROUP].value;
-        ARRAY_PUSH(&findings->suspects, groups.items[i]);
-    }
-    free(groups.items);
-    map_destroy(&places);
-    map_destroy(&pools);
 }

@@ -1,8 +1,10 @@
-// What a JVM can run out of besides heap: metaspace, direct memory and threads. Also its limits, as far as
-// its own statics tell them.
+// The facts of a whole dump: the JVM's limits, as far as its own statics tell them, its use of metaspace and
+// direct memory, and the OutOfMemoryError that it threw.
 #pragma once
 
 #include "analyzer/diagnose/suspects.h"
+
+#define DIRECT_LIMIT_PROPERTY "sun.nio.MaxDirectMemorySize"
 
 typedef ARRAY(Charge) Charges;
 
@@ -10,10 +12,3 @@ typedef ARRAY(Charge) Charges;
 Charges resources_measure(Heap *heap, Findings *findings);
 // Whether enough of it is in use to look for its owners.
 bool resources_are_notable(const Facts *facts, Area area);
-// Appends a suspect for each large group of threads that are alike.
-void resources_find_thread_piles(Heap *heap, Findings *findings);
-
-// Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
-bool resources_thread_is_idle(Heap *heap, uint32_t thread);
-// The executor whose worker the thread is, or NO_OBJECT.
-ObjectIndex resources_thread_pool(Heap *heap, uint32_t index);

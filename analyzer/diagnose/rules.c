@@ -42,7 +42,7 @@ static double fact(const Trial *trial, FactId id) {
 }
 
 static const char *owner(const Trial *trial) {
-    return name_simple_member(trial->suspect->owner);
+    return suspect_short_owner(trial->suspect);
 }
 
 static bool is_known_site(const Trial *trial) {
@@ -81,7 +81,7 @@ static bool has_shape(const Trial *trial, GcShape shape) {
 }
 
 bool trial_is_settled(const Trial *trial) {
-    double goal = fact(trial, FACT_BOUND) > 0 ? fact(trial, FACT_BOUND) : fact(trial, FACT_KNOWN_COUNT);
+    double goal = suspect_goal(trial->suspect);
     if (is_fixed_array(trial)) return fact(trial, FACT_FIXED_ARRAY) >= NEARLY;
     return goal > 0 && fact(trial, FACT_SIZE) >= goal * NEARLY &&
            (is_limited(trial) || !may_grow_inside(trial));
@@ -515,7 +515,7 @@ const Rule RULES[] = {
     {RULE(idle_threads, SIDE_LEAK, 5),
      .advice = "End these threads when their work is over (interrupt them, or shut their executor down), or share one pool."},
     {RULE(threads_accumulate, SIDE_LEAK, 3), .advice = "Let these threads end: give their wait a timeout, or use a bounded pool."},
-    {RULE(pool_thread_local, SIDE_LEAK, 3), .advice = "Call `remove()` on @ in a `finally` block at the end of each task."},
+    {RULE(pool_thread_local, SIDE_LEAK, 3), .advice = "Call `remove()` on # in a `finally` block at the end of each task."},
     {RULE(known_site, SIDE_LEAK, 3),
      .advice = "Undo each such call (remove the hook, `reset()` the stream, delete the file yourself), or stop making it."},
     {RULE(listener_list, SIDE_LEAK, 2), .advice = "Take each listener off @ when its owner is closed."},

@@ -28,7 +28,8 @@ typedef struct {
     bool is_from_history;
     // Returns the evidence as a sentence, or NULL where the rule does not hold.
     const char *(*observe)(const Trial *trial);
-    // What to do if this is the weightiest rule with any advice. `@` stands for the owner.
+    // What to do if this is the weightiest rule with any advice. `@` stands for the owner, and `#` for the
+    // ThreadLocal on its chain.
     const char *advice;
 } Rule;
 

@@ -1,8 +1,8 @@
 #include "analyzer/diagnose/situation.h"
 
-#include "analyzer/heap/threads.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double ROOMY = 0.6, FULL = 0.85;
@@ -14,16 +14,17 @@ enum { MANY_COPIES = 200, MANY_SPENT = 1000, MANY_THREADS = 200, TOP_FRAMES = 3,
     "copyOf grow resize ensureCapacity ensureCapacityInternal rehash transfer expandCapacity doubleCapacity"
 
 static bool top_frames_include(const Situation *situation, const char *methods) {
-    if (situation->failing_thread == NO_THREAD) return false;
-    for (uint32_t depth = 0; depth < TOP_FRAMES; depth++) {
-        const Frame *frame = stacks_frame(threads_stacks(situation->heap), situation->failing_thread, depth);
-        if (frame && text_has_word(methods, frame->method)) return true;
-    }
+    for (size_t depth = 0; depth < MIN(situation->failing.count, TOP_FRAMES); depth++)
+        if (text_has_word(methods, situation->failing.frames[depth].method)) return true;
     return false;
 }
 
 static double fact(const Situation *situation, FactId id) {
     return situation->facts->of[id].value;
+}
+
+static bool was_marked(const Situation *situation) {
+    return situation->failing.count > 0 || threads_out_of_memory(situation->heap) != NO_THREAD;
 }
 
 static bool has_thrown(const Situation *situation, Area area) {
@@ -44,9 +45,7 @@ static bool was_linking(const Situation *situation) {
         "java.lang.Class",         "java.lang.invoke.",           "java.lang.reflect.Proxy",
         "jdk.internal.reflect.",   "jdk.internal.loader.",        "jdk.internal.misc.Unsafe",
         "jdk.internal.classfile.", "jdk.internal.org.objectweb.", "sun.invoke."};
-    const Frame *top = situation->failing_thread == NO_THREAD
-                           ? NULL
-                           : stacks_frame(threads_stacks(situation->heap), situation->failing_thread, 0);
+    const Frame *top = situation->failing.count ? situation->failing.frames : NULL;
     for (size_t i = 0; top && i < COUNT_OF(PREFIXES); i++)
         if (text_starts_with(top->class_name, PREFIXES[i])) return !strstr(top->method, "Array");
     return false;
@@ -62,7 +61,7 @@ static bool failed_in_metaspace(const Situation *situation) {
     double roomy_bytes = situation->heap_limit > 0
                              ? ROOMY * situation->heap_limit
                              : (double)situation->heap->summary.classes * HEAP_PER_CLASS;
-    if (situation->failing_thread == NO_THREAD || situation->firm_bytes >= roomy_bytes) return false;
+    if (situation->failing.count == 0 || situation->firm_bytes >= roomy_bytes) return false;
     return was_defining ||
            (!run && fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES && !situation->was_growing);
 }
@@ -78,7 +77,7 @@ static Area area_that_ran_out(const Situation *situation) {
     if (failed_in_metaspace(situation)) return AREA_METASPACE;
     if (has_thrown(situation, AREA_DIRECT)) return AREA_DIRECT;
     if (has_thrown(situation, AREA_THREADS)) return AREA_THREADS;
-    if (situation->failing_thread != NO_THREAD || has_thrown(situation, AREA_HEAP)) return AREA_HEAP;
+    if (was_marked(situation) || has_thrown(situation, AREA_HEAP)) return AREA_HEAP;
     if (fact(situation, FACT_DIRECT_LIMIT) > 0 &&
         fact(situation, FACT_DIRECT_USED) >= FULL * fact(situation, FACT_DIRECT_LIMIT))
         return AREA_DIRECT;
@@ -102,20 +101,45 @@ static Area area_to_watch(const Situation *situation, const Findings *findings) 
                : AREA_HEAP;
 }
 
+// A heap with compressed references is one range of addresses. HotSpot ends it at 4 GB if it fits above
+// 2 GB, and otherwise at 32 GB, less the 1 GB that classes may take. Returns 0 for any other heap.
+static double least_heap_limit(Heap *heap) {
+    const double gigabyte = 1 << 30;
+    uint64_t count = heap->object_count - heap->summary.first_dumped_object;
+    if (count == 0 || heap->summary.id_bytes != 8 || heap->summary.reference_bytes != 4) return 0;
+    double lowest = (double)heap_get(heap, COLUMN_ADDRESS, heap_object_of_rank(heap, 0)),
+           highest = (double)heap_get(heap, COLUMN_ADDRESS, heap_object_of_rank(heap, count - 1));
+    double end = lowest < 2 * gigabyte ? 0 : highest < 4 * gigabyte ? 4 * gigabyte : 31 * gigabyte;
+    return fmax(fmax(highest, end) - lowest, (double)summary_bytes(&heap->summary));
+}
+
+// The collections before an OutOfMemoryError measured what the dump has lost.
+static void make_up_for_the_cut(Situation *situation) {
+    const GcRun *run = situation->run;
+    situation->are_bytes_partial = !run || run->floor.measured_count == 0 || !was_marked(situation);
+    if (!situation->are_bytes_partial)
+        situation->firm_bytes = fmax(situation->firm_bytes, (double)run->floor.end);
+}
+
 Situation situation_assess(Heap *heap, const Findings *findings, const GcRun *run) {
     Situation situation = {.heap = heap,
                            .facts = &findings->facts,
                            .run = run,
-                           .failing_thread = threads_out_of_memory(heap),
+                           .failing = threads_failing_stack(heap),
                            .firm_bytes = (double)heap->summary.bytes[REACH_STRONG] +
                                          (double)heap->summary.bytes[REACH_FINAL],
                            .heap_limit = findings->facts.of[FACT_HEAP_LIMIT].value};
     if (situation.heap_limit == 0 && run && run->heap_max > 0) situation.heap_limit = (double)run->heap_max;
+    if (situation.heap_limit == 0 && was_marked(&situation)) {
+        situation.heap_limit = least_heap_limit(heap);
+        situation.is_limit_least = situation.heap_limit > 0;
+    }
+    if (!heap->summary.is_complete && heap->summary.dangling_references > 0) make_up_for_the_cut(&situation);
     situation.was_growing = top_frames_include(&situation, GROWING_METHODS);
     situation.area = area_that_ran_out(&situation);
     situation.ran_out = situation.area != AREA_NONE;
-    situation.was_thrown = situation.ran_out &&
-                           (situation.failing_thread != NO_THREAD || has_thrown(&situation, situation.area));
+    situation.was_thrown =
+        situation.ran_out && (was_marked(&situation) || has_thrown(&situation, situation.area));
     if (!situation.ran_out) situation.area = area_to_watch(&situation, findings);
     return situation;
 }

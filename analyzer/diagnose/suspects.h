@@ -7,6 +7,8 @@
 
 typedef enum { AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_NONE, AREA_COUNT } Area;
 extern const char *const AREA_NAMES[AREA_COUNT];
+// For people.
+extern const char *const AREA_LABELS[AREA_NONE];
 // Threads are counted from their stacks, not by holdings.
 extern const Measure AREA_MEASURES[AREA_THREADS];
 
@@ -58,10 +60,17 @@ static inline uint64_t suspect_firm_bytes(const Suspect *suspect) {
     return suspect->retained - MIN((uint64_t)suspect_fact(suspect, FACT_RECLAIMABLE), suspect->retained);
 }
 
+// The entries that a bound or a constant says it was to have, or 0.
+static inline double suspect_goal(const Suspect *suspect) {
+    return suspect_fact(suspect, suspect_fact(suspect, FACT_BOUND) > 0 ? FACT_BOUND : FACT_KNOWN_COUNT);
+}
+
 // Completes a new index with thread names, holdings, suspects and facts.
 void findings_record(Heap *heap);
 Findings findings_load(Heap *heap);
 void findings_destroy(Findings *findings);
 
+// "OrderService.byId"
+const char *suspect_short_owner(const Suspect *suspect);
 // "HashMap of 412,000 Order, 38.1 MB, 81% of the heap, held by static OrderService.byId"
 const char *suspect_summary(const Heap *heap, const Suspect *suspect, Arena *arena);

@@ -1,8 +1,10 @@
 #include "analyzer/diagnose/verdict.h"
 
 #include "analyzer/diagnose/advice.h"
+#include "analyzer/diagnose/other_run.h"
 #include "analyzer/diagnose/piles.h"
 #include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/request.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "base/text.h"
@@ -22,7 +24,7 @@ enum {
     LEAST_BYTES = 1 << 20,
     LEAST_GROWTH = 256 << 10,
 };
-static const double LEAST_SHARE = 0.05, ROOM_FOR_MORE = 0.7, ROOM_DESPITE_WASTE = 0.45;
+static const double LEAST_SHARE = 0.05;
 
 typedef struct {
     Trial trial;
@@ -96,49 +98,11 @@ static Hearing hear(Trial trial) {
     // A smaller owner with telling evidence goes before a larger one that is merely large.
     int strength = trial.situation->ran_out ? MAX(own_points[SIDE_LEAK], own_points[SIDE_NEEDED])
                                             : MAX(own_points[SIDE_LEAK] - own_points[SIDE_NEEDED], 0);
+    // What has lost its holder to a cut can show no such evidence, so mere hints must not put others before
+    // it.
+    if (!trial.situation->heap->summary.is_complete && strength < TELLING_POINTS) strength = 0;
     hearing.priority = share_of(&trial) * (is_bystander(&trial) ? 0.1 : (1 + strength) * (1 + strength));
     return hearing;
-}
-
-// ZGC's pages, and the regions that G1 gives to large arrays, can be full with little more than half in use.
-static bool had_room(const Situation *situation, const Findings *findings) {
-    enum { LARGE_MEMBER = 256 << 10 };
-    const GcTrend *trend = situation_trend(situation);
-    if (situation->heap_limit == 0 || (trend && trend->shape == GC_SHAPE_CLIMB &&
-                                       (double)trend->end > ROOM_FOR_MORE * situation->heap_limit))
-        return false;
-    double members = findings->suspects.count ? suspect_fact(findings->suspects.items, FACT_CONTENTS) : 0;
-    bool wastes_room =
-        situation->heap->summary.reference_bytes == 8 ||
-        (members >= 16 && (double)findings->suspects.items->retained / members >= LARGE_MEMBER);
-    return situation_fullness(situation) <= (wastes_room ? ROOM_DESPITE_WASTE : ROOM_FOR_MORE);
-}
-
-// The allocation that failed is not in the dump, so where it must have been huge its frame stands in for it.
-// A large container that was being enlarged explains the failure by itself.
-static void add_failed_request(const Situation *situation, Findings *findings) {
-    if (situation->area != AREA_HEAP || situation->failing_thread == NO_THREAD ||
-        !had_room(situation, findings))
-        return;
-    for (const Suspect *other = findings->suspects.items;
-         other < findings->suspects.items + findings->suspects.count; other++) {
-        bool is_at_hand = situation->was_growing ||
-                          (other->tenure == TENURE_FRAME && suspect_fact(other, FACT_IN_FAILING_THREAD) > 0);
-        if (other->area == AREA_HEAP && is_at_hand && (double)other->retained >= situation->heap_limit / 8)
-            return;
-    }
-    const Frame *frame = threads_telling_frame(situation->heap, situation->failing_thread, 0);
-    if (!frame) return;
-    Suspect request = {.area = AREA_HEAP,
-                       .tenure = TENURE_FRAME,
-                       .owner = frame_method(frame, &findings->arena),
-                       .class_name = "",
-                       .facts = facts_none(),
-                       .object =
-                           threads_stacks(situation->heap)->threads.items[situation->failing_thread].object};
-    facts_set(&request.facts, FACT_REQUEST, situation->heap_limit - situation->firm_bytes,
-              frame_text(frame, &findings->arena));
-    ARRAY_PUSH(&findings->suspects, request);
 }
 
 static void note(Verdict *verdict, const char *rule, const char *text) {
@@ -146,13 +110,14 @@ static void note(Verdict *verdict, const char *rule, const char *text) {
 }
 
 static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *arena) {
-    static const char *const AREAS[] = {"heap", "metaspace", "direct memory", "native threads"};
     const Summary *summary = &situation->heap->summary;
     const Fact *facts = situation->facts->of;
     const char *use =
-        arena_format(arena, "%s of heap is in use", text_bytes((uint64_t)situation->firm_bytes).text);
+        arena_format(arena, "%s%s of heap is in use", text_bytes((uint64_t)situation->firm_bytes).text,
+                     situation->are_bytes_partial ? " or more" : "");
     if (situation->heap_limit > 0)
-        use = arena_format(arena, "%s, of at most %s", use, text_bytes((uint64_t)situation->heap_limit).text);
+        use = arena_format(arena, "%s, of at %s %s", use, situation->is_limit_least ? "least" : "most",
+                           text_bytes((uint64_t)situation->heap_limit).text);
     if (situation->area == AREA_DIRECT)
         use = arena_format(arena, "%s of direct memory is in use, of at most %s",
                            text_bytes((uint64_t)facts[FACT_DIRECT_USED].value).text,
@@ -164,7 +129,7 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
                            text_count(threads_stacks(situation->heap)->threads.count).text);
     if (situation->was_thrown)
         note(verdict, "ran_out",
-             arena_format(arena, "The JVM ran out of %s: %s.", AREAS[situation->area], use));
+             arena_format(arena, "The JVM ran out of %s: %s.", AREA_LABELS[situation->area], use));
     else
         note(verdict, situation->ran_out ? "full" : "has_room",
              arena_format(arena, "%s%s.", use, situation->ran_out ? ", which leaves no room" : ""));
@@ -241,6 +206,15 @@ static void weigh_experiment(Verdict *verdict, const Experiment *experiment, Are
     note(verdict, "experiment", experiment->finding);
 }
 
+static void weigh_truncation(Verdict *verdict, const Summary *summary, const Hearing *culprit) {
+    verdict->confidence = CONFIDENCE_LOW;
+    // Without the roots, work in progress cannot be told from garbage, so only a telling rule can decide.
+    bool is_guess = !summary->has_roots &&
+                    MAX(culprit->weightiest[SIDE_LEAK], culprit->weightiest[SIDE_NEEDED]) < TELLING_POINTS;
+    if (verdict->kind == VERDICT_HEALTHY || is_guess) verdict->kind = VERDICT_INCONCLUSIVE;
+    note(verdict, "truncated", "The dump is truncated, so the owner may be in the part that is lost.");
+}
+
 // Where a library or the JDK holds the same objects as the application, the application's field is the one to
 // clear.
 static const Suspect *find_co_owner(const Findings *findings, const Suspect *suspect) {
@@ -289,10 +263,12 @@ static Trial prepare_trial(const Situation *situation, const Suspect *suspect, c
 }
 
 Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
+    const char *other_run = testimony.log ? other_run_sign(heap, findings, testimony.log) : NULL;
+    if (other_run) testimony.log = NULL;
     Situation situation = situation_assess(heap, findings, testimony.log ? &testimony.log->run : NULL);
     if (testimony.growth) add_grown_owners(heap, findings, testimony.growth);
     size_t stored_count = findings->suspects.count;
-    add_failed_request(&situation, findings);
+    request_add(&situation, findings);
     Hearing culprit = {0}, rival = {0};
     for (size_t i = 0; i < findings->suspects.count; i++) {
         Trial trial =
@@ -308,21 +284,17 @@ Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
     if (co_owner) culprit = hear(prepare_trial(&situation, co_owner, testimony.growth, &findings->arena));
 
     Verdict verdict = {.area = situation.area, .has_culprit = culprit.trial.suspect};
+    if (other_run)
+        note(&verdict, "other_run",
+             arena_format(&findings->arena,
+                          "The GC log is not weighed, as it seems to be of another run: %s.", other_run));
     set_the_scene(&verdict, &situation, &findings->arena);
     if (verdict.has_culprit)
         decide(&verdict, &situation, &culprit, &rival);
     else
         decide_without_culprit(&verdict, &situation);
     if (testimony.experiment) weigh_experiment(&verdict, testimony.experiment, &findings->arena);
-    if (!heap->summary.is_complete) {
-        verdict.confidence = CONFIDENCE_LOW;
-        // Without the roots, work in progress cannot be told from garbage, so only the objects' own state can
-        // decide.
-        bool is_guess = !heap->summary.has_roots &&
-                        MAX(culprit.weightiest[SIDE_LEAK], culprit.weightiest[SIDE_NEEDED]) < TELLING_POINTS;
-        if (verdict.kind == VERDICT_HEALTHY || is_guess) verdict.kind = VERDICT_INCONCLUSIVE;
-        note(&verdict, "truncated", "The dump is truncated, so the owner may be in the part that is lost.");
-    }
+    if (!heap->summary.is_complete) weigh_truncation(&verdict, &heap->summary, &culprit);
     if (verdict.kind == VERDICT_HEALTHY) verdict.area = AREA_NONE;
     if (verdict.has_culprit) add_evidence(&verdict, &culprit);
     advice_add(&verdict, &situation, verdict.has_culprit ? &culprit.trial : NULL, culprit.texts, testimony,

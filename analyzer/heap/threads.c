@@ -69,6 +69,15 @@ uint32_t threads_out_of_memory(Heap *heap) {
     return NO_THREAD;
 }
 
+FailingStack threads_failing_stack(Heap *heap) {
+    const Stacks *stacks = threads_stacks(heap);
+    if (stacks->threads.count == 0) return (FailingStack){stacks->frames.items, stacks->frames.count};
+    uint32_t index = threads_out_of_memory(heap);
+    return index == NO_THREAD
+               ? (FailingStack){0}
+               : (FailingStack){stacks_frame(stacks, index, 0), stacks->threads.items[index].frame_count};
+}
+
 const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object) {
     const Stacks *stacks = threads_stacks(heap);
     uint64_t place = map_get(&heap->locals_by_object, local_key(thread_object, object));

@@ -13,6 +13,13 @@ void threads_record_details(Heap *heap);
 // Positions in the stacks' threads, or NO_THREAD.
 uint32_t threads_find(Heap *heap, ObjectIndex thread_object);
 uint32_t threads_out_of_memory(Heap *heap);
+// The frames of the thread that ran out of memory, the top one first. A truncated dump may have them and no
+// threads.
+typedef struct {
+    const Frame *frames;
+    size_t count;
+} FailingStack;
+FailingStack threads_failing_stack(Heap *heap);
 // The outermost of the thread's locals that is this object, or NULL.
 const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object);
 

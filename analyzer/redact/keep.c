@@ -1,6 +1,7 @@
 #include "analyzer/redact/keep.h"
 
 #include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/resources.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
@@ -48,10 +49,7 @@ static const char *const ERROR_MESSAGES[] = {
 // The system properties that say which JVM it was. VisualVM takes the object layout from them.
 #define JVM_PROPERTIES                                                                                       \
     "java.version java.specification.version java.vendor java.vm.name java.vm.version "                      \
-    "java.vm.compressedOopsMode "                                                                            \
-    "sun.arch.data.model os.name os.arch"
-// The verdict needs to know that it was given.
-#define DIRECT_LIMIT_PROPERTY "sun.nio.MaxDirectMemorySize"
+    "java.vm.compressedOopsMode sun.arch.data.model os.name os.arch"
 
 static void note(Keep *keep, Map *map, ObjectIndex object) {
     if (object != NO_OBJECT) map_put(map, heap_get(keep->heap, COLUMN_ADDRESS, object), 1);

@@ -93,7 +93,8 @@ void view_failing_thread(DocNode *parent, Heap *heap) {
     const Stacks *stacks = threads_stacks(heap);
     uint32_t index = threads_out_of_memory(heap);
     const Thread *thread = index == NO_THREAD ? NULL : &stacks->threads.items[index];
-    if (!thread && (stacks->threads.count > 0 || stacks->frames.count == 0)) {
+    FailingStack stack = threads_failing_stack(heap);
+    if (!thread && stack.count == 0) {
         doc_field(parent, "oom_thread", NULL, doc_null());
         return;
     }
@@ -103,14 +104,12 @@ void view_failing_thread(DocNode *parent, Heap *heap) {
     doc_field(section, "name", NULL, thread ? doc_text(thread->name) : doc_null());
     doc_field(section, "address", NULL, thread ? doc_address(thread->address) : doc_null());
     DocNode *whole = doc_lines(section, "stack", NULL), *shown = doc_lines(section, NULL, "");
-    size_t first = thread ? thread->first_frame : 0,
-           count = thread ? thread->frame_count : stacks->frames.count;
-    for (size_t depth = 0; depth < count; depth++) {
-        const char *frame = frame_text(&stacks->frames.items[first + depth], &arena);
+    for (size_t depth = 0; depth < stack.count; depth++) {
+        const char *frame = frame_text(&stack.frames[depth], &arena);
         doc_line(whole, "%s", frame);
         if (depth < MOST_FRAMES) doc_line(shown, "at %s", frame);
     }
-    if (count > MOST_FRAMES) doc_line(shown, "... %s more", text_count(count - MOST_FRAMES).text);
+    if (stack.count > MOST_FRAMES) doc_line(shown, "... %s more", text_count(stack.count - MOST_FRAMES).text);
     arena_destroy(&arena);
 }
 

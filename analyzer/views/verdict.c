@@ -1,23 +1,22 @@
 #include "analyzer/views/verdict.h"
 
-#include "analyzer/heap/names.h"
-
 void view_verdict(DocNode *parent, const Verdict *verdict, const Findings *findings) {
     static const char *const TITLES[VERDICT_KIND_COUNT] = {"Leak", "Overflow", "Healthy", "Inconclusive"};
     static const DocTone TONES[VERDICT_KIND_COUNT] = {TONE_BAD, TONE_WARN, TONE_GOOD, TONE_PLAIN};
-    static const char *const PLACES[AREA_COUNT] = {[AREA_HEAP] = "heap",
-                                                   [AREA_METASPACE] = "metaspace",
-                                                   [AREA_DIRECT] = "direct memory",
-                                                   [AREA_THREADS] = "threads"};
     DocNode *section = doc_section(parent, "verdict", "");
     const char *title = TITLES[verdict->kind], *confidence = CONFIDENCE_NAMES[verdict->confidence];
     const char *owner =
         verdict->has_culprit && verdict->kind != VERDICT_HEALTHY ? findings->suspects.items[0].owner : NULL;
-    if (verdict->kind == VERDICT_INCONCLUSIVE)
+    if (verdict->kind == VERDICT_INCONCLUSIVE && owner &&
+        suspect_fact(findings->suspects.items, FACT_OWNER_KIND) > 0)
+        doc_headline(section, "summary", TONES[verdict->kind],
+                     "%s: look first at `%s`, which may leak or be needed", title,
+                     suspect_short_owner(findings->suspects.items));
+    else if (verdict->kind == VERDICT_INCONCLUSIVE)
         doc_headline(section, "summary", TONES[verdict->kind], "%s: what is here does not decide it", title);
     else if (owner)
         doc_headline(section, "summary", TONES[verdict->kind], "%s of %s in `%s` (%s confidence)", title,
-                     PLACES[verdict->area], name_simple_member(owner), confidence);
+                     AREA_LABELS[verdict->area], suspect_short_owner(findings->suspects.items), confidence);
     else
         doc_headline(section, "summary", TONES[verdict->kind], "%s (%s confidence)", title, confidence);
     doc_field(section, "kind", NULL, doc_text(VERDICT_KIND_NAMES[verdict->kind]));

@@ -1,2 +1,3 @@
 heapsift_end_to_end_test(verdict test_verdict.py)
 heapsift_end_to_end_test(history test_history.py)
+heapsift_end_to_end_test(circumstances test_circumstances.py)
