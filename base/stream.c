@@ -28,7 +28,8 @@ struct Stream {
     StreamCompression compression;
     uint64_t file_size, file_offset;
     // Bytes read from the file and not yet used.
-    uint8_t *input, *next;
+    uint8_t *input;
+    const uint8_t *next;
     size_t available;
 
     struct inflate_state *gzip;
@@ -42,10 +43,10 @@ struct Stream {
 typedef struct {
     uint8_t *bytes;
     size_t size, filled;
-} Output;
+} Buffer;
 
 // Reads until the output is full or the file ends.
-static bool read_file(Stream *stream, Output *output, Error *error) {
+static bool read_file(Stream *stream, Buffer *output, Error *error) {
     while (output->filled < output->size && !stream->file_ended) {
         ssize_t count = read(stream->file, output->bytes + output->filled, output->size - output->filled);
         if (count < 0 && errno == EINTR) continue;
@@ -59,14 +60,14 @@ static bool read_file(Stream *stream, Output *output, Error *error) {
 
 static bool refill(Stream *stream, size_t size, Error *error) {
     if (stream->available > 0) return true;
-    Output input = {.bytes = stream->input, .size = size};
+    Buffer input = {.bytes = stream->input, .size = size};
     bool ok = read_file(stream, &input, error);
     stream->next = stream->input;
     stream->available = input.filled;
     return ok;
 }
 
-static void consume(Stream *stream, size_t count) {
+void stream_skip(Stream *stream, size_t count) {
     stream->next += count;
     stream->available -= count;
 }
@@ -77,18 +78,18 @@ static bool damaged(const Stream *stream, const char *cause, Error *error) {
                        (unsigned long long)stream_consumed(stream), cause);
 }
 
-static bool read_plain(Stream *stream, Output *output, Error *error) {
+static bool read_plain(Stream *stream, Buffer *output, Error *error) {
     output->filled = MIN(stream->available, output->size);
     memcpy(output->bytes, stream->next, output->filled);
-    consume(stream, output->filled);
+    stream_skip(stream, output->filled);
     return read_file(stream, output, error);
 }
 
-static bool step_gzip(Stream *stream, Output *output, Error *error) {
+static bool step_gzip(Stream *stream, Buffer *output, Error *error) {
     struct inflate_state *state = stream->gzip;
     if (stream->gzip_place == GZIP_BETWEEN_MEMBERS) {
         // Like gzip itself, accept the zeros with which tapes and some copy tools pad a file.
-        while (stream->available > 0 && *stream->next == 0) consume(stream, 1);
+        while (stream->available > 0 && *stream->next == 0) stream_skip(stream, 1);
         if (stream->available == 0) return true;
         if (*stream->next != 0x1f) return damaged(stream, "other bytes follow its end", error);
         isal_inflate_reset(state);
@@ -97,14 +98,14 @@ static bool step_gzip(Stream *stream, Output *output, Error *error) {
         stream->gzip_place = GZIP_IN_HEADER;
     }
     uint32_t room = (uint32_t)MIN(output->size - output->filled, (size_t)LARGEST_STEP);
-    state->next_in = stream->next;
+    state->next_in = (uint8_t *)stream->next;
     state->avail_in = (uint32_t)stream->available;
     state->next_out = output->bytes + output->filled;
     state->avail_out = room;
     // The header is read apart because isal_inflate forgets its flags when it spans two inputs.
     bool in_header = stream->gzip_place == GZIP_IN_HEADER;
     int status = in_header ? isal_read_gzip_header(state, &stream->gzip_header) : isal_inflate(state);
-    consume(stream, stream->available - state->avail_in);
+    stream_skip(stream, stream->available - state->avail_in);
     output->filled += room - state->avail_out;
     if (status == ISAL_INCORRECT_CHECKSUM) return damaged(stream, "the checksum does not match", error);
     if (status < 0) return damaged(stream, in_header ? "bad header" : "bad compressed block", error);
@@ -113,12 +114,12 @@ static bool step_gzip(Stream *stream, Output *output, Error *error) {
     return true;
 }
 
-static bool step_zstd(Stream *stream, Output *output, Error *error) {
+static bool step_zstd(Stream *stream, Buffer *output, Error *error) {
     if (stream->available == 0 && !stream->zstd_in_frame) return true;
     ZSTD_inBuffer in = {.src = stream->next, .size = stream->available};
     ZSTD_outBuffer out = {.dst = output->bytes, .size = output->size, .pos = output->filled};
     size_t status = ZSTD_decompressStream(stream->zstd, &out, &in);
-    consume(stream, in.pos);
+    stream_skip(stream, in.pos);
     output->filled = out.pos;
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
         return error_environment(error, "%s: not enough memory to unpack it", stream->name);
@@ -132,7 +133,7 @@ bool stream_is_between_members(const Stream *stream) {
                                               : stream->compression == STREAM_ZSTD && !stream->zstd_in_frame;
 }
 
-static bool read_packed(Stream *stream, Output *output, bool stops_at_member, Error *error) {
+static bool read_packed(Stream *stream, Buffer *output, bool stops_at_member, Error *error) {
     bool gzip = stream->compression == STREAM_GZIP;
     while (output->filled < output->size && !stream->truncated) {
         if (!refill(stream, INPUT_SIZE, error)) return false;
@@ -173,7 +174,7 @@ Stream *stream_open(const char *path, Error *error) {
     stream->name = memory_copy_text(stream_name_of(path));
     stream->file = file;
     stream->owns_file = !standard_input;
-    stream->input = memory_new(INPUT_SIZE, 1);
+    stream->input = memory_resize(NULL, INPUT_SIZE, 1);
     struct stat status;
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
     if (!refill(stream, MAGIC_SIZE, error)) {
@@ -202,7 +203,7 @@ void stream_close(Stream *stream) {
     free(stream);
 }
 
-static bool read_into(Stream *stream, Output output, bool stops_at_member, size_t *count, Error *error) {
+static bool read_into(Stream *stream, Buffer output, bool stops_at_member, size_t *count, Error *error) {
     bool ok = stream->compression == STREAM_PLAIN ? read_plain(stream, &output, error)
                                                   : read_packed(stream, &output, stops_at_member, error);
     *count = output.filled;
@@ -210,38 +211,63 @@ static bool read_into(Stream *stream, Output output, bool stops_at_member, size_
 }
 
 bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
-    return read_into(stream, (Output){buffer, size, 0}, false, count, error);
+    return read_into(stream, (Buffer){buffer, size, 0}, false, count, error);
 }
 
 bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
-    return read_into(stream, (Output){buffer, size, 0}, true, count, error);
+    return read_into(stream, (Buffer){buffer, size, 0}, true, count, error);
 }
 
 // ISA-L cannot stop at the end of a block, as zlib can, but its state is one public struct that points only
 // to the caller's buffers.
 const uint64_t STREAM_STATE_VERSION = (uint64_t)ISAL_VERSION << 32 | sizeof(struct inflate_state);
 
-void *stream_save_state(const Stream *stream, size_t *size) {
-    if (stream->compression != STREAM_GZIP || stream->gzip_place != GZIP_IN_BODY) return NULL;
+bool stream_save_place(const Stream *stream, StreamPlace *place) {
+    *place = (StreamPlace){.consumed = stream_consumed(stream)};
+    if (stream->gzip_place != GZIP_IN_BODY) return stream_is_between_members(stream);
     size_t room = ZSTD_compressBound(sizeof *stream->gzip);
-    void *state = memory_new(room, 1);
-    *size = ZSTD_compress(state, room, stream->gzip, sizeof *stream->gzip, 1);
-    if (ZSTD_isError(*size)) memory_exhausted(room);
-    return state;
+    place->state = memory_new(room, 1);
+    place->state_size = ZSTD_compress(place->state, room, stream->gzip, sizeof *stream->gzip, 1);
+    if (ZSTD_isError(place->state_size)) memory_exhausted(room);
+    return true;
 }
 
-bool stream_resume(Stream *stream, uint64_t consumed, const void *state, size_t state_size, Error *error) {
-    if (lseek(stream->file, (off_t)consumed, SEEK_SET) < 0)
-        return error_errno(error, "cannot read %s", stream->name);
-    stream->file_offset = consumed;
+bool stream_resume(Stream *stream, StreamPlace place, Error *error) {
+    stream->file_offset = place.consumed;
     stream->available = 0;
     stream->file_ended = false;
-    if (state_size == 0) return true;
-    stream->gzip_place = GZIP_IN_BODY;
-    return (stream->gzip &&
-            ZSTD_decompress(stream->gzip, sizeof *stream->gzip, state, state_size) == sizeof *stream->gzip) ||
-           error_input(error, "%s: the state saved at byte %llu does not fit it", stream->name,
-                       (unsigned long long)consumed);
+    if (place.state) stream->gzip_place = GZIP_IN_BODY;
+    return (lseek(stream->file, (off_t)place.consumed, SEEK_SET) >= 0 &&
+            (!place.state || (stream->gzip && ZSTD_decompress(stream->gzip, sizeof *stream->gzip, place.state,
+                                                              place.state_size) == sizeof *stream->gzip))) ||
+           error_input(error, "%s: the place saved at byte %llu does not fit it", stream->name,
+                       (unsigned long long)place.consumed);
+}
+
+bool stream_peek(Stream *stream, size_t wanted, const uint8_t **bytes, size_t *count, Error *error) {
+    memmove(stream->input, stream->next, stream->available);
+    stream->next = stream->input =
+        memory_resize(stream->input, MAX(MAX(wanted, stream->available), INPUT_SIZE), 1);
+    Buffer input = {stream->input, wanted, stream->available};
+    bool ok = read_file(stream, &input, error);
+    *bytes = input.bytes;
+    *count = stream->available = input.filled;
+    return ok;
+}
+
+bool stream_unpack_gzip(const uint8_t *packed, size_t packed_size, void *buffer, size_t size) {
+    struct inflate_state state;
+    isal_inflate_init(&state);
+    Stream stream = {
+        .name = "", .compression = STREAM_GZIP, .next = packed, .available = packed_size, .gzip = &state};
+    Buffer output = {buffer, size, 0};
+    Error ignored;
+    // A full buffer is not the end, since a trailer or an empty member may follow.
+    for (size_t before = SIZE_MAX; stream.available > 0 && stream.available != before;) {
+        before = stream.available;
+        if (!step_gzip(&stream, &output, &ignored)) return false;
+    }
+    return stream.available == 0 && output.filled == size && stream_is_between_members(&stream);
 }
 
 const char *stream_name(const Stream *stream) {

@@ -42,12 +42,28 @@ bool stream_truncated(const Stream *stream);
 
 // Like stream_read, but it also stops where a gzip member or zstd frame ends. Only at the end is `*count` 0.
 bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
-// If so, stream_consumed() is all that it takes to resume here.
 bool stream_is_between_members(const Stream *stream);
-// What else it takes inside a gzip member; NULL anywhere else. It holds the last bytes that were unpacked.
-// Release it with free().
-void *stream_save_state(const Stream *stream, size_t *size);
+
+typedef struct {
+    uint64_t consumed;
+    // Inside a gzip member, and else NULL. It holds the last bytes that were unpacked. Release it with
+    // free().
+    void *state;
+    size_t state_size;
+} StreamPlace;
+
+// False where reading cannot be resumed: inside a zstd frame or a gzip header, and in a plain file.
+bool stream_save_place(const Stream *stream, StreamPlace *place);
 // States can be used only where this number is the same.
 extern const uint64_t STREAM_STATE_VERSION;
-// Moves a stream that was just opened. The state, if it has a size, must be exactly as it was saved.
-bool stream_resume(Stream *stream, uint64_t consumed, const void *state, size_t state_size, Error *error);
+// Moves a stream that was just opened. The state must be exactly as it was saved.
+bool stream_resume(Stream *stream, StreamPlace place, Error *error);
+
+// ---- Unpacking gzip members apart from their stream, and so on any thread.
+
+// Shows the next bytes of the file itself, until the stream is next used: `wanted` or more, unless it ends.
+bool stream_peek(Stream *stream, size_t wanted, const uint8_t **bytes, size_t *count, Error *error);
+// Between members, passes over whole ones that were shown.
+void stream_skip(Stream *stream, size_t count);
+// Whether `packed` is nothing but whole, sound members that come to exactly `size` bytes.
+bool stream_unpack_gzip(const uint8_t *packed, size_t packed_size, void *buffer, size_t size);

@@ -1,2 +1,3 @@
-add_library(hprof STATIC file.c format.c header.c items.c names.c outline.c parts.c seek_table.c unpack.c writer.c)
+add_library(hprof STATIC file.c format.c header.c items.c members.c names.c outline.c parts.c plain_copy.c
+            seek_table.c unpack.c unpacker.c writer.c)
 target_link_libraries(hprof PUBLIC base PRIVATE PkgConfig::XXHASH)

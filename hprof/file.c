@@ -5,6 +5,7 @@
 #include "hprof/parts.h"
 #include "hprof/seek_table.h"
 #include "hprof/unpack.h"
+#include "hprof/unpacker.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -33,10 +34,11 @@ static bool open_contents(HprofFile *file, const char *path, Stream *stream, Alr
         if (!open_in_place(file, path, stream_file_size(stream), error)) return false;
         if (!has_parts || !parts_are_missing(file)) return true;
         close(file->descriptor);
+        file->descriptor = -1;
         file->size = 0;
     }
     if (!is_named || has_parts) access.seek_path = NULL;
-    if (!unpack_begin(file, access.scratch_folder, error)) return false;
+    if (!(file->copy = plain_copy_create(file->name, access.scratch_folder, error))) return false;
     if (access.wants_little && access.seek_path && (file->unpacker = unpacker_open(file, access)))
         return true;
     return unpack_append(file, stream, start, access, error) &&
@@ -62,6 +64,7 @@ HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error) {
 void hprof_file_close(HprofFile *file) {
     if (!file) return;
     unpacker_close(file->unpacker);
+    plain_copy_destroy(file->copy);
     if (file->descriptor >= 0) close(file->descriptor);
     free(file->name);
     free(file);
@@ -84,8 +87,9 @@ const uint8_t *hprof_window_move(HprofWindow *window, uint64_t offset, size_t si
     window->offset = offset;
     for (window->filled = 0; window->filled < size;) {
         uint64_t at = offset + window->filled;
-        ssize_t count =
-            pread(file->descriptor, window->bytes + window->filled, wanted - window->filled, (off_t)at);
+        uint8_t *bytes = window->bytes + window->filled;
+        ssize_t count = file->copy ? plain_copy_read(file->copy, bytes, wanted - window->filled, at)
+                                   : pread(file->descriptor, bytes, wanted - window->filled, (off_t)at);
         if (count > 0) {
             window->filled += (size_t)count;
             continue;

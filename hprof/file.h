@@ -3,21 +3,22 @@
 
 #include "base/error.h"
 #include "hprof/format.h"
+#include "hprof/plain_copy.h"
 
 #include <stddef.h>
 
 typedef struct Unpacker Unpacker;
 
 typedef struct {
-    char *name; // what messages call it
-    int descriptor;
-    uint64_t size; // unpacked
+    char *name;      // what messages call it
+    int descriptor;  // of a plain file that is read where it lies
+    PlainCopy *copy; // of any other
+    uint64_t size;   // unpacked
     unsigned id_bytes;
     bool is_android;
-    bool has_segments;   // and so a record after the last item, unless it is truncated
-    bool packing_is_cut; // the gzip or zstd data ends too early
+    bool has_segments; // and so a record after the last item, unless it is truncated
     uint64_t epoch_milliseconds;
-    Unpacker *unpacker; // if the bytes behind the descriptor are unpacked only as they are asked for
+    Unpacker *unpacker; // if the copy is filled only as its bytes are asked for
 } HprofFile;
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     unsigned threads;
 } HprofAccess;
 
-// A packed file or a pipe ("-" is standard input) is unpacked into a nameless file in `scratch_folder`. The
+// A packed file or a pipe ("-" is standard input) is unpacked into nameless files in `scratch_folder`. The
 // parts that a killed JVM left beside the file are joined to it. A file of another kind gets an error that
 // says what it is. Returns NULL on failure.
 HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error);

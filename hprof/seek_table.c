@@ -1,8 +1,6 @@
 // The file is the magic, the states, the stretches and a trailer, in the machine's byte order.
 #include "hprof/seek_table.h"
 
-#include "base/stream.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -15,7 +13,7 @@ static const char MAGIC[16] = "heapsift seek\n";
 enum { FORMAT_VERSION = 1, LARGEST_STATE = 1 << 20 };
 
 typedef struct {
-    uint64_t stretch_count, size, packing_is_cut;
+    uint64_t stretch_count, size, reserved;
     uint64_t checksum; // of the rest and the stretches, and of whatever else must not have changed
 } Trailer;
 
@@ -27,10 +25,19 @@ static uint64_t identify(const char *dump_path) {
     return XXH3_64bits(facts, sizeof facts);
 }
 
-static uint64_t checksum_of(const SeekTable *table, uint64_t dump_identity) {
-    uint64_t facts[] = {dump_identity, table->size, table->packing_is_cut};
+static uint64_t checksum_of(const SeekTable *table, const Trailer *trailer, uint64_t dump_identity) {
+    uint64_t facts[] = {dump_identity, trailer->size, trailer->reserved};
     return XXH3_64bits_withSeed(table->stretches.items, table->stretches.count * sizeof(Stretch),
                                 XXH3_64bits(facts, sizeof facts));
+}
+
+static bool is_in_order(const SeekTable *table) {
+    const Stretch *stretches = table->stretches.items;
+    for (size_t i = 0; i < table->stretches.count; i++)
+        if (stretches[i].offset >= seek_table_stretch_end(table, i) || stretches[i].consumed > INT64_MAX ||
+            stretches[i].state_size > LARGEST_STATE)
+            return false;
+    return stretches[0].offset == 0 && table->size <= INT64_MAX;
 }
 
 static bool read_at(int descriptor, void *bytes, uint64_t size, uint64_t offset) {
@@ -64,10 +71,9 @@ bool seek_table_open(SeekTable *table, const char *path, const char *dump_path) 
         ARRAY_RESERVE(&table->stretches, trailer.stretch_count);
         table->stretches.count = trailer.stretch_count;
         table->size = trailer.size;
-        table->packing_is_cut = trailer.packing_is_cut;
         uint64_t bytes = trailer.stretch_count * sizeof(Stretch);
         ok = read_at(table->descriptor, table->stretches.items, bytes, size - bytes) &&
-             checksum_of(table, identify(dump_path)) == trailer.checksum;
+             checksum_of(table, &trailer, identify(dump_path)) == trailer.checksum && is_in_order(table);
     }
     if (!ok) seek_table_close(table);
     return ok;
@@ -78,14 +84,19 @@ void seek_table_close(SeekTable *table) {
     free(table->stretches.items);
 }
 
-void *seek_table_state(const SeekTable *table, const Stretch *stretch) {
-    size_t size = MIN(stretch->state_size, LARGEST_STATE);
-    void *state = memory_new(size, 1);
-    if (read_at(table->descriptor, state, size, stretch->state_at) &&
-        XXH3_64bits(state, size) == stretch->state_hash)
-        return state;
-    free(state);
-    return NULL;
+uint64_t seek_table_stretch_end(const SeekTable *table, size_t number) {
+    return number + 1 < table->stretches.count ? table->stretches.items[number + 1].offset : table->size;
+}
+
+bool seek_table_place(const SeekTable *table, const Stretch *stretch, StreamPlace *place) {
+    *place = (StreamPlace){stretch->consumed, NULL, stretch->state_size};
+    if (place->state_size == 0) return true;
+    place->state = memory_new(place->state_size, 1);
+    if (read_at(table->descriptor, place->state, place->state_size, stretch->state_at) &&
+        XXH3_64bits(place->state, place->state_size) == stretch->state_hash)
+        return true;
+    free(place->state);
+    return false;
 }
 
 bool seek_table_remove(const char *path) {
@@ -108,20 +119,26 @@ bool seek_table_begin(SeekTableDraft *draft, const char *path, const char *dump_
     return true;
 }
 
-void seek_table_add(SeekTableDraft *draft, uint64_t offset, uint64_t consumed, const void *state,
-                    size_t state_size) {
-    ARRAY_PUSH(&draft->table.stretches,
-               (Stretch){offset, consumed, 0, draft->written, state_size, XXH3_64bits(state, state_size)});
-    if (state_size > 0) fwrite(state, state_size, 1, draft->output.stream);
-    draft->written += state_size;
+void seek_table_add(SeekTableDraft *draft, uint64_t offset, StreamPlace place) {
+    ARRAY_PUSH(&draft->table.stretches, (Stretch){.offset = offset,
+                                                  .consumed = place.consumed,
+                                                  .state_at = draft->written,
+                                                  .state_size = place.state_size,
+                                                  .state_hash = XXH3_64bits(place.state, place.state_size)});
+    if (place.state) fwrite(place.state, place.state_size, 1, draft->output.stream);
+    draft->written += place.state_size;
+}
+
+void seek_table_set_hash(SeekTableDraft *draft, uint64_t hash) {
+    draft->table.stretches.items[draft->table.stretches.count - 1].hash = hash;
 }
 
 void seek_table_end(SeekTableDraft *draft, bool is_kept) {
     const SeekTable *table = &draft->table;
     Error ignored;
     if (is_kept) {
-        Trailer trailer = {table->stretches.count, table->size, table->packing_is_cut,
-                           checksum_of(table, draft->dump_identity)};
+        Trailer trailer = {.stretch_count = table->stretches.count, .size = table->size};
+        trailer.checksum = checksum_of(table, &trailer, draft->dump_identity);
         fwrite(table->stretches.items, sizeof(Stretch), table->stretches.count, draft->output.stream);
         fwrite(&trailer, sizeof trailer, 1, draft->output.stream);
         output_commit(&draft->output, &ignored);

@@ -7,8 +7,12 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "base/stream.h"
 
 #include <stdint.h>
+
+// The longest is above the JVM's members, which then need no states. Only a zstd frame can exceed it.
+enum { SHORTEST_STRETCH = 256 * 1024, LONGEST_STRETCH = 2 << 20 };
 
 // A stretch of the dump, up to the next one's offset.
 typedef struct {
@@ -21,15 +25,15 @@ typedef struct {
 typedef struct {
     ARRAY(Stretch) stretches;
     uint64_t size; // unpacked
-    bool packing_is_cut;
     int descriptor;
 } SeekTable;
 
 // False unless it is a sound table of the dump as it is now. Otherwise close it.
 bool seek_table_open(SeekTable *table, const char *path, const char *dump_path);
 void seek_table_close(SeekTable *table);
-// NULL if it is damaged. Release it with free().
-void *seek_table_state(const SeekTable *table, const Stretch *stretch);
+uint64_t seek_table_stretch_end(const SeekTable *table, size_t number);
+// False if its state is damaged.
+bool seek_table_place(const SeekTable *table, const Stretch *stretch, StreamPlace *place);
 // Leaves a file of another kind as it is. Returns whether the name is now free.
 bool seek_table_remove(const char *path);
 
@@ -42,7 +46,7 @@ typedef struct {
 
 // After a success, end the draft.
 bool seek_table_begin(SeekTableDraft *draft, const char *path, const char *dump_path);
-// The caller sets the stretch's hash once it knows it.
-void seek_table_add(SeekTableDraft *draft, uint64_t offset, uint64_t consumed, const void *state,
-                    size_t state_size);
+void seek_table_add(SeekTableDraft *draft, uint64_t offset, StreamPlace place);
+// Of the stretch that was added last.
+void seek_table_set_hash(SeekTableDraft *draft, uint64_t hash);
 void seek_table_end(SeekTableDraft *draft, bool is_kept);

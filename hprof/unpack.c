@@ -1,257 +1,223 @@
+// A stream can only be unpacked in order, so one thread does that while another writes the piece before.
+// Small gzip members, which is what a JVM writes, do not depend on each other, and all threads share them.
 #include "hprof/unpack.h"
 
-#include "base/output.h"
 #include "base/progress.h"
 #include "base/workers.h"
+#include "hprof/members.h"
 #include "hprof/seek_table.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <unistd.h>
+#include <string.h>
 #include <xxhash.h>
 
 enum {
-    PIECE_BYTES = 256 * 1024,
-    SHORTEST_STRETCH = 256 * 1024,
-    LONGEST_STRETCH = 2 << 20, // above the JVM's members, which then need no states
-    STRETCHES_AHEAD = 4,       // for each thread, once reading is steady
-    LOCK_COUNT = 64,
+    BATCH_BYTES = 8 << 20, // packed
+    MOST_THREADS = STRIPE_FILES,
+    PIECE_STRIPES = LONGEST_STRETCH / STRIPE_BYTES,
 };
 
-bool unpack_begin(HprofFile *file, const char *scratch_folder, Error *error) {
-    file->descriptor = output_scratch_file(scratch_folder);
-    return file->descriptor >= 0 ||
-           error_errno(error, "cannot unpack %s into %s", file->name, scratch_folder);
-}
-
-static bool write_at(const HprofFile *file, const char *folder, const uint8_t *bytes, size_t size,
-                     uint64_t offset, Error *error) {
-    for (ssize_t written = 0; size > 0;
-         bytes += written, size -= (size_t)written, offset += (uint64_t)written)
-        if ((written = pwrite(file->descriptor, bytes, size, (off_t)offset)) < 0)
-            return error_errno(error, "cannot unpack %s into %s", file->name, folder);
-    return true;
-}
-
-static XXH3_state_t *new_hasher(void) {
-    XXH3_state_t *hasher = XXH3_createState();
-    if (!hasher) memory_exhausted(BUFSIZ);
-    XXH3_64bits_reset(hasher);
-    return hasher;
-}
-
-// ---- All at once. Two threads take turns at the stream, so that one writes while the other unpacks.
-
+// Unpacked bytes on their way to the file.
 typedef struct {
-    HprofFile *file;
+    uint8_t *bytes; // with room for LONGEST_STRETCH
+    size_t count;
+    bool starts_stretch;
+    StreamPlace place; // of its start, if so
+} Piece;
+
+struct UnpackPass {
+    const PlainCopy *copy;
     Stream *stream;
-    HprofAccess access;
-    pthread_mutex_t lock;
-    bool is_done;
-    Error failure;
+    unsigned threads;
+    uint64_t end; // of what is written
+    bool is_done, is_batch_next;
+    Piece reading, writing;
+    Error read_failure, write_failures[PIECE_STRIPES];
+    uint64_t next_batch; // where in the packed file it is worth looking for members again
+    uint8_t *buffers[MOST_THREADS];
 
-    bool is_recording;
+    bool is_recording, may_record_states;
     SeekTableDraft draft;
-    XXH3_state_t *hasher;
-} Pass;
+    XXH3_state_t *hasher; // of the last stretch
+};
 
-static Stretch *last_stretch(const Pass *pass) {
-    return &pass->draft.table.stretches.items[pass->draft.table.stretches.count - 1];
+UnpackPass *unpack_pass_create(const HprofFile *file, Stream *stream, unsigned threads) {
+    UnpackPass *pass = memory_new(1, sizeof *pass);
+    *pass = (UnpackPass){.copy = file->copy,
+                         .stream = stream,
+                         .threads = MIN(threads, MOST_THREADS),
+                         .hasher = XXH3_createState()};
+    if (!pass->hasher) memory_exhausted(BUFSIZ);
+    pass->reading.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
+    pass->writing.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
+    return pass;
 }
 
-static void record(Pass *pass, const uint8_t *bytes, size_t count) {
-    uint64_t length = pass->file->size - last_stretch(pass)->offset;
-    bool is_between = stream_is_between_members(pass->stream);
-    XXH3_64bits_update(pass->hasher, bytes, count);
-    if (length < (is_between ? SHORTEST_STRETCH : LONGEST_STRETCH)) return;
-    size_t state_size = 0;
-    void *state = is_between ? NULL : stream_save_state(pass->stream, &state_size);
-    if (state && !pass->access.wants_little) {
+void unpack_pass_destroy(UnpackPass *pass) {
+    if (!pass) return;
+    for (size_t i = 0; i < MOST_THREADS; i++) free(pass->buffers[i]);
+    free(pass->reading.bytes);
+    free(pass->writing.bytes);
+    free(pass->reading.place.state);
+    free(pass->writing.place.state);
+    XXH3_freeState(pass->hasher);
+    free(pass);
+}
+
+// ---- Piece by piece
+
+// A piece ends when it is full or, once it is long enough for a stretch, with a member.
+static void read_piece(UnpackPass *pass) {
+    Piece *piece = &pass->reading;
+    for (size_t count; !pass->is_done && piece->count < LONGEST_STRETCH;) {
+        pass->is_done = !stream_read_member(pass->stream, piece->bytes + piece->count,
+                                            LONGEST_STRETCH - piece->count, &count, &pass->read_failure) ||
+                        count == 0;
+        piece->count += count;
+        if (piece->count >= SHORTEST_STRETCH && stream_is_between_members(pass->stream)) break;
+    }
+}
+
+static void record_piece(UnpackPass *pass, const Piece *piece) {
+    if (piece->starts_stretch && piece->place.state && !pass->may_record_states) {
         seek_table_end(&pass->draft, false);
         pass->is_recording = false;
-    } else if (state || is_between) {
-        last_stretch(pass)->hash = XXH3_64bits_digest(pass->hasher);
+        return;
+    }
+    if (piece->starts_stretch) {
+        seek_table_add(&pass->draft, pass->end, piece->place);
         XXH3_64bits_reset(pass->hasher);
-        seek_table_add(&pass->draft, pass->file->size, stream_consumed(pass->stream), state, state_size);
     }
-    free(state);
+    XXH3_64bits_update(pass->hasher, piece->bytes, piece->count);
+    seek_table_set_hash(&pass->draft, XXH3_64bits_digest(pass->hasher));
 }
 
-// Returns the size of the next piece, or 0 at the end.
-static size_t take_piece(Pass *pass, uint8_t *piece, uint64_t *offset, Error *error) {
-    size_t count = 0;
-    pthread_mutex_lock(&pass->lock);
-    uint64_t before = stream_consumed(pass->stream);
-    if (error->kind == ERROR_NONE && !pass->is_done)
-        stream_read_member(pass->stream, piece, PIECE_BYTES, &count, error);
-    progress_advance(stream_consumed(pass->stream) - before);
-    if (error->kind != ERROR_NONE) {
-        pass->failure = *error;
-        count = 0;
-    }
-    pass->is_done |= count == 0;
-    *offset = pass->file->size;
-    pass->file->size += count;
-    if (pass->is_recording && count > 0) record(pass, piece, count);
-    pthread_mutex_unlock(&pass->lock);
-    return count;
+static void write_stripe(UnpackPass *pass, size_t number) {
+    const Piece *piece = &pass->writing;
+    size_t start = number * STRIPE_BYTES;
+    plain_copy_write(pass->copy, piece->bytes + start, MIN(STRIPE_BYTES, piece->count - start),
+                     pass->end + start, &pass->write_failures[number]);
 }
 
-static void copy_pieces(void *context, size_t task, unsigned worker) {
-    (void)task, (void)worker;
-    Pass *pass = context;
-    uint8_t *piece = memory_new(PIECE_BYTES, 1);
-    Error error = {0};
-    uint64_t offset;
-    for (size_t count; (count = take_piece(pass, piece, &offset, &error)) > 0;)
-        write_at(pass->file, pass->access.scratch_folder, piece, count, offset, &error);
-    free(piece);
+// The calling thread nearly always gets the first task, so the stream's window stays in one core's cache.
+// Where writing is the slower, that thread then helps with it.
+enum { TASK_READ, TASK_RECORD, TASK_FIRST_STRIPE };
+
+static void do_task(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    UnpackPass *pass = context;
+    if (task == TASK_READ && !pass->is_batch_next) read_piece(pass);
+    if (task == TASK_RECORD && pass->is_recording && pass->writing.count > 0)
+        record_piece(pass, &pass->writing);
+    if (task >= TASK_FIRST_STRIPE) write_stripe(pass, task - TASK_FIRST_STRIPE);
+}
+
+static void advance_by_piece(UnpackPass *pass) {
+    Piece *next = &pass->reading;
+    if (pass->is_recording && !next->starts_stretch && !pass->is_batch_next)
+        next->starts_stretch = stream_save_place(pass->stream, &next->place);
+    size_t stripes = (pass->writing.count + STRIPE_BYTES - 1) / STRIPE_BYTES;
+    workers_run(stripes > 1 ? pass->threads : 1, TASK_FIRST_STRIPE + stripes, do_task, pass);
+    Piece written = pass->writing;
+    pass->end += written.count;
+    free(written.place.state);
+    pass->writing = *next;
+    *next = (Piece){.bytes = written.bytes};
+}
+
+// ---- A batch of gzip members at once
+
+typedef struct {
+    bool is_written;
+    uint64_t hash;
+} GroupOutcome;
+
+typedef struct {
+    UnpackPass *pass;
+    const uint8_t *packed;
+    MemberGroups groups;
+    GroupOutcome *outcomes;
+} Batch;
+
+// Whatever goes wrong here happens again, and is reported, when the group is then read piece by piece.
+static void copy_group(void *context, size_t task, unsigned worker) {
+    const Batch *batch = context;
+    UnpackPass *pass = batch->pass;
+    const MemberGroup *group = &batch->groups.items[task];
+    if (!pass->buffers[worker]) pass->buffers[worker] = memory_resize(NULL, LONGEST_STRETCH, 1);
+    uint8_t *bytes = pass->buffers[worker];
+    Error ignored;
+    if (stream_unpack_gzip(batch->packed + group->packed_offset, group->packed_size, bytes, group->size) &&
+        plain_copy_write(pass->copy, bytes, group->size, pass->end + group->offset, &ignored))
+        batch->outcomes[task] =
+            (GroupOutcome){true, pass->is_recording ? XXH3_64bits(bytes, group->size) : 0};
+}
+
+// The groups are guesses, but one that starts at a true member and unpacks to its size ends at a true one.
+static void advance_by_batch(UnpackPass *pass) {
+    Batch batch = {.pass = pass};
+    size_t packed_size, taken = 0;
+    uint64_t consumed = stream_consumed(pass->stream);
+    if (!stream_peek(pass->stream, BATCH_BYTES, &batch.packed, &packed_size, &pass->read_failure)) return;
+    batch.groups = members_guess(batch.packed, packed_size, SHORTEST_STRETCH, LONGEST_STRETCH);
+    batch.outcomes = memory_new(batch.groups.count, sizeof *batch.outcomes);
+    workers_run(pass->threads, batch.groups.count, copy_group, &batch);
+    for (; taken < batch.groups.count && batch.outcomes[taken].is_written; taken++) {
+        if (pass->is_recording) {
+            seek_table_add(&pass->draft, pass->end, (StreamPlace){.consumed = stream_consumed(pass->stream)});
+            seek_table_set_hash(&pass->draft, batch.outcomes[taken].hash);
+        }
+        pass->end += batch.groups.items[taken].size;
+        stream_skip(pass->stream, batch.groups.items[taken].packed_size);
+    }
+    // So no bytes are searched or unpacked in vain twice.
+    if (taken == 0 || taken < batch.groups.count) pass->next_batch = consumed + packed_size + 1;
+    free(batch.groups.items);
+    free(batch.outcomes);
+}
+
+// ---- The pass
+
+static bool is_at_batch(const UnpackPass *pass) {
+    return !pass->is_done && pass->reading.count == 0 && stream_compression(pass->stream) == STREAM_GZIP &&
+           stream_is_between_members(pass->stream) && stream_consumed(pass->stream) >= pass->next_batch;
+}
+
+static bool check_pass(const UnpackPass *pass, Error *error) {
+    const Error *failure = &pass->read_failure;
+    for (size_t i = 0; i < PIECE_STRIPES; i++)
+        if (pass->write_failures[i].kind != ERROR_NONE) failure = &pass->write_failures[i];
+    if (failure->kind == ERROR_NONE) return true;
+    *error = *failure;
+    return false;
+}
+
+bool unpack_pass_reach(UnpackPass *pass, uint64_t wanted_end, uint64_t *end, Error *error) {
+    while (check_pass(pass, error)) {
+        *end = pass->end;
+        if (pass->end >= wanted_end || (pass->is_done && pass->writing.count == 0)) return true;
+        uint64_t before = stream_consumed(pass->stream);
+        pass->is_batch_next = is_at_batch(pass);
+        // A piece that waits is written first.
+        (pass->is_batch_next && pass->writing.count == 0 ? advance_by_batch : advance_by_piece)(pass);
+        progress_advance(stream_consumed(pass->stream) - before);
+    }
+    return false;
 }
 
 bool unpack_append(HprofFile *file, Stream *stream, AlreadyRead start, HprofAccess access, Error *error) {
-    if (!write_at(file, access.scratch_folder, start.bytes, start.count, file->size, error)) return false;
-    file->size += start.count;
-    Pass pass = {file, stream, access, PTHREAD_MUTEX_INITIALIZER, .hasher = new_hasher()};
-    if (access.seek_path &&
-        (pass.is_recording = seek_table_begin(&pass.draft, access.seek_path, file->name))) {
-        seek_table_add(&pass.draft, 0, 0, NULL, 0);
-        XXH3_64bits_update(pass.hasher, start.bytes, start.count);
-    }
+    UnpackPass *pass = unpack_pass_create(file, stream, access.threads);
+    pass->end = file->size;
+    pass->may_record_states = access.wants_little;
+    memcpy(pass->reading.bytes, start.bytes, start.count);
+    pass->reading.count = start.count;
+    pass->reading.starts_stretch = true;
+    pass->is_recording = access.seek_path && seek_table_begin(&pass->draft, access.seek_path, file->name);
     progress_begin("Unpacking", stream_file_size(stream));
-    workers_run(access.threads, 2, copy_pieces, &pass);
-    file->packing_is_cut = stream_truncated(stream);
-    bool ok = pass.failure.kind == ERROR_NONE;
-    if (pass.is_recording) {
-        SeekTable *table = &pass.draft.table;
-        last_stretch(&pass)->hash = XXH3_64bits_digest(pass.hasher);
-        table->stretches.count -= last_stretch(&pass)->offset == file->size;
-        table->size = file->size;
-        table->packing_is_cut = file->packing_is_cut;
-        seek_table_end(&pass.draft, ok && table->stretches.count > 1);
+    bool ok = unpack_pass_reach(pass, UINT64_MAX, &file->size, error);
+    if (pass->is_recording) {
+        pass->draft.table.size = file->size;
+        seek_table_end(&pass->draft, ok && file->size > LONGEST_STRETCH);
     }
-    XXH3_freeState(pass.hasher);
-    if (!ok) *error = pass.failure;
+    unpack_pass_destroy(pass);
     return ok;
-}
-
-// ---- Stretch by stretch
-
-struct Unpacker {
-    const HprofFile *file;
-    char *scratch_folder, *seek_path;
-    unsigned threads;
-    SeekTable table;
-    atomic_bool *is_ready; // for each stretch
-    pthread_mutex_t locks[LOCK_COUNT];
-};
-
-Unpacker *unpacker_open(HprofFile *file, HprofAccess access) {
-    SeekTable table;
-    if (!seek_table_open(&table, access.seek_path, file->name)) return NULL;
-    file->size = table.size;
-    file->packing_is_cut = table.packing_is_cut;
-    Unpacker *unpacker = memory_new(1, sizeof *unpacker);
-    *unpacker = (Unpacker){.file = file,
-                           .scratch_folder = memory_copy_text(access.scratch_folder),
-                           .seek_path = memory_copy_text(access.seek_path),
-                           .threads = access.threads,
-                           .table = table,
-                           .is_ready = memory_new(table.stretches.count, sizeof(atomic_bool))};
-    for (size_t i = 0; i < LOCK_COUNT; i++) pthread_mutex_init(&unpacker->locks[i], NULL);
-    return unpacker;
-}
-
-void unpacker_close(Unpacker *unpacker) {
-    if (!unpacker) return;
-    seek_table_close(&unpacker->table);
-    free(unpacker->scratch_folder);
-    free(unpacker->seek_path);
-    free(unpacker->is_ready);
-    free(unpacker);
-}
-
-static uint64_t stretch_end(const SeekTable *table, size_t number) {
-    return number + 1 < table->stretches.count ? table->stretches.items[number + 1].offset : table->size;
-}
-
-static bool copy_stretch(const Unpacker *unpacker, Stream *stream, size_t number, bool *is_same,
-                         Error *error) {
-    const Stretch *stretch = &unpacker->table.stretches.items[number];
-    uint8_t *piece = memory_new(PIECE_BYTES, 1);
-    XXH3_state_t *hasher = new_hasher();
-    bool ok = true;
-    size_t count = 1;
-    for (uint64_t at = stretch->offset, end = stretch_end(&unpacker->table, number);
-         ok && count > 0 && at < end; at += count) {
-        ok = stream_read(stream, piece, MIN(PIECE_BYTES, end - at), &count, error) &&
-             write_at(unpacker->file, unpacker->scratch_folder, piece, count, at, error);
-        XXH3_64bits_update(hasher, piece, count);
-    }
-    *is_same = XXH3_64bits_digest(hasher) == stretch->hash;
-    XXH3_freeState(hasher);
-    free(piece);
-    return ok;
-}
-
-static bool unpack_stretch(const Unpacker *unpacker, size_t number, Error *error) {
-    const Stretch *stretch = &unpacker->table.stretches.items[number];
-    Stream *stream = stream_open(unpacker->file->name, error);
-    if (!stream) return false;
-    void *state = seek_table_state(&unpacker->table, stretch);
-    bool is_same = false, ok = state &&
-                               stream_resume(stream, stretch->consumed, state, stretch->state_size, error) &&
-                               copy_stretch(unpacker, stream, number, &is_same, error);
-    bool is_machine_fault = state && !ok && error->kind == ERROR_ENVIRONMENT;
-    free(state);
-    stream_close(stream);
-    if ((ok && is_same) || is_machine_fault) return ok;
-    seek_table_remove(unpacker->seek_path);
-    return error_input(error,
-                       "%s: offset %" PRIu64 ": it no longer matches %s, which is now removed; ask again",
-                       unpacker->file->name, stretch->offset, unpacker->seek_path);
-}
-
-static bool make_ready(Unpacker *unpacker, size_t number, Error *error) {
-    if (unpacker->is_ready[number]) return true;
-    pthread_mutex_t *lock = &unpacker->locks[number % LOCK_COUNT];
-    pthread_mutex_lock(lock);
-    bool ok = unpacker->is_ready[number] || unpack_stretch(unpacker, number, error);
-    unpacker->is_ready[number] = ok;
-    pthread_mutex_unlock(lock);
-    return ok;
-}
-
-typedef struct {
-    Unpacker *unpacker;
-    size_t first;
-} Batch;
-
-// A failure shows when the stretch is really needed.
-static void unpack_ahead(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    const Batch *batch = context;
-    Error ignored;
-    make_ready(batch->unpacker, batch->first + task, &ignored);
-}
-
-bool unpacker_provide(Unpacker *unpacker, uint64_t offset, size_t size, uint64_t *ready_end, Error *error) {
-    const SeekTable *table = &unpacker->table;
-    const atomic_bool *is_ready = unpacker->is_ready;
-    size_t number = 0;
-    for (size_t end = table->stretches.count; end - number > 1;) {
-        size_t middle = (number + end) / 2;
-        *(table->stretches.items[middle].offset <= offset ? &number : &end) = middle;
-    }
-    do {
-        if (!is_ready[number] && number >= 3 && is_ready[number - 1] && is_ready[number - 2] &&
-            is_ready[number - 3])
-            workers_run(unpacker->threads,
-                        MIN((size_t)STRETCHES_AHEAD * unpacker->threads, table->stretches.count - number),
-                        unpack_ahead, &(Batch){unpacker, number});
-        if (!make_ready(unpacker, number, error)) return false;
-        *ready_end = stretch_end(table, number++);
-    } while (*ready_end < offset + size);
-    return true;
 }

@@ -1,5 +1,4 @@
-// Gives a packed or piped dump a nameless file of plain bytes: all of them at once or, with a seek table,
-// each stretch when it is first read. So no stretch is unpacked twice, in whatever order they are asked for.
+// Fills the plain copy of a packed or piped dump, by one pass over its stream.
 #pragma once
 
 #include "base/stream.h"
@@ -11,15 +10,15 @@ typedef struct {
     size_t count;
 } AlreadyRead;
 
-// Makes the file's descriptor.
-bool unpack_begin(HprofFile *file, const char *scratch_folder, Error *error);
 // Adds all of the stream to the file, and keeps its seek table as `access` says.
 bool unpack_append(HprofFile *file, Stream *stream, AlreadyRead start, HprofAccess access, Error *error);
 
-// Sets the file's size from its seek table. NULL if there is none that fits.
-Unpacker *unpacker_open(HprofFile *file, HprofAccess access);
+// A pass that goes only as far as it is asked to, and keeps no seek table.
+typedef struct UnpackPass UnpackPass;
+
+// The stream must be at its start, and outlive the pass.
+UnpackPass *unpack_pass_create(const HprofFile *file, Stream *stream, unsigned threads);
+// Writes the file up to `wanted_end` at least, unless the stream ends first. `*end` is how far it is written.
+bool unpack_pass_reach(UnpackPass *pass, uint64_t wanted_end, uint64_t *end, Error *error);
 // Accepts NULL.
-void unpacker_close(Unpacker *unpacker);
-// Makes those bytes readable through the file's descriptor, and all from there to `*ready_end`. Threads may
-// share the unpacker.
-bool unpacker_provide(Unpacker *unpacker, uint64_t offset, size_t size, uint64_t *ready_end, Error *error);
+void unpack_pass_destroy(UnpackPass *pass);

@@ -2,13 +2,14 @@
 
 import gzip
 import os
+import random
 import shutil
 import struct
 import unittest
 from pathlib import Path
 
 from shop import dump, rows
-from support import heapsift, heapsift_json, run, scratch
+from support import handmade, heapsift, heapsift_json, run, scratch
 
 # The last byte of each of 40 arrays, which fill most of the file.
 ALL = "SELECT field(address, 'data[199999]') FROM instances('com.acme.Session') ORDER BY random()"
@@ -71,10 +72,14 @@ class Seeking(unittest.TestCase):
     def test_zstd(self):
         frames = [run("zstd", "-1", input=piece, encoding=None).stdout for piece in pieces(dump().read_bytes())]
         self.check_seeks(b"".join(frames))
-        whole = saved(run("zstd", "-1", "-c", dump(), encoding=None).stdout)
+        one_frame = run("zstd", "-1", "-c", dump(), encoding=None).stdout
+        path = saved(one_frame)
         for _ in range(2):
-            self.check_all(whole)
-        self.assertFalse(seek_table(whole).exists())
+            self.check_all(path)
+        self.assertLess(seek_table(path).stat().st_size, 1000)
+        spoil(path, len(one_frame) - 70000)
+        self.assertEqual(rows(ONE, path), [(-42,)])
+        self.assertIn("damaged", heapsift("sql", path, ALL, status=2).stderr)
 
     def test_contents_are_kept_only_once_values_are_wanted(self):
         by_user, by_jvm = (saved(pack(dump().read_bytes())) for pack in (as_a_user, as_the_jvm))
@@ -101,6 +106,20 @@ class Seeking(unittest.TestCase):
         first, *later = (sorted(rows(ALL, path), key=repr) for _ in range(3))
         self.assertGreater(len(first), 10)
         self.assertEqual(later, [first, first])
+
+
+class Members(unittest.TestCase):
+    def test_a_heap_that_holds_gzip_data(self):
+        """Packed data is stored as it is, so the members in the heap look like those of the file."""
+        shop, noise = handmade.shop(), random.Random(1).getrandbits(8 << 20).to_bytes(1 << 20, "big")
+        for number in range(20):
+            shop.byte_array(as_the_jvm(noise[:300000]) * 3 if number == 12 else noise)
+        path = saved(as_the_jvm(shop.whole()))
+        expected = rows(TOTALS, saved(shop.whole()))
+        self.assertEqual(rows(TOTALS, path), expected)
+        self.assertEqual(rows(f"SELECT field({shop.last_id}, '[1048575]') & 255", path), [(noise[-1],)])
+        piped = heapsift("histogram", "-", "--format", "csv", input=path.read_bytes(), encoding=None)
+        self.assertEqual(piped.stdout.decode(), heapsift("histogram", path, "--format", "csv").stdout)
 
 
 class Parts(unittest.TestCase):
