@@ -1,8 +1,10 @@
-# libFuzzer targets. Every build compiles them; one by Clang with HEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
-# also links them, as fuzz_NAME.
+# libFuzzer targets. Every build links each as replay_NAME, which CI runs on seeded inputs. One by Clang with
+# HEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined also links it as fuzz_NAME.
 function(heapsift_fuzzer name)
   add_library(fuzz_${name}_code OBJECT ${name}.c)
   target_link_libraries(fuzz_${name}_code PUBLIC ${ARGN})
+  add_executable(replay_${name} replay.c)
+  target_link_libraries(replay_${name} PRIVATE fuzz_${name}_code)
   if(HEAPSIFT_SANITIZE MATCHES fuzzer-no-link)
     add_executable(fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_code)
@@ -10,17 +12,10 @@ function(heapsift_fuzzer name)
   endif()
 endfunction()
 
-heapsift_fuzzer(gc_log views)
-
-# These also run in CI, as replay_NAME on seeded inputs.
-add_library(fuzz_support STATIC fuzz.c)
-target_link_libraries(fuzz_support PUBLIC cli)
-foreach(name hprof index budget baseline scenario)
+add_library(fuzz_support STATIC fuzz.c packing.c)
+target_link_libraries(fuzz_support PUBLIC cli PRIVATE PkgConfig::ISAL PkgConfig::ZSTD)
+foreach(name baseline budget gc_log history hprof index packed scenario seek)
   heapsift_fuzzer(${name} fuzz_support)
 endforeach()
 heapsift_fuzzer(class_file vm)
-foreach(name hprof index budget baseline scenario class_file)
-  add_executable(replay_${name} replay.c)
-  target_link_libraries(replay_${name} PRIVATE fuzz_${name}_code)
-endforeach()
 heapsift_end_to_end_test(seeded_fuzzing test_seeded.py)

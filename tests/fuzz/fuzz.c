@@ -36,11 +36,20 @@ static const char *const QUESTIONS[] = {
     "check FILE --init",
 };
 
+static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
+
 static char folder[PATH_MAX];
 
+void fuzz_fail(const char *why) {
+    fprintf(stderr, "%s\n", why);
+    abort();
+}
+
 static void remove_folder(void) {
+    unlink(FUZZ_HISTORY);
     unlink(FUZZ_DUMP);
     unlink(FUZZ_INPUT);
+    unlink(FUZZ_SECOND_INPUT);
     unlink(FUZZ_INDEX);
     rmdir(folder);
 }
@@ -68,6 +77,16 @@ void fuzz_copy_dump(void) {
     fclose(file);
 }
 
+static RenderTarget nowhere(void) {
+    static FILE *stream;
+    if (!stream) stream = fopen("/dev/null", "w");
+    return (RenderTarget){.stream = stream, .width = 80};
+}
+
+void fuzz_render(const DocNode *document, size_t format) {
+    if (!doc_is_empty(document)) render(document, FORMATS[format % COUNT_OF(FORMATS)], nowhere());
+}
+
 void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t choice) {
     Arena arena = {0};
     fuzz_run(arena_format(&arena, "--model %s %s", model, QUESTIONS[choice % COUNT_OF(QUESTIONS)]), path,
@@ -76,7 +95,6 @@ void fuzz_ask(const char *path, const char *model, uint64_t address, uint8_t cho
 }
 
 void fuzz_run(const char *question, const char *path, uint64_t address, size_t format) {
-    static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
     Arena arena = {0};
     ARRAY(char *) words = {0};
     char *line = arena_format(&arena, "heapsift --top 20 --threads 1 %s", question);
@@ -93,14 +111,12 @@ void fuzz_run(const char *question, const char *path, uint64_t address, size_t f
     memmove(options.arguments.items, options.arguments.items + 1, --options.arguments.count * sizeof(char *));
     options.format = FORMATS[format % COUNT_OF(FORMATS)];
 
-    Reply reply = {.document = doc_create(), .target = {.stream = fopen("/dev/null", "w"), .width = 80}};
+    Reply reply = {.document = doc_create(), .target = nowhere()};
     if (command->run(&options, &reply, &error)) {
-        if (!doc_is_empty(reply.document)) render(reply.document, options.format, reply.target);
+        fuzz_render(reply.document, format);
     } else if (error.kind != ERROR_INPUT) {
-        fprintf(stderr, "%s\n", error.message);
-        abort();
+        fuzz_fail(error.message);
     }
-    fclose(reply.target.stream);
     doc_destroy(reply.document);
     options_destroy(&options);
     free(words.items);

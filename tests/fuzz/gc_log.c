@@ -1,35 +1,27 @@
-// Any bytes as a GC log: they must give a report or an input error, and the events must read back.
+// Any bytes as GC logs, with a form feed between two files: they must give a report or an input error, and
+// the events must read back.
 #include "analyzer/gclog/write.h"
-#include "analyzer/report/render.h"
 #include "analyzer/views/gc.h"
+#include "tests/fuzz/fuzz.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static GcSummary *summarize(const void *log, size_t size, const GcSink *also) {
-    int file = memfd_create("log", 0);
-    if (write(file, log, size) != (ssize_t)size) abort();
-    char name[32];
-    snprintf(name, sizeof name, "/dev/fd/%d", file);
-    const char *path = name;
+static GcSummary *summarize(const uint8_t *logs, size_t size, const GcSink *also) {
+    static const char *const PATHS[] = {FUZZ_INPUT, FUZZ_SECOND_INPUT};
+    const uint8_t *feed = memchr(logs, '\f', size);
+    fuzz_write(PATHS[0], logs, feed ? (size_t)(feed - logs) : size);
+    if (feed) fuzz_write(PATHS[1], feed + 1, size - (size_t)(feed + 1 - logs));
     Error error;
-    GcSummary *summary = gc_summarize(&path, 1, also, &error);
-    // The notes point to the path, which ends here.
-    if (summary) summary->notes = (GcReadNotes){0};
-    close(file);
+    GcSummary *summary = gc_summarize(PATHS, feed ? 2 : 1, also, &error);
+    if (!summary && error.kind != ERROR_INPUT) fuzz_fail(error.message);
     return summary;
 }
 
-static void render_all(const GcSummary *summary) {
+static void report(const GcSummary *summary, size_t format) {
     DocNode *document = doc_create();
     view_gc(document, summary, false);
     view_gc_tables(document, summary, UINT64_MAX);
-    FILE *nowhere = fopen("/dev/null", "w");
-    render(document, FORMAT_TEXT, (RenderTarget){.stream = nowhere, .width = 80});
-    render(document, FORMAT_JSON, (RenderTarget){.stream = nowhere});
-    fclose(nowhere);
+    fuzz_render(document, format);
     doc_destroy(document);
 }
 
@@ -41,9 +33,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     GcSummary *summary = summarize(data, size, &sink);
     fclose(writer.file);
     if (summary) {
-        render_all(summary);
-        GcSummary *again = summarize(events, events_size, NULL);
-        if (!again || again->pauses != summary->pauses || again->full_gcs != summary->full_gcs) abort();
+        report(summary, size);
+        GcSummary *again = summarize((const uint8_t *)events, events_size, NULL);
+        if (!again || again->pauses != summary->pauses || again->full_gcs != summary->full_gcs)
+            fuzz_fail("the events do not read back");
         gc_summary_destroy(again);
     }
     gc_summary_destroy(summary);

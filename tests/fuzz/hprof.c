@@ -3,13 +3,7 @@
 #include "analyzer/index/index.h"
 #include "tests/fuzz/fuzz.h"
 
-#include <stdio.h>
 #include <string.h>
-
-static void fail(const char *why) {
-    fprintf(stderr, "%s\n", why);
-    abort();
-}
 
 static void check_totals(Heap *heap) {
     uint64_t shallow = 0, retained = 0;
@@ -19,7 +13,7 @@ static void check_totals(Heap *heap) {
         if (heap_above(heap, COLUMN_DOMINATOR, object) == NO_OBJECT)
             retained += heap_get(heap, COLUMN_RETAINED, object);
     }
-    if (shallow != summary_bytes(&heap->summary) || retained != shallow) fail("the sizes do not add up");
+    if (shallow != summary_bytes(&heap->summary) || retained != shallow) fuzz_fail("the sizes do not add up");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -31,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     Heap *heap = index_open(FUZZ_DUMP, &options, &error);
     if (!heap) {
-        if (error.kind != ERROR_INPUT || !strstr(error.message, FUZZ_DUMP ":")) fail(error.message);
+        if (error.kind != ERROR_INPUT || !strstr(error.message, FUZZ_DUMP ":")) fuzz_fail(error.message);
         return 0;
     }
     check_totals(heap);

@@ -1,31 +1,36 @@
-"""A short run of the fuzzers of dumps, indexes, budgets, baselines, scenarios and class files, on seeded inputs.
-For a long one:
+"""A short run of each fuzzer, on seeded inputs. docs/install.md says how to make a long one.
 
-    CC=clang cmake -B build-fuzz -DHEAPSIFT_SANITIZE=fuzzer-no-link,address,undefined
-    cmake --build build-fuzz --target fuzz_hprof fuzz_index fuzz_budget fuzz_baseline fuzz_scenario fuzz_class_file
-    mkdir /tmp/dumps /tmp/edits && python3 tests/support/handmade.py /tmp/dumps
-    build-fuzz/fuzz_hprof /tmp/dumps -artifact_prefix=/tmp/
-    HEAPSIFT_FUZZ_DUMP=/tmp/dumps/shop-8-2.hprof build-fuzz/fuzz_index /tmp/edits -max_len=50 -artifact_prefix=/tmp/
-
-fuzz_budget and fuzz_baseline take the same variable, and a folder with a budget or a baseline to start from.
-fuzz_scenario takes a folder with a scenario, and fuzz_class_file one with class files.
+With HEAPSIFT_FUZZ_SEEDS set to a folder, the inputs are kept there, in a folder for each fuzzer, beside the dump that
+HEAPSIFT_FUZZ_DUMP should name.
 """
 
+import gzip
 import os
 import random
 import re
 import struct
 import unittest
+from pathlib import Path
 
-from support import BUILD, FIXTURES, handmade, jdk, run, scratch
+from support import BUILD, FIXTURES, handmade, heapsift, jdk, run, scratch
+
+SEEDS = Path(os.environ.get("HEAPSIFT_FUZZ_SEEDS") or scratch()).resolve()
+DUMP = SEEDS / "shop.hprof"
+
+
+def setUpModule():
+    SEEDS.mkdir(exist_ok=True)
+    DUMP.write_bytes(handmade.shop().whole())
 
 
 def replay(fuzzer, inputs, **environment):
-    folder = scratch()
+    folder = SEEDS / fuzzer
+    folder.mkdir(exist_ok=True)
     files = [folder / str(number) for number in range(len(inputs))]
     for file, contents in zip(files, inputs):
         file.write_bytes(contents)
-    return run(BUILD / f"replay_{fuzzer}", *files, env={**os.environ, **environment}).stdout
+    environment = {**os.environ, "HEAPSIFT_FUZZ_DUMP": str(DUMP), **environment}
+    return run(BUILD / f"replay_{fuzzer}", *files, env=environment).stdout
 
 
 def some_bytes(chance, count):
@@ -59,19 +64,37 @@ class Seeded(unittest.TestCase):
         replay("hprof", inputs)
 
     def test_forged_indexes(self):
-        chance, dump = random.Random(2), scratch() / "shop.hprof"
-        dump.write_bytes(handmade.shop().whole())
-        replay("index", [some_bytes(chance, chance.randrange(6, 50)) for _ in range(200)], HEAPSIFT_FUZZ_DUMP=str(dump))
+        chance = random.Random(2)
+        replay("index", [some_bytes(chance, chance.randrange(6, 50)) for _ in range(200)])
 
     def test_budgets_and_baselines(self):
-        chance, dump = random.Random(3), scratch() / "shop.hprof"
-        dump.write_bytes(handmade.shop().whole())
+        chance = random.Random(3)
         budget = b"""heap: {max: 1KB, max_growth: 5%}
 classes: [{match: shop.Order, max_instances: 1, max_retained: 10}]
 owners: [{match: "shop.*", max_retained: 0, max_growth: 0, optional: true}]
 fail_on: [leak]"""
         for fuzzer, text in ("budget", budget), ("baseline", (FIXTURES / "gate/baseline-1.json").read_bytes()):
-            replay(fuzzer, [with_pieces_moved(chance, text) for _ in range(150)], HEAPSIFT_FUZZ_DUMP=str(dump))
+            replay(fuzzer, [with_pieces_moved(chance, text) for _ in range(150)])
+
+    def test_packed_dumps_and_their_seek_tables(self):
+        chance = random.Random(6)
+        replay("packed", [some_bytes(chance, chance.randrange(5, 30)) for _ in range(120)])
+        replay("seek", [some_bytes(chance, chance.randrange(3, 12)) for _ in range(200)])
+
+    def test_histories(self):
+        chance = random.Random(7)
+        rows = heapsift("sql", DUMP, "SELECT address, 1, 2 + address % 9, address % 5 FROM objects", "--format", "csv")
+        history = b"address,born,last_used,idle\n" + rows.stdout.partition("\n")[2].encode()
+        replay("history", [history] + [with_pieces_moved(chance, history) for _ in range(100)])
+
+    def test_gc_logs(self):
+        chance, inputs = random.Random(8), []
+        logs = [gzip.decompress(file.read_bytes()) for file in sorted(FIXTURES.glob("gclogs/*.gz"))]
+        for _ in range(400):
+            starts = [(log, chance.choice([0, chance.randrange(len(log))])) for log in chance.choices(logs, k=2)]
+            pieces = [with_pieces_moved(chance, b"x " + log[at:at + 3000]) for log, at in starts]
+            inputs.append(chance.choice([b"", b"\n", b"\f"]).join(pieces))
+        replay("gc_log", inputs)
 
     def test_scenarios(self):
         chance = random.Random(4)

@@ -1,11 +1,6 @@
-"""Small dumps written byte by byte, for the dialects and the damage that no JVM at hand gives.
-
-As a program it writes seeds for the fuzzers: python3 tests/support/handmade.py FOLDER
-"""
+"""Small dumps written byte by byte, for the dialects and the damage that no JVM at hand gives."""
 
 import struct
-import sys
-from pathlib import Path
 
 # A field is written "name" for a reference and "name:I" for a primitive.
 TYPES = dict(L=2, Z=4, C=5, F=6, D=7, B=8, S=9, I=10, J=11)
@@ -156,8 +151,3 @@ def shop(id_bytes=8, version=2):
     dump.root(5, dump.class_id("shop/Shop"))
     dump.root(7, dump.byte_array(b"lock"))
     return dump
-
-
-if __name__ == "__main__":
-    for id_size, dialect in (8, 2), (4, 1), (4, 3):
-        Path(sys.argv[1], f"shop-{id_size}-{dialect}.hprof").write_bytes(shop(id_size, dialect).whole())
