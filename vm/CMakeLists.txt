@@ -14,7 +14,7 @@ add_library(vm STATIC
   gc/history.c gc/mark.c gc/parallel.c gc/references.c gc/regions.c gc/serial.c gc/space.c gc/trace.c
   gc/verify.c gc/work.c
   natives/channels.c natives/class.c natives/file_system.c natives/files.c natives/invoke.c natives/loader.c
-  natives/management.c natives/math.c natives/memory.c natives/natives.c natives/nio.c natives/object.c
+  natives/management.c natives/math.c natives/memory.c natives/natives.c natives/network.c natives/nio.c natives/object.c
   natives/properties.c natives/reflect.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
   natives/zip.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c

@@ -100,12 +100,20 @@ class Tracking(unittest.TestCase):
             self.assertGreater(len(sites), 50_000)
             self.assertEqual(set(sites), {("main", line)})
 
-    def test_the_history_tells_what_is_still_used(self):
-        dump = dump_of("vm/memory", "UsedAndUnused", "-Xmx8m", "-XX:+TrackObjects", "-XX:+Deterministic")
+    def largest_arrays(self, program):
+        """The class and the history of each large array, the largest first."""
+        dump = dump_of("vm/memory", program, "-Xmx8m", "-XX:+TrackObjects", "-XX:+Deterministic")
         with open(f"{dump}.history.csv") as table:
             history = {int(row["address"]): row for row in csv.DictReader(table)}
-        largest = heapsift_json("dominators", dump, "--depth", "3", "--top", "4")["rows"]
-        used, unused = (history[int(next(row["address"] for row in largest if row["class"] == name), 16)]
-                        for name in ("long[]", "double[]"))
+        rows = heapsift_json("dominators", dump, "--depth", "3", "--top", "8")["rows"]
+        return [(row["class"], history[int(row["address"], 16)]) for row in sorted(rows, key=lambda row: -row["shallow"])
+                if row["shallow"] >= 200_000]
+
+    def test_what_natives_read_and_write_is_used(self):
+        self.assertEqual([row["idle"] for _, row in self.largest_arrays("UsedByNatives")], ["0"] * 4 + ["1"])
+
+    def test_the_history_tells_what_is_still_used(self):
+        history = dict(self.largest_arrays("UsedAndUnused"))
+        used, unused = history["long[]"], history["double[]"]
         self.assertEqual((used["born"], used["last_used"], used["idle"]), ("1", "6", "0"))
         self.assertEqual((unused["born"], unused["last_used"], unused["idle"]), ("1", "3", "3"))

@@ -40,10 +40,11 @@ class Launcher(unittest.TestCase):
         tools = jdk(17) / "bin"
         run(tools / "javac", "-d", "classes", "Main.java", "module-info.java", cwd=cls.folder)
         run(tools / "jar", "cfe", "lib/app.jar", "app.Main", "-C", "classes", ".", cwd=cls.folder)
+        (cls.folder / "lib[1]").symlink_to("lib")
 
     def test_same_as_java(self):
         for line in ("-cp classes app.Main a b", "-cp nowhere:lib/app.jar -Dkey=a=b -ea app.Main",
-                     "-cp lib/* -ea:app... app.Main exit",
+                     "-cp lib/* -ea:app... app.Main exit", "-cp lib[1]/* app.Main",
                      "-cp classes -ea -da:app.Main -Dkey app.Main", "-jar lib/app.jar -x", "-p lib -m shop",
                      "--module-path=classes -m shop/app.Main",
                      "-cp classes Missing", "-cp classes app.Other", "-jar no.jar", "-Xfoo app.Main",

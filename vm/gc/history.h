@@ -42,8 +42,11 @@ static inline void history_move(const void *from, const void *to) {
     if (__builtin_expect(history_table != NULL, false)) *history_of(to) = *history_of(from);
 }
 
-static inline void history_note_use(const Object *object) {
-    if (history_table) __atomic_store_n(&history_of(object)->used, history_now, __ATOMIC_RELAXED);
+// Notes that the program uses an object, which may be null, and returns it. Natives and intrinsics that read
+// or write on the program's behalf must do so too.
+static inline Object *history_use(const Object *object) {
+    if (history_table && object) __atomic_store_n(&history_of(object)->used, history_now, __ATOMIC_RELAXED);
+    return (Object *)object;
 }
 
 void history_create(void);

@@ -248,7 +248,7 @@ PUT_VOLATILE: {
     NEXT();
 }
 TOUCH:
-    if (B.ref) history_note_use(B.ref);
+    history_use(B.ref);
     NEXT();
 
     // Objects.

@@ -41,13 +41,15 @@ PURE(current_thread, of_ref(thread->object))
 PURE(is_instance, of_int(object_is(args[1].ref, mirror_class(args[0].ref))))
 PURE(length_of_string, of_int(string_length(args[0].ref)))
 PURE(strings_equal, of_int(object_is(args[1].ref, known.String) && string_equals(args[0].ref, args[1].ref)))
-PURE(unsafe_get_reference, of_ref(snapshot_keep(ref_load(args[1].ref, (size_t)args[2].j))))
-PURE(unsafe_swap_reference,
-     of_int(ref_compare_exchange(args[1].ref, (size_t)args[2].j, args[4].ref, args[5].ref) == args[4].ref))
-PURE(unsafe_swap_int, of_int(__sync_bool_compare_and_swap(&FIELD(int32_t, args[1].ref, (size_t)args[2].j),
-                                                          args[4].i, args[5].i)))
-PURE(unsafe_swap_long, of_int(__sync_bool_compare_and_swap(&FIELD(int64_t, args[1].ref, (size_t)args[2].j),
-                                                           args[4].j, args[6].j)))
+PURE(unsafe_get_reference, of_ref(snapshot_keep(ref_load(history_use(args[1].ref), (size_t)args[2].j))))
+PURE(unsafe_swap_reference, of_int(ref_compare_exchange(history_use(args[1].ref), (size_t)args[2].j,
+                                                        args[4].ref, args[5].ref) == args[4].ref))
+PURE(unsafe_swap_int,
+     of_int(__sync_bool_compare_and_swap(&FIELD(int32_t, history_use(args[1].ref), (size_t)args[2].j),
+                                         args[4].i, args[5].i)))
+PURE(unsafe_swap_long,
+     of_int(__sync_bool_compare_and_swap(&FIELD(int64_t, history_use(args[1].ref), (size_t)args[2].j),
+                                         args[4].j, args[6].j)))
 
 // C and Java disagree on 1 to a power that is not finite.
 INTRINSIC(power) {
@@ -95,7 +97,7 @@ INTRINSIC(hash_of_string) {
 }
 
 INTRINSIC(latin1_compare) {
-    const Object *left = args[0].ref, *right = args[1].ref;
+    const Object *left = history_use(args[0].ref), *right = history_use(args[1].ref);
     int32_t difference = 0;
     for (int32_t i = 0; !difference && i < MIN(left->length, right->length); i++)
         difference = ELEMENTS(uint8_t, left)[i] - ELEMENTS(uint8_t, right)[i];
@@ -104,7 +106,7 @@ INTRINSIC(latin1_compare) {
 }
 
 INTRINSIC(latin1_index_of_char) {
-    const Object *array = args[0].ref;
+    const Object *array = history_use(args[0].ref);
     if ((uint32_t)args[1].i > UINT8_MAX || !is_index(args[2].i, array->length)) return false;
     const char *start = ELEMENTS(char, array),
                *found = memchr(start + args[2].i, args[1].i, (size_t)(array->length - args[2].i));
@@ -113,7 +115,7 @@ INTRINSIC(latin1_index_of_char) {
 }
 
 INTRINSIC(latin1_inflate) {
-    const Object *from = args[0].ref, *to = args[2].ref;
+    const Object *from = history_use(args[0].ref), *to = history_use(args[2].ref);
     if (!from || !to || !is_range(args[1].i, args[4].i, from->length) ||
         !is_range(args[3].i, args[4].i, to->length))
         return false;
@@ -123,7 +125,7 @@ INTRINSIC(latin1_inflate) {
 }
 
 INTRINSIC(has_negatives) {
-    const Object *array = args[0].ref;
+    const Object *array = history_use(args[0].ref);
     if (!array || !is_range(args[1].i, args[2].i, array->length)) return false;
     uint8_t bits = 0;
     for (int32_t i = 0; i < args[2].i; i++) bits |= ELEMENTS(uint8_t, array)[args[1].i + i];
@@ -144,7 +146,7 @@ INTRINSIC(copy_array) {
 
 INTRINSIC(fill_bytes) {
     if (!args[0].ref) return false;
-    memset(ELEMENTS(char, args[0].ref), args[1].i, (size_t)args[0].ref->length);
+    memset(ELEMENTS(char, history_use(args[0].ref)), args[1].i, (size_t)args[0].ref->length);
     return true;
 }
 

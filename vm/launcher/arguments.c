@@ -7,7 +7,7 @@
 #include "vm/classfile/symbol.h"
 #include "vm/gc/work.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -243,20 +243,38 @@ static bool apply(Parser *parser, const char *word) {
                        word + 4 + (word[4] == '+' || word[4] == '-'));
 }
 
-// An entry "folder/*" stands for the folder's jars.
-static Symbol expand_class_path(const char *path) {
-    Symbol expanded = NULL;
-    for (const char *at = path;; at++) {
-        Symbol entry = symbol_of(at, strcspn(at, ":"));
-        glob_t jars = {0};
-        bool found = (strcmp(entry, "*") == 0 || text_ends_with(entry, "/*")) &&
-                     glob(symbol_format("%s.[jJ][aA][rR]", entry), 0, NULL, &jars) == 0;
-        for (size_t i = 0; i < (found ? jars.gl_pathc : 1); i++)
-            expanded = symbol_format("%s%s%s", expanded ? expanded : "", expanded ? ":" : "",
-                                     found ? jars.gl_pathv[i] : entry);
-        globfree(&jars);
-        if (!*(at += strlen(entry))) return expanded;
+static int is_jar(const struct dirent *entry) {
+    return text_ends_with(entry->d_name, ".jar") || text_ends_with(entry->d_name, ".JAR");
+}
+
+// An entry "folder/*" stands for the folder's jars, if it has any.
+static void print_class_path_entry(FILE *out, Symbol entry) {
+    bool wildcard = strcmp(entry, "*") == 0 || text_ends_with(entry, "/*");
+    Symbol folder = symbol_of(entry, strlen(entry) - wildcard);
+    struct dirent **jars = NULL;
+    int count = wildcard ? scandir(*folder ? folder : ".", &jars, is_jar, alphasort) : 0;
+    if (count <= 0) fputs(entry, out);
+    for (int i = 0; i < count; i++) {
+        fprintf(out, "%s%s%s", i ? ":" : "", folder, jars[i]->d_name);
+        free(jars[i]);
     }
+    free(jars);
+}
+
+static Symbol expand_class_path(const char *path) {
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out) memory_exhausted(BUFSIZ);
+    for (const char *at = path;; fputc(*at++, out)) {
+        Symbol entry = symbol_of(at, strcspn(at, ":"));
+        print_class_path_entry(out, entry);
+        if (!*(at += strlen(entry))) break;
+    }
+    fclose(out);
+    Symbol expanded = symbol_of(text, length);
+    free(text);
+    return expanded;
 }
 
 static bool choose_collector(Error *error) {

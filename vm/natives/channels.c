@@ -78,6 +78,19 @@ NATIVE(force_mapping) {
     return checked(thread, BLOCKING(msync(native_address(args[1]), (size_t)args[3].j, MS_SYNC)));
 }
 
+NATIVE(load_mapping) {
+    return checked(thread, madvise(native_address(args[0]), (size_t)args[2].j, MADV_WILLNEED));
+}
+
+NATIVE(is_mapping_loaded) {
+    size_t count = (size_t)args[4].j, resident = 0;
+    unsigned char *pages = memory_new(count + 1, 1);
+    int result = mincore(native_address(args[0]), (size_t)args[2].j, pages);
+    while (resident < count && pages[resident] & 1) resident++;
+    free(pages);
+    return checked(thread, result < 0 ? result : resident == count);
+}
+
 // The class library then copies through a buffer.
 NATIVE(no_direct_transfer) {
     return of_int(UNSUPPORTED);
@@ -140,6 +153,8 @@ const Native CHANNEL_NATIVES[] = {
     {"maxDirectTransferSize0", largest_transfer},
     {.name = "java/nio/MappedMemoryUtils"},
     {"force0", force_mapping},
+    {"load0", load_mapping},
+    {"isLoaded0", is_mapping_loaded},
     {.name = "sun/nio/ch/IOUtil"},
     {"iovMax", most_vectors},
     {"fdVal", descriptor_number},

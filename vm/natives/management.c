@@ -20,37 +20,87 @@ NATIVE(dump_heap) {
     return written ? NOTHING : THROW("java/io/IOException", "%s", error.message);
 }
 
-NATIVE(memory_usage) {
+enum { UNDEFINED = -1 };
+
+static Value usage_object(Thread *thread, int64_t initial, Usage usage, int64_t most) {
     Handle result = native_instance(thread, "java/lang/management/MemoryUsage");
     if (!result) return NOTHING;
-    HeapUsage usage = heap_usage();
-    bool heap = args[1].i;
-    size_t used = heap ? heap_used(usage) : usage.metaspace;
-    CALL(thread, object_class(*result), "<init>", "(JJJJ)V", of_ref(*result),
-         of_int(heap ? (int64_t)vm_options.initial_heap : 0), of_int((int64_t)used),
-         of_int((int64_t)(heap ? usage.capacity : used)),
-         of_int(heap ? (int64_t)MAX(heap_max_capacity(), usage.capacity) : -1));
+    // Other threads allocate between the readings, and the constructor insists on their order.
+    int64_t committed = (int64_t)MAX(usage.used, usage.capacity);
+    CALL(thread, object_class(*result), "<init>", "(JJJJ)V", of_ref(*result), of_int(initial),
+         of_int((int64_t)usage.used), of_int(committed),
+         of_int(most == UNDEFINED ? most : MAX(most, committed)));
     return of_ref(*result);
 }
 
-static const char *const COLLECTOR_BEANS[] = {"Young", "Full"};
+static Value metaspace_usage(Thread *thread) {
+    return usage_object(thread, 0, (Usage){.used = heap_usage().metaspace},
+                        vm_options.max_metaspace > INT64_MAX ? UNDEFINED : (int64_t)vm_options.max_metaspace);
+}
 
-NATIVE(collector_beans) {
-    Class *interface = loader_library_class(thread, "java/lang/management/MemoryManagerMXBean");
-    Handle beans =
-        handle_new(thread, interface ? array_new_of(thread, interface, COUNT_OF(COLLECTOR_BEANS)) : NULL);
-    for (size_t i = 0; i < COUNT_OF(COLLECTOR_BEANS) && !thread->exception; i++) {
-        Handle bean = native_instance(thread, "sun/management/GarbageCollectorImpl");
-        Object *name = bean ? string_new(thread, COLLECTOR_BEANS[i]) : NULL;
+NATIVE(memory_usage) {
+    if (!args[1].i) return metaspace_usage(thread);
+    HeapUsage usage = heap_usage();
+    return usage_object(thread, (int64_t)vm_options.initial_heap, (Usage){heap_used(usage), usage.capacity},
+                        (int64_t)heap_max_capacity());
+}
+
+// An array of beans of one class. Their constructor takes the name and, for a pool, whether it is in the heap
+// and two thresholds.
+static Value make_beans(Thread *thread, const char *interface_name, const char *class_name,
+                        const char *const *names, size_t count) {
+    Class *interface = loader_library_class(thread, interface_name);
+    Handle beans = handle_new(thread, interface ? array_new_of(thread, interface, (int64_t)count) : NULL);
+    for (size_t i = 0; i < count && !thread->exception; i++) {
+        Handle bean = native_instance(thread, class_name);
+        Object *name = bean ? string_new(thread, names[i]) : NULL;
         if (!name) break;
         element_store(*beans, i, *bean);
-        CALL(thread, object_class(*bean), "<init>", "(Ljava/lang/String;)V", of_ref(*bean), of_ref(name));
+        CALL(thread, object_class(*bean), "<init>", NULL, of_ref(*bean), of_ref(name),
+             of_int(strcmp(names[i], "Metaspace") != 0), of_int(UNDEFINED), of_int(UNDEFINED));
     }
     return of_ref(*beans);
 }
 
+static bool is_named(const Object *bean, const char *name) {
+    return string_to_symbol(native_get(bean, "name").ref) == symbol(name);
+}
+
+enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_METASPACE, POOL_COUNT };
+static const char *const POOL_BEANS[POOL_COUNT] = {"Eden Space", "Survivor Space", "Old Gen", "Metaspace"};
+static const char *const COLLECTOR_BEANS[] = {"Young", "Full"};
+
+static Value first_pools(Thread *thread, size_t count) {
+    return make_beans(thread, "java/lang/management/MemoryPoolMXBean", "sun/management/MemoryPoolImpl",
+                      POOL_BEANS, count);
+}
+
+NATIVE(pool_beans) {
+    return first_pools(thread, POOL_COUNT);
+}
+
+NATIVE(collected_pools) {
+    return first_pools(thread, is_named(args[0].ref, COLLECTOR_BEANS[0]) ? POOL_OLD : POOL_METASPACE);
+}
+
+NATIVE(pool_usage) {
+    if (is_named(args[0].ref, POOL_BEANS[POOL_METASPACE])) return metaspace_usage(thread);
+    HeapUsage heap = heap_usage();
+    Usage old = {heap.old.used + heap.humongous.used, heap.old.capacity + heap.humongous.capacity};
+    return usage_object(thread, UNDEFINED,
+                        is_named(args[0].ref, POOL_BEANS[POOL_EDEN])       ? heap.eden
+                        : is_named(args[0].ref, POOL_BEANS[POOL_SURVIVOR]) ? heap.survivor
+                                                                           : old,
+                        UNDEFINED);
+}
+
+NATIVE(collector_beans) {
+    return make_beans(thread, "java/lang/management/MemoryManagerMXBean",
+                      "sun/management/GarbageCollectorImpl", COLLECTOR_BEANS, COUNT_OF(COLLECTOR_BEANS));
+}
+
 static PauseTotals totals_of(const Object *bean) {
-    return heap_pause_totals(string_to_symbol(native_get(bean, "name").ref) != symbol(COLLECTOR_BEANS[0]));
+    return heap_pause_totals(!is_named(bean, COLLECTOR_BEANS[0]));
 }
 
 NATIVE(collection_count) {
@@ -82,6 +132,9 @@ const Native MANAGEMENT_NATIVES[] = {
     {.name = "sun/management/VMManagementImpl"},
     {"getVersion0", management_version},
     {"initOptionalSupportFields", native_nothing},
+    {"isThreadCpuTimeEnabled", native_nothing},
+    {"isThreadAllocatedMemoryEnabled", native_nothing},
+    {"isThreadContentionMonitoringEnabled", native_nothing},
     {"getTotalClassCount", classes_loaded},
     {"getUnloadedClassCount", classes_unloaded},
     {"getTotalThreadCount", threads_started},
@@ -93,6 +146,13 @@ const Native MANAGEMENT_NATIVES[] = {
     {.name = "sun/management/MemoryImpl"},
     {"getMemoryUsage0", memory_usage},
     {"getMemoryManagers0", collector_beans},
+    {"getMemoryPools0", pool_beans},
+    {.name = "sun/management/MemoryManagerImpl"},
+    {"getMemoryPools0", collected_pools},
+    {.name = "sun/management/MemoryPoolImpl"},
+    {"getUsage0", pool_usage},
+    {.name = "com/sun/management/internal/OperatingSystemImpl"},
+    {"initialize0", native_nothing},
     {.name = "sun/management/GarbageCollectorImpl"},
     {"getCollectionCount", collection_count},
     {"getCollectionTime", collection_millis},

@@ -5,7 +5,7 @@
 static const Native *const TABLES[] = {
     OBJECT_NATIVES,      CLASS_NATIVES,  UNSAFE_NATIVES,  SYSTEM_NATIVES, PROPERTY_NATIVES,   THREAD_NATIVES,
     STACK_NATIVES,       LOADER_NATIVES, REFLECT_NATIVES, INVOKE_NATIVES, MATH_NATIVES,       FILE_NATIVES,
-    FILE_SYSTEM_NATIVES, NIO_NATIVES,    CHANNEL_NATIVES, ZIP_NATIVES,    MANAGEMENT_NATIVES,
+    FILE_SYSTEM_NATIVES, NIO_NATIVES,    CHANNEL_NATIVES, ZIP_NATIVES,    MANAGEMENT_NATIVES, NETWORK_NATIVES,
 };
 
 NativeFunction *natives_find(const Method *method) {
@@ -61,7 +61,7 @@ Handle native_instance(Thread *thread, const char *class_name) {
 }
 
 bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length) {
-    if (!array) return throw_null_pointer(thread);
+    if (!history_use(array)) return throw_null_pointer(thread);
     return (offset >= 0 && length >= 0 && offset <= array->length - length) ||
            throw_new(thread, "IndexOutOfBoundsException", NULL);
 }

@@ -27,8 +27,8 @@ typedef struct {
 
 extern const Native CLASS_NATIVES[], FILE_NATIVES[], FILE_SYSTEM_NATIVES[], CHANNEL_NATIVES[],
     PROPERTY_NATIVES[], INVOKE_NATIVES[], LOADER_NATIVES[], MANAGEMENT_NATIVES[], MATH_NATIVES[],
-    NIO_NATIVES[], OBJECT_NATIVES[], REFLECT_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[],
-    UNSAFE_NATIVES[], ZIP_NATIVES[];
+    NETWORK_NATIVES[], NIO_NATIVES[], OBJECT_NATIVES[], REFLECT_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[],
+    THREAD_NATIVES[], UNSAFE_NATIVES[], ZIP_NATIVES[];
 
 #define NATIVE(name)                                                                                         \
     static Value name(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args)

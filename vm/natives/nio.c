@@ -7,10 +7,12 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <mntent.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/time.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
 
 static Value throw_unix(Thread *thread) {
     int error = errno;
@@ -56,13 +58,29 @@ SYSTEM_CALL(unix_fchmod, fchmod(INT(0), (mode_t)INT(1)))
 SYSTEM_CALL(unix_chown, chown(PATH(0), (uid_t)INT(2), (gid_t)INT(3)))
 SYSTEM_CALL(unix_lchown, lchown(PATH(0), (uid_t)INT(2), (gid_t)INT(3)))
 SYSTEM_CALL(unix_fchown, fchown(INT(0), (uid_t)INT(1), (gid_t)INT(2)))
+SYSTEM_CALL(unix_mknod, mknod(PATH(0), (mode_t)INT(2), (dev_t)args[3].j))
+SYSTEM_CALL(unix_fgetxattr, fgetxattr(INT(0), PATH(1), native_address(args[3]), (size_t)INT(5)))
+SYSTEM_CALL(unix_fsetxattr, fsetxattr(INT(0), PATH(1), native_address(args[3]), (size_t)INT(5), 0))
+SYSTEM_CALL(unix_fremovexattr, fremovexattr(INT(0), PATH(1)))
+SYSTEM_CALL(unix_flistxattr, flistxattr(INT(0), native_address(args[1]), (size_t)INT(3)))
 
-NATIVE(unix_utimes) {
-    enum { MICROS = 1000000 };
-    struct timeval times[] = {{args[2].j / MICROS, args[2].j % MICROS},
-                              {args[4].j / MICROS, args[4].j % MICROS}};
-    return checked(thread, utimes(PATH(0), times));
+enum { MICROS_PER_SECOND = 1000000 };
+
+static struct timespec time_of(int64_t count, int64_t per_second) {
+    int64_t rest = (count % per_second + per_second) % per_second;
+    return (struct timespec){(count - rest) / per_second, rest * (NANOS_PER_SECOND / per_second)};
 }
+
+// The times of access and of change, from two longs.
+#define TIMES(index, per_second)                                                                             \
+    (struct timespec[]) {                                                                                    \
+        time_of(args[index].j, per_second), time_of(args[(index) + 2].j, per_second)                         \
+    }
+
+SYSTEM_CALL(unix_utimes, utimensat(AT_FDCWD, PATH(0), TIMES(2, MICROS_PER_SECOND), 0))
+SYSTEM_CALL(unix_lutimes, utimensat(AT_FDCWD, PATH(0), TIMES(2, MICROS_PER_SECOND), AT_SYMLINK_NOFOLLOW))
+SYSTEM_CALL(unix_futimes, futimens(INT(0), TIMES(1, MICROS_PER_SECOND)))
+SYSTEM_CALL(unix_futimens, futimens(INT(0), TIMES(1, NANOS_PER_SECOND)))
 
 NATIVE(unix_exists) {
     return of_int(access(PATH(0), F_OK) == 0);
@@ -99,6 +117,20 @@ NATIVE(unix_group_name) {
     char buffer[4096];
     errno = getgrgid_r((gid_t)INT(0), &entry, buffer, sizeof buffer, &found);
     return text_bytes_or_throw(thread, found ? entry.gr_name : NULL);
+}
+
+NATIVE(unix_user_id) {
+    struct passwd entry, *found;
+    char buffer[4096];
+    getpwnam_r(PATH(0), &entry, buffer, sizeof buffer, &found);
+    return of_int(found ? (int32_t)entry.pw_uid : -1);
+}
+
+NATIVE(unix_group_id) {
+    struct group entry, *found;
+    char buffer[4096];
+    getgrnam_r(PATH(0), &entry, buffer, sizeof buffer, &found);
+    return of_int(found ? (int32_t)entry.gr_gid : -1);
 }
 
 static Value fill_attributes(Thread *thread, int directory, const char *path, int flags, Object *attributes) {
@@ -151,37 +183,88 @@ NATIVE(unix_mode) {
     return of_int(stat(PATH(0), &status) == 0 ? status.st_mode : 0);
 }
 
-// Java code holds the address of a cell that holds the DIR, since the DIR's own address differs between runs.
-static Value directory_cell(Thread *thread, DIR *directory) {
-    DIR **cell = directory ? native_memory_resize(NULL, sizeof(DIR *)) : NULL;
+// Java code holds the address of a cell that holds the DIR or FILE, whose own address differs between runs.
+static Value open_cell(Thread *thread, void *stream) {
+    void **cell = stream ? native_memory_resize(NULL, sizeof *cell) : NULL;
     if (!cell) return throw_unix(thread);
-    *cell = directory;
+    *cell = stream;
     return of_address(cell);
 }
 
+static void *in_cell(Value cell) {
+    return *(void **)native_address(cell);
+}
+
+static void *close_cell(Value cell) {
+    void *stream = in_cell(cell);
+    native_memory_free(native_address(cell));
+    return stream;
+}
+
 NATIVE(unix_opendir) {
-    return directory_cell(thread, opendir(PATH(0)));
+    return open_cell(thread, opendir(PATH(0)));
 }
 
 NATIVE(unix_fdopendir) {
-    return directory_cell(thread, fdopendir(INT(0)));
+    return open_cell(thread, fdopendir(INT(0)));
 }
 
 NATIVE(unix_readdir) {
     errno = 0;
-    const struct dirent *entry = readdir(*(DIR **)native_address(args[0]));
+    const struct dirent *entry = readdir(in_cell(args[0]));
     return entry || errno ? text_bytes_or_throw(thread, entry ? entry->d_name : NULL) : NOTHING;
 }
 
-NATIVE(unix_closedir) {
-    DIR *directory = *(DIR **)native_address(args[0]);
-    native_memory_free(native_address(args[0]));
-    return checked(thread, closedir(directory));
+SYSTEM_CALL(unix_closedir, closedir(close_cell(args[0])))
+
+NATIVE(open_mounts) {
+    return open_cell(thread, setmntent(PATH(0), PATH(2)));
 }
 
+NATIVE(next_line_length) {
+    char *line = NULL;
+    ssize_t length = getline(&line, &(size_t){0}, in_cell(args[0]));
+    free(line);
+    return of_int(length);
+}
+
+SYSTEM_CALL(unix_rewind, fseek(in_cell(args[0]), 0, SEEK_SET))
+
+NATIVE(next_mount) {
+    struct mntent mount;
+    if (!getmntent_r(in_cell(args[0]), &mount, native_address(args[3]), INT(5))) return of_int(-1);
+    const char *const TEXTS[][2] = {{"name", mount.mnt_fsname},
+                                    {"dir", mount.mnt_dir},
+                                    {"fstype", mount.mnt_type},
+                                    {"opts", mount.mnt_opts}};
+    for (size_t i = 0; i < COUNT_OF(TEXTS) && !thread->exception; i++)
+        native_set_new(thread, &args[2].ref, TEXTS[i][0], text_bytes_or_throw(thread, TEXTS[i][1]).ref);
+    return NOTHING;
+}
+
+SYSTEM_CALL(close_mounts, endmntent(close_cell(args[0])))
+
+NATIVE(unix_statvfs) {
+    struct statvfs status;
+    if (statvfs(PATH(0), &status) != 0) return throw_unix(thread);
+    native_set(args[2].ref, "f_frsize", of_int((int64_t)status.f_frsize));
+    native_set(args[2].ref, "f_blocks", of_int((int64_t)status.f_blocks));
+    native_set(args[2].ref, "f_bfree", of_int((int64_t)status.f_bfree));
+    native_set(args[2].ref, "f_bavail", of_int((int64_t)status.f_bavail));
+    return NOTHING;
+}
+
+// The bits have changed between updates of JDK 17, so they are taken from the class.
 NATIVE(capabilities) {
-    enum { SUPPORTS_OPENAT = 2 };
-    return of_int(SUPPORTS_OPENAT);
+    static const char *const NAMES[] = {"SUPPORTS_OPENAT", "SUPPORTS_FUTIMES", "SUPPORTS_FUTIMENS",
+                                        "SUPPORTS_LUTIMES", "SUPPORTS_XATTR"};
+    const Class *class = thread->frame->method->owner;
+    int32_t bits = 0;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const Field *field = class_declared_field(class, symbol(NAMES[i]), NULL);
+        if (field) bits |= FIELD(int32_t, class->mirror, field->offset);
+    }
+    return of_int(bits);
 }
 
 NATIVE(copy_file) {
@@ -219,6 +302,14 @@ const Native NIO_NATIVES[] = {
     {"lchown0", unix_lchown},
     {"fchown", unix_fchown},
     {"utimes0", unix_utimes},
+    {"lutimes0", unix_lutimes},
+    {"futimes", unix_futimes},
+    {"futimens", unix_futimens},
+    {"mknod0", unix_mknod},
+    {"fgetxattr0", unix_fgetxattr},
+    {"fsetxattr0", unix_fsetxattr},
+    {"fremovexattr0", unix_fremovexattr},
+    {"flistxattr", unix_flistxattr},
     {"exists0", unix_exists},
     {"getcwd", unix_getcwd},
     {"realpath0", unix_realpath},
@@ -226,6 +317,8 @@ const Native NIO_NATIVES[] = {
     {"strerror", unix_strerror},
     {"getpwuid", unix_user_name},
     {"getgrgid", unix_group_name},
+    {"getpwnam0", unix_user_id},
+    {"getgrnam0", unix_group_id},
     {"stat0", unix_stat},
     {"stat1", unix_mode},
     {"lstat0", unix_lstat},
@@ -235,6 +328,14 @@ const Native NIO_NATIVES[] = {
     {"fdopendir", unix_fdopendir},
     {"readdir", unix_readdir},
     {"closedir", unix_closedir},
+    {"statvfs0", unix_statvfs},
+    {"getlinelen", next_line_length},
+    {"rewind", unix_rewind},
+    {.name = "sun/nio/fs/LinuxNativeDispatcher"},
+    {"init", native_nothing},
+    {"setmntent0", open_mounts},
+    {"getmntent0", next_mount},
+    {"endmntent", close_mounts},
     {.name = "sun/nio/fs/UnixCopyFile"},
     {"transfer", copy_file},
     {0},

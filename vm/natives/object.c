@@ -53,7 +53,7 @@ static bool check_copy_range(Thread *thread, const char *role, const Object *arr
 }
 
 NATIVE(array_copy_checked) {
-    Object *from = args[0].ref, *to = args[2].ref;
+    Object *from = history_use(args[0].ref), *to = history_use(args[2].ref);
     int32_t from_index = args[1].i, to_index = args[3].i, count = args[4].i;
     if (!from || !to) return THROW_NULL_POINTER();
     Class *source = object_class(from), *target = object_class(to);
@@ -89,7 +89,7 @@ NATIVE(array_copy_checked) {
 }
 
 static bool check_array(Thread *thread, const Object *array) {
-    if (!array) return throw_null_pointer(thread);
+    if (!history_use(array)) return throw_null_pointer(thread);
     return class_is_array(object_class(array)) ||
            throw_new(thread, "IllegalArgumentException", "Argument is not an array");
 }

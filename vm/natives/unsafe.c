@@ -5,7 +5,7 @@
 #include "vm/runtime/options.h"
 
 static void *place(const Value *object_and_offset) {
-    return object_at(object_and_offset[0].ref, (size_t)object_and_offset[1].j);
+    return object_at(history_use(object_and_offset[0].ref), (size_t)object_and_offset[1].j);
 }
 
 // Plain accesses need not be aligned.
@@ -41,21 +41,22 @@ NATIVE(get_boolean) {
 
 // The slot may be a Reference's referent.
 NATIVE(get_reference) {
-    return of_ref(snapshot_keep(ref_load(args[1].ref, (size_t)args[2].j)));
+    return of_ref(snapshot_keep(ref_load(history_use(args[1].ref), (size_t)args[2].j)));
 }
 
 NATIVE(put_reference) {
-    ref_store(args[1].ref, (size_t)args[2].j, args[4].ref);
+    ref_store(history_use(args[1].ref), (size_t)args[2].j, args[4].ref);
     return NOTHING;
 }
 
 NATIVE(put_reference_volatile) {
-    value_store_volatile(args[1].ref, (size_t)args[2].j, 'L', args[4]);
+    value_store_volatile(history_use(args[1].ref), (size_t)args[2].j, 'L', args[4]);
     return NOTHING;
 }
 
 NATIVE(exchange_reference) {
-    return of_ref(ref_compare_exchange(args[1].ref, (size_t)args[2].j, args[4].ref, args[5].ref));
+    return of_ref(
+        ref_compare_exchange(history_use(args[1].ref), (size_t)args[2].j, args[4].ref, args[5].ref));
 }
 
 NATIVE(exchange_int) {

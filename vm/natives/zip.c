@@ -22,7 +22,8 @@ static Value take(Arguments *arguments) {
 static Bytef *take_range(Arguments *arguments, uInt *length) {
     bool in_heap = *arguments->parameter == '[';
     Value base = take(arguments);
-    Bytef *start = in_heap ? ELEMENTS(Bytef, base.ref) + take(arguments).i : native_address(base);
+    Bytef *start =
+        in_heap ? ELEMENTS(Bytef, history_use(base.ref)) + take(arguments).i : native_address(base);
     *length = (uInt)take(arguments).i;
     return start;
 }
@@ -138,7 +139,7 @@ static Value update_checksum(const Thread *thread, const Value *args,
                              uLong (*update)(uLong, const Bytef *, uInt)) {
     char source = thread->frame->method->descriptor[2];
     if (source == 'I') return of_int((int32_t)update((uint32_t)args[0].i, &(Bytef){(Bytef)args[1].i}, 1));
-    const Bytef *start = source == '[' ? ELEMENTS(Bytef, args[1].ref) : native_address(args[1]);
+    const Bytef *start = source == '[' ? ELEMENTS(Bytef, history_use(args[1].ref)) : native_address(args[1]);
     const Value *range = args + 1 + type_slots(source);
     return range[1].i ? of_int((int32_t)update((uint32_t)args[0].i, start + range[0].i, (uInt)range[1].i))
                       : args[0];

@@ -80,8 +80,8 @@ void object_copy_range(Object *to, size_t to_offset, const Object *from, size_t 
 }
 
 void array_copy(Object *to, int32_t to_index, const Object *from, int32_t from_index, int32_t count) {
-    history_note_use(from);
-    history_note_use(to);
+    history_use(from);
+    history_use(to);
     const Class *class = object_class(to);
     size_t to_offset = ARRAY_HEADER + ((size_t)to_index << class->element_shift);
     size_t from_offset = ARRAY_HEADER + ((size_t)from_index << class->element_shift),

@@ -22,9 +22,7 @@ Symbol string_to_class_name(const Object *string);
 Name string_to_name(const Object *string);
 
 static inline Object *string_bytes(const Object *string) {
-    Object *bytes = ref_load(string, offsets.String_value);
-    history_note_use(bytes);
-    return bytes;
+    return history_use(ref_load(history_use(string), offsets.String_value));
 }
 
 // 0 for Latin-1 and 1 for UTF-16.
