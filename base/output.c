@@ -48,6 +48,11 @@ static bool same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+const char *output_temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 int output_scratch_file(const char *folder) {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", folder);

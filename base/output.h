@@ -36,6 +36,8 @@ void output_discard(Output *output);
 // For a reader of `path`: removes what a killed writer left, and does not wait for a live one.
 void output_clear_abandoned(const char *path);
 
+// TMPDIR, or else /tmp.
+const char *output_temporary_folder(void);
 // A private file in that folder which has no name, and so goes when it is closed. -1, with errno, on failure.
 int output_scratch_file(const char *folder);
 

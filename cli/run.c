@@ -120,13 +120,11 @@ static bool can_afford_history(const Study *study) {
 }
 
 static bool run_program(Study *study, const Options *options, Error *error) {
-    const char *keep = options->keep, *temporary = getenv("TMPDIR");
+    const char *keep = options->keep;
     if (keep && mkdir(keep, 0777) != 0 && errno != EEXIST) return error_errno(error, "cannot make %s", keep);
-    // What is kept is then renamed, not copied.
-    const char *parent = keep ? keep : temporary && *temporary ? temporary : "/tmp";
     Lab *lab = &study->lab;
     Run *run = &study->run;
-    return lab_open(lab, &study->scenario, options->vm ? options->vm : study->scenario.vm, parent, error) &&
+    return lab_open(lab, &study->scenario, options->vm ? options->vm : study->scenario.vm, keep, error) &&
            lab_run(lab, (Variation){.wants_dump = true, .wants_history = can_afford_history(study)}, run,
                    error) &&
            lab_check_run(lab, run, error) && (!keep || lab_keep(lab, run, keep, error));

@@ -30,11 +30,6 @@ static const char *dump_path_of(const char *index_path, Arena *arena) {
                : "";
 }
 
-static const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static bool is_regular_file(const char *path) {
     struct stat status;
     return strcmp(path, "-") != 0 && !text_starts_with(path, "/dev/std") &&
@@ -98,8 +93,8 @@ static bool is_dump_wanted(const Summary *summary, const IndexOptions *options) 
 }
 
 static HprofAccess access_beside(const char *index_path, unsigned threads, Arena *arena) {
-    const char *folder = index_path ? folder_of(index_path, arena) : temporary_folder();
-    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : temporary_folder(),
+    const char *folder = index_path ? folder_of(index_path, arena) : output_temporary_folder();
+    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : output_temporary_folder(),
                          .seek_path = index_path ? arena_format(arena, "%s.seek", index_path) : NULL,
                          .threads = threads};
 }

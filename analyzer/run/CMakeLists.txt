@@ -3,6 +3,7 @@ add_library(run STATIC
   expectations.c
   lab.c
   min_heap.c
+  process.c
   scenario.c
   toolchain.c
   workspace.c

@@ -5,8 +5,10 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,8 +57,8 @@ static void add_all(Texts *words, const char *const *more, size_t count) {
 // Frees the words.
 static bool start(Lab *lab, Texts *words, double time_limit, ProcessEnd *end, Error *error) {
     ARRAY_PUSH(words, NULL);
-    bool ok = workspace_run(&lab->workspace, words->items, lab->scenario->folder, time_limit, end,
-                            &lab->arena, error);
+    bool ok = process_run(&lab->workspace, words->items, lab->scenario->folder, time_limit, end, &lab->arena,
+                          error);
     free(words->items);
     return ok;
 }
@@ -130,13 +132,24 @@ static bool compile(Lab *lab, const char *classes, Error *error) {
             error_input(error, "%s: javac failed%s", scenario->name, quote(lab, end.output, false)));
 }
 
-bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *parent, Error *error) {
+// The folder's path ends up in the heap, by way of the class path and the properties. So for a run that must
+// be repeatable, it depends on nothing but the scenario.
+static bool open_workspace(Lab *lab, const char *keep, Error *error) {
+    const Scenario *scenario = lab->scenario;
+    bool is_repeatable = has_flag(scenario, "-XX:+Deterministic");
+    // In the same file system, what is kept need not be copied.
+    const char *parent = keep && !is_repeatable ? keep : output_temporary_folder();
+    const char *identity =
+        is_repeatable ? arena_format(&lab->arena, "%s/%s", scenario->folder, scenario->main_class) : NULL;
+    return workspace_open(&lab->workspace, parent, identity, &lab->arena, error) &&
+           (!strchr(lab->workspace.folder, ':') ||
+            error_input(error, "Java cannot load classes from %s, whose path has a colon", parent));
+}
+
+bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error) {
     *lab = (Lab){.scenario = scenario};
-    if (!toolchain_find(&lab->toolchain, vm, &lab->arena, error) ||
-        !workspace_open(&lab->workspace, parent, &lab->arena, error))
+    if (!toolchain_find(&lab->toolchain, vm, &lab->arena, error) || !open_workspace(lab, keep, error))
         return false;
-    if (strchr(lab->workspace.folder, ':'))
-        return error_input(error, "Java cannot load classes from %s, whose path has a colon", parent);
     const char *classes = lab->class_path = in_workspace(lab, "classes");
     if (scenario->class_path.count > 0)
         lab->class_path =
@@ -260,10 +273,25 @@ bool lab_check_run(Lab *lab, const Run *run, Error *error) {
                        quote(lab, run->process.output, true));
 }
 
+static bool copy_file(const char *from, const char *to, Error *error) {
+    enum { STEP_BYTES = 1 << 30 };
+    Output output;
+    if (!output_open(&output, to, OUTPUT_PRIVATE, error)) return false;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    ssize_t count = source < 0 ? -1 : 1;
+    while (count > 0) count = sendfile(output.descriptor, source, NULL, STEP_BYTES);
+    if (count < 0) error_errno(error, "cannot write %s", to);
+    if (source >= 0) close(source);
+    if (count == 0) return output_commit(&output, error);
+    output_discard(&output);
+    return false;
+}
+
 // A file of an earlier run must not pass for a part of this one.
 static bool replace(const char *from, const char *to, Error *error) {
-    return (from && access(from, F_OK) == 0 ? rename(from, to) == 0 : unlink(to) == 0 || errno == ENOENT) ||
-           error_errno(error, "cannot write %s", to);
+    bool exists = from && access(from, F_OK) == 0;
+    if (exists ? rename(from, to) == 0 : unlink(to) == 0 || errno == ENOENT) return true;
+    return errno == EXDEV ? copy_file(from, to, error) : error_errno(error, "cannot write %s", to);
 }
 
 bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error) {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analyzer/diagnose/suspects.h"
+#include "analyzer/run/process.h"
 #include "analyzer/run/scenario.h"
 #include "analyzer/run/toolchain.h"
-#include "analyzer/run/workspace.h"
 
 typedef struct {
     const Scenario *scenario;
@@ -34,14 +34,13 @@ typedef struct {
     const char *moment;     // of the dump: "out_of_memory", "program" or "exit"
 } Run;
 
-// The scratch folder is made in `parent`. Close the lab after a failure too.
-bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *parent, Error *error);
+// `keep` is the folder that lab_keep() will be given, or NULL. Close the lab after a failure too.
+bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error);
 void lab_close(Lab *lab);
 
 // How the program ended is no failure of this function.
 bool lab_run(Lab *lab, Variation variation, Run *run, Error *error);
 // Fails, with the program's last words, unless the run has a dump that is fit to judge.
 bool lab_check_run(Lab *lab, const Run *run, Error *error);
-// Moves the dump and the log into `folder`, which must be the lab's parent, and names them after the main
-// class.
+// Moves the dump and the log into `folder`, and names them after the main class.
 bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error);

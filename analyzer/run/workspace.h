@@ -6,7 +6,6 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -15,19 +14,11 @@ typedef struct {
     int to_janitor;
 } Workspace;
 
-typedef struct {
-    bool timed_out;
-    int status; // 128 and the signal's number, if one ended it
-    double seconds;
-    uint64_t peak_resident;
-    const char *output; // the end of its standard output and error, together
-} ProcessEnd;
-
-// Makes a private folder inside `parent`. Close the workspace after a failure too.
-bool workspace_open(Workspace *workspace, const char *parent, Arena *arena, Error *error);
+// Makes a private folder inside `parent`. With an `identity`, which may be NULL, it has the same name each
+// time, so a second workspace waits until the first is closed. Close the workspace after a failure too.
+bool workspace_open(Workspace *workspace, const char *parent, const char *identity, Arena *arena,
+                    Error *error);
 void workspace_close(Workspace *workspace);
 
-// Runs the program at words[0], with no shell and no input, in `folder`. The words end with NULL. Its whole
-// process group is killed when it ends or its time is up. How it ended is no failure of this function.
-bool workspace_run(Workspace *workspace, const char *const *words, const char *folder, double time_limit,
-                   ProcessEnd *end, Arena *arena, Error *error);
+// Names the process group that now runs, or 0 for none.
+bool workspace_tell_janitor(const Workspace *workspace, pid_t group);

@@ -1,6 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/arena.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -55,8 +56,7 @@ static void remove_folder(void) {
 }
 
 static int enter_folder(void) {
-    const char *above = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/heapsift-fuzz-XXXXXX", above ? above : "/tmp");
+    snprintf(folder, sizeof folder, "%s/heapsift-fuzz-XXXXXX", output_temporary_folder());
     return mkdtemp(folder) && chdir(folder) == 0 ? atexit(remove_folder) : -1;
 }
 

@@ -1,11 +1,13 @@
 """`heapsift run`, on real VMs."""
 
+import filecmp
 import functools
 import os
 import signal
 import subprocess
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -96,6 +98,15 @@ class Runs(unittest.TestCase):
         self.assertEqual(results(report), {"expect.verdict": True, "expect.area": True, "expect.culprit": True})
         self.assertEqual({path.name[len("ReviewDiff"):] for path in kept.iterdir()},
                          {".hprof", ".gc.log", ".hprof.history.csv", ".hprof.heapsift.db"})
+
+    def test_deterministic_runs_give_the_same_dump_wherever_it_is_kept(self):
+        scenario, folders = chore("args: fill 100\nvm: reference\nflags: -XX:+Deterministic"), [scratch(), scratch()]
+        # That is another file system, where there is one.
+        environment = {**os.environ, "TMPDIR": "/dev/shm" if os.access("/dev/shm", os.W_OK) else str(scratch())}
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda folder: heapsift("run", scenario, "--keep", folder, env=environment), folders))
+        for name in "Chores.hprof", "Chores.hprof.history.csv":
+            self.assertTrue(filecmp.cmp(*(folder / name for folder in folders), shallow=False), name)
 
     def test_a_program_that_ends_is_dumped_at_its_exit_and_checked(self):
         scenario = chore("args: fill 3000\r\nBudget: budget\r\nexpect: Leak\r\n",
