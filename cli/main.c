@@ -6,6 +6,7 @@
 #include "cli/help.h"
 
 #include <signal.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -111,6 +112,8 @@ int main(int argc, char **argv) {
     // A closed pipe and a file size limit then fail the write instead of killing the process.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    // SQLite otherwise takes a lock around each allocation, to count it.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     progress_enable();
     Options options;
     Error error = {0};

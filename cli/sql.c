@@ -17,11 +17,6 @@ typedef struct {
     Results results;
 } Inquiry;
 
-// SQLite otherwise takes a lock around each allocation, to count it.
-static void stop_counting_memory(void) {
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-}
-
 static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     Inquiry *inquiry = context;
     if (inquiry->sql && inquiry->results.statements > 0)
@@ -51,7 +46,6 @@ static char *read_script(Error *error) {
 }
 
 bool command_sql(const Options *options, Reply *reply, Error *error) {
-    stop_counting_memory();
     Inquiry inquiry = {.sql = options->arguments.count > 1 ? options->arguments.items[1] : NULL};
     if (!inquiry.sql && strcmp(options->arguments.items[0], "-") == 0)
         return error_input(error, "standard input holds the dump, so give the QUERY as an argument");
@@ -121,7 +115,6 @@ static bool choose_table(Export *export, const char *name, Error *error) {
 }
 
 bool command_export(const Options *options, Reply *reply, Error *error) {
-    stop_counting_memory();
     const char *path = options->output;
     Export export = {.is_csv = options->format == FORMAT_CSV || render_format_of(path) == FORMAT_CSV};
     const char *table = options->table ? options->table : export.is_csv ? "objects" : NULL;

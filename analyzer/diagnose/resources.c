@@ -44,24 +44,28 @@ static void read_limits(Heap *heap, Findings *findings) {
         facts_set(&findings->facts, FACT_HEAP_LIMIT, (double)limit, NULL);
 }
 
-static void charge_direct_buffers(Heap *heap, Findings *findings, Charges *charges) {
-    ClassIndex bits = classes_find(&heap->classes, "java.nio.Bits");
-    double reserved = (double)values_number(heap, bits, "TOTAL_CAPACITY",
-                                            values_number(heap, bits, "totalCapacity", 0)),
-           found = 0;
+Charges resources_direct_buffers(Heap *heap) {
+    Charges charges = {0};
     Objects buffers = search_instances(
-        heap, search_subclasses(heap, "java.nio.DirectByteBuffer", &findings->arena), UINT64_MAX);
+        heap, search_subclasses(heap, "java.nio.DirectByteBuffer", &heap->arena), UINT64_MAX);
     for (const ObjectIndex *buffer = buffers.items; buffer < buffers.items + buffers.count; buffer++) {
         // Slices have no cleaner, and a mapped file's does not free memory of ours.
         if (heap_reference(heap, *buffer, "cleaner") == NO_OBJECT ||
             heap_reference(heap, *buffer, "fd") != NO_OBJECT)
             continue;
         int64_t capacity = values_number(heap, *buffer, "capacity", 0);
-        if (capacity <= 0) continue;
-        ARRAY_PUSH(charges, (Charge){*buffer, MEASURE_DIRECT, (uint64_t)capacity});
-        found += (double)capacity;
+        if (capacity > 0) ARRAY_PUSH(&charges, (Charge){*buffer, MEASURE_DIRECT, (uint64_t)capacity});
     }
     free(buffers.items);
+    return charges;
+}
+
+static void count_direct_memory(Heap *heap, Findings *findings, Charges buffers) {
+    ClassIndex bits = classes_find(&heap->classes, "java.nio.Bits");
+    double reserved = (double)values_number(heap, bits, "TOTAL_CAPACITY",
+                                            values_number(heap, bits, "totalCapacity", 0)),
+           found = 0;
+    for (size_t i = 0; i < buffers.count; i++) found += (double)buffers.items[i].amount;
     facts_set(&findings->facts, FACT_DIRECT_USED, MAX(reserved, found), NULL);
 }
 
@@ -147,10 +151,12 @@ static void find_thrown_error(Heap *heap, Findings *findings) {
         {"native thread", AREA_THREADS, false},      {"Metaspace", AREA_METASPACE, true},
         {"class space", AREA_METASPACE, true},       {"", AREA_HEAP, true}};
     const Stacks *stacks = threads_stacks(heap);
+    const bool *is_error = search_subclasses(heap, "java.lang.OutOfMemoryError", &findings->arena);
     Map locals = {0};
-    for (size_t i = 0; i < stacks->locals.count; i++) map_put(&locals, stacks->locals.items[i].object, 1);
-    Objects errors = search_instances(
-        heap, search_subclasses(heap, "java.lang.OutOfMemoryError", &findings->arena), MOST_ERRORS);
+    for (size_t i = 0; i < stacks->locals.count; i++)
+        if (is_error[heap_class_index(heap, stacks->locals.items[i].object)])
+            map_put(&locals, stacks->locals.items[i].object, 1);
+    Objects errors = search_instances(heap, is_error, MOST_ERRORS);
     for (const ObjectIndex *thrown = errors.items; thrown < errors.items + errors.count; thrown++) {
         const char *message = values_string(heap, heap_reference(heap, *thrown, "detailMessage"),
                                             LONGEST_MESSAGE, &findings->arena);
@@ -164,9 +170,9 @@ static void find_thrown_error(Heap *heap, Findings *findings) {
 }
 
 Charges resources_measure(Heap *heap, Findings *findings) {
-    Charges charges = {0};
+    Charges charges = resources_direct_buffers(heap);
     read_limits(heap, findings);
-    charge_direct_buffers(heap, findings, &charges);
+    count_direct_memory(heap, findings, charges);
     charge_classes(heap, findings, &charges);
     count_spent_classes(heap, findings);
     count_finalizer_backlog(heap, findings);

@@ -10,5 +10,7 @@ typedef ARRAY(Charge) Charges;
 
 // Sets the facts of the whole dump, and returns what to charge to holdings. Release the items with free().
 Charges resources_measure(Heap *heap, Findings *findings);
+// Only the direct buffers of those.
+Charges resources_direct_buffers(Heap *heap);
 // Whether enough of it is in use to look for its owners.
 bool resources_are_notable(const Facts *facts, Area area);

@@ -50,8 +50,7 @@ static double share_of(const Trial *trial) {
     if (suspect->area == AREA_METASPACE)
         return amount / fmax(situation->facts->of[FACT_UNLOADABLE_CLASSES].value, 1);
     if (suspect->area == AREA_DIRECT) return amount / fmax(situation->facts->of[FACT_DIRECT_USED].value, 1);
-    if (suspect->area == AREA_THREADS)
-        return amount / (double)MAX(threads_stacks(situation->heap)->threads.count, 1);
+    if (suspect->area == AREA_THREADS) return amount / (double)MAX(threads_list(situation->heap)->count, 1);
     if (suspect_fact(suspect, FACT_REQUEST) > 0) return 1 - situation_fullness(situation);
     if (!situation->ran_out) bytes = (double)suspect->retained;
     // Against a baseline growth is what counts, and size only breaks a tie.
@@ -126,7 +125,7 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
         use = arena_format(arena, "%s classes are loaded", text_count(summary->classes).text);
     if (situation->area == AREA_THREADS)
         use = arena_format(arena, "%s threads are alive",
-                           text_count(threads_stacks(situation->heap)->threads.count).text);
+                           text_count(threads_list(situation->heap)->count).text);
     if (situation->was_thrown)
         note(verdict, "ran_out",
              arena_format(arena, "The JVM ran out of %s: %s.", AREA_LABELS[situation->area], use));

@@ -7,9 +7,7 @@
 
 bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *error) {
     bool *is_chosen = search_classes(heap, pattern, arena, error);
-    for (ClassIndex i = 0; is_chosen && i < heap->classes.count; i++)
-        for (ClassIndex at = i; at != NO_CLASS && !is_chosen[i]; at = heap->classes.items[at].super)
-            is_chosen[i] = is_chosen[at];
+    if (is_chosen) search_add_subclasses(heap, is_chosen);
     return is_chosen;
 }
 

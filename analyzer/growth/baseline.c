@@ -151,7 +151,7 @@ Baseline *baseline_of_heap(Heap *heap, bool with_owners) {
                            .bytes = summary_bytes(summary),
                            .class_count = summary->classes,
                            .loaders = summary->loaders,
-                           .threads = threads_stacks(heap)->threads.count,
+                           .threads = threads_list(heap)->count,
                            .model = summary->model,
                            .header_bytes = summary->header_bytes,
                            .reference_bytes = summary->reference_bytes,

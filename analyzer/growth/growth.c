@@ -221,7 +221,7 @@ Growth growth_measure(Heap *later, const Baseline *earlier) {
                      .objects = {earlier->objects, summary_objects(summary)},
                      .class_count = {earlier->class_count, summary->classes},
                      .loaders = {earlier->loaders, summary->loaders},
-                     .threads = {earlier->threads, threads_stacks(later)->threads.count}};
+                     .threads = {earlier->threads, threads_list(later)->count}};
     growth.holdings = holdings_load(later, &growth.arena);
     growth.totals_before = arena_new(&growth.arena, growth.holdings.count, sizeof *growth.totals_before);
     Arena scratch = {0};

@@ -37,24 +37,14 @@ static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
 
 static void list_methods(OwnerList *list, Heap *heap) {
     const Stacks *stacks = threads_stacks(heap);
-    uint32_t *of_frames = memory_new(stacks->frames.count, sizeof *of_frames);
-    // Many threads run the same few methods, whose names need to be put together only once.
-    Map known = {0};
-    for (size_t i = 0; i < stacks->frames.count; i++) {
-        const Frame *frame = &stacks->frames.items[i];
-        uint64_t key = map_text_key(frame->class_name) * 3 + map_text_key(frame->method);
-        if (!map_has(&known, key))
-            map_put(&known, key, add_owner(list, LINK_LOCAL, frame_method(frame, &list->arena)));
-        of_frames[i] = (uint32_t)map_get(&known, key);
-    }
+    for (size_t i = 0; i < stacks->frames.count; i++)
+        add_owner(list, LINK_LOCAL, threads_method(heap, &stacks->frames.items[i]));
     list->of_locals = arena_new(&list->arena, stacks->locals.count, sizeof *list->of_locals);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
         const Frame *frame = threads_telling_frame(heap, local->thread, local->depth);
-        list->of_locals[i] = frame ? of_frames[frame - stacks->frames.items] : NO_OWNER;
+        list->of_locals[i] = frame ? add_owner(list, LINK_LOCAL, threads_method(heap, frame)) : NO_OWNER;
     }
-    map_destroy(&known);
-    free(of_frames);
 }
 
 OwnerList owner_list_create(Heap *heap) {

@@ -107,7 +107,7 @@ static Step root_step(const Tracer *tracer) {
     step.via = link_text(step.link, tracer->arena);
     if (step.link.kind == LINK_THREAD)
         step.via = arena_format(tracer->arena, "thread \"%s\"",
-                                threads_stacks(heap)->threads.items[threads_find(heap, step.object)].name);
+                                threads_list(heap)->items[threads_find(heap, step.object)].name);
     return step;
 }
 

@@ -53,11 +53,9 @@ static void assign_role(ClassRoles *roles, Fields fields, const char *names, Rol
     }
 }
 
-static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
-    if (!heap->roles) heap->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->roles);
-    if (heap->roles[index]) return heap->roles[index];
+static const ClassRoles *gather_roles(Heap *heap, ClassIndex index) {
     const Class *classes = heap->classes.items;
-    ClassRoles *roles = heap->roles[index] = arena_new(&heap->arena, 1, sizeof *roles);
+    ClassRoles *roles = arena_new(&heap->arena, 1, sizeof *roles);
     roles->filler =
         text_starts_with(classes[index].name, "java.util.ImmutableCollections$")
             ? heap_reference(heap, classes_find(&heap->classes, "java.util.ImmutableCollections"), "EMPTY")
@@ -90,6 +88,17 @@ static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
             roles->field_count += fields.items[i].type == HPROF_OBJECT;
     }
     return roles;
+}
+
+// It recurses as deep as the superclasses go, which is limited.
+static const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
+    static const ClassRoles NONE = {.filler = NO_OBJECT};
+    if (!heap->roles) heap->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->roles);
+    if (heap->roles[index]) return heap->roles[index];
+    const Class *klass = &heap->classes.items[index];
+    bool has_roles =
+        find_layout(klass) || (klass->super != NO_CLASS && roles_of(heap, klass->super) != &NONE);
+    return heap->roles[index] = has_roles ? gather_roles(heap, index) : &NONE;
 }
 
 CollectionKind collection_kind(Heap *heap, ClassIndex klass) {

@@ -34,9 +34,10 @@ Heap *heap_open(Store *store, unsigned threads, Error *error) {
 void heap_close(Heap *heap) {
     if (!heap) return;
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_close(&heap->columns[id]);
-    if (heap->stacks) stacks_destroy(heap->stacks);
-    Map *maps[] = {&heap->threads_by_object, &heap->locals_by_object, &heap->classes_by_address,
-                   &heap->root_kinds};
+    stacks_destroy(&heap->stacks);
+    free(heap->classes.items);
+    Map *maps[] = {&heap->threads_by_object, &heap->locals_by_object, &heap->method_names,
+                   &heap->classes_by_address, &heap->root_kinds};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
     hprof_window_destroy(&heap->window);
     hprof_file_close(heap->dump);

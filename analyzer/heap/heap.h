@@ -32,9 +32,11 @@ typedef struct {
     Error dump_failure;
 
     // Made on first use.
-    Stacks *stacks;
-    Map threads_by_object, locals_by_object, classes_by_address, root_kinds;
-    struct ClassRoles **roles;
+    Stacks stacks;
+    bool has_threads, has_frames;
+    uint32_t *telling_depths; // by frame; 0 until known, and then the depth plus one
+    Map threads_by_object, locals_by_object, method_names, classes_by_address, root_kinds;
+    const struct ClassRoles **roles;
     const struct Site *sites;
     size_t site_count;
     bool knows_byte_order, is_big_endian;

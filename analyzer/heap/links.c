@@ -40,15 +40,15 @@ static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena
     return *name ? name : UNNAMED_THREAD_LOCAL;
 }
 
-static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target, Arena *arena) {
+static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target) {
     const Local *local = threads_find_local(heap, thread, target);
     const Frame *frame = local ? threads_telling_frame(heap, local->thread, local->depth) : NULL;
-    return (Link){LINK_LOCAL, frame ? frame_method(frame, arena) : ""};
+    return (Link){LINK_LOCAL, frame ? threads_method(heap, frame) : ""};
 }
 
 Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
                   ObjectIndex container, Arena *arena) {
-    if (slot == SLOT_LOCAL) return link_of_local(heap, source, target, arena);
+    if (slot == SLOT_LOCAL) return link_of_local(heap, source, target);
     if (slot_is_referent(slot)) return (Link){LINK_REFERENT, REACHABILITY_NAMES[slot]};
     if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
     if (role == ROLE_VALUE && heap_is_instance_of(heap, source, THREAD_LOCAL_ENTRY_CLASS))

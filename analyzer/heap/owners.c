@@ -13,6 +13,7 @@
 enum { RANK_BITS = 3, RANK_MASK = (1 << RANK_BITS) - 1 };
 enum { RANK_NAMELESS = 1, RANK_CORE, RANK_PASSING, RANK_LIBRARY, RANK_APPLICATION, RANK_SETTLED };
 enum { NAMELESS = RANK_NAMELESS };
+enum { SCRATCH_USES = 256 }; // a new block costs more than most of its uses do
 
 typedef struct {
     Map steps; // an edge's kind -> the id of its link
@@ -28,6 +29,8 @@ struct Owners {
     pthread_mutex_t lock;
     ARRAY(const char *) names;
     Map places; // by name
+    Arena scratch;
+    unsigned scratch_uses;
 };
 
 Owners *owners_create(Heap *heap) {
@@ -49,6 +52,7 @@ void owners_destroy(Owners *owners) {
     pthread_mutex_destroy(&owners->lock);
     pages_free((void *)owners->of_object);
     map_destroy(&owners->places);
+    arena_destroy(&owners->scratch);
     free(owners->workers);
     free(owners->names.items);
     free(owners);
@@ -109,11 +113,10 @@ static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label la
     uint64_t key = (uint64_t)(label == REACH_FINAL ? heap_class_index(heap, object) : source) << 8 | label;
     uint64_t id = is_unique ? MAP_MISSING : map_get(&worker->steps, key);
     if (id != MAP_MISSING) return (OwnerId)id;
-    Arena arena = {0};
     owners_lock(owners);
-    id = name_edge(owners, holder, object, &arena);
+    if (++owners->scratch_uses % SCRATCH_USES == 0) arena_destroy(&owners->scratch);
+    id = name_edge(owners, holder, object, &owners->scratch);
     owners_unlock(owners);
-    arena_destroy(&arena);
     if (!is_unique) map_put(&worker->steps, key, id);
     return (OwnerId)id;
 }

@@ -3,6 +3,8 @@
 #include "analyzer/heap/names.h"
 #include "base/nearest.h"
 
+#include <string.h>
+
 bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen), has_any = false;
     for (ClassIndex i = 0; i < heap->classes.count; i++)
@@ -17,10 +19,17 @@ bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error
     return NULL;
 }
 
+void search_add_subclasses(const Heap *heap, bool *is_chosen) {
+    for (ClassIndex i = 0; i < heap->classes.count; i++)
+        for (ClassIndex at = i; at != NO_CLASS && !is_chosen[i]; at = heap->classes.items[at].super)
+            is_chosen[i] = is_chosen[at];
+}
+
 bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen);
     for (ClassIndex i = 0; i < heap->classes.count; i++)
-        is_chosen[i] = classes_extends(&heap->classes, i, class_name);
+        is_chosen[i] = strcmp(heap->classes.items[i].name, class_name) == 0;
+    search_add_subclasses(heap, is_chosen);
     return is_chosen;
 }
 

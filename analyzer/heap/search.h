@@ -5,6 +5,7 @@
 
 // For each class, whether its name matches. Fails, with a suggestion, if none does.
 bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error);
+void search_add_subclasses(const Heap *heap, bool *is_chosen);
 // The same for a class and its subclasses; there may be none.
 bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena);
 // The first `most` reachable instances of the chosen classes. Release the items with free().

@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 200 };
+enum {
+    LONGEST_NAME = 200,
+    FEW_LOCALS = 200, // a thread with no more is searched rather than put in the map
+};
 
 // The bits of JVMTI's thread state, which Thread.threadStatus holds. The first match names it.
 static const struct {
@@ -18,17 +21,29 @@ static uint64_t local_key(ObjectIndex thread_object, ObjectIndex object) {
     return (uint64_t)thread_object << 32 | object;
 }
 
+const Threads *threads_list(Heap *heap) {
+    const Threads *threads = &heap->stacks.threads;
+    if (heap->has_threads) return threads;
+    heap->has_threads = true;
+    stacks_load_threads(&heap->stacks, heap->store, heap->object_count, &heap->arena);
+    for (size_t i = 0; i < threads->count; i++)
+        map_put(&heap->threads_by_object, threads->items[i].object, i);
+    return threads;
+}
+
 const Stacks *threads_stacks(Heap *heap) {
-    if (heap->stacks) return heap->stacks;
-    Stacks *stacks = heap->stacks = arena_new(&heap->arena, 1, sizeof *stacks);
-    *stacks = stacks_load(heap->store, heap->object_count, &heap->arena);
-    for (size_t i = 0; i < stacks->threads.count; i++)
-        map_put(&heap->threads_by_object, stacks->threads.items[i].object, i);
-    // Deeper frames come later and replace the others, except that a local with no frame says least.
+    Stacks *stacks = &heap->stacks;
+    if (heap->has_frames) return stacks;
+    heap->has_frames = true;
+    threads_list(heap);
+    stacks_load_frames(stacks, heap->store, heap->object_count, &heap->arena);
+    heap->telling_depths = arena_new(&heap->arena, stacks->frames.count, sizeof *heap->telling_depths);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
-        uint64_t key = local_key(stacks->threads.items[local->thread].object, local->object);
-        if (local->depth != NO_FRAME || !map_has(&heap->locals_by_object, key))
+        const Thread *thread = &stacks->threads.items[local->thread];
+        uint64_t key = local_key(thread->object, local->object);
+        if (thread->local_count > FEW_LOCALS &&
+            (local->depth != NO_FRAME || !map_has(&heap->locals_by_object, key)))
             map_put(&heap->locals_by_object, key, i);
     }
     return stacks;
@@ -58,51 +73,90 @@ void threads_record_details(Heap *heap) {
 }
 
 uint32_t threads_find(Heap *heap, ObjectIndex thread_object) {
-    threads_stacks(heap);
+    threads_list(heap);
     return (uint32_t)map_get(&heap->threads_by_object, thread_object);
 }
 
 uint32_t threads_out_of_memory(Heap *heap) {
-    const Stacks *stacks = threads_stacks(heap);
-    for (uint32_t i = 0; i < stacks->threads.count; i++)
-        if (stacks->threads.items[i].ran_out_of_memory) return i;
+    const Threads *threads = threads_list(heap);
+    for (uint32_t i = 0; i < threads->count; i++)
+        if (threads->items[i].ran_out_of_memory) return i;
     return NO_THREAD;
 }
 
 FailingStack threads_failing_stack(Heap *heap) {
-    const Stacks *stacks = threads_stacks(heap);
-    if (stacks->threads.count == 0) return (FailingStack){stacks->frames.items, stacks->frames.count};
     uint32_t index = threads_out_of_memory(heap);
+    if (index == NO_THREAD && threads_list(heap)->count > 0) return (FailingStack){0};
+    const Stacks *stacks = threads_stacks(heap);
     return index == NO_THREAD
-               ? (FailingStack){0}
+               ? (FailingStack){stacks->frames.items, stacks->frames.count}
                : (FailingStack){stacks_frame(stacks, index, 0), stacks->threads.items[index].frame_count};
 }
 
+// Deeper frames come later and replace the others, except that a local with no frame says least.
 const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object) {
     const Stacks *stacks = threads_stacks(heap);
     uint64_t place = map_get(&heap->locals_by_object, local_key(thread_object, object));
-    return place == MAP_MISSING ? NULL : &stacks->locals.items[place];
+    if (place != MAP_MISSING) return &stacks->locals.items[place];
+    uint32_t index = threads_find(heap, thread_object);
+    const Thread *thread = index == NO_THREAD ? NULL : &stacks->threads.items[index];
+    const Local *found = NULL;
+    for (uint32_t i = 0; thread && thread->local_count <= FEW_LOCALS && i < thread->local_count; i++) {
+        const Local *local = &stacks->locals.items[thread->first_local + i];
+        if (local->object == object && (local->depth != NO_FRAME || !found)) found = local;
+    }
+    return found;
+}
+
+// A lambda's own frame tells nothing.
+static Origin frame_origin(const Frame *frame) {
+    Origin origin = name_origin(frame->class_name);
+    return origin > ORIGIN_PLATFORM && strstr(frame->class_name, "$$Lambda") ? ORIGIN_PLATFORM : origin;
 }
 
 const Frame *frames_most_telling(const Frame *frames, size_t count) {
     const Frame *best = frames;
     Origin origin = ORIGIN_PLATFORM;
     for (const Frame *frame = frames; frame < frames + count && origin != ORIGIN_APPLICATION; frame++) {
-        if (name_origin(frame->class_name) <= origin || strstr(frame->class_name, "$$Lambda")) continue;
-        origin = name_origin(frame->class_name);
+        if (frame_origin(frame) <= origin) continue;
+        origin = frame_origin(frame);
         best = frame;
     }
     return best;
 }
 
+// For all depths at once, since a search from each would be quadratic in a deep stack.
+static void find_telling_depths(const Frame *frames, uint32_t count, uint32_t *depths) {
+    Origin best_origin = ORIGIN_PLATFORM, origin = ORIGIN_PLATFORM;
+    for (uint32_t depth = count, best = 0; depth-- > 0;) {
+        if (depth + 1 == count || frames[depth].class_name != frames[depth + 1].class_name)
+            origin = frame_origin(&frames[depth]);
+        if (origin >= best_origin) best = depth;
+        best_origin = MAX(best_origin, origin);
+        depths[depth] = best + 1;
+    }
+}
+
 const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth) {
     const Stacks *stacks = threads_stacks(heap);
-    const Frame *first = stacks_frame(stacks, thread, depth);
-    return first ? frames_most_telling(first, stacks->threads.items[thread].frame_count - depth) : NULL;
+    const Thread *owner = &stacks->threads.items[thread];
+    if (depth >= owner->frame_count) return NULL;
+    const Frame *frames = &stacks->frames.items[owner->first_frame];
+    uint32_t *depths = &heap->telling_depths[owner->first_frame];
+    if (!*depths) find_telling_depths(frames, owner->frame_count, depths);
+    return &frames[depths[depth] - 1];
 }
 
 const char *frame_method(const Frame *frame, Arena *arena) {
     return arena_format(arena, "%s.%s", name_stable(frame->class_name, arena), frame->method);
+}
+
+const char *threads_method(Heap *heap, const Frame *frame) {
+    // The stacks keep each text once, so its address stands for it.
+    uint64_t key = (uintptr_t)frame->class_name * 0x9E3779B97F4A7C15U + (uintptr_t)frame->method;
+    if (!map_has(&heap->method_names, key))
+        map_put(&heap->method_names, key, (uintptr_t)frame_method(frame, &heap->arena));
+    return (const char *)(uintptr_t)map_get(&heap->method_names, key);
 }
 
 const char *frame_text(const Frame *frame, Arena *arena) {

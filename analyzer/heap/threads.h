@@ -6,6 +6,8 @@
 #define NO_THREAD UINT32_MAX
 #define THREAD_LOCAL_ENTRY_CLASS "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 
+// Quick, but a thread's ranges of frames and locals are empty until the stacks are asked for.
+const Threads *threads_list(Heap *heap);
 const Stacks *threads_stacks(Heap *heap);
 // Reads each thread's name and state from the dump into a new index.
 void threads_record_details(Heap *heap);
@@ -29,5 +31,7 @@ const Frame *frames_most_telling(const Frame *frames, size_t count);
 const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth);
 // "com.acme.Ledger.sort"
 const char *frame_method(const Frame *frame, Arena *arena);
+// The same for a frame of the heap's stacks, put together once for each method. It lives as long as the heap.
+const char *threads_method(Heap *heap, const Frame *frame);
 // "com.acme.Ledger.sort(Ledger.java:31)"
 const char *frame_text(const Frame *frame, Arena *arena);

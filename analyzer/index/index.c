@@ -3,8 +3,8 @@
 #include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
 #include "analyzer/index/history_file.h"
-#include "analyzer/index/seal.h"
 #include "analyzer/index/sites.h"
+#include "analyzer/store/seal.h"
 #include "base/output.h"
 #include "base/pages.h"
 #include "base/text.h"
@@ -107,9 +107,7 @@ static void attach_dump(Heap *heap, const char *dump_path, const char *index_pat
 
 static Heap *open_existing(const char *index_path, unsigned threads, Error *error) {
     Store *store = store_open(index_path, error);
-    if (!store) return NULL;
-    seal_verify(store);
-    return heap_open(store, threads, error);
+    return store ? heap_open(store, threads, error) : NULL;
 }
 
 // NULL unless there is a sound index of exactly this dump, history and model.

@@ -1,5 +1,6 @@
 #include "analyzer/store/classes.h"
 
+#include "analyzer/store/seal.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -38,42 +39,52 @@ static Fields split_fields(const char *stored, Arena *arena) {
 
 void classes_save(const Classes *classes, Store *store) {
     Arena arena = {0};
-    sqlite3_stmt *insert =
-        store_prepare(store, "INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    StoreRows rows = store_rows_begin(store, "classes", "ultooullllltt");
     for (ClassIndex i = 0; i < classes->count; i++) {
         const Class *klass = &classes->items[i];
-        store_run(store, insert, "ultooullllltt", i, klass->address, klass->name, klass->super, klass->loader,
-                  klass->instance_size, klass->totals.instances, klass->totals.shallow,
-                  klass->totals.retained, klass->unreachable_instances, klass->unreachable_bytes,
-                  join_fields(klass->fields, &arena), join_fields(klass->statics, &arena));
+        store_rows_add(&rows, i, klass->address, klass->name, klass->super, klass->loader,
+                       klass->instance_size, klass->totals.instances, klass->totals.shallow,
+                       klass->totals.retained, klass->unreachable_instances, klass->unreachable_bytes,
+                       join_fields(klass->fields, &arena), join_fields(klass->statics, &arena));
     }
-    sqlite3_finalize(insert);
+    store_rows_end(&rows);
     arena_destroy(&arena);
 }
 
 Classes classes_load(Store *store, Arena *arena) {
+    enum {
+        ADDRESS = 1,
+        NAME,
+        SUPER,
+        LOADER,
+        SIZE,
+        INSTANCES,
+        SHALLOW,
+        RETAINED,
+        LOST,
+        LOST_BYTES,
+        FIELDS,
+        STATICS
+    };
     ARRAY(Class) loaded = {0};
-    sqlite3_stmt *row =
-        store_prepare(store, "SELECT address, name, super, loader, instance_size, instances, shallow,"
-                             " retained, unreachable_instances, unreachable_bytes, fields, statics"
-                             " FROM classes ORDER BY id");
-    while (store_next(store, row)) {
-        ARRAY_PUSH(&loaded, (Class){
-                                .address = store_number(row, 0),
-                                .name = arena_text(arena, store_text(row, 1)),
-                                .super = store_index(row, 2, MOST_OBJECTS),
-                                .loader = store_index(row, 3, MOST_OBJECTS),
-                                .element_type = class_name_element_type(store_text(row, 1)),
-                                .instance_size = (uint32_t)store_number(row, 4),
-                                .totals = {store_number(row, 5), store_number(row, 6), store_number(row, 7)},
-                                .unreachable_instances = store_number(row, 8),
-                                .unreachable_bytes = store_number(row, 9),
-                                .fields = split_fields(store_text(row, 10), arena),
-                                .statics = split_fields(store_text(row, 11), arena),
-                            });
+    for (TableScan scan = table_scan(store, "classes"); table_next(&scan);) {
+        const TableCell *cells = scan.cells;
+        ARRAY_PUSH(&loaded,
+                   (Class){
+                       .address = cells[ADDRESS].number,
+                       .name = arena_text(arena, cells[NAME].text),
+                       .super = cell_index(cells[SUPER], MOST_OBJECTS),
+                       .loader = cell_index(cells[LOADER], MOST_OBJECTS),
+                       .element_type = class_name_element_type(cells[NAME].text),
+                       .instance_size = (uint32_t)cells[SIZE].number,
+                       .totals = {cells[INSTANCES].number, cells[SHALLOW].number, cells[RETAINED].number},
+                       .unreachable_instances = cells[LOST].number,
+                       .unreachable_bytes = cells[LOST_BYTES].number,
+                       .fields = split_fields(cells[FIELDS].text, arena),
+                       .statics = split_fields(cells[STATICS].text, arena),
+                   });
     }
-    Classes classes = {arena_copy(arena, loaded.items, loaded.count, sizeof(Class)), (uint32_t)loaded.count};
-    free(loaded.items);
+    Classes classes = {loaded.items, (uint32_t)loaded.count};
     if (classes.count == 0 || classes_find_endless(&classes) != NO_CLASS)
         store_damaged(store, "its classes are wrong");
     return classes;

@@ -42,6 +42,7 @@ typedef struct {
 } Classes;
 
 void classes_save(const Classes *classes, Store *store);
+// Release the items with free().
 Classes classes_load(Store *store, Arena *arena);
 
 // The first class of that name, or NO_CLASS. Each call searches all.

@@ -25,6 +25,11 @@ const char INDEX_SCHEMA[] =
     "CREATE TABLE allocations(suspect INTEGER, site INTEGER, objects INTEGER, bytes INTEGER);"
     "CREATE TABLE facts(suspect INTEGER, name TEXT, value REAL, subject TEXT);";
 
+const char *const SEALED_TABLES[SEALED_TABLE_COUNT] = {
+    "summary", "classes",  "package_totals", "loader_totals", "roots",       "threads", "frames",
+    "locals",  "holdings", "suspects",       "sites",         "allocations", "facts",
+};
+
 const char *const REACHABILITY_NAMES[REACH_COUNT] = {
     [REACH_STRONG] = "strong", [REACH_SOFT] = "soft",       [REACH_WEAK] = "weak",
     [REACH_FINAL] = "final",   [REACH_PHANTOM] = "phantom", [REACH_NONE] = "unreachable",

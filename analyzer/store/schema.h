@@ -8,6 +8,9 @@ enum { INDEX_FORMAT_VERSION = 1, INDEX_PAGE_BYTES = 65536 };
 
 // The ordinary tables.
 extern const char INDEX_SCHEMA[];
+// Those of them that seal.h guards.
+enum { SEALED_TABLE_COUNT = 13 };
+extern const char *const SEALED_TABLES[SEALED_TABLE_COUNT];
 
 // Objects are numbered densely: the classes, then objects that the model invents, then the others in the
 // order of the file. So a class's number is also the number of its class object.

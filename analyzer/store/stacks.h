@@ -38,8 +38,10 @@ typedef struct {
     uint32_t first_frame, frame_count, first_local, local_count;
 } Thread;
 
+typedef ARRAY(Thread) Threads;
+
 typedef struct {
-    ARRAY(Thread) threads;
+    Threads threads;
     // With no threads, as in a dump cut before its roots, these are of the one that ran out of memory.
     ARRAY(Frame) frames;
     ARRAY(Local) locals; // by thread, then depth, with no repeats in a frame
@@ -48,7 +50,10 @@ typedef struct {
 // Frames and locals are known from the graph alone; a thread's name is one of its field values.
 void stacks_save(const Stacks *stacks, Store *store);
 void stacks_save_thread_details(const Stacks *stacks, Store *store);
-Stacks stacks_load(Store *store, uint64_t object_count, Arena *arena);
+// The threads alone, with empty ranges.
+void stacks_load_threads(Stacks *stacks, Store *store, uint64_t object_count, Arena *arena);
+// Then their frames and locals, of which there are far more.
+void stacks_load_frames(Stacks *stacks, Store *store, uint64_t object_count, Arena *arena);
 void stacks_destroy(Stacks *stacks);
 
 static inline Frame *stacks_frame(const Stacks *stacks, uint32_t thread, uint32_t depth) {

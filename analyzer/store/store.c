@@ -1,6 +1,7 @@
 #include "analyzer/store/store.h"
 
 #include "analyzer/store/schema.h"
+#include "analyzer/store/seal.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "hprof/format.h"
@@ -16,7 +17,7 @@
 // Where SQLite's header keeps PRAGMA user_version and PRAGMA application_id.
 enum { VERSION_AT = 60, APPLICATION_AT = 68, HEADER_BYTES = 100, APPLICATION_ID = 0x48534654 };
 
-enum { BUSY_MILLISECONDS = 30000 };
+enum { BUSY_MILLISECONDS = 30000, ROWS_AT_A_TIME = 32 };
 
 struct Store {
     sqlite3 *database;
@@ -26,6 +27,7 @@ struct Store {
     pthread_mutex_t lock;
     Error failure;
     bool is_damaged;
+    Seal seals[SEALED_TABLE_COUNT];
 };
 
 static Store *new_store(const char *path) {
@@ -74,6 +76,7 @@ Store *store_create(const char *path, Error *error) {
     execute(store, settings);
     sqlite3_free(settings);
     execute(store, INDEX_SCHEMA);
+    seals_watch(store);
     return finish_opening(store, error);
 }
 
@@ -127,6 +130,8 @@ Store *store_open(const char *path, Error *error) {
         // A file that only looks like an index could hide an endless query behind a view.
         if (store->database) sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
         execute(store, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32; BEGIN");
+        seals_load(store);
+        seals_watch(store);
     }
     return finish_opening(store, error);
 }
@@ -166,6 +171,10 @@ sqlite3 *store_database(Store *store) {
     return store->database;
 }
 
+Seal *store_seals(Store *store) {
+    return store->seals;
+}
+
 void store_lock(Store *store) {
     pthread_mutex_lock(&store->lock);
 }
@@ -195,6 +204,7 @@ sqlite3_stmt *store_prepare(Store *store, const char *sql) {
     store_lock(store);
     if (store->failure.kind == ERROR_NONE)
         store_accept(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL));
+    seals_verify_named(store);
     store_unlock(store);
     return statement;
 }
@@ -226,6 +236,48 @@ void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...) {
         sqlite3_reset(statement);
     }
     store_unlock(store);
+}
+
+StoreRows store_rows_begin(Store *store, const char *table, const char *types) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "INSERT INTO %s SELECT * FROM (VALUES ", table);
+    for (int row = 0; row < ROWS_AT_A_TIME; row++)
+        for (int i = 0; types[i]; i++)
+            sqlite3_str_appendf(sql, "%s?%s", i ? ", " : row ? ", (" : "(", types[i + 1] ? "" : ")");
+    sqlite3_str_appendall(sql, ") LIMIT ?");
+    char *text = sqlite3_str_finish(sql);
+    if (!text) memory_exhausted(0);
+    StoreRows rows = {store, store_prepare(store, text), types, 0};
+    sqlite3_free(text);
+    return rows;
+}
+
+static void insert_bound_rows(StoreRows *rows) {
+    int width = (int)strlen(rows->types);
+    sqlite3_bind_int(rows->insert, ROWS_AT_A_TIME * width + 1, rows->bound_values / width);
+    store_run(rows->store, rows->insert, "");
+    rows->bound_values = 0;
+}
+
+void store_rows_add(StoreRows *rows, ...) {
+    store_lock(rows->store);
+    if (rows->insert) {
+        va_list values;
+        va_start(values, rows);
+        int width = 0;
+        for (; rows->types[width]; width++)
+            bind(rows->insert, ++rows->bound_values, rows->types[width], &values);
+        va_end(values);
+        if (rows->bound_values == ROWS_AT_A_TIME * width) insert_bound_rows(rows);
+    }
+    store_unlock(rows->store);
+}
+
+void store_rows_end(StoreRows *rows) {
+    store_lock(rows->store);
+    if (rows->bound_values > 0) insert_bound_rows(rows);
+    sqlite3_finalize(rows->insert);
+    store_unlock(rows->store);
 }
 
 bool store_next(Store *store, sqlite3_stmt *statement) {

@@ -42,6 +42,20 @@ sqlite3_stmt *store_prepare(Store *store, const char *sql);
 // Runs a statement with one value for each letter of `types`: u is a uint32_t, l a uint64_t, d a double, t a
 // text or NULL, and o a uint32_t index where UINT32_MAX is stored as NULL.
 void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...);
+
+// Fills a large table twice as fast as store_run() would, by inserting many rows at a time.
+typedef struct {
+    Store *store;
+    sqlite3_stmt *insert;
+    const char *types; // as for store_run(), one for each column
+    int bound_values;
+} StoreRows;
+
+StoreRows store_rows_begin(Store *store, const char *table, const char *types);
+// Its texts must last until store_rows_end().
+void store_rows_add(StoreRows *rows, ...);
+void store_rows_end(StoreRows *rows);
+
 // Steps to the next row. After the last it finalizes the statement and returns false.
 bool store_next(Store *store, sqlite3_stmt *statement);
 

@@ -17,7 +17,7 @@ const char *view_object_name(Heap *heap, ObjectIndex object, Arena *arena) {
         heap_is_instance_of(heap, object, "java.lang.Thread") ? threads_find(heap, object) : NO_THREAD;
     return thread == NO_THREAD
                ? name
-               : arena_format(arena, "%s \"%s\"", name, threads_stacks(heap)->threads.items[thread].name);
+               : arena_format(arena, "%s \"%s\"", name, threads_list(heap)->items[thread].name);
 }
 
 DocValue view_share(const Heap *heap, uint64_t bytes) {
@@ -90,9 +90,8 @@ void view_caveats(DocNode *parent, Heap *heap) {
 }
 
 void view_failing_thread(DocNode *parent, Heap *heap) {
-    const Stacks *stacks = threads_stacks(heap);
     uint32_t index = threads_out_of_memory(heap);
-    const Thread *thread = index == NO_THREAD ? NULL : &stacks->threads.items[index];
+    const Thread *thread = index == NO_THREAD ? NULL : &threads_list(heap)->items[index];
     FailingStack stack = threads_failing_stack(heap);
     if (!thread && stack.count == 0) {
         doc_field(parent, "oom_thread", NULL, doc_null());

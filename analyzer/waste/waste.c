@@ -112,14 +112,10 @@ static void run_pass(Scan *scan, const char *label, Visit *visit) {
 }
 
 static void charge_direct_buffers(Worker *worker) {
-    Findings findings = {0};
-    Charges charges = resources_measure(worker->heap, &findings);
+    Charges charges = resources_direct_buffers(worker->heap);
     for (const Charge *charge = charges.items; charge < charges.items + charges.count; charge++)
-        if (charge->measure == MEASURE_DIRECT)
-            scan_charge(worker, WASTE_DIRECT_BUFFERS, charge->object, NO_CLASS, charge->amount,
-                        charge->amount);
+        scan_charge(worker, WASTE_DIRECT_BUFFERS, charge->object, NO_CLASS, charge->amount, charge->amount);
     free(charges.items);
-    findings_destroy(&findings);
 }
 
 static int compare_findings(const void *left_item, const void *right_item) {

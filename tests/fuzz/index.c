@@ -3,8 +3,8 @@
 // made good.
 #include "analyzer/index/index.h"
 
-#include "analyzer/index/seal.h"
 #include "analyzer/store/column_writer.h"
+#include "analyzer/store/seal.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>

@@ -150,6 +150,23 @@ class Damage(WithDump):
             self.assertEqual(heapsift_json(command, self.dump, *rest), expected[number % 3])
         self.assert_folder_has(self.dump, self.index)
 
+    def test_each_table_is_verified_by_whatever_reads_it(self):
+        self.answer()
+        self.dump.unlink()
+        sound = self.index.read_bytes()
+        for change, question in [
+            ("roots SET kind = 'other'", ["sql", "SELECT count(*) FROM roots"]),
+            ("frames SET line = 99", ["sql", "SELECT * FROM frames"]), ("frames SET line = 99", ["threads"]),
+            ("locals SET address = 8", ["threads"]), ("threads SET name = 'other'", ["analyze"]),
+            ("holdings SET bytes = 1", ["baseline"]), ("package_totals SET shallow = 1", ["histogram", "--by", "package"]),
+            ("facts SET value = 0.25", ["analyze"]), ("seals SET name = 'framer' WHERE name = 'frames'", ["histogram"]),
+        ]:
+            self.index.write_bytes(sound)
+            with contextlib.closing(sqlite3.connect(self.index)) as database, database:
+                self.assertGreater(database.execute("UPDATE " + change).rowcount, 0)
+            result = heapsift(question[0], self.index, *question[1:], status=2)
+            self.assertEqual((result.stdout, "is damaged" in result.stderr), ("", True), change)
+
     def test_without_its_dump_it_is_refused(self):
         self.answer()
         self.dump.unlink()
