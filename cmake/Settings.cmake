@@ -29,5 +29,9 @@ if(HEAPSIFT_SANITIZE)
   endif()
 endif()
 
+# The tarball's libraries lie there. Only the old kind of search path also serves the libraries' own needs.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/heapsift")
+add_link_options(LINKER:--disable-new-dtags)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

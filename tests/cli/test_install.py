@@ -1,6 +1,7 @@
 """The installed tree: the program, its man page and its completions."""
 
 import os
+import re
 import shutil
 import unittest
 
@@ -31,6 +32,17 @@ class Installed(unittest.TestCase):
         self.assertIn("-Xmx", run("bin/heapsift-vm", "--help", cwd=self.prefix).stdout)
         self.assertIn("\\-Xmx", (self.prefix / "share/man/man1/heapsift-vm.1").read_text())
         self.assertEqual(len(list(self.prefix.glob("lib*/**/libheapsift.so"))), 1)
+
+    def test_the_tarball_needs_only_the_c_library(self):
+        need("ldd")
+        folder = scratch()
+        run("cpack", "-G", "TGZ", "-B", folder, "--config", BUILD / "CPackConfig.cmake")
+        run("tar", "xf", *folder.glob("*.tar.gz"), "--strip-components=1", cwd=folder)
+        for program in *folder.glob("bin/*"), *folder.glob("lib*/libheapsift.so"):
+            found = re.findall(r"(\S+)\.so\S* => (\S+)", run("ldd", program).stdout)
+            outside = {name for name, path in found if not path.startswith(str(folder))}
+            self.assertLessEqual(outside, {"libc", "libdl", "libm", "libpthread", "librt"}, program)
+        self.assertIn("heapsift", run(folder / "bin/heapsift", "--version").stdout)
 
     def test_the_man_page_has_every_command(self):
         need("groff")
