@@ -14,6 +14,7 @@
 
 enum {
     INPUT_SIZE = 256 << 10, // Stays in the second-level cache between the read and the unpacking.
+    PIPE_SIZE = 1 << 20,    // The most that Linux gives any user.
     MAGIC_SIZE = 4,
     LARGEST_STEP = 1 << 30,       // ISA-L counts in 32 bits.
     ZSTD_LARGEST_WINDOW_LOG = 31, // What `zstd --long=31` writes.
@@ -177,6 +178,9 @@ Stream *stream_open(const char *path, Error *error) {
     stream->input = memory_resize(NULL, INPUT_SIZE, 1);
     struct stat status;
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
+    // A larger pipe makes for fewer turns between its writer and its reader.
+    else
+        fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
     if (!refill(stream, MAGIC_SIZE, error)) {
         stream_close(stream);
         return NULL;

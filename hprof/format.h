@@ -9,7 +9,8 @@ typedef uint64_t HprofId;
 
 #define HPROF_MAGIC "JAVA PROFILE 1.0."
 
-enum { HPROF_HEADER_BYTES = 31, HPROF_RECORD_HEADER_BYTES = 9 };
+enum { HPROF_ID_BYTES_AT = 19, HPROF_HEADER_BYTES = 31 };
+enum { HPROF_RECORD_LENGTH_AT = 5, HPROF_RECORD_HEADER_BYTES = 9 };
 
 typedef enum {
     HPROF_UTF8 = 0x01,
@@ -126,6 +127,11 @@ static inline uint32_t hprof_u32(const uint8_t *bytes) {
 
 static inline uint64_t hprof_u64(const uint8_t *bytes) {
     return (uint64_t)hprof_u32(bytes) << 32 | hprof_u32(bytes + 4);
+}
+
+// The bytes after its header, which is a tag, a time and this length.
+static inline uint32_t hprof_record_length(const uint8_t *header) {
+    return hprof_u32(header + HPROF_RECORD_LENGTH_AT);
 }
 
 static inline HprofId hprof_id(const uint8_t *bytes, unsigned id_bytes) {

@@ -7,7 +7,7 @@
 #define GC_LOG "a GC log: read it with `heapsift gc`, or give it to `analyze` with --gc-log"
 #define ZIP "a zip archive: unzip it and name the dump inside"
 
-enum { ANYWHERE = -1, VERSION_AT = sizeof HPROF_MAGIC - 1, ID_BYTES_AT = VERSION_AT + 2 };
+enum { ANYWHERE = -1, VERSION_AT = sizeof HPROF_MAGIC - 1 };
 
 static const struct {
     const char *sign;
@@ -73,10 +73,10 @@ bool hprof_header_read(HprofFile *file, const uint8_t *bytes, size_t count, Erro
                            file->name, VERSION_AT + 1);
     file->is_android = version == '3';
     file->has_segments = version != '1';
-    file->id_bytes = hprof_u32(bytes + ID_BYTES_AT);
-    file->epoch_milliseconds = hprof_u64(bytes + ID_BYTES_AT + 4);
+    file->id_bytes = hprof_u32(bytes + HPROF_ID_BYTES_AT);
+    file->epoch_milliseconds = hprof_u64(bytes + HPROF_ID_BYTES_AT + 4);
     if (file->id_bytes != 4 && file->id_bytes != 8)
         return error_input(error, "%s: offset %d: the id size is %u, but must be 4 or 8", file->name,
-                           ID_BYTES_AT, file->id_bytes);
+                           HPROF_ID_BYTES_AT, file->id_bytes);
     return true;
 }

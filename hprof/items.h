@@ -71,8 +71,7 @@ hprof_decode_object(const uint8_t *head, uint64_t offset, unsigned id_bytes, Hpr
 
 // Steps over the next whole item, or returns false and sets `stop`. An array in which a truncated file ends
 // is given too: one of references has the elements that are there, and a primitive one keeps its length.
-// `id_bytes` is the file's; it is a
-// parameter so that a hot loop can be compiled once for each size.
+// `id_bytes` is the file's; it is a parameter so that a hot loop can be compiled once for each size.
 __attribute__((always_inline)) static inline bool hprof_next(HprofCursor *cursor, unsigned id_bytes,
                                                              HprofItem *item) {
     const HprofWindow *window = cursor->window;

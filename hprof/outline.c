@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LENGTH_AT = 5 };
 // Longer names are cut. Any number of classes and fields may share one, and the index has a copy for each.
 enum { LONGEST_SYMBOL = 2048 };
 
@@ -23,7 +22,7 @@ static bool is_known_tag(uint8_t tag) {
 static bool header_repeats_at(HprofOutline *outline, uint64_t offset) {
     const uint8_t *bytes = hprof_window_at(&outline->window, offset, HPROF_HEADER_BYTES);
     return bytes && memcmp(bytes, HPROF_MAGIC, strlen(HPROF_MAGIC)) == 0 &&
-           hprof_u32(bytes + HPROF_HEADER_BYTES - 12) == outline->window.file->id_bytes;
+           hprof_u32(bytes + HPROF_ID_BYTES_AT) == outline->window.file->id_bytes;
 }
 
 // Up to JDK 8 the length is filled in afterwards, so an interrupted dump has a zero there, and a single
@@ -99,7 +98,7 @@ static bool walk_records(Walk *walk, Error *error) {
     for (uint64_t offset = HPROF_HEADER_BYTES;
          (header = hprof_window_at(&outline->window, offset, HPROF_RECORD_HEADER_BYTES));) {
         uint8_t tag = header[0];
-        uint32_t length = hprof_u32(header + LENGTH_AT);
+        uint32_t length = hprof_record_length(header);
         uint64_t body = offset + HPROF_RECORD_HEADER_BYTES, end = body + length;
         if (tag == HPROF_SEGMENT || tag == HPROF_HEAP_DUMP) {
             end = body + true_heap_length(outline, tag, body, length);
@@ -155,7 +154,7 @@ static const uint8_t *record_body(HprofOutline *outline, const Map *map, uint64_
     const uint8_t *header =
         offset == MAP_MISSING ? NULL : hprof_window_at(&outline->window, offset, HPROF_RECORD_HEADER_BYTES);
     if (!header) return NULL;
-    *length = MIN(hprof_u32(header + LENGTH_AT), most);
+    *length = MIN(hprof_record_length(header), most);
     return hprof_window_at(&outline->window, offset + HPROF_RECORD_HEADER_BYTES, *length);
 }
 

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PARTS = 256, LENGTH_AT = 5 }; // a part for each GC thread
+enum { MOST_PARTS = 256 }; // a part for each GC thread
 
 // The number of the first part from `number` on, or MOST_PARTS.
 static unsigned find_part(const char *path, unsigned number, char name[PATH_MAX]) {
@@ -28,7 +28,7 @@ bool parts_are_missing(const HprofFile *file) {
     HprofWindow window = {.file = file};
     const uint8_t *last =
         hprof_window_at(&window, file->size - HPROF_RECORD_HEADER_BYTES, HPROF_RECORD_HEADER_BYTES);
-    bool has_end = last && last[0] == HPROF_END && hprof_u32(last + LENGTH_AT) == 0;
+    bool has_end = last && last[0] == HPROF_END && hprof_record_length(last) == 0;
     hprof_window_destroy(&window);
     return !has_end;
 }
@@ -44,7 +44,7 @@ static Seam find_seam(const HprofFile *file, uint64_t offset, AlreadyRead part) 
     Seam seam = {.offset = offset};
     for (const uint8_t *header;
          (header = hprof_window_at(&window, seam.offset, HPROF_RECORD_HEADER_BYTES));) {
-        uint64_t end = seam.offset + HPROF_RECORD_HEADER_BYTES + hprof_u32(header + LENGTH_AT);
+        uint64_t end = seam.offset + HPROF_RECORD_HEADER_BYTES + hprof_record_length(header);
         if (header[0] == HPROF_SEGMENT) {
             size_t count = MIN(part.count, file->size - seam.offset);
             const uint8_t *bytes = hprof_window_at(&window, seam.offset, count);

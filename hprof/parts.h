@@ -1,5 +1,5 @@
-// JDK 25 writes the heap data to NAME.p0, NAME.p1 and so on, then adds each to NAME and removes
-// it. One that is killed meanwhile leaves the rest beside the main file.
+// JDK 25 writes the heap data to NAME.p0, NAME.p1 and so on, then adds each to NAME and removes it. One that
+// is killed meanwhile leaves the rest beside the main file.
 #pragma once
 
 #include "hprof/file.h"

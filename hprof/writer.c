@@ -19,7 +19,7 @@ static void encode(uint8_t *bytes, uint64_t value, unsigned size) {
 
 static void emit_record_header(HprofWriter *writer, HprofRecordTag tag, uint64_t length) {
     uint8_t header[HPROF_RECORD_HEADER_BYTES] = {(uint8_t)tag};
-    encode(header + 5, length, 4);
+    encode(header + HPROF_RECORD_LENGTH_AT, length, 4);
     fwrite(header, 1, sizeof header, writer->stream);
 }
 

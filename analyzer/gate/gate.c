@@ -179,7 +179,7 @@ static void judge_owner_growth(Judge *judge, const Matches *matches, Outcome *ou
 }
 
 static const char *event_text(const GcEvent *event, Arena *arena) {
-    const char *text = arena_format(arena, "a %s pause", gc_kind_names[event->kind]);
+    const char *text = arena_format(arena, "a %s pause", GC_KIND_NAMES[event->kind]);
     if (event->cause.text[0]) text = arena_format(arena, "%s (%s)", text, event->cause.text);
     return isnan(event->time) ? text : arena_format(arena, "%s at %s", text, text_duration(event->time).text);
 }

@@ -17,7 +17,7 @@ static void accept_event(void *context, const GcEvent *event, const GcJvm *jvm) 
 }
 
 bool pauses_read(Pauses *pauses, const char *const *paths, size_t count, Error *error) {
-    *pauses = (Pauses){.longest = gc_blank_event, .first_full = gc_blank_event};
+    *pauses = (Pauses){.longest = GC_BLANK_EVENT, .first_full = GC_BLANK_EVENT};
     pauses->longest.duration = 0;
     const GcSummary *summary = pauses->summary =
         gc_summarize(paths, count, &(GcSink){accept_event, pauses}, error);

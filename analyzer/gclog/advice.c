@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const GcFindingNames gc_finding_names[GC_FINDING_KINDS] = {
+const GcFindingNames GC_FINDING_NAMES[GC_FINDING_KINDS] = {
     [GC_FINDING_OUT_OF_MEMORY] = {"out_of_memory", "Out of memory"},
     [GC_FINDING_THRASH] = {"full_gc_thrash", "Back-to-back full collections free little"},
     [GC_FINDING_RISING_FLOOR] = {"rising_floor", "The live floor is rising"},
@@ -25,29 +25,26 @@ const GcFindingNames gc_finding_names[GC_FINDING_KINDS] = {
 static const struct {
     GcFindingKind kind;
     const char *collector, *text;
-} rows[] = {
+} ROWS[] = {
     {GC_FINDING_OUT_OF_MEMORY, NULL,
      "Run with `-XX:+HeapDumpOnOutOfMemoryError`, and give the dump and this log to `heapsift analyze`."},
     {GC_FINDING_THRASH, "parallel",
      "The live data does not fit the old generation, which by default is two thirds of the heap. Raise "
-     "`-Xmx` or "
-     "`-XX:NewRatio`; to see what holds the memory, " TAKE_DUMP "."},
+     "`-Xmx` or `-XX:NewRatio`; to see what holds the memory, " TAKE_DUMP "."},
     {GC_FINDING_THRASH, NULL,
-     "The live data does not fit, and no tuning of the collector will help. Raise `-Xmx` or hold less; to "
-     "see what "
-     "holds the memory, " TAKE_DUMP "."},
+     "The live data does not fit, and no tuning of the collector will help. Raise `-Xmx` or hold less; "
+     "to see what holds the memory, " TAKE_DUMP "."},
     {GC_FINDING_RISING_FLOOR, NULL,
      "A leak looks like this, and so does a cache or table that is still filling. To tell which, " TAKE_DUMP
      "."},
     {GC_FINDING_METASPACE, NULL,
-     "If this happens only while the application starts, set `-XX:MetaspaceSize` (`-XX:PermSize` before JDK "
-     "8) above "
-     "what it then uses. If the use keeps growing, class loaders are leaking: run `heapsift loaders` on a "
-     "heap dump."},
+     "If this happens only while the application starts, set `-XX:MetaspaceSize` (`-XX:PermSize` before "
+     "JDK 8) above what it then uses. If the use keeps growing, class loaders are leaking: run `heapsift "
+     "loaders` on a heap dump."},
     {GC_FINDING_PROMOTION_FAILURE, "cms",
      "The old generation was full or fragmented. Start its cycles earlier, with "
-     "`-XX:CMSInitiatingOccupancyFraction=60 "
-     "-XX:+UseCMSInitiatingOccupancyOnly`, raise `-Xmx`, or move to G1, which compacts."},
+     "`-XX:CMSInitiatingOccupancyFraction=60 -XX:+UseCMSInitiatingOccupancyOnly`, raise `-Xmx`, or move "
+     "to G1, which compacts."},
     {GC_FINDING_PROMOTION_FAILURE, "openj9",
      "The tenured space had no room for the survivors. Raise `-Xmx`, or give it more of the heap with "
      "`-Xmo`."},
@@ -59,63 +56,52 @@ static const struct {
      "`-XX:CMSInitiatingOccupancyFraction=60 -XX:+UseCMSInitiatingOccupancyOnly`, or raise `-Xmx` or "
      "`-XX:ConcGCThreads`."},
     {GC_FINDING_CONCURRENT_MODE_FAILURE, "shenandoah",
-     "The application allocated faster than Shenandoah could collect. Raise `-Xmx` or `-XX:ConcGCThreads`, "
-     "or start "
-     "cycles earlier with a higher `-XX:ShenandoahAllocSpikeFactor`."},
+     "The application allocated faster than Shenandoah could collect. Raise `-Xmx` or "
+     "`-XX:ConcGCThreads`, or start cycles earlier with a higher `-XX:ShenandoahAllocSpikeFactor`."},
     {GC_FINDING_CONCURRENT_MODE_FAILURE, NULL,
      "The heap filled before the concurrent collection had finished. Raise `-Xmx`, or start collections "
      "earlier."},
     {GC_FINDING_EVACUATION_FAILURE, "g1",
-     "G1 had no free region to copy into. Raise `-Xmx` or `-XX:G1ReservePercent`, or start marking earlier "
-     "with a lower "
-     "`-XX:InitiatingHeapOccupancyPercent`. Do not fix the young size with `-Xmn`."},
+     "G1 had no free region to copy into. Raise `-Xmx` or `-XX:G1ReservePercent`, or start marking "
+     "earlier with a lower `-XX:InitiatingHeapOccupancyPercent`. Do not fix the young size with `-Xmn`."},
     {GC_FINDING_EVACUATION_FAILURE, NULL, "The collector had no free space to copy into. Raise `-Xmx`."},
     {GC_FINDING_STALL, "zgc",
-     "Threads waited because ZGC could not free memory fast enough. Raise `-Xmx` or `-XX:ConcGCThreads`, or "
-     "keep a "
-     "reserve with `-XX:SoftMaxHeapSize`. On JDK 21 and 22, add `-XX:+ZGenerational`."},
+     "Threads waited because ZGC could not free memory fast enough. Raise `-Xmx` or `-XX:ConcGCThreads`, "
+     "or keep a reserve with `-XX:SoftMaxHeapSize`. On JDK 21 and 22, add `-XX:+ZGenerational`."},
     {GC_FINDING_STALL, NULL,
      "Threads waited because the collector could not free memory fast enough. Raise `-Xmx` or "
-     "`-XX:ConcGCThreads`, or "
-     "allocate less."},
+     "`-XX:ConcGCThreads`, or allocate less."},
     {GC_FINDING_HUMONGOUS, NULL,
      "An object of half a region or more takes whole regions of the old generation. Split or reuse large "
-     "arrays and "
-     "buffers, or raise `-XX:G1HeapRegionSize`."},
+     "arrays and buffers, or raise `-XX:G1HeapRegionSize`."},
     {GC_FINDING_SYSTEM_GC, "g1",
-     "Find the caller; RMI and direct buffers are common ones. `-XX:+ExplicitGCInvokesConcurrent` makes the "
-     "call a "
-     "concurrent cycle."},
+     "Find the caller; RMI and direct buffers are common ones. `-XX:+ExplicitGCInvokesConcurrent` makes "
+     "the call a concurrent cycle."},
     {GC_FINDING_SYSTEM_GC, "cms",
-     "Find the caller; RMI and direct buffers are common ones. `-XX:+ExplicitGCInvokesConcurrent` makes the "
-     "call a "
-     "concurrent cycle."},
+     "Find the caller; RMI and direct buffers are common ones. `-XX:+ExplicitGCInvokesConcurrent` makes "
+     "the call a concurrent cycle."},
     {GC_FINDING_SYSTEM_GC, "openj9",
      "Find the caller; RMI and direct buffers are common ones. `-Xdisableexplicitgc` ignores the call."},
     {GC_FINDING_SYSTEM_GC, NULL,
-     "Find the caller; RMI and direct buffers are common ones. `-XX:+DisableExplicitGC` ignores the call, "
-     "but direct "
-     "buffers may then run out."},
+     "Find the caller; RMI and direct buffers are common ones. `-XX:+DisableExplicitGC` ignores the "
+     "call, but direct buffers may then run out."},
     {GC_FINDING_PREMATURE_PROMOTION, "g1",
-     "Objects that die soon outlive the young generation. Let it grow, with a higher `-XX:MaxGCPauseMillis` "
-     "or "
-     "`-XX:G1NewSizePercent` or a larger heap."},
+     "Objects that die soon outlive the young generation. Let it grow, with a higher "
+     "`-XX:MaxGCPauseMillis` or `-XX:G1NewSizePercent` or a larger heap."},
     {GC_FINDING_PREMATURE_PROMOTION, "zgc",
      "Objects that die soon outlive the young generation. ZGC sizes it itself: raise `-Xmx`."},
     {GC_FINDING_PREMATURE_PROMOTION, "openj9",
      "Objects that die soon outlive the nursery. Enlarge it with `-Xmn`."},
     {GC_FINDING_PREMATURE_PROMOTION, NULL,
      "Objects that die soon outlive the young generation. Enlarge it with `-Xmn`, or its survivor spaces "
-     "with a lower "
-     "`-XX:SurvivorRatio`."},
+     "with a lower `-XX:SurvivorRatio`."},
     {GC_FINDING_STARVED_PAUSE, NULL,
-     "The collector was waiting, not working. Look for a container's CPU limit, swapping, a busy host, or a "
-     "slow disk "
-     "under the GC log (`-Xlog:async` on JDK 17 and later)."},
+     "The collector was waiting, not working. Look for a container's CPU limit, swapping, a busy host, "
+     "or a slow disk under the GC log (`-Xlog:async` on JDK 17 and later)."},
 };
 
 const char *gc_advice(GcFindingKind kind, const char *collector) {
     size_t i = 0;
-    while (rows[i].kind != kind || (rows[i].collector && strcmp(rows[i].collector, collector) != 0)) i++;
-    return rows[i].text;
+    while (ROWS[i].kind != kind || (ROWS[i].collector && strcmp(ROWS[i].collector, collector) != 0)) i++;
+    return ROWS[i].text;
 }

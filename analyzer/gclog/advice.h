@@ -7,6 +7,6 @@ typedef struct {
     const char *name, *title;
 } GcFindingNames;
 
-extern const GcFindingNames gc_finding_names[GC_FINDING_KINDS];
+extern const GcFindingNames GC_FINDING_NAMES[GC_FINDING_KINDS];
 
 const char *gc_advice(GcFindingKind kind, const char *collector);

@@ -7,7 +7,7 @@ enum { BLOCK_SIZE = 256 << 10 };
 static const struct {
     GcWord magic;
     const char *what;
-} other_files[] = {
+} OTHER_FILES[] = {
     {GC_WORD("JAVA PROFILE "), "a heap dump, not a GC log"},
     {GC_WORD("PK\x03\x04"), "a zip archive: unpack it and give the logs inside"},
     {GC_WORD("BZh9"), "compressed with bzip2: unpack it, or pipe it in with bzcat"},
@@ -54,9 +54,9 @@ bool gc_blocks_open(GcBlocks *blocks, const char *path, Error *error) {
     blocks->buffer = memory_new(BLOCK_SIZE, 1);
     if (!fill(blocks, error)) return false;
     GcText head = {blocks->buffer, blocks->buffer + blocks->filled};
-    for (size_t i = 0; i < COUNT_OF(other_files); i++)
-        if (gc_scan_word(&head, other_files[i].magic))
-            return error_input(error, "%s is %s", stream_name(blocks->stream), other_files[i].what);
+    for (size_t i = 0; i < COUNT_OF(OTHER_FILES); i++)
+        if (gc_scan_word(&head, OTHER_FILES[i].magic))
+            return error_input(error, "%s is %s", stream_name(blocks->stream), OTHER_FILES[i].what);
     if (gc_scan(&head, "\xff\xfe") || gc_scan(&head, "\xfe\xff")) {
         blocks->low_byte = blocks->buffer[0] == '\xfe';
         blocks->filled = narrow(blocks->buffer, blocks->filled, blocks->low_byte);

@@ -8,7 +8,7 @@
 #define BLANK_SPACE                                                                                          \
     { .before = GC_UNKNOWN, .after = GC_UNKNOWN, .capacity = GC_UNKNOWN }
 
-const GcEvent gc_blank_event = {
+const GcEvent GC_BLANK_EVENT = {
     .kind = GC_PHASE,
     .id = GC_UNKNOWN,
     .time = NAN,
@@ -27,9 +27,9 @@ const GcEvent gc_blank_event = {
     .requested = GC_UNKNOWN,
 };
 
-const GcJvm gc_blank_jvm = {.heap_max = GC_UNKNOWN, .metaspace_max = GC_UNKNOWN};
+const GcJvm GC_BLANK_JVM = {.heap_max = GC_UNKNOWN, .metaspace_max = GC_UNKNOWN};
 
-const char *const gc_kind_names[GC_KIND_COUNT] = {
+const char *const GC_KIND_NAMES[GC_KIND_COUNT] = {
     [GC_YOUNG] = "young",   [GC_MIXED] = "mixed",
     [GC_FULL] = "full",     [GC_DEGENERATED] = "degenerated",
     [GC_REMARK] = "remark", [GC_PHASE] = "phase",
@@ -38,10 +38,10 @@ const char *const gc_kind_names[GC_KIND_COUNT] = {
     [GC_EXIT] = "exit",
 };
 
-const char *const gc_flag_names[GC_FLAG_COUNT] = {"promotion_failure", "concurrent_mode_failure",
+const char *const GC_FLAG_NAMES[GC_FLAG_COUNT] = {"promotion_failure", "concurrent_mode_failure",
                                                   "evacuation_failure", "metaspace_full"};
 
-const GcField gc_event_fields[] = {
+const GcField GC_EVENT_FIELDS[] = {
     {"event", GC_FIELD_KIND, offsetof(GcEvent, kind)},
     {"run", GC_FIELD_INTEGER, offsetof(GcEvent, run)},
     {"id", GC_FIELD_INTEGER, offsetof(GcEvent, id)},
@@ -72,15 +72,15 @@ const GcField gc_event_fields[] = {
     {"area", GC_FIELD_LABEL, offsetof(GcEvent, area)},
     {"requested", GC_FIELD_INTEGER, offsetof(GcEvent, requested)},
 };
-const size_t gc_event_field_count = COUNT_OF(gc_event_fields);
+const size_t GC_EVENT_FIELD_COUNT = COUNT_OF(GC_EVENT_FIELDS);
 
-const GcField gc_jvm_fields[] = {
+const GcField GC_JVM_FIELDS[] = {
     {"collector", GC_FIELD_LABEL, offsetof(GcJvm, collector)},
     {"jvm_version", GC_FIELD_LABEL, offsetof(GcJvm, version)},
     {"heap_max", GC_FIELD_INTEGER, offsetof(GcJvm, heap_max)},
     {"metaspace_max", GC_FIELD_INTEGER, offsetof(GcJvm, metaspace_max)},
 };
-const size_t gc_jvm_field_count = COUNT_OF(gc_jvm_fields);
+const size_t GC_JVM_FIELD_COUNT = COUNT_OF(GC_JVM_FIELDS);
 
 static bool is_alphanumeric(char c) {
     return (unsigned)((c | 0x20) - 'a') < 26 || (unsigned)(c - '0') < 10;

@@ -5,6 +5,7 @@
 // letter or digit, so they need no escaping in any output.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -75,15 +76,23 @@ typedef struct {
 } GcSink;
 
 // Values in which everything is unknown.
-extern const GcEvent gc_blank_event;
-extern const GcJvm gc_blank_jvm;
+extern const GcEvent GC_BLANK_EVENT;
+extern const GcJvm GC_BLANK_JVM;
 
-extern const char *const gc_kind_names[GC_KIND_COUNT];
+extern const char *const GC_KIND_NAMES[GC_KIND_COUNT];
 // By bit number.
-extern const char *const gc_flag_names[GC_FLAG_COUNT];
+extern const char *const GC_FLAG_NAMES[GC_FLAG_COUNT];
 
 static inline bool gc_is_pause(GcKind kind) {
     return kind <= GC_PHASE;
+}
+
+static inline bool gc_is_cycle(GcKind kind) {
+    return kind == GC_CYCLE || kind == GC_YOUNG_CYCLE;
+}
+
+static inline double gc_or_zero(double seconds) {
+    return isnan(seconds) ? 0 : seconds;
 }
 
 // Cuts the text to fit, and replaces what a label may not hold.
@@ -106,8 +115,8 @@ typedef struct {
     size_t offset;
 } GcField;
 
-extern const GcField gc_event_fields[], gc_jvm_fields[];
-extern const size_t gc_event_field_count, gc_jvm_field_count;
+extern const GcField GC_EVENT_FIELDS[], GC_JVM_FIELDS[];
+extern const size_t GC_EVENT_FIELD_COUNT, GC_JVM_FIELD_COUNT;
 
 enum { GC_FORMAT_VERSION = 1 };
 #define GC_FORMAT_NAME "heapsift-gc"

@@ -14,7 +14,7 @@ static bool is_starved(const GcEvent *event) {
 static void add_symptom(GcSymptom *symptom, const GcEvent *event) {
     if (symptom->count++ == 0) symptom->first = symptom->longest = *event;
     if (event->duration > symptom->longest.duration) symptom->longest = *event;
-    if (!isnan(event->duration)) symptom->duration += event->duration;
+    symptom->duration += gc_or_zero(event->duration);
     symptom->full_gcs += event->kind == GC_FULL;
 }
 
@@ -124,10 +124,10 @@ static const char *pace_text(Inquiry *inquiry, double slope, double run_length) 
     static const struct {
         double seconds;
         const char *name;
-    } units[] = {{3600, "an hour"}, {60, "a minute"}, {1, "a second"}};
+    } UNITS[] = {{3600, "an hour"}, {60, "a minute"}, {1, "a second"}};
     size_t i = 0;
-    while (i + 1 < COUNT_OF(units) && run_length < units[i].seconds) i++;
-    return arena_format(inquiry->arena, "%s %s", size_text(slope * units[i].seconds).text, units[i].name);
+    while (i + 1 < COUNT_OF(UNITS) && run_length < UNITS[i].seconds) i++;
+    return arena_format(inquiry->arena, "%s %s", size_text(slope * UNITS[i].seconds).text, UNITS[i].name);
 }
 
 static void describe_rise(Inquiry *inquiry, const GcTrend *trend) {
@@ -230,7 +230,7 @@ static void examine_starved(Inquiry *inquiry) {
 static const struct {
     Examine *examine;
     const char *noun, *what;
-} kinds[GC_FINDING_KINDS] = {
+} KINDS[GC_FINDING_KINDS] = {
     [GC_FINDING_OUT_OF_MEMORY] = {.examine = examine_out_of_memory},
     [GC_FINDING_THRASH] = {.examine = examine_thrash},
     [GC_FINDING_RISING_FLOOR] = {.examine = examine_floor},
@@ -256,16 +256,16 @@ void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWa
                            watch,
                            symptom,
                            &summary->arena,
-                           .finding = {.kind = gc_finding_names[kind].name,
-                                       .title = gc_finding_names[kind].title,
+                           .finding = {.kind = GC_FINDING_NAMES[kind].name,
+                                       .title = GC_FINDING_NAMES[kind].title,
                                        .severity = GC_WARNING,
                                        .count = symptom->count,
                                        .advice = gc_advice((GcFindingKind)kind, summary->collector.text)}};
         set_time(&inquiry, &symptom->first);
-        if (kinds[kind].examine)
-            kinds[kind].examine(&inquiry);
+        if (KINDS[kind].examine)
+            KINDS[kind].examine(&inquiry);
         else if (symptom->count > 0)
-            describe_symptom(&inquiry, kinds[kind].noun, kinds[kind].what);
+            describe_symptom(&inquiry, KINDS[kind].noun, KINDS[kind].what);
         if (!inquiry.finding.evidence) continue;
         size_t at = summary->finding_count++;
         for (; at > 0 && summary->findings[at - 1].severity < inquiry.finding.severity; at--)
@@ -275,7 +275,7 @@ void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWa
 }
 
 const char *gc_severity_name(GcSeverity severity) {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         [GC_NOTE] = "note", [GC_WARNING] = "warning", [GC_CRITICAL] = "critical"};
-    return names[severity];
+    return NAMES[severity];
 }

@@ -22,13 +22,13 @@ static bool read_field(const GcField *field, const cJSON *value, void *target) {
     const cJSON *item;
     switch (field->type) {
     case GC_FIELD_KIND: {
-        int kind = find_name(value, gc_kind_names, GC_KIND_COUNT);
+        int kind = find_name(value, GC_KIND_NAMES, GC_KIND_COUNT);
         if (kind >= 0) *(GcKind *)target = (GcKind)kind;
         return kind >= 0;
     }
     case GC_FIELD_FLAGS:
         cJSON_ArrayForEach(item, value) {
-            int bit = find_name(item, gc_flag_names, GC_FLAG_COUNT);
+            int bit = find_name(item, GC_FLAG_NAMES, GC_FLAG_COUNT);
             if (bit >= 0) *(unsigned *)target |= 1U << bit;
         }
         return cJSON_IsArray(value);
@@ -74,14 +74,14 @@ static bool read_object(JsonLog *log, const cJSON *object) {
                                 output->path, (unsigned long long)output->line, GC_FORMAT_VERSION);
         gc_output_new_run(output);
         log->has_header = true;
-    } else if (!log->has_header && output->dialect && output->dialect != &gc_json_dialect) {
+    } else if (!log->has_header && output->dialect && output->dialect != &GC_JSON_DIALECT) {
         return false;
     }
     if (starts_run || has_text(object, "event", "jvm"))
-        return read_fields(object, gc_jvm_fields, gc_jvm_field_count, &output->jvm);
-    GcEvent event = gc_blank_event;
+        return read_fields(object, GC_JVM_FIELDS, GC_JVM_FIELD_COUNT, &output->jvm);
+    GcEvent event = GC_BLANK_EVENT;
     if (!cJSON_GetObjectItemCaseSensitive(object, "event") ||
-        !read_fields(object, gc_event_fields, gc_event_field_count, &event) ||
+        !read_fields(object, GC_EVENT_FIELDS, GC_EVENT_FIELD_COUNT, &event) ||
         (gc_is_pause(event.kind) && isnan(event.duration)))
         return false;
     gc_output_event(output, &event);
@@ -98,7 +98,7 @@ static bool read_line(void *state, GcText line) {
     cJSON *object = cJSON_ParseWithLength(line.at, gc_text_length(line));
     bool understood = object && read_object(log, object);
     cJSON_Delete(object);
-    if (understood || output->dialect != &gc_json_dialect) return understood;
+    if (understood || output->dialect != &GC_JSON_DIALECT) return understood;
     gc_output_not_understood(output, output->line);
     return true;
 }
@@ -109,4 +109,4 @@ static void *create(GcOutput *output) {
     return log;
 }
 
-const GcDialect gc_json_dialect = {.create = create, .read_line = read_line, .destroy = free};
+const GcDialect GC_JSON_DIALECT = {.create = create, .read_line = read_line, .destroy = free};

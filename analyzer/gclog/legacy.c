@@ -4,6 +4,7 @@
 //
 // Lines mean nothing: other threads, other flags and the application write into the middle of a record. So
 // the reader follows the brackets that it knows, as a stack of frames, and passes over all other text.
+#include "analyzer/gclog/aside.h"
 #include "analyzer/gclog/messages.h"
 #include "base/memory.h"
 
@@ -34,7 +35,7 @@ typedef struct {
     // young collection; only its own end can tell.
     Record outer;
     GcEvent waiting; // Has ended, but its sizes and CPU times may follow.
-    bool is_waiting, times_are_waitings, after_initial_mark, rotated;
+    bool is_waiting, expects_cpu_times, after_initial_mark, rotated;
     // A young collection in a remark, which is no pause of its own.
     bool waiting_is_inner;
 } Legacy;
@@ -86,7 +87,7 @@ static GcStamp read_stamp(const Legacy *legacy, int64_t *id) {
 
 static void pass_waiting(Legacy *legacy) {
     if (legacy->is_waiting && !legacy->waiting_is_inner) gc_output_event(legacy->output, &legacy->waiting);
-    legacy->is_waiting = legacy->waiting_is_inner = legacy->times_are_waitings = false;
+    legacy->is_waiting = legacy->waiting_is_inner = legacy->expects_cpu_times = false;
 }
 
 static void abandon(Legacy *legacy, Record *record) {
@@ -128,7 +129,7 @@ static void skip_bracket(Legacy *legacy, const Row *row, GcText *text) {
 
 // A concurrent phase is written in one piece, wherever it falls. CPU times that follow it are its own.
 static void skip_concurrent(Legacy *legacy, const Row *row, GcText *text) {
-    legacy->times_are_waitings = false;
+    legacy->expects_cpu_times = false;
     skip_bracket(legacy, row, text);
 }
 
@@ -164,7 +165,7 @@ static void open_record(Legacy *legacy, const Row *row, GcText *text) {
     Record *record = &legacy->record;
     if (record->depth > 0 || record->holds_record) abandon(legacy, record);
     if (record->open) legacy->outer = *record;
-    record->event = gc_blank_event;
+    record->event = GC_BLANK_EVENT;
     record->line = legacy->output->line;
     record->depth = 0;
     record->open = true;
@@ -177,7 +178,7 @@ static void open_record(Legacy *legacy, const Row *row, GcText *text) {
     event->date = stamp.date;
     GcText cause;
     gc_skip_spaces(text);
-    if (gc_scan_parentheses(text, &cause)) gc_output_remark(legacy->output, event, cause, true);
+    if (gc_scan_parentheses(text, &cause)) gc_aside_apply(legacy->output, event, cause, true);
     if (event->cause.text[0] == 'C' && strcmp(event->cause.text, "CMS Final Remark") == 0 &&
         !legacy->outer.open)
         event->kind = GC_REMARK;
@@ -197,7 +198,7 @@ static void close_record(Legacy *legacy, double duration) {
     event->duration = duration;
     if (event->kind != GC_YOUNG) legacy->after_initial_mark = event->kind == GC_PHASE;
     legacy->waiting = *event;
-    legacy->is_waiting = legacy->times_are_waitings = legacy->recognised = true;
+    legacy->is_waiting = legacy->expects_cpu_times = legacy->recognised = true;
     legacy->waiting_is_inner = legacy->outer.open && legacy->outer.event.kind == GC_REMARK;
     record->open = false;
     if (!legacy->outer.open) return;
@@ -288,8 +289,8 @@ static void read_metaspace(Legacy *legacy, const Row *row, GcText *text) {
 }
 
 static void read_cpu_times(Legacy *legacy, const Row *row, GcText *text) {
-    if (legacy->times_are_waitings) gc_scan_cpu_times(text, &legacy->waiting);
-    legacy->times_are_waitings = false;
+    if (legacy->expects_cpu_times) gc_scan_cpu_times(text, &legacy->waiting);
+    legacy->expects_cpu_times = false;
     skip_bracket(legacy, row, text);
 }
 
@@ -316,7 +317,7 @@ static void read_shenandoah(Legacy *legacy, const Row *row, GcText *text) {
 #define OLD_COLLECTION open_telling_frame, .kind = GC_FULL, SPACE(old), .timed = true
 
 // What follows a "[". The first row that matches reads it. Rows with the same first character stand together.
-static const Row rows[] = {
+static const Row ROWS[] = {
     {GC_WORD(" "), .read = read_g1_heap},
     {GC_WORD("1 CMS-initial-mark"), open_telling_frame, .kind = GC_PHASE, .name = "Initial Mark",
      SIGN("cms")},
@@ -361,19 +362,19 @@ static const Row rows[] = {
 };
 
 // Any other bracket: a phase if it follows a time stamp, and else something that ends with its line.
-static const Row stamped_phase = {.timed = false}, stray_bracket = {.timed = false};
+static const Row STAMPED_PHASE = {.timed = false}, STRAY_BRACKET = {.timed = false};
 
 static void read_open(Legacy *legacy, GcText *text) {
     legacy->bracket = text->at++;
     unsigned char first = (unsigned char)gc_peek(*text);
     const Row *row = first < COUNT_OF(legacy->first_rows) ? legacy->first_rows[first] : NULL;
-    for (; row && row < rows + COUNT_OF(rows) && *row->start.text == (char)first; row++) {
+    for (; row && row < ROWS + COUNT_OF(ROWS) && *row->start.text == (char)first; row++) {
         if (!gc_scan_word(text, row->start)) continue;
         row->read(legacy, row, text);
         // A bracket that leaves nothing open may be an application's.
         bool certain = row->standalone || (legacy->record.open && text->at[-1] != ']');
         if (certain) gc_output_sign(legacy->output, row->sign);
-        legacy->recognised |= certain || legacy->output->dialect == &gc_legacy_dialect;
+        legacy->recognised |= certain || legacy->output->dialect == &GC_LEGACY_DIALECT;
         return;
     }
     // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.
@@ -382,28 +383,30 @@ static void read_open(Legacy *legacy, GcText *text) {
         return;
     int64_t id;
     GcStamp stamp = read_stamp(legacy, &id);
-    open_frame(legacy, isnan(stamp.time) && isnan(stamp.date) ? &stray_bracket : &stamped_phase, text);
+    open_frame(legacy, isnan(stamp.time) && isnan(stamp.date) ? &STRAY_BRACKET : &STAMPED_PHASE, text);
+}
+
+// Two dashes mark a failure to copy; more are the rule of some table.
+static void read_dashes(Legacy *legacy, GcText *text) {
+    GcEvent *event = &legacy->record.event;
+    const char *first = text->at;
+    while (gc_peek(*text) == '-') text->at++;
+    if (text->at - first == 2 && event->kind <= GC_MIXED && legacy->record.depth == 0)
+        event->flags |= gc_output_is_of(legacy->output, "g1") ? GC_EVACUATION_FAILURE : GC_PROMOTION_FAILURE;
 }
 
 static void read_in_record(Legacy *legacy, GcText *text) {
     GcEvent *event = &legacy->record.event;
-    GcText remark;
+    GcText aside;
     switch (*text->at) {
     case '[': read_open(legacy, text); break;
     case ']': read_close(legacy, text->at++); break;
     case '(':
-        if (gc_scan_parentheses(&(GcText){text->at, text->end}, &remark))
-            gc_output_remark(legacy->output, event, remark, false);
+        if (gc_scan_parentheses(&(GcText){text->at, text->end}, &aside))
+            gc_aside_apply(legacy->output, event, aside, false);
         text->at++;
         break;
-    case '-':
-        // Two dashes mark a failure to copy; more are the rule of some table.
-        remark.at = text->at;
-        while (gc_peek(*text) == '-') text->at++;
-        if (text->at - remark.at == 2 && event->kind <= GC_MIXED && legacy->record.depth == 0)
-            event->flags |= strcmp(legacy->output->jvm.collector.text, "g1") == 0 ? GC_EVACUATION_FAILURE
-                                                                                  : GC_PROMOTION_FAILURE;
-        break;
+    case '-': read_dashes(legacy, text); break;
     default:
         if (gc_is_digit(*text->at))
             read_number(legacy, text);
@@ -415,7 +418,7 @@ static void read_in_record(Legacy *legacy, GcText *text) {
 static const struct {
     const char *flag;
     GcSign sign;
-} collector_flags[] = {
+} COLLECTOR_FLAGS[] = {
     {"-XX:+UseConcMarkSweepGC", {"cms", GC_SIGN_STATED}},
     {"-XX:+UseG1GC", {"g1", GC_SIGN_STATED}},
     {"-XX:+UseParallelGC", {"parallel", GC_SIGN_STATED}},
@@ -435,9 +438,9 @@ static bool read_header(Legacy *legacy, GcText line) {
     GcOutput *output = legacy->output;
     GcText rest = line, version;
     if (gc_scan_past(&rest, "CommandLine flags:")) {
-        for (size_t i = 0; i < COUNT_OF(collector_flags); i++)
-            if (gc_scan_past(&(GcText){rest.at, rest.end}, collector_flags[i].flag))
-                gc_output_sign(output, collector_flags[i].sign);
+        for (size_t i = 0; i < COUNT_OF(COLLECTOR_FLAGS); i++)
+            if (gc_scan_past(&(GcText){rest.at, rest.end}, COLLECTOR_FLAGS[i].flag))
+                gc_output_sign(output, COLLECTOR_FLAGS[i].sign);
         read_size_flag(rest, "-XX:MaxHeapSize=", &output->jvm.heap_max);
         read_size_flag(rest, "-XX:MaxPermSize=", &output->jvm.metaspace_max);
         read_size_flag(rest, "-XX:MaxMetaspaceSize=", &output->jvm.metaspace_max);
@@ -472,11 +475,11 @@ static bool read_line(void *state, GcText line) {
             read_open(legacy, &text);
         }
     }
-    while (record->depth > 0 && record->frames[record->depth - 1] == &stray_bracket) record->depth--;
+    while (record->depth > 0 && record->frames[record->depth - 1] == &STRAY_BRACKET) record->depth--;
     if (legacy->recognised) return true;
     // The many lines of G1's details need not be offered to the other dialects.
     if (has_bracket && gc_scan(&(GcText){line.at, line.end}, "   ") &&
-        legacy->output->dialect == &gc_legacy_dialect)
+        legacy->output->dialect == &GC_LEGACY_DIALECT)
         return true;
     return read_header(legacy, line);
 }
@@ -485,7 +488,7 @@ static void *create(GcOutput *output) {
     Legacy *legacy = memory_new(1, sizeof *legacy);
     legacy->output = output;
     legacy->shenandoah = gc_messages_create(output);
-    for (size_t i = COUNT_OF(rows); i-- > 0;) legacy->first_rows[(size_t)*rows[i].start.text] = &rows[i];
+    for (size_t i = COUNT_OF(ROWS); i-- > 0;) legacy->first_rows[(size_t)*ROWS[i].start.text] = &ROWS[i];
     return legacy;
 }
 
@@ -494,5 +497,5 @@ static void destroy(void *state) {
     free(state);
 }
 
-const GcDialect gc_legacy_dialect = {
+const GcDialect GC_LEGACY_DIALECT = {
     .create = create, .read_line = read_line, .flush = flush, .destroy = destroy};

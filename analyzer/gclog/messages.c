@@ -1,5 +1,6 @@
 #include "analyzer/gclog/messages.h"
 
+#include "analyzer/gclog/aside.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static GcStamp stamp_of(const Match *match) {
 }
 
 static void clear_draft(Draft *draft, int64_t id) {
-    *draft = (Draft){.event = gc_blank_event, .start = {NAN, NAN}, .young_live = GC_UNKNOWN};
+    *draft = (Draft){.event = GC_BLANK_EVENT, .start = {NAN, NAN}, .young_live = GC_UNKNOWN};
     draft->event.id = id;
 }
 
@@ -76,19 +77,19 @@ void gc_messages_flush(GcMessages *messages) {
 }
 
 static void set_times(GcEvent *event, GcStamp end, double duration) {
-    double back = isnan(duration) ? 0 : duration;
+    double back = gc_or_zero(duration);
     event->duration = duration;
     event->time = end.time - back;
     event->date = end.date - back;
 }
 
-// Reads what follows a name: remarks in parentheses, sizes, and the duration, which it returns.
+// Reads what follows a name: asides in parentheses, sizes, and the duration, which it returns.
 static double read_ending(GcMessages *messages, GcText text, GcEvent *event, bool has_cause) {
     double duration = NAN;
-    for (GcText remark;;) {
+    for (GcText aside;;) {
         while (gc_peek(text) == ' ' || gc_peek(text) == ',') text.at++;
-        if (gc_scan_parentheses(&text, &remark)) {
-            if (has_cause) gc_output_remark(messages->output, event, remark, true);
+        if (gc_scan_parentheses(&text, &aside)) {
+            if (has_cause) gc_aside_apply(messages->output, event, aside, true);
         } else if (!gc_scan_change(&text, &event->heap)) {
             gc_scan_duration(&text, &duration);
             return duration;
@@ -217,7 +218,7 @@ static void read_cms_cycle_end(GcMessages *messages, Match *match) {
 }
 
 static void read_zgc_cycle(GcMessages *messages, Match *match) {
-    GcEvent ending = gc_blank_event;
+    GcEvent ending = GC_BLANK_EVENT;
     double duration = read_ending(messages, match->message.text, &ending, true);
     GcStamp stamp = stamp_of(match);
     if (ending.heap.after == GC_UNKNOWN) {
@@ -282,7 +283,7 @@ static void read_concurrent_phase(GcMessages *messages, Match *match) {
     if (!memchr(match->message.text.at, '>', gc_text_length(match->message.text))) return;
     read_name(match, match->start);
     GcText rest = match->message.text;
-    GcEvent phase = gc_blank_event, *cycle = &messages->phases;
+    GcEvent phase = GC_BLANK_EVENT, *cycle = &messages->phases;
     double duration = read_ending(messages, rest, &phase, false);
     if (isnan(duration) || phase.heap.after == GC_UNKNOWN) return;
     gc_output_sign(messages->output, (GcSign){"shenandoah", GC_SIGN_STRONG});
@@ -306,10 +307,6 @@ static void read_concurrent_phase(GcMessages *messages, Match *match) {
     cycle->duration = fmax(duration, fmax(phase.time - cycle->time, phase.date - cycle->date) + duration);
 }
 
-static bool is_shenandoah(const GcMessages *messages) {
-    return strcmp(messages->output->jvm.collector.text, "shenandoah") == 0;
-}
-
 static void read_space(GcMessages *messages, Match *match) {
     GcEvent *event = &draft_for(messages, match)->event;
     gc_scan_change(&match->message.text, (GcSpace *)((char *)event + match->row->which));
@@ -326,7 +323,7 @@ static void read_metaspace(GcMessages *messages, Match *match) {
         space.before = GC_UNKNOWN;
     }
     // Shenandoah writes it after the collection, and the others before.
-    if (!is_shenandoah(messages))
+    if (!gc_output_is_of(messages->output, "shenandoah"))
         draft_for(messages, match)->event.metaspace = space;
     else
         (messages->has_phases ? &messages->phases : &messages->waiting)->metaspace = space;
@@ -361,7 +358,7 @@ static void read_promotion_failure(GcMessages *messages, Match *match) {
 
 // "Allocation Stall (thread name) 31.480ms", "Out Of Memory (thread name)", "Failed to allocate TLAB, 4096K"
 static void read_failed_allocation(GcMessages *messages, Match *match) {
-    GcEvent event = gc_blank_event;
+    GcEvent event = GC_BLANK_EVENT;
     GcText text = match->message.text;
     double duration = NAN;
     const char *space = memrchr(text.at, ' ', gc_text_length(text));
@@ -377,13 +374,13 @@ static void read_failed_allocation(GcMessages *messages, Match *match) {
 }
 
 static void read_shenandoah_stall(GcMessages *messages, Match *match) {
-    if (is_shenandoah(messages)) read_failed_allocation(messages, match);
+    if (gc_output_is_of(messages->output, "shenandoah")) read_failed_allocation(messages, match);
 }
 
 static void read_exit(GcMessages *messages, Match *match) {
     // The same word heads the heap's description around a collection, but with an id.
     if (match->message.text.at != match->message.text.end || match->message.id != GC_UNKNOWN) return;
-    GcEvent event = gc_blank_event;
+    GcEvent event = GC_BLANK_EVENT;
     event.kind = GC_EXIT;
     set_times(&event, stamp_of(match), NAN);
     gc_messages_flush(messages);
@@ -432,7 +429,7 @@ static void read_region_size(GcMessages *messages, Match *match) {
 #define SPACE(member) read_space, .which = offsetof(GcEvent, member)
 
 // The first row whose text starts the message reads it. Rows with the same first letter stand together.
-static const Row rows[] = {
+static const Row ROWS[] = {
     {GC_WORD("Allocation Stall ("), read_failed_allocation, .kind = GC_STALL, .loose = true},
     {GC_WORD("Archive regions: "), read_regions, .which = ARCHIVE},
     {GC_WORD("CMS: "), SPACE(old), SIGN("cms")},
@@ -514,7 +511,7 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
     char first = gc_peek(*text);
     if (first < 'A' || first > 'Z') return false;
     for (const Row *row = messages->first_rows[first - 'A'];
-         row && row < rows + COUNT_OF(rows) && *row->start.text == first; row++) {
+         row && row < ROWS + COUNT_OF(ROWS) && *row->start.text == first; row++) {
         if (!(message.of_collection || row->loose) || !gc_scan_word(text, row->start)) continue;
         if (row->sign.strength == GC_SIGN_STATED && text->at != text->end) return false;
         match.row = row;
@@ -533,7 +530,7 @@ GcMessages *gc_messages_create(GcOutput *output) {
     messages->cycle_start = (GcStamp){NAN, NAN};
     clear_draft(&messages->draft, GC_UNKNOWN);
     clear_draft(&messages->major, GC_UNKNOWN);
-    for (size_t i = COUNT_OF(rows); i-- > 0;) messages->first_rows[*rows[i].start.text - 'A'] = &rows[i];
+    for (size_t i = COUNT_OF(ROWS); i-- > 0;) messages->first_rows[*ROWS[i].start.text - 'A'] = &ROWS[i];
     return messages;
 }
 

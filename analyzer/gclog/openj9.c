@@ -65,7 +65,7 @@ static void read_setting(OpenJ9 *log, const char **attributes) {
 
 static void read_pause_start(OpenJ9 *log, const char **attributes) {
     (void)attributes;
-    log->event = gc_blank_event;
+    log->event = GC_BLANK_EVENT;
     log->side = IGNORED;
     log->started = false;
 }
@@ -111,17 +111,17 @@ static void read_collection_end(OpenJ9 *log, const char **attributes) {
     static const struct {
         const char *type;
         GcKind kind;
-    } types[] = {{"scavenge", GC_YOUNG},
+    } TYPES[] = {{"scavenge", GC_YOUNG},
                  {"partial gc", GC_MIXED},
                  {"global mark phase", GC_REMARK},
                  {"global", GC_FULL},
                  {"global garbage collect", GC_FULL}};
     GcEvent *event = &log->event;
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (event->kind != GC_FULL && strcmp(attribute(attributes, "type"), types[i].type) == 0)
-            event->kind = types[i].kind;
-    event->user = milliseconds(attributes, "usertimems") + (isnan(event->user) ? 0 : event->user);
-    event->system = milliseconds(attributes, "systemtimems") + (isnan(event->system) ? 0 : event->system);
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (event->kind != GC_FULL && strcmp(attribute(attributes, "type"), TYPES[i].type) == 0)
+            event->kind = TYPES[i].kind;
+    event->user = milliseconds(attributes, "usertimems") + gc_or_zero(event->user);
+    event->system = milliseconds(attributes, "systemtimems") + gc_or_zero(event->system);
     log->side = AFTER;
 }
 
@@ -158,7 +158,7 @@ static void read_memory(OpenJ9 *log, const char **attributes) {
     space->capacity = total;
 }
 
-static const Element elements[] = {
+static const Element ELEMENTS[] = {
     {GC_WORD("<mem "), .read = read_memory},
     {GC_WORD("<mem-info "), .read = read_memory},
     {GC_WORD("<exclusive-start "), .read = read_pause_start},
@@ -208,15 +208,15 @@ static void parse_tag(OpenJ9 *log, const Element *element, GcText text) {
         if (XML_Parse(log->parser, tag, (int)length, XML_FALSE) == XML_STATUS_OK && !log->element) return;
         log->tags = 0;
     }
-    if (log->output->dialect == &gc_openj9_dialect) gc_output_not_understood(log->output, log->output->line);
+    if (log->output->dialect == &GC_OPENJ9_DIALECT) gc_output_not_understood(log->output, log->output->line);
 }
 
 static bool read_line(void *state, GcText line) {
     OpenJ9 *log = state;
     bool recognised = false;
     for (; (line.at = memchr(line.at, '<', gc_text_length(line))); line.at++) {
-        recognised |= log->output->dialect == &gc_openj9_dialect;
-        for (const Element *element = elements; element < elements + COUNT_OF(elements); element++) {
+        recognised |= log->output->dialect == &GC_OPENJ9_DIALECT;
+        for (const Element *element = ELEMENTS; element < ELEMENTS + COUNT_OF(ELEMENTS); element++) {
             if (gc_text_length(line) < 2 || line.at[1] != element->start.text[1] ||
                 !gc_scan_word(&(GcText){line.at, line.end}, element->start))
                 continue;
@@ -230,7 +230,7 @@ static bool read_line(void *state, GcText line) {
 
 static void *create(GcOutput *output) {
     OpenJ9 *log = memory_new(1, sizeof *log);
-    *log = (OpenJ9){.output = output, .parser = XML_ParserCreate(NULL), .event = gc_blank_event};
+    *log = (OpenJ9){.output = output, .parser = XML_ParserCreate(NULL), .event = GC_BLANK_EVENT};
     if (!log->parser) memory_exhausted(LONGEST_TAG);
     return log;
 }
@@ -240,4 +240,4 @@ static void destroy(void *state) {
     free(state);
 }
 
-const GcDialect gc_openj9_dialect = {.create = create, .read_line = read_line, .destroy = destroy};
+const GcDialect GC_OPENJ9_DIALECT = {.create = create, .read_line = read_line, .destroy = destroy};

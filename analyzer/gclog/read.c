@@ -7,29 +7,29 @@
 #include <cjson/cJSON.h>
 #include <math.h>
 
-static const GcDialect *const dialects[] = {&gc_legacy_dialect, &gc_unified_dialect, &gc_openj9_dialect,
-                                            &gc_json_dialect};
+static const GcDialect *const DIALECTS[] = {&GC_LEGACY_DIALECT, &GC_UNIFIED_DIALECT, &GC_OPENJ9_DIALECT,
+                                            &GC_JSON_DIALECT};
 
 // Where Docker's json-file driver, journalctl -o json and log shippers put the line itself.
-static const char *const wrapper_keys[] = {"log", "MESSAGE", "message", "textPayload"};
+static const char *const WRAPPER_KEYS[] = {"log", "MESSAGE", "message", "textPayload"};
 
 typedef struct {
     GcOutput output;
-    void *states[COUNT_OF(dialects)];
+    void *states[COUNT_OF(DIALECTS)];
     size_t current; // The dialect to try first.
 } Reader;
 
 static void reader_start(Reader *reader, GcSink sink, GcReadNotes *notes, Error *error) {
     *reader = (Reader){.output = gc_output_start(sink, notes, error)};
-    for (size_t i = 0; i < COUNT_OF(dialects); i++) reader->states[i] = dialects[i]->create(&reader->output);
+    for (size_t i = 0; i < COUNT_OF(DIALECTS); i++) reader->states[i] = DIALECTS[i]->create(&reader->output);
 }
 
 static void flush_current(Reader *reader) {
-    if (dialects[reader->current]->flush) dialects[reader->current]->flush(reader->states[reader->current]);
+    if (DIALECTS[reader->current]->flush) DIALECTS[reader->current]->flush(reader->states[reader->current]);
 }
 
 static void reader_destroy(Reader *reader) {
-    for (size_t i = 0; i < COUNT_OF(dialects); i++) dialects[i]->destroy(reader->states[i]);
+    for (size_t i = 0; i < COUNT_OF(DIALECTS); i++) DIALECTS[i]->destroy(reader->states[i]);
 }
 
 static void offer_line(Reader *reader, GcText line) {
@@ -37,13 +37,13 @@ static void offer_line(Reader *reader, GcText line) {
     while (line.at < line.end && *line.at == '\0') line.at++;
     while (line.end > line.at && (unsigned char)line.end[-1] <= ' ') line.end--;
     if (line.at == line.end) return;
-    for (size_t tried = 0; tried < COUNT_OF(dialects); tried++) {
-        size_t i = (reader->current + tried) % COUNT_OF(dialects);
+    for (size_t tried = 0; tried < COUNT_OF(DIALECTS); tried++) {
+        size_t i = (reader->current + tried) % COUNT_OF(DIALECTS);
         if (tried == 1 && reader->output.dialect) reader->output.unflushed = reader->states[reader->current];
-        if (!dialects[i]->read_line(reader->states[i], line)) continue;
+        if (!DIALECTS[i]->read_line(reader->states[i], line)) continue;
         gc_output_catch_up(&reader->output);
         reader->current = i;
-        reader->output.dialect = dialects[i];
+        reader->output.dialect = DIALECTS[i];
         return;
     }
     reader->output.unflushed = NULL;
@@ -61,8 +61,8 @@ static bool offer_wrapped_line(Reader *reader, GcText line) {
     if (gc_peek(line) != '{' || gc_scan(&(GcText){line.at, line.end}, "{\"event\"")) return false;
     cJSON *object = cJSON_ParseWithLength(line.at, gc_text_length(line));
     const char *inner = NULL;
-    for (size_t i = 0; i < COUNT_OF(wrapper_keys) && !inner; i++)
-        inner = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, wrapper_keys[i]));
+    for (size_t i = 0; i < COUNT_OF(WRAPPER_KEYS) && !inner; i++)
+        inner = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, WRAPPER_KEYS[i]));
     bool wrapped = inner != NULL;
     if (wrapped)
         for (GcText text = {inner, inner + strlen(inner)}; text.at < text.end;)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_DIGITS = 18, MOST_DECIMALS = 9, LONGEST_REMARK = 80 };
+enum { MOST_DIGITS = 18, MOST_DECIMALS = 9, LONGEST_ASIDE = 80 };
 
 bool gc_scan_past(GcText *text, const char *literal) {
     size_t length = strlen(literal);
@@ -22,7 +22,7 @@ bool gc_scan_integer(GcText *text, int64_t *value) {
 }
 
 bool gc_scan_decimal(GcText *text, double *value) {
-    static const double powers[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    static const double POWERS[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     int64_t whole;
     if (!gc_scan_integer(text, &whole)) return false;
     *value = (double)whole;
@@ -36,7 +36,7 @@ bool gc_scan_decimal(GcText *text, double *value) {
         decimals++;
     }
     // One division of two exact integers gives the nearest double.
-    *value = (*value * powers[decimals] + (double)fraction) / powers[decimals];
+    *value = (*value * POWERS[decimals] + (double)fraction) / POWERS[decimals];
     text->at = at;
     return true;
 }
@@ -143,7 +143,7 @@ bool gc_scan_date(GcText *text, double *seconds) {
 
 bool gc_scan_parentheses(GcText *text, GcText *inside) {
     if (gc_peek(*text) != '(') return false;
-    const char *end = text->at + MIN(gc_text_length(*text), (size_t)LONGEST_REMARK);
+    const char *end = text->at + MIN(gc_text_length(*text), (size_t)LONGEST_ASIDE);
     int depth = 0;
     for (const char *at = text->at; at < end; at++) {
         if (*at == '(') depth++;

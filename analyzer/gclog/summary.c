@@ -144,8 +144,7 @@ static void accept_event(void *context, const GcEvent *event, const GcJvm *jvm) 
     gc_evidence_add(&tallier->evidence, event, &tallier->watch);
     GcKind kind = event->kind;
     if (gc_is_pause(kind)) add_pause(tallier, event);
-    summary->concurrent_cycles += kind == GC_REMARK || (event->heap.after != GC_UNKNOWN &&
-                                                        (kind == GC_CYCLE || kind == GC_YOUNG_CYCLE));
+    summary->concurrent_cycles += kind == GC_REMARK || (event->heap.after != GC_UNKNOWN && gc_is_cycle(kind));
     add_space(&summary->heap, event->heap);
     add_space(&summary->young, event->young);
     add_space(&summary->old, event->old);
@@ -188,7 +187,7 @@ GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *al
     summary->by_cause.items = arena_new(&summary->arena, MOST_TALLIES, sizeof(GcTally));
     Tallier tallier = {.summary = summary, .also = also, .bins = memory_new(BIN_COUNT, sizeof(Bin))};
     for (int kind = 0; kind < GC_KIND_COUNT; kind++)
-        tallier.kind_labels[kind] = gc_label(gc_kind_names[kind]);
+        tallier.kind_labels[kind] = gc_label(GC_KIND_NAMES[kind]);
     bool ok = gc_read(paths, count, (GcSink){accept_event, &tallier}, &summary->notes, error);
     if (ok) conclude(&tallier);
     gc_watch_destroy(&tallier.watch);

@@ -37,8 +37,8 @@ typedef struct {
     int64_t base;         // The level before the rise or spike, after warm-up.
     int64_t end;          // The last level or, where the space ran out, the highest from then on.
     int64_t peak;
-    uint64_t
-        recoveries;   // How often it fell by half from near its peak: a batch ended, or soft references went.
+    // How often it fell by half from near its peak: a batch ended, or soft references went.
+    uint64_t recoveries;
     int64_t limit;    // The maximum heap or metaspace size.
     double time_left; // From the end of the run until a climb reaches the limit.
 } GcTrend;

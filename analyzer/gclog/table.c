@@ -28,16 +28,16 @@ static void insert_event(void *context, const GcEvent *event, const GcJvm *jvm) 
     Table *table = context;
     if (table->status != SQLITE_OK) return;
     sqlite3_clear_bindings(table->insert);
-    for (size_t i = 0; i < gc_event_field_count; i++)
-        bind_field(table->insert, (int)i + 1, &gc_event_fields[i], event);
+    for (size_t i = 0; i < GC_EVENT_FIELD_COUNT; i++)
+        bind_field(table->insert, (int)i + 1, &GC_EVENT_FIELDS[i], event);
     sqlite3_step(table->insert);
     table->status = sqlite3_reset(table->insert);
 }
 
 const char *gc_table_columns(Arena *arena) {
     const char *columns = "";
-    for (size_t i = 0; i < gc_event_field_count; i++) {
-        const GcField *field = &gc_event_fields[i];
+    for (size_t i = 0; i < GC_EVENT_FIELD_COUNT; i++) {
+        const GcField *field = &GC_EVENT_FIELDS[i];
         const char *type = field->type == GC_FIELD_INTEGER   ? "INTEGER"
                            : field->type == GC_FIELD_SECONDS ? "REAL"
                                                              : "TEXT";
@@ -49,7 +49,7 @@ const char *gc_table_columns(Arena *arena) {
 static int create_table(sqlite3 *database, sqlite3_stmt **insert) {
     Arena arena = {0};
     const char *columns = gc_table_columns(&arena), *values = "?";
-    for (size_t i = 1; i < gc_event_field_count; i++) values = arena_format(&arena, "%s, ?", values);
+    for (size_t i = 1; i < GC_EVENT_FIELD_COUNT; i++) values = arena_format(&arena, "%s, ?", values);
     const char *create =
         arena_format(&arena, "DROP TABLE IF EXISTS gc_events; CREATE TABLE gc_events(%s)", columns);
     int status = sqlite3_exec(database, create, NULL, NULL, NULL);

@@ -274,9 +274,9 @@ GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
 }
 
 const char *gc_shape_name(GcShape shape) {
-    static const char *const names[] = {[GC_SHAPE_UNKNOWN] = "unknown",
+    static const char *const NAMES[] = {[GC_SHAPE_UNKNOWN] = "unknown",
                                         [GC_SHAPE_PLATEAU] = "plateau",
                                         [GC_SHAPE_CLIMB] = "climb",
                                         [GC_SHAPE_SPIKE] = "spike"};
-    return names[shape];
+    return NAMES[shape];
 }

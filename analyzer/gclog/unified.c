@@ -113,7 +113,7 @@ static bool read_other_message(Unified *unified, GcText line) {
     }
     // With no decorators, a message can start at any word. That is too loose for a log that has them.
     const GcDialect *dialect = unified->output->dialect;
-    if (unified->decorated || (dialect && dialect != &gc_unified_dialect)) return false;
+    if (unified->decorated || (dialect && dialect != &GC_UNIFIED_DIALECT)) return false;
     for (const char *at = line.at; at < last; at++)
         if (*at >= 'A' && *at <= 'Z' && (at == line.at || at[-1] == ' ') &&
             read_message(unified, (GcText){at, at}, (GcText){at, line.end}, GC_UNKNOWN))
@@ -145,5 +145,5 @@ static void destroy(void *state) {
     free(state);
 }
 
-const GcDialect gc_unified_dialect = {
+const GcDialect GC_UNIFIED_DIALECT = {
     .create = create, .read_line = read_line, .flush = flush, .destroy = destroy};

@@ -11,7 +11,7 @@ enum { LATEST_FIRST_EVENT = 60 };
 static const struct {
     GcWord start;
     GcMotive motive;
-} motives[] = {
+} MOTIVES[] = {
     {GC_WORD("System"), GC_FOR_APPLICATION},     {GC_WORD("Metadata GC"), GC_FOR_METASPACE},
     {GC_WORD("Last ditch"), GC_FOR_METASPACE},   {GC_WORD("Permanent Generation"), GC_FOR_METASPACE},
     {GC_WORD("G1 Humongous"), GC_FOR_HUMONGOUS}, {GC_WORD("Heap Dump"), GC_FOR_DUMP},
@@ -23,8 +23,8 @@ static const struct {
 static GcMotive motive_of(const GcEvent *event) {
     if (event->flags & GC_METASPACE_FULL) return GC_FOR_METASPACE;
     GcText cause = {event->cause.text, event->cause.text + sizeof event->cause.text};
-    for (size_t i = 0; i < COUNT_OF(motives); i++)
-        if (gc_scan_word(&cause, motives[i].start)) return motives[i].motive;
+    for (size_t i = 0; i < COUNT_OF(MOTIVES); i++)
+        if (gc_scan_word(&cause, MOTIVES[i].start)) return MOTIVES[i].motive;
     return GC_FOR_SPACE;
 }
 
@@ -54,16 +54,12 @@ static void advance_clock(GcWatch *watch, const GcEvent *event) {
         run->start = run->end = run->timed && !watch->from_jvm_start ? event->time : 0;
         run->start_date = event->date - (event->time - run->start);
     }
-    double duration = isnan(event->duration) ? 0 : event->duration;
+    double duration = gc_or_zero(event->duration);
     if (gc_is_pause(event->kind)) watch->paused += duration;
     if (!run->timed)
         run->end += event->heap.after != GC_UNKNOWN;
     else if (event->time + duration > run->end)
         run->end = event->time + duration;
-}
-
-static bool is_cycle(GcKind kind) {
-    return kind == GC_CYCLE || kind == GC_YOUNG_CYCLE;
 }
 
 // What was allocated since the last collection is what the heap gained, plus what this one freed.
@@ -72,9 +68,9 @@ static void count_allocation(GcWatch *watch, const GcEvent *event) {
     if (heap->before == GC_UNKNOWN || heap->after == GC_UNKNOWN) return;
     if (watch->used == GC_UNKNOWN) watch->used = watch->from_jvm_start ? 0 : heap->before;
     // Other collections ran during this cycle, and have been credited with a part of what it shows.
-    bool overlapped = is_cycle(event->kind) && event->id < watch->used_id;
+    bool overlapped = gc_is_cycle(event->kind) && event->id < watch->used_id;
     int64_t freed = (overlapped ? watch->used : heap->before) - heap->after;
-    if (is_cycle(event->kind)) freed = event->freed == GC_UNKNOWN ? MAX(freed, 0) : event->freed;
+    if (gc_is_cycle(event->kind)) freed = event->freed == GC_UNKNOWN ? MAX(freed, 0) : event->freed;
     // What a long cycle frees leaves the heap before the cycle reports it, so the balance can dip for a
     // while.
     int64_t gain = heap->after - watch->used + freed;
@@ -170,7 +166,7 @@ static void follow_thrash(GcWatch *watch, const GcEvent *event, GcPoint floor) {
         thrash->since += event->kind != GC_PHASE && event->kind != GC_REMARK;
         return;
     }
-    double end = watch->run.end, duration = isnan(event->duration) ? 0 : event->duration;
+    double end = watch->run.end, duration = gc_or_zero(event->duration);
     if (!follows_thrash(watch, duration))
         *thrash =
             (GcThrash){.first = *event, .start = watch->run.timed ? end - duration : end, .floor = floor};
@@ -271,7 +267,6 @@ static GcTrend trend_of(const GcWatch *watch, GcLevel level, Arena *arena) {
         .start = run->start,
         .end = run->end,
     };
-
     return gc_trend_of(&input, arena);
 }
 

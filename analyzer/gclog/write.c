@@ -1,5 +1,7 @@
 #include "analyzer/gclog/write.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -32,7 +34,7 @@ static char *put_date(char *at, double date) {
     const int numbers[] = {
         parts.tm_year + 1900, parts.tm_mon + 1,          parts.tm_mday, parts.tm_hour, parts.tm_min,
         parts.tm_sec,         (int)(milliseconds % 1000)};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         at = put_integer(at, (uint64_t)numbers[i], "4222223"[i] - '0');
         *at++ = "--T::.Z"[i];
     }
@@ -42,7 +44,7 @@ static char *put_date(char *at, double date) {
 static char *put_flags(char *at, unsigned flags, const char *separator) {
     const char *start = at;
     for (int bit = 0; bit < GC_FLAG_COUNT; bit++)
-        if (flags & 1U << bit) at = stpcpy(at == start ? at : stpcpy(at, separator), gc_flag_names[bit]);
+        if (flags & 1U << bit) at = stpcpy(at == start ? at : stpcpy(at, separator), GC_FLAG_NAMES[bit]);
     return at;
 }
 
@@ -51,7 +53,7 @@ static char *put_field(char *at, const GcField *field, const void *owner, const 
     const int64_t *integer = value;
     const double *number = value;
     switch (field->type) {
-    case GC_FIELD_KIND: return stpcpy(at, gc_kind_names[*(const GcKind *)value]);
+    case GC_FIELD_KIND: return stpcpy(at, GC_KIND_NAMES[*(const GcKind *)value]);
     case GC_FIELD_FLAGS: return put_flags(at, *(const unsigned *)value, flag_separator);
     case GC_FIELD_INTEGER: return *integer < 0 ? at : put_integer(at, (uint64_t)*integer, 1);
     case GC_FIELD_SECONDS: return isnan(*number) ? at : put_seconds(at, *number);
@@ -92,18 +94,18 @@ static void write_json_line(GcWriter *writer, const GcEvent *event, const GcJvm 
     if (event->run != writer->run)
         snprintf(start, sizeof start, "{\"format\":\"" GC_FORMAT_NAME "\",\"version\":%d", GC_FORMAT_VERSION);
     if (event->run != writer->run || memcmp(jvm, &writer->jvm, sizeof *jvm) != 0)
-        write_object(writer->file, start, gc_jvm_fields, gc_jvm_field_count, jvm);
+        write_object(writer->file, start, GC_JVM_FIELDS, GC_JVM_FIELD_COUNT, jvm);
     writer->jvm = *jvm;
-    write_object(writer->file, "{", gc_event_fields, gc_event_field_count, event);
+    write_object(writer->file, "{", GC_EVENT_FIELDS, GC_EVENT_FIELD_COUNT, event);
 }
 
 static void write_csv_line(const GcWriter *writer, const GcEvent *event) {
     char line[LINE_SIZE], *at = line;
-    for (size_t i = 0; writer->run == 0 && i < gc_event_field_count; i++)
-        fprintf(writer->file, "%s%c", gc_event_fields[i].name, i + 1 < gc_event_field_count ? ',' : '\n');
-    for (size_t i = 0; i < gc_event_field_count; i++) {
-        at += gc_field_text(&gc_event_fields[i], event, at);
-        *at++ = i + 1 < gc_event_field_count ? ',' : '\n';
+    for (size_t i = 0; writer->run == 0 && i < GC_EVENT_FIELD_COUNT; i++)
+        fprintf(writer->file, "%s%c", GC_EVENT_FIELDS[i].name, i + 1 < GC_EVENT_FIELD_COUNT ? ',' : '\n');
+    for (size_t i = 0; i < GC_EVENT_FIELD_COUNT; i++) {
+        at += gc_field_text(&GC_EVENT_FIELDS[i], event, at);
+        *at++ = i + 1 < GC_EVENT_FIELD_COUNT ? ',' : '\n';
     }
     fwrite(line, 1, (size_t)(at - line), writer->file);
 }

@@ -1,54 +1,12 @@
-#include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/output.h"
 
-#include "base/memory.h"
+#include "analyzer/gclog/dialect.h"
 
 #include <math.h>
 
-typedef struct {
-    GcWord start;
-    GcSign sign;
-    unsigned flags;
-    bool is_cause, is_mixed;
-} Remark;
-
-static const Remark remarks[] = {
-    {GC_WORD("Normal"), .sign = {"g1", GC_SIGN_STRONG}},
-    {GC_WORD("Concurrent Start"), .sign = {"g1", GC_SIGN_STRONG}},
-    {GC_WORD("Concurrent End"), .sign = {"g1", GC_SIGN_STRONG}},
-    {GC_WORD("Prepare Mixed"), .sign = {"g1", GC_SIGN_STRONG}},
-    {GC_WORD("Mixed"), .is_mixed = true},
-    {GC_WORD("mixed"), .is_mixed = true},
-    {GC_WORD("partial"), .is_mixed = true},
-    {GC_WORD("young"), .flags = 0},
-    {GC_WORD("initial-mark"), .flags = 0},
-    {GC_WORD("Evacuation Failure"), .flags = GC_EVACUATION_FAILURE},
-    {GC_WORD("to-space "), .flags = GC_EVACUATION_FAILURE},
-    {GC_WORD("promotion failed"), .flags = GC_PROMOTION_FAILURE},
-    {GC_WORD("concurrent mode failure"), .flags = GC_CONCURRENT_MODE_FAILURE},
-    {GC_WORD("G1 "), .is_cause = true, .sign = {"g1", GC_SIGN_STRONG}},
-    {GC_WORD("CMS "), .is_cause = true, .sign = {"cms", GC_SIGN_STRONG}},
-    {GC_WORD("Ergonomics"), .is_cause = true, .sign = {"parallel", GC_SIGN_STRONG}},
-    {GC_WORD("Metadata GC Clear Soft"), .is_cause = true, .flags = GC_METASPACE_FULL},
-    {GC_WORD("Last ditch collection"), .is_cause = true, .flags = GC_METASPACE_FULL},
-};
-
-void gc_output_remark(GcOutput *output, GcEvent *event, GcText remark, bool may_be_cause) {
-    for (const Remark *row = remarks; row < remarks + COUNT_OF(remarks); row++) {
-        GcText rest = remark;
-        if (!gc_scan_word(&rest, row->start)) continue;
-        gc_output_sign(output, row->sign);
-        event->flags |= row->flags;
-        if (row->is_mixed && event->kind == GC_YOUNG) event->kind = GC_MIXED;
-        may_be_cause &= row->is_cause;
-        break;
-    }
-    if (may_be_cause && !event->cause.text[0] && !gc_is_digit(gc_peek(remark)))
-        gc_label_set(&event->cause, remark.at, gc_text_length(remark));
-}
-
 GcOutput gc_output_start(GcSink sink, GcReadNotes *notes, Error *error) {
     return (GcOutput){
-        .sink = sink, .notes = notes, .jvm = gc_blank_jvm, .run = 1, .date_origin = NAN, .error = error};
+        .sink = sink, .notes = notes, .jvm = GC_BLANK_JVM, .run = 1, .date_origin = NAN, .error = error};
 }
 
 void gc_output_catch_up(GcOutput *output) {
@@ -71,13 +29,17 @@ void gc_output_new_run(GcOutput *output) {
     // A header has several lines that say a JVM started, and the later ones must not undo the earlier.
     if (output->run_events == 0) return;
     next_run(output);
-    output->jvm = gc_blank_jvm;
+    output->jvm = GC_BLANK_JVM;
 }
 
 void gc_output_sign(GcOutput *output, GcSign sign) {
     if (sign.strength <= output->collector_strength) return;
     output->collector_strength = sign.strength;
     output->jvm.collector = gc_label(sign.collector);
+}
+
+bool gc_output_is_of(const GcOutput *output, const char *collector) {
+    return strcmp(output->jvm.collector.text, collector) == 0;
 }
 
 void gc_skipped_add(GcSkipped *skipped, const char *path, uint64_t line) {
@@ -98,7 +60,7 @@ static void derive_old(int64_t *old, int64_t heap, int64_t young) {
 static void place_in_run(GcOutput *output, GcEvent *event) {
     bool from_date = isnan(event->time);
     if (from_date) event->time = event->date - output->date_origin;
-    double end = event->time + (isnan(event->duration) ? 0 : event->duration);
+    double end = event->time + gc_or_zero(event->duration);
     // Threads write their lines a little out of order, so a small step back is no restart.
     bool went_back = end < output->last_end - 2 || (end < output->last_end / 2 && output->last_end > 0.1);
     bool gains_clock =
@@ -114,12 +76,12 @@ static void place_in_run(GcOutput *output, GcEvent *event) {
     event->time = event->time > 0 ? (double)(int64_t)(event->time * 1e6 + 0.5) / 1e6 : 0;
     if (!isnan(event->date) && (!from_date || isnan(output->date_origin)))
         output->date_origin = event->date - event->time;
-    output->last_end = event->time + (isnan(event->duration) ? 0 : event->duration);
+    output->last_end = event->time + gc_or_zero(event->duration);
 }
 
 // Numbers that were each in range may add up to one that is not, in a damaged log.
 static void forget_absurd_values(GcEvent *event) {
-    for (const GcField *field = gc_event_fields; field < gc_event_fields + gc_event_field_count; field++) {
+    for (const GcField *field = GC_EVENT_FIELDS; field < GC_EVENT_FIELDS + GC_EVENT_FIELD_COUNT; field++) {
         void *value = (char *)event + field->offset;
         int64_t *integer = value;
         double *seconds = value;
