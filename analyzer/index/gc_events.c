@@ -14,7 +14,8 @@ bool gc_events_read(GcEvents *events, const char *const *paths, size_t count, Er
 bool gc_events_store(const GcEvents *events, const char *dump_path, const IndexOptions *options,
                      Error *error) {
     Arena arena = {0};
-    const char *path = store_is_index(dump_path) ? NULL : index_path_of(dump_path, options, &arena);
+    const char *path =
+        store_is_index(dump_path) ? NULL : index_path_of(dump_path, options->index_path, &arena);
     int status = SQLITE_OK;
     if (path && store_is_index(path)) {
         // Without syncs, since the first would wait for the whole of a new index to reach the disk.

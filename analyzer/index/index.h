@@ -2,9 +2,8 @@
 #pragma once
 
 #include "analyzer/heap/heap.h"
+#include "analyzer/index/location.h"
 #include "analyzer/store/model.h"
-
-#define INDEX_SUFFIX ".heapsift.db"
 
 typedef struct {
     const char *index_path; // NULL for beside the dump, or in the user's cache if that folder is read-only
@@ -18,8 +17,3 @@ typedef struct {
 
 // `path` names a dump, "-" for standard input, or an index. Returns NULL on failure.
 Heap *index_open(const char *path, const IndexOptions *options, Error *error);
-
-// Where the index of that dump lies, or would. NULL for a pipe with no index path, whose index is not kept.
-const char *index_path_of(const char *dump_path, const IndexOptions *options, Arena *arena);
-// Whether `path` leads to the place beside that dump where its index lies, or would.
-bool index_is_beside(const char *path, const char *dump_path);

@@ -1,0 +1,78 @@
+#include "analyzer/index/location.h"
+
+#include "analyzer/store/store.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *folder_of(const char *path, Arena *arena) {
+    return dirname(arena_text(arena, path));
+}
+
+const char *index_dump_path(const char *index_path, Arena *arena) {
+    return text_ends_with(index_path, INDEX_SUFFIX)
+               ? arena_text_of(arena, index_path, strlen(index_path) - strlen(INDEX_SUFFIX))
+               : "";
+}
+
+bool index_can_reread(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") != 0 && !text_starts_with(path, "/dev/std") &&
+           !text_starts_with(path, "/dev/fd/") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static const char *cached_index_path(const char *dump_path, Arena *arena) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!cache || cache[0] != '/') cache = home && *home ? arena_format(arena, "%s/.cache", home) : NULL;
+    const char *folder = cache ? arena_format(arena, "%s/heapsift", cache) : NULL;
+    if (cache) mkdir(cache, 0700);
+    if (cache) mkdir(folder, 0700);
+    if (!folder || access(folder, W_OK) != 0) return NULL;
+    char *absolute = realpath(dump_path, NULL);
+    uint64_t key = map_text_key(absolute ? absolute : dump_path);
+    free(absolute);
+    return arena_format(arena, "%s/%.200s-%016" PRIx64 INDEX_SUFFIX, folder,
+                        basename(arena_text(arena, dump_path)), key);
+}
+
+bool index_is_beside(const char *path, const char *dump_path) {
+    Arena arena = {0};
+    const char *stem = index_dump_path(path, &arena);
+    bool is_beside = output_same_file(stem, dump_path) ||
+                     output_same_file(path, arena_format(&arena, "%s" INDEX_SUFFIX, dump_path));
+    arena_destroy(&arena);
+    return is_beside;
+}
+
+const char *index_path_of(const char *dump_path, const char *chosen, Arena *arena) {
+    if (chosen) return chosen;
+    if (!index_can_reread(dump_path)) return NULL;
+    const char *beside = arena_format(arena, "%s" INDEX_SUFFIX, dump_path);
+    // Another user's index is private to them, and in a shared folder not ours to replace.
+    bool is_ours = access(beside, F_OK) != 0 || access(beside, R_OK | W_OK) == 0;
+    return is_ours && access(folder_of(dump_path, arena), W_OK) == 0 ? beside
+                                                                     : cached_index_path(dump_path, arena);
+}
+
+HprofAccess index_dump_access(const char *index_path, unsigned threads, Arena *arena) {
+    const char *folder = index_path ? folder_of(index_path, arena) : output_temporary_folder();
+    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : output_temporary_folder(),
+                         .seek_path = index_path ? arena_format(arena, "%s.seek", index_path) : NULL,
+                         .threads = threads};
+}
+
+// An index can be damaged past recognition, so its name is enough, unless that is a link to another file.
+bool index_may_replace(const char *index_path, Error *error) {
+    struct stat status;
+    return stat(index_path, &status) != 0 || lstat(index_path, &status) != 0 || store_is_index(index_path) ||
+           (S_ISREG(status.st_mode) && (status.st_size == 0 || text_ends_with(index_path, INDEX_SUFFIX))) ||
+           error_input(error, "%s is not a heapsift index, so it is left as it is; give --index another name",
+                       index_path);
+}
