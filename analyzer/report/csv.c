@@ -14,12 +14,12 @@ typedef ARRAY(const char *) Keys;
 
 static void write_cell(Csv *csv, DocValue value) {
     FILE *stream = csv->target.stream;
-    if (csv->row_begun) fputc(',', stream);
+    if (csv->row_begun) putc_unlocked(',', stream);
     csv->row_begun = true;
     ShortText room;
     const char *text = value_for_scripts(value, &room);
     if (!value_is_text(value)) {
-        fputs(text, stream);
+        fputs_unlocked(text, stream);
         return;
     }
     if (csv->target.width) text = escape_controls(&csv->visible, text);
@@ -28,17 +28,17 @@ static void write_cell(Csv *csv, DocValue value) {
     bool formula = *start && strchr("=+-@\t\r\n", *start);
     // Where the list separator is a semicolon, one would start a new cell. Empty text is told from null.
     bool quoted = formula || !*text || strpbrk(text, ",;\"\t\r\n");
-    if (quoted) fputs(formula ? "\"'" : "\"", stream);
+    if (quoted) fputs_unlocked(formula ? "\"'" : "\"", stream);
     for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
         fwrite(text, 1, (size_t)(quote + 1 - text), stream);
-        fputc('"', stream);
+        putc_unlocked('"', stream);
     }
-    fputs(text, stream);
-    if (quoted) fputc('"', stream);
+    fputs_unlocked(text, stream);
+    if (quoted) putc_unlocked('"', stream);
 }
 
 static void end_row(Csv *csv) {
-    fputc('\n', csv->target.stream);
+    putc_unlocked('\n', csv->target.stream);
     csv->row_begun = false;
 }
 

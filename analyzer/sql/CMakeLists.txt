@@ -1,4 +1,4 @@
-add_library(sql_tables STATIC cursor.c functions.c host.c listings.c lookup.c tables.c virtual_tables.c)
+add_library(sql_tables STATIC cursor.c functions.c host.c listings.c lookup.c plan.c tables.c vias.c virtual_tables.c)
 target_link_libraries(sql_tables PUBLIC gclog heap)
 
 add_library(sql STATIC database.c)

@@ -1,4 +1,4 @@
-// What the virtual tables share: how they plan a query, and how they step through objects or edges.
+// What the virtual tables share: how they step through objects or edges.
 //
 // A cursor goes through runs of rows. A run is a list or a range, and the runs come from a list of keys in
 // one lookup; so one mechanism serves `=`, ranges, LIKE, ORDER BY and GROUP BY.
@@ -16,10 +16,10 @@ typedef enum {
     FIELD_DOMINATOR,
     FIELD_TARGET,
     FIELD_CLASS,
+    FIELD_VIA,
     FIELD_RETAINED,
     FIELD_SHALLOW,
     FIELD_REACHABILITY,
-    FIELD_VIA,
     FIELD_DEPTH,
     FIELD_KEY,
     FIELD_VALUE,
@@ -58,9 +58,10 @@ struct Cursor {
     uint64_t row; // an object or an edge
     bool is_done, is_descending, must_test;
     Run run;
-    uint64_t taken; // of the run
-    FieldId keyed_by;
-    Numbers keys; // those still to come
+    uint64_t taken;   // of the run
+    FieldId keyed_by; // FIELD_COUNT if the rows do not come by keys
+    uint32_t key;     // of the run
+    Numbers keys;     // those still to come
     Objects own_keys;
 
     // What the tables keep. It lasts through all rounds of a join.

@@ -17,6 +17,7 @@ typedef struct {
     Heap *heap;
     bool owns_heap;
     sqlite3 *database;
+    Vias *vias;
     Lookups *lookups;
     Error failure; // why a statement failed, if the heap was the cause
     // Most addresses that a query asks about are ones that it was just given, so those need no search.

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    // Turning a column round costs about as much as ten scans.
     MOST_SCANS = 3,
     // A size keeps this many leading bits in its key, like a floating-point number.
     SIZE_BITS = 14,
@@ -27,12 +26,14 @@ typedef struct {
 
 struct Lookups {
     Heap *heap;
+    Vias *vias;
     Lookup of[COLUMN_COUNT];
 };
 
-Lookups *lookups_create(Heap *heap) {
+Lookups *lookups_create(Heap *heap, Vias *vias) {
     Lookups *lookups = memory_new(1, sizeof *lookups);
     lookups->heap = heap;
+    lookups->vias = vias;
     return lookups;
 }
 
@@ -53,7 +54,7 @@ static bool holds_sizes(ColumnId column) {
 }
 
 static bool holds_names(ColumnId column) {
-    return column == COLUMN_CLASS || column == COLUMN_REACHABILITY;
+    return column == COLUMN_CLASS || column == COLUMN_REACHABILITY || column == COLUMN_SLOT;
 }
 
 static uint32_t size_key(uint64_t size) {
@@ -62,15 +63,20 @@ static uint32_t size_key(uint64_t size) {
     return (dropped << (SIZE_BITS - 1)) + (uint32_t)(size >> dropped);
 }
 
-static uint64_t key_count(const Heap *heap, ColumnId column) {
+static uint64_t key_count(const Lookups *lookups, ColumnId column) {
+    const Heap *heap = lookups->heap;
+    if (column == COLUMN_SLOT) return vias_count(lookups->vias);
     if (holds_sizes(column)) return SIZE_KEYS;
     if (holds_names(column)) return column == COLUMN_CLASS ? heap->classes.count : REACH_COUNT;
     return (uint64_t)heap->object_count + (column == COLUMN_DOMINATOR);
 }
 
-static size_t read_keys(Heap *heap, ColumnId column, uint64_t chunk, uint64_t keys[CHUNK_VALUES]) {
+static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
+                        uint64_t keys[CHUNK_VALUES]) {
+    if (column == COLUMN_SLOT) return vias_read(lookups->vias, chunk, keys);
+    Heap *heap = lookups->heap;
     size_t count = column_read(&heap->columns[column], chunk, keys);
-    uint64_t limit = key_count(heap, column), first = chunk * CHUNK_VALUES;
+    uint64_t limit = key_count(lookups, column), first = chunk * CHUNK_VALUES;
     if (holds_sizes(column)) {
         for (size_t i = 0; i < count; i++) keys[i] = size_key(keys[i]);
     } else if (column == COLUMN_DOMINATOR) {
@@ -81,13 +87,14 @@ static size_t read_keys(Heap *heap, ColumnId column, uint64_t chunk, uint64_t ke
     return count;
 }
 
-static NumberList scan(Heap *heap, ColumnId column, uint32_t key) {
+static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
+    Heap *heap = lookups->heap;
     NumberList found = {0};
     uint64_t keys[CHUNK_VALUES];
-    bool is_a_value = column != COLUMN_DOMINATOR || key != heap->object_count;
+    bool is_a_value = column != COLUMN_SLOT && (column != COLUMN_DOMINATOR || key != heap->object_count);
     for (uint64_t chunk = 0; chunk < heap->columns[column].chunk_count; chunk++) {
         if (is_a_value && !column_may_hold(&heap->columns[column], chunk, key, key)) continue;
-        size_t count = read_keys(heap, column, chunk, keys);
+        size_t count = read_keys(lookups, column, chunk, keys);
         for (size_t i = 0; i < count; i++)
             if (keys[i] == key) ARRAY_PUSH(&found, (uint32_t)(chunk * CHUNK_VALUES + i));
     }
@@ -95,16 +102,18 @@ static NumberList scan(Heap *heap, ColumnId column, uint32_t key) {
 }
 
 // A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
-static void turn_round(Heap *heap, ColumnId column, Lookup *lookup) {
+static void turn_round(Lookups *lookups, ColumnId column) {
+    Heap *heap = lookups->heap;
+    Lookup *lookup = &lookups->of[column];
     const Column *values = &heap->columns[column];
-    uint64_t keys[CHUNK_VALUES], limit = key_count(heap, column);
+    uint64_t keys[CHUNK_VALUES], limit = key_count(lookups, column);
     uint32_t *firsts = lookup->firsts = pages_new(limit + 1, sizeof *firsts);
     uint32_t *rows = lookup->rows = pages_new(values->count, sizeof *rows);
     for (uint64_t chunk = 0; chunk < values->chunk_count; chunk++)
-        for (size_t i = read_keys(heap, column, chunk, keys); i-- > 0;) firsts[keys[i]]++;
+        for (size_t i = read_keys(lookups, column, chunk, keys); i-- > 0;) firsts[keys[i]]++;
     for (uint64_t key = 1; key <= limit; key++) firsts[key] += firsts[key - 1];
     for (uint64_t chunk = values->chunk_count; chunk-- > 0;)
-        for (size_t i = read_keys(heap, column, chunk, keys); i-- > 0;)
+        for (size_t i = read_keys(lookups, column, chunk, keys); i-- > 0;)
             if (firsts[keys[i]] > 0) rows[--firsts[keys[i]]] = (uint32_t)(chunk * CHUNK_VALUES + i);
     // A read that failed in only one of the passes leaves the counts in disorder.
     Error failure;
@@ -119,14 +128,19 @@ static int compare_values(const void *left_item, const void *right_item, void *c
     return left_value != right_value ? COMPARE(left_value, right_value) : COMPARE(*left, *right);
 }
 
+// Turning a column round costs about as much as ten scans, or as two where the keys must be worked out.
+static unsigned most_scans(ColumnId column) {
+    return holds_sizes(column) ? 0 : column == COLUMN_SLOT ? 1 : MOST_SCANS;
+}
+
 Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
     Heap *heap = lookups->heap;
     Lookup *lookup = &lookups->of[column];
-    if (!lookup->rows && lookup->scan_count < MOST_SCANS && !holds_sizes(column)) {
-        NumberList found = lookup->scans[lookup->scan_count++] = scan(heap, column, key);
+    if (!lookup->rows && lookup->scan_count < most_scans(column)) {
+        NumberList found = lookup->scans[lookup->scan_count++] = scan(lookups, column, key);
         return (Numbers){found.items, found.count};
     }
-    if (!lookup->rows) turn_round(heap, column, lookup);
+    if (!lookup->rows) turn_round(lookups, column);
     uint32_t *rows = lookup->rows + lookup->firsts[key],
              count = lookup->firsts[key + 1] - lookup->firsts[key];
     if (lookup->sorted_keys && key >= EXACT_SIZES && !bits_has(lookup->sorted_keys, key)) {
@@ -181,12 +195,14 @@ Numbers lookup_keys(Lookups *lookups, ColumnId column) {
     // The columns of objects share the dominator's keys, of which the first stands for NULL.
     ColumnId owner = holds_sizes(column) || holds_names(column) ? column : COLUMN_DOMINATOR;
     uint32_t **keys = &lookups->of[owner].keys;
-    uint64_t count = key_count(heap, owner);
+    uint64_t count = key_count(lookups, owner);
     if (!*keys) {
         *keys = pages_new(count, sizeof **keys);
         if (owner == COLUMN_DOMINATOR) {
             **keys = heap->object_count;
             order_by_address(heap, *keys + 1);
+        } else if (owner == COLUMN_SLOT) {
+            vias_order(lookups->vias, *keys);
         } else {
             for (uint32_t key = 0; key < count; key++) (*keys)[key] = key;
             if (holds_names(column))
@@ -202,19 +218,25 @@ typedef struct {
     int64_t lowest, highest;
 } Wanted;
 
-static int compare_to_wanted(Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
-    if (wanted.name) return strcmp(key_name(heap, column, key), wanted.name);
+static int compare_to_wanted(const Lookups *lookups, ColumnId column, uint32_t key, Wanted wanted) {
+    Heap *heap = lookups->heap;
+    if (wanted.name) {
+        ShortText room;
+        const char *name =
+            column == COLUMN_SLOT ? vias_text(lookups->vias, key, &room) : key_name(heap, column, key);
+        return name ? strcmp(name, wanted.name) : -1;
+    }
     int64_t address = signed_address(heap, key);
     return address < wanted.lowest ? -1 : address > wanted.highest;
 }
 
-static Numbers find_keys(Heap *heap, ColumnId column, Numbers keys, Wanted wanted) {
+static Numbers find_keys(const Lookups *lookups, ColumnId column, Numbers keys, Wanted wanted) {
     uint64_t ends[2];
     for (int side = 0; side < 2; side++) {
         uint64_t low = 0, high = keys.count;
         while (low < high) {
             uint64_t middle = (low + high) / 2;
-            if (compare_to_wanted(heap, column, keys.items[middle], wanted) < side)
+            if (compare_to_wanted(lookups, column, keys.items[middle], wanted) < side)
                 low = middle + 1;
             else
                 high = middle;
@@ -226,7 +248,7 @@ static Numbers find_keys(Heap *heap, ColumnId column, Numbers keys, Wanted wante
 
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest) {
     if (!holds_sizes(column))
-        return find_keys(lookups->heap, column, lookup_keys(lookups, COLUMN_ADDRESS),
+        return find_keys(lookups, column, lookup_keys(lookups, COLUMN_ADDRESS),
                          (Wanted){NULL, lowest, highest});
     lowest = MAX(lowest, 0);
     if (lowest > highest) return (Numbers){0};
@@ -235,7 +257,7 @@ Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, i
 }
 
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
-    return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
+    return find_keys(lookups, column, lookup_keys(lookups, column), (Wanted){.name = name});
 }
 
 static uint32_t name_key(Heap *heap, ColumnId named, ObjectIndex object) {

@@ -1,11 +1,12 @@
 // A column of the index turned round, in memory: from a value to the rows that have it, and the rows in the
-// order of their values. Rows are objects, or edges for COLUMN_TARGET.
+// order of their values. Rows are objects, or edges for COLUMN_TARGET and COLUMN_SLOT.
 //
-// Rows with one value share a key. It is the value itself, with two exceptions: objects without a dominator
-// have the count of objects as their key, and large sizes that lie close together share one.
+// Rows with one value share a key. It is the value itself, with three exceptions: objects without a dominator
+// have the count of objects as their key, large sizes that lie close together share one, and slots have the
+// keys of vias.h.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/sql/vias.h"
 
 // Valid until the lookups are destroyed.
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 
 typedef struct Lookups Lookups;
 
-Lookups *lookups_create(Heap *heap);
+Lookups *lookups_create(Heap *heap, Vias *vias);
 void lookups_destroy(Lookups *lookups);
 
 // The rows with that key, in ascending order of value and then of row. The first few questions scan the
@@ -26,7 +27,7 @@ Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key);
 Numbers lookup_keys(Lookups *lookups, ColumnId column);
 // The part of those that may have values from `lowest` to `highest`, for a column of sizes or objects.
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest);
-// The part with that name, for COLUMN_CLASS and COLUMN_REACHABILITY.
+// The part with that name, for COLUMN_CLASS, COLUMN_REACHABILITY and COLUMN_SLOT.
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name);
 
 // All objects in the order of their class or reachability, and then of another column.

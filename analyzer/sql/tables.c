@@ -21,6 +21,7 @@ static int execute(const Host *host, const char *sql) {
 static void destroy_host(void *item) {
     Host *host = item;
     lookups_destroy(host->lookups);
+    vias_destroy(host->vias);
     if (host->owns_heap) heap_close(host->heap);
     arena_destroy(&host->scratch);
     free(host);
@@ -33,8 +34,8 @@ static void give_version(sqlite3_context *result, int count, sqlite3_value **arg
 
 Host *tables_attach(sqlite3 *database, Heap *heap, bool owns_heap, Error *error) {
     Host *host = memory_new(1, sizeof *host);
-    *host =
-        (Host){.heap = heap, .owns_heap = owns_heap, .database = database, .lookups = lookups_create(heap)};
+    *host = (Host){.heap = heap, .owns_heap = owns_heap, .database = database, .vias = vias_create(heap)};
+    host->lookups = lookups_create(heap, host->vias);
     listings_prepare(heap);
     // This function's destructor ties the host to the connection. It also runs if the call fails.
     int status = sqlite3_create_function_v2(database, TABLES_MARK, 0, SQLITE_UTF8, host, give_version, NULL,

@@ -1,5 +1,4 @@
 // The tables whose rows are made from the index's columns as they are read.
-#include "analyzer/heap/links.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/sql/cursor.h"
 #include "base/bits.h"
@@ -12,7 +11,11 @@ static void give_object(Cursor *cursor, FieldId field, sqlite3_context *result) 
     Heap *heap = cursor->heap;
     ObjectIndex object = (ObjectIndex)cursor->row;
     switch (field) {
-    case FIELD_CLASS: sqlite3_result_text(result, heap_class(heap, object)->name, -1, SQLITE_STATIC); break;
+    case FIELD_CLASS: {
+        ClassIndex klass = cursor->keyed_by == FIELD_CLASS ? cursor->key : heap_class_index(heap, object);
+        sqlite3_result_text(result, heap->classes.items[klass].name, -1, SQLITE_STATIC);
+        break;
+    }
     case FIELD_SHALLOW: sqlite3_result_int64(result, (int64_t)heap_get(heap, COLUMN_SHALLOW, object)); break;
     case FIELD_RETAINED:
         sqlite3_result_int64(result, (int64_t)heap_get(heap, COLUMN_RETAINED, object));
@@ -40,33 +43,26 @@ static ObjectIndex source_of_row(Cursor *cursor) {
     return cursor->source = heap_edge_source(cursor->heap, cursor->row);
 }
 
-static void give_via(Host *host, sqlite3_context *result, ObjectIndex source, Slot slot, ObjectIndex target) {
-    Heap *heap = host->heap;
-    if (slot >= SLOT_FIRST && heap_class(heap, source)->element_type) {
-        char text[16], *first = text + sizeof text;
-        *--first = ']';
-        for (Slot index = slot - SLOT_FIRST; index > 0 || *first == ']'; index /= 10)
-            *--first = (char)('0' + index % 10);
-        *--first = '[';
-        sqlite3_result_text(result, first, (int)(text + sizeof text - first), SQLITE_TRANSIENT);
-    } else if (slot >= SLOT_FIRST || slot_is_referent(slot)) {
-        const Field *field = heap_slot_field(heap, source, slot).field;
-        if (field) sqlite3_result_text(result, field->name, -1, SQLITE_STATIC);
-    } else {
-        Arena *arena = host_scratch(host);
-        Link link = link_of_edge(heap, source, slot, target, ROLE_PLAIN, source, arena);
-        sqlite3_result_text(result, link_text(link, arena), -1, SQLITE_TRANSIENT);
-    }
+static void give_via(Host *host, sqlite3_context *result, uint32_t key) {
+    ShortText room;
+    const char *text = vias_text(host->vias, key, &room);
+    sqlite3_result_text(result, text, -1, text && text[0] == '[' ? SQLITE_TRANSIENT : SQLITE_STATIC);
 }
 
+// Rows that come by a key are scattered, so their key is used rather than read again.
 static void give_ref(Cursor *cursor, FieldId field, sqlite3_context *result) {
     Heap *heap = cursor->heap;
+    bool is_key = field == cursor->keyed_by;
     if (field == FIELD_VIA)
-        give_via(cursor->host, result, source_of_row(cursor), heap_slot(heap, cursor->row),
-                 heap_target(heap, cursor->row));
+        give_via(cursor->host, result,
+                 is_key ? cursor->key
+                        : vias_key(cursor->host->vias, source_of_row(cursor), heap_slot(heap, cursor->row),
+                                   heap_target(heap, cursor->row)));
     else
         host_give_address(cursor->host, result,
-                          field == FIELD_SOURCE ? source_of_row(cursor) : heap_target(heap, cursor->row));
+                          is_key                  ? cursor->key
+                          : field == FIELD_SOURCE ? source_of_row(cursor)
+                                                  : heap_target(heap, cursor->row));
 }
 
 // ---- instances
@@ -176,7 +172,8 @@ static void give_step(Cursor *cursor, FieldId field, sqlite3_context *result) {
         sqlite3_result_text(result, heap_root_kind(cursor->heap, object), -1, SQLITE_STATIC);
     } else {
         ObjectIndex source = heap_above(cursor->heap, COLUMN_NEAREST, object);
-        give_via(cursor->host, result, source, slot_between(cursor, source, object), object);
+        give_via(cursor->host, result,
+                 vias_key(cursor->host->vias, source, slot_between(cursor, source, object), object));
     }
 }
 

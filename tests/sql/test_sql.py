@@ -210,13 +210,16 @@ class Plans(unittest.TestCase):
 
     def test_orders(self):
         columns = [("objects", name) for name in "address class shallow retained dominator reachability".split()]
-        self.compare([query for table, name in columns + [("refs", "source"), ("refs", "target")] for query in (
+        self.compare([query for table, name in columns + [("refs", "source"), ("refs", "target"), ("refs", "via")]
+                      for query in (
             f"SELECT {name} FROM {table} ORDER BY {name} DESC LIMIT 900",
             f"SELECT {name} FROM {table} WHERE {name} > 20000 ORDER BY {name} LIMIT 900",
             f"SELECT (SELECT min({name}) FROM {table}), (SELECT max({name}) FROM {table})",
             f"SELECT {name}, count(*) FROM {table} GROUP BY 1 ORDER BY 1 LIMIT 900")] + [
             f"SELECT class, {name}, count(*) FROM objects GROUP BY 1, 2 ORDER BY 1, 2 LIMIT 900"
             for _, name in columns] + [
+            "SELECT via, count(*), sum(source), sum(target) FROM refs GROUP BY via",
+            "SELECT via, target FROM refs ORDER BY 1, 2 LIMIT 900",
             "SELECT reachability, class FROM objects ORDER BY 1 DESC, 2 DESC LIMIT 900",
             "SELECT class, shallow FROM objects ORDER BY 1, 2 DESC LIMIT 900",
             "SELECT class, count(*) FROM objects WHERE shallow > 100 GROUP BY class ORDER BY class DESC",
