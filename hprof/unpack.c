@@ -12,6 +12,7 @@
 
 enum {
     BATCH_BYTES = 8 << 20, // packed
+    STEP_BYTES = 256 * 1024,
     MOST_THREADS = STRIPE_FILES,
     PIECE_STRIPES = LONGEST_STRETCH / STRIPE_BYTES,
 };
@@ -31,6 +32,8 @@ struct UnpackPass {
     uint64_t end; // of what is written
     bool is_done, is_batch_next;
     Piece reading, writing;
+    // Unpacking straight into a piece would wait, line by line, for the core that last read it.
+    uint8_t *step;
     Error read_failure, write_failures[PIECE_STRIPES];
     uint64_t next_batch; // where in the packed file it is worth looking for members again
     uint8_t *buffers[MOST_THREADS];
@@ -47,6 +50,7 @@ UnpackPass *unpack_pass_create(const HprofFile *file, Stream *stream, unsigned t
                          .threads = MIN(threads, MOST_THREADS),
                          .hasher = XXH3_createState()};
     if (!pass->hasher) memory_exhausted(BUFSIZ);
+    pass->step = memory_resize(NULL, STEP_BYTES, 1);
     pass->reading.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
     pass->writing.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
     return pass;
@@ -55,6 +59,7 @@ UnpackPass *unpack_pass_create(const HprofFile *file, Stream *stream, unsigned t
 void unpack_pass_destroy(UnpackPass *pass) {
     if (!pass) return;
     for (size_t i = 0; i < MOST_THREADS; i++) free(pass->buffers[i]);
+    free(pass->step);
     free(pass->reading.bytes);
     free(pass->writing.bytes);
     free(pass->reading.place.state);
@@ -69,9 +74,11 @@ void unpack_pass_destroy(UnpackPass *pass) {
 static void read_piece(UnpackPass *pass) {
     Piece *piece = &pass->reading;
     for (size_t count; !pass->is_done && piece->count < LONGEST_STRETCH;) {
-        pass->is_done = !stream_read_member(pass->stream, piece->bytes + piece->count,
-                                            LONGEST_STRETCH - piece->count, &count, &pass->read_failure) ||
-                        count == 0;
+        pass->is_done =
+            !stream_read_member(pass->stream, pass->step, MIN(STEP_BYTES, LONGEST_STRETCH - piece->count),
+                                &count, &pass->read_failure) ||
+            count == 0;
+        memcpy(piece->bytes + piece->count, pass->step, count);
         piece->count += count;
         if (piece->count >= SHORTEST_STRETCH && stream_is_between_members(pass->stream)) break;
     }
