@@ -86,6 +86,13 @@ static bool read_plain(Stream *stream, Buffer *output, Error *error) {
     return read_file(stream, output, error);
 }
 
+// ISA-L leaves the wide registers in use, which makes SSE code after it, such as xxHash, five times slower.
+static void release_wide_registers(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) __asm__ volatile("vzeroupper");
+#endif
+}
+
 static bool step_gzip(Stream *stream, Buffer *output, Error *error) {
     struct inflate_state *state = stream->gzip;
     if (stream->gzip_place == GZIP_BETWEEN_MEMBERS) {
@@ -106,6 +113,7 @@ static bool step_gzip(Stream *stream, Buffer *output, Error *error) {
     // The header is read apart because isal_inflate forgets its flags when it spans two inputs.
     bool in_header = stream->gzip_place == GZIP_IN_HEADER;
     int status = in_header ? isal_read_gzip_header(state, &stream->gzip_header) : isal_inflate(state);
+    release_wide_registers();
     stream_skip(stream, stream->available - state->avail_in);
     output->filled += room - state->avail_out;
     if (status == ISAL_INCORRECT_CHECKSUM) return damaged(stream, "the checksum does not match", error);
