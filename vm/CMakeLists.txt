@@ -2,20 +2,22 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 add_library(vm STATIC
-  classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c classfile/opcodes.c
-  classfile/parser.c classfile/pool.c classfile/symbol.c
+  classfile/attributes.c classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c
+  classfile/opcodes.c classfile/parser.c classfile/pool.c classfile/symbol.c
   verify/instructions.c verify/locals.c verify/stack_map.c verify/types.c verify/verify.c
   runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
-  runtime/handles.c runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/monitor.c
-  runtime/object.c runtime/resolve.c runtime/scheduler.c runtime/strings.c runtime/thread.c
+  runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/method_handles.c
+  runtime/monitor.c runtime/object.c runtime/options.c runtime/resolve.c runtime/scheduler.c runtime/strings.c
+  runtime/thread.c
   interp/calls.c interp/frames.c interp/interpreter.c interp/intrinsics.c interp/link.c interp/null_message.c
   interp/translate.c
   gc/basic.c gc/cards.c gc/cms.c gc/compact.c gc/evacuate.c gc/free_list.c gc/g1.c gc/generations.c gc/heap.c
   gc/history.c gc/mark.c gc/parallel.c gc/references.c gc/regions.c gc/serial.c gc/space.c gc/trace.c
   gc/verify.c gc/work.c
-  natives/channels.c natives/class.c natives/file_system.c natives/files.c natives/invoke.c natives/loader.c
-  natives/management.c natives/math.c natives/memory.c natives/natives.c natives/network.c natives/nio.c natives/object.c
-  natives/properties.c natives/reflect.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
+  natives/array.c natives/assertions.c natives/callers.c natives/channels.c natives/class.c
+  natives/file_system.c natives/files.c natives/invoke.c natives/loader.c natives/management.c natives/math.c
+  natives/memory.c natives/natives.c natives/network.c natives/nio.c natives/object.c natives/properties.c
+  natives/reflect.c natives/signals.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
   natives/zip.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
   launcher/arguments.c launcher/boot.c launcher/jdk.c

@@ -17,14 +17,10 @@ enum {
     ACC_SUPER = 0x20,
     ACC_SYNCHRONIZED = 0x20,
     ACC_VOLATILE = 0x40,
-    ACC_BRIDGE = 0x40,
-    ACC_TRANSIENT = 0x80,
     ACC_VARARGS = 0x80,
     ACC_NATIVE = 0x100,
     ACC_INTERFACE = 0x200,
     ACC_ABSTRACT = 0x400,
-    ACC_STRICT = 0x800,
-    ACC_SYNTHETIC = 0x1000,
     ACC_ANNOTATION = 0x2000,
     ACC_ENUM = 0x4000,
     ACC_MODULE = 0x8000,
@@ -127,6 +123,13 @@ static inline ConstantTag classfile_tag(const ClassFile *file, unsigned index) {
     return index < file->constant_count ? file->constants[index].tag : 0;
 }
 
+// The letter of a number's type, or 0 for another kind of constant.
+static inline char constant_number_type(const Constant *constant) {
+    return constant->tag >= CONSTANT_INTEGER && constant->tag <= CONSTANT_DOUBLE
+               ? "IFJD"[constant->tag - CONSTANT_INTEGER]
+               : '\0';
+}
+
 Symbol classfile_utf8(const ClassFile *file, unsigned index);
 Symbol classfile_class_name(const ClassFile *file, unsigned index);
 // The name and descriptor of a field, method or dynamic constant.
@@ -157,7 +160,6 @@ int bytecode_line(const ClassFile *file, const Bytecode *code, unsigned bci);
 // The name of a local variable at an instruction, or NULL.
 Symbol bytecode_local_name(const ClassFile *file, const Bytecode *code, unsigned local, unsigned bci);
 
-// Whether text is a legal class name ("java/lang/String", "[I") or descriptor.
+// Whether text is a legal class name ("java/lang/String", "[I") or method descriptor.
 bool classfile_is_class_name(const char *name);
-bool classfile_is_field_descriptor(const char *descriptor);
 bool classfile_is_method_descriptor(const char *descriptor);

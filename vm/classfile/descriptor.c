@@ -76,7 +76,8 @@ Name name_dotted(const char *class_name) {
     return name;
 }
 
-Name name_of_type(const char *descriptor) {
+// "java.lang.String[]" and "int", from a descriptor.
+static Name name_of_type(const char *descriptor) {
     size_t dimensions = strspn(descriptor, "[");
     const char *element = descriptor + dimensions;
     Name name = {""};

@@ -51,8 +51,6 @@ typedef struct {
 
 // "java.lang.String" and "[Ljava.lang.String;", as Class.getName spells them.
 Name name_dotted(const char *class_name);
-// "java.lang.String[]" and "int", from a descriptor.
-Name name_of_type(const char *descriptor);
 // "int, java.lang.String"
 Name name_of_parameters(const char *method_descriptor);
 // "void com.acme.Shop.sell(int, java.lang.String)"; a NULL class is left out.

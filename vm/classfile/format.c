@@ -53,7 +53,7 @@ static const char *skip_field_descriptor(const char *at) {
     return at && *at == ';' ? at + 1 : NULL;
 }
 
-bool classfile_is_field_descriptor(const char *descriptor) {
+static bool is_field_descriptor(const char *descriptor) {
     const char *end = skip_field_descriptor(descriptor);
     return end && !*end;
 }
@@ -66,7 +66,7 @@ bool classfile_is_class_name(const char *name) {
 bool classfile_is_method_descriptor(const char *descriptor) {
     const char *at = *descriptor == '(' ? descriptor + 1 : NULL;
     while (at && *at != ')') at = skip_field_descriptor(at);
-    return at && (strcmp(at, ")V") == 0 || classfile_is_field_descriptor(at + 1)) &&
+    return at && (strcmp(at, ")V") == 0 || is_field_descriptor(at + 1)) &&
            descriptor_parameter_slots(descriptor) <= MAX_ARGUMENT_SLOTS;
 }
 
@@ -84,7 +84,7 @@ static bool is_modified_utf8(const Constant *constant) {
 static bool check_field_signature(Checker *checker, Symbol name, Symbol descriptor) {
     if (!may_read(checker, name) || !may_read(checker, descriptor)) return false;
     if (!*name || strpbrk(name, ".;[/")) return illegal(checker, "Illegal field name \"%s\"", name);
-    return classfile_is_field_descriptor(descriptor) ||
+    return is_field_descriptor(descriptor) ||
            illegal(checker, "Field \"%s\" has illegal signature \"%s\"", name, descriptor);
 }
 
@@ -215,7 +215,7 @@ static bool is_item(Checker *checker, char letter, unsigned index) {
     case 'u': return tag == CONSTANT_UTF8;
     case 'd':
         return tag == CONSTANT_UTF8 && may_read(checker, classfile_utf8(file, index)) &&
-               classfile_is_field_descriptor(classfile_utf8(file, index));
+               is_field_descriptor(classfile_utf8(file, index));
     case 'c': return tag == CONSTANT_CLASS;
     case 't': return tag == CONSTANT_NAME_AND_TYPE;
     case 'h': return tag == CONSTANT_METHOD_HANDLE;

@@ -6,6 +6,7 @@
 #include "vm/gc/history.h"
 #include "vm/gc/trace.h"
 #include "vm/interp/interp.h"
+#include "vm/runtime/backtrace.h"
 #include "vm/runtime/scheduler.h"
 
 #include <errno.h>

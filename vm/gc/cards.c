@@ -21,7 +21,7 @@ void cards_visit_range(const char *floor, char *start, char *end, SlotVisitor *v
 }
 
 static size_t card_count(const char *start, const char *end) {
-    return align_up((size_t)(end - start), CARD_SIZE) / CARD_SIZE;
+    return round_up((size_t)(end - start), CARD_SIZE) / CARD_SIZE;
 }
 
 void cards_visit_dirty(const char *floor, char *start, char *end, SlotVisitor *visit, void *context) {

@@ -69,7 +69,7 @@ static Usage old_usage(void) {
 }
 
 static size_t cards_in_use(void) {
-    return align_up(space_usage(old).used, CARD_SIZE) / CARD_SIZE;
+    return round_up(space_usage(old).used, CARD_SIZE) / CARD_SIZE;
 }
 
 static void save_cards(void) {

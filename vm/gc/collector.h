@@ -1,9 +1,8 @@
 // The method table that every collector fills in. Collectors are made of shared parts:
 //
-//     space.h, free_list.h    where objects go          cards.h       old-to-young references
-//     mark.h                  marking                   evacuate.h    copying
-//     compact.h               sliding                   references.h  soft, weak, final and phantom
-//     references
+//     space.h, free_list.h  where objects go     cards.h       old-to-young references
+//     mark.h                marking              evacuate.h    copying
+//     compact.h             sliding              references.h  soft, weak, final and phantom references
 #pragma once
 
 #include "vm/gc/heap.h"

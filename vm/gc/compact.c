@@ -147,7 +147,7 @@ void compact_heap(CompactedSpace *spaces, size_t count, Collection *collection, 
         if (vm_options.verify_heap && new_tops[i] < space->top)
             memset(new_tops[i], 0xdd, (size_t)(space->top - new_tops[i]));
         space->top = new_tops[i];
-        space->end = MAX(space->end, space->start + align_up(space_usage(space).used, CHUNK_SIZE));
+        space->end = MAX(space->end, space->start + round_up(space_usage(space).used, CHUNK_SIZE));
     }
     free(new_tops);
     collection_end_phase(collection, "Phase 4: Move objects");

@@ -217,8 +217,7 @@ void evacuate(Evacuation *evacuation) {
 
     copying.discovering = false;
     for (Copier *copier = first + 1; copier < first + evacuation->workers; copier++)
-        while (copier->discovered.count)
-            ARRAY_PUSH(&first->discovered, copier->discovered.items[--copier->discovered.count]);
+        object_list_drain(&copier->discovered, &first->discovered);
     references_process(&first->discovered, &(Liveness){survivor, keep, drain});
     if (evacuation->whole_heap && loader_unload_unmarked()) history_forget_code();
 

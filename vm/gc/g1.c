@@ -30,8 +30,8 @@ static struct {
     size_t capacity, eden_target, survivor_limit; // In regions.
     ARRAY(Region *) candidates;                   // For mixed pauses, the best last.
     size_t least_candidates;
-    double nanos_per_byte,
-        survival; // Recent averages: the cost of copying, and the share of eden that lives.
+    // Recent averages: the cost of copying, and the share of eden that lives.
+    double nanos_per_byte, survival;
 } g1 = {.nanos_per_byte = 2, .survival = 0.25};
 
 static size_t percent_of(size_t whole, size_t percent) {

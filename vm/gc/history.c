@@ -1,7 +1,7 @@
 #include "vm/gc/history.h"
 
 #include "vm/gc/collector.h"
-#include "vm/runtime/exceptions.h"
+#include "vm/runtime/backtrace.h"
 #include "vm/runtime/options.h"
 
 #include <string.h>

@@ -75,8 +75,7 @@ static void drain(void) {
     marking.shared = marking.workers > 1;
     workers_run(marking.workers, marking.workers, run_marker, NULL);
     for (Marker *marker = first; marker < first + marking.workers; marker++) {
-        while (marker != first && marker->discovered.count)
-            ARRAY_PUSH(&first->discovered, marker->discovered.items[--marker->discovered.count]);
+        if (marker != first) object_list_drain(&marker->discovered, &first->discovered);
         clock_spend((int64_t)marker->traced * NANOS_PER_OBJECT);
         marker->traced = 0;
     }
@@ -131,8 +130,7 @@ void mark_from(Object *object, void *context) {
 
 bool mark_slice(void) {
     pthread_mutex_lock(&marking.pool.lock);
-    for (ObjectList *reports = &marking.pool.spare; reports->count;)
-        ARRAY_PUSH(&first->grey, reports->items[--reports->count]);
+    object_list_drain(&marking.pool.spare, &first->grey);
     pthread_mutex_unlock(&marking.pool.lock);
     marking.beside_program = true;
     while (first->traced < SLICE_OBJECTS && first->grey.count)

@@ -8,7 +8,7 @@
 void mark_heap(unsigned workers, bool clear_soft);
 
 // A concurrent marking covers only old objects, which do not move while it lasts. Young ones count as roots,
-// and an object that becomes old meanwhile is born marked. These four are called with the world stopped.
+// and an object that becomes old meanwhile is born marked. The next four are called with the world stopped.
 void mark_begin_concurrent(void);
 void mark_roots(void);
 // Greys all that an object refers to, a referent too. The context is unused.

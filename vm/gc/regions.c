@@ -29,7 +29,7 @@ static unsigned flags_of(RegionKind kind) {
     return kind == REGION_FREE ? 0 : kind <= REGION_SURVIVOR ? CHUNK_YOUNG : CHUNK_OLD;
 }
 
-void region_set_kind(Region *region, RegionKind kind) {
+static void region_set_kind(Region *region, RegionKind kind) {
     if (regions.filling[region->kind] == region) regions.filling[region->kind] = NULL;
     regions.of_kind[region->kind]--;
     regions.of_kind[region->kind = kind]++;
@@ -82,7 +82,7 @@ char *regions_allocate(RegionKind kind, size_t most, size_t size, size_t *buffer
 }
 
 char *regions_allocate_humongous(size_t size) {
-    size_t count = align_up(size, regions.size) / regions.size;
+    size_t count = round_up(size, regions.size) / regions.size;
     pthread_mutex_lock(&regions.lock);
     Region *head = find_free(count);
     for (size_t i = 0; head && i < count; i++) {

@@ -51,7 +51,6 @@ char *regions_allocate_humongous(size_t size);
 void regions_give_back(char *start, char *end);
 
 // The rest are called with the world stopped.
-void region_set_kind(Region *region, RegionKind kind);
 void region_condemn(Region *region);
 void region_free(Region *region);
 // Empties the card table into the remembered sets, and lists the slots that point into condemned regions.

@@ -7,7 +7,7 @@ Bitmap object_marks, object_starts;
 
 void chunks_set(const char *start, const char *end, unsigned flags) {
     memset(&chunk_table[(uintptr_t)start >> CHUNK_SHIFT], (int)flags,
-           align_up((size_t)(end - start), CHUNK_SIZE) >> CHUNK_SHIFT);
+           round_up((size_t)(end - start), CHUNK_SIZE) >> CHUNK_SHIFT);
 }
 
 char *bitmap_previous(Bitmap bitmap, const char *floor, char *address) {
@@ -21,7 +21,7 @@ char *bitmap_previous(Bitmap bitmap, const char *floor, char *address) {
 
 void bitmap_clear(Bitmap bitmap, const char *start, const char *end) {
     memset(bitmap_word(bitmap, start), 0,
-           align_up((size_t)(end - start), BITMAP_SPAN) / BITMAP_SPAN * sizeof(uint64_t));
+           round_up((size_t)(end - start), BITMAP_SPAN) / BITMAP_SPAN * sizeof(uint64_t));
 }
 
 Space space_new(char *start, size_t size, size_t max_size) {
@@ -50,7 +50,7 @@ void space_give_back(Space *space, char *start, char *end) {
 }
 
 void space_resize(Space *space, size_t size) {
-    size = align_up(MAX(size, MAX(space_usage(space).used, 1)), CHUNK_SIZE);
+    size = round_up(MAX(size, MAX(space_usage(space).used, 1)), CHUNK_SIZE);
     space->end = space->start + MIN(size, (size_t)(space->limit - space->start));
 }
 

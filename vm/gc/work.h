@@ -8,6 +8,10 @@
 
 typedef ARRAY(Object *) ObjectList;
 
+static inline void object_list_drain(ObjectList *from, ObjectList *to) {
+    while (from->count) ARRAY_PUSH(to, from->items[--from->count]);
+}
+
 enum { MAX_GC_THREADS = 64 };
 
 typedef struct {

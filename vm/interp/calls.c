@@ -3,11 +3,9 @@
 #include "vm/interp/steps.h"
 
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/handles.h"
-#include "vm/runtime/loader.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/resolve.h"
-#include "vm/runtime/strings.h"
 
 #include <string.h>
 
@@ -17,7 +15,10 @@ const void *const *step_handlers;
 // needs.
 static Step stubs[STEP_KIND_COUNT];
 
-void interp_start(void) {
+static NativeFinder *native_finder;
+
+void interp_start(NativeFinder *find_native) {
+    native_finder = find_native;
     interpret(NULL);
     for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++) stubs[kind].handler = step_handlers[kind];
 }
@@ -62,6 +63,16 @@ Value interp_call_named(Thread *thread, const Class *class, const char *name, co
     Method *method = class_find_method(class, symbol(name), descriptor ? symbol(descriptor) : NULL);
     if (!method) vm_fatal("this JDK is not supported: %s has no method %s", class_name(class).text, name);
     return interp_call(thread, method, arguments);
+}
+
+NativeFunction *link_native(Thread *thread, Method *method) {
+    NativeFunction *native = native_finder(method);
+    if (!native)
+        return THROW_NULL(thread, "UnsatisfiedLinkError",
+                          method->owner->trusted ? "'%s' is a native method that heapsift-vm lacks" : "'%s'",
+                          method_name(method).text);
+    __atomic_store_n(&method->native, native, __ATOMIC_RELAXED);
+    return native;
 }
 
 Method *link_to_target(Thread *thread, const Frame *frame) {
@@ -113,24 +124,4 @@ const Step *unwind(Thread *thread) {
             monitor_exit(thread, frame->slots[frame->method->code->stack_base - 1].ref);
     }
     return NULL;
-}
-
-static Name describe_place(const Class *class) {
-    const Object *module = ref_load(class->mirror, offsets.Class_module);
-    const Object *name = module ? ref_load(module, offsets.Module_name) : NULL;
-    Name place = {""};
-    name_append(&place, name ? "module %s" : "unnamed module", string_to_name(name).text);
-    name_append(&place, " of loader %s", loader_name(class->loader).text);
-    return place;
-}
-
-bool throw_class_cast(Thread *thread, const Class *actual, const Class *wanted) {
-    Name from = class_name(actual), to = class_name(wanted);
-    if (ref_load(actual->mirror, offsets.Class_module) == ref_load(wanted->mirror, offsets.Class_module))
-        return throw_new(thread, "ClassCastException",
-                         "class %s cannot be cast to class %s (%s and %s are in %s)", from.text, to.text,
-                         from.text, to.text, describe_place(actual).text);
-    return throw_new(thread, "ClassCastException",
-                     "class %s cannot be cast to class %s (%s is in %s; %s is in %s)", from.text, to.text,
-                     from.text, describe_place(actual).text, to.text, describe_place(wanted).text);
 }

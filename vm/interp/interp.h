@@ -14,7 +14,9 @@ Value interp_call_named(Thread *thread, const Class *class, const char *name, co
 #define CALL(thread, class, name, descriptor, ...)                                                           \
     interp_call_named(thread, class, name, descriptor, (const Value[]){__VA_ARGS__})
 
-void interp_start(void);
+// Returns NULL for a native method that the VM lacks.
+typedef NativeFunction *NativeFinder(const Method *method);
+void interp_start(NativeFinder *find_native);
 // Gives a new method its first entry point and frame size.
 void interp_prepare(Method *method);
 // The same for invokeBasic or a linkTo method.

@@ -5,8 +5,8 @@
 
 #include "vm/gc/heap.h"
 #include "vm/gc/history.h"
-#include "vm/natives/natives.h"
-#include "vm/runtime/handles.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/scheduler.h"
 
@@ -38,13 +38,7 @@ static inline int32_t lookup_jump(const SwitchTable *table, int32_t key) {
 
 static Value call_native(Thread *thread, Method *method, Value *args) {
     NativeFunction *native = __atomic_load_n(&method->native, __ATOMIC_RELAXED);
-    if (!native) {
-        if (!(native = natives_find(method)))
-            return THROW("UnsatisfiedLinkError",
-                         method->owner->trusted ? "'%s' is a native method that heapsift-vm lacks" : "'%s'",
-                         method_name(method).text);
-        __atomic_store_n(&method->native, native, __ATOMIC_RELAXED);
-    }
+    if (!native && !(native = link_native(thread, method))) return NOTHING;
     Handle scope = thread->handles_top;
     Value result = native(thread, args);
     thread->handles_top = scope;
@@ -175,7 +169,7 @@ Value interpret(Thread *thread) {
     // Moves and constants.
     UNARY(MOVE, B)
     UNARY(CONSTANT, pc->constant)
-    UNARY(MIRROR, of_class(pc->pointer))
+    UNARY(MIRROR, of_ref(((Class *)pc->pointer)->mirror))
     UNARY(KEPT, of_ref(class_kept(pc->pointer, pc->wide)))
 MOVE2:
     A = B;

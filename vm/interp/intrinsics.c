@@ -28,8 +28,8 @@ PURE(sine, of_double(sin(args[0].d)))
 PURE(cosine, of_double(cos(args[0].d)))
 PURE(logarithm, of_double(log(args[0].d)))
 PURE(exponential, of_double(exp(args[0].d)))
-PURE(round_down, of_double(floor(args[0].d)))
-PURE(round_up, of_double(ceil(args[0].d)))
+PURE(floor_of, of_double(floor(args[0].d)))
+PURE(ceiling_of, of_double(ceil(args[0].d)))
 PURE(int_bit_count, of_int(__builtin_popcount((uint32_t)args[0].i)))
 PURE(long_bit_count, of_int(__builtin_popcountll((uint64_t)args[0].j)))
 PURE(int_leading_zeros, of_int(args[0].i ? __builtin_clz((uint32_t)args[0].i) : 32))
@@ -170,8 +170,8 @@ static const struct {
     {"java/lang/Math.log(D)D", logarithm},
     {"java/lang/Math.exp(D)D", exponential},
     {"java/lang/Math.pow(DD)D", power},
-    {"java/lang/Math.floor(D)D", round_down},
-    {"java/lang/Math.ceil(D)D", round_up},
+    {"java/lang/Math.floor(D)D", floor_of},
+    {"java/lang/Math.ceil(D)D", ceiling_of},
     {"java/lang/Integer.bitCount(I)I", int_bit_count},
     {"java/lang/Integer.numberOfLeadingZeros(I)I", int_leading_zeros},
     {"java/lang/Integer.numberOfTrailingZeros(I)I", int_trailing_zeros},

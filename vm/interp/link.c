@@ -2,8 +2,8 @@
 #include "vm/interp/steps.h"
 
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/handles.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/resolve.h"
 #include "vm/runtime/scheduler.h"
 
@@ -127,8 +127,8 @@ static StepKind call_with_dispatch(Site *site, Method *method) {
 
 static StepKind call_linked(Site *site, const Method *declared) {
     CallLink link;
-    if (declared ? handles_link_invoker(site->thread, site->from, site->at.index, declared, &link)
-                 : handles_link_call_site(site->thread, site->from, site->at.index, &link))
+    if (declared ? method_handles_link_invoker(site->thread, site->from, site->at.index, declared, &link)
+                 : method_handles_link_call_site(site->thread, site->from, site->at.index, &link))
         site->step.pointer = pool_copy(&site->from->pool, &link, 1, sizeof link);
     return STEP_CALL_LINKED;
 }
@@ -146,10 +146,10 @@ static StepKind link_call(Site *site) {
                   method_name(method).text);
         return FAILED;
     }
-    if (handles_is_polymorphic(method)) {
-        if (!handles_is_primitive(method)) return call_linked(site, method);
+    if (method_handles_is_polymorphic(method)) {
+        if (!method_handles_is_primitive(method)) return call_linked(site, method);
         return call_without_dispatch(
-            site, handles_primitive(method, classfile_member_descriptor(file, site->at.index)));
+            site, method_handles_primitive(method, classfile_member_descriptor(file, site->at.index)));
     }
     if (opcode == OP_INVOKESTATIC)
         return initialize(site, method->owner) ? call_without_dispatch(site, method) : FAILED;

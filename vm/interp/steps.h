@@ -124,10 +124,10 @@ bool translate(Thread *thread, Method *method);
 const void *link_step(Thread *thread);
 // Pops frames down to a handler of the pending exception and returns its step, or NULL at a call from C.
 const Step *unwind(Thread *thread);
+NativeFunction *link_native(Thread *thread, Method *method);
 // The method that a linkTo primitive goes on to.
 Method *link_to_target(Thread *thread, const Frame *frame);
 Intrinsic *intrinsic_find(const Method *method);
-bool throw_class_cast(Thread *thread, const Class *actual, const Class *wanted);
 
 // Lists the argument slots that hold references, in rising order, and returns their number.
 unsigned method_reference_arguments(const Method *method, uint16_t slots[MAX_CALL_SLOTS]);

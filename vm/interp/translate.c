@@ -293,8 +293,8 @@ static void translate_ret(Translator *t) {
 
 static void translate_ldc(Translator *t) {
     const Constant *constant = &t->file->constants[t->at.index];
-    if (constant->tag <= CONSTANT_DOUBLE) {
-        push_constant(t, "IFJD"[constant->tag - CONSTANT_INTEGER], of_int(constant->bits));
+    if (constant_number_type(constant)) {
+        push_constant(t, constant_number_type(constant), of_int(constant->bits));
         return;
     }
     bool dynamic = constant->tag == CONSTANT_DYNAMIC;

@@ -306,8 +306,8 @@ static bool settle_defaults(Error *error) {
     if (o->initial_heap > o->max_heap)
         return error_input(error, "Initial heap size set to a larger value than the maximum heap size");
     if (!o->initial_heap) o->initial_heap = MAX(memory / 64, o->young_size);
-    o->max_heap = align_up(o->max_heap, 2 * MEGA);
-    o->initial_heap = MIN(align_up(o->initial_heap, 2 * MEGA), o->max_heap);
+    o->max_heap = round_up(o->max_heap, 2 * MEGA);
+    o->initial_heap = MIN(round_up(o->initial_heap, 2 * MEGA), o->max_heap);
     if (o->max_direct_memory)
         set_property("sun.nio.MaxDirectMemorySize", symbol_format("%" PRIu64, o->max_direct_memory));
     return choose_collector(error);

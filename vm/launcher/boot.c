@@ -3,6 +3,7 @@
 
 #include "vm/diag/diag.h"
 #include "vm/natives/natives.h"
+#include "vm/runtime/backtrace.h"
 
 #include <stdio.h>
 

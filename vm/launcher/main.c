@@ -1,7 +1,7 @@
 #include "vm/launcher/launcher.h"
 
 #include "vm/diag/diag.h"
-#include "vm/interp/interp.h"
+#include "vm/natives/natives.h"
 #include "vm/runtime/scheduler.h"
 
 #include <signal.h>
@@ -38,7 +38,7 @@ int main(int count, char **words) {
     }
     if (!heap_create(&error) || !diag_start(java_version, &error)) return fail(&error);
     signal(SIGPIPE, SIG_IGN);
-    interp_start();
+    interp_start(natives_find);
     launch_program(&launch);
     error_environment(&error, "Could not start the main thread");
     return fail(&error);

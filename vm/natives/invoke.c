@@ -1,7 +1,7 @@
 // MethodHandleNatives. A resolved MemberName holds its Method or Field in the added field vmTarget.
 #include "vm/natives/natives.h"
 
-#include "vm/runtime/handles.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/resolve.h"
 
 #include <stdio.h>
@@ -12,14 +12,13 @@ enum {
     IS_FIELD = 1 << 18,
     CALLER_SENSITIVE = 1 << 20,
     TRUSTED_FINAL = 1 << 21,
-    KIND_SHIFT = 24
 };
 
 static void set_member(Object *member, const Class *owner, const void *target, unsigned flags,
                        ReferenceKind kind) {
     ref_store(member, offsets.MemberName_clazz, owner->mirror);
     FIELD(const void *, member, offsets.MemberName_vmTarget) = target;
-    FIELD(uint32_t, member, offsets.MemberName_flags) = flags | kind << KIND_SHIFT;
+    FIELD(uint32_t, member, offsets.MemberName_flags) = flags | kind << MEMBER_KIND_SHIFT;
 }
 
 // `named` is the class through which the method was found. `exact` means that a call is not dispatched.
@@ -55,7 +54,7 @@ static void set_field(Object *member, const Field *field, bool setter) {
 NATIVE(init_member) {
     if (object_class(args[1].ref) == known.Field)
         set_field(args[0].ref, reflected_field(args[1].ref), false);
-    else if (!handles_is_polymorphic(reflected_method(args[1].ref)))
+    else if (!method_handles_is_polymorphic(reflected_method(args[1].ref)))
         member_name_set_method(args[0].ref, reflected_method(args[1].ref));
     return NOTHING;
 }
@@ -95,14 +94,15 @@ static bool resolve_invocable(Thread *thread, Handle member, Class *caller, Clas
     ReferenceKind kind = member_name_kind(*member);
     Method *method = resolve_method_in(thread, NULL, class, name, descriptor);
     if (!method) return false;
-    if (name == known.clinit || (handles_is_polymorphic(method) && !handles_is_primitive(method)))
+    if (name == known.clinit ||
+        (method_handles_is_polymorphic(method) && !method_handles_is_primitive(method)))
         return throw_new(thread, "NoSuchMethodError", "method resolution failed");
     if ((kind == REF_INVOKE_STATIC) != !!(method->flags & ACC_STATIC) ||
         (kind == REF_INVOKE_INTERFACE && !class_is_interface(class)))
         return throw_new(thread, "IncompatibleClassChangeError", "Wrong kind of call for method '%s'",
                          method_name(method).text);
-    if (handles_is_polymorphic(method))
-        method = handles_primitive(method, descriptor);
+    if (method_handles_is_polymorphic(method))
+        method = method_handles_primitive(method, descriptor);
     else if (kind == REF_INVOKE_SPECIAL && !(method = resolve_special(thread, caller, class, method)))
         return false;
     set_method(*member, class, method, kind == REF_INVOKE_SPECIAL);

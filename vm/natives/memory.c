@@ -20,7 +20,7 @@ void *native_memory_hint(size_t size) {
     static uintptr_t next = (uintptr_t)0x2000 << 32;
     if (!vm_options.deterministic) return NULL;
     uintptr_t start = next;
-    next += align_up(size, 2 << 20);
+    next += round_up(size, 2 << 20);
     return (void *)start;
 }
 

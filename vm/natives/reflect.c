@@ -2,7 +2,7 @@
 // index.
 #include "vm/natives/natives.h"
 
-#include "vm/runtime/handles.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/resolve.h"
 
 Field *reflected_field(const Object *field) {
@@ -77,7 +77,7 @@ static Object *reflect_method(Thread *thread, const Method *method) {
     native_set(*object, "slot", of_int(method->index));
     native_set(*object, "modifiers", of_int(method->flags & METHOD_MODIFIERS));
     if (native_set_new(thread, object, "parameterTypes",
-                       handles_parameter_types(thread, owner, method->descriptor)) &&
+                       method_handles_parameter_types(thread, owner, method->descriptor)) &&
         native_set_new(thread, object, "exceptionTypes", exception_types(thread, method)) &&
         native_set_new(thread, object, "parameterAnnotations",
                        attribute_bytes(thread, owner, attributes, "RuntimeVisibleParameterAnnotations")) &&
@@ -228,7 +228,7 @@ NATIVE(invoke) {
     if (!is_static && !args[1].ref) return THROW_NULL_POINTER();
     if (!is_static && !object_is(args[1].ref, method->owner))
         return THROW("IllegalArgumentException", "object is not an instance of declaring class");
-    if (handles_is_polymorphic(method)) {
+    if (method_handles_is_polymorphic(method)) {
         throw_new(thread, "UnsupportedOperationException", "cannot reflectively invoke %s",
                   strrchr(method->owner->name, '/') + 1);
         return wrap_thrown(thread);

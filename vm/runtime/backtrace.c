@@ -1,8 +1,9 @@
 // A backtrace is an Object[]: a long[] of code points, then the mirrors of the classes that could be
 // unloaded.
-#include "vm/runtime/exceptions.h"
+#include "vm/runtime/backtrace.h"
 
 #include "vm/interp/interp.h"
+#include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/strings.h"
 

@@ -127,6 +127,11 @@ Name method_name(const Method *method) {
     return name_of_method(method->owner->name, method->name, method->descriptor);
 }
 
+bool method_is_library(const Method *method, const char *class, const char *name) {
+    return strcmp(method->name, name) == 0 && method->owner->trusted &&
+           strcmp(method->owner->name, class) == 0;
+}
+
 bool method_has_annotation(const Method *method, const char *descriptor) {
     return method->owner->trusted &&
            classfile_annotation(&method->owner->file, method->member->attributes, descriptor).at;

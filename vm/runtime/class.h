@@ -62,7 +62,7 @@ typedef enum {
     SHAPE_REF_ARRAY,
     SHAPE_PRIMITIVE_ARRAY
 } Shape;
-typedef enum { STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, STRENGTH_PHANTOM, STRENGTH_COUNT } Strength;
+typedef enum { STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, STRENGTH_PHANTOM } Strength;
 typedef enum { CLASS_LOADED, CLASS_LINKED, CLASS_INITIALIZING, CLASS_INITIALIZED, CLASS_FAILED } ClassState;
 
 enum { DISPLAY_SIZE = 8, DISPATCH_BUCKETS = 16 };
@@ -153,7 +153,7 @@ static inline Class *mirror_class(const Object *mirror) {
 }
 
 static inline size_t array_size(const Class *class, size_t length) {
-    return align_up(ARRAY_HEADER + (length << class->element_shift), OBJECT_ALIGNMENT);
+    return round_up(ARRAY_HEADER + (length << class->element_shift), OBJECT_ALIGNMENT);
 }
 
 static inline size_t object_size(const Object *object) {
@@ -198,6 +198,9 @@ bool class_same_package(const Class *a, const Class *b);
 char *class_full_name(const Class *class);
 Name class_name(const Class *class);
 Name method_name(const Method *method);
+// Whether it is this method of the class library.
+bool method_is_library(const Method *method, const char *class, const char *name);
+// Only the class library's own annotations count.
 bool method_has_annotation(const Method *method, const char *descriptor);
 
 // Verifies the class and its supertypes.

@@ -1,6 +1,7 @@
 #include "vm/runtime/exceptions.h"
 
 #include "vm/interp/interp.h"
+#include "vm/runtime/backtrace.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/strings.h"
 
@@ -67,6 +68,26 @@ bool throw_new(Thread *thread, const char *name, const char *format, ...) {
 
 bool throw_null_pointer(Thread *thread) {
     return throw_new(thread, "NullPointerException", NULL);
+}
+
+static Name describe_place(const Class *class) {
+    const Object *module = ref_load(class->mirror, offsets.Class_module);
+    const Object *name = module ? ref_load(module, offsets.Module_name) : NULL;
+    Name place = {""};
+    name_append(&place, name ? "module %s" : "unnamed module", string_to_name(name).text);
+    name_append(&place, " of loader %s", loader_name(class->loader).text);
+    return place;
+}
+
+bool throw_class_cast(Thread *thread, const Class *actual, const Class *wanted) {
+    Name from = class_name(actual), to = class_name(wanted);
+    if (ref_load(actual->mirror, offsets.Class_module) == ref_load(wanted->mirror, offsets.Class_module))
+        return throw_new(thread, "ClassCastException",
+                         "class %s cannot be cast to class %s (%s and %s are in %s)", from.text, to.text,
+                         from.text, to.text, describe_place(actual).text);
+    return throw_new(thread, "ClassCastException",
+                     "class %s cannot be cast to class %s (%s is in %s; %s is in %s)", from.text, to.text,
+                     from.text, describe_place(actual).text, to.text, describe_place(wanted).text);
 }
 
 // There is no stack left for a constructor.

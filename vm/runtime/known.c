@@ -2,11 +2,9 @@
 
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
-#include "vm/runtime/options.h"
 
 Known known;
 Offsets offsets;
-VmOptions vm_options;
 
 static Class *load(Thread *thread, const char *name) {
     Class *class = loader_find(thread, &loaders.boot, symbol(name));

@@ -29,10 +29,10 @@
     X(Class, vmSigners) X(Class, name) X(Class, module) X(Class, classLoader) X(Class, componentType) \
     X(Class, classData) X(String, value) X(String, coder) X(String, hash) X(ClassLoader, vmLoader) \
     X(ClassLoader, unnamedModule) X(ClassLoader, parallelLockMap) X(ClassLoader, name) \
-    X(ClassLoader, nameAndId) X(ClassLoader, parent) X(Module, vmModule) X(Module, name) X(Module, loader) \
+    X(ClassLoader, nameAndId) X(Module, vmModule) X(Module, name) X(Module, loader) \
     X(Thread, name) X(Thread, eetop) X(Thread, daemon) X(Thread, interrupted) X(Thread, threadStatus) \
     X(Thread, stackSize) X(Thread, priority) X(Throwable, backtrace) X(Throwable, depth) \
-    X(Throwable, detailMessage) X(Throwable, cause) X(Throwable, stackTrace) X(Reference, referent) \
+    X(Throwable, detailMessage) X(Throwable, cause) X(Reference, referent) \
     X(Reference, discovered) X(Reference, next) X(SoftReference, timestamp) X(SoftReference, clock) \
     X(Field, clazz) X(Field, slot) X(Method, clazz) X(Method, slot) X(Method, parameterTypes) \
     X(Constructor, clazz) X(Constructor, slot) X(Constructor, parameterTypes) X(MethodHandle, form) \

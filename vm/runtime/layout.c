@@ -38,12 +38,12 @@ static uint32_t place(Layout *layout, uint32_t size) {
     Gap *best = NULL;
     for (size_t i = layout->append_only ? 0 : layout->gaps.count; i--;) {
         Gap *gap = &layout->gaps.items[i];
-        if (align_up(gap->start, size) + size <= gap->end &&
+        if (round_up(gap->start, size) + size <= gap->end &&
             (!best || gap->end - gap->start < best->end - best->start))
             best = gap;
     }
     uint32_t *start = best ? &best->start : &layout->end;
-    Gap skipped = {*start, (uint32_t)align_up(*start, size)};
+    Gap skipped = {*start, (uint32_t)round_up(*start, size)};
     *start = skipped.end + size;
     if (skipped.start < skipped.end) ARRAY_PUSH(&layout->gaps, skipped);
     return skipped.end;
@@ -94,7 +94,7 @@ static void place_instance_fields(Class *class) {
     }
     if (padded) pad(&layout);
     class->contended = layout.append_only;
-    class->instance_size = (uint32_t)align_up(layout.end, OBJECT_ALIGNMENT);
+    class->instance_size = (uint32_t)round_up(layout.end, OBJECT_ALIGNMENT);
     class->gap_count = (uint32_t)layout.gaps.count;
     class->gaps = pool_copy(&class->pool, layout.gaps.items, layout.gaps.count, sizeof(Gap));
     free(layout.gaps.items);
@@ -111,7 +111,7 @@ static void place_static_fields(Class *class) {
         class->static_ref_count++;
     }
     place_group(class, &layout, 0, true);
-    class->statics_size = (uint32_t)align_up(layout.end, OBJECT_ALIGNMENT) - start;
+    class->statics_size = (uint32_t)round_up(layout.end, OBJECT_ALIGNMENT) - start;
     free(layout.gaps.items);
 }
 

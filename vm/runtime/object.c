@@ -188,7 +188,7 @@ int32_t object_hash(Thread *thread, Object *object) {
 
 // A box has one instance field, at the first offset that suits its size.
 static size_t box_offset(char type) {
-    return align_up(OBJECT_HEADER, type_size(type));
+    return round_up(OBJECT_HEADER, type_size(type));
 }
 
 Object *box_new(Thread *thread, char type, Value value) {

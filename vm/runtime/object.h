@@ -6,6 +6,8 @@
 // across such a call, hold it in a Handle.
 #pragma once
 
+#include "base/bits.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -68,10 +70,6 @@ static inline Value of_double(double number) {
 
 static inline Value of_ref(Object *object) {
     return (Value){.ref = object};
-}
-
-static inline size_t align_up(size_t size, size_t alignment) {
-    return (size + alignment - 1) & ~(alignment - 1);
 }
 
 static inline Object *ref_decode(Ref ref) {

@@ -2,8 +2,8 @@
 
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/handles.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/method_handles.h"
 #include "vm/runtime/scheduler.h"
 #include "vm/runtime/strings.h"
 
@@ -140,7 +140,8 @@ Method *resolve_method_in(Thread *thread, Class *from, Class *class, Symbol name
     Method *method = class == known.MethodHandle || class == known.VarHandle
                          ? class_declared_method(class, name, NULL)
                          : NULL;
-    if (!method || !handles_is_polymorphic(method)) method = class_find_method(class, name, descriptor);
+    if (!method || !method_handles_is_polymorphic(method))
+        method = class_find_method(class, name, descriptor);
     if (!method || (name == known.init && method->owner != class))
         return THROW_NULL(thread, "NoSuchMethodError", "'%s'",
                           name_of_method(class->name, name, descriptor).text);
@@ -186,10 +187,10 @@ static const void *make_constant(Thread *thread, Class *from, unsigned index) {
         break;
     }
     case CONSTANT_METHOD_TYPE:
-        object = handles_method_type(thread, from, classfile_utf8(&from->file, constant->first));
+        object = method_handles_type(thread, from, classfile_utf8(&from->file, constant->first));
         break;
-    case CONSTANT_METHOD_HANDLE: object = handles_method_handle(thread, from, index); break;
-    default: object = handles_dynamic_constant(thread, from, index);
+    case CONSTANT_METHOD_HANDLE: object = method_handles_constant(thread, from, index); break;
+    default: object = method_handles_dynamic_constant(thread, from, index);
     }
     return thread->exception ? NULL : (const void *)(uintptr_t)class_keep(thread, from, object);
 }
@@ -200,8 +201,8 @@ uint32_t resolve_kept_constant(Thread *thread, Class *from, unsigned index) {
 
 Object *resolve_boxed_constant(Thread *thread, Class *from, unsigned index) {
     const Constant *constant = &from->file.constants[index];
-    if (constant->tag <= CONSTANT_DOUBLE)
-        return box_new(thread, "IFJD"[constant->tag - CONSTANT_INTEGER], of_int(constant->bits));
+    if (constant_number_type(constant))
+        return box_new(thread, constant_number_type(constant), of_int(constant->bits));
     if (constant->tag == CONSTANT_CLASS) {
         const Class *class = resolve_class(thread, from, index);
         return class ? class->mirror : NULL;

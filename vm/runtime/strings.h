@@ -13,8 +13,9 @@ Object *string_array(Thread *thread, const char *const *texts, size_t count);
 // Never collects.
 Object *string_intern(Object *string);
 
-// Text for the caller to free: UTF-8 for the operating system, and modified UTF-8 for class files.
+// For the operating system. The caller frees it.
 char *string_to_utf8(const Object *string);
+// In modified UTF-8, as class files have it.
 Symbol string_to_symbol(const Object *string);
 // "java.lang.String" as "java/lang/String".
 Symbol string_to_class_name(const Object *string);

@@ -136,7 +136,7 @@ static bool spawn(Start start) {
 }
 
 static bool launch(ThreadBody *body, size_t stack_size, Object *object, bool daemon) {
-    stack_size = align_up(MAX(stack_size, SMALLEST_STACK), 4096);
+    stack_size = round_up(MAX(stack_size, SMALLEST_STACK), 4096);
     Thread *thread = create(stack_size);
     if (!thread) return false;
     thread->daemon = daemon;

@@ -1,4 +1,4 @@
-#include "vm/runtime/handles.h"
+#include "vm/runtime/method_handles.h"
 
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
@@ -9,16 +9,16 @@
 
 #include <string.h>
 
-bool handles_is_polymorphic(const Method *method) {
+bool method_handles_is_polymorphic(const Method *method) {
     return (method->owner == known.MethodHandle || method->owner == known.VarHandle) &&
            (method->flags & (ACC_NATIVE | ACC_VARARGS)) == (ACC_NATIVE | ACC_VARARGS);
 }
 
-bool handles_is_primitive(const Method *method) {
+bool method_handles_is_primitive(const Method *method) {
     return !(method->flags & ACC_PUBLIC);
 }
 
-Method *handles_primitive(const Method *declared, Symbol descriptor) {
+Method *method_handles_primitive(const Method *declared, Symbol descriptor) {
     static Map made;
     Symbol key = symbol_format("%s%s", declared->name, descriptor);
     vm_lock();
@@ -39,7 +39,7 @@ Method *handles_primitive(const Method *declared, Symbol descriptor) {
     return method;
 }
 
-Object *handles_parameter_types(Thread *thread, Class *from, const char *descriptor) {
+Object *method_handles_parameter_types(Thread *thread, Class *from, const char *descriptor) {
     Handle types =
         handle_new(thread, array_new_of(thread, known.Class, descriptor_parameter_count(descriptor)));
     size_t count = 0;
@@ -53,9 +53,9 @@ Object *handles_parameter_types(Thread *thread, Class *from, const char *descrip
     return handle_close(thread, types);
 }
 
-Object *handles_method_type(Thread *thread, Class *from, const char *descriptor) {
+Object *method_handles_type(Thread *thread, Class *from, const char *descriptor) {
     const Class *result = loader_require_type(thread, from->loader, descriptor_result(descriptor));
-    Object *parameters = result ? handles_parameter_types(thread, from, descriptor) : NULL;
+    Object *parameters = result ? method_handles_parameter_types(thread, from, descriptor) : NULL;
     if (!parameters) return NULL;
     return CALL(thread, known.MethodHandleNatives, "findMethodHandleType", NULL, of_ref(result->mirror),
                 of_ref(parameters))
@@ -72,7 +72,7 @@ static bool name_and_type(Thread *thread, Class *from, unsigned index, NameAndTy
     member->type = handle_new(thread, NULL);
     if (!*member->name) return false;
     if (*descriptor == '(') {
-        *member->type = handles_method_type(thread, from, descriptor);
+        *member->type = method_handles_type(thread, from, descriptor);
     } else {
         const Class *type = loader_require_type(thread, from->loader, descriptor);
         if (type) *member->type = type->mirror;
@@ -80,7 +80,7 @@ static bool name_and_type(Thread *thread, Class *from, unsigned index, NameAndTy
     return *member->type;
 }
 
-Object *handles_method_handle(Thread *thread, Class *from, unsigned index) {
+Object *method_handles_constant(Thread *thread, Class *from, unsigned index) {
     const Constant *constant = &from->file.constants[index];
     const Class *owner = resolve_class(thread, from, from->file.constants[constant->second].first);
     if (!owner) return NULL;
@@ -116,7 +116,7 @@ static Object *bootstrap(Thread *thread, Class *from, unsigned index, const char
     return result;
 }
 
-Object *handles_dynamic_constant(Thread *thread, Class *from, unsigned index) {
+Object *method_handles_dynamic_constant(Thread *thread, Class *from, unsigned index) {
     return bootstrap(thread, from, index, "linkDynamicConstant", NULL);
 }
 
@@ -131,15 +131,15 @@ static bool keep_link(Thread *thread, Class *from, Object *adapter, Handle appen
     return !thread->exception;
 }
 
-bool handles_link_call_site(Thread *thread, Class *from, unsigned index, CallLink *link) {
+bool method_handles_link_call_site(Thread *thread, Class *from, unsigned index, CallLink *link) {
     Handle appendix = handle_new(thread, array_new(thread, known.objects, 1));
     return keep_link(thread, from,
                      *appendix ? bootstrap(thread, from, index, "linkCallSite", appendix) : NULL, appendix,
                      link);
 }
 
-bool handles_link_invoker(Thread *thread, Class *from, unsigned index, const Method *declared,
-                          CallLink *link) {
+bool method_handles_link_invoker(Thread *thread, Class *from, unsigned index, const Method *declared,
+                                 CallLink *link) {
     Handle appendix = handle_new(thread, array_new(thread, known.objects, 1));
     NameAndType member;
     Object *adapter = NULL;

@@ -1,0 +1,3 @@
+#include "vm/runtime/options.h"
+
+VmOptions vm_options;
