@@ -4,18 +4,21 @@ add_library(cli STATIC
   analyze.c
   check.c
   commands.c
+  diagnosis.c
   earlier.c
   explore.c
+  export.c
   gc.c
   growth.c
   help.c
   options.c
-  redact.c
   prompt.c
+  redact.c
   results.c
   run.c
   session.c
   sql.c
+  usage.c
 )
 target_link_libraries(cli PUBLIC
   index

@@ -1,10 +1,9 @@
 // The diagnosis: `analyze`, and `suspects`, which is a part of it.
 #include "analyzer/index/gc_events.h"
-#include "analyzer/views/gc.h"
 #include "analyzer/views/growth.h"
-#include "analyzer/views/page.h"
 #include "analyzer/views/suspects.h"
 #include "analyzer/views/verdict.h"
+#include "cli/diagnosis.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
 
@@ -17,29 +16,21 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
     const Extras *extras = context;
     if (extras->earlier && !baseline_check_model(extras->earlier, heap, error)) return false;
     DocNode *document = reply->document;
-    Growth growth = extras->earlier ? growth_measure(heap, extras->earlier) : (Growth){0};
-    Findings findings = findings_load(heap);
-    Testimony testimony = {options->arguments.items[0], extras->events.summary,
-                           extras->earlier ? &growth : NULL, NULL};
-    Verdict verdict = verdict_reach(heap, &findings, testimony);
-
+    Diagnosis diagnosis =
+        diagnosis_make(heap, extras->earlier,
+                       (Testimony){.dump_name = options->arguments.items[0], .log = extras->events.summary});
     session_title(heap, options, reply, "Heap dump");
-    view_verdict(document, &verdict, &findings);
-    view_suspects(document, heap, &findings, session_view_options(options));
-    if (options->format == FORMAT_HTML) view_page_tree(document, heap);
-    view_failing_thread(document, heap);
+    view_verdict(document, &diagnosis.verdict, &diagnosis.findings);
+    diagnosis_show_suspects(document, heap, &diagnosis, options);
     view_heap(document, heap);
     if (extras->earlier) {
         DocNode *section = doc_section(document, "since_baseline", "Since the baseline");
         view_growth_caveats(section, heap, extras->earlier);
-        view_growth_totals(section, &growth);
-        view_grown_owners(section, heap, &growth, session_view_options(options));
+        view_growth_totals(section, &diagnosis.growth);
+        view_grown_owners(section, heap, &diagnosis.growth, session_view_options(options));
     }
-    if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
-    if (testimony.log) view_gc(doc_section(document, "gc", "GC log"), testimony.log, true);
-    verdict_destroy(&verdict);
-    findings_destroy(&findings);
-    growth_destroy(&growth);
+    diagnosis_show_background(document, heap, extras->events.summary, options);
+    diagnosis_destroy(&diagnosis);
     return true;
 }
 
@@ -61,13 +52,11 @@ bool command_analyze(const Options *options, Reply *reply, Error *error) {
 
 static bool answer_suspects(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context, (void)error;
-    Findings findings = findings_load(heap);
     // The verdict decides which suspect comes first.
-    Verdict verdict = verdict_reach(heap, &findings, (Testimony){.dump_name = options->arguments.items[0]});
-    verdict_destroy(&verdict);
+    Diagnosis diagnosis = diagnosis_make(heap, NULL, (Testimony){.dump_name = options->arguments.items[0]});
     session_title(heap, options, reply, "Heap dump");
-    view_suspects(reply->document, heap, &findings, session_view_options(options));
-    findings_destroy(&findings);
+    view_suspects(reply->document, heap, &diagnosis.findings, session_view_options(options));
+    diagnosis_destroy(&diagnosis);
     return true;
 }
 

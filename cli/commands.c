@@ -12,6 +12,7 @@ const Command COMMANDS[] = {
         .run = command_analyze,
         .arguments = "DUMP",
         .options = "gc-log baseline top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .surplus_hint = "a GC log goes after --gc-log, and an earlier dump after --baseline",
         .summary = "The whole diagnosis: leak or overflow, what holds the memory, and what to do",
         .details =
             "DUMP is an HPROF file, plain or compressed, `-` for standard input, or an index. The first "
@@ -35,6 +36,7 @@ const Command COMMANDS[] = {
         .run = command_histogram,
         .arguments = "DUMP",
         .options = "class by top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .surplus_hint = "a pattern goes after --class",
         .summary = "Objects, shallow and retained sizes by class, package or loader",
         .examples = {"heapsift histogram app.hprof --class 'com.acme.*'",
                      "heapsift histogram app.hprof --by loader"},
@@ -69,8 +71,7 @@ const Command COMMANDS[] = {
         .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "One object: its values, its elements or entries, and what points to it",
         .details = "A class's name in place of ADDRESS shows its statics. `--top` counts the elements, the "
-                   "entries and the references. With `--top 0` a string is "
-                   "shown whole.",
+                   "entries and the references. With `--top 0` a string is shown whole.",
         .examples = {"heapsift object app.hprof 0x7ff00010"},
         .top = 20,
     },
@@ -112,10 +113,9 @@ const Command COMMANDS[] = {
         .required = "output",
         .owns_output = true,
         .summary = "Write a copy with the same graph and sizes, and without the data",
-        .details =
-            "Strings, arrays, primitive fields and string literals are blanked. The names of classes, "
-            "fields, "
-            "methods, threads and enum constants stay, as do the few sizes and flags that a diagnosis needs.",
+        .details = "Strings, arrays, primitive fields and string literals are blanked. The names of classes, "
+                   "fields, methods, threads and enum constants stay, as do the few sizes and flags that a "
+                   "diagnosis needs.",
         .examples = {"heapsift redact app.hprof -o safe.hprof",
                      "heapsift redact app.hprof -o - | gzip > safe.hprof.gz"},
     },
@@ -154,9 +154,8 @@ const Command COMMANDS[] = {
         .options = "events top " REPORT_OPTIONS,
         .summary = "Read GC logs: pauses, rates, the live floor and findings",
         .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, plain or "
-                   "compressed. Give the "
-                   "files of a rotated set in any order, or `-` for standard input. `--format csv` prints "
-                   "the events.",
+                   "compressed. Give the files of a rotated set in any order, or `-` for standard input. "
+                   "`--format csv` prints the events.",
         .examples = {"heapsift gc gc.log*", "kubectl logs my-pod | heapsift gc -",
                      "heapsift gc gc.log -o events.csv"},
     },
@@ -175,6 +174,7 @@ const Command COMMANDS[] = {
         .run = command_baseline,
         .arguments = "DUMP",
         .options = "output " DUMP_OPTIONS,
+        .surplus_hint = "the file to write goes after -o",
         .summary = "Write a small summary of a dump, fit to commit, to measure growth from",
         .details =
             "It is JSON with names and sizes and no contents, and serves wherever an earlier dump does.",
@@ -185,6 +185,7 @@ const Command COMMANDS[] = {
         .run = command_check,
         .arguments = "DUMP",
         .options = "budget baseline gc-log init show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .surplus_hint = "the budget goes after --budget",
         .summary = "Hold a dump against a budget, and fail the build if it is broken",
         .details =
             "The exit status is 0 if the budget holds, 1 if it is broken, and 2 if a rule cannot be judged.",

@@ -20,9 +20,10 @@ typedef bool CommandFunction(const Options *options, Reply *reply, Error *error)
 typedef struct {
     const char *name;
     CommandFunction *run;
-    const char *arguments; // "DUMP [ADDRESS]", "LOG...": it also sets how many are allowed.
-    const char *options;   // Names, between spaces.
-    const char *required;  // An option that must be given, or NULL.
+    const char *arguments;    // "DUMP [ADDRESS]", "LOG...": it also sets how many are allowed.
+    const char *options;      // Names, between spaces.
+    const char *required;     // An option that must be given, or NULL.
+    const char *surplus_hint; // What one argument too many was likely meant for; may be NULL.
     const char *summary;
     const char *details; // Prose; may be NULL.
     const char *examples[3];

@@ -8,9 +8,12 @@
 #include "analyzer/views/paths.h"
 #include "analyzer/views/threads.h"
 #include "analyzer/views/waste.h"
+#include "base/parse.h"
 #include "cli/session.h"
 
+#include <errno.h>
 #include <string.h>
+#include <strings.h>
 
 static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
@@ -26,6 +29,20 @@ static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, v
 
 bool command_histogram(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_histogram, NULL, error);
+}
+
+// The address is in hexadecimal or, as SQL prints it, in decimal.
+static bool find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error) {
+    const char *digits = address + (strncasecmp(address, "0x", 2) == 0 ? 2 : 0);
+    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+        return error_input(
+            error, "'%s' is not an address; they look like 0x7ff00010, and `heapsift dominators` lists some",
+            address);
+    errno = 0;
+    uint64_t number = strtoull(digits, NULL, 16), decimal;
+    *object = parse_count(address, &decimal) ? heap_find(heap, decimal) : NO_OBJECT;
+    if (*object == NO_OBJECT && errno != ERANGE) *object = heap_find(heap, number);
+    return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
 }
 
 // A class's name stands for its class object, if only one class has it.
@@ -51,7 +68,7 @@ static bool start_on_object(Heap *heap, const Options *options, Reply *reply, co
     const char *word = options->arguments.items[1];
     Error unused;
     bool is_class_name = strchr(word, '.');
-    if (!session_find_object(heap, word, object, error) &&
+    if (!find_object(heap, word, object, error) &&
         !find_class(heap, word, object, is_class_name ? error : &unused))
         return false;
     doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &heap->arena),
@@ -96,6 +113,9 @@ static bool answer_paths(Heap *heap, const Options *options, Reply *reply, void 
         ObjectIndex object;
         if (!start_on_object(heap, options, reply, "What holds ", &object, error)) return false;
         view_path(reply->document, heap, object, session_view_options(options));
+        if (heap_is_class(heap, object))
+            doc_paragraph(reply->document, NULL,
+                          "This is the class itself; `--class` shows what holds its instances.");
         return true;
     }
     const bool *is_chosen = search_classes(heap, options->class_pattern, &heap->arena, error);

@@ -3,12 +3,11 @@
 #include "base/output.h"
 #include "base/progress.h"
 #include "base/workers.h"
-#include "cli/help.h"
+#include "cli/usage.h"
 
 #include <signal.h>
 #include <sqlite3.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { STATUS_BUDGET_BROKEN = 1 };
 
@@ -19,43 +18,17 @@ static bool show_version(const Options *options, Reply *reply, Error *error) {
     return true;
 }
 
-static bool looks_like_a_file(const char *word) {
-    return strpbrk(word, "./") || strcmp(word, "-") == 0 || access(word, F_OK) == 0;
-}
-
 // Takes the command's name off the arguments. `heapsift DUMP` is short for `heapsift analyze DUMP`.
 static const Command *take_command(Words *arguments, Error *error) {
     const Command *command = command_named(arguments->items[0], error);
-    if (!command) return looks_like_a_file(arguments->items[0]) ? command_named("analyze", error) : NULL;
+    if (!command && !options_looks_like_a_file(arguments->items[0])) return NULL;
+    if (!command && arguments->count > 1 && (command = command_named(arguments->items[1], error))) {
+        error_input(error, "the command comes first: heapsift %s %s", command->name, arguments->items[0]);
+        return NULL;
+    }
+    if (!command) return command_named("analyze", error);
     memmove(arguments->items, arguments->items + 1, --arguments->count * sizeof *arguments->items);
     return command;
-}
-
-static bool check_arguments(const Command *command, const Options *options, Error *error) {
-    size_t given = options->arguments.count, allowed = 0;
-    for (const char *word = command->arguments; *word; allowed++, word += strspn(word, " ")) {
-        int length = (int)strcspn(word, " .");
-        if (allowed >= given && *word != '[') return error_input(error, "%.*s is missing", length, word);
-        word += strcspn(word, " ");
-    }
-    if (given > allowed && !strstr(command->arguments, "..."))
-        return error_input(error, "unexpected argument '%s'", options->arguments.items[allowed]);
-    return !command->required || options_given(options, command->required) ||
-           error_input(error, "--%s is missing", command->required);
-}
-
-static bool check_usage(const Command *command, const Options *options, Error *error) {
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (options->given >> i & 1 && !OPTIONS[i].common && !command_lists_option(command, &OPTIONS[i]))
-            return error_input(error, "%s has no option --%s; see heapsift %s --help", command->name,
-                               OPTIONS[i].name, command->name);
-    if (options->format == FORMAT_JUNIT && !command->has_junit)
-        return error_input(error, "%s has no JUnit XML report; only check and run have", command->name);
-    if (check_arguments(command, options, error)) return true;
-    Arena arena = {0};
-    error_input(error, "%s; usage: %s", error->message, help_usage(&arena, command));
-    arena_destroy(&arena);
-    return false;
 }
 
 static void apply_defaults(const Command *command, Options *options) {
@@ -95,7 +68,7 @@ static bool dispatch(Options *options, int *status, Error *error) {
         return answer(command_help, &(Options){.arguments = {&name, 1, 1}}, NULL, status, error);
     }
     apply_defaults(command, options);
-    return check_usage(command, options, error) && options_protect_inputs(options, error) &&
+    return usage_check(command, options, error) &&
            answer(command->run, options, command->owns_output ? NULL : options->output, status, error);
 }
 

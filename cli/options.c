@@ -1,23 +1,20 @@
 #include "cli/options.h"
 
-#include "analyzer/index/history_file.h"
-#include "analyzer/index/index.h"
 #include "base/nearest.h"
-#include "base/output.h"
 #include "base/parse.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #define STORED(option_kind, member) .kind = (option_kind), .field = offsetof(Options, member)
 
 // clang-format off
 const Option OPTIONS[] = {
     {.name = "gc-log", STORED(OPTION_INPUTS, gc_logs), .value = "LOG",
-     .help = "A GC log of the same run; repeat the option for a rotated set"},
+     .help = "The GC log of the same run, or the files of a rotated set"},
     {.name = "baseline", STORED(OPTION_INPUT, baseline), .value = "EARLIER",
      .help = "An earlier dump or baseline to measure growth from"},
     {.name = "budget", STORED(OPTION_INPUT, budget), .value = "FILE",
@@ -70,22 +67,6 @@ const Option OPTIONS[] = {
 const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
 _Static_assert(COUNT_OF(OPTIONS) <= 64, "Options.given has a bit for each option");
 
-// `spelled` is "--name" or "-l".
-static const Option *find_option(const char *spelled, Error *error) {
-    Nearest nearest = {.word = spelled + strspn(spelled, "-")};
-    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-        if (spelled[1] == '-' ? strcmp(spelled + 2, option->name) == 0
-                              : spelled[1] == option->letter && !spelled[2])
-            return option;
-        nearest_offer(&nearest, option->name);
-    }
-    if (nearest.name)
-        error_input(error, "unknown option %s; did you mean --%s?", spelled, nearest.name);
-    else
-        error_input(error, "unknown option %s; see heapsift --help", spelled);
-    return NULL;
-}
-
 static bool parse_choice(const char *choices, const char *text, unsigned *position) {
     for (*position = 0; *choices; ++*position) {
         size_t length = strcspn(choices, "|");
@@ -93,6 +74,34 @@ static bool parse_choice(const char *choices, const char *text, unsigned *positi
         choices += length + (choices[length] == '|');
     }
     return false;
+}
+
+static void refuse_option(const char *spelled, Error *error) {
+    const char *word = spelled + strspn(spelled, "-");
+    Nearest nearest = {.word = word};
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        unsigned position;
+        if (option->kind == OPTION_CHOICE && parse_choice(option->value, word, &position)) {
+            error_input(error, "unknown option %s; did you mean --%s %s?", spelled, option->name, word);
+            return;
+        }
+        // One letter is near to any short name.
+        if (strlen(word) > 1) nearest_offer(&nearest, option->name);
+    }
+    if (nearest.name)
+        error_input(error, "unknown option %s; did you mean --%s?", spelled, nearest.name);
+    else
+        error_input(error, "unknown option %s; `heapsift COMMAND --help` lists a command's options", spelled);
+}
+
+// `spelled` is "--name" or "-l".
+static const Option *find_option(const char *spelled, Error *error) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (spelled[1] == '-' ? strcmp(spelled + 2, option->name) == 0
+                              : spelled[1] == option->letter && !spelled[2])
+            return option;
+    refuse_option(spelled, error);
+    return NULL;
 }
 
 static bool store(Options *options, const Option *option, const char *value, Error *error) {
@@ -138,19 +147,32 @@ static bool parse_option(Options *options, int count, char *const *words, int *a
     return store(options, option, value, error);
 }
 
+bool options_looks_like_a_file(const char *word) {
+    return strpbrk(word, "./") || strcmp(word, "-") == 0 || access(word, F_OK) == 0;
+}
+
+static bool has_its_dump(const Words *arguments) {
+    return arguments->count > 1 || (arguments->count == 1 && options_looks_like_a_file(arguments->items[0]));
+}
+
 bool options_parse(Options *options, int count, char *const *words, Error *error) {
     *options = (Options){0};
-    bool options_ended = false;
+    bool options_ended = false, is_after_log = false;
     for (int at = 1; at < count; at++) {
         const char *word = words[at];
         // "-" is standard input, and an SQL query may start with a comment.
         bool is_option = word[0] == '-' && word[1] && !isspace((unsigned char)word[strspn(word, "-")]);
+        size_t logs = options->gc_logs.count;
+        // A shell turns `--gc-log gc.log*` into several words.
         if (options_ended || !is_option)
-            ARRAY_PUSH(&options->arguments, word);
+            ARRAY_PUSH(is_after_log && has_its_dump(&options->arguments) ? &options->gc_logs
+                                                                         : &options->arguments,
+                       word);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (!parse_option(options, count, words, &at, error))
             return false;
+        is_after_log = options->gc_logs.count > logs;
     }
     return true;
 }
@@ -165,39 +187,4 @@ bool options_given(const Options *options, const char *name) {
     for (size_t i = 0; i < OPTION_COUNT; i++)
         if (strcmp(OPTIONS[i].name, name) == 0) return options->given >> i & 1;
     return false;
-}
-
-static bool is_among(const char *output, const char *const *inputs, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (inputs[i] && output_same_file(output, strcmp(inputs[i], "-") == 0 ? "/dev/stdin" : inputs[i]))
-            return true;
-    return false;
-}
-
-static bool is_input(const Options *options, const char *output) {
-    struct stat status;
-    if (!output || stat(output, &status) != 0 || !S_ISREG(status.st_mode)) return false;
-    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-        const void *field = (const char *)options + option->field;
-        const Words *words = field;
-        if (option->kind == OPTION_INPUT && is_among(output, field, 1)) return true;
-        if (option->kind == OPTION_INPUTS && is_among(output, words->items, words->count)) return true;
-    }
-    Arena arena = {0};
-    bool is_history = false;
-    for (size_t i = 0; i < options->arguments.count; i++)
-        is_history |= output_same_file(output, history_file_path(options->arguments.items[i], &arena));
-    arena_destroy(&arena);
-    return is_history || is_among(output, options->arguments.items, options->arguments.count);
-}
-
-bool options_protect_inputs(const Options *options, Error *error) {
-    const char *output = options->output, *index = options->index;
-    if (is_input(options, output)) return error_input(error, "-o %s would overwrite an input", output);
-    if (is_input(options, index)) return error_input(error, "--index %s would overwrite an input", index);
-    if (!output) return true;
-    bool is_index = index && (strcmp(output, index) == 0 || output_same_file(output, index));
-    for (size_t i = 0; i < options->arguments.count; i++)
-        is_index |= index_is_beside(output, options->arguments.items[i]);
-    return !is_index || error_input(error, "-o %s would overwrite the index", output);
 }

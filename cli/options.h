@@ -62,7 +62,6 @@ extern const size_t OPTION_COUNT;
 bool options_parse(Options *options, int count, char *const *words, Error *error);
 void options_destroy(Options *options);
 
+// For telling a dump from a mistyped command.
+bool options_looks_like_a_file(const char *word);
 bool options_given(const Options *options, const char *name);
-
-// Refuses an output that is also one of the inputs.
-bool options_protect_inputs(const Options *options, Error *error);

@@ -3,11 +3,9 @@
 
 #include "analyzer/run/expectations.h"
 #include "analyzer/views/gate.h"
-#include "analyzer/views/gc.h"
-#include "analyzer/views/page.h"
-#include "analyzer/views/suspects.h"
 #include "analyzer/views/verdict.h"
 #include "base/output.h"
+#include "cli/diagnosis.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
 
@@ -16,6 +14,7 @@
 
 // The history has a line for each object.
 static const uint64_t MOST_TRACKED_HEAP = 1ULL << 30;
+enum { MOST_TRIES = 5 };
 
 typedef struct {
     Scenario scenario;
@@ -29,20 +28,17 @@ typedef struct {
 } Study;
 
 static void report(const Study *study, Heap *heap, const Options *options, const Gate *gate,
-                   const Findings *findings, const Verdict *verdict, DocNode *document) {
+                   const Diagnosis *diagnosis, DocNode *document) {
     doc_label(document, "Scenario: %s", study->scenario.name);
     view_caveats(document, heap);
     DocNode *rules = gate->count > 0 ? view_gate(document, heap, gate) : NULL;
-    view_verdict(document, verdict, findings);
+    view_verdict(document, &diagnosis->verdict, &diagnosis->findings);
     DocNode *rows = options->min_heap ? view_min_heap(document, &study->min_heap) : NULL;
     if (options->collectors) rows = view_collectors(document, &study->collectors);
-    view_suspects(document, heap, findings, session_view_options(options));
-    if (options->format == FORMAT_HTML) view_page_tree(document, heap);
-    view_failing_thread(document, heap);
+    diagnosis_show_suspects(document, heap, diagnosis, options);
     view_run(document, &study->lab, &study->run, options->keep);
     view_heap(document, heap);
-    if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
-    if (study->pauses.summary) view_gc(doc_section(document, "gc", "GC log"), study->pauses.summary, true);
+    diagnosis_show_background(document, heap, study->pauses.summary, options);
     if (!rows || options->format == FORMAT_JUNIT) rows = rules;
     if (rows) doc_main_rows(rows);
 }
@@ -61,19 +57,15 @@ static bool answer_run(Heap *heap, const Options *options, Reply *reply, void *c
     Gate gate = {0};
     bool ok = !study->scenario.budget || gate_run(&gate, heap, &study->budget, inputs, error);
     if (ok) {
-        Growth growth = study->baseline ? growth_measure(heap, study->baseline) : (Growth){0};
-        Findings findings = findings_load(heap);
-        Verdict verdict = verdict_reach(heap, &findings,
-                                        (Testimony){.dump_name = inputs.dump_name,
-                                                    .log = study->pauses.summary,
-                                                    .growth = study->baseline ? &growth : NULL,
-                                                    .experiment = inputs.experiment});
-        expectations_judge(&gate, &study->scenario, &study->run, heap, &findings, &verdict);
-        report(study, heap, options, &gate, &findings, &verdict, reply->document);
+        Diagnosis diagnosis = diagnosis_make(heap, study->baseline,
+                                             (Testimony){.dump_name = inputs.dump_name,
+                                                         .log = study->pauses.summary,
+                                                         .experiment = inputs.experiment});
+        expectations_judge(&gate, &study->scenario, &study->run, heap, &diagnosis.findings,
+                           &diagnosis.verdict);
+        report(study, heap, options, &gate, &diagnosis, reply->document);
         reply->budget_broken = gate.failures > 0;
-        verdict_destroy(&verdict);
-        findings_destroy(&findings);
-        growth_destroy(&growth);
+        diagnosis_destroy(&diagnosis);
     }
     gate_destroy(&gate);
     return ok;
@@ -124,10 +116,13 @@ static bool run_program(Study *study, const Options *options, Error *error) {
     if (keep && mkdir(keep, 0777) != 0 && errno != EEXIST) return error_errno(error, "cannot make %s", keep);
     Lab *lab = &study->lab;
     Run *run = &study->run;
-    return lab_open(lab, &study->scenario, options->vm ? options->vm : study->scenario.vm, keep, error) &&
-           lab_run(lab, (Variation){.wants_dump = true, .wants_history = can_afford_history(study)}, run,
-                   error) &&
-           lab_check_run(lab, run, error) && (!keep || lab_keep(lab, run, keep, error));
+    if (!lab_open(lab, &study->scenario, options->vm ? options->vm : study->scenario.vm, keep, error))
+        return false;
+    Variation variation = {.wants_dump = true, .wants_history = can_afford_history(study)};
+    do {
+        if (!lab_run(lab, variation, run, error)) return false;
+    } while (lab_lost_dump(run) && lab->runs < MOST_TRIES);
+    return lab_check_run(lab, run, error) && (!keep || lab_keep(lab, run, keep, error));
 }
 
 // A short run may never collect. Its log then tells nothing, which only a budget's GC rules mind.

@@ -1,11 +1,7 @@
 #include "cli/session.h"
 
 #include "analyzer/heap/values.h"
-#include "base/parse.h"
-
-#include <errno.h>
-#include <string.h>
-#include <strings.h>
+#include "base/stream.h"
 
 IndexOptions session_index_options(const Options *options) {
     return (IndexOptions){.index_path = options->index,
@@ -38,19 +34,6 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
     }
 }
 
-bool session_find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error) {
-    const char *digits = address + (strncasecmp(address, "0x", 2) == 0 ? 2 : 0);
-    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
-        return error_input(
-            error, "'%s' is not an address; they look like 0x7ff00010, and `heapsift dominators` lists some",
-            address);
-    errno = 0;
-    uint64_t number = strtoull(digits, NULL, 16), decimal;
-    *object = parse_count(address, &decimal) ? heap_find(heap, decimal) : NO_OBJECT;
-    if (*object == NO_OBJECT && errno != ERANGE) *object = heap_find(heap, number);
-    return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
-}
-
 bool session_need_values(Heap *heap, const Options *options, const char *what, Error *error) {
     if (values_available(heap)) return true;
     return heap_check(heap, error) &&
@@ -59,7 +42,6 @@ bool session_need_values(Heap *heap, const Options *options, const char *what, E
 }
 
 void session_title(Heap *heap, const Options *options, Reply *reply, const char *what) {
-    const char *path = options->arguments.items[0];
-    doc_label(reply->document, "%s: %s", what, strcmp(path, "-") == 0 ? "standard input" : path);
+    doc_label(reply->document, "%s: %s", what, stream_name_of(options->arguments.items[0]));
     view_caveats(reply->document, heap);
 }

@@ -13,8 +13,6 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
 
 IndexOptions session_index_options(const Options *options);
 ViewOptions session_view_options(const Options *options);
-// The object at an address that the user typed, in hexadecimal or, as SQL prints it, in decimal.
-bool session_find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error);
 // Fails if only the index is at hand. `what` is the command.
 bool session_need_values(Heap *heap, const Options *options, const char *what, Error *error);
 // Titles the report "What: DUMP" and adds the dump's caveats.

@@ -90,6 +90,7 @@ static const char *room_text(const Situation *situation, const Trial *culprit, A
                         flag_with_size(area, 2 * limit, arena));
 }
 
+// The paths for jcmd are absolute, since the JVM would take others from its own folder.
 static void add_experiments(Verdict *verdict, const Situation *situation, Testimony testimony, Arena *arena) {
     const char *dump = shell_word(testimony.dump_name, arena);
     if (situation->ran_out && situation->area != AREA_THREADS && limit_of(situation) > 0)
@@ -101,17 +102,17 @@ static void add_experiments(Verdict *verdict, const Situation *situation, Testim
     if (!testimony.growth && situation->ran_out)
         ARRAY_PUSH(&verdict->advice, arena_format(arena,
                                                   "To see what grows, take a dump after warm-up with `jcmd "
-                                                  "PID GC.heap_dump warm.hprof`, then run "
-                                                  "`heapsift analyze %s --baseline warm.hprof`.",
+                                                  "PID GC.heap_dump /tmp/warm.hprof`, then run "
+                                                  "`heapsift analyze %s --baseline /tmp/warm.hprof`.",
                                                   dump));
     if (!testimony.growth && !situation->ran_out)
         ARRAY_PUSH(
             &verdict->advice,
-            arena_format(
-                arena,
-                "To see whether anything grows, let it work for a while, take another dump with "
-                "`jcmd PID GC.heap_dump later.hprof`, then run `heapsift analyze later.hprof --baseline %s`.",
-                dump));
+            arena_format(arena,
+                         "To see whether anything grows, let it work for a while, take another dump with "
+                         "`jcmd PID GC.heap_dump /tmp/later.hprof`, then run `heapsift analyze "
+                         "/tmp/later.hprof --baseline %s`.",
+                         dump));
     if (!testimony.log)
         ARRAY_PUSH(&verdict->advice, "A GC log shows how it came to this: run with `-Xlog:gc*:file=gc.log` "
                                      "and add `--gc-log gc.log`.");

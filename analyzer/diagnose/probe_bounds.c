@@ -11,9 +11,8 @@
 #define BYTE_WORDS "bytes byte weight memory"
 #define OTHER_QUANTITY_WORDS                                                                                 \
     "age ms millis milliseconds nanos seconds secs minutes hours days time timeout idle ttl delay interval " \
-    "retries "                                                                                               \
-    "retry attempts length len id ids seed port uid depth value amount price cents version threads seen so " \
-    "far"
+    "retries retry attempts length len id ids seed port uid depth value amount price cents version "         \
+    "threads seen so far"
 
 enum {
     NEIGHBOURS = 3,    // objects up the chain whose fields are read

@@ -12,10 +12,8 @@
 
 #define ENDED_WORDS                                                                                          \
     "closed cancelled canceled disposed destroyed done finished completed complete expired released "        \
-    "stopped "                                                                                               \
-    "terminated invalidated shutdown dead deleted removed detached disconnected recycled ended aborted "     \
-    "failed "                                                                                                \
-    "committed acknowledged acked delivered discarded retired"
+    "stopped terminated invalidated shutdown dead deleted removed detached disconnected recycled ended "     \
+    "aborted failed committed acknowledged acked delivered discarded retired"
 #define LIVE_WORDS "open opened active alive valid running connected attached"
 #define NOT_STATE_WORDS "on when if after should auto keep allow can not no un"
 
@@ -28,6 +26,7 @@ enum {
     HOLDERS_TO_CLIMB = 8,
     FUTURE_NORMAL = 2, // FutureTask.state; the cancelled states are from 4 on
     FUTURE_CANCELLED = 4,
+    TIMER_TASK_CANCELLED = 3,
 };
 
 static double share(size_t part, size_t whole) {
@@ -79,7 +78,7 @@ static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
                                          : NULL;
     }
     if (heap_is_instance_of(heap, object, "java.util.TimerTask") &&
-        values_number(heap, object, "state", 0) == 3)
+        values_number(heap, object, "state", 0) == TIMER_TASK_CANCELLED)
         return "they are cancelled";
     if (heap_is_instance_of(heap, object, "java.util.concurrent.CompletableFuture"))
         return heap_reference(heap, object, "result") == NO_OBJECT ? NULL : "they have completed";

@@ -59,6 +59,12 @@ struct DocNode {
     };
 };
 
+struct Document {
+    DocNode root;
+    Arena arena;
+    const DocNode *main_rows;
+};
+
 // Whether people see the node: it has a label and, if it holds other things, some that they see.
 bool node_is_shown(const DocNode *node);
 // The next node that people see, starting with this one; NULL if there is none.

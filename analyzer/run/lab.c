@@ -260,6 +260,11 @@ bool lab_run(Lab *lab, Variation variation, Run *run, Error *error) {
     return true;
 }
 
+bool lab_lost_dump(const Run *run) {
+    const char *begun = strstr(run->process.output, "Dumping heap to ");
+    return begun && !strstr(begun, "Heap dump file created") && !run->process.timed_out;
+}
+
 bool lab_check_run(Lab *lab, const Run *run, Error *error) {
     const Scenario *scenario = lab->scenario;
     if (run->dump && (run->ending == END_COMPLETED || run->ending == END_RAN_OUT)) return true;

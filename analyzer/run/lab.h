@@ -40,6 +40,8 @@ void lab_close(Lab *lab);
 
 // How the program ended is no failure of this function.
 bool lab_run(Lab *lab, Variation variation, Run *run, Error *error);
+// Whether the JVM ended while it wrote its dump, as it does if the main thread dies in a full heap meanwhile.
+bool lab_lost_dump(const Run *run);
 // Fails, with the program's last words, unless the run has a dump that is fit to judge.
 bool lab_check_run(Lab *lab, const Run *run, Error *error);
 // Moves the dump and the log into `folder`, and names them after the main class.

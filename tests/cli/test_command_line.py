@@ -1,5 +1,6 @@
 """What every command shares: options, help, errors and output."""
 
+import gzip
 import json
 import os
 import shlex
@@ -33,11 +34,29 @@ class Usage(unittest.TestCase):
         for words in (["--format", "json", "help", "help"], ["help", "--format=JSON", "--", "help"]):
             self.assertEqual(heapsift(*words).stdout, expected)
 
+    def test_one_option_takes_a_rotated_set_as_a_shell_expands_it(self):
+        folder = scratch()
+        dump, whole = shutil.copy(FIXTURES / "demo/orders.hprof.gz", folder), FIXTURES / "demo/orders.gc.log.gz"
+        lines = gzip.decompress(whole.read_bytes()).splitlines(keepends=True)
+        cut = next(at for at in range(len(lines) // 2, len(lines)) if b"gc,start" in lines[at])
+        (folder / "gc.log.0").write_bytes(b"".join(lines[:cut]))
+        (folder / "gc.log").write_bytes(b"".join(lines[cut:]))
+        pauses = heapsift_json("gc", whole)["pauses"]
+        for words in (["analyze", dump, "--gc-log", "gc.log", "gc.log.0"], [dump, "--gc-log", "gc.log", "gc.log.0"],
+                      ["analyze", "--gc-log", whole, dump]):
+            self.assertEqual(heapsift_json(*words, cwd=folder)["gc"]["pauses"], pauses)
+
     def test_mistakes_are_explained(self):
         for words, message in {
             "hlep": "did you mean 'help'?",
             "help --fromat json": "did you mean --format?",
             "help -top 3": "did you mean --top?",
+            "help --json": "did you mean --format json?",
+            "help -v": "unknown option -v; `heapsift COMMAND --help`",
+            "app.hprof histogram": "the command comes first: heapsift histogram app.hprof",
+            "app.hprof gc.log": "a GC log goes after --gc-log",
+            "check app.hprof budget.yaml": "the budget goes after --budget",
+            "object 0x10 /dev/null": "there is no file '0x10', and the dump comes first",
             "help --format yaml": "--format takes text|json|csv|markdown|html|junit, not 'yaml'",
             "help --format junit": "no JUnit XML report",
             "help --top": "--top needs a value",

@@ -16,6 +16,13 @@ public class Chores {
                 long kilobytes = Long.parseLong(args[1]);
                 for (long i = 0; i != kilobytes; i++) kept.add(new byte[1008]);
             }
+            // The first run ends as a JVM does whose main thread dies while another thread dumps.
+            case "race" -> {
+                if (Files.exists(Path.of("raced"))) main(new String[] {"fill", "-1"});
+                Files.createFile(Path.of("raced"));
+                System.out.println("java.lang.OutOfMemoryError: Java heap space\nDumping heap to x.hprof ...");
+                Runtime.getRuntime().halt(1);
+            }
             case "direct" -> {
                 for (int i = 0; i < 6; i++) kept.add(ByteBuffer.allocateDirect(1 << 20));
             }

@@ -116,6 +116,10 @@ class Runs(unittest.TestCase):
         self.assertAlmostEqual(report["rules"][0]["actual"], 3000 * 1024, delta=20_000)
         self.assertEqual(report["run"]["dumped_by"], "exit")
 
+    def test_a_run_that_ends_while_it_dumps_is_repeated(self):
+        report = heapsift_json("run", chore("args: race\nflags: -Xmx8m"))
+        self.assertEqual((report["run"]["dumped_by"], report["suspects"][0]["owner"]), ("out_of_memory", "Chores.kept"))
+
     def test_running_out_fails_a_budget_that_holds(self):
         scenario = chore("args: fill -1\nflags: -Xmx8m\nbudget: budget", budget="heap: {max: 1GB}")
         cases = ElementTree.fromstring(heapsift("run", scenario, "--format", "junit", status=1).stdout).iter("testcase")

@@ -61,7 +61,7 @@ class Report(unittest.TestCase):
     def test_a_doubtful_verdict_names_the_commands_that_would_settle_it(self):
         verdict = self.verdict("OrderDesk")
         self.assertEqual((verdict["kind"], verdict["confidence"]), ("leak", "low"))
-        for words in "OrderService.byId", "-Xmx192m", "jcmd PID GC.heap_dump", "--baseline", "-Xlog:gc*":
+        for words in "OrderService.byId", "-Xmx192m", "jcmd PID GC.heap_dump /", "--baseline", "-Xlog:gc*":
             self.assertIn(words, " ".join(verdict["advice"]))
 
     def test_a_bound_gives_the_heap_that_would_do(self):
