@@ -136,7 +136,7 @@ static void analyze_graph(Build *build) {
     workers_run(build->threads, 2, search_beside_columns, build);
     reach_destroy(&build->reach);
     graph_destroy(graph);
-    dominators_solve(&build->dominators, build->threads);
+    dominators_sort_side_edges(&build->dominators, build->threads);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
                        build->threads, &build->catalog.classes, &build->roots.stacks,
                        &build->summary};

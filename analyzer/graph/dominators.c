@@ -2,19 +2,8 @@
 
 #include "base/pages.h"
 #include "base/progress.h"
-#include "base/turns.h"
-#include "base/workers.h"
 
-#include <string.h>
-
-enum {
-    LOOKAHEAD = 16,
-    LONG_WALK = 32,
-    RELEASE_EVERY = 16,
-    LEAST_RANGE_BITS = 12,
-    MOST_RANGES = 1024,
-    PARTS_PER_THREAD = 4
-};
+enum { LOOKAHEAD = 16, LONG_WALK = 32, STRIDE = 4096 };
 
 // A processed node's shortcut up the search tree, and the lowest semidominator among the nodes that it skips.
 typedef struct {
@@ -37,136 +26,37 @@ static inline uint32_t lowest_on_path(Shortcut *shortcuts, uint32_t node, uint32
     return lowest;
 }
 
-// Semidominators are found from the highest number down, each from the edges that lead to it. So the side
-// edges are dealt out into ranges of targets, and each range is sorted while the one before it is being
-// solved.
-typedef struct {
-    const Dominators *dominators;
-    unsigned range_bits;
-    size_t range_count, part_count;
-    uint64_t *places; // by range, then part of the edges: first a count, and then where they go
-    SideEdge *dealt;
-    struct Sorter {
-        uint64_t *ends; // by target
-        uint32_t *sources;
-    } * sorters;
-    Turns turns;
-    Shortcut *shortcuts;
-    uint32_t *semis;
-} Solver;
-
-// Range 0 has the highest numbers.
-static size_t range_of(const Solver *solver, uint32_t number) {
-    return solver->range_count - 1 - (number >> solver->range_bits);
-}
-
-static SideEdge *part_start(const Solver *solver, size_t part) {
-    return solver->dominators->side_edges + solver->dominators->side_edge_count * part / solver->part_count;
-}
-
-static void number_targets(void *context, size_t part, unsigned worker) {
-    (void)worker;
-    const Solver *solver = context;
-    const uint32_t *numbers = solver->dominators->numbers;
-    uint64_t counts[MOST_RANGES] = {0};
-    for (SideEdge *edge = part_start(solver, part), *end = part_start(solver, part + 1); edge < end; edge++) {
-        if (end - edge > 2 * LOOKAHEAD) __builtin_prefetch(&numbers[edge[2 * LOOKAHEAD].target]);
-        edge->target = numbers[edge->target];
-        counts[range_of(solver, edge->target)]++;
-    }
-    for (size_t range = 0; range < solver->range_count; range++)
-        solver->places[range * solver->part_count + part] = counts[range];
-}
-
-static void deal_edges(void *context, size_t part, unsigned worker) {
-    (void)worker;
-    const Solver *solver = context;
-    SideEdge *next[MOST_RANGES];
-    for (size_t range = 0; range < solver->range_count; range++)
-        next[range] = solver->dealt + solver->places[range * solver->part_count + part];
-    for (const SideEdge *edge = part_start(solver, part), *end = part_start(solver, part + 1); edge < end;
-         edge++)
-        *next[range_of(solver, edge->target)]++ = *edge;
-}
-
-static void solve_range(void *context, size_t range, unsigned worker) {
-    Solver *solver = context;
-    struct Sorter *sorter = &solver->sorters[worker];
-    uint64_t lowest = (uint64_t)(solver->range_count - 1 - range) << solver->range_bits;
-    uint32_t highest =
-        (uint32_t)MIN(lowest + ((uint64_t)1 << solver->range_bits), solver->dominators->count) - 1;
-    const SideEdge *first = solver->dealt + solver->places[range * solver->part_count];
-    const SideEdge *end = solver->dealt + solver->places[(range + 1) * solver->part_count];
-    uint64_t *restrict ends = sorter->ends, size = highest - lowest + 1;
-    uint32_t *restrict sources = sorter->sources;
-    memset(ends, 0, size * sizeof *ends);
-    for (const SideEdge *edge = first; edge < end; edge++) ends[highest - edge->target]++;
-    for (uint64_t i = 0, before = 0; i < size; i++) {
-        before += ends[i];
-        ends[i] = before - ends[i];
-    }
-    for (const SideEdge *edge = first; edge < end; edge++)
-        sources[ends[highest - edge->target]++] = edge->source;
-
-    turns_wait(&solver->turns, range);
-    Shortcut *restrict shortcuts = solver->shortcuts;
-    for (uint64_t i = 0, next = 0; i < size; i++) {
-        uint32_t number = highest - (uint32_t)i, parent = solver->dominators->above[number], semi = parent;
-        for (; next < ends[i]; next++) {
-            __builtin_prefetch(&shortcuts[sources[next + LOOKAHEAD]]);
-            __builtin_prefetch(&shortcuts[shortcuts[sources[next + LOOKAHEAD / 2]].ancestor]);
-            __builtin_prefetch(
-                &shortcuts[shortcuts[shortcuts[sources[next + LOOKAHEAD / 4]].ancestor].ancestor]);
-            if (semi == 0) continue;
-            uint32_t candidate =
-                sources[next] < number ? sources[next] : lowest_on_path(shortcuts, sources[next], number);
-            semi = MIN(semi, candidate);
+// A node that no side edge leads to has its parent for semidominator and dominator, so only the edges are
+// walked. Those that lower their target's semidominator are kept, with that for their source.
+static void find_semidominators(Dominators *dominators) {
+    Shortcut *restrict shortcuts = pages_new(dominators->count, sizeof *shortcuts);
+    SideEdge *restrict edges = dominators->side_edges;
+    const uint32_t *parents = dominators->above;
+    uint64_t count = dominators->side_edge_count, kept = 0;
+    uint32_t ready = dominators->count;
+    for (uint64_t i = 0; i < count; i++) {
+        SideEdge edge = edges[i];
+        for (; edge.target < ready; progress_advance(STRIDE)) {
+            uint32_t end = ready;
+            ready -= MIN(ready, STRIDE);
+            for (size_t at = ready; at < end; at++) shortcuts[at] = (Shortcut){parents[at], parents[at]};
         }
-        solver->semis[number] = semi;
-        shortcuts[number] = (Shortcut){parent, semi};
+        if (i + LOOKAHEAD < count) {
+            __builtin_prefetch(&shortcuts[edges[i + LOOKAHEAD].source]);
+            __builtin_prefetch(&shortcuts[shortcuts[edges[i + LOOKAHEAD / 2].source].ancestor]);
+            __builtin_prefetch(
+                &shortcuts[shortcuts[shortcuts[edges[i + LOOKAHEAD / 4].source].ancestor].ancestor]);
+        }
+        uint32_t semi = shortcuts[edge.target].lowest;
+        if (semi == 0) continue;
+        uint32_t candidate =
+            edge.source < edge.target ? edge.source : lowest_on_path(shortcuts, edge.source, edge.target);
+        shortcuts[edge.target].lowest = MIN(semi, candidate);
+        edges[kept] = (SideEdge){edge.target, candidate};
+        kept += candidate < semi;
     }
-    if (range % RELEASE_EVERY == 0)
-        pages_release(solver->dealt, 0, (size_t)(end - solver->dealt) * sizeof *end);
-    turns_pass(&solver->turns);
-    progress_advance(size);
-}
-
-static uint32_t *find_semidominators(Dominators *dominators, unsigned threads) {
-    Solver solver = {.dominators = dominators,
-                     .range_bits = LEAST_RANGE_BITS,
-                     .part_count = (size_t)threads * PARTS_PER_THREAD};
-    while ((solver.range_count = ((dominators->count - 1) >> solver.range_bits) + 1) > MOST_RANGES)
-        solver.range_bits++;
-    size_t place_count = solver.range_count * solver.part_count;
-    solver.places = memory_new(place_count + 1, sizeof *solver.places);
-    workers_run(threads, solver.part_count, number_targets, &solver);
-    uint64_t largest_range = 0;
-    for (uint64_t i = 0, before = 0; i <= place_count; i++) {
-        before += solver.places[i];
-        solver.places[i] = before - solver.places[i];
-        largest_range = MAX(largest_range, before - solver.places[i - i % solver.part_count]);
-    }
-    solver.dealt = pages_new(dominators->side_edge_count, sizeof *solver.dealt);
-    workers_run(threads, solver.part_count, deal_edges, &solver);
-    PAGES_DROP(dominators->side_edges);
-
-    // Sorting is quicker than solving, so one helper keeps up.
-    struct Sorter sorters[2];
-    for (size_t i = 0; i < COUNT_OF(sorters); i++)
-        sorters[i] = (struct Sorter){pages_new((size_t)1 << solver.range_bits, sizeof(uint64_t)),
-                                     pages_new(largest_range + LOOKAHEAD, sizeof(uint32_t))};
-    solver.sorters = sorters;
-    solver.shortcuts = pages_new(dominators->count, sizeof *solver.shortcuts);
-    solver.semis = pages_new(dominators->count, sizeof *solver.semis);
-    workers_run(MIN(threads, COUNT_OF(sorters)), solver.range_count, solve_range, &solver);
-    for (size_t i = 0; i < COUNT_OF(sorters); i++) {
-        pages_free(sorters[i].ends);
-        pages_free(sorters[i].sources);
-    }
-    pages_free(solver.shortcuts);
-    pages_free(solver.dealt);
-    free(solver.places);
-    return solver.semis;
+    dominators->side_edge_count = kept;
+    pages_free(shortcuts);
 }
 
 // Skew-binary jumps up the dominator tree. Most heaps never need them, but without them some take quadratic
@@ -191,19 +81,28 @@ static uint32_t jump_to_limit(Jumps *jumps, const uint32_t *dominators, uint32_t
     return node;
 }
 
-void dominators_solve(Dominators *dominators, unsigned threads) {
-    uint32_t *semis = find_semidominators(dominators, threads), *above = dominators->above;
-
-    // A node's dominator is the nearest of its parent's dominators that is not below its semidominator.
+// A node's dominator is the nearest of its parent's dominators that is not below its semidominator.
+static void climb_to_semidominators(Dominators *dominators) {
+    uint32_t *above = dominators->above;
+    const SideEdge *edges = dominators->side_edges;
     Jumps jumps = {.of = pages_new(dominators->count, sizeof *jumps.of), .count = 1};
-    for (uint32_t number = 1; number < dominators->count; number++) {
-        uint32_t semi = semis[number], candidate = semi ? above[number] : 0;
+    for (uint64_t i = dominators->side_edge_count; i-- > 0;) {
+        if (i >= LOOKAHEAD) {
+            __builtin_prefetch(&above[edges[i - LOOKAHEAD].target]);
+            __builtin_prefetch(&above[above[edges[i - LOOKAHEAD / 2].target]]);
+        }
+        uint32_t number = edges[i].target, semi = edges[i].source, candidate = semi ? above[number] : 0;
         for (unsigned steps = 0; candidate > semi; steps++)
             candidate = steps < LONG_WALK ? above[candidate] : jump_to_limit(&jumps, above, candidate, semi);
         above[number] = candidate;
     }
     pages_free(jumps.of);
-    pages_free(semis);
+}
+
+void dominators_solve(Dominators *dominators) {
+    find_semidominators(dominators);
+    climb_to_semidominators(dominators);
+    PAGES_DROP(dominators->side_edges);
 }
 
 void dominators_destroy(Dominators *dominators) {

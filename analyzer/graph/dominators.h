@@ -21,5 +21,7 @@ typedef struct {
 
 // `shared` has a bit for each object that more than one edge may lead to. The graph is not needed after this.
 Dominators dominators_search(const Graph *graph, const ObjectList *roots, const uint64_t *shared);
-void dominators_solve(Dominators *dominators, unsigned threads);
+void dominators_sort_side_edges(Dominators *dominators, unsigned threads);
+// The last step. It leaves `numbers` alone, so other threads may read them meanwhile.
+void dominators_solve(Dominators *dominators);
 void dominators_destroy(Dominators *dominators);

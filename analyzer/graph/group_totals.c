@@ -37,8 +37,7 @@ static Membership *assign_groups(const Classes *classes, Arena *arena) {
 }
 
 // Depth-first numbers do not keep what a node dominates together, so the tree is put in an order that does.
-static void add_outermost_members(Membership *members, const Dominators *dominators,
-                                  const ClassIndex *node_classes, const uint64_t *retained) {
+static void add_outermost_members(Membership *members, const Dominators *dominators, Weights retained) {
     const uint32_t *above = dominators->above;
     // First the number of descendants, then the next free place among them, and so at last their end.
     uint32_t *ends = pages_new(dominators->count, sizeof *ends),
@@ -54,13 +53,13 @@ static void add_outermost_members(Membership *members, const Dominators *dominat
     }
     for (uint32_t place = 1; place < dominators->count; place++) {
         uint32_t number = order[place];
-        const Membership *member = &members[node_classes[number]];
+        const Membership *member = &members[weights_class(retained, number)];
         // Packages and loaders hold whole classes, so what is nested in its class is nested in them too.
         if (place < member->groups[BY_CLASS].covered_until) continue;
         for (Grouping by = 0; by < GROUPING_COUNT; by++) {
             Group *group = &members[member->leaders[by]].groups[by];
             if (place < group->covered_until) continue;
-            group->retained += retained[number];
+            group->retained += weights_size(retained, number);
             group->covered_until = ends[number];
         }
     }
@@ -93,11 +92,10 @@ static void save_groups(const Classes *classes, const Membership *members, Group
     store_unlock(store);
 }
 
-void group_totals_run(Classes *classes, const Dominators *dominators, const ClassIndex *node_classes,
-                      const uint64_t *retained, Store *store) {
+void group_totals_run(Classes *classes, const Dominators *dominators, Weights retained, Store *store) {
     Arena arena = {0};
     Membership *members = assign_groups(classes, &arena);
-    add_outermost_members(members, dominators, node_classes, retained);
+    add_outermost_members(members, dominators, retained);
     for (ClassIndex i = 0; i < classes->count; i++)
         classes->items[i].totals.retained = members[i].groups[BY_CLASS].retained;
     save_groups(classes, members, BY_PACKAGE, store, &arena);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "analyzer/graph/dominators.h"
+#include "analyzer/graph/weights.h"
 #include "analyzer/store/classes.h"
 
-// `node_classes` and `retained` are by depth-first number, and a frame's class is the count of classes. Sets
-// each class's retained size, and writes the totals of packages and loaders.
-void group_totals_run(Classes *classes, const Dominators *dominators, const ClassIndex *node_classes,
-                      const uint64_t *retained, Store *store);
+// A frame's class is the count of classes. Sets each class's retained size, and writes the totals of packages
+// and loaders.
+void group_totals_run(Classes *classes, const Dominators *dominators, Weights retained, Store *store);

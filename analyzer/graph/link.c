@@ -54,8 +54,7 @@ typedef struct {
     Linker *linkers;
     size_t class_batches; // the classes come first, in batches of their own
     ColumnWriter *writers[OBJECT_COLUMN_COUNT], *slot_writer;
-    // Each stage takes the batches in order, but different stages overlap.
-    Turns graph_turns, slot_turns, column_turns[OBJECT_COLUMN_COUNT];
+    Turns graph_turns;
 } Pass;
 
 static void grow_edges(Linker *linker, size_t needed) {
@@ -267,13 +266,6 @@ static void join_graph(Pass *pass, Linker *linker, size_t task) {
     make_labels(graph->labels + first_edge, linker->slots, linker->edge_count);
 }
 
-static void append_in_turn(Turns *turns, size_t task, ColumnWriter *writer, const void *values,
-                           size_t value_bytes, size_t count) {
-    turns_wait(turns, task);
-    column_writer_append(writer, values, value_bytes, count);
-    turns_pass(turns);
-}
-
 static void link_batch(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
     const LinkJob *job = pass->job;
@@ -298,11 +290,9 @@ static void link_batch(void *context, size_t task, unsigned worker) {
         drop_dangling_edges(linker);
     join_graph(pass, linker, task);
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
-        append_in_turn(&pass->column_turns[i], task, pass->writers[i],
-                       (char *)linker + OBJECT_COLUMNS[i].offset, OBJECT_COLUMNS[i].value_bytes,
-                       linker->object_count);
-    append_in_turn(&pass->slot_turns, task, pass->slot_writer, linker->slots, sizeof(Slot),
-                   linker->edge_count);
+        column_writer_append_in_turn(pass->writers[i], task, (char *)linker + OBJECT_COLUMNS[i].offset,
+                                     OBJECT_COLUMNS[i].value_bytes, linker->object_count);
+    column_writer_append_in_turn(pass->slot_writer, task, linker->slots, sizeof(Slot), linker->edge_count);
     progress_advance(linker->object_count);
 }
 

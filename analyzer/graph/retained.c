@@ -4,21 +4,20 @@
 #include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "base/pages.h"
-#include "base/turns.h"
 #include "base/workers.h"
 
-enum { CHUNKS_PER_TASK = 16 };
+enum { CHUNKS_PER_TASK = 16, TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 48 };
 
 // The arrays are indexed by depth-first number, where a node always comes after its dominator.
 typedef struct {
     const RetainedJob *job;
-    const Dominators *dominators;
+    Dominators *dominators;
     Column class_column, shallow_column, reachability_column;
-    uint64_t *retained;
-    ClassIndex *classes;
-    ObjectIndex *objects; // a frame has its thread here
+    Weights weights;
+    // A frame has its thread here. Adding up replaces each by its dominator, or NO_OBJECT at the top.
+    ObjectIndex *objects;
     struct Tally *tallies;
-    Turns added_up;
+    ColumnWriter *dominator_writer, *retained_writer;
 } Pass;
 
 typedef struct {
@@ -36,15 +35,20 @@ static void scatter_chunk(Pass *pass, Tally *tally, uint64_t chunk) {
     size_t count = column_read(&pass->class_column, chunk, classes);
     column_read(&pass->shallow_column, chunk, sizes);
     const uint32_t *numbers = pass->dominators->numbers + chunk * CHUNK_VALUES;
+    const Weights weights = pass->weights;
+    ObjectIndex *objects = pass->objects;
     for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) {
+            __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]], 1);
+            __builtin_prefetch(&objects[numbers[i + LOOKAHEAD]], 1);
+        }
         uint32_t number = numbers[i];
         Amount *amount = &tally->by_class[classes[i]][number == 0];
         amount->objects++;
         amount->bytes += sizes[i];
         if (number == 0) continue;
-        pass->retained[number] = sizes[i];
-        pass->classes[number] = (ClassIndex)classes[i];
-        pass->objects[number] = (ObjectIndex)(chunk * CHUNK_VALUES + i);
+        weights_set(weights, number, sizes[i], (ClassIndex)classes[i]);
+        objects[number] = (ObjectIndex)(chunk * CHUNK_VALUES + i);
     }
     if (!column_may_hold(&pass->reachability_column, chunk, REACH_SOFT, REACH_NONE)) return;
     column_read(&pass->reachability_column, chunk, levels);
@@ -54,11 +58,19 @@ static void scatter_chunk(Pass *pass, Tally *tally, uint64_t chunk) {
     }
 }
 
-static void scatter_chunks(void *context, size_t task, unsigned worker) {
+static void scatter_beside_solving(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
-    for (uint64_t chunk = task * CHUNKS_PER_TASK;
-         chunk < MIN((task + 1) * CHUNKS_PER_TASK, pass->class_column.chunk_count); chunk++)
+    if (task == 0) {
+        dominators_solve(pass->dominators);
+        return;
+    }
+    for (uint64_t chunk = (task - 1) * CHUNKS_PER_TASK;
+         chunk < MIN(task * CHUNKS_PER_TASK, pass->class_column.chunk_count); chunk++)
         scatter_chunk(pass, &pass->tallies[worker], chunk);
+}
+
+static size_t count_slices(const RetainedJob *job) {
+    return (job->object_count + (size_t)TASK_OBJECTS - 1) / TASK_OBJECTS;
 }
 
 static void merge_tally(const RetainedJob *job, const Tally *tally) {
@@ -89,7 +101,7 @@ static void scatter_objects(Pass *pass) {
     pass->tallies = memory_new(job->threads, sizeof *pass->tallies);
     for (unsigned i = 0; i < job->threads; i++)
         pass->tallies[i].by_class = memory_new(job->classes->count, sizeof *pass->tallies[i].by_class);
-    workers_run(job->threads, pass->class_column.chunk_count / CHUNKS_PER_TASK + 1, scatter_chunks, pass);
+    workers_run(job->threads, 1 + count_slices(job), scatter_beside_solving, pass);
     for (unsigned i = 0; i < job->threads; i++) {
         merge_tally(job, &pass->tallies[i]);
         free(pass->tallies[i].by_class);
@@ -113,74 +125,76 @@ static void scatter_frames(Pass *pass) {
         for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
             uint32_t number = frame_number(pass, thread->first_frame + depth);
             pass->objects[number] = thread->object;
-            pass->classes[number] = pass->job->classes->count;
+            weights_set(pass->weights, number, 0, pass->job->classes->count);
         }
     }
-}
-
-static void write_dominators(Pass *pass) {
-    const Dominators *dominators = pass->dominators;
-    ColumnWriter *writer = column_writer_create(pass->job->store, COLUMN_DOMINATOR);
-    uint64_t values[CHUNK_VALUES], top_count = 0;
-    for (uint64_t first = 0; first < pass->job->object_count; first += CHUNK_VALUES) {
-        size_t count = MIN(CHUNK_VALUES, pass->job->object_count - first);
-        for (size_t i = 0; i < count; i++) {
-            uint32_t number = dominators->numbers[first + i], above = dominators->above[number];
-            values[i] = above ? pass->objects[above] : first + i;
-            top_count += number && !above;
-        }
-        column_writer_append(writer, values, sizeof *values, count);
-    }
-    column_writer_finish(writer);
-    pass->job->summary->top_dominators = top_count;
-}
-
-static void write_retained(Pass *pass) {
-    ColumnWriter *writer = column_writer_create(pass->job->store, COLUMN_RETAINED);
-    uint64_t values[CHUNK_VALUES];
-    for (uint64_t first = 0; first < pass->job->object_count; first += CHUNK_VALUES) {
-        size_t count = MIN(CHUNK_VALUES, pass->job->object_count - first);
-        for (size_t i = 0; i < count; i++) values[i] = pass->retained[pass->dominators->numbers[first + i]];
-        column_writer_append(writer, values, sizeof *values, count);
-    }
-    column_writer_finish(writer);
 }
 
 static void add_up(Pass *pass) {
-    const uint32_t *above = pass->dominators->above;
-    for (uint32_t number = pass->dominators->count - 1; number > 0; number--)
-        pass->retained[above[number]] += pass->retained[number];
+    const uint32_t *restrict above = pass->dominators->above;
+    ObjectIndex *restrict objects = pass->objects;
+    const Weights weights = pass->weights;
+    const RetainedJob *job = pass->job;
+    uint64_t top_count = 0;
+    objects[0] = NO_OBJECT;
+    for (uint32_t number = pass->dominators->count - 1; number > 0; number--) {
+        weights_add_size(weights, above[number], number);
+        objects[number] = objects[above[number]];
+        top_count += above[number] == 0;
+    }
+    job->summary->top_dominators = top_count;
     // Unreachable objects share the virtual root's number.
-    pass->retained[0] = 0;
-    for (size_t i = 0; i < pass->job->stacks->frames.count; i++)
-        pass->job->stacks->frames.items[i].retained = pass->retained[frame_number(pass, i)];
+    weights.of[0] = 0;
+    for (size_t i = 0; i < job->stacks->frames.count; i++)
+        job->stacks->frames.items[i].retained = weights_size(weights, frame_number(pass, i));
 }
 
-static void total_beside_columns(void *context, size_t task, unsigned worker) {
+static void write_slice(Pass *pass, size_t slice) {
+    uint64_t first = (uint64_t)slice * TASK_OBJECTS;
+    size_t count = MIN(TASK_OBJECTS, pass->job->object_count - first);
+    const uint32_t *numbers = pass->dominators->numbers + first;
+    const ObjectIndex *objects = pass->objects;
+    const Weights weights = pass->weights;
+    ObjectIndex *restrict dominators = memory_resize(NULL, count, sizeof *dominators);
+    uint64_t *restrict sizes = memory_resize(NULL, count, sizeof *sizes);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) {
+            __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]]);
+            __builtin_prefetch(&objects[numbers[i + LOOKAHEAD]]);
+        }
+        ObjectIndex dominator = objects[numbers[i]];
+        dominators[i] = dominator == NO_OBJECT ? (ObjectIndex)(first + i) : dominator;
+        sizes[i] = weights_size(weights, numbers[i]);
+    }
+    column_writer_append_in_turn(pass->dominator_writer, slice, dominators, sizeof *dominators, count);
+    column_writer_append_in_turn(pass->retained_writer, slice, sizes, sizeof *sizes, count);
+    free(dominators);
+    free(sizes);
+}
+
+static void write_beside_totals(void *context, size_t task, unsigned worker) {
     (void)worker;
     Pass *pass = context;
-    if (task == 0) {
-        add_up(pass);
-        turns_pass(&pass->added_up);
-        group_totals_run(pass->job->classes, pass->dominators, pass->classes, pass->retained,
-                         pass->job->store);
-    } else {
-        write_dominators(pass);
-        PAGES_DROP(pass->objects);
-        turns_wait(&pass->added_up, task);
-        write_retained(pass);
-    }
+    if (task == 0)
+        group_totals_run(pass->job->classes, pass->dominators, pass->weights, pass->job->store);
+    else
+        write_slice(pass, task - 1);
 }
 
-void retained_run(const RetainedJob *job, const Dominators *dominators) {
+void retained_run(const RetainedJob *job, Dominators *dominators) {
     Pass pass = {.job = job,
                  .dominators = dominators,
-                 .retained = pages_new(dominators->count, sizeof(uint64_t)),
-                 .classes = pages_new(dominators->count, sizeof(ClassIndex)),
-                 .objects = pages_new(dominators->count, sizeof(ObjectIndex))};
+                 .weights = {pages_new(dominators->count, sizeof(uint64_t)),
+                             32 - (unsigned)__builtin_clz(job->classes->count | 1)},
+                 .objects = pages_new(dominators->count, sizeof(ObjectIndex)),
+                 .dominator_writer = column_writer_create(job->store, COLUMN_DOMINATOR),
+                 .retained_writer = column_writer_create(job->store, COLUMN_RETAINED)};
     scatter_objects(&pass);
     scatter_frames(&pass);
-    workers_run(job->threads, 2, total_beside_columns, &pass);
-    pages_free(pass.retained);
-    pages_free(pass.classes);
+    add_up(&pass);
+    workers_run(job->threads, 1 + count_slices(job), write_beside_totals, &pass);
+    column_writer_finish(pass.dominator_writer);
+    column_writer_finish(pass.retained_writer);
+    pages_free(pass.weights.of);
+    pages_free(pass.objects);
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/store/packing.h"
 #include "base/memory.h"
+#include "base/turns.h"
 #include "base/wide.h"
 
 #include <xxhash.h>
@@ -10,6 +11,7 @@ struct ColumnWriter {
     Store *store;
     ColumnId id;
     sqlite3_stmt *insert;
+    Turns turns;
     uint64_t count;
     ARRAY(ChunkEntry) chunks;
     ARRAY(uint64_t) blob_ids;
@@ -96,6 +98,13 @@ void column_writer_append(ColumnWriter *writer, const void *values, size_t value
         done += part;
         if ((writer->staged += part) == CHUNK_VALUES) pack_chunk(writer);
     }
+}
+
+void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void *values, size_t value_bytes,
+                                  size_t count) {
+    turns_wait(&writer->turns, turn);
+    column_writer_append(writer, values, value_bytes, count);
+    turns_pass(&writer->turns);
 }
 
 static void write_directory(ColumnWriter *writer) {

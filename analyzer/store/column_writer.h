@@ -11,6 +11,10 @@ typedef struct ColumnWriter ColumnWriter;
 ColumnWriter *column_writer_create(Store *store, ColumnId id);
 // `values` is an array of unsigned numbers of 1, 4 or 8 bytes each.
 void column_writer_append(ColumnWriter *writer, const void *values, size_t value_bytes, size_t count);
+// The same for the tasks of workers_run(), which append in the order of their turns. Each turn from 0 must be
+// taken.
+void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void *values, size_t value_bytes,
+                                  size_t count);
 // Completes the column and frees the writer.
 void column_writer_finish(ColumnWriter *writer);
 
