@@ -3,7 +3,7 @@
 #include "base/pages.h"
 #include "base/progress.h"
 
-enum { LOOKAHEAD = 16, LONG_WALK = 32, STRIDE = 4096 };
+enum { LOOKAHEAD = 16, SCOUTS = 128, SCOUT_GAP = 16, LONG_WALK = 32, STRIDE = 4096 };
 
 // A processed node's shortcut up the search tree, and the lowest semidominator among the nodes that it skips.
 typedef struct {
@@ -26,6 +26,17 @@ static inline uint32_t lowest_on_path(Shortcut *shortcuts, uint32_t node, uint32
     return lowest;
 }
 
+// The paths of the coming edges are loaded ahead of their turn. Each edge has a scout in a ring, which starts
+// at its source and climbs one step after each gap, when the last has had time to arrive.
+static inline void advance_scouts(uint32_t scouts[SCOUTS], const Shortcut *shortcuts, uint64_t turn,
+                                  uint32_t newest, uint32_t limit) {
+    __builtin_prefetch(&shortcuts[scouts[(turn - 1) % SCOUTS] = newest]);
+    for (unsigned lead = SCOUT_GAP; lead < SCOUTS; lead += SCOUT_GAP) {
+        uint32_t *scout = &scouts[(turn + lead) % SCOUTS], next = shortcuts[*scout].ancestor;
+        __builtin_prefetch(&shortcuts[ *scout = MAX(next, limit)]);
+    }
+}
+
 // A node that no side edge leads to has its parent for semidominator and dominator, so only the edges are
 // walked. Those that lower their target's semidominator are kept, with that for their source.
 static void find_semidominators(Dominators *dominators) {
@@ -33,6 +44,7 @@ static void find_semidominators(Dominators *dominators) {
     SideEdge *restrict edges = dominators->side_edges;
     const uint32_t *parents = dominators->above;
     uint64_t count = dominators->side_edge_count, kept = 0;
+    uint32_t scouts[SCOUTS] = {0};
     uint32_t ready = dominators->count;
     for (uint64_t i = 0; i < count; i++) {
         SideEdge edge = edges[i];
@@ -41,14 +53,12 @@ static void find_semidominators(Dominators *dominators) {
             ready -= MIN(ready, STRIDE);
             for (size_t at = ready; at < end; at++) shortcuts[at] = (Shortcut){parents[at], parents[at]};
         }
-        if (i + LOOKAHEAD < count) {
-            __builtin_prefetch(&shortcuts[edges[i + LOOKAHEAD].source]);
-            __builtin_prefetch(&shortcuts[shortcuts[edges[i + LOOKAHEAD / 2].source].ancestor]);
-            __builtin_prefetch(
-                &shortcuts[shortcuts[shortcuts[edges[i + LOOKAHEAD / 4].source].ancestor].ancestor]);
-        }
+        advance_scouts(scouts, shortcuts, i, edges[MIN(i + SCOUTS - 1, count - 1)].source, edge.target);
         uint32_t semi = shortcuts[edge.target].lowest;
-        if (semi == 0) continue;
+        if (semi == 0) {
+            while (i + 1 < count && edges[i + 1].target == edge.target) i++;
+            continue;
+        }
         uint32_t candidate =
             edge.source < edge.target ? edge.source : lowest_on_path(shortcuts, edge.source, edge.target);
         shortcuts[edge.target].lowest = MIN(semi, candidate);
