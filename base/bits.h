@@ -17,6 +17,15 @@ static inline void bits_add(uint64_t *bits, uint64_t number) {
     bits[number / 64] |= (uint64_t)1 << number % 64;
 }
 
+// Removes and returns the lowest member, which must exist and be at least `from`.
+static inline uint64_t bits_take_lowest(uint64_t *bits, uint64_t from) {
+    uint64_t word = from / 64;
+    while (!bits[word]) word++;
+    uint64_t lowest = word * 64 + (uint64_t)__builtin_ctzll(bits[word]);
+    bits[word] &= bits[word] - 1;
+    return lowest;
+}
+
 // `multiple` is a power of two.
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) & ~(multiple - 1);

@@ -9,8 +9,6 @@ enum {
     FAR_LOOKAHEAD = 8,
     NEAR_LOOKAHEAD = 4,
     NEAR = 1024,
-    LONG_ARRAY = 4096,
-
     RECENT_TARGETS = 2048,
     MOST_ANCHORS = 4096,
     RELEASE_ENTRIES = 1 << 20,
@@ -59,6 +57,15 @@ static inline void prefer_near_child(Pending *first, Pending *top, uint32_t pare
     }
 }
 
+static void finish_long_array(Search *search, EdgeRange edges, Pending *children, uint64_t count) {
+    const Graph *graph = search->graph;
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) search->listed[graph->targets[edge] / 64] = 0;
+    if (count < graph_least_sorted(graph)) return;
+    for (uint64_t i = 0; i < count; i++) bits_add(search->listed, children[i].node);
+    for (uint64_t i = count, last = 0; i-- > 0;)
+        children[i].node = (uint32_t)(last = bits_take_lowest(search->listed, last));
+}
+
 // All of a node's children are pushed at once, which lets their memory load while the first is explored. A
 // child that is found some other way before its turn is no child after all, and its entry becomes a side
 // edge.
@@ -102,8 +109,7 @@ static void search_from(Search *search, uint32_t root) {
             side[place] = (SideEdge){target, number};
             *recent = (RecentEdge){target, anchors[anchor_height], anchor_height, place};
         }
-        for (uint64_t edge = edges.first; is_long && edge < edges.end; edge++)
-            search->listed[graph.targets[edge] / 64] = 0;
+        if (is_long) finish_long_array(search, edges, stack + first_child, height - first_child);
         if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
             prefer_near_child(stack + first_child, stack + height - 1, node);
         search->highest_stack = MAX(search->highest_stack, height);
@@ -147,7 +153,6 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     pages_free(search->seen);
     pages_free(search->listed);
     pages_free(search->stack);
-
     free(search);
     return result;
 }

@@ -5,6 +5,8 @@
 #include "analyzer/store/store.h"
 #include "base/memory.h"
 
+enum { LONG_ARRAY = 4096 };
+
 typedef ARRAY(ObjectIndex) ObjectList;
 
 typedef struct {
@@ -35,6 +37,12 @@ static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
     for (size_t i = 0; i < graph->wraps.count && graph->wraps.items[i] <= node; i++)
         first += (uint64_t)1 << 32;
     return (EdgeRange){first, first + count};
+}
+
+// A hash table's order is at random to that of memory. So the searches take this many children of one node in
+// the order of the file, and what lies below the children then comes in much that order too.
+static inline uint64_t graph_least_sorted(const Graph *graph) {
+    return graph->node_count / 256 + LONG_ARRAY;
 }
 
 // Entries are set in rising order.

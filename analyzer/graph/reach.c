@@ -46,13 +46,21 @@ static void defer(Search *search, ObjectIndex source, ObjectIndex target, Label 
         ARRAY_PUSH(&search->reach.weak_sources, source);
 }
 
+static void sort_children(const Graph *graph, ObjectIndex *children, uint64_t count) {
+    uint64_t *listed = pages_new(bits_words(graph->object_count), sizeof *listed);
+    for (uint64_t i = 0; i < count; i++) bits_add(listed, children[i]);
+    for (uint64_t i = 0, last = 0; i < count; i++)
+        children[i] = (ObjectIndex)(last = bits_take_lowest(listed, last));
+    pages_free(listed);
+}
+
 // Follows the edges of queued objects, up to queue position `limit`.
 static void expand(Search *search, uint64_t limit) {
     const Graph graph = *search->graph;
     ObjectIndex *restrict queue = search->queue, *restrict holders = search->reach.holders;
     Label *restrict labels = search->reach.labels;
     uint64_t *restrict seen = search->seen, *restrict shared = search->reach.shared;
-    uint64_t head = search->head, tail = search->tail;
+    uint64_t head = search->head, tail = search->tail, least_sorted = graph_least_sorted(&graph);
     for (; head < tail && head < limit; head++) {
         if (head + FAR_LOOKAHEAD < tail) {
             __builtin_prefetch(&graph.first_edges[queue[head + FAR_LOOKAHEAD]]);
@@ -62,6 +70,7 @@ static void expand(Search *search, uint64_t limit) {
         }
         ObjectIndex source = queue[head];
         EdgeRange edges = graph_edges(&graph, source);
+        uint64_t first_child = tail;
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             ObjectIndex target = graph.targets[edge];
             Label label = graph.labels[edge];
@@ -76,6 +85,8 @@ static void expand(Search *search, uint64_t limit) {
                 bits_add(shared, target);
             }
         }
+        if (tail - first_child >= least_sorted)
+            sort_children(search->graph, queue + first_child, tail - first_child);
     }
     for (uint64_t at = search->head; search->level != REACH_STRONG && search->reach.reachability && at < head;
          at++) {

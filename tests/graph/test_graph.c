@@ -259,6 +259,27 @@ static void large_random_heaps(void **state) {
     }
 }
 
+// The searches reorder the children of such tables.
+static void wide_tables_in_hash_order(void **state) {
+    (void)state;
+    enum { ENTRIES = 6007, STEP = 2477 };
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        Sample sample = sample_create(seed);
+        NodeId first = (NodeId)sample.nodes.count;
+        for (NodeId i = 0; i < 2 * ENTRIES; i++) {
+            NodeId entry = sample_add(&sample, PAIR_CLASS, 0);
+            sample_references(&sample, entry)[0] = first + sample_random(&sample, 2 * ENTRIES);
+        }
+        for (NodeId table = 0; table < 3; table++) {
+            NodeId array = sample_add(&sample, ARRAY_CLASS, ENTRIES);
+            for (NodeId i = 0; i < ENTRIES; i++)
+                sample_references(&sample, array)[i] = first + table * (ENTRIES / 2) + i * STEP % ENTRIES;
+            ARRAY_PUSH(&sample.handles, array);
+        }
+        check_sample(&sample, seed);
+    }
+}
+
 // Gives the three references of step `at` in a row of `count`, as steps. Those outside the row are null.
 typedef void Shape(int64_t at, int64_t count, int64_t targets[3]);
 
@@ -326,6 +347,7 @@ int main(int argc, char **argv) {
     if (!mkdtemp(folder) || chdir(folder) != 0) return 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(small_random_heaps), cmocka_unit_test(hard_shapes),
                                        cmocka_unit_test(large_random_heaps),
+                                       cmocka_unit_test(wide_tables_in_hash_order),
                                        cmocka_unit_test(a_list_deeper_than_any_stack)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     unlink(DUMP);
