@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "base/pages.h"
 
+enum { LOOKAHEAD = 32 };
+
 typedef enum { BY_CLASS, BY_PACKAGE, BY_LOADER, GROUPING_COUNT } Grouping;
 
 // A group is stored at the number of its first class.
@@ -36,23 +38,30 @@ static Membership *assign_groups(const Classes *classes, Arena *arena) {
     return members;
 }
 
-// Depth-first numbers do not keep what a node dominates together, so the tree is put in an order that does.
-static void add_outermost_members(Membership *members, const Dominators *dominators, Weights retained) {
-    const uint32_t *above = dominators->above;
+TreeOrder group_totals_order(const Dominators *dominators) {
+    const uint32_t *restrict above = dominators->above;
+    const uint32_t count = dominators->count;
     // First the number of descendants, then the next free place among them, and so at last their end.
-    uint32_t *ends = pages_new(dominators->count, sizeof *ends),
-             *order = pages_new(dominators->count, sizeof *order);
-    for (uint32_t number = dominators->count - 1; number > 0; number--)
-        ends[above[number]] += ends[number] + 1;
+    uint32_t *restrict ends = pages_new(count, sizeof *ends), *restrict numbers =
+                                                                  pages_new(count, sizeof *numbers);
+    for (uint32_t number = count - 1; number > 0; number--) ends[above[number]] += ends[number] + 1;
     ends[0] = 1;
-    for (uint32_t number = 1; number < dominators->count; number++) {
+    for (uint32_t number = 1; number < count; number++) {
         uint32_t place = ends[above[number]];
         ends[above[number]] = place + ends[number] + 1;
         ends[number] = place + 1;
-        order[place] = number;
+        numbers[place] = number;
     }
-    for (uint32_t place = 1; place < dominators->count; place++) {
-        uint32_t number = order[place];
+    return (TreeOrder){count, numbers, ends};
+}
+
+static void add_outermost_members(Membership *members, TreeOrder order, Weights retained) {
+    for (uint32_t place = 1; place < order.count; place++) {
+        if (order.count - place > LOOKAHEAD) {
+            __builtin_prefetch(&retained.of[order.numbers[place + LOOKAHEAD]]);
+            __builtin_prefetch(&order.ends[order.numbers[place + LOOKAHEAD]]);
+        }
+        uint32_t number = order.numbers[place];
         const Membership *member = &members[weights_class(retained, number)];
         // Packages and loaders hold whole classes, so what is nested in its class is nested in them too.
         if (place < member->groups[BY_CLASS].covered_until) continue;
@@ -60,11 +69,9 @@ static void add_outermost_members(Membership *members, const Dominators *dominat
             Group *group = &members[member->leaders[by]].groups[by];
             if (place < group->covered_until) continue;
             group->retained += weights_size(retained, number);
-            group->covered_until = ends[number];
+            group->covered_until = order.ends[number];
         }
     }
-    pages_free(ends);
-    pages_free(order);
 }
 
 static void save_groups(const Classes *classes, const Membership *members, Grouping by, Store *store,
@@ -92,10 +99,12 @@ static void save_groups(const Classes *classes, const Membership *members, Group
     store_unlock(store);
 }
 
-void group_totals_run(Classes *classes, const Dominators *dominators, Weights retained, Store *store) {
+void group_totals_run(Classes *classes, TreeOrder order, Weights retained, Store *store) {
     Arena arena = {0};
     Membership *members = assign_groups(classes, &arena);
-    add_outermost_members(members, dominators, retained);
+    add_outermost_members(members, order, retained);
+    pages_free(order.numbers);
+    pages_free(order.ends);
     for (ClassIndex i = 0; i < classes->count; i++)
         classes->items[i].totals.retained = members[i].groups[BY_CLASS].retained;
     save_groups(classes, members, BY_PACKAGE, store, &arena);

@@ -35,24 +35,32 @@ __attribute__((always_inline)) static inline bool find_group(const Numbering *nu
                                                              ObjectIndex *objects, size_t count,
                                                              unsigned upper_levels) {
     const RankWord *words = numbering->levels[upper_levels];
-    uint64_t found[GROUP];
+    const HprofId *missing[GROUP];
+    uint64_t places[GROUP], found[GROUP];
+    size_t missing_count = 0;
+    // What is not found gets the last word, which is empty, so that the loops need not branch.
     for (size_t i = 0; i < count; i++) {
-        uint64_t place = place_of(numbering, ids[i]);
-        found[i] = place < numbering->place_count ? descend(numbering, place, upper_levels) : NOTHING;
-        if (found[i] != NOTHING) __builtin_prefetch(&words[found[i]]);
+        places[i] = place_of(numbering, ids[i]);
+        found[i] = places[i] < numbering->place_count ? descend(numbering, places[i], upper_levels) : NOTHING;
+        found[i] = MIN(found[i], numbering->empty_word);
     }
+    for (size_t i = 0; i < count; i++) __builtin_prefetch(&words[found[i]]);
     for (size_t i = 0; i < count; i++) {
-        if (found[i] != NOTHING) found[i] = rank_in(words[found[i]], place_of(numbering, ids[i]));
-        if (numbering->by_rank && found[i] != NOTHING) __builtin_prefetch(&numbering->by_rank[found[i]]);
+        RankWord word = words[found[i]];
+        uint64_t up_to_bit = word.bits << (63 - places[i] % 64);
+        objects[i] =
+            (ObjectIndex)(word.before + (uint64_t)__builtin_popcountll(up_to_bit) - (up_to_bit >> 63));
+        missing[missing_count] = ids + i;
+        missing_count += !(up_to_bit >> 63);
     }
+    if (numbering->by_rank)
+        for (size_t i = 0; i < count; i++) objects[i] = numbering->by_rank[objects[i]];
+    else
+        for (size_t i = 0; i < count; i++) objects[i] += numbering->first_object;
     bool has_all = true;
-    for (size_t i = 0; i < count; i++) {
-        if (found[i] != NOTHING)
-            objects[i] = numbering->by_rank ? numbering->by_rank[found[i]]
-                                            : numbering->first_object + (ObjectIndex)found[i];
-        else
-            has_all &= (objects[i] = (ObjectIndex)map_get(numbering->others, ids[i])) != NO_OBJECT;
-    }
+    for (size_t i = 0; i < missing_count; i++)
+        has_all &=
+            (objects[missing[i] - ids] = (ObjectIndex)map_get(numbering->others, *missing[i])) != NO_OBJECT;
     return has_all;
 }
 
@@ -96,11 +104,11 @@ WIDE static void set_bits(void *context, size_t task, unsigned worker) {
     struct {
         uint64_t place, bits;
     } runs[BATCH_OBJECTS + 1];
-    uint64_t last = 0, bits = 0;
+    uint64_t last = batch.count ? ~place_of(&numbering, batch.ids[0]) : 0, bits = 0;
     size_t count = 0;
     for (uint32_t i = 0; i < batch.count; i++) {
         uint64_t place = place_of(&numbering, batch.ids[i]);
-        bool is_new = i == 0 || (place ^ last) >> shift >> 6;
+        bool is_new = (place ^ last) >> shift >> 6;
         count += is_new;
         bits = (bits & ((uint64_t)is_new - 1)) | (uint64_t)1 << (place >> shift & 63);
         runs[count].place = last = place;
@@ -131,7 +139,10 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
                            unsigned threads) {
     Numbering numbering = {
         .lowest = survey->lowest_id, .level_count = 1, .first_object = first_object, .others = others};
-    if (survey->object_count == 0) return numbering;
+    if (survey->object_count == 0) {
+        numbering.levels[0] = pages_new(1, sizeof(RankWord));
+        return numbering;
+    }
     numbering.step_bits = survey->varying_bits ? (unsigned)__builtin_ctzll(survey->varying_bits) : 0;
     uint64_t last_place = place_of(&numbering, survey->highest_id);
     numbering.place_count = last_place + (last_place < UINT64_MAX);
@@ -141,7 +152,8 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     Filling filling = {&numbering, survey, 0};
     uint64_t count = descend(&numbering, last_place, 0) + 1;
     for (; filling.level < numbering.level_count; filling.level++) {
-        RankWord *words = numbering.levels[filling.level] = pages_new(count, sizeof(RankWord));
+        RankWord *words = numbering.levels[filling.level] = pages_new(count + 1, sizeof(RankWord));
+        numbering.empty_word = count;
         workers_run(threads, survey->batches.count, set_bits, &filling);
         uint64_t before = 0;
         for (uint64_t i = 0; i < count; i++) {
@@ -152,7 +164,7 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     }
     numbering.rank_count = count;
     if (!survey->is_sorted) {
-        numbering.by_rank = pages_new(count, sizeof(ObjectIndex));
+        numbering.by_rank = pages_new(count + 1, sizeof(ObjectIndex));
         // Of several objects with one id the last must win, whatever the thread count.
         workers_run(count == survey->object_count ? threads : 1, survey->batches.count, number_ranks,
                     &filling);

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t place_count; // a place is an id's distance from the lowest, in steps of the ids' alignment
     unsigned step_bits, level_count;
     RankWord *levels[MOST_RANK_LEVELS]; // the first is indexed directly
+    uint64_t empty_word;                // of the last level
     uint64_t rank_count;
     ObjectIndex first_object;
     ObjectIndex *by_rank; // NULL if the file is sorted

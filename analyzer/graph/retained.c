@@ -4,6 +4,7 @@
 #include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "base/pages.h"
+#include "base/turns.h"
 #include "base/workers.h"
 
 enum { CHUNKS_PER_TASK = 16, TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 48 };
@@ -18,6 +19,7 @@ typedef struct {
     ObjectIndex *objects;
     struct Tally *tallies;
     ColumnWriter *dominator_writer, *retained_writer;
+    Turns added_up;
 } Pass;
 
 typedef struct {
@@ -172,13 +174,22 @@ static void write_slice(Pass *pass, size_t slice) {
     free(sizes);
 }
 
+enum { ADDING_UP, TOTALLING, FIRST_SLICE };
+
 static void write_beside_totals(void *context, size_t task, unsigned worker) {
     (void)worker;
     Pass *pass = context;
-    if (task == 0)
-        group_totals_run(pass->job->classes, pass->dominators, pass->weights, pass->job->store);
+    if (task == ADDING_UP) {
+        add_up(pass);
+        turns_pass(&pass->added_up);
+        return;
+    }
+    TreeOrder order = task == TOTALLING ? group_totals_order(pass->dominators) : (TreeOrder){0};
+    turns_wait(&pass->added_up, 1);
+    if (task == TOTALLING)
+        group_totals_run(pass->job->classes, order, pass->weights, pass->job->store);
     else
-        write_slice(pass, task - 1);
+        write_slice(pass, task - FIRST_SLICE);
 }
 
 void retained_run(const RetainedJob *job, Dominators *dominators) {
@@ -191,8 +202,7 @@ void retained_run(const RetainedJob *job, Dominators *dominators) {
                  .retained_writer = column_writer_create(job->store, COLUMN_RETAINED)};
     scatter_objects(&pass);
     scatter_frames(&pass);
-    add_up(&pass);
-    workers_run(job->threads, 1 + count_slices(job), write_beside_totals, &pass);
+    workers_run(job->threads, FIRST_SLICE + count_slices(job), write_beside_totals, &pass);
     column_writer_finish(pass.dominator_writer);
     column_writer_finish(pass.retained_writer);
     pages_free(pass.weights.of);

@@ -5,7 +5,9 @@
 
 #include "hprof/outline.h"
 
-enum { BATCH_OBJECTS = 4096, BATCH_REFERENCES = 32768 };
+// Batches take turns, so a short one waits for a long one. These limits keep HotSpot's segments of 1 MiB
+// whole.
+enum { BATCH_OBJECTS = 49152, BATCH_REFERENCES = 131072 };
 
 typedef struct {
     HprofSpan span;

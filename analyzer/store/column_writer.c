@@ -48,23 +48,27 @@ WIDE static ChunkEntry find_range(const uint64_t *values, size_t count) {
     return (ChunkEntry){.lowest = lowest, .highest = highest};
 }
 
-__attribute__((always_inline)) static inline void pack_as(uint8_t *restrict out,
-                                                          const uint64_t *restrict values, size_t count,
-                                                          uint64_t lowest, size_t width, size_t store_bytes) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t distance = values[i] - lowest;
-        memcpy(out + i * width, &distance, store_bytes);
-    }
-}
+// Narrowing casts become vector code, which a copy of some of a value's bytes does not.
+#define PACK_AS(Type, out, values, count, lowest)                                                            \
+    for (size_t i = 0; i < (count); i++)                                                                     \
+    memcpy((out) + i * sizeof(Type), &(Type){(Type)((values)[i] - (lowest))}, sizeof(Type))
 
-WIDE static void pack(uint8_t *out, const uint64_t *values, size_t count, uint64_t lowest, size_t width) {
+WIDE static void pack(uint8_t *restrict out, const uint64_t *restrict values, size_t count, uint64_t lowest,
+                      size_t width) {
+    uint8_t quads[CHUNK_VALUES * 4];
     switch (width) {
     case 0: break;
-    case 1: pack_as(out, values, count, lowest, 1, 1); break;
-    case 2: pack_as(out, values, count, lowest, 2, 2); break;
-    case 3: pack_as(out, values, count, lowest, 3, 4); break;
-    case 4: pack_as(out, values, count, lowest, 4, 4); break;
-    default: pack_as(out, values, count, lowest, width, 8);
+    case 1: PACK_AS(uint8_t, out, values, count, lowest); break;
+    case 2: PACK_AS(uint16_t, out, values, count, lowest); break;
+    case 3:
+        PACK_AS(uint32_t, quads, values, count, lowest);
+        for (size_t i = 0; i < count; i++)
+            for (size_t byte = 0; byte < 3; byte++) out[3 * i + byte] = quads[4 * i + byte];
+        break;
+    case 4: PACK_AS(uint32_t, out, values, count, lowest); break;
+    default:
+        for (size_t i = 0; i < count; i++)
+            memcpy(out + i * width, &(uint64_t){values[i] - lowest}, sizeof(uint64_t));
     }
 }
 

@@ -17,7 +17,7 @@
 // Where SQLite's header keeps PRAGMA user_version and PRAGMA application_id.
 enum { VERSION_AT = 60, APPLICATION_AT = 68, HEADER_BYTES = 100, APPLICATION_ID = 0x48534654 };
 
-enum { BUSY_MILLISECONDS = 30000, ROWS_AT_A_TIME = 32 };
+enum { BUSY_MILLISECONDS = 30000, LOCK_SPINS = 10000, ROWS_AT_A_TIME = 32 };
 
 struct Store {
     sqlite3 *database;
@@ -176,6 +176,9 @@ Seal *store_seals(Store *store) {
 }
 
 void store_lock(Store *store) {
+    // It is held for a page's read or write, which is over sooner than a sleeping thread wakes.
+    for (unsigned spins = 0; spins < LOCK_SPINS; spins++)
+        if (pthread_mutex_trylock(&store->lock) == 0) return;
     pthread_mutex_lock(&store->lock);
 }
 

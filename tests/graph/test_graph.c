@@ -1,4 +1,5 @@
 // Made-up heaps go through a dump and an index, and every answer must be the naive one.
+#include "analyzer/graph/survey.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/index/index.h"
@@ -251,8 +252,8 @@ static void large_random_heaps(void **state) {
     for (uint64_t seed = 0; seed < seed_count(3); seed++) {
         Sample sample = sample_create(seed);
         sample_add_random(&sample, 30000);
-        ARRAY_PUSH(&sample.handles, sample_add(&sample, ARRAY_CLASS, 65536 + seed % 3));
-        sample_add(&sample, ARRAY_CLASS, 140000);
+        ARRAY_PUSH(&sample.handles, sample_add(&sample, ARRAY_CLASS, BATCH_REFERENCES + seed % 3));
+        sample_add(&sample, ARRAY_CLASS, 2 * BATCH_REFERENCES + 9000);
         for (int i = 0; i < 50000; i++) sample_add(&sample, i % 3 ? PAIR_CLASS : BYTES_CLASS, 0);
         sample_add_random(&sample, 10000);
         check_sample(&sample, seed);
