@@ -70,13 +70,8 @@ static uint64_t hash_frames(const Frame *frames) {
     return hash ^ hash >> 32;
 }
 
-static uint32_t trace_of(const Frame *frames) {
-    uint64_t hash = hash_frames(frames), tag = hash >> RECENT_TRACE_BITS << RECENT_TRACE_BITS;
-    uint64_t *set = recent[hash % RECENT_SETS];
-    for (size_t way = 0; tag && way < RECENT_WAYS; way++) {
-        uint64_t trace = __atomic_load_n(&set[way], __ATOMIC_RELAXED) ^ tag;
-        if (!(trace >> RECENT_TRACE_BITS)) return (uint32_t)trace;
-    }
+__attribute__((noinline)) static uint32_t remember_trace(uint64_t *set, uint64_t tag, uint64_t hash,
+                                                         const Frame *frames) {
     uint32_t trace = find_or_add_trace(hash, frames);
     uint64_t entry = tag | trace;
     for (size_t way = 0; !(trace >> RECENT_TRACE_BITS) && way < RECENT_WAYS; way++) {
@@ -85,6 +80,18 @@ static uint32_t trace_of(const Frame *frames) {
         entry = older;
     }
     return trace;
+}
+
+// An entry with the right tag gives the least difference. Taking the least needs no branch on which way it
+// is, so the program runs on while the set is still being fetched.
+static uint32_t trace_of(const Frame *frames) {
+    uint64_t hash = hash_frames(frames), tag = (hash >> RECENT_TRACE_BITS | 1) << RECENT_TRACE_BITS;
+    uint64_t *set = recent[hash % RECENT_SETS], least = UINT64_MAX;
+    for (size_t way = 0; way < RECENT_WAYS; way++) {
+        uint64_t difference = __atomic_load_n(&set[way], __ATOMIC_RELAXED) ^ tag;
+        least = MIN(least, difference);
+    }
+    return least >> RECENT_TRACE_BITS ? remember_trace(set, tag, hash, frames) : (uint32_t)least;
 }
 
 void history_record_birth(const Thread *thread, const void *object) {
