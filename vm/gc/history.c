@@ -70,10 +70,9 @@ static uint64_t hash_frames(const Frame *frames) {
     return hash ^ hash >> 32;
 }
 
-__attribute__((noinline)) static uint32_t remember_trace(uint64_t *set, uint64_t tag, uint64_t hash,
-                                                         const Frame *frames) {
+__attribute__((noinline)) static uint32_t remember_trace(uint64_t tag, uint64_t hash, const Frame *frames) {
     uint32_t trace = find_or_add_trace(hash, frames);
-    uint64_t entry = tag | trace;
+    uint64_t *set = recent[hash % RECENT_SETS], entry = tag | trace;
     for (size_t way = 0; !(trace >> RECENT_TRACE_BITS) && way < RECENT_WAYS; way++) {
         uint64_t older = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
         __atomic_store_n(&set[way], entry, __ATOMIC_RELAXED);
@@ -91,7 +90,7 @@ static uint32_t trace_of(const Frame *frames) {
         uint64_t difference = __atomic_load_n(&set[way], __ATOMIC_RELAXED) ^ tag;
         least = MIN(least, difference);
     }
-    return least >> RECENT_TRACE_BITS ? remember_trace(set, tag, hash, frames) : (uint32_t)least;
+    return least >> RECENT_TRACE_BITS ? remember_trace(tag, hash, frames) : (uint32_t)least;
 }
 
 void history_record_birth(const Thread *thread, const void *object) {
