@@ -37,7 +37,8 @@ static bool answer_export(Heap *heap, const Options *options, Reply *reply, void
     if (!output->direct &&
         (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0))
         return error_errno(error, "cannot write %s", options->output);
-    Database *database = database_open(heap, export->is_csv ? NULL : output->partial, error);
+    Database *database =
+        database_open(heap, export->is_csv ? NULL : output->partial, options->max_memory, error);
     // The data itself may be going to standard output, and `--format csv` was meant for it.
     DocNode *report = output->direct || options->format == FORMAT_CSV ? NULL : reply->document;
     if (report) view_caveats(doc_label(report, "Exported to %s", options->output), heap);

@@ -20,7 +20,7 @@ static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *c
         return error_input(error, "the index was damaged and has been built again; run the query again");
     progress_end();
     Results *results = &inquiry->results;
-    *results = (Results){.database = database_open(heap, NULL, error),
+    *results = (Results){.database = database_open(heap, NULL, options->max_memory, error),
                          .format = options->format,
                          .target = reply->target,
                          .most_rows = options->top};

@@ -21,50 +21,53 @@ uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen) {
 typedef struct {
     Heap *heap;
     const bool *is_chosen;
-    uint64_t *known, *covered; // objects that a chosen instance does or does not dominate
-    Objects path;
-} Climb;
+    uint64_t *known, *covered; // objects that are, or are not, at or under a chosen instance
+    uint64_t bytes, most_bytes;
+    ObjectIndex largest;
+} Sum;
 
-static bool has_chosen_dominator(Climb *climb, ObjectIndex object) {
-    Heap *heap = climb->heap;
+static bool has_chosen_dominator(Sum *sum, ObjectIndex object) {
+    Heap *heap = sum->heap;
     bool is_covered = false;
-    climb->path.count = 0;
-    while (!is_covered && climb->path.count < heap->object_count &&
-           (object = heap_above(heap, COLUMN_DOMINATOR, object)) != NO_OBJECT) {
-        if (bits_has(climb->known, object)) {
-            is_covered = bits_has(climb->covered, object);
+    uint64_t steps = 0;
+    for (ObjectIndex at = object; !is_covered && steps < heap->object_count &&
+                                  (at = heap_above(heap, COLUMN_DOMINATOR, at)) != NO_OBJECT;
+         steps++) {
+        if (bits_has(sum->known, at)) {
+            is_covered = bits_has(sum->covered, at);
             break;
         }
-        is_covered = climb->is_chosen[heap_class_index(heap, object)];
-        ARRAY_PUSH(&climb->path, object);
+        is_covered = sum->is_chosen[heap_class_index(heap, at)];
     }
-    for (size_t i = 0; i < climb->path.count; i++) {
-        bits_add(climb->known, climb->path.items[i]);
-        if (is_covered) bits_add(climb->covered, climb->path.items[i]);
+    // The same way again, to spare later instances the climb.
+    while (steps-- > 0) {
+        object = heap_above(heap, COLUMN_DOMINATOR, object);
+        bits_add(sum->known, object);
+        if (is_covered) bits_add(sum->covered, object);
     }
     return is_covered;
 }
 
+static void add_instance(void *context, ObjectIndex instance) {
+    Sum *sum = context;
+    if (has_chosen_dominator(sum, instance)) return;
+    uint64_t retained = heap_get(sum->heap, COLUMN_RETAINED, instance);
+    sum->bytes += retained;
+    if (retained > sum->most_bytes) sum->largest = instance;
+    sum->most_bytes = MAX(sum->most_bytes, retained);
+}
+
 uint64_t class_sizes_retained(Heap *heap, const bool *is_chosen, ObjectIndex *largest) {
-    Climb climb = {.heap = heap,
-                   .is_chosen = is_chosen,
-                   .known = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
-                   .covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t))};
-    Objects instances = search_instances(heap, is_chosen, UINT64_MAX);
-    uint64_t sum = 0, most = 0;
-    *largest = NO_OBJECT;
-    for (size_t i = 0; i < instances.count; i++) {
-        if (has_chosen_dominator(&climb, instances.items[i])) continue;
-        uint64_t retained = heap_get(heap, COLUMN_RETAINED, instances.items[i]);
-        sum += retained;
-        if (retained > most) *largest = instances.items[i];
-        most = MAX(most, retained);
-    }
-    free(instances.items);
-    free(climb.path.items);
-    pages_free(climb.known);
-    pages_free(climb.covered);
-    return sum;
+    Sum sum = {.heap = heap,
+               .is_chosen = is_chosen,
+               .known = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
+               .covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
+               .largest = NO_OBJECT};
+    search_visit_instances(heap, is_chosen, UINT64_MAX, add_instance, &sum);
+    pages_free(sum.known);
+    pages_free(sum.covered);
+    *largest = sum.largest;
+    return sum.bytes;
 }
 
 ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *count) {

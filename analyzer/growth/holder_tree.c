@@ -2,6 +2,8 @@
 
 #include "base/pages.h"
 
+enum { LOOKAHEAD = 16 };
+
 // What an object needs while the places are found. A step up the tree reads all of it.
 typedef struct {
     ObjectIndex parent; // its own number at the top
@@ -27,6 +29,9 @@ static void read_holders(Heap *heap, Branch *branches, uint32_t *children) {
 static uint32_t sum_upward(Branch *branches, uint32_t count, uint32_t *counters, ObjectIndex *order) {
     uint32_t ordered = 0;
     for (ObjectIndex first = 0; first < count; first++) {
+        ObjectIndex later = branches[MIN(first + LOOKAHEAD, count - 1)].parent;
+        __builtin_prefetch(&branches[later], 1);
+        __builtin_prefetch(&counters[later], 1);
         for (ObjectIndex at = first; at <= first && counters[at] == 0; at = branches[at].parent) {
             ObjectIndex parent = branches[order[ordered++] = at].parent;
             if (parent == at) break;
@@ -47,6 +52,11 @@ static void find_places(Heap *heap, Branch *branches, Place *places) {
         for (ObjectIndex i = 0; i < count; i++) branches[order[i] = i] = (Branch){.parent = i};
     }
     for (uint32_t i = count, next_top = 0; i-- > 0;) {
+        if (i >= 2 * LOOKAHEAD) {
+            __builtin_prefetch(&branches[order[i - 2 * LOOKAHEAD]]);
+            __builtin_prefetch(&places[order[i - 2 * LOOKAHEAD]], 1);
+            __builtin_prefetch(&places[branches[order[i - LOOKAHEAD]].parent]);
+        }
         ObjectIndex object = order[i], parent = branches[object].parent;
         places[object] = parent == object ? next_top : places[parent] + places[object];
         if (parent == object) next_top += branches[object].below + 1;

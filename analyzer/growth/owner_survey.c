@@ -29,6 +29,8 @@ typedef struct {
     const OwnerList *list;
     const bool *is_wanted;
     OwnerSurvey survey;
+    uint64_t
+        *held_by_all;  // a bit for each object that any reference holds: data, and what is charged to a local
     Harvest *harvests; // by worker
     Turns turns;
     Share *shares;
@@ -38,8 +40,8 @@ typedef struct {
 typedef struct {
     ObjectIndex object;
     ClassIndex klass;
-    Place place, end;
-    bool is_array;
+    Place place;
+    bool is_array, is_container;
 } Source;
 
 static void add_room(Pass *pass, const uint32_t *owners, size_t count, uint64_t room) {
@@ -75,18 +77,29 @@ static void add_reference(Pass *pass, uint32_t owner, Reference reference) {
         store_damaged(pass->heap->store, "its classes have too few instances");
 }
 
+static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
+    (void)worker;
+    const Pass *pass = context;
+    Heap *heap = pass->heap;
+    uint64_t classes[CHUNK_VALUES], labels[CHUNK_VALUES], holders[CHUNK_VALUES];
+    size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
+    column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
+    bool has_locals = column_may_hold(&heap->columns[COLUMN_HOLDER_LABEL], chunk, SLOT_LOCAL, SLOT_LOCAL);
+    if (has_locals) column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
+    for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++)
+        if ((classes[i] < heap->classes.count && pass->list->classes[classes[i]].is_data) ||
+            (has_locals && labels[i] == SLOT_LOCAL && holders[i] != object))
+            bits_add(pass->held_by_all, object);
+}
+
 // For a target that is not under the source.
 static bool is_share(const Pass *pass, const Source *source, Slot slot, ObjectIndex target, Place place) {
-    Heap *heap = pass->heap;
-    const OwningClass *classes = pass->list->classes;
-    if (heap_is_class(heap, target)) return false;
-    if (source->is_array || (classes[source->klass].is_container &&
-                             collection_role(heap, source->object, true, slot, target) != ROLE_PLAIN))
+    if (heap_is_class(pass->heap, target)) return false;
+    if (source->is_array || (source->is_container &&
+                             collection_role(pass->heap, source->object, true, slot, target) != ROLE_PLAIN))
         return true;
-    bool is_held = classes[heap_class_index(heap, target)].is_data ||
-                   (heap_get(heap, COLUMN_HOLDER_LABEL, target) == SLOT_LOCAL &&
-                    heap_above(heap, COLUMN_HOLDER, target) != NO_OBJECT);
-    return is_held && !holder_tree_is_under(&pass->survey.tree, source->place, place);
+    return bits_has(pass->held_by_all, target) &&
+           !holder_tree_is_under(&pass->survey.tree, source->place, place);
 }
 
 static inline void visit_edge(const Pass *pass, const Source *source, Slot slot, ObjectIndex target,
@@ -98,8 +111,10 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
         harvest->owners[harvest->reference_count] = owner;
         harvest->references[harvest->reference_count++] = (Reference){source->object, target};
     }
+    if (!source->is_container && !bits_has(pass->held_by_all, target)) return;
     Place place = pass->survey.tree.places[target];
-    if ((place < source->place || place >= source->end) && is_share(pass, source, slot, target, place))
+    if (!holder_tree_is_under(&pass->survey.tree, place, source->place) &&
+        is_share(pass, source, slot, target, place))
         harvest->shares[harvest->share_count++] = (Share){source->place, place};
 }
 
@@ -115,13 +130,15 @@ static void visit_chunk(const Pass *pass, uint64_t chunk, Harvest *harvest) {
          object++) {
         uint64_t end = MIN(heap_get(heap, COLUMN_FIRST_EDGE, (uint64_t)object + 1) - first, count);
         if (end <= at) continue;
-        if (heap_reachability(heap, object) == REACH_NONE) at = end;
         __builtin_prefetch(&tree->nodes[tree->places[MIN(object + LOOKAHEAD, heap->object_count - 1)]]);
+        if (heap_reachability(heap, object) == REACH_NONE) at = end;
         Source source = {object, heap_class_index(heap, object), .place = tree->places[object]};
-        source.end = tree->nodes[source.place].end;
         source.is_array = heap->classes.items[source.klass].element_type;
+        source.is_container = pass->list->classes[source.klass].is_container;
         for (; at < end; at++) {
-            if (at + LOOKAHEAD < count) __builtin_prefetch(&tree->places[targets[at + LOOKAHEAD]]);
+            uint64_t later = targets[MIN(at + LOOKAHEAD, count - 1)];
+            if (source.is_container || bits_has(pass->held_by_all, later))
+                __builtin_prefetch(&tree->places[later]);
             if ((Slot)slots[at] >= SLOT_FIRST)
                 visit_edge(pass, &source, (Slot)slots[at], (ObjectIndex)targets[at], harvest);
         }
@@ -200,6 +217,8 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     Objects entries =
         search_instances(heap, search_subclasses(heap, THREAD_LOCAL_ENTRY_CLASS, &heap->arena), UINT64_MAX);
     pass.shares = pages_new(targets->count + entries.count, sizeof *pass.shares);
+    pass.held_by_all = pages_new(bits_words(heap->object_count), sizeof(uint64_t));
+    workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count, find_held_by_all, &pass);
     pass.harvests = memory_new(heap->threads, sizeof *pass.harvests);
     workers_run(heap->threads, targets->chunk_count / CHUNKS_PER_TASK + 1, visit_chunks, &pass);
     add_locals(&pass);
@@ -209,6 +228,7 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     sort_shares(&pass, first_thread_local);
     free(entries.items);
     free(pass.harvests);
+    pages_free(pass.held_by_all);
     pages_free(pass.shares);
     return pass.survey;
 }

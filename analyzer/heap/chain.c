@@ -1,5 +1,6 @@
 #include "analyzer/heap/chain.h"
 
+#include "analyzer/heap/climb.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
 #include "base/text.h"
@@ -15,13 +16,13 @@ typedef struct {
     size_t period; // of what was skipped; 0 if it was irregular
 } Stop;
 
-typedef ARRAY(Stop) Stops;
+typedef LONG_ARRAY(Stop) Stops;
 
 typedef struct {
     Heap *heap;
     Arena *arena;
     bool show_values;
-    Objects path;        // from the object up
+    Trail path;
     ClassIndex *classes; // from the root down, as are the places
 } Tracer;
 
@@ -31,15 +32,8 @@ static ObjectIndex object_at(const Tracer *tracer, size_t place) {
 
 static void trace(Tracer *tracer, ObjectIndex object, ColumnId column) {
     Heap *heap = tracer->heap;
-    for (; object != NO_OBJECT; object = heap_above(heap, column, object)) {
-        if (tracer->path.count == heap->object_count) {
-            store_damaged(heap->store, "a chain has no root");
-            tracer->path.count = 1;
-            break;
-        }
-        ARRAY_PUSH(&tracer->path, object);
-    }
-    tracer->classes = memory_new(tracer->path.count, sizeof *tracer->classes);
+    climb_to_top(heap, column, object, &tracer->path);
+    tracer->classes = pages_new(tracer->path.count, sizeof *tracer->classes);
     for (size_t place = 0; place < tracer->path.count; place++)
         tracer->classes[place] = heap_class_index(heap, object_at(tracer, place));
 }
@@ -59,7 +53,7 @@ static Stop next_stop(const Tracer *tracer, size_t place) {
 static Stops find_stops(const Tracer *tracer) {
     Stops stops = {0};
     for (Stop stop = {0}; stop.place < tracer->path.count; stop = next_stop(tracer, stop.place))
-        ARRAY_PUSH(&stops, stop);
+        LONG_ARRAY_PUSH(&stops, stop);
     if (stops.count <= MOST_STOPS) return stops;
     size_t half = MOST_STOPS / 2;
     memmove(stops.items + half, stops.items + stops.count - half, half * sizeof *stops.items);
@@ -149,8 +143,8 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
     Link *links = arena_new(arena, chain.count, sizeof *links);
     for (size_t i = 0; i < chain.count; i++) links[i] = chain.steps[i].link;
     chain.owner = link_find_owner(links, chain.count);
-    free(stops.items);
-    free(tracer.classes);
-    free(tracer.path.items);
+    pages_free(stops.items);
+    pages_free(tracer.classes);
+    pages_free(tracer.path.items);
     return chain;
 }

@@ -1,6 +1,8 @@
 #include "analyzer/heap/collections.h"
 
 #include "analyzer/heap/values.h"
+#include "base/bits.h"
+#include "base/pages.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -144,11 +146,27 @@ typedef struct {
 typedef struct {
     Heap *heap;
     bool is_map, is_sample;
-    uint64_t most;
+    uint64_t most, count;
     ARRAY(Task) stack;
+    // The parts that were entered: in the map while they are few, and then a bit for each object.
     Map entered;
-    Entries entries;
+    uint64_t *entered_bits;
 } Walk;
+
+static bool enter_once(Walk *walk, ObjectIndex part) {
+    enum { FEW_PARTS = 256, OBJECTS_PER_PART = 1024 };
+    if (!walk->entered_bits) {
+        if (walk->entered.count < FEW_PARTS + walk->heap->object_count / OBJECTS_PER_PART)
+            return map_add(&walk->entered, part, 1) == 1;
+        walk->entered_bits = pages_new(bits_words(walk->heap->object_count), sizeof(uint64_t));
+        for (const MapEntry *entry = walk->entered.entries;
+             entry < walk->entered.entries + walk->entered.capacity; entry++)
+            if (entry->value_plus_one) bits_add(walk->entered_bits, entry->key);
+    }
+    bool is_new = !bits_has(walk->entered_bits, part);
+    bits_add(walk->entered_bits, part);
+    return is_new;
+}
 
 // A set that is built on a map has the keys as its elements.
 static void push_entry(Walk *walk, Task from, Entry entry) {
@@ -204,8 +222,7 @@ static void continue_array(Walk *walk, Task task) {
     if (task.container && task.container->key_array)
         entry.key = target_of_slot(
             heap, heap_reference(heap, task.container_object, task.container->key_array), slot);
-    if (walk->is_sample && !has_pairs)
-        step = MAX((task.rest.end - edge) / (walk->most - walk->entries.count), 1);
+    if (walk->is_sample && !has_pairs) step = MAX((task.rest.end - edge) / (walk->most - walk->count), 1);
     task.rest.first += step;
     if (task.rest.first < task.rest.end) ARRAY_PUSH(&walk->stack, task);
     if (task.container && !has_pairs && is_node(heap, entry.value))
@@ -264,32 +281,47 @@ static void enter_instance(Walk *walk, Task task) {
     }
 }
 
-static Entries walk_entries(Heap *heap, ObjectIndex collection, uint64_t most, bool is_sample) {
+static uint64_t walk_entries(Heap *heap, ObjectIndex collection, uint64_t most, bool is_sample,
+                             EntryVisitor *visit, void *context) {
     CollectionKind kind = collection_kind(heap, heap_class_index(heap, collection));
     Walk walk = {.heap = heap, .is_map = kind == COLLECTION_MAP, .is_sample = is_sample, .most = most};
     if (is_collection(kind) || heap_class(heap, collection)->element_type)
         push_part(&walk, (Task){0}, collection);
-    while (walk.stack.count > 0 && walk.entries.count < most) {
+    while (walk.stack.count > 0 && walk.count < most) {
         Task task = walk.stack.items[--walk.stack.count];
         if (task.part == NO_OBJECT) {
-            ARRAY_PUSH(&walk.entries, task.entry);
+            walk.count++;
+            if (visit) visit(context, task.entry);
         } else if (task.rest.first < task.rest.end) {
             continue_array(&walk, task);
-        } else if (map_add(&walk.entered, task.part, 1) == 1) {
+        } else if (enter_once(&walk, task.part)) {
             (heap_class(heap, task.part)->element_type ? enter_array : enter_instance)(&walk, task);
         }
     }
     free(walk.stack.items);
     map_destroy(&walk.entered);
-    return walk.entries;
+    pages_free(walk.entered_bits);
+    return walk.count;
+}
+
+uint64_t collection_visit(Heap *heap, ObjectIndex collection, EntryVisitor *visit, void *context) {
+    return walk_entries(heap, collection, UINT64_MAX, false, visit, context);
+}
+
+static void keep_entry(void *entries, Entry entry) {
+    ARRAY_PUSH((Entries *)entries, entry);
 }
 
 Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most) {
-    return walk_entries(heap, collection, most, false);
+    Entries entries = {0};
+    walk_entries(heap, collection, most, false, keep_entry, &entries);
+    return entries;
 }
 
 Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most) {
-    return walk_entries(heap, collection, most, true);
+    Entries entries = {0};
+    walk_entries(heap, collection, most, true, keep_entry, &entries);
+    return entries;
 }
 
 // Negative if it has not counted. A concurrent map has a base, and a cell for each thread that collided on
@@ -332,7 +364,5 @@ int64_t collection_size(Heap *heap, ObjectIndex collection) {
             return (int64_t)heap_get(heap, COLUMN_LENGTH, inner);
         break;
     }
-    Entries entries = collection_entries(heap, collection, UINT64_MAX);
-    free(entries.items);
-    return (int64_t)entries.count;
+    return (int64_t)collection_visit(heap, collection, NULL, NULL);
 }

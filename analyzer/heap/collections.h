@@ -35,6 +35,9 @@ typedef ARRAY(Entry) Entries;
 Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
 // The same, but about `most` taken evenly from the whole where arrays allow it.
 Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);
+typedef void EntryVisitor(void *context, Entry entry);
+// Hands over all entries one by one, unless `visit` is NULL, and returns how many there are.
+uint64_t collection_visit(Heap *heap, ObjectIndex collection, EntryVisitor *visit, void *context);
 // The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
 ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection);
 // The size of a collection or the length of an array; -1 for anything else, and for a wrapper around that.

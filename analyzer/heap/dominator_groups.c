@@ -1,6 +1,7 @@
 // Groups are made only above a sample of objects, taken by bytes. Then all objects are sorted into them.
 #include "analyzer/heap/dominator_groups.h"
 
+#include "analyzer/heap/climb.h"
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
@@ -23,7 +24,7 @@ typedef struct {
     Map children;      // a place and a class, or a large object -> a place
     _Atomic uint32_t *places;
     DominatorGroup **tallies; // by worker, then group
-    Objects *paths;           // by worker
+    Trail *paths;             // by worker
 } Sorter;
 
 static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIndex klass,
@@ -42,16 +43,9 @@ static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIn
     return (uint32_t)map_put_first(&sorter->children, key, sorter->groups.count - 1 + FIRST_PLACE);
 }
 
-// Climbs to an object whose place is known and comes down again. Threads that race here store the same
-// places.
-static uint32_t find_place(Sorter *sorter, ObjectIndex object, Objects *path) {
+static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {
     Heap *heap = sorter->heap;
-    uint32_t place = UNKNOWN;
-    for (path->count = 0; object != NO_OBJECT && path->count <= heap->object_count;
-         object = heap_above(heap, COLUMN_DOMINATOR, object)) {
-        if ((place = atomic_load_explicit(&sorter->places[object], memory_order_relaxed))) break;
-        ARRAY_PUSH(path, object);
-    }
+    uint32_t place = climb_to_known(heap, COLUMN_DOMINATOR, sorter->places, &object, path);
     if (place == UNKNOWN)
         place = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? NOWHERE : FIRST_PLACE;
     while (path->count > 0) {
@@ -121,7 +115,7 @@ DominatorGroups dominator_groups_find(Heap *heap) {
                      .is_sampling = true,
                      .places = pages_new(heap->object_count, sizeof(uint32_t)),
                      .tallies = memory_new(heap->threads, sizeof(DominatorGroup *)),
-                     .paths = memory_new(heap->threads, sizeof(Objects))};
+                     .paths = memory_new(heap->threads, sizeof(Trail))};
     ARRAY_PUSH(&sorter.groups, (DominatorGroup){.example = NO_OBJECT});
     ARRAY_PUSH(&sorter.kinds, (Kind){NO_CLASS, 0});
     progress_begin("Grouping dominators", heap->object_count);
@@ -135,7 +129,7 @@ DominatorGroups dominator_groups_find(Heap *heap) {
         for (size_t k = 1; k < sorter.groups.count; k++)
             if (sorter.tallies[i][k].objects) add_tally(&sorter.groups.items[k], sorter.tallies[i][k]);
         free(sorter.tallies[i]);
-        free(sorter.paths[i].items);
+        pages_free(sorter.paths[i].items);
     }
     pages_free((void *)sorter.places);
     map_destroy(&sorter.children);

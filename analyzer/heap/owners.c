@@ -1,5 +1,6 @@
 #include "analyzer/heap/owners.h"
 
+#include "analyzer/heap/climb.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
@@ -17,7 +18,7 @@ enum { SCRATCH_USES = 256 }; // a new block costs more than most of its uses do
 
 typedef struct {
     Map steps; // an edge's kind -> the id of its link
-    Objects path;
+    Trail path;
     char apart[64]; // keeps two workers out of one cache line
 } Worker;
 
@@ -47,7 +48,7 @@ Owners *owners_create(Heap *heap) {
 void owners_destroy(Owners *owners) {
     for (unsigned i = 0; i < owners->heap->threads; i++) {
         map_destroy(&owners->workers[i].steps);
-        free(owners->workers[i].path.items);
+        pages_free(owners->workers[i].path.items);
     }
     pthread_mutex_destroy(&owners->lock);
     pages_free((void *)owners->of_object);
@@ -121,16 +122,10 @@ static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label la
     return (OwnerId)id;
 }
 
-// Climbs to an object whose owner is known and comes down again. Threads that race here store the same ids.
 OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker) {
     Heap *heap = owners->heap;
     Worker *own = &owners->workers[worker];
-    OwnerId owner = 0;
-    for (own->path.count = 0; object != NO_OBJECT && own->path.count <= heap->object_count;
-         object = heap_above(heap, COLUMN_HOLDER, object)) {
-        if ((owner = atomic_load_explicit(&owners->of_object[object], memory_order_relaxed))) break;
-        ARRAY_PUSH(&own->path, object);
-    }
+    OwnerId owner = climb_to_known(heap, COLUMN_HOLDER, owners->of_object, &object, &own->path);
     while (own->path.count > 0) {
         ObjectIndex holder = object;
         object = own->path.items[--own->path.count];

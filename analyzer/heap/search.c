@@ -33,7 +33,8 @@ bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena) {
     return is_chosen;
 }
 
-Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most) {
+void search_visit_instances(Heap *heap, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
+                            void *context) {
     Column *column = &heap->columns[COLUMN_CLASS];
     uint64_t lowest = UINT64_MAX, highest = 0, expected = 0, classes[CHUNK_VALUES];
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -43,17 +44,28 @@ Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most) {
         highest = i;
     }
     most = MIN(most, expected);
-    Objects found = {0};
-    for (uint64_t chunk = 0; chunk < column->chunk_count && found.count < most; chunk++) {
+    uint64_t found = 0;
+    for (uint64_t chunk = 0; chunk < column->chunk_count && found < most; chunk++) {
         size_t count =
             column_may_hold(column, chunk, lowest, highest) ? column_read(column, chunk, classes) : 0;
-        for (size_t i = 0; i < count && found.count < most; i++) {
+        for (size_t i = 0; i < count && found < most; i++) {
             ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i);
-            if (classes[i] <= highest && is_chosen[classes[i]] &&
-                heap_reachability(heap, object) != REACH_NONE)
-                ARRAY_PUSH(&found, object);
+            if (classes[i] > highest || !is_chosen[classes[i]] ||
+                heap_reachability(heap, object) == REACH_NONE)
+                continue;
+            found++;
+            visit(context, object);
         }
     }
+}
+
+static void keep_object(void *objects, ObjectIndex object) {
+    ARRAY_PUSH((Objects *)objects, object);
+}
+
+Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most) {
+    Objects found = {0};
+    search_visit_instances(heap, is_chosen, most, keep_object, &found);
     return found;
 }
 

@@ -10,6 +10,10 @@ void search_add_subclasses(const Heap *heap, bool *is_chosen);
 bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena);
 // The first `most` reachable instances of the chosen classes. Release the items with free().
 Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most);
+typedef void ObjectVisitor(void *context, ObjectIndex object);
+// The same one by one, for classes that may have a great many.
+void search_visit_instances(Heap *heap, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
+                            void *context);
 
 typedef struct {
     Objects largest; // the largest first; release the items with free()

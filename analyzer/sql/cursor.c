@@ -158,9 +158,9 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     Cursor *cursor = (Cursor *)base;
     free(cursor->own_keys.items);
     free(cursor->pattern);
-    free(cursor->objects.items);
-    free(cursor->chosen);
-    free(cursor->entries.items);
+    pages_free(cursor->objects.items);
+    pages_free(cursor->chosen);
+    pages_free(cursor->entries.items);
     free(cursor);
     return SQLITE_OK;
 }

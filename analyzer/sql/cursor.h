@@ -4,6 +4,7 @@
 // one lookup; so one mechanism serves `=`, ranges, LIKE, ORDER BY and GROUP BY.
 #pragma once
 
+#include "analyzer/heap/climb.h"
 #include "analyzer/heap/collections.h"
 #include "analyzer/sql/host.h"
 
@@ -68,9 +69,9 @@ struct Cursor {
     ObjectIndex source; // of the edge last asked about
     ObjectIndex subject;
     char *pattern;
-    Objects objects;
+    Trail objects;
     uint64_t *chosen; // a bit for each class or object
-    Entries entries;
+    LONG_ARRAY(Entry) entries;
 };
 
 // Creates the table in the connection's `temp` schema. Returns a SQLite status.

@@ -46,15 +46,19 @@ static int authorize(void *context, int action, const char *subject, const char 
     }
 }
 
-static bool connect_to(Database *database, const char *output, unsigned threads) {
+static bool connect_to(Database *database, const char *output, unsigned threads, uint64_t max_memory) {
+    // Each sorting thread takes as much as the cache, and the small tables twice that.
+    enum { MOST_CACHE_KB = 16384, LEAST_CACHE_KB = 512, PARTS_OF_LIMIT = 8 };
+    uint64_t spare_kb = max_memory ? max_memory / 1024 / PARTS_OF_LIMIT / (threads + 2) : UINT64_MAX;
+    unsigned cache_kb = (unsigned)MAX(MIN(spare_kb, MOST_CACHE_KB), LEAST_CACHE_KB);
     // A relative name could begin with "file:", which SQLite would read as a URI.
     char *path =
         output ? sqlite3_mprintf("%s%s", output[0] == '/' ? "" : "./", output) : sqlite3_mprintf(":memory:");
     char *settings =
         sqlite3_mprintf("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                        "PRAGMA secure_delete = OFF; PRAGMA temp.cache_size = -32768;"
-                        "PRAGMA cache_size = -16384; PRAGMA threads = %u",
-                        threads - 1);
+                        "PRAGMA secure_delete = OFF; PRAGMA temp.cache_size = -%u;"
+                        "PRAGMA cache_size = -%u; PRAGMA threads = %u",
+                        2 * cache_kb, cache_kb, threads - 1);
     sqlite3_auto_extension((void (*)(void))keep_routines);
     // The output has a lock of its own.
     int status = sqlite3_open_v2(path, &database->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
@@ -66,9 +70,9 @@ static bool connect_to(Database *database, const char *output, unsigned threads)
     return status == SQLITE_OK;
 }
 
-Database *database_open(Heap *heap, const char *output, Error *error) {
+Database *database_open(Heap *heap, const char *output, uint64_t max_memory, Error *error) {
     Database *database = memory_new(1, sizeof *database);
-    if (connect_to(database, output, MAX(heap->threads, 1)))
+    if (connect_to(database, output, MAX(heap->threads, 1), max_memory))
         database->host = tables_attach(database->connection, heap, false, error);
     else
         error_environment(error, "cannot start SQLite: %s", sqlite3_errmsg(database->connection));

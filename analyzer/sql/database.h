@@ -6,9 +6,9 @@
 
 typedef struct Database Database;
 
-// The heap must outlive it. `output` is NULL, or an empty file that database_export() fills. Returns NULL on
-// failure.
-Database *database_open(Heap *heap, const char *output, Error *error);
+// The heap must outlive it. `output` is NULL, or an empty file that database_export() fills. `max_memory` is
+// the limit for the whole process, or 0. Returns NULL on failure.
+Database *database_open(Heap *heap, const char *output, uint64_t max_memory, Error *error);
 // Accepts NULL.
 void database_close(Database *database);
 

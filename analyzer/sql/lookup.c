@@ -1,5 +1,6 @@
 #include "analyzer/sql/lookup.h"
 
+#include "analyzer/heap/long_array.h"
 #include "base/bits.h"
 #include "base/pages.h"
 
@@ -13,7 +14,7 @@ enum {
     SIZE_KEYS = (64 - SIZE_BITS + 2) << (SIZE_BITS - 1),
 };
 
-typedef ARRAY(uint32_t) NumberList;
+typedef LONG_ARRAY(uint32_t) NumberList;
 
 typedef struct {
     NumberList scans[MOST_SCANS];
@@ -39,7 +40,7 @@ Lookups *lookups_create(Heap *heap, Vias *vias) {
 
 void lookups_destroy(Lookups *lookups) {
     for (Lookup *lookup = lookups->of; lookup < lookups->of + COLUMN_COUNT; lookup++) {
-        for (unsigned i = 0; i < lookup->scan_count; i++) free(lookup->scans[i].items);
+        for (unsigned i = 0; i < lookup->scan_count; i++) pages_free(lookup->scans[i].items);
         pages_free(lookup->firsts);
         pages_free(lookup->rows);
         pages_free(lookup->keys);
@@ -96,7 +97,7 @@ static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
         if (is_a_value && !column_may_hold(&heap->columns[column], chunk, key, key)) continue;
         size_t count = read_keys(lookups, column, chunk, keys);
         for (size_t i = 0; i < count; i++)
-            if (keys[i] == key) ARRAY_PUSH(&found, (uint32_t)(chunk * CHUNK_VALUES + i));
+            if (keys[i] == key) LONG_ARRAY_PUSH(&found, (uint32_t)(chunk * CHUNK_VALUES + i));
     }
     return found;
 }

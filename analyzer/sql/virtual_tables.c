@@ -73,9 +73,9 @@ static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
     if (!pattern) pattern = "";
     if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return;
     free(cursor->pattern);
-    free(cursor->chosen);
+    pages_free(cursor->chosen);
     cursor->pattern = memory_copy_text(pattern);
-    cursor->chosen = memory_new(bits_words(classes->count), sizeof *cursor->chosen);
+    cursor->chosen = pages_new(bits_words(classes->count), sizeof *cursor->chosen);
     cursor->own_keys.count = 0;
     Numbers by_name = lookup_keys(cursor->host->lookups, COLUMN_CLASS);
     for (uint64_t place = 0; place < by_name.count; place++) {
@@ -103,19 +103,19 @@ static void start_instances(Cursor *cursor, sqlite3_value *argument) {
 static void choose_retained(Cursor *cursor, sqlite3_value *argument) {
     Heap *heap = cursor->heap;
     ObjectIndex top = host_object(cursor->host, argument);
-    Objects *set = &cursor->objects;
-    if (!cursor->chosen) cursor->chosen = memory_new(bits_words(heap->object_count), sizeof *cursor->chosen);
+    Trail *set = &cursor->objects;
+    if (!cursor->chosen) cursor->chosen = pages_new(bits_words(heap->object_count), sizeof *cursor->chosen);
     if (top == cursor->subject) return;
     cursor->subject = top;
     while (set->count > 0) cursor->chosen[set->items[--set->count] / 64] = 0;
-    if (top != NO_OBJECT && heap_reachability(heap, top) != REACH_NONE) ARRAY_PUSH(set, top);
+    if (top != NO_OBJECT && heap_reachability(heap, top) != REACH_NONE) LONG_ARRAY_PUSH(set, top);
     for (size_t i = 0; i < set->count; i++) {
         ObjectIndex object = set->items[i];
         bits_add(cursor->chosen, object);
         Numbers below = lookup_rows(cursor->host->lookups, COLUMN_DOMINATOR, object);
         // In a damaged index the way up could be a circle.
         for (uint64_t k = 0; k < below.count; k++)
-            if (below.items[k] != top) ARRAY_PUSH(set, below.items[k]);
+            if (below.items[k] != top) LONG_ARRAY_PUSH(set, below.items[k]);
     }
 }
 
@@ -130,16 +130,12 @@ static void start_retained(Cursor *cursor, sqlite3_value *argument) {
 
 // ---- root_path
 
-// The path is kept from the object up.
 static void start_path(Cursor *cursor, sqlite3_value *argument) {
     Heap *heap = cursor->heap;
-    Objects *path = &cursor->objects;
+    Trail *path = &cursor->objects;
     ObjectIndex object = host_object(cursor->host, argument);
     if (object != NO_OBJECT && heap_reachability(heap, object) == REACH_NONE) object = NO_OBJECT;
-    for (path->count = 0; object != NO_OBJECT && path->count < heap->object_count;
-         object = heap_above(heap, COLUMN_NEAREST, object))
-        ARRAY_PUSH(path, object);
-    if (object != NO_OBJECT) store_damaged(heap->store, "a chain has no root");
+    climb_to_top(heap, COLUMN_NEAREST, object, path);
     cursor->run = (Run){path->items, 0, path->count};
     cursor->is_descending = true;
 }
@@ -179,13 +175,16 @@ static void give_step(Cursor *cursor, FieldId field, sqlite3_context *result) {
 
 // ---- entries
 
+static void keep_entry(void *cursor, Entry entry) {
+    LONG_ARRAY_PUSH(&((Cursor *)cursor)->entries, entry);
+}
+
 static void start_entries(Cursor *cursor, sqlite3_value *argument) {
     ObjectIndex collection = host_object(cursor->host, argument);
     if (collection != cursor->subject) {
-        free(cursor->entries.items);
         cursor->subject = collection;
-        cursor->entries =
-            collection == NO_OBJECT ? (Entries){0} : collection_entries(cursor->heap, collection, UINT64_MAX);
+        cursor->entries.count = 0;
+        if (collection != NO_OBJECT) collection_visit(cursor->heap, collection, keep_entry, cursor);
     }
     cursor->run.count = cursor->entries.count;
 }

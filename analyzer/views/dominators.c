@@ -43,16 +43,14 @@ static uint64_t open_levels(Heap *heap, TreePart part, Nodes *nodes, Arena *aren
     return top_count;
 }
 
-static void add_row(DocNode *table, Heap *heap, const Node *node) {
-    Arena arena = {0};
+static void add_row(DocNode *table, Heap *heap, const Node *node, Arena *arena) {
     ObjectIndex object = node->object;
     uint64_t retained = heap_get(heap, COLUMN_RETAINED, object);
     DOC_TREE_ROW(table, node->depth, view_address(heap, object),
                  doc_bytes(heap_get(heap, COLUMN_SHALLOW, object)), doc_bytes(retained),
-                 view_share(heap, retained), doc_name(view_object_name(heap, object, &arena)),
+                 view_share(heap, retained), doc_name(view_object_name(heap, object, arena)),
                  doc_name(heap_class(heap, object)->name),
                  doc_name(heap_is_class(heap, object) ? heap->classes.items[object].name : NULL));
-    arena_destroy(&arena);
 }
 
 DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part) {
@@ -68,7 +66,7 @@ DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part) {
     for (ARRAY_PUSH(&stack, 0); stack.count > 0;) {
         size_t place = stack.items[--stack.count];
         const Node *node = &nodes.items[place];
-        if (place > 0) add_row(table, heap, node);
+        if (place > 0) add_row(table, heap, node, &arena);
         for (size_t i = node->child_count; i-- > 0;) ARRAY_PUSH(&stack, node->first_child + i);
     }
     if (count == 0) doc_paragraph(parent, NULL, "It retains nothing but itself.");

@@ -61,7 +61,7 @@ static void examine_primitives(Worker *worker, const Subject *subject, HprofType
     }
     if (is_text ||
         !charge_zeros(worker, subject, type, item.length, (used + element_bytes - 1) / element_bytes))
-        duplicates_join(worker->scan, subject->object, hash);
+        duplicates_apply(worker, subject->object, hash);
 }
 
 // A collection's array is judged with the collection, and the VM's own arrays not at all.

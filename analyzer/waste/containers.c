@@ -59,10 +59,9 @@ static int64_t find_size(Worker *worker, const Subject *subject, const Parts *pa
     if (is_plausible && !parts->has_cells) return size;
     // The field has only a part of the count, or was blanked.
     owners_lock(worker->scan->owners);
-    Entries entries = collection_entries(worker->heap, subject->object, UINT64_MAX);
+    uint64_t count = collection_visit(worker->heap, subject->object, NULL, NULL);
     owners_unlock(worker->scan->owners);
-    free(entries.items);
-    return (int64_t)entries.count;
+    return (int64_t)count;
 }
 
 // What the program sees is the outermost wrapper, such as a HashSet around its map. Adds their sizes.

@@ -15,9 +15,12 @@ void duplicates_start(Scan *scan) {
     scan->groups = pages_new(scan->group_capacity, sizeof *scan->groups);
 }
 
-void duplicates_join(Scan *scan, ObjectIndex object, uint64_t hash) {
-    hash = MAX(hash, 1);
-    uint64_t place = (hash >> 32) * scan->group_capacity >> 32;
+static uint64_t first_place(const Scan *scan, uint64_t hash) {
+    return (hash >> 32) * scan->group_capacity >> 32;
+}
+
+static void join(Scan *scan, ObjectIndex object, uint64_t hash) {
+    uint64_t place = first_place(scan, hash);
     // Only a damaged index can fill the table.
     for (uint64_t tries = 0; tries < scan->group_capacity;
          tries++, place = place + 1 < scan->group_capacity ? place + 1 : 0) {
@@ -32,6 +35,18 @@ void duplicates_join(Scan *scan, ObjectIndex object, uint64_t hash) {
         scan->marks[object] = (uint32_t)place + 1;
         return;
     }
+}
+
+void duplicates_apply(Worker *worker, ObjectIndex object, uint64_t hash) {
+    if (worker->applicant_count == MOST_APPLICANTS) duplicates_admit(worker);
+    __builtin_prefetch(&worker->scan->groups[first_place(worker->scan, hash)], 1);
+    worker->applicants[worker->applicant_count++] = (Applicant){object, MAX(hash, 1)};
+}
+
+void duplicates_admit(Worker *worker) {
+    for (unsigned i = 0; i < worker->applicant_count; i++)
+        join(worker->scan, worker->applicants[i].object, worker->applicants[i].hash);
+    worker->applicant_count = 0;
 }
 
 static ObjectIndex array_of(const Worker *worker, ObjectIndex string) {
@@ -49,7 +64,7 @@ void duplicates_group_string(Worker *worker, const Subject *subject) {
     ObjectIndex array = array_of(worker, subject->object);
     uint32_t parts[] = {array == NO_OBJECT ? 0 : scan->marks[array], scan->marks[subject->object]};
     scan->marks[subject->object] = 0;
-    if (parts[0]) duplicates_join(scan, subject->object, XXH3_64bits(parts, sizeof parts));
+    if (parts[0]) duplicates_apply(worker, subject->object, XXH3_64bits(parts, sizeof parts));
 }
 
 void duplicates_charge(Worker *worker, const Subject *subject) {

@@ -46,6 +46,14 @@ typedef struct {
     uint8_t *bits; // the OR of their records, for AS_FIELDS
 } Census;
 
+// An object that has yet to join the group of its contents.
+typedef struct {
+    ObjectIndex object;
+    uint64_t hash;
+} Applicant;
+
+enum { MOST_APPLICANTS = 32 };
+
 typedef struct Scan Scan;
 
 typedef struct {
@@ -57,6 +65,8 @@ typedef struct {
     Map places;       // of the tallies
     Census *censuses; // by class
     uint64_t strings, blank_strings, compact_header_bytes;
+    Applicant applicants[MOST_APPLICANTS];
+    unsigned applicant_count;
     Arena arena;
     char apart[64]; // keeps two workers out of one cache line
 } Worker;
@@ -113,7 +123,10 @@ void instances_examine(Worker *worker, const Subject *subject);
 void instances_conclude(const Scan *scan, Waste *waste);
 
 void duplicates_start(Scan *scan);
-void duplicates_join(Scan *scan, ObjectIndex object, uint64_t hash);
+// The groups are scattered over much memory, so objects wait while theirs are fetched, until they are
+// admitted.
+void duplicates_apply(Worker *worker, ObjectIndex object, uint64_t hash);
+void duplicates_admit(Worker *worker);
 // Each is a pass of its own, after all arrays have joined.
 void duplicates_group_string(Worker *worker, const Subject *subject);
 void duplicates_charge(Worker *worker, const Subject *subject);

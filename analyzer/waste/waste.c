@@ -102,6 +102,7 @@ static void visit_chunks(void *context, size_t task, unsigned number) {
         }
         progress_advance(count);
     }
+    duplicates_admit(worker);
 }
 
 static void run_pass(Scan *scan, const char *label, Visit *visit) {

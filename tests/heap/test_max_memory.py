@@ -1,19 +1,44 @@
 """--max-memory bounds the resident size and changes no result."""
 
 import os
+import struct
 import unittest
 
-from support import BUILD, HEAPSIFT, ROOT, heapsift, jdk, run, scratch
+from support import BUILD, HEAPSIFT, ROOT, handmade, heapsift, jdk, run, scratch
+
+
+# A sanitizer's own memory is beyond our control.
+IS_SANITIZED = "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+
+
+def measure(*command):
+    """The output, and the peak resident size in MiB."""
+    peak = scratch() / "peak"
+    return run("/usr/bin/time", "-f", "%M", "-o", peak, HEAPSIFT, *command).stdout, int(peak.read_text()) / 1024
 
 
 def analyze(dump, *options):
-    """The report, and the peak resident size in MiB."""
     folder = scratch()
-    command = [HEAPSIFT, "analyze", dump, "--format", "json", "--top", 0, "--index", folder / "index", *options]
-    report = run("/usr/bin/time", "-f", "%M", "-o", folder / "peak", *command).stdout
-    assert sorted(os.listdir(folder)) == ["index", "peak"]
-    tree = heapsift("dominators", folder / "index", "--depth", 4, "--format", "json").stdout
-    return report + tree, int((folder / "peak").read_text()) / 1024
+    report, peak = measure("analyze", dump, "--format", "json", "--top", 0, "--index", folder / "index", *options)
+    assert os.listdir(folder) == ["index"]
+    return report + heapsift("dominators", folder / "index", "--depth", 4, "--format", "json").stdout, peak
+
+
+def long_list(length):
+    """Each node holds the one before it in the file, so whoever starts there climbs the whole list."""
+    dump = handmade.Dump()
+    dump.define("java/lang/Class")
+    dump.define("java/util/LinkedList", "first size:I")
+    dump.define("java/util/LinkedList$Node", "item next")
+    dump.define("shop/Order", "previous")
+    node, order, start = dump.class_id("java/util/LinkedList$Node"), dump.class_id("shop/Order"), 1 << 20
+    dump.items.append(b"".join(
+        struct.pack(">BQIQIQQBQIQIQ", 0x21, at, 0, node, 16, at + 24, at - 40, 0x21, at + 24, 0, order, 8, at - 16)
+        for at in range(start, start + 40 * length, 40)))
+    orders = dump.new("java/util/LinkedList", first=start + 40 * (length - 1), size=length)
+    dump.define("shop/Shop", statics={"orders": orders})
+    dump.root(5, dump.class_id("shop/Shop"))
+    return dump.whole()
 
 
 class MaxMemory(unittest.TestCase):
@@ -23,10 +48,27 @@ class MaxMemory(unittest.TestCase):
         free, free_peak = analyze(dump)
         bounded, bounded_peak = analyze(dump, "--max-memory", "48MB")
         self.assertEqual(bounded, free)
-        if "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text():
-            self.skipTest("a sanitizer's own memory is beyond our control")
+        if IS_SANITIZED:
+            self.skipTest("the peak is the sanitizer's")
         self.assertGreater(free_peak, 48)
         self.assertLessEqual(bounded_peak, 48)
+
+    @unittest.skipIf(IS_SANITIZED, "the peak is the sanitizer's")
+    def test_commands_that_go_through_the_whole_heap(self):
+        dump, budget = scratch() / "list.hprof", scratch() / "budget.yaml"
+        dump.write_bytes(long_list(1_000_000))
+        budget.write_text("{classes: [{match: '*', max_retained: 1GB}], owners: [{match: '*', max_retained: 1GB}]}")
+        for command, *rest in [
+            ["baseline"], ["check", "--budget", budget], ["waste"], ["analyze", "--format", "html"],
+            ["sql", "SELECT count(*), sum(value) FROM instances('LinkedList') l, entries(l.address)"],
+            ["sql", "SELECT count(*) FROM instances('LinkedList') l, retained_set(l.address)"],
+            ["export", "-o", scratch() / "copy.sqlite", "--table", "objects"],
+        ]:
+            with self.subTest(command):
+                free = heapsift(command, dump, *rest).stdout
+                bounded, peak = measure(command, dump, *rest, "--max-memory", "32MB")
+                self.assertEqual(bounded, free)
+                self.assertLessEqual(peak, 32)
 
     def test_a_limit_that_cannot_be_kept_is_refused(self):
         self.assertIn("at least 32.0 MB", heapsift("analyze", "x.hprof", "--max-memory", "1MB", status=2).stderr)
