@@ -11,6 +11,16 @@ bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *e
     return is_chosen;
 }
 
+bool class_sizes_look_like_interfaces(const Heap *heap, const bool *is_chosen) {
+    const Class *classes = heap->classes.items;
+    for (const Class *klass = classes; klass < classes + heap->classes.count; klass++)
+        if (is_chosen[klass - classes] &&
+            (klass->totals.instances || klass->unreachable_instances || klass->fields.count ||
+             klass->element_type || (klass->super != NO_CLASS && classes[klass->super].super != NO_CLASS)))
+            return false;
+    return true;
+}
+
 uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen) {
     uint64_t instances = 0;
     for (ClassIndex i = 0; i < heap->classes.count; i++)

@@ -5,6 +5,8 @@
 
 // For each class, whether it or one of its superclasses matches. Fails, with a suggestion, if none does.
 bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *error);
+// A dump describes an interface as it does a class with no fields that extends Object and was never used.
+bool class_sizes_look_like_interfaces(const Heap *heap, const bool *is_chosen);
 uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen);
 // An instance that another one dominates is in that one's size already, and is not added again.
 uint64_t class_sizes_retained(Heap *heap, const bool *is_chosen, ObjectIndex *largest);

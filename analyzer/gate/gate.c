@@ -15,6 +15,7 @@
 typedef struct {
     const bool *classes;
     ARRAY(size_t) owners;
+    const char *warning;
 } Matches;
 
 typedef struct {
@@ -293,6 +294,26 @@ static bool match_owners(Judge *judge, const char *pattern, Matches *matches, Er
                                : "name a field by the class that declares it.");
 }
 
+static bool match_classes(Judge *judge, const char *pattern, Matches *matches, Error *error) {
+    if (!(matches->classes = class_sizes_choose(judge->heap, pattern, judge->arena, error))) return false;
+    if (class_sizes_look_like_interfaces(judge->heap, matches->classes))
+        matches->warning = "What it matches has no instances, fields or subclasses, and may be an interface. "
+                           "A dump does not record who implements one, so name the classes that do.";
+    return true;
+}
+
+static bool match(Judge *judge, const Rule *rule, Matches *matches, Error *error) {
+    Error cause;
+    if ((RULES[rule->kind].matching == MATCHES_CLASSES ? match_classes : match_owners)(judge, rule->subject,
+                                                                                       matches, &cause))
+        return true;
+    matches->warning = arena_format(judge->arena, "It is optional, and %s", cause.message);
+    return rule->is_optional ||
+           budget_refuse(judge->budget, rule->subject_line, error,
+                         "%s\nIf it may be absent from a dump, add `optional: true` to the rule.",
+                         cause.message);
+}
+
 // Finds what the rule matches, and fails if it cannot be judged.
 static bool prepare(Judge *judge, const Rule *rule, Matches *matches, Error *error) {
     const Baseline *baseline = judge->inputs.baseline;
@@ -309,21 +330,12 @@ static bool prepare(Judge *judge, const Rule *rule, Matches *matches, Error *err
     if (rule->kind == RULE_PAUSE && judge->inputs.pauses->summary->pauses == 0)
         return budget_refuse(judge->budget, rule->line, error,
                              "the log does not tell the pauses of its collections; log with -Xlog:gc*");
-    Error cause;
-    bool is_matched = true;
-    if (RULES[rule->kind].matching == MATCHES_CLASSES)
-        is_matched =
-            (matches->classes = class_sizes_choose(judge->heap, rule->subject, judge->arena, &cause));
-    if (RULES[rule->kind].matching == MATCHES_OWNERS)
-        is_matched = match_owners(judge, rule->subject, matches, &cause);
-    return is_matched || rule->is_optional ||
-           budget_refuse(judge->budget, rule->subject_line, error,
-                         "%s\nIf it may be absent from a dump, add `optional: true` to the rule.",
-                         cause.message);
+    return RULES[rule->kind].matching == MATCHES_NOTHING || match(judge, rule, matches, error);
 }
 
 static void judge_rule(Judge *judge, const Matches *matches, Outcome *outcome) {
     RuleKind kind = outcome->rule->kind;
+    outcome->warning = matches->warning;
     if (RULES[kind].matching == MATCHES_NOTHING || matches->classes || matches->owners.count > 0) {
         RULES[kind].judge(judge, matches, outcome);
     } else {

@@ -23,6 +23,7 @@ typedef struct {
     double actual;       // in the rule's unit
     const char *verdict; // in its place, for a rule on the verdict
     const char *remark;  // prose with `code` in it, or NULL
+    const char *warning; // why a rule that passed may have checked nothing, or NULL
     // What is behind a failure: the field or method, or NULL, and a chain, which may have no steps.
     const char *owner;
     Chain chain;

@@ -52,6 +52,12 @@ static void write_details(FILE *stream, const DocNode *item) {
 
 static void write_case(FILE *stream, const TestCase *test) {
     write_value(stream, "    <testcase classname=\"heapsift\" name=\"", test->rule);
+    DocValue warning = test->item ? node_value(test->item, "warning") : doc_null();
+    if (test->passed.as.natural && warning.type != DOC_NULL) {
+        write_value(stream, "\">\n      <system-out>", warning);
+        fputs("</system-out>\n    </testcase>\n", stream);
+        return;
+    }
     if (test->passed.as.natural) {
         fputs("\"/>\n", stream);
         return;

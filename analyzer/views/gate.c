@@ -68,26 +68,35 @@ static void add_outcome(DocNode *list, Heap *heap, const Outcome *outcome, Figur
     doc_field(item, "line", NULL, doc_count(rule->line));
     doc_field(item, "owner", NULL, doc_name(outcome->owner));
     doc_field(item, "remark", NULL, doc_text(outcome->remark));
+    doc_field(item, "warning", NULL, doc_text(outcome->warning));
     if (outcome->remark) doc_paragraph(item, NULL, "%s", outcome->remark);
     view_chain(item, "chain", "", heap, outcome->chain);
 }
 
-DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
+static void add_headline(DocNode *parent, const Gate *gate, Arena *arena) {
+    size_t warnings = 0;
+    for (size_t i = 0; i < gate->count; i++) warnings += gate->outcomes[i].warning != NULL;
     bool has_expectations = gate->outcomes[gate->count - 1].rule->kind == RULE_EXPECTATION;
     if (gate->failures > 0)
         doc_headline(parent, NULL, TONE_BAD, "The %s: %zu of %zu %s failed.",
                      has_expectations ? "run is not as expected" : "budget is broken", gate->failures,
                      gate->count, gate->count == 1 ? "rule" : "rules");
     else
-        doc_headline(parent, NULL, TONE_GOOD, "The %s: %zu %s passed.",
+        doc_headline(parent, NULL, TONE_GOOD, "The %s: %zu %s passed.%s",
                      has_expectations ? "run is as expected" : "budget holds", gate->count,
-                     gate->count == 1 ? "rule" : "rules");
+                     gate->count == 1 ? "rule" : "rules",
+                     warnings ? arena_format(arena, " %zu had nothing to count.", warnings) : "");
+}
+
+DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
+    Arena arena = {0};
+    add_headline(parent, gate, &arena);
     doc_field(parent, "passed", NULL, doc_boolean(gate->failures == 0));
     DocNode *table =
         DOC_TABLE(parent, NULL, "", {NULL, "Result"}, {NULL, "Actual"}, {NULL, "Limit"}, {NULL, "Rule"});
     DocNode *for_scripts = doc_list(parent, "rules", NULL), *failures = doc_list(parent, NULL, "Failures");
+    DocNode *warnings = doc_list(parent, NULL, "Nothing to count");
     doc_main_rows(for_scripts);
-    Arena arena = {0};
     for (const Outcome *outcome = gate->outcomes; outcome < gate->outcomes + gate->count; outcome++) {
         Figures figures = figures_of(outcome, &arena);
         DOC_ROW(table, doc_text(outcome->has_passed ? "pass" : "FAIL"),
@@ -95,6 +104,9 @@ DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
                 doc_text(figures.limit_text), doc_name(outcome->rule->name));
         add_outcome(for_scripts, heap, outcome, figures);
         if (!outcome->has_passed) add_outcome(failures, heap, outcome, figures);
+        if (outcome->warning)
+            doc_paragraph(doc_item(warnings, TONE_WARN, "%s", outcome->rule->name), NULL, "%s",
+                          outcome->warning);
     }
     arena_destroy(&arena);
     return for_scripts;

@@ -6,7 +6,7 @@ import struct
 import unittest
 
 from gate_support import KB, check, java, saved, sizes
-from support import handmade, heapsift_json, scratch
+from support import FIXTURES, handmade, heapsift, heapsift_json, scratch
 
 BLOCK = 100 * KB
 
@@ -62,6 +62,35 @@ class SharedObjects(unittest.TestCase):
             rule, = check(self.dump, f"owners: [{{match: Sharing.{field}, max_retained: 1KB}}]", status=1)["rules"]
             self.assertEqual((rule["owner"], rule["chain"][-1]["via"]),
                              (f"com.acme.Sharing.{field}", f"static Sharing.{field}"))
+
+
+class NothingToCount(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.dump = FIXTURES / "demo/orders.hprof.gz"
+        cls.index = "--index", scratch() / "index"
+
+    def warning(self, pattern):
+        rule, = check(self.dump, f"classes: [{{match: {pattern}, max_instances: 1000000, optional: true}}]", *self.index)["rules"]
+        self.assertTrue(rule["passed"])
+        return rule["warning"]
+
+    def test_an_interface_passes_with_a_warning(self):
+        for pattern in "java.util.Map", "Runnable":
+            self.assertIn("may be an interface", self.warning(pattern))
+
+    def test_a_class_has_none_though_it_is_abstract_or_without_instances(self):
+        for pattern in "java.util.HashMap", "java.util.AbstractCollection", "java.lang.LinkageError":
+            self.assertIsNone(self.warning(pattern), pattern)
+
+    def test_an_optional_rule_that_is_misspelt_names_the_nearest_class(self):
+        self.assertIn("did you mean 'java.util.HashMap'?", self.warning("java.util.HashMpa"))
+
+    def test_every_format_shows_the_warning(self):
+        budget = saved("classes: [{match: java.util.Map, max_instances: 0}]")
+        for name in "text", "markdown", "html", "csv", "junit":
+            report = heapsift("check", self.dump, "--budget", budget, "--format", name, *self.index).stdout
+            self.assertIn("may be an interface", " ".join(report.split()), name)
 
 
 class LargeHeaps(unittest.TestCase):
