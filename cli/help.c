@@ -24,7 +24,7 @@ const char *help_usage(Arena *arena, const Command *command) {
                         *command->options ? " [OPTIONS]" : "");
 }
 
-void help_overview(DocNode *document) {
+static void show_overview(DocNode *document) {
     doc_label(document, "heapsift: %s", HELP_TAGLINE);
     DocNode *usage = doc_lines(document, NULL, "Usage");
     doc_line(usage, "heapsift DUMP                  the whole diagnosis of a heap dump");
@@ -37,7 +37,7 @@ void help_overview(DocNode *document) {
     doc_paragraph(doc_section(document, NULL, "Exit status"), NULL, "%s", HELP_EXIT_STATUS);
 }
 
-void help_command(DocNode *document, const Command *command) {
+static void show_command(DocNode *document, const Command *command) {
     Arena arena = {0};
     doc_label(document, "%s", help_usage(&arena, command));
     doc_paragraph(document, "summary", "%s.", command->summary);
@@ -62,10 +62,10 @@ void help_command(DocNode *document, const Command *command) {
 
 bool command_help(const Options *options, Reply *reply, Error *error) {
     if (options->arguments.count == 0) {
-        help_overview(reply->document);
+        show_overview(reply->document);
         return true;
     }
     const Command *command = command_named(options->arguments.items[0], error);
-    if (command) help_command(reply->document, command);
+    if (command) show_command(reply->document, command);
     return command != NULL;
 }

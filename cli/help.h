@@ -1,4 +1,4 @@
-// Help, as documents built from the tables of commands and options.
+// The wording that help, error messages and the man page share.
 #pragma once
 
 #include "base/arena.h"
@@ -6,9 +6,6 @@
 
 extern const char HELP_TAGLINE[];
 extern const char HELP_EXIT_STATUS[];
-
-void help_overview(DocNode *document);
-void help_command(DocNode *document, const Command *command);
 
 // "heapsift paths DUMP [ADDRESS] [OPTIONS]"
 const char *help_usage(Arena *arena, const Command *command);

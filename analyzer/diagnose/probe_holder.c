@@ -4,6 +4,7 @@
 #include "analyzer/diagnose/pools.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
 
 #include <string.h>
 
@@ -28,6 +29,14 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     const Chain *chain = &probe->chain;
     const Local *local = threads_find_local(probe->heap, chain->steps[0].object, chain->steps[1].object);
     if (!local || local->depth == NO_FRAME) return;
+    // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
+    ObjectIndex held = chain->steps[1].object;
+    if (heap_is_instance_of(probe->heap, held, "java.util.concurrent.FutureTask") &&
+        values_number(probe->heap, held, "period", 0) != 0) {
+        facts_set(probe->facts, FACT_IN_LASTING_FRAME, 1, NULL);
+        facts_set(probe->facts, FACT_BEHIND_FIELD, 1, NULL);
+        return;
+    }
     // Every frame of a worker lies above the pool's own, whose locals are the task in hand.
     bool is_task = pools_of_thread(probe->heap, thread) != NO_OBJECT;
     facts_set(probe->facts, FACT_IN_LASTING_FRAME,

@@ -13,14 +13,7 @@ extern const char *const AREA_LABELS[AREA_NONE];
 extern const Measure AREA_MEASURES[AREA_THREADS];
 
 // What keeps a suspect alive, and so how long it may live. Indexes store these numbers.
-typedef enum {
-    TENURE_STATIC,
-    TENURE_THREAD,
-    TENURE_THREAD_LOCAL,
-    TENURE_FRAME,
-    TENURE_OTHER,
-    TENURE_COUNT
-} Tenure;
+typedef enum { TENURE_STATIC, TENURE_THREAD, TENURE_THREAD_LOCAL, TENURE_FRAME, TENURE_OTHER } Tenure;
 
 // How much of a suspect comes from one site.
 typedef struct {

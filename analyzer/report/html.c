@@ -19,7 +19,8 @@ extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[];
 static const char *const TONE_CLASSES[] = {
     [TONE_PLAIN] = "plain", [TONE_GOOD] = "good", [TONE_WARN] = "warn", [TONE_BAD] = "bad"};
 
-void html_text(const Html *html, const char *text, size_t length) {
+// Escaped, and cut if it is absurdly long.
+static void write_text(const Html *html, const char *text, size_t length) {
     size_t kept = MIN(length, SHORTEST_CUT + html->limit);
     while (kept < length && (text[kept] & 0xc0) == 0x80) kept++;
     escape_markup(html->stream, text, kept);
@@ -35,13 +36,13 @@ static void write_name(const Html *html, const char *name) {
     }
     size_t package = escape_package_length(word);
     fputs("<code>", html->stream);
-    html_text(html, name, (size_t)(word - name));
+    write_text(html, name, (size_t)(word - name));
     if (package) {
         fputs("<i>", html->stream);
-        html_text(html, word, package);
+        write_text(html, word, package);
         fputs("</i>", html->stream);
     }
-    html_text(html, word + package, strlen(word + package));
+    write_text(html, word + package, strlen(word + package));
     fputs("</code>", html->stream);
 }
 
@@ -53,7 +54,7 @@ void html_value(const Html *html, DocValue value) {
     else if (value.type == DOC_ADDRESS)
         fprintf(html->stream, "<code><i>%s</i></code>", text);
     else
-        html_text(html, text, strlen(text));
+        write_text(html, text, strlen(text));
 }
 
 void html_note_omitted(const Html *html, size_t shown, size_t total, const char *things) {
@@ -66,7 +67,7 @@ void html_note_omitted(const Html *html, size_t shown, size_t total, const char 
 static void write_prose(const Html *html, const char *text) {
     for (ProseSpan span; escape_next_span(&text, &span);) {
         if (span.code) fputs("<code class=chip>", html->stream);
-        html_text(html, span.text, span.length);
+        write_text(html, span.text, span.length);
         if (span.code) fputs("</code>", html->stream);
     }
 }
@@ -86,7 +87,7 @@ static void write_field(const Html *html, const DocNode *field) {
     write_prose(html, field->label);
     fputs("</dt><dd>", html->stream);
     if (remarked) {
-        html_text(html, text, (size_t)(comma - text));
+        write_text(html, text, (size_t)(comma - text));
         fputs("<small><span>, </span>", html->stream);
         html_value(html, doc_text(comma + 2));
         fputs("</small>", html->stream);
@@ -117,7 +118,7 @@ static void write_lines(const Html *html, const DocNode *lines) {
     fputs("<pre tabindex=0>", html->stream);
     FOR_EACH_CHILD (line, lines) {
         if (count++ >= html->limit) continue;
-        html_text(html, line->value.as.text, strlen(line->value.as.text));
+        write_text(html, line->value.as.text, strlen(line->value.as.text));
         fputc('\n', html->stream);
     }
     fputs("</pre>\n", html->stream);

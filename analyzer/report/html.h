@@ -9,8 +9,6 @@ typedef struct {
     size_t limit; // The most rows, items or lines of one node. It is lowered until the page is small enough.
 } Html;
 
-// Escaped, and cut if it is absurdly long.
-void html_text(const Html *html, const char *text, size_t length);
 void html_value(const Html *html, DocValue value);
 // Says how much the limit left out, if anything.
 void html_note_omitted(const Html *html, size_t shown, size_t total, const char *things);

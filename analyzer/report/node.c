@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-bool node_is_shown(const DocNode *node) {
+// People see a node that has a label and, if it holds other things, some that they see.
+static bool is_shown(const DocNode *node) {
     if (!node->label) return false;
     switch (node->kind) {
     case NODE_SECTION:
@@ -17,7 +18,7 @@ bool node_is_shown(const DocNode *node) {
 }
 
 const DocNode *node_shown_from(const DocNode *node) {
-    while (node && !node_is_shown(node)) node = node->next;
+    while (node && !is_shown(node)) node = node->next;
     return node;
 }
 

@@ -65,8 +65,6 @@ struct Document {
     const DocNode *main_rows;
 };
 
-// Whether people see the node: it has a label and, if it holds other things, some that they see.
-bool node_is_shown(const DocNode *node);
 // The next node that people see, starting with this one; NULL if there is none.
 const DocNode *node_shown_from(const DocNode *node);
 bool node_has_value(const DocNode *node);

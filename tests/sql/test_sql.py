@@ -339,6 +339,6 @@ class Extension(unittest.TestCase):
             self.skipTest("no Python here can load extensions")
         program = re.search(r"```python\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)[1]
         program = program.replace("app.hprof.heapsift.db", str(index())).replace("java.lang.String", "com.acme.Job")
-        result = run(able[0], "-c", f"import sqlite3\n{program}index.close()",
+        result = run(able[0], "-c", f"{program}index.close()",
                      env={**self.environment, "LD_LIBRARY_PATH": str(BUILD)})
         self.assertEqual(result.stdout, "(700,)\n")

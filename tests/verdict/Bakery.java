@@ -1,5 +1,6 @@
 // A service whose main method makes a pool and keeps it in a local. The argument says how it runs out of memory:
-// "orders" leaks into a field, "notes" into what a ThreadLocal holds, and "cake" asks for one huge array.
+// "orders" leaks into a field, "rounds" does so from a repeating task after main has returned, "notes" leaks into what
+// a ThreadLocal holds, and "cake" asks for one huge array.
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -21,6 +22,10 @@ public class Bakery {
 
     public static void main(String[] args) throws Exception {
         Bakery bakery = new Bakery();
+        if (args[0].equals("rounds")) {
+            Executors.newScheduledThreadPool(1).scheduleAtFixedRate(bakery::take, 100_000, 1, TimeUnit.MICROSECONDS);
+            return;
+        }
         ExecutorService ovens = Executors.newFixedThreadPool(1);
         if (args[0].equals("cake")) bake();
         while (args[0].equals("notes")) ovens.submit(() -> SHIFT.get().notes.add(new long[1000])).get();

@@ -34,6 +34,11 @@ class Circumstances(unittest.TestCase):
         verdict = self.verdict("orders.hprof")
         self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.orders"))
 
+    def test_what_a_repeating_task_refers_to_outlives_one_round(self):
+        self.die("rounds", "rounds")
+        verdict = self.verdict("rounds.hprof")
+        self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.orders"))
+
     def test_the_advice_names_the_thread_local_itself(self):
         self.die("notes", "notes")
         verdict = self.verdict("notes.hprof")
