@@ -1,5 +1,6 @@
 // `diff` and `baseline`.
 #include "analyzer/views/growth.h"
+#include "analyzer/views/baseline.h"
 
 #include "base/stream.h"
 #include "cli/earlier.h"

@@ -5,6 +5,7 @@ add_library(growth STATIC
   growth.c
   holder_tree.c
   matching.c
+  named_sizes.c
   owner_list.c
   owner_sizes.c
   owner_survey.c

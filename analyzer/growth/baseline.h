@@ -3,6 +3,7 @@
 // A baseline made from a heap equals the one read back from its file, so either gives the same answers.
 #pragma once
 
+#include "analyzer/growth/named_sizes.h"
 #include "analyzer/heap/holdings.h"
 
 #define BASELINE_FORMAT "heapsift-baseline"
@@ -15,17 +16,6 @@ enum {
 
 // How baseline files spell the kinds of link.
 extern const char *const BASELINE_LINK_NAMES[LINK_KIND_COUNT];
-
-typedef struct {
-    const char *name;
-    uint64_t objects, bytes;
-} NamedSize;
-
-// Sorted by name.
-typedef struct {
-    NamedSize *items;
-    size_t count;
-} NamedSizes;
 
 typedef struct {
     const char *path; // where it came from, for messages
@@ -55,10 +45,3 @@ bool baseline_check_model(const Baseline *baseline, const Heap *heap, Error *err
 bool baseline_has_layout_of(const Baseline *baseline, const Heap *heap);
 // The holdings of a heap of that size are kept from this many bytes on.
 uint64_t baseline_least_holding(uint64_t heap_bytes);
-
-// The instances and shallow bytes of all classes that have any.
-NamedSizes named_sizes_of_classes(Heap *heap, Arena *arena);
-// Sorts them and adds up those of one name.
-void named_sizes_merge(NamedSizes *sizes);
-// Zeros for a name that is not there.
-NamedSize named_sizes_find(NamedSizes sizes, const char *name);

@@ -1,4 +1,4 @@
-// Reads a baseline file. analyzer/views/growth.c writes it, and docs/growth.md describes it.
+// Reads a baseline file. analyzer/views/baseline.c writes it, and docs/growth.md describes it.
 #include "analyzer/growth/baseline.h"
 #include "analyzer/store/model.h"
 #include "base/stream.h"

@@ -1,5 +1,6 @@
 add_library(heap STATIC
   chain.c
+  class_roles.c
   collection_layouts.c
   collections.c
   dominator_groups.c

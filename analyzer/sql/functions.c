@@ -1,4 +1,4 @@
-// field(), string() and size().
+// The scalar functions: field(), string(), size() and those of an object's history.
 #include "analyzer/heap/collections.h"
 #include "analyzer/heap/history.h"
 #include "analyzer/heap/values.h"
@@ -191,10 +191,12 @@ static void call_size(sqlite3_context *result, int count, sqlite3_value **argume
     Host *host = sqlite3_user_data(result);
     Heap *heap = host->heap;
     ObjectIndex object = host_object(host, arguments[0]);
-    if (object != NO_OBJECT && (heap_class(heap, object)->element_type ||
+    bool has_size =
+        object != NO_OBJECT && (heap_class(heap, object)->element_type ||
                                 (is_collection(collection_kind(heap, heap_class_index(heap, object))) &&
-                                 needs_dump(host, result, "size"))))
-        sqlite3_result_int64(result, collection_size(heap, object));
+                                 needs_dump(host, result, "size")));
+    int64_t size = has_size ? collection_size(heap, object) : -1;
+    if (size >= 0) sqlite3_result_int64(result, size);
     finish(host, result);
 }
 

@@ -19,8 +19,10 @@ Vias *vias_create(Heap *heap) {
     Vias *vias = memory_new(1, sizeof *vias);
     vias->heap = heap;
     const Column *slots = &heap->columns[COLUMN_SLOT];
+    // No array is longer than its dump, whatever a damaged index says.
+    uint64_t longest = MIN(heap->summary.dump_bytes, INT32_MAX);
     for (uint64_t chunk = 0; chunk < slots->chunk_count; chunk++)
-        vias->index_count = (uint32_t)MAX(vias->index_count, MIN(slots->entries[chunk].highest, INT32_MAX));
+        vias->index_count = (uint32_t)MAX(vias->index_count, MIN(slots->entries[chunk].highest, longest));
     ARRAY_PUSH(&vias->names, NULL);
     return vias;
 }

@@ -80,7 +80,7 @@ Store *store_create(const char *path, Error *error) {
     return finish_opening(store, error);
 }
 
-void store_remove(const char *path) {
+static void remove_with_journal(const char *path) {
     char *journal = sqlite3_mprintf("%s-journal", path);
     unlink(path);
     unlink(journal);
@@ -92,7 +92,7 @@ bool store_commit(Store *store, Error *error) {
     if (!store_check(store, error)) return false;
     if (!store->draft.stream) return true;
     // Renaming over a file makes ext4 wait for the disk. Checksums guard the contents instead.
-    store_remove(store->draft.path);
+    remove_with_journal(store->draft.path);
     store->is_draft = false;
     return output_commit(&store->draft, error);
 }

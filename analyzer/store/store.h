@@ -21,7 +21,6 @@ Store *store_open(const char *path, Error *error);
 // Removes a created index that was not committed. Accepts NULL.
 void store_close(Store *store);
 
-void store_remove(const char *path);
 // Whether the file is a heapsift index of any version, sound or not.
 bool store_is_index(const char *path);
 

@@ -1,4 +1,5 @@
 add_library(views STATIC
+  baseline.c
   dominator_groups.c
   dominators.c
   gate.c

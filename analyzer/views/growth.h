@@ -1,4 +1,4 @@
-// Growth since a baseline, and the baseline's own file.
+// Growth since a baseline.
 #pragma once
 
 #include "analyzer/growth/growth.h"
@@ -12,6 +12,3 @@ void view_growth_totals(DocNode *parent, const Growth *growth);
 DocNode *view_grown_owners(DocNode *parent, Heap *heap, const Growth *growth, ViewOptions options);
 // The same for classes, under the key `classes`.
 void view_grown_classes(DocNode *parent, Heap *heap, const Growth *growth, ViewOptions options);
-
-// Rendered as JSON, this is the file that baseline_read() reads.
-void view_baseline(DocNode *root, const Baseline *baseline);

@@ -18,7 +18,8 @@ static void add_breakdown_rows(DocNode *table, const Holdings *holdings, uint32_
     }
 }
 
-void view_breakdown(DocNode *parent, const Holdings *holdings, uint32_t top) {
+// The first rows of the holdings under one: what it is made of.
+static void add_breakdown(DocNode *parent, const Holdings *holdings, uint32_t top) {
     if (top == 0 || top >= holdings->count) return;
     const Holding *holding = &holdings->items[top];
     uint64_t least = holding->total[MEASURE_BYTES] * BREAKDOWN_PERCENT / 100 + 1;
@@ -91,7 +92,7 @@ static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const
                chain_find(heap, suspect->object, COLUMN_HOLDER, options.show_values, &arena));
     Fact request = suspect->facts.of[FACT_REQUEST];
     if (request.value > 0) doc_paragraph(item, "frame", "The request was made in `%s`.", request.subject);
-    view_breakdown(item, holdings, suspect->holding);
+    add_breakdown(item, holdings, suspect->holding);
     add_sites(item, heap, suspect);
     add_use(item, suspect, of_dump, &arena);
     add_remarks(item, suspect);

@@ -6,5 +6,3 @@
 
 // In the order of the findings. The small ones are left out unless `options.top` asks for all.
 void view_suspects(DocNode *parent, Heap *heap, const Findings *findings, ViewOptions options);
-// The first rows of the holdings under one: what it is made of.
-void view_breakdown(DocNode *parent, const Holdings *holdings, uint32_t top);

@@ -16,7 +16,7 @@ import unittest
 from pathlib import Path
 
 from shop import dump, rows
-from support import BUILD, FIXTURES, HEAPSIFT, ROOT, heapsift, heapsift_json, run, scratch
+from support import BUILD, FIXTURES, HEAPSIFT, ROOT, handmade, heapsift, heapsift_json, run, scratch
 
 COOKBOOK = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
 SAMPLE = "FROM instances('com.acme.Sample')"
@@ -110,6 +110,13 @@ class Values(unittest.TestCase):
     def test_other_kinds_give_null(self):
         self.assertEqual(rows(f"SELECT string(address), size(address), string(1), size(NULL), field('x', 'id'),"
                               f" string(field(address, 'letters')) {SAMPLE}"), [(None, None, None, None, None, "hi")])
+
+    def test_a_wrapper_around_an_unknown_collection_has_no_size(self):
+        made, path = handmade.shop(), scratch() / "wrapper.hprof"
+        made.define("java/util/Collections$UnmodifiableCollection", "c")
+        wrapper = made.new("java/util/Collections$UnmodifiableCollection", c=made.new("shop/Order"))
+        path.write_bytes(made.whole())
+        self.assertEqual(heapsift_json("sql", path, f"SELECT size({wrapper}) AS size")["rows"], [{"size": None}])
 
     def test_entries_come_in_order(self):
         self.assertEqual(rows(f"SELECT key, string(value) {SAMPLE}, entries(field(address, 'queue'))"),
