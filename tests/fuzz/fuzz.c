@@ -35,8 +35,7 @@ static const char *const QUESTIONS[] = {
     "diff FILE FILE",
     "baseline FILE",
     "check FILE --init",
-    "sql FILE SELECT via, count(*), sum(via IN (SELECT via FROM refs WHERE via = 'next')) FROM refs GROUP BY "
-    "via",
+    "sql FILE SELECT via, count(*), sum(source) FROM refs GROUP BY via",
 };
 
 static const Format FORMATS[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV};
