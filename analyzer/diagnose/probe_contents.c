@@ -239,6 +239,8 @@ static void probe_array(const Probe *probe) {
                     probe->suspect->tenure == TENURE_FRAME;
     if (is_plain && (!size || (double)used >= length))
         facts_set(probe->facts, FACT_FIXED_ARRAY, filled / (length + 1), NULL);
+    // The JDK clears its slots. A count beside one of its arrays, as in a sort, is of something else.
+    if (size && name_origin(heap->classes.items[size->declarer].name) == ORIGIN_PLATFORM) return;
     // Of many small arrays, the one at hand may be odd by chance.
     if (used >= -1 && filled * LEAST_SAMPLE >= suspect_fact(probe->suspect, FACT_CONTENTS) &&
         stale >= LEAST_SAMPLE && stale > (double)used)

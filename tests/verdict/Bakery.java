@@ -1,6 +1,6 @@
 // A service whose main method makes a pool and keeps it in a local. The argument says how it runs out of memory:
 // "orders" leaks into a field, "rounds" does so from a repeating task after main has returned, "notes" leaks into what
-// a ThreadLocal holds, and "cake" asks for one huge array.
+// a ThreadLocal holds, "cake" asks for one huge array, and "sort" does so in the middle of a sort.
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -10,6 +10,7 @@ public class Bakery {
     }
 
     static final ThreadLocal<Shift> SHIFT = ThreadLocal.withInitial(Shift::new);
+    static Integer[] tickets;
     final List<long[]> orders = new LinkedList<>();
 
     void take() {
@@ -20,6 +21,14 @@ public class Bakery {
         return new long[50_000_000];
     }
 
+    // Two sorted halves are merged at once, through a copy of one of them.
+    static void sortTickets() {
+        tickets = new Integer[2_000_000];
+        for (int i = 0; i < tickets.length; i++) tickets[i] = i % 1_000_000 / 10_000;
+        int[] comparisons = {0};
+        Arrays.sort(tickets, (a, b) -> ++comparisons[0] > tickets.length + 200 ? bake().length : a - b);
+    }
+
     public static void main(String[] args) throws Exception {
         Bakery bakery = new Bakery();
         if (args[0].equals("rounds")) {
@@ -27,6 +36,7 @@ public class Bakery {
             return;
         }
         ExecutorService ovens = Executors.newFixedThreadPool(1);
+        if (args[0].equals("sort")) sortTickets();
         if (args[0].equals("cake")) bake();
         while (args[0].equals("notes")) ovens.submit(() -> SHIFT.get().notes.add(new long[1000])).get();
         while (!ovens.isShutdown()) bakery.take();

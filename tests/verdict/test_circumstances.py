@@ -39,6 +39,12 @@ class Circumstances(unittest.TestCase):
         verdict = self.verdict("rounds.hprof")
         self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.orders"))
 
+    def test_the_scratch_array_of_a_sort_has_no_stale_slots(self):
+        self.die("sort", "sort", "-XX:+UseG1GC", "-Xmx16m")
+        verdict = self.verdict("sort.hprof")
+        self.assertEqual(verdict["kind"], "overflow", verdict)
+        self.assertNotIn("stale_slots", verdict["rules"])
+
     def test_the_advice_names_the_thread_local_itself(self):
         self.die("notes", "notes")
         verdict = self.verdict("notes.hprof")
