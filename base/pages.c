@@ -26,16 +26,20 @@ void pages_set_limit(uint64_t resident_limit, const char *folder) {
     spill_configure(folder, resident_limit);
 }
 
-void *pages_new(size_t count, size_t item_size) {
+bool pages_have_room(uint64_t bytes) {
+    return unspilled + bytes <= most_unspilled;
+}
+
+static void *allocate(size_t count, size_t item_size, bool is_in_order) {
     size_t bytes;
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 2) memory_exhausted(SIZE_MAX);
     if (bytes < SMALL_ARRAY) return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
 
     Header header = {.mapped_bytes = bytes + HUGE_PAGE + sizeof header};
-    header.is_spilled =
-        atomic_fetch_add(&unspilled, header.mapped_bytes) + header.mapped_bytes > most_unspilled;
+    header.is_spilled = atomic_fetch_add(&unspilled, header.mapped_bytes) + header.mapped_bytes >
+                        most_unspilled / (is_in_order ? 2 : 1);
     if (header.is_spilled) atomic_fetch_sub(&unspilled, header.mapped_bytes);
-    header.mapping = header.is_spilled ? spill_map(header.mapped_bytes)
+    header.mapping = header.is_spilled ? spill_map(header.mapped_bytes, is_in_order)
                                        : mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,
                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (header.mapping == MAP_FAILED) memory_exhausted(bytes);
@@ -44,6 +48,14 @@ void *pages_new(size_t count, size_t item_size) {
     if (!header.is_spilled) madvise(array, bytes, MADV_HUGEPAGE);
     ((Header *)array)[-1] = header;
     return array;
+}
+
+void *pages_new(size_t count, size_t item_size) {
+    return allocate(count, item_size, false);
+}
+
+void *pages_new_in_order(size_t count, size_t item_size) {
+    return allocate(count, item_size, true);
 }
 
 void pages_release(void *pages, size_t start, size_t end) {

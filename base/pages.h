@@ -2,6 +2,7 @@
 // Reserving an upper bound is therefore cheap, and freeing lowers the resident size at once.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,11 @@
 void pages_set_limit(uint64_t resident_limit, const char *folder);
 
 void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
+// For an array that is written in order, or nearly. Such an array loses least by lying in a file, so it
+// leaves most of the memory to the others.
+void *pages_new_in_order(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
+// Whether new arrays of this size in all would stay in memory.
+bool pages_have_room(uint64_t bytes);
 // Gives back the memory between two offsets, whose contents are not needed again.
 void pages_release(void *pages, size_t start, size_t end);
 // Accepts NULL.

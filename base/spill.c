@@ -127,14 +127,14 @@ _Noreturn static void give_up(int signal_number) {
     _exit(ERROR_ENVIRONMENT);
 }
 
-void *spill_map(size_t bytes) {
+void *spill_map(size_t bytes, bool reads_ahead) {
     int descriptor = output_scratch_file(spill.folder);
     if (descriptor < 0 || ftruncate(descriptor, (off_t)bytes) != 0) give_up(0);
     char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
     if (mapping == MAP_FAILED) memory_exhausted(bytes);
     signal(SIGBUS, give_up);
-    if (spill.resident_limit && spill.resident_limit < ROOM_TO_READ_AHEAD)
+    if (!reads_ahead || (spill.resident_limit && spill.resident_limit < ROOM_TO_READ_AHEAD))
         madvise(mapping, bytes, MADV_RANDOM);
     lock();
     if (spill.count < MOST_REGIONS) spill.regions[spill.count++] = (Region){mapping, bytes};

@@ -5,6 +5,7 @@
 // they return from the file when touched. A separate watching thread would fall behind on a busy machine.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,5 +18,5 @@ void spill_leave_thread(void);
 
 // Zeroed. When the disk fails or fills up, now or on a later touch, the process says so and exits with
 // status 3.
-void *spill_map(size_t bytes);
+void *spill_map(size_t bytes, bool reads_ahead);
 void spill_unmap(void *mapping, size_t bytes);

@@ -133,7 +133,9 @@ static void analyze_graph(Build *build) {
     PAGES_DROP(graph->labels);
 
     progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
-    workers_run(build->threads, 2, search_beside_columns, build);
+    // Where memory is short, the chains are written and freed before the search's arrays are made.
+    bool has_room = pages_have_room(graph->node_count * sizeof(uint32_t));
+    workers_run(has_room ? build->threads : 1, 2, search_beside_columns, build);
     reach_destroy(&build->reach);
     graph_destroy(graph);
     dominators_sort_side_edges(&build->dominators, build->threads);

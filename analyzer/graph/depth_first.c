@@ -135,15 +135,16 @@ static void search_from(Search *search, uint32_t root) {
 
 Dominators dominators_search(const Graph *graph, const ObjectList *roots, const uint64_t *shared) {
     Search *search = memory_new(1, sizeof *search);
-    search->result = (Dominators){.count = 1,
-                                  .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
-                                  .above = pages_new(graph->node_count + (size_t)1, sizeof(uint32_t)),
-                                  .side_edges = pages_new(graph->edge_count, sizeof(SideEdge))};
+    search->result =
+        (Dominators){.count = 1,
+                     .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
+                     .above = pages_new_in_order(graph->node_count + (size_t)1, sizeof(uint32_t)),
+                     .side_edges = pages_new_in_order(graph->edge_count, sizeof(SideEdge))};
     search->graph = graph;
     search->shared = shared;
     search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->listed = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
-    search->stack = pages_new(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
+    search->stack = pages_new_in_order(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
 
     for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
     // Each root is a child of the virtual one, whatever else leads to it.

@@ -95,7 +95,7 @@ static uint32_t jump_to_limit(Jumps *jumps, const uint32_t *dominators, uint32_t
 static void climb_to_semidominators(Dominators *dominators) {
     uint32_t *above = dominators->above;
     const SideEdge *edges = dominators->side_edges;
-    Jumps jumps = {.of = pages_new(dominators->count, sizeof *jumps.of), .count = 1};
+    Jumps jumps = {.of = pages_new_in_order(dominators->count, sizeof *jumps.of), .count = 1};
     for (uint64_t i = dominators->side_edge_count; i-- > 0;) {
         if (i >= LOOKAHEAD) {
             __builtin_prefetch(&above[edges[i - LOOKAHEAD].target]);

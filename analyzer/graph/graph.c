@@ -7,9 +7,9 @@
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges) {
     return (Graph){.object_count = object_count,
                    .node_count = object_count,
-                   .first_edges = pages_new(most_nodes + 1, sizeof(uint32_t)),
-                   .targets = pages_new(most_edges, sizeof(ObjectIndex)),
-                   .labels = pages_new(most_edges, sizeof(Label))};
+                   .first_edges = pages_new_in_order(most_nodes + 1, sizeof(uint32_t)),
+                   .targets = pages_new_in_order(most_edges, sizeof(ObjectIndex)),
+                   .labels = pages_new_in_order(most_edges, sizeof(Label))};
 }
 
 static int compare_edges(const void *left, const void *right) {

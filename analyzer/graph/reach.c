@@ -25,7 +25,7 @@ static Search search_create(const Graph *graph) {
     return (Search){.graph = graph,
                     .reach.holders = pages_new(graph->object_count, sizeof(ObjectIndex)),
                     .seen = pages_new(bits_words(graph->object_count), sizeof(uint64_t)),
-                    .queue = pages_new(graph->object_count, sizeof(ObjectIndex))};
+                    .queue = pages_new_in_order(graph->object_count, sizeof(ObjectIndex))};
 }
 
 static void visit(Search *search, ObjectIndex object, ObjectIndex holder, Label label) {

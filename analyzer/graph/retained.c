@@ -7,7 +7,12 @@
 #include "base/turns.h"
 #include "base/workers.h"
 
-enum { CHUNKS_PER_TASK = 16, TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 48 };
+enum {
+    CHUNKS_PER_TASK = 16,
+    TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES,
+    LOOKAHEAD = 48,
+    OVERLAP_BYTES_PER_NODE = 20
+};
 
 // The arrays are indexed by depth-first number, where a node always comes after its dominator.
 typedef struct {
@@ -63,7 +68,7 @@ static void scatter_chunk(Pass *pass, Tally *tally, uint64_t chunk) {
 static void scatter_beside_solving(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
     if (task == 0) {
-        dominators_solve(pass->dominators);
+        if (pass->dominators->side_edges) dominators_solve(pass->dominators);
         return;
     }
     for (uint64_t chunk = (task - 1) * CHUNKS_PER_TASK;
@@ -193,6 +198,8 @@ static void write_beside_totals(void *context, size_t task, unsigned worker) {
 }
 
 void retained_run(const RetainedJob *job, Dominators *dominators) {
+    // Where memory is short, the solver's arrays are freed before these are made.
+    if (!pages_have_room((uint64_t)dominators->count * OVERLAP_BYTES_PER_NODE)) dominators_solve(dominators);
     Pass pass = {.job = job,
                  .dominators = dominators,
                  .weights = {pages_new(dominators->count, sizeof(uint64_t)),

@@ -76,7 +76,7 @@ void dominators_sort_side_edges(Dominators *dominators, unsigned threads) {
     Sort sort = {.dominators = dominators,
                  .range_bits = LEAST_RANGE_BITS,
                  .part_count = (size_t)threads * PARTS_PER_THREAD,
-                 .dealt = pages_new(dominators->side_edge_count, sizeof(SideEdge))};
+                 .dealt = pages_new_in_order(dominators->side_edge_count, sizeof(SideEdge))};
     while ((sort.range_count = ((dominators->count - 1) >> sort.range_bits) + 1) > MOST_RANGES)
         sort.range_bits++;
     size_t place_count = sort.range_count * sort.part_count + 1;

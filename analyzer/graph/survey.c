@@ -203,8 +203,8 @@ static void merge_uses(Survey *survey, const Scanner *scanners, unsigned threads
 bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, Error *error) {
     const HprofFile *file = outline->window.file;
     size_t segment_count = outline->segments.count;
-    *survey =
-        (Survey){.ids = pages_new(file->size / SMALLEST_OBJECT_RECORD, sizeof(HprofId)), .is_sorted = true};
+    *survey = (Survey){.ids = pages_new_in_order(file->size / SMALLEST_OBJECT_RECORD, sizeof(HprofId)),
+                       .is_sorted = true};
     Pass pass = {.outline = outline,
                  .survey = survey,
                  .segments = memory_new(segment_count, sizeof(Segment)),
