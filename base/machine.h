@@ -5,5 +5,9 @@
 
 // The bytes that this process could still take without anything being killed for it.
 uint64_t machine_free_memory(void);
+// The processors that this process may run on, or fewer if its container has the time of fewer.
+unsigned machine_processors(void);
+
 // The same, with /proc and /sys looked for under `root`.
 uint64_t machine_free_memory_under(const char *root);
+unsigned machine_processors_under(const char *root);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, SMALL_ARRAY = 1 << 20 };
+enum { HUGE_PAGE = 2 << 20, SMALL_ARRAY = 1 << 20, BYTES_PER_THREAD = 7 << 20 };
 
 // Stands just before the array.
 typedef struct {
@@ -17,13 +17,19 @@ typedef struct {
     bool is_spilled;
 } Header;
 
-static uint64_t most_unspilled = UINT64_MAX;
+static uint64_t most_unspilled = UINT64_MAX, largest_unspilled = UINT64_MAX;
 static atomic_uint_fast64_t unspilled;
 
 void pages_set_limit(uint64_t resident_limit, const char *folder) {
     // The rest is for small allocations and, under a stated limit, for the spilled pages in use.
     most_unspilled = MIN(resident_limit ? resident_limit / 3 : UINT64_MAX, machine_free_memory() / 4 * 3);
+    // An array in memory keeps its place through the phases that do not use it, while theirs are unmapped.
+    largest_unspilled = resident_limit ? resident_limit / 6 : UINT64_MAX;
     spill_configure(folder, resident_limit);
+}
+
+unsigned pages_most_threads(unsigned wanted) {
+    return (unsigned)MIN(wanted, MAX(most_unspilled / BYTES_PER_THREAD, 1));
 }
 
 bool pages_have_room(uint64_t bytes) {
@@ -37,7 +43,8 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order) {
 
     Header header = {.mapped_bytes = bytes + HUGE_PAGE + sizeof header};
     header.is_spilled = atomic_fetch_add(&unspilled, header.mapped_bytes) + header.mapped_bytes >
-                        most_unspilled / (is_in_order ? 2 : 1);
+                            most_unspilled / (is_in_order ? 2 : 1) ||
+                        bytes > largest_unspilled;
     if (header.is_spilled) atomic_fetch_sub(&unspilled, header.mapped_bytes);
     header.mapping = header.is_spilled ? spill_map(header.mapped_bytes, is_in_order)
                                        : mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,

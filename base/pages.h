@@ -10,6 +10,9 @@
 // is 0, are kept in files in `folder`.
 void pages_set_limit(uint64_t resident_limit, const char *folder);
 
+// How many of the wanted threads have room for their buffers under that limit.
+unsigned pages_most_threads(unsigned wanted);
+
 void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // For an array that is written in order, or nearly. Such an array loses least by lying in a file, so it
 // leaves most of the memory to the others.

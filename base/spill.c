@@ -50,27 +50,38 @@ static void unlock(void) {
     holds_lock = false;
 }
 
-static bool is_over_watermark(void) {
+static uint64_t resident_bytes(void) {
     char text[128] = {0};
     const char *digit = pread(spill.statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
     uint64_t pages = 0;
     while (digit && *++digit >= '0') pages = pages * 10 + (uint64_t)(*digit - '0');
-    return (double)(pages * spill.page_bytes) > WATERMARK * (double)spill.resident_limit;
+    return pages * spill.page_bytes;
 }
 
 // Returns true when the hand has come round to the first region.
-static bool unmap_next_slice(void) {
+static bool unmap_next_slice(size_t slice) {
     if (spill.hand >= spill.count) {
         spill.hand = spill.hand_offset = 0;
         return true;
     }
     Region region = spill.regions[spill.hand];
-    size_t start = MIN(spill.hand_offset, region.bytes),
-           slice = (spill.resident_limit / SLICES_PER_LIMIT | 0xFFFF) + 1;
+    size_t start = MIN(spill.hand_offset, region.bytes);
     madvise(region.start + start, MIN(slice, region.bytes - start), MADV_DONTNEED);
     spill.hand_offset = start + slice < region.bytes ? start + slice : 0;
     spill.hand += spill.hand_offset == 0;
     return false;
+}
+
+// Slices grow while they free nothing, since most of a region that is many times the limit is not mapped.
+static void unmap_to_watermark(void) {
+    uint64_t watermark = (uint64_t)(WATERMARK * (double)spill.resident_limit), resident = resident_bytes();
+    size_t least_slice = (spill.resident_limit / SLICES_PER_LIMIT | 0xFFFF) + 1, slice = least_slice;
+    for (int rounds = 0; rounds < 2 && resident > watermark;) {
+        rounds += unmap_next_slice(slice);
+        uint64_t before = resident;
+        resident = resident_bytes();
+        slice = resident < before || spill.hand_offset == 0 ? least_slice : 2 * slice;
+    }
 }
 
 // The next tick is counted from the end of this one, so the thread always gets on with its work.
@@ -85,8 +96,7 @@ static void tick(int signal_number) {
     int saved = errno;
     if (!holds_lock) {
         lock();
-        for (int rounds = 0; spill.count > 0 && rounds < 2 && is_over_watermark();)
-            rounds += unmap_next_slice();
+        if (spill.count > 0) unmap_to_watermark();
         unlock();
     }
     arm_timer();

@@ -4,7 +4,6 @@
 #include "base/spill.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -14,11 +13,6 @@ typedef struct {
     atomic_size_t next_task;
     atomic_uint next_worker;
 } Crew;
-
-unsigned workers_available(void) {
-    cpu_set_t processors;
-    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (unsigned)CPU_COUNT(&processors) : 1;
-}
 
 static void work(Crew *crew) {
     unsigned worker = atomic_fetch_add(&crew->next_worker, 1);

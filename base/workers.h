@@ -6,8 +6,5 @@
 // `worker` is below the thread count, and no two running tasks share it: it indexes scratch space.
 typedef void WorkerTask(void *context, size_t task, unsigned worker);
 
-// The processors that this process may run on.
-unsigned workers_available(void);
-
 // Tasks start in the order of their numbers, so a task may wait for an earlier one.
 void workers_run(unsigned threads, size_t tasks, WorkerTask *run, void *context);

@@ -1,8 +1,8 @@
 // From the command line to a command, and from its reply to the output and the exit status.
 #include "analyzer/report/escape.h"
+#include "base/machine.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "base/workers.h"
 #include "cli/usage.h"
 
 #include <signal.h>
@@ -36,7 +36,7 @@ static void apply_defaults(const Command *command, Options *options) {
         options->format = render_format_of(options->output);
     if (!options_given(options, "top")) options->top = command->top;
     if (options->top == 0) options->top = UINT64_MAX;
-    if (options->threads == 0) options->threads = workers_available();
+    if (options->threads == 0) options->threads = machine_processors();
 }
 
 // The output is opened first, so that a bad path fails before the long work does.

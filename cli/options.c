@@ -54,7 +54,7 @@ const Option OPTIONS[] = {
     {.name = "dump", STORED(OPTION_NUMBER, dump), .value = "N", .least = 1, .most = UINT32_MAX, .common = true,
      .help = "Which of several dumps in one file to read, from 1; by default the last"},
     {.name = "threads", STORED(OPTION_NUMBER, threads), .value = "N", .least = 1, .most = 1024, .common = true,
-     .help = "The threads to work with; by default one for each processor"},
+     .help = "The most threads to work with; by default one for each processor"},
     {.name = "max-memory", STORED(OPTION_SIZE, max_memory), .value = "SIZE", .least = 32 << 20, .common = true,
      .help = "The most memory to use, such as 512MB"},
     {.name = "help", .letter = 'h', STORED(OPTION_FLAG, help), .common = true,

@@ -158,8 +158,10 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     pages_set_limit(options->max_memory, index_dump_access(index_path_of(path, options->index_path, &arena),
                                                            options->threads, &arena)
                                              .scratch_folder);
-    Heap *heap = store_is_index(path) ? open_named_index(path, options, &arena, error)
-                                      : open_dump(path, options, &arena, error);
+    IndexOptions fitted = *options;
+    fitted.threads = pages_most_threads(options->threads);
+    Heap *heap = store_is_index(path) ? open_named_index(path, &fitted, &arena, error)
+                                      : open_dump(path, &fitted, &arena, error);
     arena_destroy(&arena);
     return heap;
 }

@@ -1,7 +1,7 @@
 // The loadable extension: the tables and functions, on a connection whose main database is an index.
 #include "analyzer/index/index.h"
 #include "analyzer/sql/tables.h"
-#include "base/workers.h"
+#include "base/machine.h"
 
 __attribute__((visibility("default"))) int sqlite3_heapsift_init(sqlite3 *database, char **message,
                                                                  const sqlite3_api_routines *api);
@@ -11,7 +11,7 @@ static bool attach(sqlite3 *database, Error *error) {
     if (!path || !store_is_index(path))
         return error_input(error, "heapsift: the main database is not an index; open DUMP" INDEX_SUFFIX
                                   ", which any heapsift command on the dump makes");
-    Heap *heap = index_open(path, &(IndexOptions){.threads = workers_available()}, error);
+    Heap *heap = index_open(path, &(IndexOptions){.threads = machine_processors()}, error);
     Host *host = heap ? tables_attach(database, heap, true, error) : NULL;
     return host && tables_fill(host, ALL_LISTINGS, error);
 }

@@ -1,7 +1,9 @@
 #include "base/machine.h"
+#include "base/memory.h"
 #include "base/pages.h"
 
 #include <ftw.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -65,6 +67,24 @@ static void a_container_sees_its_old_style_group_at_the_top(void **state) {
     assert_int_equal(machine_free_memory_under(root), 384 * MB);
 }
 
+static void a_quota_of_time_counts_as_processors(void **state) {
+    (void)state;
+    cpu_set_t allowed;
+    assert_int_equal(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    put("proc/self/cgroup", "4:cpu,cpuacct:/docker/1\n0::/pods/web\n");
+    put("sys/fs/cgroup/pods/web/cpu.max", "max 100000\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    assert_int_equal(machine_processors_under(root), CPU_COUNT(&allowed));
+    put("sys/fs/cgroup/pods/cpu.max", "150000 100000\n");
+    assert_int_equal(machine_processors_under(root), MIN(CPU_COUNT(&allowed), 2));
+    put("sys/fs/cgroup/pods/cpu.max", "50000 100000\n");
+    assert_int_equal(machine_processors_under(root), 1);
+    put("sys/fs/cgroup/pods/cpu.max", "max 100000\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n");
+    assert_int_equal(machine_processors_under(root), 1);
+}
+
 static void spilled_arrays_keep_their_contents(void **state) {
     (void)state;
     pages_set_limit(48 * MB, root);
@@ -80,6 +100,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(the_tightest_group_above_sets_the_room, make_root, remove_root),
         cmocka_unit_test_setup_teardown(a_container_sees_its_old_style_group_at_the_top, make_root,
                                         remove_root),
+        cmocka_unit_test_setup_teardown(a_quota_of_time_counts_as_processors, make_root, remove_root),
         cmocka_unit_test_setup_teardown(spilled_arrays_keep_their_contents, make_root, remove_root),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,7 +46,7 @@ class MaxMemory(unittest.TestCase):
         dump = scratch() / "service.hprof"
         run(jdk() / "bin/java", "-Xmx1g", ROOT / "tests/bench/HeapShapes.java", "service", 2, dump)
         free, free_peak = analyze(dump)
-        bounded, bounded_peak = analyze(dump, "--max-memory", "48MB")
+        bounded, bounded_peak = analyze(dump, "--max-memory", "48MB", "--threads", 64)
         self.assertEqual(bounded, free)
         if IS_SANITIZED:
             self.skipTest("the peak is the sanitizer's")

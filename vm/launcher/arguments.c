@@ -1,9 +1,9 @@
 // The command line, which is java's. Every option is a row of one table.
 #include "vm/launcher/launcher.h"
 
+#include "base/machine.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/workers.h"
 #include "vm/classfile/symbol.h"
 #include "vm/gc/work.h"
 
@@ -300,7 +300,7 @@ static bool settle_defaults(Error *error) {
 #ifdef HEAPSIFT_SMALL_DEFAULT_HEAP
     memory = 4096 * MEGA;
 #endif
-    if (!o->processors) o->processors = o->deterministic ? 2 : workers_available();
+    if (!o->processors) o->processors = o->deterministic ? 2 : machine_processors();
     o->gc_threads = o->deterministic ? 1 : o->gc_threads ? o->gc_threads : MIN(o->processors, 8);
     if (!o->max_heap) o->max_heap = MAX(MIN(memory / 4, 30 * 1024 * MEGA), o->initial_heap);
     if (o->initial_heap > o->max_heap)
