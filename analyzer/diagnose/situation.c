@@ -58,9 +58,9 @@ static bool failed_in_metaspace(const Situation *situation) {
     if (has_thrown(situation, AREA_METASPACE) || (run && run->metaspace_exhausted && !run->ends_in_thrash))
         return true;
     // Without a known limit, a heap counts as roomy if it is small for its number of classes.
-    double roomy_bytes = situation->heap_limit > 0
-                             ? ROOMY * situation->heap_limit
-                             : (double)situation->heap->summary.classes * HEAP_PER_CLASS;
+    double roomy_bytes = ROOMY * situation->heap_limit;
+    if (situation->heap_limit == 0 || situation->is_limit_least)
+        roomy_bytes = MAX(roomy_bytes, (double)situation->heap->summary.classes * HEAP_PER_CLASS);
     if (situation->failing.count == 0 || situation->firm_bytes >= roomy_bytes) return false;
     return was_defining ||
            (!run && fact(situation, FACT_REDEFINED_CLASSES) >= MANY_COPIES && !situation->was_growing);
