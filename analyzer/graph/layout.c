@@ -3,7 +3,7 @@
 #include "analyzer/graph/instance_size.h"
 #include "hprof/items.h"
 
-enum { LEAST_ALIGNMENT = 8, MOST_ALIGNMENT = 256, SAMPLED_BATCHES = 8 };
+enum { LEAST_ALIGNMENT = 8, MOST_ALIGNMENT = 256, SAMPLED_BATCHES = 8, NEIGHBOURS_PER_BATCH = 4096 };
 static const HprofId COMPRESSED_HEAP_END = (HprofId)32 << 30;
 
 // The layouts of a 64-bit HotSpot, the usual one first.
@@ -78,7 +78,9 @@ static Neighbours sample_neighbours(const Survey *survey, const HprofFile *file)
     for (size_t i = 0; i < survey->batches.count; i += survey->batches.count / SAMPLED_BATCHES + 1) {
         HprofSpan span = survey->batches.items[i].span;
         HprofCursor cursor = {.window = &window, .offset = span.start, .end = span.end};
-        for (HprofItem item, before = {0}; hprof_next(&cursor, file->id_bytes, &item);) {
+        size_t most = neighbours.count + NEIGHBOURS_PER_BATCH;
+        for (HprofItem item, before = {0};
+             neighbours.count < most && hprof_next(&cursor, file->id_bytes, &item);) {
             if (!hprof_is_object(item.tag)) continue;
             if (before.id && before.id < item.id)
                 ARRAY_PUSH(&neighbours, (Neighbour){before, item.id - before.id});
