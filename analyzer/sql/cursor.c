@@ -85,6 +85,9 @@ static void take_planned(Cursor *cursor, Plan plan, sqlite3_value **values) {
         take_one_key(cursor, cursor->heap->object_count);
     } else if (plan.access == BY_LIKE || plan.access == BY_GLOB) {
         take_matching_classes(cursor, plan.access, (const char *)sqlite3_value_text(*values));
+    } else if (field == FIELD_VIA) {
+        if (sqlite3_value_type(*values) == SQLITE_TEXT)
+            take_one_key(cursor, vias_find(cursor->host->vias, (const char *)sqlite3_value_text(*values)));
     } else if (field_is_a_name(field)) {
         if (sqlite3_value_type(*values) == SQLITE_TEXT)
             cursor->keys = lookup_keys_named(lookups, column, (const char *)sqlite3_value_text(*values));

@@ -219,25 +219,19 @@ typedef struct {
     int64_t lowest, highest;
 } Wanted;
 
-static int compare_to_wanted(const Lookups *lookups, ColumnId column, uint32_t key, Wanted wanted) {
-    Heap *heap = lookups->heap;
-    if (wanted.name) {
-        ShortText room;
-        const char *name =
-            column == COLUMN_SLOT ? vias_text(lookups->vias, key, &room) : key_name(heap, column, key);
-        return name ? strcmp(name, wanted.name) : -1;
-    }
+static int compare_to_wanted(Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
+    if (wanted.name) return strcmp(key_name(heap, column, key), wanted.name);
     int64_t address = signed_address(heap, key);
     return address < wanted.lowest ? -1 : address > wanted.highest;
 }
 
-static Numbers find_keys(const Lookups *lookups, ColumnId column, Numbers keys, Wanted wanted) {
+static Numbers find_keys(Heap *heap, ColumnId column, Numbers keys, Wanted wanted) {
     uint64_t ends[2];
     for (int side = 0; side < 2; side++) {
         uint64_t low = 0, high = keys.count;
         while (low < high) {
             uint64_t middle = (low + high) / 2;
-            if (compare_to_wanted(lookups, column, keys.items[middle], wanted) < side)
+            if (compare_to_wanted(heap, column, keys.items[middle], wanted) < side)
                 low = middle + 1;
             else
                 high = middle;
@@ -249,7 +243,7 @@ static Numbers find_keys(const Lookups *lookups, ColumnId column, Numbers keys, 
 
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest) {
     if (!holds_sizes(column))
-        return find_keys(lookups, column, lookup_keys(lookups, COLUMN_ADDRESS),
+        return find_keys(lookups->heap, column, lookup_keys(lookups, COLUMN_ADDRESS),
                          (Wanted){NULL, lowest, highest});
     lowest = MAX(lowest, 0);
     if (lowest > highest) return (Numbers){0};
@@ -258,7 +252,7 @@ Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, i
 }
 
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
-    return find_keys(lookups, column, lookup_keys(lookups, column), (Wanted){.name = name});
+    return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
 }
 
 static uint32_t name_key(Heap *heap, ColumnId named, ObjectIndex object) {

@@ -27,7 +27,7 @@ Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key);
 Numbers lookup_keys(Lookups *lookups, ColumnId column);
 // The part of those that may have values from `lowest` to `highest`, for a column of sizes or objects.
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest);
-// The part with that name, for COLUMN_CLASS, COLUMN_REACHABILITY and COLUMN_SLOT.
+// The part with that name, for COLUMN_CLASS and COLUMN_REACHABILITY.
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name);
 
 // All objects in the order of their class or reachability, and then of another column.

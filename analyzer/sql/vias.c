@@ -36,8 +36,16 @@ void vias_destroy(Vias *vias) {
     free(vias);
 }
 
+static bool is_index(const Vias *vias, const char *text, uint32_t *index) {
+    ShortText room;
+    *index = text[0] == '[' ? (uint32_t)strtoul(text + 1, NULL, 10) : UINT32_MAX;
+    return *index < vias->index_count && strcmp(vias_text(vias, *index, &room), text) == 0;
+}
+
 // The name must last as long as the keys.
 static uint32_t key_of_name(Vias *vias, const char *name) {
+    uint32_t index;
+    if (name && is_index(vias, name, &index)) return index;
     uint64_t place = name ? map_put_first(&vias->by_name, map_text_key(name), vias->names.count) : 0;
     if (place == vias->names.count) ARRAY_PUSH(&vias->names, name);
     return vias->index_count + (uint32_t)place;
@@ -99,6 +107,13 @@ uint32_t vias_count(Vias *vias) {
     for (size_t i = 0; i < stacks->frames.count; i++)
         key_of_link(vias, (Link){LINK_LOCAL, threads_method(heap, &stacks->frames.items[i])});
     return vias->count = vias->index_count + (uint32_t)vias->names.count;
+}
+
+uint32_t vias_find(Vias *vias, const char *text) {
+    uint32_t index, count = vias_count(vias);
+    if (is_index(vias, text, &index)) return index;
+    uint64_t place = map_get(&vias->by_name, map_text_key(text));
+    return place < count - vias->index_count ? vias->index_count + (uint32_t)place : UINT32_MAX;
 }
 
 size_t vias_read(Vias *vias, uint64_t chunk, uint64_t keys[CHUNK_VALUES]) {

@@ -14,6 +14,8 @@ uint32_t vias_key(Vias *vias, ObjectIndex source, Slot slot, ObjectIndex target)
 // NULL for a slot that has no name. The text of an array's index is put in `room`; the others last.
 const char *vias_text(const Vias *vias, uint32_t key, ShortText *room);
 
+// UINT32_MAX if no reference can have that text.
+uint32_t vias_find(Vias *vias, const char *text);
 // All keys are below this.
 uint32_t vias_count(Vias *vias);
 // The keys of a chunk of edges. Returns their number.

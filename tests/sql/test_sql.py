@@ -213,7 +213,8 @@ class Plans(unittest.TestCase):
             for _ in range(90):
                 where = chance.choice([" AND ", " OR "]).join(condition() for _ in range(chance.randint(1, 2)))
                 queries.append(f"SELECT count(*), sum({total}) FROM {table} WHERE {where}")
-        self.compare(queries)
+        self.compare(queries + [f"SELECT count(*), sum(target) FROM refs WHERE via = '{via}'"
+                                for via in ["[0]", "[10]", "[010]", "[4294967296]", "[", "its loader", "unknown"]])
 
     def test_orders(self):
         columns = [("objects", name) for name in "address class shallow retained dominator reachability".split()]
