@@ -43,3 +43,9 @@ void map_destroy(Map *map);
 
 // A key for a text. With 64 bits of hash, equal keys are taken to mean equal texts.
 uint64_t map_text_key(const char *text);
+
+// One key from a key and something more.
+static inline uint64_t map_mix(uint64_t key, uint64_t more) {
+    key = (key ^ more) * 0x9E3779B97F4A7C15U;
+    return key ^ key >> 29;
+}

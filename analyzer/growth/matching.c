@@ -17,15 +17,10 @@ typedef struct {
     uint32_t *next_with_key[LIKENESS_COUNT];
 } Matcher;
 
-static uint64_t mix(uint64_t key, uint64_t more) {
-    key = (key ^ more) * 0x9E3779B97F4A7C15U;
-    return key ^ key >> 29;
-}
-
 // `parent` is a position among the earlier holdings.
 static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t parent) {
     Link link = holding->link;
-    uint64_t link_key = mix(map_text_key(link.name), link.kind),
+    uint64_t link_key = map_mix(map_text_key(link.name), link.kind),
              class_key = map_text_key(holding->class_name);
     bool is_named = link.kind == LINK_STATIC || link.kind == LINK_THREAD_LOCAL ||
                     (link.kind == LINK_FIELD && name_origin(link.name) != ORIGIN_PLATFORM);
@@ -33,13 +28,14 @@ static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t paren
     if (likeness > SAME_PLACE && link.kind == LINK_FIELD && holding->objects - holding->folded > FEW_OBJECTS)
         return NO_KEY;
     switch (likeness) {
-    case SAME_CHAIN: return parent == NO_HOLDING ? NO_KEY : mix(mix(link_key, parent), class_key);
-    case SAME_PLACE: return parent == NO_HOLDING ? NO_KEY : mix(link_key, parent);
+    case SAME_CHAIN: return parent == NO_HOLDING ? NO_KEY : map_mix(map_mix(link_key, parent), class_key);
+    case SAME_PLACE: return parent == NO_HOLDING ? NO_KEY : map_mix(link_key, parent);
     case SAME_FIELD: return is_named ? link_key : NO_KEY;
     default:
         // Any two lists are alike, so only the same size to the byte tells that they are the same.
-        return mix(class_key,
-                   name_origin(holding->class_name) == ORIGIN_PLATFORM ? holding->total[MEASURE_BYTES] : 0);
+        return map_mix(class_key, name_origin(holding->class_name) == ORIGIN_PLATFORM
+                                      ? holding->total[MEASURE_BYTES]
+                                      : 0);
     }
 }
 

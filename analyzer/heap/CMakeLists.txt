@@ -9,7 +9,7 @@ add_library(heap STATIC
   holdings.c
   holdings_build.c
   links.c
-  long_array.c
+ 
   names.c
   owners.c
   search.c

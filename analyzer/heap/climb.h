@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/heap/heap.h"
-#include "analyzer/heap/long_array.h"
+#include "base/long_array.h"
 
 // From an object up. Release the items with pages_free().
 typedef LONG_ARRAY(ObjectIndex) Trail;

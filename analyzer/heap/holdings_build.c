@@ -4,6 +4,7 @@
 // parallel.
 #include "analyzer/heap/holdings.h"
 
+#include "analyzer/heap/climb.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "base/pages.h"
@@ -49,13 +50,8 @@ typedef struct {
     _Atomic uint32_t *state_of; // by object
     bool is_sampling;
     Tally **tallies; // by worker, then state
-    Objects *paths;  // by worker
+    Trail *paths;    // by worker
 } Builder;
-
-static uint64_t mix(uint64_t key, uint64_t more) {
-    key = (key ^ more) * 0x9E3779B97F4A7C15U;
-    return key ^ key >> 29;
-}
 
 static uint32_t add_state(Builder *builder, uint32_t holding, StateKind kind) {
     uint32_t stray =
@@ -75,8 +71,9 @@ static uint32_t add_holding(Builder *builder, Holding holding) {
 
 // The one state of that kind for this holding and class.
 static uint32_t share_state(Builder *builder, uint32_t holding, StateKind kind, ClassIndex klass) {
-    uint64_t state = map_put_first(&builder->shared_states, mix(mix(holding, 0), (uint64_t)klass << 2 | kind),
-                                   builder->states.count);
+    uint64_t state =
+        map_put_first(&builder->shared_states, map_mix(map_mix(holding, 0), (uint64_t)klass << 2 | kind),
+                      builder->states.count);
     return state < builder->states.count ? (uint32_t)state : add_state(builder, holding, kind);
 }
 
@@ -123,8 +120,8 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
     uint32_t fold = find_fold(builder, source.holding, &next, heap->classes.items[kind].element_type, &depth);
     if (fold) return share_state(builder, fold, STATE_FOLDED, kind);
     // Several states of one holding, such as a list's nodes and a tree's, lead to the same child.
-    uint64_t key = mix(mix(mix(source.holding, 0), map_text_key(next.link.name) + next.link.kind),
-                       map_text_key(next.class_name));
+    uint64_t key = map_mix(map_mix(map_mix(source.holding, 0), map_text_key(next.link.name) + next.link.kind),
+                           map_text_key(next.class_name));
     uint64_t known = map_get(&builder->shared_states, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     return depth >= MOST_DEPTH
@@ -135,16 +132,16 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
 // What tells this object apart from others of its class in the same slot.
 static uint64_t rare_detail(Builder *builder, uint32_t from, ObjectIndex object, Label label) {
     uint64_t detail = heap_is_class(builder->heap, object) ? builder->kinds[object] + (uint64_t)1 : 0;
-    if (from == TOP) return mix(detail, map_has(&builder->heap->threads_by_object, object));
-    if (label == SLOT_LOCAL) return mix(detail, map_get(&builder->local_keys, object));
-    return mix(detail, heap_holder_slot(builder->heap, object));
+    if (from == TOP) return map_mix(detail, map_has(&builder->heap->threads_by_object, object));
+    if (label == SLOT_LOCAL) return map_mix(detail, map_get(&builder->local_keys, object));
+    return map_mix(detail, heap_holder_slot(builder->heap, object));
 }
 
 static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder, Label label,
                             ClassIndex klass, ObjectIndex object) {
     uint64_t key = (uint64_t)from << 40 | (uint64_t)label << 32 | builder->kinds[klass];
     if (label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(builder->heap, object))
-        key = mix(mix(key, 0), rare_detail(builder, from, object, label));
+        key = map_mix(map_mix(key, 0), rare_detail(builder, from, object, label));
     uint64_t known = map_get(&builder->transitions, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     State source = builder->states.items[from];
@@ -155,17 +152,9 @@ static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder,
                                    make_state(builder, from, holder, slot, object));
 }
 
-// Climbs to an object whose state is known and comes down again. Threads that race here store the same
-// states.
-static uint32_t find_state(Builder *builder, ObjectIndex object, Objects *path) {
+static uint32_t find_state(Builder *builder, ObjectIndex object, Trail *path) {
     Heap *heap = builder->heap;
-    uint32_t state = UNKNOWN;
-    path->count = 0;
-    for (; object != NO_OBJECT && path->count <= heap->object_count;
-         object = heap_above(heap, COLUMN_HOLDER, object)) {
-        if ((state = atomic_load_explicit(&builder->state_of[object], memory_order_relaxed))) break;
-        ARRAY_PUSH(path, object);
-    }
+    uint32_t state = climb_to_known(heap, COLUMN_HOLDER, builder->state_of, &object, path);
     if (state == UNKNOWN)
         state = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? UNREACHABLE : TOP;
     while (path->count > 0) {
@@ -179,7 +168,7 @@ static uint32_t find_state(Builder *builder, ObjectIndex object, Objects *path) 
     return state;
 }
 
-static void sample_by_bytes(Builder *builder, Objects *path) {
+static void sample_by_bytes(Builder *builder, Trail *path) {
     Heap *heap = builder->heap;
     Totals chosen = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -199,7 +188,7 @@ static void sample_by_bytes(Builder *builder, Objects *path) {
                 continue;
             if ((left -= (int64_t)(sizes[i] & INT64_MAX)) > 0) continue;
             find_state(builder, (ObjectIndex)(chunk * CHUNK_VALUES + i), path);
-            left = (int64_t)((random = mix(random, 1)) % stride);
+            left = (int64_t)((random = map_mix(random, 1)) % stride);
         }
     }
 }
@@ -298,7 +287,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
                        .arena = arena,
                        .kinds = memory_new(heap->classes.count, sizeof(ClassIndex)),
                        .state_of = pages_new(heap->object_count, sizeof(uint32_t)),
-                       .paths = memory_new(heap->threads, sizeof(Objects)),
+                       .paths = memory_new(heap->threads, sizeof(Trail)),
                        .is_sampling = true};
     Arena scratch = {0};
     Map by_name = {0};
@@ -336,7 +325,7 @@ static Holdings finish_building(Builder *builder, uint32_t *holding_of) {
         holding_of[object] = builder->states.items[builder->state_of[object]].holding;
     for (unsigned i = 0; i < heap->threads; i++) {
         free(builder->tallies[i]);
-        free(builder->paths[i].items);
+        pages_free(builder->paths[i].items);
     }
     Holdings holdings = {
         arena_copy(builder->arena, builder->holdings.items, builder->holdings.count, sizeof(Holding)),

@@ -1,7 +1,7 @@
 #include "analyzer/sql/lookup.h"
 
-#include "analyzer/heap/long_array.h"
 #include "base/bits.h"
+#include "base/long_array.h"
 #include "base/pages.h"
 
 #include <string.h>

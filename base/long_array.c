@@ -1,4 +1,4 @@
-#include "analyzer/heap/long_array.h"
+#include "base/long_array.h"
 
 #include <string.h>
 
