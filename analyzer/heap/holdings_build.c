@@ -18,7 +18,7 @@ enum {
     MOST_STATES = 200000,
     MOST_DEPTH = 200,
     CHUNKS_PER_TASK = 16,
-    LOOKAHEAD = 24,
+    SCOUTED_STEPS = 6,
     PLATFORM_ROUNDS = 3, // a map of maps is no recursion, but a map of maps of maps of maps is
 };
 
@@ -193,17 +193,38 @@ static void sample_by_bytes(Builder *builder, Trail *path) {
     }
 }
 
-// A holder later in the file has no state yet, so what finding it will read is fetched early, in two stages.
-static inline void look_ahead(const Builder *builder, uint64_t far_holder, uint64_t near_holder,
-                              ObjectIndex object) {
-    Column *columns = builder->heap->columns;
-    __builtin_prefetch(&builder->state_of[MIN(far_holder, builder->heap->object_count - 1)]);
-    if (near_holder <= (uint64_t)object + CHUNK_VALUES || near_holder >= builder->heap->object_count ||
-        atomic_load_explicit(&builder->state_of[near_holder], memory_order_relaxed))
-        return;
-    column_prefetch(&columns[COLUMN_HOLDER], near_holder);
-    column_prefetch(&columns[COLUMN_HOLDER_LABEL], near_holder);
-    column_prefetch(&columns[COLUMN_CLASS], near_holder);
+// Loads what the climbs from these objects will read. Climbing side by side, they wait for memory only once a
+// step.
+static void scout_chains(const Builder *builder, ObjectIndex *objects, size_t count) {
+    Heap *heap = builder->heap;
+    const _Atomic uint32_t *state_of = builder->state_of;
+    for (unsigned steps = 0; steps < SCOUTED_STEPS && count > 0; steps++) {
+        size_t unknown = 0;
+        for (size_t i = 0; i < count; i++) __builtin_prefetch(&state_of[objects[i]]);
+        for (size_t i = 0; i < count; i++) {
+            objects[unknown] = objects[i];
+            unknown += atomic_load_explicit(&state_of[objects[i]], memory_order_relaxed) == UNKNOWN;
+        }
+        count = unknown;
+        for (size_t i = 0; i < count; i++) {
+            column_prefetch(&heap->columns[COLUMN_HOLDER], objects[i]);
+            column_prefetch(&heap->columns[COLUMN_HOLDER_LABEL], objects[i]);
+            column_prefetch(&heap->columns[COLUMN_CLASS], objects[i]);
+        }
+        for (size_t i = 0; i < count; i++) objects[i] = heap_get_object(heap, COLUMN_HOLDER, objects[i]);
+    }
+}
+
+// The places in the chunk of the objects that count.
+static size_t choose_rows(const Builder *builder, const uint64_t *classes, size_t count, uint32_t *rows) {
+    const bool *is_chosen = builder->is_chosen;
+    uint64_t class_count = builder->heap->classes.count;
+    size_t chosen = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[chosen] = (uint32_t)i;
+        chosen += classes[i] < class_count && (!is_chosen || is_chosen[classes[i]]);
+    }
+    return chosen;
 }
 
 static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
@@ -211,37 +232,41 @@ static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
     Tally *tallies = builder->tallies[worker];
     uint64_t classes[CHUNK_VALUES], holders[CHUNK_VALUES], labels[CHUNK_VALUES], sizes[CHUNK_VALUES],
         retained[CHUNK_VALUES];
-    size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
-    bool is_loaded = false;
+    uint32_t rows[CHUNK_VALUES];
+    size_t count =
+        choose_rows(builder, classes, column_read(&heap->columns[COLUMN_CLASS], chunk, classes), rows);
+    if (count == 0) return;
+    column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
+    column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
+    column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+    // Only the whole heap's tree needs the best examples.
+    column_read(&heap->columns[COLUMN_RETAINED], builder->is_chosen ? UINT64_MAX : chunk, retained);
+
+    ObjectIndex first = (ObjectIndex)(chunk * CHUNK_VALUES), last = heap->object_count - 1, far[CHUNK_VALUES];
+    size_t far_count = 0;
+    bool has_gaps = builder->is_chosen;
     for (size_t i = 0; i < count; i++) {
-        if (classes[i] >= heap->classes.count || (builder->is_chosen && !builder->is_chosen[classes[i]]))
-            continue;
-        if (!is_loaded) {
-            column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
-            column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
-            column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
-            // Only the whole heap's tree needs the best examples.
-            column_read(&heap->columns[COLUMN_RETAINED], builder->is_chosen ? UINT64_MAX : chunk, retained);
-            is_loaded = true;
-        }
-        ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i),
-                    holder = (ObjectIndex)MIN(holders[i], heap->object_count - 1);
-        if (i + LOOKAHEAD < count)
-            look_ahead(builder, holders[i + LOOKAHEAD], holders[i + LOOKAHEAD / 2], object);
-        uint32_t state = holder == object
-                             ? UNKNOWN
-                             : atomic_load_explicit(&builder->state_of[holder], memory_order_relaxed);
+        ObjectIndex holder = far[far_count] = (ObjectIndex)MIN(holders[rows[i]], last);
+        far_count += has_gaps | (holder - first >= CHUNK_VALUES);
+    }
+    scout_chains(builder, far, far_count);
+
+    _Atomic uint32_t *state_of = builder->state_of;
+    for (const uint32_t *row = rows; row < rows + count; row++) {
+        ObjectIndex object = first + *row, holder = (ObjectIndex)MIN(holders[*row], last);
+        uint32_t state =
+            holder == object ? UNKNOWN : atomic_load_explicit(&state_of[holder], memory_order_relaxed);
         if (state > UNREACHABLE) {
-            state = step(builder, state, holder, (Label)labels[i], (ClassIndex)classes[i], object);
-            atomic_store_explicit(&builder->state_of[object], state, memory_order_relaxed);
+            state = step(builder, state, holder, (Label)labels[*row], (ClassIndex)classes[*row], object);
+            atomic_store_explicit(&state_of[object], state, memory_order_relaxed);
         } else {
             state = find_state(builder, object, &builder->paths[worker]);
         }
         Tally *tally = &tallies[state];
         tally->objects++;
-        tally->bytes += sizes[i];
-        if (retained[i] <= tally->largest) continue;
-        tally->largest = retained[i];
+        tally->bytes += sizes[*row];
+        if (retained[*row] <= tally->largest) continue;
+        tally->largest = retained[*row];
         tally->example = object;
     }
 }
