@@ -4,10 +4,13 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <linux/magic.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/statfs.h>
 
 // A control group, of either version, says through its files how much of something is left.
 typedef struct {
@@ -92,7 +95,19 @@ unsigned machine_processors_under(const char *root) {
 }
 
 uint64_t machine_free_memory(void) {
-    return machine_free_memory_under("");
+    struct rlimit data;
+    uint64_t room = machine_free_memory_under("");
+    // That limit also counts what is only reserved, such as the stacks of threads.
+    return getrlimit(RLIMIT_DATA, &data) == 0 ? MIN(room, data.rlim_cur / 2) : room;
+}
+
+uint64_t machine_free_disk(const char *folder) {
+    struct statfs disk;
+    // Some network file systems state no size.
+    if (statfs(folder, &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+    uint64_t room = (uint64_t)disk.f_bavail * (uint64_t)disk.f_frsize;
+    uint64_t in_memory = disk.f_type == TMPFS_MAGIC ? machine_free_memory() / 2 : UINT64_MAX;
+    return MIN(room, in_memory);
 }
 
 unsigned machine_processors(void) {

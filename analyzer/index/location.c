@@ -1,6 +1,7 @@
 #include "analyzer/index/location.h"
 
 #include "analyzer/store/store.h"
+#include "base/machine.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -51,19 +52,41 @@ bool index_is_beside(const char *path, const char *dump_path) {
     return is_beside;
 }
 
+// A guess: the index, and for a packed dump its unpacked copy too.
+static uint64_t room_needed(const char *dump_path) {
+    enum { EMPTY_INDEX_BYTES = 4 << 20, PACKING_RATIO = 4 };
+    struct stat status;
+    uint64_t size = stat(dump_path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    uint64_t copy =
+        text_ends_with(dump_path, ".gz") || text_ends_with(dump_path, ".zst") ? size * PACKING_RATIO : 0;
+    return EMPTY_INDEX_BYTES + copy + MAX(size, copy) / 3 * 2;
+}
+
 const char *index_path_of(const char *dump_path, const char *chosen, Arena *arena) {
     if (chosen) return chosen;
     if (!index_can_reread(dump_path)) return NULL;
     const char *beside = arena_format(arena, "%s" INDEX_SUFFIX, dump_path);
+    const char *folder = folder_of(dump_path, arena);
     // Another user's index is private to them, and in a shared folder not ours to replace.
-    bool is_ours = access(beside, F_OK) != 0 || access(beside, R_OK | W_OK) == 0;
-    return is_ours && access(folder_of(dump_path, arena), W_OK) == 0 ? beside
-                                                                     : cached_index_path(dump_path, arena);
+    bool exists = access(beside, F_OK) == 0, is_ours = !exists || access(beside, R_OK | W_OK) == 0;
+    if (!is_ours || access(folder, W_OK) != 0) return cached_index_path(dump_path, arena);
+    // A dump often fills its disk.
+    uint64_t room = machine_free_disk(folder);
+    if (exists || room >= room_needed(dump_path)) return beside;
+    const char *cached = cached_index_path(dump_path, arena);
+    return cached && (access(cached, F_OK) == 0 || machine_free_disk(folder_of(cached, arena)) > 2 * room)
+               ? cached
+               : beside;
+}
+
+// /tmp is often memory itself. SQLite makes the same choice for an index that is not kept.
+static const char *large_temporary_folder(void) {
+    return !getenv("TMPDIR") && access("/var/tmp", W_OK) == 0 ? "/var/tmp" : output_temporary_folder();
 }
 
 HprofAccess index_dump_access(const char *index_path, unsigned threads, Arena *arena) {
-    const char *folder = index_path ? folder_of(index_path, arena) : output_temporary_folder();
-    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : output_temporary_folder(),
+    const char *folder = index_path ? folder_of(index_path, arena) : large_temporary_folder();
+    return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : large_temporary_folder(),
                          .seek_path = index_path ? arena_format(arena, "%s.seek", index_path) : NULL,
                          .threads = threads};
 }

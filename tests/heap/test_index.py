@@ -113,6 +113,19 @@ class Reuse(WithDump):
             self.assertEqual(len(list(home.glob(".cache/heapsift/*"))), kept)
         self.assert_folder_has(self.dump)
 
+    def test_a_disk_that_the_dump_filled_sends_it_to_the_cache(self):
+        home, disk = scratch(), scratch()
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+        mount = f"mount -t tmpfs -o size={len(orders()) * 9 // 10} disk '{disk}'"
+        if not shutil.which("unshare") or run(*private, mount, status=None).returncode != 0:
+            self.skipTest("this system lets no one mount a disk of their own")
+        self.dump.write_bytes(orders())
+        script = f"{mount}; cd '{disk}'; cat '{self.dump}' > cut.hprof || true; '{HEAPSIFT}' histogram cut.hprof; ls"
+        output = run(*private, script, env={**os.environ, "XDG_CACHE_HOME": str(home)}).stdout
+        self.assertIn("java.lang.String", output)
+        self.assertNotIn("heapsift.db", output)
+        self.assertEqual(len(list(home.glob("heapsift/cut.hprof-*.heapsift.db"))), 1)
+
 
 class Protection(WithDump):
     def test_no_output_lands_on_the_dump_or_its_index(self):

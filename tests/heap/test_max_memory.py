@@ -11,15 +11,16 @@ from support import BUILD, HEAPSIFT, ROOT, handmade, heapsift, jdk, run, scratch
 IS_SANITIZED = "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 
-def measure(*command):
+def measure(*command, under=()):
     """The output, and the peak resident size in MiB."""
     peak = scratch() / "peak"
-    return run("/usr/bin/time", "-f", "%M", "-o", peak, HEAPSIFT, *command).stdout, int(peak.read_text()) / 1024
+    return run("/usr/bin/time", "-f", "%M", "-o", peak, *under, HEAPSIFT, *command).stdout, int(peak.read_text()) / 1024
 
 
-def analyze(dump, *options):
+def analyze(dump, *options, under=()):
     folder = scratch()
-    report, peak = measure("analyze", dump, "--format", "json", "--top", 0, "--index", folder / "index", *options)
+    report, peak = measure("analyze", dump, "--format", "json", "--top", 0, "--index", folder / "index", *options,
+                           under=under)
     assert os.listdir(folder) == ["index"]
     return report + heapsift("dominators", folder / "index", "--depth", 4, "--format", "json").stdout, peak
 
@@ -52,6 +53,7 @@ class MaxMemory(unittest.TestCase):
             self.skipTest("the peak is the sanitizer's")
         self.assertGreater(free_peak, 48)
         self.assertLessEqual(bounded_peak, 48)
+        self.assertEqual(analyze(dump, under=["prlimit", "--data=64000000"])[0], free)
 
     @unittest.skipIf(IS_SANITIZED, "the peak is the sanitizer's")
     def test_commands_that_go_through_the_whole_heap(self):
