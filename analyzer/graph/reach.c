@@ -146,27 +146,38 @@ static Reach search_finish(Search *search) {
 
 typedef struct {
     uint32_t height; // of its frame above the bottom of the stack
+    uint32_t place;  // in that frame
     const Local *local;
 } RankedLocal;
 
-static int compare_heights(const void *left_item, const void *right_item) {
-    const RankedLocal *left = left_item, *right = right_item;
+static int compare_ages(const RankedLocal *left, const RankedLocal *right) {
     return left->height != right->height ? COMPARE(left->height, right->height)
-                                         : COMPARE(left->local, right->local);
+                                         : COMPARE(left->place, right->place);
 }
 
-static void follow_locals_outermost_first(Search *search, const Stacks *stacks) {
+static int compare_ranks(const void *left_item, const void *right_item) {
+    const RankedLocal *left = left_item, *right = right_item;
+    int order = compare_ages(left, right);
+    return order ? order : COMPARE(left->local, right->local);
+}
+
+// In `shop.orders.add(new Order())` one frame holds both the shop and its list. The shop was there first.
+static void follow_locals_oldest_first(Search *search, const Roots *roots) {
+    const Stacks *stacks = &roots->stacks;
     ARRAY(RankedLocal) ranked = {0};
-    for (size_t i = 0; i < stacks->locals.count; i++) {
-        const Local *local = &stacks->locals.items[i];
+    uint32_t place = 0;
+    for (size_t i = 0; i < roots->listed_locals.count; i++) {
+        const Local *local = &roots->listed_locals.items[i];
         uint32_t frames = stacks->threads.items[local->thread].frame_count;
-        ARRAY_PUSH(&ranked,
-                   (RankedLocal){local->depth == NO_FRAME ? UINT32_MAX : frames - local->depth, local});
+        bool is_same_frame = i > 0 && local[-1].thread == local->thread && local[-1].depth == local->depth;
+        place = is_same_frame ? place + 1 : 0;
+        ARRAY_PUSH(&ranked, local->depth == NO_FRAME ? (RankedLocal){UINT32_MAX, 0, local}
+                                                     : (RankedLocal){frames - local->depth, place, local});
     }
-    ARRAY_SORT(&ranked, compare_heights);
+    ARRAY_SORT(&ranked, compare_ranks);
     for (size_t i = 0; i < ranked.count; i++) {
         visit_local(search, stacks, ranked.items[i].local);
-        if (i + 1 == ranked.count || ranked.items[i + 1].height != ranked.items[i].height) drain(search);
+        if (i + 1 == ranked.count || compare_ages(&ranked.items[i], &ranked.items[i + 1]) != 0) drain(search);
     }
     free(ranked.items);
 }
@@ -201,7 +212,7 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans) {
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
     visit_roots(&search, roots, 0, roots->telling_count);
     drain(&search);
-    follow_locals_outermost_first(&search, &roots->stacks);
+    follow_locals_oldest_first(&search, roots);
     visit_roots(&search, roots, roots->telling_count, roots->objects.count);
     drain(&search);
     if (adopt_orphans) adopt_unreferenced(&search, roots);

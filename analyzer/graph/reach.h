@@ -3,7 +3,8 @@
 // A shortest chain often says little. When a static map runs out of memory, the map and its table are also
 // locals of the failing HashMap.put, one step from a root. So each object also has an owner's chain, found by
 // searching from one kind of holder at a time: statics and the fields of threads; then locals, from the
-// outermost frames inward; then the VM's own handles; then soft, weak, final and phantom references.
+// outermost frames inward and from a frame's first variable on; then the VM's own handles; then soft, weak,
+// final and phantom references.
 #pragma once
 
 #include "analyzer/graph/roots.h"

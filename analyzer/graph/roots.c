@@ -141,7 +141,9 @@ static bool add_local(Gathering *gathering, const HprofRoot *root, size_t positi
                    .thread = (uint32_t)index,
                    .depth = depth < thread->frame_count ? depth : NO_FRAME,
                    .address = root->object};
-    if (local.object != NO_OBJECT) ARRAY_PUSH(&gathering->roots.stacks.locals, local);
+    if (local.object == NO_OBJECT) return true;
+    ARRAY_PUSH(&gathering->roots.stacks.locals, local);
+    ARRAY_PUSH(&gathering->roots.listed_locals, local);
     return true;
 }
 
@@ -208,6 +210,7 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
 
 void roots_destroy(Roots *roots) {
     free(roots->objects.items);
+    free(roots->listed_locals.items);
     free(roots->edges.items);
     stacks_destroy(&roots->stacks);
 }

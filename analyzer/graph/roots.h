@@ -18,6 +18,8 @@ typedef struct {
     ObjectList objects;
     size_t telling_count;
     Stacks stacks;
+    // The stacks' locals as the dump lists them: in a frame, `this`, parameters, variables, then operands.
+    ARRAY(Local) listed_locals;
     ARRAY(ImplicitEdge) edges; // by source; the last has none and ends the list
     bool has_threads;
 } Roots;
