@@ -118,6 +118,15 @@ static void add_experiments(Verdict *verdict, const Situation *situation, Testim
                                      "and add `--gc-log gc.log`.");
 }
 
+// A leak that has not yet filled the heap looks, in one dump, like a table that is as large as it will get.
+static const char *all_clear_text(const Verdict *verdict, const Trial *culprit, Testimony testimony,
+                                  Arena *arena) {
+    if (!culprit || verdict->confidence > CONFIDENCE_LOW || testimony.log || testimony.growth)
+        return "Nothing needs to change.";
+    return arena_format(arena, "One dump cannot show growth, so a leak is not ruled out: watch `%s`.",
+                        suspect_short_owner(culprit->suspect));
+}
+
 void advice_add(Verdict *verdict, const Situation *situation, const Trial *culprit, const char *const *held,
                 Testimony testimony, Arena *arena) {
     bool is_trouble = culprit && (verdict->kind == VERDICT_LEAK || verdict->kind == VERDICT_OVERFLOW);
@@ -133,7 +142,8 @@ void advice_add(Verdict *verdict, const Situation *situation, const Trial *culpr
                                 testimony.experiment->enough));
     else if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
         ARRAY_PUSH(&verdict->advice, room_text(situation, culprit, arena));
-    if (verdict->kind == VERDICT_HEALTHY) ARRAY_PUSH(&verdict->advice, "Nothing needs to change.");
+    if (verdict->kind == VERDICT_HEALTHY)
+        ARRAY_PUSH(&verdict->advice, all_clear_text(verdict, culprit, testimony, arena));
     bool is_unproven_leak =
         verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM && !testimony.growth;
     if (verdict->confidence == CONFIDENCE_LOW || is_unproven_leak)

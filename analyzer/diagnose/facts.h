@@ -28,6 +28,7 @@
     FACT(IN_FAILING_THREAD, "in_failing_thread") /* it is one of them */ \
     FACT(IN_IDLE_THREAD, "in_idle_thread") /* the share of them that wait for work */ \
     FACT(IN_LASTING_FRAME, "in_lasting_frame") /* the holding frame runs as long as its thread */ \
+    FACT(IN_ENDLESS_TASK, "in_endless_task") /* a pool's task holds it that repeats, or is not meant to end */ \
     FACT(BEHIND_FIELD, "behind_field") /* the frame holds it through a field of the application */ \
     FACT(IN_HAND, "in_hand") /* the failing calls hold its chain step by step, through this field */ \
     FACT(BEING_INITIALIZED, "being_initialized") /* the failing thread is in its owner's initializer, and that frame */ \
@@ -42,7 +43,7 @@
     FACT(NO_CONSUMER, "no_consumer") /* it is a queue, and no thread is left that could take from it */ \
     FACT(PENDING_TASKS, "pending_tasks") /* it is an executor's queue of tasks that are due */ \
     FACT(PERIODIC_TASKS, "periodic_tasks") /* the share of tasks that run for ever */ \
-    FACT(HANDOVER, "handover") /* it is a queue between threads */ \
+    FACT(HANDOVER, "handover") /* it is a blocking queue between threads */ \
     /* What limits it. */ \
     FACT(SIZE, "size") /* the entries of its largest container */ \
     FACT(NESTED, "nested") /* the members that each of its members has in turn */ \

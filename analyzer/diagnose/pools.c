@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -44,19 +45,43 @@ static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
     return heap_class(heap, thread->object)->name;
 }
 
-ObjectIndex pools_of_thread(Heap *heap, uint32_t index) {
+// The thread that made the pool, or that hands it a task, has it in a local too, but not in these frames.
+static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, const char *class_name) {
     const Thread *thread = &threads_stacks(heap)->threads.items[index];
-    if (heap_is_instance_of(heap, thread->object, "java.util.concurrent.ForkJoinWorkerThread"))
-        return heap_reference(heap, thread->object, "pool");
     const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
     for (uint32_t i = 0; i < thread->local_count; i++) {
-        // The thread that made the pool, or that hands it a task, has it in a local too.
         const Frame *frame = stacks_frame(threads_stacks(heap), index, locals[i].depth);
         if (frame && text_has_word("runWorker getTask", frame->method) &&
-            heap_is_instance_of(heap, locals[i].object, "java.util.concurrent.ThreadPoolExecutor"))
+            heap_is_instance_of(heap, locals[i].object, class_name))
             return locals[i].object;
     }
     return NO_OBJECT;
+}
+
+ObjectIndex pools_of_thread(Heap *heap, uint32_t index) {
+    ObjectIndex thread = threads_stacks(heap)->threads.items[index].object;
+    return heap_is_instance_of(heap, thread, "java.util.concurrent.ForkJoinWorkerThread")
+               ? heap_reference(heap, thread, "pool")
+               : local_of_worker_loop(heap, index, "java.util.concurrent.ThreadPoolExecutor");
+}
+
+// The launcher's thread takes this name to wait for the others.
+static bool has_main_returned(Heap *heap) {
+    const Threads *threads = threads_list(heap);
+    for (size_t i = 0; i < threads->count; i++)
+        if (strcmp(threads->items[i].name, "DestroyJavaVM") == 0) return true;
+    return false;
+}
+
+bool pools_task_is_sole(Heap *heap, uint32_t thread) {
+    ObjectIndex queue = heap_reference(heap, pools_of_thread(heap, thread), "workQueue");
+    ObjectIndex worker = local_of_worker_loop(heap, thread, "java.util.concurrent.ThreadPoolExecutor$Worker");
+    return queue != NO_OBJECT && collection_size(heap, queue) <= 0 &&
+           values_number(heap, worker, "completedTasks", -1) == 0 && has_main_returned(heap);
+}
+
+bool pools_is_open(Heap *heap, ObjectIndex pool) {
+    return values_number(heap, pool, "ctl", 0) < 0;
 }
 
 static int compare_groups(const void *left_item, const void *right_item) {

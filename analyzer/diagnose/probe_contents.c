@@ -68,6 +68,14 @@ static const char *field_sign(const Probe *probe, ObjectIndex object, const Fiel
                : NULL;
 }
 
+// The collection before a dump clears references. Those with a queue go when their owner next looks at it,
+// which it has had every chance to do by the time that memory runs out.
+static bool awaits_removal(Heap *heap, ObjectIndex reference) {
+    ObjectIndex no_queue =
+        heap_reference(heap, classes_find(&heap->classes, "java.lang.ref.ReferenceQueue"), "NULL");
+    return heap_reference(heap, reference, "queue") != no_queue && threads_failing_stack(heap).count == 0;
+}
+
 // What shows that this one object's life is over, or NULL.
 static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
     Heap *heap = probe->heap;
@@ -86,7 +94,9 @@ static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
         return threads_find(heap, object) == NO_THREAD ? "their threads are not running" : NULL;
     if (heap_is_instance_of(heap, object, "java.lang.ref.Reference") &&
         !heap_is_instance_of(heap, object, "java.lang.ref.SoftReference"))
-        return heap_reference(heap, object, "referent") == NO_OBJECT ? "their referents are gone" : NULL;
+        return heap_reference(heap, object, "referent") == NO_OBJECT && !awaits_removal(heap, object)
+                   ? "their referents are gone"
+                   : NULL;
     FieldValues values = values_fields(heap, object, probe->arena);
     for (size_t i = 0; i < values.count; i++) {
         const char *sign = field_sign(probe, object, &values.items[i]);
@@ -277,11 +287,13 @@ static void probe_queue(const Probe *probe) {
         return;
     bool is_work_queue = strcmp(probe->chain.steps[probe->chain.count - 1].link.name,
                                 "java.util.concurrent.ThreadPoolExecutor.workQueue") == 0;
-    facts_set(probe->facts,
-              is_work_queue              ? FACT_PENDING_TASKS
-              : may_have_consumer(probe) ? FACT_HANDOVER
-                                         : FACT_NO_CONSUMER,
-              1, NULL);
+    if (is_work_queue)
+        facts_set(probe->facts, FACT_PENDING_TASKS, 1, NULL);
+    else if (!may_have_consumer(probe))
+        facts_set(probe->facts, FACT_NO_CONSUMER, 1, NULL);
+    // One that no consumer can wait on serves as often as a thread-safe list.
+    else if (!strstr(name, "ConcurrentLinked"))
+        facts_set(probe->facts, FACT_HANDOVER, 1, NULL);
 }
 
 void probe_contents(const Probe *probe) {

@@ -5,6 +5,7 @@
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -12,35 +13,34 @@
 #define LOADING_WORDS                                                                                        \
     "load preload init initialize initialise warm warmup populate prime import bootstrap restore"
 
-// The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not.
+// The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not,
+// unless the pool is there to run just that.
 static bool is_lasting_frame(Heap *heap, uint32_t thread, uint32_t depth) {
+    bool is_task = pools_of_thread(heap, thread) != NO_OBJECT;
     const Frame *frame;
     for (uint32_t at = depth; (frame = stacks_frame(threads_stacks(heap), thread, at)); at++) {
-        if (at > depth && (strcmp(frame->method, "runWorker") == 0 || strcmp(frame->method, "doExec") == 0))
-            return false;
+        is_task |= at > depth && text_has_word("runWorker doExec", frame->method);
         bool is_plumbing =
             name_origin(frame->class_name) != ORIGIN_APPLICATION || strstr(frame->class_name, "$$Lambda");
         if (!is_plumbing && !name_has_word(frame->method, LOOP_WORDS)) return false;
     }
-    return true;
+    return !is_task || pools_task_is_sole(heap, thread);
 }
 
 static void probe_frame(const Probe *probe, uint32_t thread) {
+    Heap *heap = probe->heap;
     const Chain *chain = &probe->chain;
-    const Local *local = threads_find_local(probe->heap, chain->steps[0].object, chain->steps[1].object);
+    ObjectIndex held = chain->steps[1].object;
+    const Local *local = threads_find_local(heap, chain->steps[0].object, held);
     if (!local || local->depth == NO_FRAME) return;
     // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
-    ObjectIndex held = chain->steps[1].object;
-    if (heap_is_instance_of(probe->heap, held, "java.util.concurrent.FutureTask") &&
-        values_number(probe->heap, held, "period", 0) != 0) {
-        facts_set(probe->facts, FACT_IN_LASTING_FRAME, 1, NULL);
-        facts_set(probe->facts, FACT_BEHIND_FIELD, 1, NULL);
-        return;
-    }
-    // Every frame of a worker lies above the pool's own, whose locals are the task in hand.
-    bool is_task = pools_of_thread(probe->heap, thread) != NO_OBJECT;
-    facts_set(probe->facts, FACT_IN_LASTING_FRAME,
-              !is_task && is_lasting_frame(probe->heap, thread, local->depth), NULL);
+    bool repeats = heap_is_instance_of(heap, held, "java.util.concurrent.FutureTask") &&
+                   values_number(heap, held, "period", 0) != 0;
+    bool is_lasting = is_lasting_frame(heap, thread, local->depth);
+    facts_set(probe->facts, FACT_IN_LASTING_FRAME, is_lasting, NULL);
+    // A program that is meant to end has to shut its pool down.
+    facts_set(probe->facts, FACT_IN_ENDLESS_TASK,
+              repeats || (is_lasting && pools_is_open(heap, pools_of_thread(heap, thread))), NULL);
     for (size_t i = 2; i < chain->count; i++) {
         Link link = chain->steps[i].link;
         if (link.kind == LINK_FIELD && (int)i <= chain->owner)

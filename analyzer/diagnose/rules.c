@@ -52,6 +52,7 @@ static bool is_known_site(const Trial *trial) {
 static bool is_work(const Trial *trial) {
     if (is_known_site(trial)) return false;
     if (fact(trial, FACT_IN_HAND) > 0) return true;
+    if (fact(trial, FACT_IN_ENDLESS_TASK) > 0) return false;
     return trial->suspect->tenure == TENURE_FRAME && fact(trial, FACT_IN_IDLE_THREAD) < MOST &&
            !(fact(trial, FACT_IN_LASTING_FRAME) > 0 && fact(trial, FACT_BEHIND_FIELD) > 0);
 }
@@ -205,6 +206,14 @@ static const char *piled_up(const Trial *trial) {
     return SAY("It grew until memory ran out, and it is no part of a call in progress.");
 }
 
+// A job that is written in `main` and a loop that never ends keep their locals alike.
+static const char *in_main_loop(const Trial *trial) {
+    if (!is_work(trial) || fact(trial, FACT_IN_LASTING_FRAME) == 0 || fact(trial, FACT_IN_HAND) > 0 ||
+        fact(trial, FACT_THREADS) >= MANY_THREADS || members_of(trial) < FAN || is_limited(trial))
+        return NULL;
+    return SAY("`%s` runs as long as its thread, and may be a loop that never returns.", owner(trial));
+}
+
 static const char *pool_thread_local(const Trial *trial) {
     if (trial->suspect->tenure != TENURE_THREAD_LOCAL || fact(trial, FACT_POOLS) == 0 || is_limited(trial) ||
         members_of(trial) < FAN * fmax(fact(trial, FACT_THREADS), 1))
@@ -342,17 +351,6 @@ static const char *being_loaded(const Trial *trial) {
     return SAY("Memory ran out in `%s`, which by its name loads it.", MEMBER(FACT_BEING_LOADED));
 }
 
-static const char *task_backlog(const Trial *trial) {
-    if (fact(trial, FACT_PENDING_TASKS) == 0 || fact(trial, FACT_DEAD) >= MOST) return NULL;
-    return SAY("These are %s tasks that an executor has yet to run: they come faster than it works.",
-               COUNT(FACT_SIZE));
-}
-
-static const char *queue_backlog(const Trial *trial) {
-    if (fact(trial, FACT_HANDOVER) == 0 || fact(trial, FACT_DEAD) >= MOST) return NULL;
-    return SAY("It is a queue between threads, so its %s items may yet be taken.", COUNT(FACT_SIZE));
-}
-
 static const char *few_and_large(const Trial *trial) {
     if (!trial->situation->ran_out || !lasting_owner(trial) || piled_up(trial) ||
         members_of(trial) >= FAN / 2.0 || trial->suspect->area == AREA_METASPACE)
@@ -379,7 +377,8 @@ static const char *reclaimable(const Trial *trial) {
 
 static const char *floor_climbs(const Trial *trial) {
     const GcTrend *trend = situation_trend(trial->situation);
-    if (!has_shape(trial, GC_SHAPE_CLIMB) || is_work(trial) || is_limited(trial)) return NULL;
+    if (!has_shape(trial, GC_SHAPE_CLIMB) || (is_work(trial) && !in_main_loop(trial)) || is_limited(trial))
+        return NULL;
     return SAY("In the GC log, what survives collection climbs from %s to %s over %s of the run.",
                BYTES((double)trend->base), BYTES((double)trend->end), text_percent(trend->rise_share).text);
 }
@@ -417,12 +416,21 @@ static const char *bulk_fill(const Trial *trial) {
                text_percent(trend->rise_survival).text);
 }
 
+static const char *level_floor(const Trial *trial) {
+    // A full heap cannot rise further, whatever fills it.
+    if (!has_shape(trial, GC_SHAPE_PLATEAU) || (trial->situation->ran_out && fact(trial, FACT_REQUEST) == 0))
+        return NULL;
+    return SAY("In the GC log, what survives collection has levelled off, at %s.",
+               BYTES((double)situation_trend(trial->situation)->end));
+}
+
 static const char *fell_before(const Trial *trial) {
     const GcTrend *trend = situation_trend(trial->situation);
-    if (!trend || trend->recoveries < 2 || trend->shape == GC_SHAPE_PLATEAU) return NULL;
-    return SAY(
-        "In the GC log, what survives collection has fallen back %s times before, as when a batch ends.",
-        text_count(trend->recoveries).text);
+    // Under a climb, one fall may be the end of a start-up.
+    if (!trend || trend->recoveries < (trend->shape == GC_SHAPE_PLATEAU ? 1 : 2) || level_floor(trial))
+        return NULL;
+    return SAY("In the GC log, what survives collection has been about as high before and fallen by half, as "
+               "when a batch ends.");
 }
 
 static const char *sudden_rise(const Trial *trial) {
@@ -433,12 +441,29 @@ static const char *sudden_rise(const Trial *trial) {
                BYTES((double)trend->base), BYTES((double)trend->end), text_percent(trend->rise_share).text);
 }
 
-static const char *level_floor(const Trial *trial) {
-    // A full heap cannot rise further, whatever fills it.
-    if (!has_shape(trial, GC_SHAPE_PLATEAU) || (trial->situation->ran_out && fact(trial, FACT_REQUEST) == 0))
-        return NULL;
-    return SAY("In the GC log, what survives collection has levelled off, at %s.",
-               BYTES((double)situation_trend(trial->situation)->end));
+// ---- Queues
+
+static bool is_backlog(const Trial *trial) {
+    return (fact(trial, FACT_PENDING_TASKS) > 0 || fact(trial, FACT_HANDOVER) > 0) &&
+           fact(trial, FACT_DEAD) < MOST;
+}
+
+// A burst drains, given room. A queue that gains all through ordinary work outgrows any heap.
+static const char *falls_behind(const Trial *trial) {
+    if (!is_backlog(trial) || !(slow_drip(trial) || long_climb(trial))) return NULL;
+    return SAY("It is a queue of %s items that grew steadily, not in a burst: its consumers do not keep up.",
+               COUNT(FACT_SIZE));
+}
+
+static const char *task_backlog(const Trial *trial) {
+    if (!is_backlog(trial) || fact(trial, FACT_PENDING_TASKS) == 0 || falls_behind(trial)) return NULL;
+    return SAY("These are %s tasks that an executor has yet to run: they come faster than it works.",
+               COUNT(FACT_SIZE));
+}
+
+static const char *queue_backlog(const Trial *trial) {
+    if (!is_backlog(trial) || fact(trial, FACT_HANDOVER) == 0 || falls_behind(trial)) return NULL;
+    return SAY("It is a queue between threads, so its %s items may yet be taken.", COUNT(FACT_SIZE));
 }
 
 // ---- The baseline
@@ -469,9 +494,8 @@ static bool may_be_loading(const Trial *trial) {
 }
 
 static const char *gone_unused(const Trial *trial) {
-    bool awaits_its_turn = task_backlog(trial) || queue_backlog(trial);
     if (fact(trial, FACT_IDLE) < MOST || fact(trial, FACT_BIRTHS) < NEARLY || !lasting_owner(trial) ||
-        may_be_loading(trial) || awaits_its_turn || reclaimable(trial))
+        may_be_loading(trial) || is_backlog(trial) || reclaimable(trial))
         return NULL;
     return SAY("%s It has been added to all the while.",
                biography_idle_text(trial->suspect, trial->situation->facts, trial->arena));
@@ -520,10 +544,13 @@ const Rule RULES[] = {
      .advice = "Undo each such call (remove the hook, `reset()` the stream, delete the file yourself), or stop making it."},
     {RULE(listener_list, SIDE_LEAK, 2), .advice = "Take each listener off @ when its owner is closed."},
     {RULE(history_chain, SIDE_LEAK, 2), .advice = "Cut the chain that starts at @ after the few steps that are needed."},
+    {RULE(falls_behind, SIDE_LEAK, 1), .is_from_log = true,
+     .advice = "Give the queue of @ a bound, so that producers wait, and find why its consumers are too slow."},
     {RULE(past_its_bound, SIDE_LEAK, 1)},
     {RULE(lasting_owner, SIDE_LEAK, 1),
      .advice = "Remove entries from @ once they have served, or give it a bound or an expiry."},
     {RULE(piled_up, SIDE_LEAK, 1)},
+    {RULE(in_main_loop, SIDE_LEAK, 1), .advice = "Let the loop in @ drop what it has finished with."},
     {RULE(floor_climbs, SIDE_LEAK, 1), .is_from_log = true},
     {RULE(still_climbing, SIDE_LEAK, 1), .is_from_log = true},
     {RULE(slow_drip, SIDE_LEAK, 1), .is_from_log = true},
@@ -544,13 +571,13 @@ const Rule RULES[] = {
     {RULE(distinct_classes, SIDE_NEEDED, 3), .advice = "Define the classes of @ on demand, or share them."},
     {RULE(being_initialized, SIDE_NEEDED, 6), .advice = "Load @ on demand, or store it more compactly."},
     {RULE(being_loaded, SIDE_NEEDED, 2), .advice = "Load @ on demand, or store it more compactly."},
-    {RULE(task_backlog, SIDE_NEEDED, 5), .advice = "Give the queue of @ a bound, so that submitting waits for the workers."},
-    {RULE(queue_backlog, SIDE_NEEDED, 3), .advice = "Give @ a bound, so that producers wait for its consumers."},
+    {RULE(task_backlog, SIDE_NEEDED, 4), .advice = "Give the queue of @ a bound, so that submitting waits for the workers."},
+    {RULE(queue_backlog, SIDE_NEEDED, 4), .advice = "Give @ a bound, so that producers wait for its consumers."},
     {RULE(few_and_large, SIDE_NEEDED, 2), .advice = "Make what @ holds smaller, or work on a part of it at a time."},
     {RULE(one_per_thread, SIDE_NEEDED, 3), .advice = "Use fewer threads, or keep less in @."},
     {RULE(reclaimable, SIDE_NEEDED, 5)},
     {RULE(bulk_fill, SIDE_NEEDED, 2), .is_from_log = true},
-    {RULE(fell_before, SIDE_NEEDED, 2), .is_from_log = true},
+    {RULE(fell_before, SIDE_NEEDED, 3), .is_from_log = true},
     {RULE(sudden_rise, SIDE_NEEDED, 4), .is_from_log = true},
     {RULE(level_floor, SIDE_NEEDED, 5), .is_from_log = true},
     {RULE(did_not_grow, SIDE_NEEDED, 4)},

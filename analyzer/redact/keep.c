@@ -27,6 +27,8 @@ static const struct {
     {"java.util.LinkedHashMap", "accessOrder"},
     {"java.util.concurrent.ConcurrentHashMap$CounterCell", "value"},
     {"java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque", "capacity"},
+    {"java.util.concurrent.ThreadPoolExecutor java.util.concurrent.ThreadPoolExecutor$Worker",
+     "ctl completedTasks"},
     {"java.util.concurrent.FutureTask java.util.TimerTask "
      "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask",
      "state period"},

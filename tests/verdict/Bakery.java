@@ -1,6 +1,7 @@
 // A service whose main method makes a pool and keeps it in a local. The argument says how it runs out of memory:
-// "orders" leaks into a field, "rounds" does so from a repeating task after main has returned, "notes" leaks into what
-// a ThreadLocal holds, "cake" asks for one huge array, and "sort" does so in the middle of a sort.
+// "orders" leaks into a field, "counter" does so right in main, "rounds" from a repeating task after main has returned,
+// and "night" into a local of a pool's only task. "notes" leaks into what a ThreadLocal holds, "cake" asks for one huge
+// array, and "sort" does so in the middle of a sort.
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -15,6 +16,11 @@ public class Bakery {
 
     void take() {
         orders.add(new long[1000]);
+    }
+
+    static void serve() {
+        List<long[]> sold = new LinkedList<>();
+        while (true) sold.add(new long[1000]);
     }
 
     static long[] bake() {
@@ -36,6 +42,14 @@ public class Bakery {
             return;
         }
         ExecutorService ovens = Executors.newFixedThreadPool(1);
+        if (args[0].equals("night")) {
+            ovens.execute(() -> {
+                while (Thread.getAllStackTraces().keySet().stream().noneMatch(t -> t.getName().equals("DestroyJavaVM"))) Thread.yield();
+                serve();
+            });
+            return;
+        }
+        while (args[0].equals("counter")) bakery.orders.add(new long[1000]);
         if (args[0].equals("sort")) sortTickets();
         if (args[0].equals("cake")) bake();
         while (args[0].equals("notes")) ovens.submit(() -> SHIFT.get().notes.add(new long[1000])).get();

@@ -4,7 +4,7 @@ import gzip
 import re
 import unittest
 
-from support import ROOT, corpus, heapsift_json, jdk, run, scratch
+from support import ROOT, corpus, heapsift, heapsift_json, jdk, run, scratch
 
 
 class Circumstances(unittest.TestCase):
@@ -38,6 +38,18 @@ class Circumstances(unittest.TestCase):
         self.die("rounds", "rounds")
         verdict = self.verdict("rounds.hprof")
         self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.orders"))
+
+    def test_a_list_that_main_is_adding_to_belongs_to_its_field(self):
+        self.die("counter", "counter")
+        verdict = self.verdict("counter.hprof")
+        self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.orders"))
+
+    def test_the_only_task_of_an_open_pool_outlives_main_also_when_redacted(self):
+        self.die("night", "night")
+        heapsift("redact", "night.hprof", "-o", "night-redacted.hprof", cwd=self.folder)
+        for dump in "night.hprof", "night-redacted.hprof":
+            verdict = self.verdict(dump)
+            self.assertEqual((verdict["kind"], verdict["owner"]), ("leak", "Bakery.serve"))
 
     def test_the_scratch_array_of_a_sort_has_no_stale_slots(self):
         self.die("sort", "sort", "-XX:+UseG1GC", "-Xmx16m")

@@ -47,7 +47,20 @@ class Scores(unittest.TestCase):
 
     @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
     def test_thorough_scenarios(self):
-        self.check("thorough-scenarios", None, 54, 50)
+        self.check("thorough-scenarios", None, 60, 53)
+
+    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
+    def test_what_tells_look_alikes_apart(self):
+        cases = [("ClickPipeline", True, "leak", "falls_behind"), ("SpanExporter", True, "leak", "falls_behind"),
+                 ("WebhookSender", False, "leak", "piled_up"), ("TopicReader", False, "leak", "piled_up"),
+                 ("BulkLoader", True, "overflow", "fell_before"), ("ScriptHost", False, "healthy", "has_room")]
+        dumps = dumps_of("thorough-scenarios", names=[case[0] for case in cases])
+        for name, with_log, kind, rule in cases:
+            with self.subTest(name):
+                log = ["--gc-log", dumps / f"{name}.gc.log"] if with_log else []
+                verdict = heapsift_json("analyze", dumps / f"{name}.hprof", *log)["verdict"]
+                self.assertEqual(verdict["kind"], kind, verdict)
+                self.assertIn(rule, [row["rule"] for row in verdict["rules"]])
 
 
 class Report(unittest.TestCase):
@@ -88,7 +101,9 @@ class Report(unittest.TestCase):
     def test_a_baseline_finds_the_small_owner_that_grows(self):
         folder = scratch()
         run(jdk() / "bin/java", "-Xmx256m", ROOT / "tests/verdict/Kiosk.java", folder / "early.hprof", folder / "late.hprof")
-        self.assertEqual(heapsift_json("analyze", folder / "late.hprof")["verdict"]["kind"], "healthy")
+        alone = heapsift_json("analyze", folder / "late.hprof")["verdict"]
+        self.assertEqual((alone["kind"], alone["confidence"]), ("healthy", "low"))
+        self.assertIn("a leak is not ruled out", alone["advice"][0])
         heapsift("baseline", folder / "early.hprof", "-o", folder / "early.json")
         for earlier in "early.hprof", "early.json":
             report = heapsift_json("analyze", folder / "late.hprof", "--baseline", folder / earlier)
