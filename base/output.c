@@ -54,9 +54,12 @@ const char *output_temporary_folder(void) {
 }
 
 int output_scratch_file(const char *folder) {
+    int descriptor = open(folder, O_RDWR | O_TMPFILE | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor >= 0) return descriptor;
+    // On NFS and the like it must have a name for a moment, which a kill could leave behind.
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/.heapsift-XXXXXX", folder);
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0 || unlink(path) == 0) return descriptor;
     close(descriptor);
     return -1;

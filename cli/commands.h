@@ -9,6 +9,7 @@ typedef struct {
     // The output itself, for what is no report. A file given to -o appears only if the command succeeds.
     RenderTarget target;
     bool budget_broken; // The exit status is 1.
+    bool has_streamed;  // output that cannot be taken back
 } Reply;
 
 // The options are valid for the command, and the count of arguments is within its bounds.

@@ -32,6 +32,7 @@ static bool export_table(Database *database, Export *export, const char *table, 
 static bool answer_export(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     Export *export = context;
     Output *output = &export->output;
+    reply->has_streamed = output->direct;
     // What was written from a damaged index is dropped before the second try.
     fflush(output->stream);
     if (!output->direct &&

@@ -25,6 +25,7 @@ static bool answer_redact(Heap *heap, const Options *options, Reply *reply, void
     if (!session_need_values(heap, options, "redact", error) ||
         !output_open(&output, options->output, OUTPUT_PRIVATE, error))
         return false;
+    reply->has_streamed = output.direct;
     Redaction redaction;
     bool ok = redact_write(heap, output.stream, &redaction, error) && heap_check(heap, error);
     if (!ok) output_discard(&output);

@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/values.h"
 #include "base/stream.h"
+#include "hprof/unpacker.h"
 
 IndexOptions session_index_options(const Options *options) {
     return (IndexOptions){.index_path = options->index,
@@ -22,10 +23,16 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
     for (;; index_options.must_rebuild = true) {
         Heap *heap = index_open(path, &index_options, error);
         if (!heap) return false;
-        bool is_answered = answer(heap, options, reply, context, error);
+        bool is_answered =
+            index_options.must_rebuild && reply->has_streamed
+                ? error_input(error,
+                              "%s: its index was damaged and has been built again; run the command again",
+                              path)
+                : answer(heap, options, reply, context, error);
         bool is_sound = heap_check(heap, error);
-        bool can_mend = store_is_damaged(heap->store) && !index_options.must_rebuild && heap->dump_path &&
-                        !store_is_index(path);
+        bool lost_seek_table = !is_sound && heap->dump && unpacker_gave_up(heap->dump->unpacker);
+        bool can_mend = (store_is_damaged(heap->store) || lost_seek_table) && !index_options.must_rebuild &&
+                        heap->dump_path && !store_is_index(path);
         heap_close(heap);
         if (!can_mend) return is_answered && is_sound;
         doc_destroy(reply->document);

@@ -8,7 +8,7 @@
 typedef bool HeapAnswer(Heap *heap, const Options *options, Reply *reply, void *context, Error *error);
 
 // Opens the dump that the first argument names and lets `answer` fill the reply. If the index turns out to be
-// damaged, it is built again and the answer is made anew.
+// damaged, it is built again and the answer is made anew, unless part of it has gone out.
 bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error);
 
 IndexOptions session_index_options(const Options *options);

@@ -16,8 +16,6 @@ typedef struct {
 
 static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     Inquiry *inquiry = context;
-    if (inquiry->sql && inquiry->results.statements > 0)
-        return error_input(error, "the index was damaged and has been built again; run the query again");
     progress_end();
     Results *results = &inquiry->results;
     *results = (Results){.database = database_open(heap, NULL, options->max_memory, error),
@@ -30,6 +28,7 @@ static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *c
     bool ok = inquiry->sql ? results_run(results, inquiry->sql, error) &&
                                  (results->statements > 0 || error_input(error, "the query is empty"))
                            : prompt_run(results, heap, error);
+    reply->has_streamed = inquiry->sql && results->statements > 0;
     database_close(results->database);
     return ok;
 }

@@ -21,6 +21,7 @@ struct Unpacker {
     unsigned threads;
     SeekTable table;
     atomic_bool *is_ready; // for each stretch
+    atomic_bool gave_up;
     pthread_mutex_t locks[LOCK_COUNT];
     // For a dump that is all one stretch. The first lock guards them.
     Stream *stream;
@@ -72,14 +73,19 @@ static bool copy_stretch(const Unpacker *unpacker, Stream *stream, size_t number
     return ok;
 }
 
-static bool give_up_table(const Unpacker *unpacker, uint64_t offset, Error *error) {
+static bool give_up_table(Unpacker *unpacker, uint64_t offset, Error *error) {
+    unpacker->gave_up = true;
     seek_table_remove(unpacker->seek_path);
     return error_input(error,
                        "%s: offset %" PRIu64 ": it no longer matches %s, which is now removed; ask again",
                        unpacker->file->name, offset, unpacker->seek_path);
 }
 
-static bool unpack_stretch(const Unpacker *unpacker, size_t number, Error *error) {
+bool unpacker_gave_up(const Unpacker *unpacker) {
+    return unpacker && unpacker->gave_up;
+}
+
+static bool unpack_stretch(Unpacker *unpacker, size_t number, Error *error) {
     const Stretch *stretch = &unpacker->table.stretches.items[number];
     StreamPlace place;
     if (!seek_table_place(&unpacker->table, stretch, &place))

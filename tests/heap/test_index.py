@@ -163,6 +163,14 @@ class Damage(WithDump):
             self.assertEqual(heapsift_json(command, self.dump, *rest), expected[number % 3])
         self.assert_folder_has(self.dump, self.index)
 
+    def test_what_has_gone_down_a_pipe_is_not_written_twice(self):
+        export = "export", self.dump, "-o", "-", "--format", "csv"
+        expected = heapsift(*export).stdout
+        with contextlib.closing(sqlite3.connect(self.index)) as database, database:
+            database.execute("UPDATE blobs SET bytes = zeroblob(length(bytes))")
+        self.assertIn("run the command again", heapsift(*export, status=2).stderr)
+        self.assertEqual(heapsift(*export).stdout, expected)
+
     def test_each_table_is_verified_by_whatever_reads_it(self):
         self.answer()
         self.dump.unlink()

@@ -59,8 +59,7 @@ class Seeking(unittest.TestCase):
         self.assertEqual(seek_table(path).stat().st_mode & 0o77, 0)
         spoil(path, len(packed) * 3 // 4)
         self.assertEqual(rows(ONE, path), [(-42,)])
-        for cause in "no longer matches", "damaged":
-            self.assertIn(cause, heapsift("sql", path, ALL, status=2).stderr)
+        self.assertIn("damaged", heapsift("sql", path, ALL, status=2).stderr)
 
     def test_the_jvms_gzip(self):
         self.check_seeks(as_the_jvm(dump().read_bytes()))
@@ -92,8 +91,8 @@ class Seeking(unittest.TestCase):
         path = saved(as_a_user(dump().read_bytes()))
         for _ in range(2):
             self.check_all(path)
-        for offset in 100, seek_table(path).stat().st_size - 100:  # a state, and the list of stretches
-            spoil(seek_table(path), offset)
+        for share in 0.01, 0.3, 0.5, 0.7, 0.9, 0.998:  # each state, and the list of stretches
+            spoil(seek_table(path), int(share * seek_table(path).stat().st_size))
             for _ in range(2):
                 self.check_all(path)
         seek_table(path).write_text("someone else's file, which has that name")
