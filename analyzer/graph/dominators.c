@@ -33,7 +33,8 @@ static inline void advance_scouts(uint32_t scouts[SCOUTS], const Shortcut *short
     __builtin_prefetch(&shortcuts[scouts[(turn - 1) % SCOUTS] = newest]);
     for (unsigned lead = SCOUT_GAP; lead < SCOUTS; lead += SCOUT_GAP) {
         uint32_t *scout = &scouts[(turn + lead) % SCOUTS], next = shortcuts[*scout].ancestor;
-        __builtin_prefetch(&shortcuts[ *scout = MAX(next, limit)]);
+        *scout = MAX(next, limit);
+        __builtin_prefetch(&shortcuts[*scout]);
     }
 }
 

@@ -42,8 +42,8 @@ TreeOrder group_totals_order(const Dominators *dominators) {
     const uint32_t *restrict above = dominators->above;
     const uint32_t count = dominators->count;
     // First the number of descendants, then the next free place among them, and so at last their end.
-    uint32_t *restrict ends = pages_new_in_order(count, sizeof *ends), *restrict numbers = pages_new_in_order(
-                                                                           count, sizeof *numbers);
+    uint32_t *restrict ends = pages_new_in_order(count, sizeof *ends);
+    uint32_t *restrict numbers = pages_new_in_order(count, sizeof *numbers);
     for (uint32_t number = count - 1; number > 0; number--) ends[above[number]] += ends[number] + 1;
     ends[0] = 1;
     for (uint32_t number = 1; number < count; number++) {

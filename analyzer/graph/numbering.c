@@ -15,19 +15,24 @@ static inline uint64_t place_of(const Numbering *numbering, HprofId id) {
     return distance >> numbering->step_bits | distance << (-numbering->step_bits & 63);
 }
 
-// The rank of a word's bit among all of its level, or NOTHING if it is not set.
+static inline bool is_set(RankWord word, uint64_t bit) {
+    return word.bits >> bit % 64 & 1;
+}
+
+// How many bits of the word's level are set before this one.
 static inline uint64_t rank_in(RankWord word, uint64_t bit) {
-    uint64_t up_to_bit = word.bits << (63 - bit % 64);
-    return up_to_bit >> 63 ? word.before + (uint64_t)__builtin_popcountll(up_to_bit) - 1 : NOTHING;
+    return word.before + (uint64_t)__builtin_popcountll(word.bits & (((uint64_t)1 << bit % 64) - 1));
 }
 
 // Follows a place down through `levels` levels, to its word in the next level or, after the last, to its
-// rank.
+// rank. NOTHING if no object lies there.
 static inline uint64_t descend(const Numbering *numbering, uint64_t place, unsigned levels) {
     unsigned shift = 6 * numbering->level_count - 6;
     uint64_t at = place >> shift >> 6;
-    for (unsigned level = 0; level < levels && at != NOTHING; level++, shift -= 6)
-        at = rank_in(numbering->levels[level][at], place >> shift);
+    for (unsigned level = 0; level < levels && at != NOTHING; level++, shift -= 6) {
+        RankWord word = numbering->levels[level][at];
+        at = is_set(word, place >> shift) ? rank_in(word, place >> shift) : NOTHING;
+    }
     return at;
 }
 
@@ -47,11 +52,9 @@ __attribute__((always_inline)) static inline bool find_group(const Numbering *nu
     for (size_t i = 0; i < count; i++) __builtin_prefetch(&words[found[i]]);
     for (size_t i = 0; i < count; i++) {
         RankWord word = words[found[i]];
-        uint64_t up_to_bit = word.bits << (63 - places[i] % 64);
-        objects[i] =
-            (ObjectIndex)(word.before + (uint64_t)__builtin_popcountll(up_to_bit) - (up_to_bit >> 63));
+        objects[i] = (ObjectIndex)rank_in(word, places[i]);
         missing[missing_count] = ids + i;
-        missing_count += !(up_to_bit >> 63);
+        missing_count += !is_set(word, places[i]);
     }
     if (numbering->by_rank)
         for (size_t i = 0; i < count; i++) objects[i] = numbering->by_rank[objects[i]];

@@ -153,7 +153,7 @@ const char *frame_method(const Frame *frame, Arena *arena) {
 
 const char *threads_method(Heap *heap, const Frame *frame) {
     // The stacks keep each text once, so its address stands for it.
-    uint64_t key = (uintptr_t)frame->class_name * 0x9E3779B97F4A7C15U + (uintptr_t)frame->method;
+    uint64_t key = map_mix(map_mix((uintptr_t)frame->class_name, 0), (uintptr_t)frame->method);
     if (!map_has(&heap->method_names, key))
         map_put(&heap->method_names, key, (uintptr_t)frame_method(frame, &heap->arena));
     return (const char *)(uintptr_t)map_get(&heap->method_names, key);
