@@ -262,7 +262,8 @@ static Trial prepare_trial(const Situation *situation, const Suspect *suspect, c
 }
 
 Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
-    const char *other_run = testimony.log ? other_run_sign(heap, findings, testimony.log) : NULL;
+    DumpedRun dumped = other_run_figures(heap, findings->facts.of[FACT_HEAP_LIMIT].value);
+    const char *other_run = testimony.log ? other_run_sign(testimony.log, dumped, &findings->arena) : NULL;
     if (other_run) testimony.log = NULL;
     Situation situation = situation_assess(heap, findings, testimony.log ? &testimony.log->run : NULL);
     if (testimony.growth) add_grown_owners(heap, findings, testimony.growth);

@@ -4,6 +4,7 @@ add_library(gate STATIC
   class_sizes.c
   first_budget.c
   gate.c
+  gc_rules.c
   judges.c
   limit_types.c
   pauses.c

@@ -1,11 +1,10 @@
 #include "analyzer/gate/gate.h"
 
 #include "analyzer/gate/class_sizes.h"
+#include "analyzer/gate/gc_rules.h"
 #include "analyzer/gate/judges.h"
 #include "analyzer/heap/names.h"
 #include "base/nearest.h"
-
-#include <math.h>
 
 bool gate_has_rule(const Budget *budget, RuleKind kind) {
     for (size_t i = 0; i < budget->rules.count; i++)
@@ -21,7 +20,8 @@ bool gate_check_inputs(const Budget *budget, bool has_baseline, bool has_logs, E
                 "%s needs --baseline, with an earlier dump or what `heapsift baseline` wrote", rule->name);
         if (RULE_METHODS[rule->kind].need == NEEDS_LOG && !has_logs)
             return budget_refuse(budget, rule->line, error,
-                                 "%s needs --gc-log; the JVM writes one with -Xlog:gc*:file=gc.log",
+                                 "%s needs --gc-log; the JVM writes one with -Xlog:gc*:file=gc.log, or up to "
+                                 "JDK 8 with -Xloggc:gc.log",
                                  rule->name);
     }
     return true;
@@ -75,13 +75,7 @@ static bool prepare(Judge *judge, const Rule *rule, Matches *matches, Error *err
             "growth cannot be measured from %s, whose JVM gave objects other sizes; make the "
             "baseline with the same JDK, collector and -Xmx",
             baseline->path);
-    if (rule->kind == RULE_THROUGHPUT && isnan(judge->inputs.pauses->throughput))
-        return budget_refuse(
-            judge->budget, rule->line, error,
-            "the log lacks times or pauses, so it does not tell the throughput; log with -Xlog:gc*");
-    if (rule->kind == RULE_PAUSE && judge->inputs.pauses->summary->pauses == 0)
-        return budget_refuse(judge->budget, rule->line, error,
-                             "the log does not tell the pauses of its collections; log with -Xlog:gc*");
+    if (!gc_rules_prepare(judge, rule, error)) return false;
     return RULE_METHODS[rule->kind].matching == MATCHES_NOTHING || match(judge, rule, matches, error);
 }
 

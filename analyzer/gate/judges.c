@@ -1,6 +1,7 @@
 #include "analyzer/gate/judges.h"
 
 #include "analyzer/gate/class_sizes.h"
+#include "analyzer/gate/gc_rules.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -9,8 +10,7 @@
 static bool settle(Outcome *outcome, double actual) {
     const Rule *rule = outcome->rule;
     outcome->actual = actual;
-    return outcome->has_passed =
-               rule->kind == RULE_THROUGHPUT ? actual >= rule->limit : actual <= rule->limit;
+    return outcome->has_passed = actual <= rule->limit;
 }
 
 static void blame(Judge *judge, Outcome *outcome, ObjectIndex object) {
@@ -155,40 +155,6 @@ static void judge_owner_growth(Judge *judge, const Matches *matches, Outcome *ou
                            text_bytes(BASELINE_LEAST_BYTES).text, text_bytes(worst.bytes.after).text);
 }
 
-static const char *event_text(const GcEvent *event, Arena *arena) {
-    const char *text = arena_format(arena, "a %s pause", GC_KIND_NAMES[event->kind]);
-    if (event->cause.text[0]) text = arena_format(arena, "%s (%s)", text, event->cause.text);
-    return isnan(event->time) ? text : arena_format(arena, "%s at %s", text, text_duration(event->time).text);
-}
-
-static void judge_pause(Judge *judge, const Matches *matches, Outcome *outcome) {
-    (void)matches;
-    const GcEvent *longest = &judge->inputs.pauses->longest;
-    // Logs give microseconds at best, and the limit's own rounding must not fail a pause that equals it.
-    double duration =
-        fabs(longest->duration - outcome->rule->limit) < 1e-9 ? outcome->rule->limit : longest->duration;
-    if (!settle(outcome, duration))
-        outcome->remark = arena_format(judge->arena, "The longest is %s.", event_text(longest, judge->arena));
-}
-
-static void judge_throughput(Judge *judge, const Matches *matches, Outcome *outcome) {
-    (void)matches;
-    const Pauses *pauses = judge->inputs.pauses;
-    if (!settle(outcome, pauses->throughput))
-        outcome->remark =
-            arena_format(judge->arena, "Pauses took %s of %s.",
-                         text_duration(pauses->summary->pause_total - pauses->left_out_seconds).text,
-                         text_duration(pauses->summary->elapsed - pauses->left_out_seconds).text);
-}
-
-static void judge_full_gcs(Judge *judge, const Matches *matches, Outcome *outcome) {
-    (void)matches;
-    const Pauses *pauses = judge->inputs.pauses;
-    if (!settle(outcome, (double)pauses->full_gcs))
-        outcome->remark =
-            arena_format(judge->arena, "The first is %s.", event_text(&pauses->first_full, judge->arena));
-}
-
 static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
     GateInputs inputs = judge->inputs;
@@ -218,8 +184,8 @@ const RuleMethod RULE_METHODS[RULE_KIND_COUNT] = {
     [RULE_CLASS_SIZE] = {judge_class_size, NEEDS_NOTHING, MATCHES_CLASSES},
     [RULE_OWNER_SIZE] = {judge_owner_size, NEEDS_NOTHING, MATCHES_OWNERS},
     [RULE_OWNER_GROWTH] = {judge_owner_growth, NEEDS_BASELINE, MATCHES_OWNERS},
-    [RULE_PAUSE] = {judge_pause, NEEDS_LOG, MATCHES_NOTHING},
-    [RULE_THROUGHPUT] = {judge_throughput, NEEDS_LOG, MATCHES_NOTHING},
-    [RULE_FULL_GCS] = {judge_full_gcs, NEEDS_LOG, MATCHES_NOTHING},
+    [RULE_PAUSE] = {gc_rules_judge, NEEDS_LOG, MATCHES_NOTHING},
+    [RULE_THROUGHPUT] = {gc_rules_judge, NEEDS_LOG, MATCHES_NOTHING},
+    [RULE_FULL_GCS] = {gc_rules_judge, NEEDS_LOG, MATCHES_NOTHING},
     [RULE_VERDICT] = {judge_verdict, NEEDS_NOTHING, MATCHES_NOTHING},
 };
