@@ -1,7 +1,12 @@
+pkg_check_modules(ARCHIVE REQUIRED libarchive)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
-add_library(base STATIC arena.c error.c long_array.c machine.c map.c memory.c nearest.c output.c pages.c parse.c progress.c spill.c
+add_library(base STATIC archive.c arena.c error.c long_array.c machine.c map.c memory.c nearest.c output.c pages.c parse.c progress.c spill.c
             stream.c terminal.c text.c turns.c workers.c)
-target_link_libraries(base PUBLIC Threads::Threads m rt PRIVATE PkgConfig::ISAL PkgConfig::XXHASH PkgConfig::ZSTD)
+target_link_libraries(base PUBLIC Threads::Threads m rt ${CMAKE_DL_LIBS}
+                      PRIVATE PkgConfig::ISAL PkgConfig::XXHASH PkgConfig::ZSTD)
+# archive.c loads the library itself, so the packages are told where it is.
+target_include_directories(base PRIVATE ${ARCHIVE_INCLUDE_DIRS})
+set(HEAPSIFT_LOADED_LIBRARY ${ARCHIVE_LIBDIR}/libarchive.so.13 PARENT_SCOPE)

@@ -24,8 +24,9 @@ typedef enum { GZIP_BETWEEN_MEMBERS, GZIP_IN_HEADER, GZIP_IN_BODY } GzipPlace;
 
 struct Stream {
     char *name;
-    int file;
-    bool owns_file, file_ended, truncated;
+    StreamSource source;
+    int file; // unless it has a source
+    bool owns_file, file_ended, source_truncated, truncated;
     StreamCompression compression;
     uint64_t file_size, file_offset;
     // Bytes read from the file and not yet used.
@@ -46,15 +47,26 @@ typedef struct {
     size_t size, filled;
 } Buffer;
 
+static bool read_once(Stream *stream, void *buffer, size_t size, size_t *count, Error *error) {
+    if (stream->source.read)
+        return stream->source.read(stream->source.context, buffer, size, count, &stream->source_truncated,
+                                   error);
+    ssize_t result;
+    do result = read(stream->file, buffer, size);
+    while (result < 0 && errno == EINTR);
+    *count = result > 0 ? (size_t)result : 0;
+    return result >= 0 || error_errno(error, "cannot read %s", stream->name);
+}
+
 // Reads until the output is full or the file ends.
 static bool read_file(Stream *stream, Buffer *output, Error *error) {
     while (output->filled < output->size && !stream->file_ended) {
-        ssize_t count = read(stream->file, output->bytes + output->filled, output->size - output->filled);
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) return error_errno(error, "cannot read %s", stream->name);
+        size_t count;
+        if (!read_once(stream, output->bytes + output->filled, output->size - output->filled, &count, error))
+            return false;
         stream->file_ended = count == 0;
-        stream->file_offset += (uint64_t)count;
-        output->filled += (size_t)count;
+        stream->file_offset += count;
+        output->filled += count;
     }
     return true;
 }
@@ -172,23 +184,10 @@ const char *stream_name_of(const char *path) {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-Stream *stream_open(const char *path, Error *error) {
-    bool standard_input = strcmp(path, "-") == 0;
-    int file = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        error_errno(error, "cannot open %s", path);
-        return NULL;
-    }
-    Stream *stream = memory_new(1, sizeof *stream);
-    stream->name = memory_copy_text(stream_name_of(path));
-    stream->file = file;
-    stream->owns_file = !standard_input;
+// Takes the stream over, and closes it on failure.
+static Stream *start(Stream *stream, const char *name, Error *error) {
+    stream->name = memory_copy_text(name);
     stream->input = memory_resize(NULL, INPUT_SIZE, 1);
-    struct stat status;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
-    // A larger pipe makes for fewer turns between its writer and its reader.
-    else
-        fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
     if (!refill(stream, MAGIC_SIZE, error)) {
         stream_close(stream);
         return NULL;
@@ -203,6 +202,31 @@ Stream *stream_open(const char *path, Error *error) {
         ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax, ZSTD_LARGEST_WINDOW_LOG);
     }
     return stream;
+}
+
+Stream *stream_open(const char *path, Error *error) {
+    bool standard_input = strcmp(path, "-") == 0;
+    int file = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        error_errno(error, "cannot open %s", path);
+        return NULL;
+    }
+    Stream *stream = memory_new(1, sizeof *stream);
+    stream->file = file;
+    stream->owns_file = !standard_input;
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
+    // A larger pipe makes for fewer turns between its writer and its reader.
+    else
+        fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
+    return start(stream, stream_name_of(path), error);
+}
+
+Stream *stream_open_source(const char *name, StreamSource source, Error *error) {
+    Stream *stream = memory_new(1, sizeof *stream);
+    stream->source = source;
+    stream->file = -1;
+    return start(stream, name, error);
 }
 
 void stream_close(Stream *stream) {
@@ -299,7 +323,7 @@ uint64_t stream_file_size(const Stream *stream) {
 }
 
 bool stream_truncated(const Stream *stream) {
-    return stream->truncated;
+    return stream->truncated || stream->source_truncated;
 }
 
 char *stream_read_whole(const char *path, size_t most, const char *what, size_t *size, Error *error) {

@@ -16,6 +16,16 @@ typedef enum { STREAM_PLAIN, STREAM_GZIP, STREAM_ZSTD } StreamCompression;
 
 // The path "-" is standard input. Returns NULL on failure.
 Stream *stream_open(const char *path, Error *error);
+
+// Bytes that come from somewhere else than a file. `read` sets `*count` to 0 only at their end, and then sets
+// `*is_truncated` if that came too early.
+typedef struct {
+    bool (*read)(void *context, void *buffer, size_t size, size_t *count, bool *is_truncated, Error *error);
+    void *context;
+} StreamSource;
+
+// The stream is like one over a pipe. Returns NULL on failure.
+Stream *stream_open_source(const char *name, StreamSource source, Error *error);
 // Accepts NULL.
 void stream_close(Stream *stream);
 
