@@ -3,6 +3,12 @@ include(CTest)
 if(BUILD_TESTING)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+  # CTest knows only whole files as skipped, so each run ends with a list of the skips inside them.
+  set(HEAPSIFT_SKIPS ${PROJECT_BINARY_DIR}/skipped-tests.txt)
+  file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake
+    "set(CTEST_CUSTOM_PRE_TEST [[truncate --size=0 \"${HEAPSIFT_SKIPS}\"]])\n"
+    "set(CTEST_CUSTOM_POST_TEST [[sort \"${HEAPSIFT_SKIPS}\"]])\n")
 endif()
 
 # heapsift_unit_test(NAME SOURCES file... LIBRARIES target...): one cmocka program under CTest.
@@ -14,10 +20,11 @@ function(heapsift_unit_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-# heapsift_end_to_end_test(NAME FILE): one Python unittest file under CTest. It can import tests/support.
-function(heapsift_end_to_end_test name file)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${file}
+# heapsift_end_to_end_test(NAME TESTS): a Python unittest file, or a MODULE.CLASS of one, under CTest.
+# It can import tests/support.
+function(heapsift_end_to_end_test name tests)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m support.ctest_main ${HEAPSIFT_SKIPS} ${tests}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
     ENVIRONMENT "HEAPSIFT_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()

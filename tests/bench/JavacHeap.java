@@ -8,8 +8,8 @@ import java.util.*;
 import javax.tools.*;
 
 /**
- * Dumps the heap of a real application: javac, after it has attributed many copies of some programs.
- * Usage: java -Xmx2g JavacHeap.java SOURCE_FOLDER MEGABYTES_OF_SOURCE OUT.hprof
+ * Dumps the heap of a real application: javac, after it has attributed many copies of the quick scenarios.
+ * Usage: java -Xmx2g JavacHeap.java SCENARIOS_FOLDER MEGABYTES_OF_SOURCE OUT.hprof
  */
 public class JavacHeap {
     static JavaFileObject inPackage(String name, Path file, String text) {
@@ -23,11 +23,10 @@ public class JavacHeap {
 
     public static void main(String[] args) throws Exception {
         Map<Path, String> programs = new TreeMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(Path.of(args[0]), "*.java")) {
-            for (Path file : files) {
-                String text = Files.readString(file);
-                if (!text.matches("(?s).*import (org|com\\.(?!sun)).*")) programs.put(file, text);
-            }
+        for (String row : Files.readAllLines(Path.of(args[0], "cases.tsv"))) {
+            if (!row.endsWith("\talways")) continue;
+            Path file = Path.of(args[0], row.split("\t")[0] + ".java");
+            programs.put(file, Files.readString(file));
         }
         if (programs.isEmpty()) throw new IllegalArgumentException("no programs in " + args[0]);
         List<JavaFileObject> sources = new ArrayList<>();

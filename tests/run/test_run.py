@@ -85,16 +85,15 @@ class Format(unittest.TestCase):
         self.assertEqual(scenario.with_name("budget").read_text(), "fail_on: leak")
 
     def test_the_fixtures_say_what_their_tables_say(self):
-        for cases in FIXTURES / "scenarios", FIXTURES / "more-scenarios":
-            fresh = scratch()
-            run("python3", FIXTURES / "scenarios/make-scenarios", cases, fresh)
-            self.assertEqual(*({path.name: path.read_text() for path in folder.glob("*.yaml")} for folder in (cases, fresh)))
+        cases, fresh = FIXTURES / "scenarios", scratch()
+        run("python3", cases / "make-scenarios", cases, fresh)
+        self.assertEqual(*({path.name: path.read_text() for path in folder.glob("*.yaml")} for folder in (cases, fresh)))
 
 
 class Runs(unittest.TestCase):
     def test_a_fixture_on_the_reference_vm_and_its_kept_files(self):
         kept = scratch() / "kept"
-        report = heapsift_json("run", FIXTURES / "more-scenarios/ReviewDiff.yaml", "--vm", "reference", "--keep", kept)
+        report = heapsift_json("run", FIXTURES / "scenarios/ReviewDiff.yaml", "--vm", "reference", "--keep", kept)
         self.assertEqual(results(report), {"expect.verdict": True, "expect.area": True, "expect.culprit": True})
         self.assertEqual({path.name[len("ReviewDiff"):] for path in kept.iterdir()},
                          {".hprof", ".gc.log", ".hprof.history.csv", ".hprof.heapsift.db"})

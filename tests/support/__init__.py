@@ -11,7 +11,6 @@ import fcntl
 import functools
 import json
 import os
-import re
 import shutil
 import struct
 import subprocess
@@ -26,6 +25,7 @@ FIXTURES = ROOT / "fixtures"
 BUILD = Path(os.environ.get("HEAPSIFT_BUILD", ROOT / "build")).resolve()
 HEAPSIFT = BUILD / "heapsift"
 HEAPSIFT_VM = BUILD / "heapsift-vm"
+IN_CI = bool(os.environ.get("HEAPSIFT_CI"))
 
 
 def run(*command: object, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[Any]:
@@ -69,24 +69,19 @@ def corpus(*parts: str) -> Path:
 @functools.lru_cache(maxsize=None)
 def jdks() -> dict[int, Path]:
     """The home of each installed JDK, by its major version."""
-    homes = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
-    javac = shutil.which("javac")
-    if javac:
-        homes.append(Path(javac).resolve().parents[1])
     found: dict[int, Path] = {}
-    for home in homes + sorted(Path("/usr/lib/jvm").glob("*")):
-        if (home / "bin/javac").exists() and (home / "release").exists():
-            version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())
-            if version:
-                found.setdefault(int(version[1]), home.resolve())
+    for line in run(ROOT / "scripts/list-jdks").stdout.splitlines():
+        version, home = line.split(" ", 1)
+        found.setdefault(int(version), Path(home))
     return found
 
 
 def jdk(version: int | None = None) -> Path:
-    """The home of that JDK, or by default of the oldest from 17 on. Skips the test if there is none."""
+    """The home of that JDK, or by default of the oldest from 17 on. Without one the test skips, or fails in CI."""
     usable = [major for major in sorted(jdks()) if (major == version if version else major >= 17)]
     if not usable:
-        raise unittest.SkipTest(f"JDK {version or '17 or later'} is not installed")
+        problem = f"JDK {version or '17 or later'} is not installed; run scripts/install-packages test jdks"
+        raise AssertionError(problem) if IN_CI else unittest.SkipTest(problem)
     return jdks()[usable[0]]
 
 

@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-import csv
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support import heapsift_json  # noqa: E402
+from support.scenarios import cases  # noqa: E402
 
 
 @dataclass
@@ -37,16 +37,11 @@ def judge(case: dict[str, str], dumps: Path, with_log: bool) -> Outcome:
     return Outcome(name, is_right, names_culprit, not is_right and verdict["confidence"] == "high", line)
 
 
-def score(cases: Path, dumps: Path, with_log: bool) -> list[Outcome]:
-    with open(cases / "cases.tsv", newline="") as table:
-        return [judge(case, dumps, with_log) for case in csv.DictReader(table, delimiter="\t")]
-
-
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     for with_log in (True, False):
-        outcomes = score(Path(sys.argv[1]), Path(sys.argv[2]), with_log)
+        outcomes = [judge(case, Path(sys.argv[2]), with_log) for case in cases(folder=Path(sys.argv[1]))]
         print("\n".join(outcome.line for outcome in outcomes))
         print(
             f"{'Dump and log' if with_log else 'Dump alone'}: {sum(o.is_right for o in outcomes)} of {len(outcomes)} right, "

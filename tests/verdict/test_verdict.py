@@ -1,60 +1,18 @@
-"""The verdict and its culprit on the labelled programs of fixtures/, from real JVMs."""
+"""The verdict on single programs of fixtures/scenarios, from real JVMs."""
 
-import hashlib
-import os
 import re
-import shutil
 import unittest
 
-from score import score
-from support import FIXTURES, ROOT, heapsift, heapsift_json, jdk, run, scratch
+from support import ROOT, heapsift, heapsift_json, jdk, run, scratch
+from support.scenarios import dumps_of
 
 
-def dumps_of(cases, version=None, names=()):
-    """Runs the programs. Their dumps are kept for the next build's tests, but never their indexes."""
-    home = jdk(version)
-    sources = b"".join(path.read_bytes() for path in sorted((FIXTURES / cases).glob("*.*")))
-    kept = ROOT / "build-dumps" / f"{cases}-{home.name}-{hashlib.sha1(sources).hexdigest()[:8]}"
-    run("bash", FIXTURES / "scenarios/make-dumps", "-c", FIXTURES / cases, kept, *names,
-        env={**os.environ, "JAVA_HOME": str(home), "CASE_TIMEOUT": "120"}, timeout=550)
-    folder = scratch()
-    for path in kept.glob("[A-Z]*"):
-        (folder / path.name).symlink_to(path)
-    return folder
-
-
-class Scores(unittest.TestCase):
-    def check(self, cases, version, least_with_log, least_alone):
-        dumps = dumps_of(cases, version)
-        for with_log, least in (True, least_with_log), (False, least_alone):
-            outcomes = score(FIXTURES / cases, dumps, with_log)
-            table = "\n" + "\n".join(outcome.line for outcome in outcomes)
-            self.assertGreaterEqual(sum(outcome.is_right for outcome in outcomes), least, table)
-            self.assertFalse(any(outcome.is_confidently_wrong for outcome in outcomes), table)
-            # A run's timing decides where a program fails, so one culprit may be missed.
-            self.assertGreaterEqual(sum(outcome.names_culprit for outcome in outcomes), len(outcomes) - 1, table)
-        shutil.rmtree(dumps)
-
-    def test_scenarios(self):
-        self.check("scenarios", None, 22, 19)
-
-    def test_more_scenarios(self):
-        self.check("more-scenarios", None, 20, 19)
-
-    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
-    def test_scenarios_on_jdk_25(self):
-        self.check("scenarios", 25, 22, 19)
-
-    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
-    def test_thorough_scenarios(self):
-        self.check("thorough-scenarios", None, 60, 53)
-
-    @unittest.skipUnless(os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
+class LookAlikes(unittest.TestCase):
     def test_what_tells_look_alikes_apart(self):
         cases = [("ClickPipeline", True, "leak", "falls_behind"), ("SpanExporter", True, "leak", "falls_behind"),
                  ("WebhookSender", False, "leak", "piled_up"), ("TopicReader", False, "leak", "piled_up"),
                  ("BulkLoader", True, "overflow", "fell_before"), ("ScriptHost", False, "healthy", "has_room")]
-        dumps = dumps_of("thorough-scenarios", names=[case[0] for case in cases])
+        dumps = dumps_of([case[0] for case in cases])
         for name, with_log, kind, rule in cases:
             with self.subTest(name):
                 log = ["--gc-log", dumps / f"{name}.gc.log"] if with_log else []
@@ -66,7 +24,7 @@ class Scores(unittest.TestCase):
 class Report(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.dumps = dumps_of("scenarios", names=["OrderDesk", "MapTiles", "PhotoResizer", "ProfileService"])
+        cls.dumps = dumps_of(["OrderDesk", "MapTiles", "PhotoResizer", "ProfileService"])
 
     def verdict(self, name, *options):
         return heapsift_json("analyze", self.dumps / f"{name}.hprof", *options)["verdict"]

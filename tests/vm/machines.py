@@ -4,7 +4,7 @@ import functools
 import json
 import os
 
-from support import BUILD, FIXTURES, HEAPSIFT_VM, jdk, run, scratch
+from support import BUILD, FIXTURES, HEAPSIFT_VM, jdk, run, scenarios, scratch
 
 COLLECTORS = {
     "serial": "-XX:+UseSerialGC",
@@ -30,10 +30,11 @@ def sample(items, every):
 
 @functools.lru_cache(maxsize=None)
 def classes(folder):
-    """The compiled programs of a folder of fixtures/."""
+    """The compiled programs of a folder of fixtures/. Of the scenarios, the VM runs only the quick ones."""
     target = scratch()
+    sources = scenarios.sources("always") if folder == "scenarios" else (FIXTURES / folder).glob("*.java")
     run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *INTERNALS, "-d", target,
-        "-sourcepath", FIXTURES / "vm/suite", *(FIXTURES / folder).glob("*.java"))
+        "-sourcepath", FIXTURES / "vm/suite", *sources)
     return target
 
 

@@ -1,13 +1,12 @@
 """The VM's dumps: heapsift diagnoses them, they are its ground truth, and deterministic runs repeat them."""
 
-import csv
 import hashlib
 import json
 import struct
 import unittest
 
 from machines import SAMPLED, THOROUGH, classes, sample, vm
-from support import FIXTURES, heapsift_json, scratch
+from support import FIXTURES, heapsift_json, scenarios, scratch
 
 
 def dump_of(folder, program, *flags, place=None):
@@ -30,8 +29,7 @@ class Diagnosis(unittest.TestCase):
             self.assertIn(f"{program}.main", first_suspect(dump_of("vm/classic", program, "-Xmx8m")))
 
     def test_the_scenarios(self):
-        with open(FIXTURES / "scenarios/cases.tsv") as table:
-            cases = [case for case in csv.DictReader(table, delimiter="\t") if case["culprit"]]
+        cases = [case for case in scenarios.cases("always") if case["culprit"]]
         for case in sample(cases if THOROUGH else cases[::2], 4):
             with self.subTest(case["name"]):
                 flags = [flag for flag in case["jvm_flags"].split() if not flag.startswith("-XX:+Use")]

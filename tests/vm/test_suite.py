@@ -6,7 +6,7 @@ import os
 import unittest
 
 from machines import COLLECTORS, INTERNALS, SAMPLED, THOROUGH, classes, hotspot, outcome, sample, vm
-from support import FIXTURES, jdk, run, scratch
+from support import FIXTURES, jdk, run, scenarios, scratch
 
 PROGRAMS = sorted(path.stem for path in FIXTURES.glob("vm/suite/*.java") if "void main" in path.read_text())
 STRESS_INTERVAL = os.environ.get("HEAPSIFT_STRESS_INTERVAL", "1999" if SAMPLED else "307")
@@ -59,7 +59,7 @@ class SameOutput(unittest.TestCase):
 
 class Javac(unittest.TestCase):
     def test_writes_the_same_bytes(self):
-        sources, ours, theirs = sample(sorted(FIXTURES.glob("scenarios/*.java")), 4), scratch(), scratch()
+        sources, ours, theirs = sample(scenarios.sources("always"), 4), scratch(), scratch()
         vm("-Xmx32m", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-g", "-d", ours, *sources)
         run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-d", theirs, *sources)
         names = sorted(os.listdir(theirs))
