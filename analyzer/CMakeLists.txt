@@ -2,6 +2,7 @@
 add_subdirectory(gclog)
 add_subdirectory(store)
 add_subdirectory(graph)
+add_subdirectory(knowledge)
 add_subdirectory(heap)
 add_subdirectory(growth)
 add_subdirectory(diagnose)

@@ -10,3 +10,8 @@ target_link_libraries(base PUBLIC Threads::Threads m rt ${CMAKE_DL_LIBS}
 # archive.c loads the library itself, so the packages are told where it is.
 target_include_directories(base PRIVATE ${ARCHIVE_INCLUDE_DIRS})
 set(HEAPSIFT_LOADED_LIBRARY ${ARCHIVE_LIBDIR}/libarchive.so.13 PARENT_SCOPE)
+
+# Apart, since the VM reads no YAML.
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+add_library(yaml_file STATIC yaml_file.c)
+target_link_libraries(yaml_file PUBLIC base PkgConfig::YAML PRIVATE PkgConfig::XXHASH)

@@ -75,3 +75,22 @@ bool text_has_word(const char *words, const char *word) {
     }
     return false;
 }
+
+bool text_matches(const char *pattern, const char *text) {
+    const char *after_star = NULL, *retry = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = text;
+        } else if (*pattern == *text || (*pattern == '.' && *text == '$')) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}

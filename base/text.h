@@ -24,3 +24,5 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 // Whether `word` is one of the space-separated `words`.
 bool text_has_word(const char *words, const char *word);
+// `*` in the pattern matches anything, and a dot also the dollar sign before a nested class.
+bool text_matches(const char *pattern, const char *text);

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "analyzer/knowledge/knowledge.h"
 #include "base/nearest.h"
 #include "base/parse.h"
 
@@ -49,6 +50,10 @@ const Option OPTIONS[] = {
      .help = "Write to this file instead of standard output"},
     {.name = "index", STORED(OPTION_OUTPUT, index), .value = "FILE", .common = true,
      .help = "Where the dump's index is kept; by default DUMP.heapsift.db"},
+    {.name = "app-package", STORED(OPTION_TEXTS, app_packages), .value = "PREFIX", .common = true,
+     .help = "A package of your own code, such as com.acme; by default the dump tells"},
+    {.name = "knowledge", STORED(OPTION_INPUTS, packs), .value = "FILE", .common = true,
+     .help = "A YAML pack on your own collections, bounds and known causes"},
     {.name = "model", STORED(OPTION_CHOICE, model), .value = "jvm|mat", .common = true,
      .help = "The JVM's own sizes and strong retention (the default), or Eclipse MAT's numbers"},
     {.name = "dump", STORED(OPTION_NUMBER, dump), .value = "N", .least = 1, .most = UINT32_MAX, .common = true,
@@ -113,6 +118,7 @@ static bool store(Options *options, const Option *option, const char *value, Err
     options->given |= bit;
     switch (option->kind) {
     case OPTION_FLAG: *(bool *)field = true; return true;
+    case OPTION_TEXTS:
     case OPTION_INPUTS: ARRAY_PUSH((Words *)field, value); return true;
     case OPTION_CHOICE:
         return parse_choice(option->value, value, field) ||
@@ -174,13 +180,18 @@ bool options_parse(Options *options, int count, char *const *words, Error *error
             return false;
         is_after_log = options->gc_logs.count > logs;
     }
-    return true;
+    KnowledgeOptions added = {options->packs.items, options->packs.count, options->app_packages.items,
+                              options->app_packages.count};
+    return added.path_count + added.app_package_count == 0 ||
+           (options->knowledge = knowledge_load(added, error));
 }
 
 void options_destroy(Options *options) {
+    knowledge_destroy(options->knowledge);
     free(options->arguments.items);
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
-        if (option->kind == OPTION_INPUTS) free(((Words *)((char *)options + option->field))->items);
+        if (option->kind == OPTION_INPUTS || option->kind == OPTION_TEXTS)
+            free(((Words *)((char *)options + option->field))->items);
 }
 
 bool options_given(const Options *options, const char *name) {

@@ -20,6 +20,8 @@ typedef struct {
     uint64_t max_memory; // 0 if not given.
     bool show_values;
     Words gc_logs;
+    Words packs, app_packages;
+    struct Knowledge *knowledge; // Loaded from those two, or NULL if neither was given.
     const char *baseline;
     const char *budget;
     const char *class_pattern;
@@ -41,6 +43,7 @@ typedef enum {
     OPTION_OUTPUT, // const char *, a file that is written
     OPTION_INPUT,  // const char *, a file that is read
     OPTION_INPUTS, // Words; the option may be repeated
+    OPTION_TEXTS,  // the same, but no files
 } OptionKind;
 
 typedef struct {

@@ -10,7 +10,8 @@ IndexOptions session_index_options(const Options *options) {
                           .is_model_given = options_given(options, "model"),
                           .dump_number = (unsigned)options->dump,
                           .threads = (unsigned)options->threads,
-                          .max_memory = options->max_memory};
+                          .max_memory = options->max_memory,
+                          .knowledge = options->knowledge};
 }
 
 ViewOptions session_view_options(const Options *options) {

@@ -68,24 +68,24 @@ static void tally_object(Tally *tally, const Clock *clock, ObjectIndex object) {
 }
 
 // One suspect may stand for several holdings of one owner.
-static bool is_twin(const Holdings *holdings, uint32_t index, const Suspect *suspect) {
+static bool is_twin(const Heap *heap, const Holdings *holdings, uint32_t index, const Suspect *suspect) {
     double own = (double)holdings->items[suspect->holding].total[MEASURE_BYTES] -
                  suspect_fact(suspect, FACT_REMAINDER);
     return (double)suspect->retained > own &&
            strcmp(holdings->items[index].class_name, suspect->class_name) == 0 &&
-           strcmp(holdings_owner(holdings, index), suspect->owner) == 0;
+           strcmp(holdings_owner(heap, holdings, index), suspect->owner) == 0;
 }
 
 // For each holding, the tally of the nearest suspect of that area at or above it, or NULL.
-static Tally **assign_holdings(const Holdings *holdings, const Findings *findings, Area area,
-                               Tally *tallies) {
+static Tally **assign_holdings(const Heap *heap, const Holdings *holdings, const Findings *findings,
+                               Area area, Tally *tallies) {
     Tally **tally_of = memory_new(holdings->count, sizeof *tally_of);
     const Suspect *suspects = findings->suspects.items;
     for (size_t i = 0; i < findings->suspects.count; i++)
         if (suspects[i].area == area) tally_of[suspects[i].holding] = &tallies[i];
     for (uint32_t index = 1; index < holdings->count; index++) {
         for (size_t i = 0; i < findings->suspects.count && !tally_of[index]; i++)
-            if (suspects[i].area == area && is_twin(holdings, index, &suspects[i]))
+            if (suspects[i].area == area && is_twin(heap, holdings, index, &suspects[i]))
                 tally_of[index] = &tallies[i];
         if (!tally_of[index]) tally_of[index] = tally_of[holdings->items[index].parent];
     }
@@ -127,7 +127,7 @@ void biographies_write(Heap *heap, const Holdings *holdings, const uint32_t *hol
     Tally *tallies = memory_new(findings->suspects.count, sizeof *tallies);
     // Suspects of different areas may overlap.
     for (Area area = 0; area < AREA_THREADS; area++) {
-        Tally **tally_of = assign_holdings(holdings, findings, area, tallies);
+        Tally **tally_of = assign_holdings(heap, holdings, findings, area, tallies);
         for (ObjectIndex object = 0; object < heap->object_count; object++)
             if (tally_of[holding_of[object]]) tally_object(tally_of[holding_of[object]], &clock, object);
         free(tally_of);

@@ -5,6 +5,8 @@
 #include "analyzer/store/store.h"
 #include "base/arena.h"
 
+enum { FACTS_VERSION = 1 };
+
 // A fact's value is 0 where it does not hold. Its subject is the name of a class, field or method.
 // clang-format off
 #define FACTS(FACT) \

@@ -51,12 +51,11 @@ static double fan_of(const Holding *items, uint32_t index) {
 
 // Nobody thinks of a StringBuilder's array, or of a loader's classes, as a thing apart.
 static bool is_part_of_parent(const Descent *descent, const Holding *parent, const Holding *child) {
-    if (descent->measure == MEASURE_CLASSES &&
-        heap_is_instance_of(descent->heap, parent->example, "java.lang.ClassLoader"))
+    if (descent->measure == MEASURE_CLASSES && heap_is(descent->heap, parent->example, CLASSES_LOADER))
         return true;
     HprofType element_type = class_name_element_type(child->class_name);
     return element_type && element_type != HPROF_OBJECT && child->link.kind == LINK_FIELD &&
-           name_origin(child->link.name) == ORIGIN_PLATFORM;
+           heap_origin(descent->heap, child->link.name) == ORIGIN_PLATFORM;
 }
 
 // Records the piles at or under a holding, and returns the largest fan among them. It recurses as deep as the
@@ -108,14 +107,14 @@ static void sum_below(Descent *descent) {
 }
 
 // The class that most of the pile is: a map's values if it has any, or what a chain of links refers to.
-static void describe_contents(const Holding *items, uint32_t index, Facts *facts) {
+static void describe_contents(const Heap *heap, const Holding *items, uint32_t index, Facts *facts) {
     const Holding *best = NULL;
     for (uint32_t at = items[index].first_child; at; at = items[at].next_sibling) {
         const Holding *child = &items[at];
         if (!is_member(child->link.kind) && child->link.kind != LINK_REFERENT) continue;
         if (!best || (best->link.kind == LINK_KEY && child->link.kind == LINK_VALUE &&
                       child->objects >= best->objects / 2 &&
-                      name_origin(child->class_name) >= name_origin(best->class_name) &&
+                      heap_origin(heap, child->class_name) >= heap_origin(heap, best->class_name) &&
                       child->total[MEASURE_BYTES] >= best->total[MEASURE_BYTES] / 2))
             best = child;
     }
@@ -164,19 +163,20 @@ static Tenure tenure_of(const Link *links, size_t count) {
 }
 
 static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena *arena) {
+    const Heap *heap = descent->heap;
     const Holding *items = descent->holdings->items, *holding = &items[pile.holding];
     size_t count;
     const Link *links = holdings_path(descent->holdings, pile.holding, &count, arena);
     Suspect suspect = {.area = area,
                        .facts = facts_none(),
                        .tenure = tenure_of(links, count),
-                       .owner = holdings_owner(descent->holdings, pile.holding),
+                       .owner = holdings_owner(heap, descent->holdings, pile.holding),
                        .class_name = holding->class_name,
                        .object = holding->example,
                        .holding = pile.holding,
                        .retained = pile.bytes};
     Facts *facts = &suspect.facts;
-    int owner = link_find_owner(links, count);
+    int owner = link_find_owner(heap, links, count);
     facts_set(facts, FACT_OWNER_KIND, owner < 0 ? 0 : links[owner].kind, NULL);
     for (size_t i = 0; i < count; i++)
         if (links[i].kind == LINK_STATIC || links[i].kind == LINK_FIELD)
@@ -195,7 +195,7 @@ static Suspect make_suspect(const Descent *descent, Pile pile, Area area, Arena 
         facts_set(facts, FACT_THREADS, count_threads(items, pile.holding), NULL);
     find_pin(items, pile.holding, facts);
     facts_set(facts, FACT_NESTED, fan_below(items, pile.holding), NULL);
-    describe_contents(items, pile.holding, facts);
+    describe_contents(heap, items, pile.holding, facts);
     return suspect;
 }
 

@@ -9,26 +9,14 @@
 
 enum { NOTABLE_THREADS = 100 };
 
-// Frames in which a thread waits for something to do, rather than for a step of what it is doing.
-static const struct {
-    const char *class_ending, *methods;
-} IDLE_FRAMES[] = {
-    {"Queue", "take poll remove"},     {"Deque", "take takeFirst takeLast poll pollFirst"},
-    {"ThreadPoolExecutor", "getTask"}, {"ForkJoinPool", "awaitWork"},
-    {"TimerThread", "mainLoop"},       {"SelectorImpl", "select"},
-    {"ServerSocket", "accept"},
-};
-
 bool pools_thread_is_idle(Heap *heap, uint32_t thread) {
     const Stacks *stacks = threads_stacks(heap);
     const Frame *frame;
-    for (uint32_t depth = 0;
-         (frame = stacks_frame(stacks, thread, depth)) && name_origin(frame->class_name) == ORIGIN_PLATFORM;
+    for (uint32_t depth = 0; (frame = stacks_frame(stacks, thread, depth)) &&
+                             heap_origin(heap, frame->class_name) == ORIGIN_PLATFORM;
          depth++)
-        for (size_t i = 0; i < COUNT_OF(IDLE_FRAMES); i++)
-            if (text_ends_with(frame->class_name, IDLE_FRAMES[i].class_ending) &&
-                text_has_word(IDLE_FRAMES[i].methods, frame->method))
-                return !stacks->threads.items[thread].ran_out_of_memory;
+        if (knowledge_has_method(heap->knowledge, METHODS_IDLE, frame->class_name, frame->method))
+            return !stacks->threads.items[thread].ran_out_of_memory;
     return false;
 }
 
@@ -36,23 +24,25 @@ bool pools_thread_is_idle(Heap *heap, uint32_t thread) {
 static const char *thread_owner(Heap *heap, uint32_t index, Arena *arena) {
     const Thread *thread = &threads_stacks(heap)->threads.items[index];
     const Frame *frame = threads_telling_frame(heap, index, 0);
-    if (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) return frame_method(frame, arena);
+    if (frame && heap_origin(heap, frame->class_name) != ORIGIN_PLATFORM)
+        return frame_method(heap, frame, arena);
     for (uint32_t depth = thread->frame_count; depth-- > 0;) {
         frame = stacks_frame(threads_stacks(heap), index, depth);
         if (strcmp(frame->method, "run") != 0 && strcmp(frame->method, "runWith") != 0)
-            return frame_method(frame, arena);
+            return frame_method(heap, frame, arena);
     }
     return heap_class(heap, thread->object)->name;
 }
 
 // The thread that made the pool, or that hands it a task, has it in a local too, but not in these frames.
-static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, const char *class_name) {
+static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, ClassSet classes) {
     const Thread *thread = &threads_stacks(heap)->threads.items[index];
     const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
     for (uint32_t i = 0; i < thread->local_count; i++) {
         const Frame *frame = stacks_frame(threads_stacks(heap), index, locals[i].depth);
-        if (frame && text_has_word("runWorker getTask", frame->method) &&
-            heap_is_instance_of(heap, locals[i].object, class_name))
+        if (frame &&
+            knowledge_has_method(heap->knowledge, METHODS_WORKER_LOOP, frame->class_name, frame->method) &&
+            heap_is(heap, locals[i].object, classes))
             return locals[i].object;
     }
     return NO_OBJECT;
@@ -60,9 +50,8 @@ static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, const char *
 
 ObjectIndex pools_of_thread(Heap *heap, uint32_t index) {
     ObjectIndex thread = threads_stacks(heap)->threads.items[index].object;
-    return heap_is_instance_of(heap, thread, "java.util.concurrent.ForkJoinWorkerThread")
-               ? heap_reference(heap, thread, "pool")
-               : local_of_worker_loop(heap, index, "java.util.concurrent.ThreadPoolExecutor");
+    return heap_field(heap, thread, FIELD_THREAD_POOL) ? heap_reference(heap, thread, FIELD_THREAD_POOL)
+                                                       : local_of_worker_loop(heap, index, CLASSES_POOL);
 }
 
 // The launcher's thread takes this name to wait for the others.
@@ -74,14 +63,14 @@ static bool has_main_returned(Heap *heap) {
 }
 
 bool pools_task_is_sole(Heap *heap, uint32_t thread) {
-    ObjectIndex queue = heap_reference(heap, pools_of_thread(heap, thread), "workQueue");
-    ObjectIndex worker = local_of_worker_loop(heap, thread, "java.util.concurrent.ThreadPoolExecutor$Worker");
+    ObjectIndex queue = heap_reference(heap, pools_of_thread(heap, thread), FIELD_POOL_QUEUE);
+    ObjectIndex worker = local_of_worker_loop(heap, thread, CLASSES_POOL_WORKER);
     return queue != NO_OBJECT && collection_size(heap, queue) <= 0 &&
-           values_number(heap, worker, "completedTasks", -1) == 0 && has_main_returned(heap);
+           values_number(heap, worker, FIELD_WORKER_TASKS, -1) == 0 && has_main_returned(heap);
 }
 
 bool pools_is_open(Heap *heap, ObjectIndex pool) {
-    return values_number(heap, pool, "ctl", 0) < 0;
+    return values_number(heap, pool, FIELD_POOL_STATE, 0) < 0;
 }
 
 static int compare_groups(const void *left_item, const void *right_item) {

@@ -65,7 +65,7 @@ static void weigh_fields(const Search *search, ObjectIndex object, bool is_near)
     FieldValues values = values_fields(heap, object, search->probe->arena);
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
         const char *declarer = heap->classes.items[field->declarer].name;
-        Origin origin = name_origin(declarer);
+        Origin origin = heap_origin(heap, declarer);
         bool is_static = heap_is_class(heap, object),
              is_queue = strstr(declarer, "concurrent.LinkedBlocking") != NULL;
         // A library's constants and the JDK's own fields are about their workings, not about this use of
@@ -78,7 +78,7 @@ static void weigh_fields(const Search *search, ObjectIndex object, bool is_near)
 static void weigh_class(const Search *search, ClassIndex index) {
     Heap *heap = search->probe->heap;
     const char *name = heap->classes.items[index].name;
-    if (name_origin(name) != ORIGIN_APPLICATION) return;
+    if (heap_origin(heap, name) != ORIGIN_APPLICATION) return;
     weigh_fields(search, index, true);
     const char *dollar = strchr(name, '$');
     ClassIndex outer =
@@ -91,9 +91,9 @@ static void weigh_class(const Search *search, ClassIndex index) {
 static bool evicts(Heap *heap, ObjectIndex container) {
     // The one reason to extend LinkedHashMap is removeEldestEntry, and the one use of access order is
     // eviction.
-    return heap_is_instance_of(heap, container, "java.util.LinkedHashMap") &&
-           (name_origin(heap_class(heap, container)->name) == ORIGIN_APPLICATION ||
-            values_number(heap, container, "accessOrder", 0));
+    return heap_is(heap, container, CLASSES_ORDERED_MAP) &&
+           (heap_origin(heap, heap_class(heap, container)->name) == ORIGIN_APPLICATION ||
+            values_number(heap, container, FIELD_ACCESS_ORDER, 0));
 }
 
 // Reads the container at that step of the chain, what it wraps, and the objects that lead to it.
@@ -109,15 +109,17 @@ static void search_around(const Search *search, size_t step) {
     }
     for (size_t i = step; i-- > 0 && step - i <= NEIGHBOURS;) {
         ObjectIndex object = probe->chain.steps[i].object;
-        bool is_about_it = i + 1 == step || name_origin(heap_class(heap, object)->name) == ORIGIN_APPLICATION;
+        bool is_about_it =
+            i + 1 == step || heap_origin(heap, heap_class(heap, object)->name) == ORIGIN_APPLICATION;
         if (!heap_is_class(heap, object) && is_about_it) weigh_fields(search, object, true);
         weigh_class(search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
         if (heap_is_class(heap, object)) break;
     }
-    if (heap_is_instance_of(heap, container, "java.util.concurrent.ArrayBlockingQueue"))
-        facts_set(probe->facts, FACT_BOUND,
-                  (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, container, "items")),
-                  "java.util.concurrent.ArrayBlockingQueue.items");
+    if (heap_field(heap, container, FIELD_FIXED_QUEUE_SLOTS))
+        facts_set(
+            probe->facts, FACT_BOUND,
+            (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, container, FIELD_FIXED_QUEUE_SLOTS)),
+            "java.util.concurrent.ArrayBlockingQueue.items");
 }
 
 // A group of containers may be the entries of a cache that has a bound and has not reached it.

@@ -2,6 +2,7 @@
 #include "analyzer/diagnose/probes.h"
 
 #include "analyzer/diagnose/pools.h"
+#include "analyzer/heap/conditions.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
@@ -24,9 +25,6 @@ enum {
     KEY_DEPTH = 3,
     KEY_ELEMENTS = 64,
     HOLDERS_TO_CLIMB = 8,
-    FUTURE_NORMAL = 2, // FutureTask.state; the cancelled states are from 4 on
-    FUTURE_CANCELLED = 4,
-    TIMER_TASK_CANCELLED = 3,
 };
 
 static double share(size_t part, size_t whole) {
@@ -50,18 +48,18 @@ static const char *field_sign(const Probe *probe, ObjectIndex object, const Fiel
     if (!(says_ended || says_live || is_state) || name_has_word(field->name, NOT_STATE_WORDS)) return NULL;
     const char *name = arena_format(probe->arena, "%s.%s",
                                     name_simple(heap->classes.items[field->declarer].name), field->name);
-    ObjectIndex target = field->type == HPROF_OBJECT ? heap_reference(heap, object, field->name) : NO_OBJECT;
-    if (field->type == HPROF_BOOLEAN ||
-        heap_is_instance_of(heap, target, "java.util.concurrent.atomic.AtomicBoolean")) {
-        bool is_set = values_number(heap, object, field->name, 0);
+    FieldHandle handle = binding_handle(&heap->binding, field->declarer, field->field);
+    ObjectIndex target = heap_follow(heap, object, &handle);
+    if (field->type == HPROF_BOOLEAN || heap_is(heap, target, CLASSES_ATOMIC_BOOLEAN)) {
+        bool is_set = values_number_at(heap, object, &handle, 0);
         return (is_set ? says_ended : says_live)
                    ? arena_format(probe->arena, "%s is %s", name, is_set ? "true" : "false")
                    : NULL;
     }
     // The name of an enum constant is code, not data.
     const char *constant =
-        is_state && heap_is_instance_of(heap, target, "java.lang.Enum")
-            ? values_string(heap, heap_reference(heap, target, "name"), KEY_ELEMENTS, probe->arena)
+        is_state && heap_is(heap, target, CLASSES_ENUM)
+            ? values_string(heap, heap_reference(heap, target, FIELD_ENUM_NAME), KEY_ELEMENTS, probe->arena)
             : NULL;
     return constant && name_has_word(constant, ENDED_WORDS)
                ? arena_format(probe->arena, "%s is %s", name, constant)
@@ -71,30 +69,26 @@ static const char *field_sign(const Probe *probe, ObjectIndex object, const Fiel
 // The collection before a dump clears references. Those with a queue go when their owner next looks at it,
 // which it has had every chance to do by the time that memory runs out.
 static bool awaits_removal(Heap *heap, ObjectIndex reference) {
-    ObjectIndex no_queue =
-        heap_reference(heap, classes_find(&heap->classes, "java.lang.ref.ReferenceQueue"), "NULL");
-    return heap_reference(heap, reference, "queue") != no_queue && threads_failing_stack(heap).count == 0;
+    ObjectIndex no_queue = heap_static_reference(heap, FIELD_NO_QUEUE);
+    return heap_reference(heap, reference, FIELD_REFERENCE_QUEUE) != no_queue &&
+           threads_failing_stack(heap).count == 0;
 }
 
 // What shows that this one object's life is over, or NULL.
 static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
     Heap *heap = probe->heap;
-    if (heap_is_instance_of(heap, object, "java.util.concurrent.FutureTask")) {
-        int64_t state = values_number(heap, object, "state", 0);
-        return state >= FUTURE_CANCELLED ? "they are cancelled"
-               : state >= FUTURE_NORMAL  ? "they have completed"
-                                         : NULL;
+    bool is_known = false;
+    for (size_t i = heap->knowledge->ended.count; i-- > 0;) {
+        const EndedState *state = &heap->knowledge->ended.items[i];
+        if (!heap_is(heap, object, state->classes)) continue;
+        if (conditions_test(heap, object, state->when) == TRUTH_TRUE) return state->says;
+        is_known = true;
     }
-    if (heap_is_instance_of(heap, object, "java.util.TimerTask") &&
-        values_number(heap, object, "state", 0) == TIMER_TASK_CANCELLED)
-        return "they are cancelled";
-    if (heap_is_instance_of(heap, object, "java.util.concurrent.CompletableFuture"))
-        return heap_reference(heap, object, "result") == NO_OBJECT ? NULL : "they have completed";
-    if (heap_is_instance_of(heap, object, "java.lang.Thread"))
+    if (is_known) return NULL;
+    if (heap_is(heap, object, CLASSES_THREAD))
         return threads_find(heap, object) == NO_THREAD ? "their threads are not running" : NULL;
-    if (heap_is_instance_of(heap, object, "java.lang.ref.Reference") &&
-        !heap_is_instance_of(heap, object, "java.lang.ref.SoftReference"))
-        return heap_reference(heap, object, "referent") == NO_OBJECT && !awaits_removal(heap, object)
+    if (heap_is(heap, object, CLASSES_REFERENCE) && !heap_is(heap, object, CLASSES_SOFT_REFERENCE))
+        return heap_reference(heap, object, FIELD_REFERENT) == NO_OBJECT && !awaits_removal(heap, object)
                    ? "their referents are gone"
                    : NULL;
     FieldValues values = values_fields(heap, object, probe->arena);
@@ -115,7 +109,7 @@ static const char *find_sign_of_end(const Probe *probe, const Entry *entry) {
     for (size_t next = 0; next < count; next++) {
         ObjectIndex part = parts[next];
         if (heap_is_class(heap, part) || heap_class(heap, part)->element_type ||
-            heap_is_instance_of(heap, part, "java.lang.String"))
+            heap_is(heap, part, CLASSES_STRING))
             continue;
         const char *sign = sign_of_end(probe, part);
         if (sign) return sign;
@@ -126,7 +120,7 @@ static const char *find_sign_of_end(const Probe *probe, const Entry *entry) {
             // A JDK object inside a member, such as a stream or a future, may have ended while the member
             // lives on.
             if (heap_slot(heap, edge) >= SLOT_FIRST && heap_above(heap, COLUMN_HOLDER, target) == part &&
-                name_origin(heap_class(heap, target)->name) != ORIGIN_PLATFORM &&
+                heap_origin(heap, heap_class(heap, target)->name) != ORIGIN_PLATFORM &&
                 heap_class_index(heap, target) != heap_class_index(heap, part))
                 parts[count++] = target;
         }
@@ -142,9 +136,7 @@ static void probe_ended(const Probe *probe) {
         const char *found = find_sign_of_end(probe, entry);
         ended += found != NULL;
         if (found) sign = found;
-        bool is_task = heap_is_instance_of(probe->heap, entry->value, "java.util.concurrent.FutureTask") ||
-                       heap_is_instance_of(probe->heap, entry->value, "java.util.TimerTask");
-        periodic += !found && is_task && values_number(probe->heap, entry->value, "period", 0) != 0;
+        periodic += !found && values_number(probe->heap, entry->value, FIELD_TASK_PERIOD, 0) != 0;
     }
     facts_set(probe->facts, FACT_DEAD, share(ended, opened), sign);
     facts_set(probe->facts, FACT_PERIODIC_TASKS, share(periodic, opened), NULL);
@@ -163,7 +155,7 @@ static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned d
     }
     Edges edges = heap_edges(heap, object);
     if (edges.end - edges.first > PARTS_TO_OPEN) return object;
-    bool is_string = heap_is_instance_of(heap, object, "java.lang.String");
+    bool is_string = heap_is(heap, object, CLASSES_STRING);
     FieldValues values = is_string ? (FieldValues){0} : values_fields(heap, object, probe->arena);
     for (size_t i = 0; i < values.count; i++)
         if (values.items[i].type != HPROF_OBJECT)
@@ -179,9 +171,10 @@ static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned d
 // The key of a hashed map or set, or NO_OBJECT. A redacted dump has lost the hash, and its keys all look
 // alike.
 static ObjectIndex hashed_key(Heap *heap, const Entry *entry) {
-    ObjectIndex key =
-        heap_class(heap, entry->node)->element_type ? NO_OBJECT : heap_reference(heap, entry->node, "key");
-    return key != NO_OBJECT && values_number(heap, entry->node, "hash", 0) != 0 ? key : NO_OBJECT;
+    ObjectIndex key = heap_class(heap, entry->node)->element_type
+                          ? NO_OBJECT
+                          : heap_reference(heap, entry->node, FIELD_NODE_KEY);
+    return key != NO_OBJECT && values_number(heap, entry->node, FIELD_NODE_HASH, 0) != 0 ? key : NO_OBJECT;
 }
 
 static void probe_keys(const Probe *probe) {
@@ -198,7 +191,7 @@ static void probe_keys(const Probe *probe) {
             text_has_word("java.lang.StringBuilder java.lang.StringBuffer", klass->name)) {
             facts_set(probe->facts, FACT_IDENTITY_KEYS, 1, klass->name);
         } else if (!collection_kind(heap, heap_class_index(heap, key)) &&
-                   (name_origin(klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0)) {
+                   (heap_origin(heap, klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0)) {
             break;
         }
         key_class = klass->name;
@@ -216,8 +209,7 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
     for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
          entry++) {
         if (entry->key == NO_OBJECT) repeats += map_add(&seen, entry->value, 1) > 1;
-        ObjectIndex above =
-            heap_is_instance_of(heap, entry->node, "java.lang.ref.Reference") ? entry->key : NO_OBJECT;
+        ObjectIndex above = heap_is(heap, entry->node, CLASSES_REFERENCE) ? entry->key : NO_OBJECT;
         for (unsigned steps = 0; above != NO_OBJECT && above != entry->value && steps < HOLDERS_TO_CLIMB;
              steps++)
             above = heap_above(heap, COLUMN_HOLDER, above);
@@ -245,12 +237,12 @@ static void probe_array(const Probe *probe) {
     // Counting the filled slots, not their places, holds for ring buffers and hash tables too.
     double filled = (double)(edges.end - edges.first), stale = filled - (double)used - 1;
     double length = (double)heap_get(heap, COLUMN_LENGTH, array);
-    bool is_plain = name_origin(probe->suspect->facts.of[FACT_SITE].subject) == ORIGIN_APPLICATION ||
+    bool is_plain = heap_origin(heap, probe->suspect->facts.of[FACT_SITE].subject) == ORIGIN_APPLICATION ||
                     probe->suspect->tenure == TENURE_FRAME;
     if (is_plain && (!size || (double)used >= length))
         facts_set(probe->facts, FACT_FIXED_ARRAY, filled / (length + 1), NULL);
     // The JDK clears its slots. A count beside one of its arrays, as in a sort, is of something else.
-    if (size && name_origin(heap->classes.items[size->declarer].name) == ORIGIN_PLATFORM) return;
+    if (size && heap_origin(heap, heap->classes.items[size->declarer].name) == ORIGIN_PLATFORM) return;
     // Of many small arrays, the one at hand may be odd by chance.
     if (used >= -1 && filled * LEAST_SAMPLE >= suspect_fact(probe->suspect, FACT_CONTENTS) &&
         stale >= LEAST_SAMPLE && stale > (double)used)
@@ -266,14 +258,14 @@ static bool may_have_consumer(const Probe *probe) {
     Edges edges = owner == NO_OBJECT ? (Edges){0} : heap_edges(heap, owner);
     size_t own_threads = 0, running = 0;
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-        own_threads += heap_is_instance_of(heap, heap_target(heap, edge), "java.lang.Thread");
+        own_threads += heap_is(heap, heap_target(heap, edge), CLASSES_THREAD);
         running += threads_find(heap, heap_target(heap, edge)) != NO_THREAD;
     }
     if (own_threads > 0) return running > 0;
     size_t workers = 0;
     for (uint32_t i = 0; i < threads_stacks(heap)->threads.count; i++) {
         const Frame *frame = threads_telling_frame(heap, i, 0);
-        workers += (frame && name_origin(frame->class_name) != ORIGIN_PLATFORM) ||
+        workers += (frame && heap_origin(heap, frame->class_name) != ORIGIN_PLATFORM) ||
                    pools_of_thread(heap, i) != NO_OBJECT;
     }
     return workers > 1;

@@ -20,8 +20,8 @@ static bool is_lasting_frame(Heap *heap, uint32_t thread, uint32_t depth) {
     const Frame *frame;
     for (uint32_t at = depth; (frame = stacks_frame(threads_stacks(heap), thread, at)); at++) {
         is_task |= at > depth && text_has_word("runWorker doExec", frame->method);
-        bool is_plumbing =
-            name_origin(frame->class_name) != ORIGIN_APPLICATION || strstr(frame->class_name, "$$Lambda");
+        bool is_plumbing = heap_origin(heap, frame->class_name) != ORIGIN_APPLICATION ||
+                           strstr(frame->class_name, "$$Lambda");
         if (!is_plumbing && !name_has_word(frame->method, LOOP_WORDS)) return false;
     }
     return !is_task || pools_task_is_sole(heap, thread);
@@ -34,8 +34,7 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     const Local *local = threads_find_local(heap, chain->steps[0].object, held);
     if (!local || local->depth == NO_FRAME) return;
     // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
-    bool repeats = heap_is_instance_of(heap, held, "java.util.concurrent.FutureTask") &&
-                   values_number(heap, held, "period", 0) != 0;
+    bool repeats = values_number(heap, held, FIELD_TASK_PERIOD, 0) != 0;
     bool is_lasting = is_lasting_frame(heap, thread, local->depth);
     facts_set(probe->facts, FACT_IN_LASTING_FRAME, is_lasting, NULL);
     // A program that is meant to end has to shut its pool down.
@@ -49,23 +48,24 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
 }
 
 static void probe_failing_stack(const Probe *probe) {
+    const Heap *heap = probe->heap;
     const char *owner = probe->suspect->owner, *dot = strrchr(owner, '.');
     FailingStack stack = threads_failing_stack(probe->heap);
     for (size_t depth = 0; dot && depth < stack.count; depth++) {
         const Frame *frame = &stack.frames[depth];
-        if (name_origin(frame->class_name) != ORIGIN_APPLICATION) continue;
+        if (heap_origin(heap, frame->class_name) != ORIGIN_APPLICATION) continue;
         size_t length = (size_t)(dot - owner);
         // A library's table is loaded by whichever of the application's methods calls it.
         bool is_owners = strncmp(frame->class_name, owner, length) == 0 && !frame->class_name[length];
-        if (!is_owners && name_origin(owner) != ORIGIN_LIBRARY) continue;
+        if (!is_owners && heap_origin(heap, owner) != ORIGIN_LIBRARY) continue;
         // A constructor that adds its own object to a static list is no initializer of that list.
         bool is_static = suspect_fact(probe->suspect, FACT_OWNER_KIND) == LINK_STATIC;
         bool is_only_one = suspect_fact(probe->suspect, FACT_GROUP) <= 1;
         if (strcmp(frame->method, "<clinit>") == 0 ||
             (strcmp(frame->method, "<init>") == 0 && is_owners && !is_static && is_only_one))
-            facts_set(probe->facts, FACT_BEING_INITIALIZED, 1, frame_method(frame, probe->arena));
+            facts_set(probe->facts, FACT_BEING_INITIALIZED, 1, frame_method(heap, frame, probe->arena));
         else if (frame->method[0] != '<' && name_has_word(frame->method, LOADING_WORDS))
-            facts_set(probe->facts, FACT_BEING_LOADED, 1, frame_method(frame, probe->arena));
+            facts_set(probe->facts, FACT_BEING_LOADED, 1, frame_method(heap, frame, probe->arena));
     }
 }
 

@@ -34,7 +34,7 @@ void request_add(const Situation *situation, Findings *findings) {
     if (situation->area != AREA_HEAP || situation->failing.count == 0 || !had_room(situation, findings) ||
         is_explained(situation, findings))
         return;
-    const Frame *frame = frames_most_telling(situation->failing.frames, situation->failing.count);
+    const Frame *frame = frames_most_telling(heap, situation->failing.frames, situation->failing.count);
     // A suspect is shown with an object. Where the thread is lost, that is the frame's class.
     uint32_t thread = threads_out_of_memory(heap);
     ObjectIndex object = thread == NO_THREAD ? classes_find(&heap->classes, frame->class_name)
@@ -42,11 +42,11 @@ void request_add(const Situation *situation, Findings *findings) {
     if (object == NO_OBJECT) return;
     Suspect request = {.area = AREA_HEAP,
                        .tenure = TENURE_FRAME,
-                       .owner = frame_method(frame, &findings->arena),
+                       .owner = frame_method(heap, frame, &findings->arena),
                        .class_name = "",
                        .facts = facts_none(),
                        .object = object};
     facts_set(&request.facts, FACT_REQUEST, situation->heap_limit - situation->firm_bytes,
-              frame_text(frame, &findings->arena));
+              frame_text(heap, frame, &findings->arena));
     ARRAY_PUSH(&findings->suspects, request);
 }

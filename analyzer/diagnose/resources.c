@@ -11,11 +11,6 @@
 
 enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20 };
 
-static ClassIndex find_either(const Heap *heap, const char *name, const char *older_name) {
-    ClassIndex index = classes_find(&heap->classes, name);
-    return index == NO_CLASS ? classes_find(&heap->classes, older_name) : index;
-}
-
 // Up to JDK 8 the property is always there, as -1 if the flag was not given.
 static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *arena) {
     enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 64 };
@@ -34,10 +29,9 @@ static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *ar
 // Unless MaxDirectMemorySize is given, the JDK sets its direct limit to Runtime.maxMemory(), which so
 // survives in the dump.
 static void read_limits(Heap *heap, Findings *findings) {
-    ClassIndex vm = find_either(heap, "jdk.internal.misc.VM", "sun.misc.VM");
-    int64_t limit = values_number(heap, vm, "directMemory", 0);
+    int64_t limit = values_static_number(heap, FIELD_DIRECT_LIMIT, 0);
     facts_set(&findings->facts, FACT_DIRECT_LIMIT, (double)limit, NULL);
-    ObjectIndex properties = heap_reference(heap, vm, "savedProps");
+    ObjectIndex properties = heap_static_reference(heap, FIELD_SAVED_PROPERTIES);
     uint64_t used = summary_bytes(&heap->summary);
     if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
         !was_direct_limit_given(heap, properties, &findings->arena))
@@ -46,14 +40,14 @@ static void read_limits(Heap *heap, Findings *findings) {
 
 Charges resources_direct_buffers(Heap *heap) {
     Charges charges = {0};
-    Objects buffers = search_instances(
-        heap, search_subclasses(heap, "java.nio.DirectByteBuffer", &heap->arena), UINT64_MAX);
+    Objects buffers =
+        search_instances(heap, search_subclasses(heap, CLASSES_DIRECT_BUFFER, &heap->arena), UINT64_MAX);
     for (const ObjectIndex *buffer = buffers.items; buffer < buffers.items + buffers.count; buffer++) {
         // Slices have no cleaner, and a mapped file's does not free memory of ours.
-        if (heap_reference(heap, *buffer, "cleaner") == NO_OBJECT ||
-            heap_reference(heap, *buffer, "fd") != NO_OBJECT)
+        if (heap_reference(heap, *buffer, FIELD_BUFFER_CLEANER) == NO_OBJECT ||
+            heap_reference(heap, *buffer, FIELD_BUFFER_FILE) != NO_OBJECT)
             continue;
-        int64_t capacity = values_number(heap, *buffer, "capacity", 0);
+        int64_t capacity = values_number(heap, *buffer, FIELD_BUFFER_CAPACITY, 0);
         if (capacity > 0) ARRAY_PUSH(&charges, (Charge){*buffer, MEASURE_DIRECT, (uint64_t)capacity});
     }
     free(buffers.items);
@@ -61,10 +55,7 @@ Charges resources_direct_buffers(Heap *heap) {
 }
 
 static void count_direct_memory(Heap *heap, Findings *findings, Charges buffers) {
-    ClassIndex bits = classes_find(&heap->classes, "java.nio.Bits");
-    double reserved = (double)values_number(heap, bits, "TOTAL_CAPACITY",
-                                            values_number(heap, bits, "totalCapacity", 0)),
-           found = 0;
+    double reserved = (double)values_static_number(heap, FIELD_DIRECT_RESERVED, 0), found = 0;
     for (size_t i = 0; i < buffers.count; i++) found += (double)buffers.items[i].amount;
     facts_set(&findings->facts, FACT_DIRECT_USED, MAX(reserved, found), NULL);
 }
@@ -86,9 +77,9 @@ static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
         most = MAX(most, count);
         // Lambdas share a stable name, and each reflection accessor has a loader to itself; neither is a
         // copy.
-        redefined += !strstr(klass->name, "$$Lambda") &&
-                     !text_ends_with(loader_class, ".DelegatingClassLoader") &&
-                     map_add(&copies, map_text_key(name_stable(klass->name, &findings->arena)), 1) > 1;
+        redefined +=
+            !strstr(klass->name, "$$Lambda") && !text_ends_with(loader_class, ".DelegatingClassLoader") &&
+            map_add(&copies, map_text_key(heap_stable_name(heap, klass->name, &findings->arena)), 1) > 1;
     }
     facts_set(&findings->facts, FACT_UNLOADABLE_CLASSES, (double)unloadable, commonest);
     facts_set(&findings->facts, FACT_REDEFINED_CLASSES, (double)redefined, NULL);
@@ -119,7 +110,7 @@ static void count_spent_classes(Heap *heap, Findings *findings) {
 static void count_finalizer_backlog(Heap *heap, Findings *findings) {
     if (heap->summary.objects[REACH_FINAL] == 0) return;
     Objects references = search_instances(
-        heap, search_subclasses(heap, "java.lang.ref.FinalReference", &findings->arena), UINT64_MAX);
+        heap, search_subclasses(heap, CLASSES_FINAL_REFERENCE, &findings->arena), UINT64_MAX);
     uint64_t *counts = memory_new(heap->classes.count, sizeof *counts), waiting = 0;
     ClassIndex commonest = 0;
     for (size_t i = 0; i < references.count; i++) {
@@ -142,28 +133,20 @@ static void count_finalizer_backlog(Heap *heap, Findings *findings) {
 // Only heap and metaspace failures mark their thread, but the error itself may still be in the heap.
 static void find_thrown_error(Heap *heap, Findings *findings) {
     enum { MOST_ERRORS = 1000, LONGEST_MESSAGE = 200 };
-    static const struct {
-        const char *words;
-        Area area;
-        bool is_preallocated; // such an error is always there, and counts only in a frame's hands
-    } MESSAGES[] = {
-        {"irect buffer memory", AREA_DIRECT, false}, {"bytes of direct memory", AREA_DIRECT, false},
-        {"native thread", AREA_THREADS, false},      {"Metaspace", AREA_METASPACE, true},
-        {"class space", AREA_METASPACE, true},       {"", AREA_HEAP, true}};
     const Stacks *stacks = threads_stacks(heap);
-    const bool *is_error = search_subclasses(heap, "java.lang.OutOfMemoryError", &findings->arena);
+    const bool *is_error = search_subclasses(heap, CLASSES_OUT_OF_MEMORY_ERROR, &findings->arena);
     Map locals = {0};
     for (size_t i = 0; i < stacks->locals.count; i++)
         if (is_error[heap_class_index(heap, stacks->locals.items[i].object)])
             map_put(&locals, stacks->locals.items[i].object, 1);
     Objects errors = search_instances(heap, is_error, MOST_ERRORS);
     for (const ObjectIndex *thrown = errors.items; thrown < errors.items + errors.count; thrown++) {
-        const char *message = values_string(heap, heap_reference(heap, *thrown, "detailMessage"),
+        const char *message = values_string(heap, heap_reference(heap, *thrown, FIELD_ERROR_MESSAGE),
                                             LONGEST_MESSAGE, &findings->arena);
-        size_t row = 0;
-        while (!strstr(message ? message : "", MESSAGES[row].words)) row++;
-        if (!MESSAGES[row].is_preallocated || map_has(&locals, *thrown))
-            facts_set(&findings->facts, FACT_THROWN, 1, AREA_NAMES[MESSAGES[row].area]);
+        size_t length;
+        const ErrorMessage *known = message ? knowledge_error(heap->knowledge, message, &length) : NULL;
+        if ((known && !known->is_preallocated) || map_has(&locals, *thrown))
+            facts_set(&findings->facts, FACT_THROWN, 1, AREA_NAMES[known ? known->area : AREA_HEAP]);
     }
     free(errors.items);
     map_destroy(&locals);

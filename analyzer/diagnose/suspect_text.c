@@ -7,7 +7,8 @@
 const char *const AREA_LABELS[AREA_NONE] = {[AREA_HEAP] = "heap",
                                             [AREA_METASPACE] = "metaspace",
                                             [AREA_DIRECT] = "direct memory",
-                                            [AREA_THREADS] = "threads"};
+                                            [AREA_THREADS] = "threads",
+                                            [AREA_NATIVE] = "native memory"};
 
 const char *suspect_short_owner(const Suspect *suspect) {
     // Where no field or frame is on its chain, a class stands in as the owner.

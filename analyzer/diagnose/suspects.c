@@ -10,11 +10,6 @@
 
 #include <string.h>
 
-const char *const AREA_NAMES[AREA_COUNT] = {
-    [AREA_HEAP] = "heap",       [AREA_METASPACE] = "metaspace", [AREA_DIRECT] = "direct",
-    [AREA_THREADS] = "threads", [AREA_NONE] = "none",
-};
-
 const Measure AREA_MEASURES[AREA_THREADS] = {
     [AREA_HEAP] = MEASURE_BYTES, [AREA_METASPACE] = MEASURE_CLASSES, [AREA_DIRECT] = MEASURE_DIRECT};
 
@@ -36,6 +31,12 @@ static void save(const Findings *findings, Heap *heap) {
 void findings_record(Heap *heap) {
     Findings findings = {.facts = facts_none()};
     threads_record_details(heap);
+    Provenance *provenance = &heap->provenance;
+    provenance->facts_version = FACTS_VERSION;
+    provenance->knowledge_digest = heap->knowledge->digest;
+    provenance->packs = heap->knowledge->packs.items;
+    provenance->pack_count = heap->knowledge->packs.count;
+    provenance_save(provenance, heap->store);
     Charges charges = resources_measure(heap, &findings);
     uint32_t *holding_of = history_has_sites(heap) || history_has_uses(heap)
                                ? pages_new(heap->object_count, sizeof *holding_of)

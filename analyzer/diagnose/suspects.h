@@ -5,8 +5,6 @@
 #include "analyzer/heap/history.h"
 #include "analyzer/heap/holdings.h"
 
-typedef enum { AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_NONE, AREA_COUNT } Area;
-extern const char *const AREA_NAMES[AREA_COUNT];
 // For people.
 extern const char *const AREA_LABELS[AREA_NONE];
 // Threads are counted from their stacks, not by holdings.

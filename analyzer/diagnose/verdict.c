@@ -216,10 +216,11 @@ static void weigh_truncation(Verdict *verdict, const Summary *summary, const Hea
 
 // Where a library or the JDK holds the same objects as the application, the application's field is the one to
 // clear.
-static const Suspect *find_co_owner(const Findings *findings, const Suspect *suspect) {
+static const Suspect *find_co_owner(const Heap *heap, const Findings *findings, const Suspect *suspect) {
     Fact shared = suspect->facts.of[FACT_SHARED];
-    for (size_t i = 0; shared.value > 0 && name_origin(shared.subject) > name_origin(suspect->owner) &&
-                       i < findings->suspects.count;
+    for (size_t i = 0;
+         shared.value > 0 && heap_origin(heap, shared.subject) > heap_origin(heap, suspect->owner) &&
+         i < findings->suspects.count;
          i++)
         if (strcmp(findings->suspects.items[i].owner, shared.subject) == 0)
             return &findings->suspects.items[i];
@@ -280,7 +281,8 @@ Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony) {
         culprit = hearing;
     }
 
-    const Suspect *co_owner = culprit.trial.suspect ? find_co_owner(findings, culprit.trial.suspect) : NULL;
+    const Suspect *co_owner =
+        culprit.trial.suspect ? find_co_owner(heap, findings, culprit.trial.suspect) : NULL;
     if (co_owner) culprit = hear(prepare_trial(&situation, co_owner, testimony.growth, &findings->arena));
 
     Verdict verdict = {.area = situation.area, .has_culprit = culprit.trial.suspect};

@@ -1,4 +1,3 @@
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 add_library(gate STATIC
   budget.c
   class_sizes.c
@@ -8,6 +7,5 @@ add_library(gate STATIC
   judges.c
   limit_types.c
   pauses.c
-  yaml_file.c
 )
-target_link_libraries(gate PUBLIC diagnose gclog growth PkgConfig::YAML)
+target_link_libraries(gate PUBLIC diagnose gclog growth yaml_file)

@@ -1,8 +1,8 @@
 #include "analyzer/gate/budget.h"
 
 #include "analyzer/gate/limit_types.h"
-#include "analyzer/gate/yaml_file.h"
 #include "base/stream.h"
+#include "base/yaml_file.h"
 
 #include <stdio.h>
 #include <string.h>

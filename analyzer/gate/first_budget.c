@@ -39,11 +39,11 @@ static const char *growth_rule(uint64_t bytes, unsigned percent, Arena *arena) {
 }
 
 // A name of the application's own source, which needs no escaping in YAML and is no pattern.
-static bool is_fit_to_name(const char *name) {
+static bool is_fit_to_name(const Heap *heap, const char *name) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$";
     enum { LONGEST = 300 };
-    return name_origin(name) == ORIGIN_APPLICATION && !name[strspn(name, PLAIN)] && strlen(name) < LONGEST &&
-           !strstr(name, "$$");
+    return heap_origin(heap, name) == ORIGIN_APPLICATION && !name[strspn(name, PLAIN)] &&
+           strlen(name) < LONGEST && !strstr(name, "$$");
 }
 
 static int compare_bytes(const void *left_item, const void *right_item) {
@@ -69,7 +69,7 @@ static NamedSizes choose_owners(Heap *heap, OwnerSizes *owners, Arena *arena) {
     for (size_t i = 0; i < owner_sizes_count(owners); i++) {
         const char *name = owner_sizes_name(owners, i);
         owner_sizes_want(owners, i);
-        if (is_fit_to_name(name) && !strchr(strrchr(name, '.'), '$')) ARRAY_PUSH(&fit, i);
+        if (is_fit_to_name(heap, name) && !strchr(strrchr(name, '.'), '$')) ARRAY_PUSH(&fit, i);
     }
     OwnerSize *sizes = owner_sizes_measure_each(owners, fit.items, fit.count);
     for (size_t i = 0; i < fit.count; i++) {
@@ -108,7 +108,7 @@ static const char *class_rules(Heap *heap, Arena *arena) {
     for (size_t i = 0, written = 0; i < classes.count && written < MOST_CLASSES; i++) {
         const char *name = classes.items[i].name;
         Error ignored;
-        const bool *is_chosen = classes.items[i].objects >= LEAST_INSTANCES && is_fit_to_name(name)
+        const bool *is_chosen = classes.items[i].objects >= LEAST_INSTANCES && is_fit_to_name(heap, name)
                                     ? class_sizes_choose(heap, name, arena, &ignored)
                                     : NULL;
         if (!is_chosen) continue;

@@ -27,7 +27,7 @@ const char *const BASELINE_LINK_NAMES[LINK_KIND_COUNT] = {
 static NamedSizes notable_classes(Heap *heap, Arena *arena) {
     NamedSizes all = named_sizes_of_classes(heap, arena), kept = {all.items, 0};
     for (const NamedSize *size = all.items; size < all.items + all.count; size++)
-        if (size->bytes >= BASELINE_LEAST_BYTES || name_origin(size->name) == ORIGIN_APPLICATION)
+        if (size->bytes >= BASELINE_LEAST_BYTES || heap_origin(heap, size->name) == ORIGIN_APPLICATION)
             kept.items[kept.count++] = *size;
     return kept;
 }

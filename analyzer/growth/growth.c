@@ -92,12 +92,12 @@ static void find_insides_of_piles(const Growth *growth, Compared *compared) {
 }
 
 // Nobody thinks of a map's many values, or of a StringBuilder's array, as an owner apart.
-static bool is_part_of_parent(const Holding *holding) {
+static bool is_part_of_parent(const Heap *heap, const Holding *holding) {
     HprofType element_type = class_name_element_type(holding->class_name);
     if (link_is_member(holding->link) || holding->link.kind == LINK_REFERENT)
         return element_type || holding->objects > SMALL_FAN;
     return element_type && holding->link.kind == LINK_FIELD &&
-           name_origin(holding->link.name) == ORIGIN_PLATFORM;
+           heap_origin(heap, holding->link.name) == ORIGIN_PLATFORM;
 }
 
 static void change_add(Change *sum, Change more) {
@@ -134,15 +134,15 @@ static void merge_owners(Growth *growth) {
     ARRAY_SORT(&growth->owners, compare_owners);
 }
 
-static void find_owners(Growth *growth, Compared *compared, int64_t least) {
+static void find_owners(const Heap *heap, Growth *growth, Compared *compared, int64_t least) {
     for (uint32_t i = growth->holdings.count; i-- > 1;) {
         const Holding *holding = &growth->holdings.items[i];
         const Compared *here = &compared[i];
-        bool is_apart = !here->is_inside_a_pile && !is_part_of_parent(holding);
+        bool is_apart = !here->is_inside_a_pile && !is_part_of_parent(heap, holding);
         if (is_apart && change_delta(here->bytes) >= least) {
             ARRAY_PUSH(&growth->owners,
-                       (OwnerGrowth){holdings_owner(&growth->holdings, i), i, here->bytes, here->objects,
-                                     here->members.after ? here->members : here->count});
+                       (OwnerGrowth){holdings_owner(heap, &growth->holdings, i), i, here->bytes,
+                                     here->objects, here->members.after ? here->members : here->count});
             continue;
         }
         change_add(&compared[holding->parent].bytes, here->bytes);
@@ -158,7 +158,7 @@ static int compare_own_growth(const void *left_item, const void *right_item) {
 }
 
 static uint64_t class_key(Heap *heap, ObjectIndex object, Arena *scratch) {
-    return map_text_key(name_stable(heap_class(heap, object)->name, scratch));
+    return map_text_key(heap_stable_name(heap, heap_class(heap, object)->name, scratch));
 }
 
 // Nodes and tables have no holdings of their own, so they are looked for inside the collection.
@@ -204,7 +204,7 @@ static void find_classes(Growth *growth, Heap *heap, const Baseline *earlier, co
     for (const NamedSize *now = later.items; now < later.items + later.count; now++) {
         NamedSize then = named_sizes_find(earlier->classes, now->name);
         // The baseline has every class of the application, and others only from a size on.
-        uint64_t least = name_origin(now->name) == ORIGIN_APPLICATION ? 1 : BASELINE_LEAST_BYTES;
+        uint64_t least = heap_origin(heap, now->name) == ORIGIN_APPLICATION ? 1 : BASELINE_LEAST_BYTES;
         if (now->bytes >= then.bytes + least)
             ARRAY_PUSH(&growth->classes,
                        (ClassGrowth){now->name,
@@ -228,7 +228,7 @@ Growth growth_measure(Heap *later, const Baseline *earlier) {
     Compared *compared = compare_holdings(&growth, later, &earlier->holdings, &scratch);
     find_insides_of_piles(&growth, compared);
     // A holding that was just too small for the baseline must not pass for growth.
-    find_owners(&growth, compared,
+    find_owners(later, &growth, compared,
                 2 * (int64_t)baseline_least_holding(MAX(growth.bytes.before, growth.bytes.after)));
     Map examples = find_examples(later, &growth, compared, &scratch);
     find_classes(&growth, later, earlier, &examples);

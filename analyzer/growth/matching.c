@@ -18,12 +18,12 @@ typedef struct {
 } Matcher;
 
 // `parent` is a position among the earlier holdings.
-static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t parent) {
+static uint64_t key_of(const Heap *heap, Likeness likeness, const Holding *holding, uint32_t parent) {
     Link link = holding->link;
     uint64_t link_key = map_mix(map_text_key(link.name), link.kind),
              class_key = map_text_key(holding->class_name);
     bool is_named = link.kind == LINK_STATIC || link.kind == LINK_THREAD_LOCAL ||
-                    (link.kind == LINK_FIELD && name_origin(link.name) != ORIGIN_PLATFORM);
+                    (link.kind == LINK_FIELD && heap_origin(heap, link.name) != ORIGIN_PLATFORM);
     // The fields of many objects go with those objects, wherever they are counted.
     if (likeness > SAME_PLACE && link.kind == LINK_FIELD && holding->objects - holding->folded > FEW_OBJECTS)
         return NO_KEY;
@@ -33,7 +33,7 @@ static uint64_t key_of(Likeness likeness, const Holding *holding, uint32_t paren
     case SAME_FIELD: return is_named ? link_key : NO_KEY;
     default:
         // Any two lists are alike, so only the same size to the byte tells that they are the same.
-        return map_mix(class_key, name_origin(holding->class_name) == ORIGIN_PLATFORM
+        return map_mix(class_key, heap_origin(heap, holding->class_name) == ORIGIN_PLATFORM
                                       ? holding->total[MEASURE_BYTES]
                                       : 0);
     }
@@ -80,7 +80,7 @@ static bool was_already_held(const Matcher *matcher, const Holding *holding, con
 
 static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
     const Holding *holding = &matcher->later->items[index];
-    uint64_t key = key_of(likeness, holding, matcher->earlier_of[holding->parent]);
+    uint64_t key = key_of(matcher->heap, likeness, holding, matcher->earlier_of[holding->parent]);
     uint32_t first = key == NO_KEY ? NO_HOLDING : (uint32_t)map_get(&matcher->first_with_key, key + likeness);
     if (first == NO_HOLDING) return false;
     while (first != NO_HOLDING && matcher->later_of[first] != NO_HOLDING)
@@ -106,7 +106,7 @@ static void list_by_keys(Matcher *matcher, Arena *arena) {
         uint32_t *next = matcher->next_with_key[likeness] = arena_new(arena, earlier->count, sizeof *next);
         for (uint32_t i = earlier->count; i-- > 1;) {
             const Holding *holding = &earlier->items[order[i]];
-            uint64_t key = key_of(likeness, holding, holding->parent);
+            uint64_t key = key_of(matcher->heap, likeness, holding, holding->parent);
             if (key == NO_KEY) continue;
             next[order[i]] = (uint32_t)map_get(&matcher->first_with_key, key + likeness);
             map_put(&matcher->first_with_key, key + likeness, order[i]);

@@ -34,8 +34,9 @@ NamedSizes named_sizes_of_classes(Heap *heap, Arena *arena) {
     NamedSizes sizes = {arena_new(arena, heap->classes.count, sizeof(NamedSize)), 0};
     for (const Class *klass = heap->classes.items; klass < heap->classes.items + heap->classes.count; klass++)
         if (klass->totals.instances > 0)
-            sizes.items[sizes.count++] = (NamedSize){arena_text(arena, name_stable(klass->name, arena)),
-                                                     klass->totals.instances, klass->totals.shallow};
+            sizes.items[sizes.count++] =
+                (NamedSize){arena_text(arena, heap_stable_name(heap, klass->name, arena)),
+                            klass->totals.instances, klass->totals.shallow};
     named_sizes_merge(&sizes);
     return sizes;
 }

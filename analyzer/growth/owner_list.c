@@ -26,12 +26,12 @@ static SlotOwners list_fields(OwnerList *list, const char *class_name, Fields fi
 
 static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
     const Class *klass = &heap->classes.items[index];
-    const char *name = name_stable(klass->name, &list->arena);
+    const char *name = heap_stable_name(heap, klass->name, &list->arena);
     OwningClass *owning = &list->classes[index];
     owning->is_container = collection_kind(heap, index) != COLLECTION_NONE || klass->element_type;
     owning->is_data = owning->is_container || strcmp(klass->name, "java.lang.String") == 0;
     owning->fields = list_fields(list, name, klass->fields, LINK_FIELD,
-                                 owning->is_data && name_origin(klass->name) == ORIGIN_PLATFORM);
+                                 owning->is_data && heap_origin(heap, klass->name) == ORIGIN_PLATFORM);
     owning->statics = list_fields(list, name, klass->statics, LINK_STATIC, false);
 }
 

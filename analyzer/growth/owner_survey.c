@@ -174,8 +174,8 @@ static void add_locals(Pass *pass) {
 static void add_thread_locals(Pass *pass, Objects entries) {
     const Place *places = pass->survey.tree.places;
     for (size_t i = 0; i < entries.count; i++) {
-        ObjectIndex key = heap_reference(pass->heap, entries.items[i], "referent"),
-                    value = heap_reference(pass->heap, entries.items[i], "value");
+        ObjectIndex key = heap_reference(pass->heap, entries.items[i], FIELD_REFERENT),
+                    value = heap_reference(pass->heap, entries.items[i], FIELD_THREAD_LOCAL_VALUE);
         if (key != NO_OBJECT && value != NO_OBJECT)
             pass->shares[pass->share_count++] = (Share){places[key], places[value]};
     }
@@ -215,7 +215,7 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(heap)};
     make_room(&pass);
     Objects entries =
-        search_instances(heap, search_subclasses(heap, THREAD_LOCAL_ENTRY_CLASS, &heap->arena), UINT64_MAX);
+        search_instances(heap, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena), UINT64_MAX);
     pass.shares = pages_new(targets->count + entries.count, sizeof *pass.shares);
     pass.held_by_all = pages_new(bits_words(heap->object_count), sizeof(uint64_t));
     workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count, find_held_by_all, &pass);

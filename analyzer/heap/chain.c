@@ -65,13 +65,11 @@ static Stops find_stops(const Tracer *tracer) {
 
 static const char *key_text(const Tracer *tracer, ObjectIndex node) {
     Heap *heap = tracer->heap;
-    ObjectIndex key = heap_reference(heap, node, "key");
+    ObjectIndex key = heap_reference(heap, node, FIELD_NODE_KEY);
     if (key == NO_OBJECT || !tracer->show_values) return NULL;
     const char *text = values_string(heap, key, LONGEST_KEY, tracer->arena);
     if (text) return arena_format(tracer->arena, "[\"%s\"]", text);
-    int64_t number = heap_is_instance_of(heap, key, "java.lang.Number")
-                         ? values_number(heap, key, "value", INT64_MIN)
-                         : INT64_MIN;
+    int64_t number = values_number(heap, key, FIELD_BOX_VALUE, INT64_MIN);
     return number == INT64_MIN ? NULL : arena_format(tracer->arena, "[%" PRId64 "]", number);
 }
 
@@ -82,10 +80,10 @@ static const char *edge_text(const Tracer *tracer, Link link, ObjectIndex source
     const Frame *frame = local ? stacks_frame(threads_stacks(heap), local->thread, local->depth) : NULL;
     if (frame) {
         const Frame *telling = threads_telling_frame(heap, local->thread, local->depth);
-        const char *text = arena_format(tracer->arena, "local in %s", frame_text(frame, tracer->arena));
-        return telling == frame
-                   ? text
-                   : arena_format(tracer->arena, "%s under %s", text, frame_text(telling, tracer->arena));
+        const char *text = arena_format(tracer->arena, "local in %s", frame_text(heap, frame, tracer->arena));
+        return telling == frame ? text
+                                : arena_format(tracer->arena, "%s under %s", text,
+                                               frame_text(heap, telling, tracer->arena));
     }
     if (link.kind == LINK_ELEMENT && heap_class(heap, source)->element_type)
         return arena_format(tracer->arena, "[%u]", slot - SLOT_FIRST);
@@ -142,7 +140,7 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
     }
     Link *links = arena_new(arena, chain.count, sizeof *links);
     for (size_t i = 0; i < chain.count; i++) links[i] = chain.steps[i].link;
-    chain.owner = link_find_owner(links, chain.count);
+    chain.owner = link_find_owner(heap, links, chain.count);
     pages_free(stops.items);
     pages_free(tracer.classes);
     pages_free(tracer.path.items);

@@ -1,4 +1,4 @@
-// What the table of collection layouts says of each class. Others ask collections.h.
+// What the packs' collection layouts say of each class. Others ask collections.h.
 #pragma once
 
 #include "analyzer/heap/collections.h"
@@ -8,7 +8,7 @@ enum { MOST_PARTS = 16 };
 // Of one class, with all that it inherits.
 typedef struct ClassRoles {
     CollectionKind kind;
-    const char *size, *start, *key_array;
+    FieldSet size, start, key_array;
     unsigned fill;
     bool has_pairs, is_between, needs_key;
     ObjectIndex filler; // stands for an absent element

@@ -4,7 +4,6 @@
 #include "analyzer/heap/values.h"
 #include "base/bits.h"
 #include "base/pages.h"
-#include "base/text.h"
 
 CollectionKind collection_kind(Heap *heap, ClassIndex klass) {
     return roles_of(heap, klass)->kind;
@@ -151,14 +150,13 @@ static void enter_instance(Walk *walk, Task task) {
     Entry entry = entry_of(heap, task.part, roles);
     // Guava keeps a cache's value one step further on.
     ObjectIndex value_part = entry.value == NO_OBJECT && entry.key != NO_OBJECT
-                                 ? heap_reference(heap, task.part, "valueReference")
+                                 ? heap_reference(heap, task.part, FIELD_VALUE_REFERENCE)
                                  : NO_OBJECT;
-    entry.value = value_part == NO_OBJECT ? entry.value : heap_reference(heap, value_part, "referent");
-    // Caffeine's map leads to nodes of its own, of generated classes.
-    if (entry.value != NO_OBJECT &&
-        text_starts_with(heap_class(heap, entry.value)->name, "com.github.benmanes.") &&
-        heap_is_instance_of(heap, entry.value, "com.github.benmanes.caffeine.cache.Node"))
-        entry.value = heap_reference(heap, entry.value, "value");
+    entry.value =
+        value_part == NO_OBJECT ? entry.value : heap_reference(heap, value_part, FIELD_REFERENCED_VALUE);
+    // Caffeine's map leads to nodes of its own.
+    if (heap_is(heap, entry.value, CLASSES_CACHE_NODE))
+        entry.value = heap_reference(heap, entry.value, FIELD_CACHE_NODE_VALUE);
     if (roles->needs_key && entry.key == NO_OBJECT) entry.value = NO_OBJECT;
     // The stack gives these back in reverse. Elements are listed before parts.
     size_t first_part = SIZE_MAX;
@@ -225,10 +223,11 @@ Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most) {
 // it.
 static int64_t counted_size(Heap *heap, ObjectIndex collection, const ClassRoles *roles) {
     int64_t size = roles->size ? values_number(heap, collection, roles->size, INT64_MIN) : INT64_MIN;
-    ObjectIndex cells = size == INT64_MIN ? NO_OBJECT : heap_reference(heap, collection, "counterCells");
+    ObjectIndex cells = size == INT64_MIN ? NO_OBJECT : heap_reference(heap, collection, FIELD_SIZE_CELLS);
     Edges edges = cells == NO_OBJECT ? (Edges){0} : heap_edges(heap, cells);
     for (uint64_t edge = edges.first; edge < edges.end; edge++)
-        size = (int64_t)((uint64_t)size + (uint64_t)values_number(heap, heap_target(heap, edge), "value", 0));
+        size = (int64_t)((uint64_t)size +
+                         (uint64_t)values_number(heap, heap_target(heap, edge), FIELD_SIZE_CELL_VALUE, 0));
     return size;
 }
 

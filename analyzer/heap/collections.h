@@ -1,7 +1,6 @@
 // Collections as their users see them: elements and entries, not nodes and tables.
 #pragma once
 
-#include "analyzer/heap/collection_layouts.h"
 #include "analyzer/heap/heap.h"
 
 typedef enum { ROLE_PLAIN, ROLE_PART, ROLE_BACK_PART, ROLE_KEY, ROLE_VALUE, ROLE_ELEMENT } Role;
@@ -46,8 +45,8 @@ int64_t collection_size(Heap *heap, ObjectIndex collection);
 // What scans need to know of a class, so that they need not ask about each instance.
 typedef struct {
     CollectionKind kind;
-    const char *size, *start; // fields, or NULL
-    unsigned fill;            // as in CollectionLayout
+    FieldSet size, start;
+    unsigned fill; // as in CollectionLayout
 } CollectionShape;
 
 // Once each class with instances has been asked about, threads may share collection_role().

@@ -17,7 +17,27 @@ static void check_counts(Heap *heap) {
     heap->object_count = (uint32_t)count;
 }
 
-Heap *heap_open(Store *store, unsigned threads, Error *error) {
+void heap_apply_packages(Heap *heap) {
+    const Map *known = &heap->knowledge->origins;
+    for (const MapEntry *entry = known->entries; entry < known->entries + known->capacity; entry++)
+        if (entry->value_plus_one) map_put(&heap->origins, entry->key, entry->value_plus_one - 1);
+    for (size_t i = 0; heap->knowledge->app_packages.count == 0 && i < heap->provenance.package_count; i++) {
+        PackageOrigin package = heap->provenance.packages[i];
+        Origin said;
+        if (package.origin == ORIGIN_APPLICATION || !packages_find(known, package.name, &said))
+            packages_add(&heap->origins, package.name, MIN(package.origin, ORIGIN_APPLICATION));
+    }
+}
+
+Origin heap_origin(const Heap *heap, const char *name) {
+    HprofType element_type = class_name_element_type(name);
+    if (element_type && element_type != HPROF_OBJECT) return ORIGIN_PLATFORM;
+    Origin origin = heap->knowledge->app_packages.count > 0 ? ORIGIN_LIBRARY : ORIGIN_APPLICATION;
+    packages_find(&heap->origins, name, &origin);
+    return origin;
+}
+
+Heap *heap_open(Store *store, const Knowledge *knowledge, unsigned threads, Error *error) {
     Heap *heap = memory_new(1, sizeof *heap);
     heap->store = store;
     heap->threads = threads;
@@ -26,6 +46,12 @@ Heap *heap_open(Store *store, unsigned threads, Error *error) {
     heap->class_class = classes_find(&heap->classes, "java.lang.Class");
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_open(&heap->columns[id], store, id);
     check_counts(heap);
+    heap->knowledge = knowledge;
+    heap->provenance = provenance_load(store, &heap->arena);
+    heap_apply_packages(heap);
+    if (!store_is_damaged(store))
+        heap->binding =
+            binding_create(knowledge, &heap->classes, (unsigned)heap->summary.id_bytes, &heap->arena);
     if (heap_check(heap, error)) return heap;
     heap_close(heap);
     return NULL;
@@ -36,12 +62,13 @@ void heap_close(Heap *heap) {
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_close(&heap->columns[id]);
     stacks_destroy(&heap->stacks);
     free(heap->classes.items);
-    Map *maps[] = {&heap->threads_by_object, &heap->locals_by_object, &heap->method_names,
-                   &heap->classes_by_address, &heap->root_kinds};
+    Map *maps[] = {&heap->threads_by_object,  &heap->locals_by_object, &heap->method_names,
+                   &heap->classes_by_address, &heap->root_kinds,       &heap->origins};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
     hprof_window_destroy(&heap->window);
     hprof_file_close(heap->dump);
     store_close(heap->store);
+    knowledge_destroy(heap->own_knowledge);
     arena_destroy(&heap->arena);
     free(heap);
 }
@@ -137,36 +164,43 @@ static const Field *next_reference_field(ReferenceFields *walk) {
     return NULL;
 }
 
-static bool is_referent(const ReferenceFields *walk, const Field *field) {
-    return strcmp(field->name, "referent") == 0 &&
-           strcmp(walk->classes->items[walk->declarer].name, "java.lang.ref.Reference") == 0;
-}
-
 DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot) {
     ReferenceFields walk = reference_fields(heap, object);
     const Field *field;
     for (Slot at = SLOT_FIRST; (field = next_reference_field(&walk)); at++)
-        if (at == slot || (slot_is_referent(slot) && is_referent(&walk, field))) break;
+        if (at == slot || (slot_is_referent(slot) &&
+                           binding_has_field(&heap->binding, FIELD_REFERENT, walk.declarer, field)))
+            break;
     return (DeclaredField){field, walk.declarer};
 }
 
-ObjectIndex heap_reference(Heap *heap, ObjectIndex object, const char *name) {
-    if (object == NO_OBJECT) return NO_OBJECT;
-    ReferenceFields walk = reference_fields(heap, object);
-    const Field *field;
-    Slot slot = SLOT_FIRST;
-    while ((field = next_reference_field(&walk)) && strcmp(field->name, name) != 0) slot++;
-    if (!field) return NO_OBJECT;
-    bool wants_referent = is_referent(&walk, field);
+bool heap_is(Heap *heap, ObjectIndex object, ClassSet set) {
+    return object != NO_OBJECT && binding_is(&heap->binding, heap_class_index(heap, object), set);
+}
+
+const FieldHandle *heap_field(Heap *heap, ObjectIndex object, FieldSet set) {
+    if (object == NO_OBJECT) return NULL;
+    bool is_static = heap_is_class(heap, object);
+    return binding_field(&heap->binding, is_static ? object : heap_class_index(heap, object), set, is_static);
+}
+
+ObjectIndex heap_follow(Heap *heap, ObjectIndex object, const FieldHandle *field) {
+    if (!field || field->type != HPROF_OBJECT) return NO_OBJECT;
+    Slot wanted = binding_slot(&heap->binding, heap_class_index(heap, object), field);
     Edges edges = heap_edges(heap, object);
-    for (uint64_t edge = edges.first; edge < edges.end; edge++)
-        if (heap_slot(heap, edge) == slot || (wants_referent && slot_is_referent(heap_slot(heap, edge))))
-            return heap_target(heap, edge);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+        Slot slot = heap_slot(heap, edge);
+        if (slot == wanted || (field->is_referent && slot_is_referent(slot))) return heap_target(heap, edge);
+    }
     return NO_OBJECT;
 }
 
-bool heap_is_instance_of(Heap *heap, ObjectIndex object, const char *class_name) {
-    return object != NO_OBJECT && classes_extends(&heap->classes, heap_class_index(heap, object), class_name);
+ObjectIndex heap_reference(Heap *heap, ObjectIndex object, FieldSet set) {
+    return heap_follow(heap, object, heap_field(heap, object, set));
+}
+
+ObjectIndex heap_static_reference(Heap *heap, FieldSet set) {
+    return heap_reference(heap, binding_declarer(&heap->binding, set), set);
 }
 
 const char *heap_root_kind(Heap *heap, ObjectIndex object) {

@@ -5,8 +5,9 @@
 // heap_check() before showing an answer. Threads may share the inline functions, and nothing else.
 #pragma once
 
-#include "analyzer/store/classes.h"
+#include "analyzer/knowledge/binding.h"
 #include "analyzer/store/column.h"
+#include "analyzer/store/provenance.h"
 #include "analyzer/store/stacks.h"
 #include "analyzer/store/summary.h"
 #include "base/map.h"
@@ -23,6 +24,12 @@ typedef struct {
     Column columns[COLUMN_COUNT];
     unsigned threads;
     Arena arena;
+
+    const Knowledge *knowledge;
+    Knowledge *own_knowledge; // the same, if the heap is to release it
+    Binding binding;
+    Provenance provenance;
+    Map origins; // of packages
 
     // The dump is opened when a value is first asked for. The path is NULL if the index stands in for it.
     const char *dump_path;
@@ -43,7 +50,7 @@ typedef struct {
 } Heap;
 
 // Takes over the store, also on failure, when it returns NULL.
-Heap *heap_open(Store *store, unsigned threads, Error *error);
+Heap *heap_open(Store *store, const Knowledge *knowledge, unsigned threads, Error *error);
 // Accepts NULL.
 void heap_close(Heap *heap);
 // Fails if anything read so far, from the index or the dump, could not be trusted.
@@ -121,10 +128,29 @@ typedef struct {
 
 // The instance field, or for a class object the static field, that a slot of the object stands for.
 DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot);
-// What an instance's reference field, or a class object's static one, points to. NO_OBJECT for null, for an
-// unknown field and for NO_OBJECT itself, so calls can be nested.
-ObjectIndex heap_reference(Heap *heap, ObjectIndex object, const char *name);
-bool heap_is_instance_of(Heap *heap, ObjectIndex object, const char *class_name);
+
+// Whether the object is an instance of a class in the set. NO_OBJECT is not.
+bool heap_is(Heap *heap, ObjectIndex object, ClassSet set);
+// The field of the set that an instance has, or the static one that a class object has. NULL if it has none,
+// and for NO_OBJECT.
+const FieldHandle *heap_field(Heap *heap, ObjectIndex object, FieldSet set);
+// What that field points to. NO_OBJECT for null, for no field and for NO_OBJECT itself, so calls can be
+// nested.
+ObjectIndex heap_reference(Heap *heap, ObjectIndex object, FieldSet set);
+// The same for a field that the object is known to have, or NULL.
+ObjectIndex heap_follow(Heap *heap, ObjectIndex object, const FieldHandle *field);
+// The same for a static field, of the first class that declares one of the set.
+ObjectIndex heap_static_reference(Heap *heap, FieldSet set);
+
+// Whose code a class is. It takes a class's name, or a member's that starts with it.
+Origin heap_origin(const Heap *heap, const char *name);
+// Makes heap_origin() follow the packages of the heap's provenance.
+void heap_apply_packages(Heap *heap);
+
+// The part of a class's name that is the same from run to run.
+static inline const char *heap_stable_name(const Heap *heap, const char *class_name, Arena *arena) {
+    return knowledge_stable_name(heap->knowledge, class_name, arena);
+}
 
 // "system class", "thread", "JNI global" and so on, or NULL if it is no root.
 const char *heap_root_kind(Heap *heap, ObjectIndex object);

@@ -115,11 +115,11 @@ Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Are
     return links;
 }
 
-const char *holdings_owner(const Holdings *holdings, uint32_t index) {
+const char *holdings_owner(const Heap *heap, const Holdings *holdings, uint32_t index) {
     Arena arena = {0};
     size_t count;
     const Link *links = holdings_path(holdings, index, &count, &arena);
-    int place = link_find_owner(links, count);
+    int place = link_find_owner(heap, links, count);
     const char *owner = place >= 0 ? links[place].name : holdings->items[index].class_name;
     if (place < 0 && count > 0 && links[0].kind == LINK_CLASS_ROOT) owner = links[0].name;
     arena_destroy(&arena);

@@ -62,4 +62,4 @@ Holdings holdings_load(Heap *heap, Arena *arena);
 // The links from a root down to the holding.
 Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Arena *arena);
 // The name of the field or method that owns the holding, or failing that its class.
-const char *holdings_owner(const Holdings *holdings, uint32_t index);
+const char *holdings_owner(const Heap *heap, const Holdings *holdings, uint32_t index);

@@ -83,8 +83,9 @@ static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding
     const Holding *holdings = builder->holdings.items;
     bool is_same_class = strcmp(holdings[parent].class_name, next->class_name) == 0;
     if (is_same_class && next->link.kind == LINK_FIELD && !is_array) return parent;
-    bool is_platform = name_origin(next->class_name) == ORIGIN_PLATFORM &&
-                       (next->link.kind != LINK_FIELD || name_origin(next->link.name) == ORIGIN_PLATFORM);
+    bool is_platform =
+        heap_origin(builder->heap, next->class_name) == ORIGIN_PLATFORM &&
+        (next->link.kind != LINK_FIELD || heap_origin(builder->heap, next->link.name) == ORIGIN_PLATFORM);
     unsigned rounds = 0;
     uint32_t nearest = 0;
     for (uint32_t at = parent; at; at = holdings[at].parent, ++*depth) {
@@ -104,7 +105,7 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
     ClassIndex kind = builder->kinds[heap_class_index(heap, object)];
     Holding next = {.parent = source.holding,
                     .example = object,
-                    .class_name = name_stable(heap->classes.items[kind].name, builder->arena)};
+                    .class_name = heap_stable_name(heap, heap->classes.items[kind].name, builder->arena)};
     if (from == TOP) {
         next.link = link_of_root(heap, object, builder->arena);
         return add_holding(builder, next);
@@ -114,8 +115,9 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
     next.link = link_of_edge(heap, holder, slot, object, role,
                              builder->holdings.items[source.holding].example, builder->arena);
     if (heap_is_class(heap, object))
-        next.class_name = arena_format(builder->arena, "class %s",
-                                       name_stable(heap->classes.items[object].name, builder->arena));
+        next.class_name =
+            arena_format(builder->arena, "class %s",
+                         heap_stable_name(heap, heap->classes.items[object].name, builder->arena));
     unsigned depth = 0;
     uint32_t fold = find_fold(builder, source.holding, &next, heap->classes.items[kind].element_type, &depth);
     if (fold) return share_state(builder, fold, STATE_FOLDED, kind);
@@ -318,7 +320,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
     Map by_name = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         builder.kinds[i] = (ClassIndex)map_put_first(
-            &by_name, map_text_key(name_stable(heap->classes.items[i].name, &scratch)), i);
+            &by_name, map_text_key(heap_stable_name(heap, heap->classes.items[i].name, &scratch)), i);
     const Stacks *stacks = threads_stacks(heap);
     for (const Local *local = stacks->locals.items; local < stacks->locals.items + stacks->locals.count;
          local++) {
@@ -372,8 +374,9 @@ Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, 
     Builder builder = start_building(heap, NULL, arena);
     // The application's statics are what budgets name, so they have holdings however little they hold.
     for (ClassIndex i = 0; i < heap->classes.count && builder.states.count < MOST_STATES / 4; i++) {
-        Edges edges =
-            name_origin(heap->classes.items[i].name) == ORIGIN_APPLICATION ? heap_edges(heap, i) : (Edges){0};
+        Edges edges = heap_origin(heap, heap->classes.items[i].name) == ORIGIN_APPLICATION
+                          ? heap_edges(heap, i)
+                          : (Edges){0};
         for (uint64_t edge = edges.first; edge < edges.end; edge++)
             if (heap_slot(heap, edge) >= SLOT_FIRST)
                 find_state(&builder, heap_target(heap, edge), builder.paths);

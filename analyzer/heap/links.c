@@ -18,7 +18,7 @@ static const char *const IMPLICIT_NAMES[SLOT_FIRST] = {
 
 Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena) {
     if (heap_is_class(heap, root))
-        return (Link){LINK_CLASS_ROOT, name_stable(heap->classes.items[root].name, arena)};
+        return (Link){LINK_CLASS_ROOT, heap_stable_name(heap, heap->classes.items[root].name, arena)};
     if (threads_find(heap, root) != NO_THREAD) return (Link){LINK_THREAD, ""};
     const char *kind = heap_root_kind(heap, root);
     return (Link){LINK_ROOT, kind ? kind : ""};
@@ -27,13 +27,14 @@ Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena) {
 static const char *field_name(Heap *heap, ObjectIndex source, Slot slot, Arena *arena) {
     DeclaredField found = heap_slot_field(heap, source, slot);
     if (!found.field) return "";
-    return arena_format(arena, "%s.%s", name_stable(heap->classes.items[found.declarer].name, arena),
+    return arena_format(arena, "%s.%s",
+                        heap_stable_name(heap, heap->classes.items[found.declarer].name, arena),
                         found.field->name);
 }
 
 // A ThreadLocal has no name but that of the field that holds it.
 static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena) {
-    ObjectIndex key = heap_reference(heap, entry, "referent");
+    ObjectIndex key = heap_reference(heap, entry, FIELD_REFERENT);
     ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
     Slot slot = holder == NO_OBJECT ? SLOT_LOCAL : heap_holder_slot(heap, key);
     const char *name = slot >= SLOT_FIRST ? field_name(heap, holder, slot, arena) : "";
@@ -51,7 +52,7 @@ Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target,
     if (slot == SLOT_LOCAL) return link_of_local(heap, source, target);
     if (slot_is_referent(slot)) return (Link){LINK_REFERENT, REACHABILITY_NAMES[slot]};
     if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
-    if (role == ROLE_VALUE && heap_is_instance_of(heap, source, THREAD_LOCAL_ENTRY_CLASS))
+    if (role == ROLE_VALUE && heap_is(heap, source, CLASSES_THREAD_LOCAL_ENTRY))
         return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
     bool is_in_set = collection_kind(heap, heap_class_index(heap, container)) == COLLECTION_SET;
     if (role == ROLE_ELEMENT || (role == ROLE_KEY && is_in_set) || heap_class(heap, source)->element_type)
@@ -88,12 +89,12 @@ static bool is_in_source(Link link) {
                                         text_starts_with(dot, ".val$") || dot[1] == '<');
 }
 
-int link_find_owner(const Link *links, size_t count) {
+int link_find_owner(const Heap *heap, const Link *links, size_t count) {
     int best = -1;
     Origin best_origin = ORIGIN_PLATFORM;
     for (size_t i = 0; i < count; i++) {
         if (!is_in_source(links[i])) continue;
-        Origin origin = name_origin(links[i].name);
+        Origin origin = heap_origin(heap, links[i].name);
         if (origin < best_origin) continue;
         best = (int)i;
         best_origin = origin;

@@ -35,4 +35,4 @@ const char *link_text(Link link, Arena *arena);
 
 // The position of the link that a developer should open, among those from a root down, or -1 if none has a
 // name: the last field or frame of the application, or else of a library, or else of the platform.
-int link_find_owner(const Link *links, size_t count);
+int link_find_owner(const Heap *heap, const Link *links, size_t count);

@@ -1,22 +1,12 @@
-// What a class's name says: whose code it is, how to shorten it, and which part of it changes from run to
-// run.
+// The names of classes and their members: how to shorten them, and how to match what a user typed.
 #pragma once
-
-#include "base/arena.h"
 
 #include <stdbool.h>
 
-typedef enum { ORIGIN_PLATFORM, ORIGIN_LIBRARY, ORIGIN_APPLICATION } Origin;
-
-// Takes a class's name, or a member's that starts with it.
-Origin name_origin(const char *name);
 // Without its package: "HashMap$Node".
 const char *name_simple(const char *class_name);
 // The same for a member: "OrderService.byId".
 const char *name_simple_member(const char *member_name);
-// Without the counters and addresses in the names of lambdas, proxies and other generated classes. It returns
-// the name itself if there are none.
-const char *name_stable(const char *class_name, Arena *arena);
 
 // `*` in the pattern matches anything. The package and the outer classes may be left out, and a dot may stand
 // for the dollar sign before a nested class.

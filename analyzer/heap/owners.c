@@ -38,7 +38,7 @@ Owners *owners_create(Heap *heap) {
     Owners *owners = memory_new(1, sizeof *owners);
     owners->heap = heap;
     owners->of_object = pages_new(heap->object_count, sizeof(OwnerId));
-    owners->is_thread_local_entry = search_subclasses(heap, THREAD_LOCAL_ENTRY_CLASS, &heap->arena);
+    owners->is_thread_local_entry = search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena);
     owners->workers = memory_new(heap->threads, sizeof *owners->workers);
     pthread_mutex_init(&owners->lock, NULL);
     ARRAY_PUSH(&owners->names, "(the VM)");
@@ -81,8 +81,8 @@ static OwnerId make_id(Owners *owners, const char *name, unsigned rank) {
     return (OwnerId)place << RANK_BITS | rank;
 }
 
-static unsigned rank_of(Link link) {
-    Origin origin = name_origin(link.name);
+static unsigned rank_of(const Heap *heap, Link link) {
+    Origin origin = heap_origin(heap, link.name);
     if (text_starts_with(link.name, "java.")) return RANK_CORE;
     if (origin == ORIGIN_PLATFORM || link.kind == LINK_LOCAL) return RANK_PASSING;
     return origin == ORIGIN_LIBRARY ? RANK_LIBRARY : RANK_APPLICATION;
@@ -98,10 +98,10 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
     CollectionKind kind = collection_kind(heap, heap_class_index(heap, holder));
     Role role = collection_role(heap, holder, false, slot, object);
     if (role_leads_inside(role) || (role == ROLE_PLAIN && kind != COLLECTION_NONE &&
-                                    name_origin(heap_class(heap, holder)->name) == ORIGIN_PLATFORM))
+                                    heap_origin(heap, heap_class(heap, holder)->name) == ORIGIN_PLATFORM))
         return NAMELESS;
     Link link = link_of_edge(heap, holder, slot, object, role, holder, arena);
-    return link_find_owner(&link, 1) < 0 ? NAMELESS : make_id(owners, link.name, rank_of(link));
+    return link_find_owner(heap, &link, 1) < 0 ? NAMELESS : make_id(owners, link.name, rank_of(heap, link));
 }
 
 // Most edges are named by their source's class and their label alone. The others are met only once.

@@ -3,8 +3,6 @@
 #include "analyzer/heap/names.h"
 #include "base/nearest.h"
 
-#include <string.h>
-
 bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen), has_any = false;
     for (ClassIndex i = 0; i < heap->classes.count; i++)
@@ -25,11 +23,9 @@ void search_add_subclasses(const Heap *heap, bool *is_chosen) {
             is_chosen[i] = is_chosen[at];
 }
 
-bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena) {
+bool *search_subclasses(Heap *heap, ClassSet set, Arena *arena) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen);
-    for (ClassIndex i = 0; i < heap->classes.count; i++)
-        is_chosen[i] = strcmp(heap->classes.items[i].name, class_name) == 0;
-    search_add_subclasses(heap, is_chosen);
+    for (ClassIndex i = 0; i < heap->classes.count; i++) is_chosen[i] = binding_is(&heap->binding, i, set);
     return is_chosen;
 }
 

@@ -6,8 +6,8 @@
 // For each class, whether its name matches. Fails, with a suggestion, if none does.
 bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error);
 void search_add_subclasses(const Heap *heap, bool *is_chosen);
-// The same for a class and its subclasses; there may be none.
-bool *search_subclasses(Heap *heap, const char *class_name, Arena *arena);
+// The same for the classes of a set and their subclasses; there may be none.
+bool *search_subclasses(Heap *heap, ClassSet set, Arena *arena);
 // The first `most` reachable instances of the chosen classes. Release the items with free().
 Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most);
 typedef void ObjectVisitor(void *context, ObjectIndex object);

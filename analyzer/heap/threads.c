@@ -50,20 +50,20 @@ const Stacks *threads_stacks(Heap *heap) {
 }
 
 static void read_details(Heap *heap, Thread *thread) {
-    const char *name =
-        values_string(heap, heap_reference(heap, thread->object, "name"), LONGEST_NAME, &heap->arena);
+    const char *name = values_string(heap, heap_reference(heap, thread->object, FIELD_THREAD_NAME),
+                                     LONGEST_NAME, &heap->arena);
     thread->name = name ? name : "";
-    thread->is_virtual = heap_is_instance_of(heap, thread->object, "java.lang.BaseVirtualThread");
+    thread->is_virtual = heap_is(heap, thread->object, CLASSES_VIRTUAL_THREAD);
     // Since virtual threads came, a platform thread keeps these in a holder.
-    ObjectIndex holder = heap_reference(heap, thread->object, "holder");
-    if (!heap_is_instance_of(heap, holder, "java.lang.Thread$FieldHolder")) holder = thread->object;
-    thread->is_daemon = thread->is_virtual || values_number(heap, holder, "daemon", 0);
-    int64_t status = values_number(heap, holder, "threadStatus", 0);
+    ObjectIndex holder = heap_reference(heap, thread->object, FIELD_THREAD_HOLDER);
+    if (holder == NO_OBJECT) holder = thread->object;
+    thread->is_daemon = thread->is_virtual || values_number(heap, holder, FIELD_THREAD_DAEMON, 0);
+    int64_t status = values_number(heap, holder, FIELD_THREAD_STATUS, 0);
     for (size_t i = COUNT_OF(STATES); i-- > 0;)
         if (status & STATES[i].bit) thread->state = STATES[i].name;
     if (thread->is_virtual)
         thread->state =
-            heap_reference(heap, thread->object, "carrierThread") == NO_OBJECT ? "UNMOUNTED" : "MOUNTED";
+            heap_reference(heap, thread->object, FIELD_CARRIER_THREAD) == NO_OBJECT ? "UNMOUNTED" : "MOUNTED";
 }
 
 void threads_record_details(Heap *heap) {
@@ -109,28 +109,28 @@ const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectInd
 }
 
 // A lambda's own frame tells nothing.
-static Origin frame_origin(const Frame *frame) {
-    Origin origin = name_origin(frame->class_name);
+static Origin frame_origin(const Heap *heap, const Frame *frame) {
+    Origin origin = heap_origin(heap, frame->class_name);
     return origin > ORIGIN_PLATFORM && strstr(frame->class_name, "$$Lambda") ? ORIGIN_PLATFORM : origin;
 }
 
-const Frame *frames_most_telling(const Frame *frames, size_t count) {
+const Frame *frames_most_telling(const Heap *heap, const Frame *frames, size_t count) {
     const Frame *best = frames;
     Origin origin = ORIGIN_PLATFORM;
     for (const Frame *frame = frames; frame < frames + count && origin != ORIGIN_APPLICATION; frame++) {
-        if (frame_origin(frame) <= origin) continue;
-        origin = frame_origin(frame);
+        if (frame_origin(heap, frame) <= origin) continue;
+        origin = frame_origin(heap, frame);
         best = frame;
     }
     return best;
 }
 
 // For all depths at once, since a search from each would be quadratic in a deep stack.
-static void find_telling_depths(const Frame *frames, uint32_t count, uint32_t *depths) {
+static void find_telling_depths(const Heap *heap, const Frame *frames, uint32_t count, uint32_t *depths) {
     Origin best_origin = ORIGIN_PLATFORM, origin = ORIGIN_PLATFORM;
     for (uint32_t depth = count, best = 0; depth-- > 0;) {
         if (depth + 1 == count || frames[depth].class_name != frames[depth + 1].class_name)
-            origin = frame_origin(&frames[depth]);
+            origin = frame_origin(heap, &frames[depth]);
         if (origin >= best_origin) best = depth;
         best_origin = MAX(best_origin, origin);
         depths[depth] = best + 1;
@@ -143,24 +143,24 @@ const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth) 
     if (depth >= owner->frame_count) return NULL;
     const Frame *frames = &stacks->frames.items[owner->first_frame];
     uint32_t *depths = &heap->telling_depths[owner->first_frame];
-    if (!*depths) find_telling_depths(frames, owner->frame_count, depths);
+    if (!*depths) find_telling_depths(heap, frames, owner->frame_count, depths);
     return &frames[depths[depth] - 1];
 }
 
-const char *frame_method(const Frame *frame, Arena *arena) {
-    return arena_format(arena, "%s.%s", name_stable(frame->class_name, arena), frame->method);
+const char *frame_method(const Heap *heap, const Frame *frame, Arena *arena) {
+    return arena_format(arena, "%s.%s", heap_stable_name(heap, frame->class_name, arena), frame->method);
 }
 
 const char *threads_method(Heap *heap, const Frame *frame) {
     // The stacks keep each text once, so its address stands for it.
     uint64_t key = map_mix(map_mix((uintptr_t)frame->class_name, 0), (uintptr_t)frame->method);
     if (!map_has(&heap->method_names, key))
-        map_put(&heap->method_names, key, (uintptr_t)frame_method(frame, &heap->arena));
+        map_put(&heap->method_names, key, (uintptr_t)frame_method(heap, frame, &heap->arena));
     return (const char *)(uintptr_t)map_get(&heap->method_names, key);
 }
 
-const char *frame_text(const Frame *frame, Arena *arena) {
-    const char *method = frame_method(frame, arena);
+const char *frame_text(const Heap *heap, const Frame *frame, Arena *arena) {
+    const char *method = frame_method(heap, frame, arena);
     if (frame->line == HPROF_LINE_NATIVE) return arena_format(arena, "%s(Native Method)", method);
     if (!frame->file[0]) return arena_format(arena, "%s(Unknown Source)", method);
     if (frame->line <= 0) return arena_format(arena, "%s(%s)", method, frame->file);

@@ -4,7 +4,6 @@
 #include "analyzer/heap/heap.h"
 
 #define NO_THREAD UINT32_MAX
-#define THREAD_LOCAL_ENTRY_CLASS "java.lang.ThreadLocal$ThreadLocalMap$Entry"
 
 // Quick, but a thread's ranges of frames and locals are empty until the stacks are asked for.
 const Threads *threads_list(Heap *heap);
@@ -26,12 +25,12 @@ FailingStack threads_failing_stack(Heap *heap);
 const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object);
 
 // The first of some frames that is the application's; failing that a library's, and then the very first.
-const Frame *frames_most_telling(const Frame *frames, size_t count);
+const Frame *frames_most_telling(const Heap *heap, const Frame *frames, size_t count);
 // The same for a thread's frames from `depth` on. NULL if there is no frame at that depth.
 const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth);
 // "com.acme.Ledger.sort"
-const char *frame_method(const Frame *frame, Arena *arena);
+const char *frame_method(const Heap *heap, const Frame *frame, Arena *arena);
 // The same for a frame of the heap's stacks, put together once for each method. It lives as long as the heap.
 const char *threads_method(Heap *heap, const Frame *frame);
 // "com.acme.Ledger.sort(Ledger.java:31)"
-const char *frame_text(const Frame *frame, Arena *arena);
+const char *frame_text(const Heap *heap, const Frame *frame, Arena *arena);

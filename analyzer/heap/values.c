@@ -1,10 +1,7 @@
 #include "analyzer/heap/values.h"
 
-#include "base/text.h"
 #include "hprof/items.h"
 #include "hprof/names.h"
-
-#include <string.h>
 
 bool values_available(Heap *heap) {
     if (!heap->dump && heap->dump_path && heap->dump_failure.kind == ERROR_NONE)
@@ -30,8 +27,8 @@ static FieldValues read_statics(Heap *heap, ClassIndex index, HprofCursor *curso
     FieldValues values = {.count = MIN(names.count, record.static_count)};
     values.items = arena_new(arena, values.count, sizeof *values.items);
     for (size_t i = 0; i < values.count; i++)
-        values.items[i] =
-            (FieldValue){names.items[i].name, index, record.statics[i].type, record.statics[i].value};
+        values.items[i] = (FieldValue){names.items[i].name, index, record.statics[i].type,
+                                       record.statics[i].value, &names.items[i]};
     return values;
 }
 
@@ -55,10 +52,10 @@ static bool next_field(FieldWalk *walk, FieldValue *value) {
     for (; walk->declarer != NO_CLASS && walk->next == classes[walk->declarer].fields.count; walk->next = 0)
         walk->declarer = classes[walk->declarer].super;
     if (walk->declarer == NO_CLASS) return false;
-    Field field = classes[walk->declarer].fields.items[walk->next++];
-    unsigned size = hprof_type_bytes(field.type, walk->heap->dump->id_bytes);
+    const Field *field = &classes[walk->declarer].fields.items[walk->next++];
+    unsigned size = hprof_type_bytes(field->type, walk->heap->dump->id_bytes);
     if (size > walk->left) return false;
-    *value = (FieldValue){field.name, walk->declarer, field.type, hprof_value(walk->bytes, size)};
+    *value = (FieldValue){field->name, walk->declarer, field->type, hprof_value(walk->bytes, size), field};
     walk->bytes += size;
     walk->left -= size;
     return true;
@@ -87,34 +84,43 @@ int64_t values_integer(HprofType type, uint64_t bits) {
     }
 }
 
-bool values_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found) {
-    if (object == NO_OBJECT) return false;
-    bool is_found = false;
-    HprofCursor cursor;
-    HprofItem item;
-    if (heap_is_class(heap, object)) {
+bool values_read(Heap *heap, ObjectIndex object, const FieldHandle *field, uint64_t *bits) {
+    if (!field) return false;
+    if (field->is_static) {
         Arena arena = {0};
         FieldValues statics = values_fields(heap, object, &arena);
-        for (size_t i = 0; i < statics.count && !is_found; i++)
-            is_found = strcmp((*found = statics.items[i]).name, name) == 0;
+        if (field->index < statics.count) *bits = statics.items[field->index].bits;
         arena_destroy(&arena);
-    } else if (read_item(heap, object, &cursor, &item)) {
-        for (FieldWalk walk = walk_fields(heap, object, &item); !is_found && next_field(&walk, found);)
-            is_found = strcmp(found->name, name) == 0;
+        return field->index < statics.count;
     }
-    return is_found;
+    HprofCursor cursor;
+    HprofItem item;
+    if (!read_item(heap, object, &cursor, &item) || item.tag != HPROF_INSTANCE) return false;
+    unsigned size = hprof_type_bytes(field->type, heap->dump->id_bytes);
+    uint64_t start = heap->binding.of_class[heap_class_index(heap, object)].bytes - field->bytes_from_end;
+    const uint8_t *bytes =
+        start + size <= item.length ? hprof_window_at(&heap->window, item.contents + start, size) : NULL;
+    if (bytes) *bits = hprof_value(bytes, size);
+    return bytes;
 }
 
-int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback) {
-    FieldValue value;
-    if (!values_field(heap, object, field, &value)) return fallback;
-    if (value.type == HPROF_OBJECT) {
-        ObjectIndex box = heap_reference(heap, object, field);
-        bool is_box = box != NO_OBJECT && text_starts_with(heap_class(heap, box)->name, "java.");
-        if (!is_box || !values_field(heap, box, "value", &value)) return fallback;
+int64_t values_number_at(Heap *heap, ObjectIndex object, const FieldHandle *field, int64_t fallback) {
+    if (field && field->type == HPROF_OBJECT) {
+        object = heap_follow(heap, object, field);
+        field = heap_field(heap, object, FIELD_BOX_VALUE);
     }
-    bool is_whole = value.type != HPROF_OBJECT && value.type != HPROF_FLOAT && value.type != HPROF_DOUBLE;
-    return is_whole ? values_integer(value.type, value.bits) : fallback;
+    uint64_t bits;
+    bool is_whole =
+        field && field->type != HPROF_OBJECT && field->type != HPROF_FLOAT && field->type != HPROF_DOUBLE;
+    return is_whole && values_read(heap, object, field, &bits) ? values_integer(field->type, bits) : fallback;
+}
+
+int64_t values_number(Heap *heap, ObjectIndex object, FieldSet set, int64_t fallback) {
+    return values_number_at(heap, object, heap_field(heap, object, set), fallback);
+}
+
+int64_t values_static_number(Heap *heap, FieldSet set, int64_t fallback) {
+    return values_number(heap, binding_declarer(&heap->binding, set), set, fallback);
 }
 
 const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count) {
@@ -133,31 +139,28 @@ const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, ui
 
 // UTF-16 inside a byte[] keeps the order of the machine that the JVM ran on.
 static bool is_big_endian(Heap *heap) {
-    if (!heap->knows_byte_order)
-        heap->is_big_endian =
-            values_number(heap, classes_find(&heap->classes, "jdk.internal.misc.UnsafeConstants"),
-                          "BIG_ENDIAN", 0) ||
-            values_number(heap, classes_find(&heap->classes, "java.lang.StringUTF16"), "HI_BYTE_SHIFT", 0);
+    if (!heap->knows_byte_order) heap->is_big_endian = values_static_number(heap, FIELD_BIG_ENDIAN_FLAG, 0);
     heap->knows_byte_order = true;
     return heap->is_big_endian;
 }
 
 const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena) {
-    bool is_builder = heap_is_instance_of(heap, string, "java.lang.AbstractStringBuilder");
-    bool is_string = is_builder || heap_is_instance_of(heap, string, "java.lang.String");
-    ObjectIndex array = is_string ? heap_reference(heap, string, "value") : string;
+    bool is_builder = heap_is(heap, string, CLASSES_STRING_BUILDER);
+    bool is_string = is_builder || heap_is(heap, string, CLASSES_STRING);
+    ObjectIndex array = is_string ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
     HprofType type = array == NO_OBJECT ? 0 : heap_class(heap, array)->element_type;
     if (type != HPROF_CHAR && !(type == HPROF_BYTE && is_string)) return NULL;
-    bool is_paired = type == HPROF_BYTE && values_number(heap, string, "coder", 0) == 1;
+    bool is_paired = type == HPROF_BYTE && values_number(heap, string, FIELD_STRING_CODER, 0) == 1;
     bool is_little = is_paired && !is_big_endian(heap);
     uint64_t length = heap_get(heap, COLUMN_LENGTH, array) >> is_paired, first = 0;
     // Up to JDK 6 and on Dalvik, strings share arrays. Later Android has a count but no offset, with a flag
     // in it.
-    int64_t offset = is_string && type == HPROF_CHAR ? values_number(heap, string, "offset", -1) : -1;
+    int64_t offset =
+        is_string && type == HPROF_CHAR ? values_number(heap, string, FIELD_STRING_OFFSET, -1) : -1;
     if (is_builder) offset = 0;
     if (offset >= 0) {
         first = MIN((uint64_t)offset, length);
-        length = MIN((uint64_t)values_number(heap, string, "count", 0), length - first);
+        length = MIN((uint64_t)values_number(heap, string, FIELD_STRING_COUNT, 0), length - first);
     }
     length = MIN(length, most);
     if (length == 0) return values_available(heap) ? "" : NULL;

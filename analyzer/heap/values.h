@@ -9,6 +9,7 @@ typedef struct {
     ClassIndex declarer;
     HprofType type;
     uint64_t bits; // for a reference, an address
+    const Field *field;
 } FieldValue;
 
 typedef struct {
@@ -20,11 +21,14 @@ bool values_available(Heap *heap);
 
 // An instance's fields, its own first, or a class object's statics.
 FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena);
-// The first of those with that name.
-bool values_field(Heap *heap, ObjectIndex object, const char *name, FieldValue *found);
-// One of those that is a boolean or a whole number, also if it is wrapped in an AtomicInteger or the like.
-// `fallback` if there is none, and for NO_OBJECT.
-int64_t values_number(Heap *heap, ObjectIndex object, const char *field, int64_t fallback);
+// One field that the object is known to have, or NULL. For a reference `*bits` is an address.
+bool values_read(Heap *heap, ObjectIndex object, const FieldHandle *field, uint64_t *bits);
+// The same if it is a boolean or a whole number, also in a box or an AtomicInteger; or else `fallback`.
+int64_t values_number_at(Heap *heap, ObjectIndex object, const FieldHandle *field, int64_t fallback);
+// The same for the object's field of that set. It accepts NO_OBJECT.
+int64_t values_number(Heap *heap, ObjectIndex object, FieldSet set, int64_t fallback);
+// The same for a static field, of the first class that declares one of the set.
+int64_t values_static_number(Heap *heap, FieldSet set, int64_t fallback);
 // With its sign extended.
 int64_t values_integer(HprofType type, uint64_t bits);
 

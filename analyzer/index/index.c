@@ -2,6 +2,7 @@
 
 #include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
+#include "analyzer/heap/application.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
 #include "analyzer/store/seal.h"
@@ -45,27 +46,28 @@ static void attach_dump(Heap *heap, const char *dump_path, const char *index_pat
     heap->dump_access.wants_little = true;
 }
 
-static Heap *open_existing(const char *index_path, unsigned threads, Error *error) {
+static Heap *open_existing(const char *index_path, const IndexOptions *options, Error *error) {
     Store *store = store_open(index_path, error);
-    return store ? heap_open(store, threads, error) : NULL;
+    return store ? heap_open(store, options->knowledge, options->threads, error) : NULL;
 }
 
 // NULL unless there is a sound index of exactly this dump, history and model.
 static Heap *reuse(const char *index_path, const BuildOptions *wanted, const IndexOptions *options) {
     Error ignored;
     Heap *heap = index_path && wanted->source.file_bytes && !options->must_rebuild
-                     ? open_existing(index_path, options->threads, &ignored)
+                     ? open_existing(index_path, options, &ignored)
                      : NULL;
     if (heap && memcmp(&heap->summary.source, &wanted->source, sizeof wanted->source) == 0 &&
         memcmp(&heap->summary.history, &wanted->history, sizeof wanted->history) == 0 &&
-        heap->summary.model == options->model && is_dump_wanted(&heap->summary, options))
+        heap->provenance.facts_version == FACTS_VERSION && heap->summary.model == options->model &&
+        is_dump_wanted(&heap->summary, options))
         return heap;
     heap_close(heap);
     return NULL;
 }
 
 static Heap *open_named_index(const char *path, const IndexOptions *options, Arena *arena, Error *error) {
-    Heap *heap = open_existing(path, options->threads, error);
+    Heap *heap = open_existing(path, options, error);
     if (!heap) return NULL;
     const Summary *summary = &heap->summary;
     bool ok = true;
@@ -83,17 +85,18 @@ static Heap *open_named_index(const char *path, const IndexOptions *options, Are
     const char *dump_path = index_dump_path(path, arena);
     if (take_fingerprint(dump_path, &source) && memcmp(&summary->source, &source, sizeof source) == 0)
         attach_dump(heap, dump_path, path);
+    if (heap->provenance.facts_version == 0) application_find(heap);
     return heap;
 }
 
 // Takes over the store.
 static Heap *build(const char *dump_path, const char *index_path, Store *store, const BuildOptions *options,
-                   Arena *arena, Error *error) {
+                   const Knowledge *knowledge, Arena *arena, Error *error) {
     HprofFile *dump =
         hprof_file_open(dump_path, index_dump_access(index_path, options->threads, arena), error);
     Heap *heap = NULL;
     if (dump && graph_build(dump, options, store, error))
-        heap = heap_open(store, options->threads, error);
+        heap = heap_open(store, knowledge, options->threads, error);
     else
         store_close(store);
     if (!heap) {
@@ -101,6 +104,7 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
         return NULL;
     }
     heap->dump = dump;
+    application_find(heap);
     const char *history_path = history_file_path(dump_path, arena);
     if (!sites_record(heap, error) ||
         (index_can_reread(history_path) && !history_file_record(heap, history_path, error))) {
@@ -145,7 +149,7 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
         if (!store) return NULL;
         // Another process may have built it while this one waited for its turn.
         if (!(heap = reuse(index_path, &build_options, options)))
-            return build(path, index_path, store, &build_options, arena, error);
+            return build(path, index_path, store, &build_options, options->knowledge, arena, error);
         store_close(store);
     }
     attach_dump(heap, path, index_path);
@@ -160,8 +164,15 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
                                              .scratch_folder);
     IndexOptions fitted = *options;
     fitted.threads = pages_most_threads(options->threads);
-    Heap *heap = store_is_index(path) ? open_named_index(path, &fitted, &arena, error)
-                                      : open_dump(path, &fitted, &arena, error);
+    Knowledge *built_in = NULL;
+    if (!fitted.knowledge) fitted.knowledge = built_in = knowledge_load((KnowledgeOptions){0}, error);
+    Heap *heap = !fitted.knowledge      ? NULL
+                 : store_is_index(path) ? open_named_index(path, &fitted, &arena, error)
+                                        : open_dump(path, &fitted, &arena, error);
+    if (heap)
+        heap->own_knowledge = built_in;
+    else
+        knowledge_destroy(built_in);
     arena_destroy(&arena);
     return heap;
 }

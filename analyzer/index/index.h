@@ -12,7 +12,8 @@ typedef struct {
     unsigned dump_number; // 0 for the last
     unsigned threads;
     bool must_rebuild;
-    uint64_t max_memory; // 0 if not given
+    uint64_t max_memory;        // 0 if not given
+    const Knowledge *knowledge; // it must outlive the heap; NULL for the built-in packs alone
 } IndexOptions;
 
 // `path` names a dump, "-" for standard input, or an index. Returns NULL on failure.

@@ -9,6 +9,7 @@
 enum { MOST_FRAMES = 256 };
 
 typedef struct {
+    const Heap *heap;
     Store *store;
     sqlite3_stmt *insert;
     HprofOutline outline;
@@ -33,7 +34,7 @@ static uint32_t number_frame(Recording *recording, Frame frame, const HprofFrame
                *file = hprof_outline_symbol(&recording->outline, record->source_file, &scratch);
     frame.method = method ? method : "";
     frame.file = frame_file(file);
-    const char *name = frame_text(&frame, &scratch);
+    const char *name = frame_text(recording->heap, &frame, &scratch);
     uint64_t next = recording->by_name.count + 1,
              number = map_put_first(&recording->by_name, map_text_key(name), next);
     if (number == next)
@@ -55,7 +56,7 @@ static uint32_t site_of_trace(Recording *recording, uint32_t serial) {
         frames[i] =
             (Frame){.class_name = class_name_of(recording, records[i].class_serial), .line = records[i].line};
     if (count > 0) {
-        const Frame *telling = frames_most_telling(frames, count);
+        const Frame *telling = frames_most_telling(recording->heap, frames, count);
         site = number_frame(recording, *telling, &records[telling - frames]);
     }
     free(records);
@@ -89,7 +90,8 @@ static bool write_column(Recording *recording, Heap *heap, Error *error) {
 
 bool sites_record(Heap *heap, Error *error) {
     if (!heap->summary.has_allocation_traces) return true;
-    Recording recording = {.store = heap->store,
+    Recording recording = {.heap = heap,
+                           .store = heap->store,
                            .insert = store_prepare(heap->store, "INSERT INTO sites VALUES (?, ?, ?, ?)")};
     bool ok =
         hprof_outline_read(&recording.outline, heap->dump, (unsigned)heap->summary.dump_number, error) &&

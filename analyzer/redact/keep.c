@@ -34,20 +34,6 @@ static const struct {
      "state period"},
 };
 
-// How the messages of the JVM's and Netty's own OutOfMemoryErrors begin. A program's may say anything.
-static const char *const ERROR_MESSAGES[] = {
-    "Java heap space",
-    "GC overhead limit",
-    "Requested array size",
-    "Metaspace",
-    "Compressed class space",
-    "Direct buffer memory",
-    "Cannot reserve ",
-    "unable to create native thread",
-    "unable to create new native thread",
-    "failed to allocate ",
-};
-
 // The system properties that say which JVM it was. VisualVM takes the object layout from them.
 #define JVM_PROPERTIES                                                                                       \
     "java.version java.specification.version java.vendor java.vm.name java.vm.version "                      \
@@ -60,48 +46,41 @@ static void note(Keep *keep, Map *map, ObjectIndex object) {
 // A string that is a slice of a longer array would bring the rest along.
 static void keep_string(Keep *keep, ObjectIndex string) {
     Heap *heap = keep->heap;
-    ObjectIndex array = heap_is_instance_of(heap, string, "java.lang.String")
-                            ? heap_reference(heap, string, "value")
-                            : string;
-    bool is_slice = values_number(heap, string, "offset", -1) >= 0 &&
-                    values_number(heap, string, "count", 0) != (int64_t)heap_get(heap, COLUMN_LENGTH, array);
+    ObjectIndex array =
+        heap_is(heap, string, CLASSES_STRING) ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
+    bool is_slice =
+        values_number(heap, string, FIELD_STRING_OFFSET, -1) >= 0 &&
+        values_number(heap, string, FIELD_STRING_COUNT, 0) != (int64_t)heap_get(heap, COLUMN_LENGTH, array);
     if (!is_slice) note(keep, &keep->arrays, array);
 }
 
-static Objects instances_of(Keep *keep, const char *class_name) {
-    return search_instances(keep->heap, search_subclasses(keep->heap, class_name, &keep->arena), UINT64_MAX);
+static Objects instances_of(Keep *keep, ClassSet classes) {
+    return search_instances(keep->heap, search_subclasses(keep->heap, classes, &keep->arena), UINT64_MAX);
 }
 
 // A constant's name is also the name of the static that holds it, which the dump shows anyway.
 static void keep_enum_names(Keep *keep) {
     Heap *heap = keep->heap;
-    Objects constants = instances_of(keep, "java.lang.Enum");
-    for (const ObjectIndex *constant = constants.items; constant < constants.items + constants.count;
-         constant++) {
-        Edges edges = heap_edges(heap, *constant);
-        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-            DeclaredField found = heap_slot_field(heap, *constant, heap_slot(heap, edge));
-            if (found.field && strcmp(heap->classes.items[found.declarer].name, "java.lang.Enum") == 0)
-                keep_string(keep, heap_target(heap, edge));
-        }
-    }
+    Objects constants = instances_of(keep, CLASSES_ENUM);
+    for (size_t i = 0; i < constants.count; i++)
+        keep_string(keep, heap_reference(heap, constants.items[i], FIELD_ENUM_NAME));
     free(constants.items);
 }
 
 static void keep_error_messages(Keep *keep) {
-    Objects errors = instances_of(keep, "java.lang.OutOfMemoryError");
+    Objects errors = instances_of(keep, CLASSES_OUT_OF_MEMORY_ERROR);
     for (size_t i = 0; i < errors.count; i++) {
-        ObjectIndex message = heap_reference(keep->heap, errors.items[i], "detailMessage");
+        ObjectIndex message = heap_reference(keep->heap, errors.items[i], FIELD_ERROR_MESSAGE);
         const char *text = values_string(keep->heap, message, LONGEST_TEXT, &keep->arena);
-        for (size_t k = 0; text && k < COUNT_OF(ERROR_MESSAGES); k++)
-            if (text_starts_with(text, ERROR_MESSAGES[k])) keep_string(keep, message);
+        size_t length;
+        if (text && knowledge_error(keep->heap->knowledge, text, &length)) keep_string(keep, message);
     }
     free(errors.items);
 }
 
-static void keep_properties(Keep *keep, const char *class_name, const char *field, const char *names) {
+static void keep_properties(Keep *keep, FieldSet field, const char *names) {
     Heap *heap = keep->heap;
-    ObjectIndex properties = heap_reference(heap, classes_find(&heap->classes, class_name), field);
+    ObjectIndex properties = heap_static_reference(heap, field);
     Entries entries =
         properties == NO_OBJECT ? (Entries){0} : collection_entries(heap, properties, MOST_PROPERTIES);
     for (size_t i = 0; i < entries.count; i++) {
@@ -149,12 +128,11 @@ Keep keep_decide(Heap *heap) {
     Keep keep = {.heap = heap};
     const Stacks *stacks = threads_stacks(heap);
     for (size_t i = 0; i < stacks->threads.count; i++)
-        keep_string(&keep, heap_reference(heap, stacks->threads.items[i].object, "name"));
+        keep_string(&keep, heap_reference(heap, stacks->threads.items[i].object, FIELD_THREAD_NAME));
     keep_enum_names(&keep);
     keep_error_messages(&keep);
-    keep_properties(&keep, "java.lang.System", "props", JVM_PROPERTIES);
-    keep_properties(&keep, "jdk.internal.misc.VM", "savedProps", DIRECT_LIMIT_PROPERTY);
-    keep_properties(&keep, "sun.misc.VM", "savedProps", DIRECT_LIMIT_PROPERTY);
+    keep_properties(&keep, FIELD_SYSTEM_PROPERTIES, JVM_PROPERTIES);
+    keep_properties(&keep, FIELD_SAVED_PROPERTIES, DIRECT_LIMIT_PROPERTY);
     keep_evidence(&keep);
     return keep;
 }
@@ -168,14 +146,14 @@ void keep_destroy(Keep *keep) {
 
 static bool is_structure(Heap *heap, ClassIndex declarer, const Field *field, bool is_static) {
     const char *name = heap->classes.items[declarer].name;
-    if (name_origin(name) != ORIGIN_PLATFORM) return false;
+    if (heap_origin(heap, name) != ORIGIN_PLATFORM) return false;
     for (size_t i = 0; i < COUNT_OF(STRUCTURE); i++)
         if (text_has_word(STRUCTURE[i].class_names, name) &&
             (text_has_word(STRUCTURE[i].fields, field->name) || (is_static && STRUCTURE[i].fields[0] == '*')))
             return true;
     CollectionShape shape = collection_shape(heap, declarer);
-    return !is_static && ((shape.size && strcmp(shape.size, field->name) == 0) ||
-                          (shape.start && strcmp(shape.start, field->name) == 0));
+    return binding_has_field(&heap->binding, shape.size, declarer, field) ||
+           binding_has_field(&heap->binding, shape.start, declarer, field);
 }
 
 static KeepScope scope_as(Keep *keep, ClassIndex declarer, const Field *field, bool is_static, bool is_flag) {

@@ -3,8 +3,6 @@
 
 #include "analyzer/heap/heap.h"
 
-typedef ARRAY(const char *) Names;
-
 typedef struct {
     Heap *heap;
     Map arrays;     // the addresses of those whose contents are kept

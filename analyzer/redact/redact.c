@@ -172,7 +172,8 @@ static KeepScope decide_field(Copier *copier, ClassIndex declarer, const Field *
     Heap *heap = copier->heap;
     KeepScope scope = keep_field(&copier->keep, declarer, field, is_static);
     const char *class_name = heap->classes.items[declarer].name;
-    if (scope == KEEP_NOWHERE || field->type == HPROF_OBJECT || name_origin(class_name) == ORIGIN_PLATFORM)
+    if (scope == KEEP_NOWHERE || field->type == HPROF_OBJECT ||
+        heap_origin(heap, class_name) == ORIGIN_PLATFORM)
         return scope;
     const char *name = arena_format(&heap->arena, "%s.%s", class_name, field->name);
     if (map_add(&copier->listed_fields, map_text_key(name), 1) == 1)

@@ -2,10 +2,10 @@
 
 #include "analyzer/diagnose/verdict.h"
 #include "analyzer/gate/limit_types.h"
-#include "analyzer/gate/yaml_file.h"
 #include "base/parse.h"
 #include "base/stream.h"
 #include "base/text.h"
+#include "base/yaml_file.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -15,13 +15,13 @@ typedef struct {
     uint64_t index;
     // The class last met at this step, and the type of its field; 0 if it has none.
     ClassIndex klass;
-    HprofType type;
+    FieldHandle field; // its type is 0 if that class has none
 } PathStep;
 
 typedef struct {
     ARRAY(PathStep) steps;
     char *names;
-} FieldPath;
+} TypedPath;
 
 static void finish(Host *host, sqlite3_context *result) {
     if (!host_is_sound(host)) sqlite3_result_error(result, host->failure.message, -1);
@@ -39,7 +39,7 @@ static bool needs_dump(Host *host, sqlite3_context *result, const char *function
 }
 
 static void destroy_path(void *item) {
-    FieldPath *path = item;
+    TypedPath *path = item;
     free(path->steps.items);
     free(path->names);
     free(path);
@@ -61,8 +61,8 @@ static bool check_name(const Classes *classes, const char *name, Error *error) {
                        nearest.name);
 }
 
-static FieldPath *parse_path(Host *host, const char *text, Error *error) {
-    FieldPath *path = memory_new(1, sizeof *path);
+static TypedPath *parse_path(Host *host, const char *text, Error *error) {
+    TypedPath *path = memory_new(1, sizeof *path);
     char *rest = path->names = memory_copy_text(text);
     bool ok = true;
     for (char *word; ok && (word = strsep(&rest, ".[]"));) {
@@ -77,23 +77,27 @@ static FieldPath *parse_path(Host *host, const char *text, Error *error) {
     return NULL;
 }
 
-static HprofType type_at(Heap *heap, ObjectIndex object, PathStep *step) {
+// A name that the user gives means what it would in Java: the field of the nearest class that has one.
+static void resolve_step(Heap *heap, ClassIndex klass, bool is_static, PathStep *step) {
     const Class *classes = heap->classes.items;
+    step->klass = klass;
+    step->field = (FieldHandle){.is_static = is_static};
+    for (; klass != NO_CLASS && !step->field.type; klass = is_static ? NO_CLASS : classes[klass].super) {
+        Fields fields = is_static ? classes[klass].statics : classes[klass].fields;
+        int place = fields_find(fields, step->name);
+        if (place >= 0) step->field = binding_handle(&heap->binding, klass, &fields.items[place]);
+    }
+}
+
+static HprofType type_at(Heap *heap, ObjectIndex object, PathStep *step) {
     if (!step->name)
         return step->index < heap_get(heap, COLUMN_LENGTH, object) ? heap_class(heap, object)->element_type
                                                                    : 0;
-    if (heap_is_class(heap, object)) {
-        int place = fields_find(classes[object].statics, step->name);
-        return place < 0 ? 0 : classes[object].statics.items[place].type;
-    }
-    ClassIndex klass = heap_class_index(heap, object);
-    if (klass == step->klass) return step->type;
-    step->klass = klass;
-    for (; klass != NO_CLASS; klass = classes[klass].super) {
-        int place = fields_find(classes[klass].fields, step->name);
-        if (place >= 0) return step->type = classes[klass].fields.items[place].type;
-    }
-    return step->type = 0;
+    bool is_static = heap_is_class(heap, object);
+    ClassIndex klass = is_static ? object : heap_class_index(heap, object);
+    if (klass != step->klass || is_static != step->field.is_static)
+        resolve_step(heap, klass, is_static, step);
+    return step->field.type;
 }
 
 // An array's edges are in the order of their slots.
@@ -129,17 +133,16 @@ static void give_primitive(Host *host, sqlite3_context *result, HprofType type, 
 static void give_primitive_at(Host *host, sqlite3_context *result, ObjectIndex object, const PathStep *step,
                               HprofType type) {
     if (!needs_dump(host, result, "field")) return;
-    FieldValue value;
+    uint64_t bits;
     if (step->name) {
-        if (values_field(host->heap, object, step->name, &value))
-            give_primitive(host, result, type, value.bits);
+        if (values_read(host->heap, object, &step->field, &bits)) give_primitive(host, result, type, bits);
         return;
     }
     const uint8_t *bytes = values_elements(host->heap, object, step->index, 1);
     if (bytes) give_primitive(host, result, type, hprof_value(bytes, hprof_type_bytes(type, 0)));
 }
 
-static void follow_path(Host *host, sqlite3_context *result, ObjectIndex object, FieldPath *path) {
+static void follow_path(Host *host, sqlite3_context *result, ObjectIndex object, TypedPath *path) {
     Heap *heap = host->heap;
     for (size_t i = 0; i < path->steps.count && object != NO_OBJECT; i++) {
         PathStep *step = &path->steps.items[i];
@@ -148,8 +151,7 @@ static void follow_path(Host *host, sqlite3_context *result, ObjectIndex object,
             if (type && i + 1 == path->steps.count) give_primitive_at(host, result, object, step, type);
             return;
         }
-        object =
-            step->name ? heap_reference(heap, object, step->name) : element_at(heap, object, step->index);
+        object = step->name ? heap_follow(heap, object, &step->field) : element_at(heap, object, step->index);
     }
     host_give_address(host, result, object);
 }
@@ -157,7 +159,7 @@ static void follow_path(Host *host, sqlite3_context *result, ObjectIndex object,
 static void call_field(sqlite3_context *result, int count, sqlite3_value **arguments) {
     (void)count;
     Host *host = sqlite3_user_data(result);
-    FieldPath *known = sqlite3_get_auxdata(result, 1), *path = known;
+    TypedPath *known = sqlite3_get_auxdata(result, 1), *path = known;
     if (!known) {
         const char *text = (const char *)sqlite3_value_text(arguments[1]);
         Error error;

@@ -13,8 +13,7 @@ DocValue view_address(Heap *heap, ObjectIndex object) {
 const char *view_object_name(Heap *heap, ObjectIndex object, Arena *arena) {
     if (heap_is_class(heap, object)) return arena_format(arena, "class %s", heap->classes.items[object].name);
     const char *name = heap_class(heap, object)->name;
-    uint32_t thread =
-        heap_is_instance_of(heap, object, "java.lang.Thread") ? threads_find(heap, object) : NO_THREAD;
+    uint32_t thread = heap_is(heap, object, CLASSES_THREAD) ? threads_find(heap, object) : NO_THREAD;
     return thread == NO_THREAD
                ? name
                : arena_format(arena, "%s \"%s\"", name, threads_list(heap)->items[thread].name);
@@ -104,7 +103,7 @@ void view_failing_thread(DocNode *parent, Heap *heap) {
     doc_field(section, "address", NULL, thread ? doc_address(thread->address) : doc_null());
     DocNode *whole = doc_lines(section, "stack", NULL), *shown = doc_lines(section, NULL, "");
     for (size_t depth = 0; depth < stack.count; depth++) {
-        const char *frame = frame_text(&stack.frames[depth], &arena);
+        const char *frame = frame_text(heap, &stack.frames[depth], &arena);
         doc_line(whole, "%s", frame);
         if (depth < MOST_FRAMES) doc_line(shown, "at %s", frame);
     }

@@ -39,7 +39,7 @@ static int compare_loaders(const void *left_item, const void *right_item) {
 static void find_loaders(View *view) {
     Heap *heap = view->heap;
     Objects objects =
-        search_instances(heap, search_subclasses(heap, "java.lang.ClassLoader", &view->arena), UINT64_MAX);
+        search_instances(heap, search_subclasses(heap, CLASSES_LOADER, &view->arena), UINT64_MAX);
     ARRAY_PUSH(&view->loaders, (Loader){NO_OBJECT, "(boot loader)", .count = 1});
     map_put(&view->places, NO_OBJECT, BOOT);
     for (const ObjectIndex *object = objects.items; object < objects.items + objects.count; object++) {
@@ -62,7 +62,7 @@ static void find_loaders(View *view) {
         loaders[place].instances += klass->totals.instances;
     }
     for (size_t i = view->loaders.count; i-- > 1;) {
-        uint64_t place = map_get(&view->places, heap_reference(heap, loaders[i].object, "parent"));
+        uint64_t place = map_get(&view->places, heap_reference(heap, loaders[i].object, FIELD_LOADER_PARENT));
         Loader *above = &loaders[place == MAP_MISSING ? BOOT : place];
         loaders[i].next_sibling = above->first_child;
         above->first_child = (uint32_t)i;

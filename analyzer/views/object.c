@@ -88,17 +88,18 @@ static FieldValues reference_fields(View *view, ObjectIndex object) {
         if (found.field)
             values.items[values.count++] =
                 (FieldValue){found.field->name, found.declarer, HPROF_OBJECT,
-                             heap_get(heap, COLUMN_ADDRESS, heap_target(heap, edge))};
+                             heap_get(heap, COLUMN_ADDRESS, heap_target(heap, edge)), found.field};
     }
     return values;
 }
 
 // Older JVMs write each class's fields backwards, which shows in String: its source starts with `value`.
 static void restore_source_order(Heap *heap, FieldValues values) {
-    ClassIndex string = classes_find(&heap->classes, "java.lang.String");
-    if (string == NO_CLASS || heap->summary.is_android ||
-        fields_find(heap->classes.items[string].fields, "value") <= 0)
-        return;
+    const FieldHandle *value = NULL;
+    for (ClassIndex i = 0; i < heap->classes.count && !value; i++)
+        if (binding_is(&heap->binding, i, CLASSES_STRING))
+            value = binding_field(&heap->binding, i, FIELD_STRING_VALUE, false);
+    if (!value || value->index == 0 || heap->summary.is_android) return;
     for (size_t first = 0, end = 0; first < values.count; first = end) {
         while (end < values.count && values.items[end].declarer == values.items[first].declarer) end++;
         for (size_t low = first, high = end - 1; low < high; low++, high--) {
@@ -304,7 +305,7 @@ void view_object(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions op
     add_fields(&view, object, "fields", is_class ? "Statics" : "Fields");
     add_contents(&view);
     // The statics of the JDK's classes are constants that would bury the rest.
-    bool is_platform = name_origin(heap_class(heap, object)->name) == ORIGIN_PLATFORM;
+    bool is_platform = heap_origin(heap, heap_class(heap, object)->name) == ORIGIN_PLATFORM;
     add_fields(&view, is_class ? object : heap_class_index(heap, object), "statics",
                is_class || is_platform ? NULL : "Statics of its class");
     add_outgoing(&view);

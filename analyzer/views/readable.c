@@ -48,7 +48,7 @@ DocValue readable_primitive(HprofType type, uint64_t bits, Arena *arena) {
     }
 }
 
-static int64_t number(const Reader *reader, ObjectIndex object, const char *field) {
+static int64_t number(const Reader *reader, ObjectIndex object, FieldSet field) {
     return values_number(reader->heap, object, field, 0);
 }
 
@@ -57,27 +57,19 @@ static DocValue read_string(const Reader *reader, ObjectIndex object) {
 }
 
 static DocValue read_box(const Reader *reader, ObjectIndex object) {
-    FieldValues fields = values_fields(reader->heap, object, reader->arena);
-    for (const FieldValue *field = fields.items; field < fields.items + fields.count; field++)
-        if (strcmp(field->name, "value") == 0 && field->type != HPROF_OBJECT)
-            return readable_primitive(field->type, field->bits, reader->arena);
-    return doc_null();
+    const FieldHandle *field = heap_field(reader->heap, object, FIELD_BOX_VALUE);
+    uint64_t bits;
+    return values_read(reader->heap, object, field, &bits) && field->type != HPROF_OBJECT
+               ? readable_primitive(field->type, bits, reader->arena)
+               : doc_null();
 }
 
 static DocValue read_flag(const Reader *reader, ObjectIndex object) {
-    return doc_boolean(number(reader, object, "value"));
+    return doc_boolean(number(reader, object, FIELD_BOX_VALUE));
 }
 
-// An enum may declare a `name` of its own.
 static DocValue read_enum(const Reader *reader, ObjectIndex object) {
-    FieldValues fields = values_fields(reader->heap, object, reader->arena);
-    for (size_t i = fields.count; i-- > 0;) {
-        ObjectIndex name = fields.items[i].type == HPROF_OBJECT && strcmp(fields.items[i].name, "name") == 0
-                               ? heap_find(reader->heap, fields.items[i].bits)
-                               : NO_OBJECT;
-        if (name != NO_OBJECT) return read_string(reader, name);
-    }
-    return doc_null();
+    return read_string(reader, heap_reference(reader->heap, object, FIELD_ENUM_NAME));
 }
 
 // In groups of three digits, as java.time prints it.
@@ -96,27 +88,29 @@ static DocValue instant_value(time_t seconds, int64_t nanos, Arena *arena) {
 }
 
 static DocValue read_date(const Reader *reader, ObjectIndex object) {
-    int64_t millis = number(reader, object, "fastTime"), rest = millis % MILLIS_PER_SECOND;
+    int64_t millis = number(reader, object, FIELD_DATE_MILLIS), rest = millis % MILLIS_PER_SECOND;
     // A Timestamp keeps whole seconds there.
-    int64_t nanos = values_number(reader->heap, object, "nanos",
+    int64_t nanos = values_number(reader->heap, object, FIELD_NANOS,
                                   (rest < 0 ? rest + MILLIS_PER_SECOND : rest) * NANOS_PER_MILLI);
     return instant_value(millis / MILLIS_PER_SECOND - (rest < 0), nanos, reader->arena);
 }
 
 static DocValue read_instant(const Reader *reader, ObjectIndex object) {
-    return instant_value(number(reader, object, "seconds"), number(reader, object, "nanos"), reader->arena);
+    return instant_value(number(reader, object, FIELD_SECONDS), number(reader, object, FIELD_NANOS),
+                         reader->arena);
 }
 
 static const char *day_text(const Reader *reader, ObjectIndex date) {
-    return arena_format(reader->arena, "%04" PRId64 "-%02" PRId64 "-%02" PRId64, number(reader, date, "year"),
-                        number(reader, date, "month"), number(reader, date, "day"));
+    return arena_format(reader->arena, "%04" PRId64 "-%02" PRId64 "-%02" PRId64,
+                        number(reader, date, FIELD_YEAR), number(reader, date, FIELD_MONTH),
+                        number(reader, date, FIELD_DAY));
 }
 
 static const char *clock_text(const Reader *reader, ObjectIndex time) {
     return arena_format(reader->arena, "%02" PRId64 ":%02" PRId64 ":%02" PRId64 "%s",
-                        number(reader, time, "hour"), number(reader, time, "minute"),
-                        number(reader, time, "second"),
-                        fraction_text(number(reader, time, "nano"), reader->arena));
+                        number(reader, time, FIELD_HOUR), number(reader, time, FIELD_MINUTE),
+                        number(reader, time, FIELD_SECONDS),
+                        fraction_text(number(reader, time, FIELD_NANOS), reader->arena));
 }
 
 static DocValue read_day(const Reader *reader, ObjectIndex object) {
@@ -130,20 +124,20 @@ static DocValue read_clock(const Reader *reader, ObjectIndex object) {
 // With an offset, if it has one.
 static DocValue read_date_time(const Reader *reader, ObjectIndex object) {
     Heap *heap = reader->heap;
-    ObjectIndex local = heap_reference(heap, object, "dateTime");
+    ObjectIndex local = heap_reference(heap, object, FIELD_LOCAL_PART);
     if (local == NO_OBJECT) local = object;
-    const char *offset =
-        values_string(heap, heap_reference(heap, heap_reference(heap, object, "offset"), "id"),
-                      SUMMARY_CHARACTERS, reader->arena);
+    const char *offset = values_string(
+        heap, heap_reference(heap, heap_reference(heap, object, FIELD_OFFSET_PART), FIELD_OFFSET_NAME),
+        SUMMARY_CHARACTERS, reader->arena);
     return doc_text(
-        arena_format(reader->arena, "%sT%s%s", day_text(reader, heap_reference(heap, local, "date")),
-                     clock_text(reader, heap_reference(heap, local, "time")), offset ? offset : ""));
+        arena_format(reader->arena, "%sT%s%s", day_text(reader, heap_reference(heap, local, FIELD_DATE_PART)),
+                     clock_text(reader, heap_reference(heap, local, FIELD_TIME_PART)), offset ? offset : ""));
 }
 
 static DocValue read_uuid(const Reader *reader, ObjectIndex object) {
     const char *digits =
-        arena_format(reader->arena, "%016" PRIx64 "%016" PRIx64, number(reader, object, "mostSigBits"),
-                     number(reader, object, "leastSigBits"));
+        arena_format(reader->arena, "%016" PRIx64 "%016" PRIx64, number(reader, object, FIELD_UUID_HIGH),
+                     number(reader, object, FIELD_UUID_LOW));
     return doc_text(arena_format(reader->arena, "%.8s-%.4s-%.4s-%.4s-%s", digits, digits + 8, digits + 12,
                                  digits + 16, digits + 20));
 }
@@ -151,8 +145,8 @@ static DocValue read_uuid(const Reader *reader, ObjectIndex object) {
 // Only those of up to 18 digits, which keep them in a long.
 static DocValue read_decimal(const Reader *reader, ObjectIndex object) {
     enum { MOST_DECIMALS = 40 };
-    int64_t whole = values_number(reader->heap, object, "intCompact", INT64_MIN),
-            scale = number(reader, object, "scale");
+    int64_t whole = values_number(reader->heap, object, FIELD_DECIMAL_DIGITS, INT64_MIN),
+            scale = number(reader, object, FIELD_DECIMAL_SCALE);
     if (whole == INT64_MIN || scale < 0 || scale > MOST_DECIMALS) return doc_null();
     const char *digits =
         arena_format(reader->arena, "%0*" PRId64, (int)scale + 1, whole < 0 ? -whole : whole);
@@ -162,32 +156,22 @@ static DocValue read_decimal(const Reader *reader, ObjectIndex object) {
 }
 
 typedef struct {
-    const char *class_names; // between spaces; subclasses inherit the row
+    ClassSet classes;
     DocValue (*read)(const Reader *reader, ObjectIndex object);
 } ValueClass;
 
 static const ValueClass VALUE_CLASSES[] = {
-    {"java.lang.String java.lang.AbstractStringBuilder", read_string},
-    {"java.lang.Boolean java.lang.Byte java.lang.Character java.lang.Short java.lang.Integer java.lang.Long "
-     "java.lang.Float java.lang.Double java.util.concurrent.atomic.AtomicInteger "
-     "java.util.concurrent.atomic.AtomicLong",
-     read_box},
-    {"java.util.concurrent.atomic.AtomicBoolean", read_flag},
-    {"java.lang.Enum", read_enum},
-    {"java.util.Date", read_date},
-    {"java.time.Instant", read_instant},
-    {"java.time.LocalDate", read_day},
-    {"java.time.LocalTime", read_clock},
-    {"java.time.LocalDateTime java.time.OffsetDateTime java.time.ZonedDateTime", read_date_time},
-    {"java.util.UUID", read_uuid},
-    {"java.math.BigDecimal", read_decimal},
+    {CLASSES_STRING, read_string},    {CLASSES_STRING_BUILDER, read_string},
+    {CLASSES_BOX, read_box},          {CLASSES_ATOMIC_BOOLEAN, read_flag},
+    {CLASSES_ENUM, read_enum},        {CLASSES_DATE, read_date},
+    {CLASSES_INSTANT, read_instant},  {CLASSES_LOCAL_DATE, read_day},
+    {CLASSES_LOCAL_TIME, read_clock}, {CLASSES_DATE_TIME, read_date_time},
+    {CLASSES_UUID, read_uuid},        {CLASSES_DECIMAL, read_decimal},
 };
 
 static const ValueClass *find_value_class(Heap *heap, ObjectIndex object) {
-    const Class *classes = heap->classes.items;
-    for (ClassIndex at = heap_class_index(heap, object); at != NO_CLASS; at = classes[at].super)
-        for (size_t i = 0; i < COUNT_OF(VALUE_CLASSES) && text_starts_with(classes[at].name, "java."); i++)
-            if (text_has_word(VALUE_CLASSES[i].class_names, classes[at].name)) return &VALUE_CLASSES[i];
+    for (size_t i = 0; i < COUNT_OF(VALUE_CLASSES); i++)
+        if (heap_is(heap, object, VALUE_CLASSES[i].classes)) return &VALUE_CLASSES[i];
     return NULL;
 }
 
@@ -209,7 +193,7 @@ const char *readable_summary(Heap *heap, ObjectIndex object, bool show_values, A
     if (value.type != DOC_NULL) {
         // An enum's constant may have a class of its own.
         if (klass->super != NO_CLASS && heap->classes.items[klass->super].super != NO_CLASS &&
-            classes_extends(&heap->classes, heap->classes.items[klass->super].super, "java.lang.Enum"))
+            binding_is(&heap->binding, heap->classes.items[klass->super].super, CLASSES_ENUM))
             klass = &heap->classes.items[klass->super];
         return arena_format(arena, "%s %s", name_simple(klass->name), value_for_scripts(value, &room));
     }

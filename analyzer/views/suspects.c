@@ -104,7 +104,7 @@ static bool is_small(const Heap *heap, const Findings *findings, const Suspect *
     const Fact *facts = findings->facts.of;
     // In a nearly empty heap, the JDK's own tables are a large share.
     if (suspect->area == AREA_HEAP && suspect->retained < PLATFORM_BYTES &&
-        name_origin(suspect->owner) == ORIGIN_PLATFORM)
+        heap_origin(heap, suspect->owner) == ORIGIN_PLATFORM)
         return true;
     if (suspect->area == AREA_HEAP)
         return suspect->retained * 100 < summary_bytes(&heap->summary) * SMALL_PERCENT;

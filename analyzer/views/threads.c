@@ -104,7 +104,7 @@ static Helds take_locals(View *view, const Thread *thread, uint32_t depth, uint3
 
 static void add_frame_for_scripts(View *view, DocNode *list, const Frame *frame, Helds locals) {
     DocNode *item = doc_item(list, TONE_PLAIN, "%s", "");
-    doc_field(item, "frame", NULL, doc_name(frame ? frame_text(frame, &view->arena) : NULL));
+    doc_field(item, "frame", NULL, doc_name(frame ? frame_text(view->heap, frame, &view->arena) : NULL));
     doc_field(item, "retained", NULL, frame ? doc_bytes(frame->retained) : doc_null());
     DocNode *table = DOC_TABLE(item, "locals", NULL, {"address", ""}, {"class", ""}, {"retained", ""});
     for (const Held *local = locals.items; local < locals.items + locals.count; local++)
@@ -115,9 +115,9 @@ static void add_frame_for_scripts(View *view, DocNode *list, const Frame *frame,
 // The small locals of the JDK's own frames say little.
 static void add_frame_for_people(View *view, DocNode *table, const Thread *thread, const Frame *frame,
                                  Helds locals) {
-    bool is_platform = !frame || name_origin(frame->class_name) == ORIGIN_PLATFORM;
+    bool is_platform = !frame || heap_origin(view->heap, frame->class_name) == ORIGIN_PLATFORM;
     DOC_TREE_ROW(table, 0, frame && frame->retained ? doc_bytes(frame->retained) : doc_blank(), doc_blank(),
-                 doc_name(frame ? frame_text(frame, &view->arena) : "(native code)"));
+                 doc_name(frame ? frame_text(view->heap, frame, &view->arena) : "(native code)"));
     size_t shown = 0;
     for (const Held *local = locals.items; local < locals.items + locals.count; local++) {
         bool is_dull = local->object == thread->object || shown >= MOST_LOCALS ||
@@ -163,7 +163,7 @@ static void add_stack(View *view, DocNode *item, uint32_t index) {
 }
 
 static void add_thread_locals(View *view, DocNode *item, const Thread *thread) {
-    static const char *const MAPS[] = {"threadLocals", "inheritableThreadLocals"};
+    static const FieldSet MAPS[] = {FIELD_THREAD_LOCALS, FIELD_INHERITABLE_THREAD_LOCALS};
     Heap *heap = view->heap;
     Helds values = {0};
     for (size_t i = 0; i < COUNT_OF(MAPS); i++) {

@@ -42,8 +42,9 @@ static void add_findings(DocNode *parent, Heap *heap, const Waste *waste, bool a
          finding < waste->findings.items + waste->findings.count; finding++) {
         if ((finding->kind < WASTE_SAVING_COUNT) != are_savings) continue;
         count++;
-        bool is_noise = finding->bytes < summary_bytes(&heap->summary) / NOTABLE_PARTS &&
-                        (name_origin(finding->owner) == ORIGIN_PLATFORM || !strchr(finding->owner, '.'));
+        bool is_noise =
+            finding->bytes < summary_bytes(&heap->summary) / NOTABLE_PARTS &&
+            (heap_origin(heap, finding->owner) == ORIGIN_PLATFORM || !strchr(finding->owner, '.'));
         if (is_noise && options.top != UINT64_MAX) continue;
         if (are_savings ? shown >= options.top : of_kind[finding->kind]++ >= MAX(options.top / 5, 1))
             continue;

@@ -82,7 +82,7 @@ static ObjectIndex find_outermost(const Worker *worker, ObjectIndex collection, 
 
 static uint64_t slots_needed(const CollectionShape *shape, uint64_t size) {
     // A ring buffer keeps one slot free, and a hash table's length is a power of two.
-    if (shape->fill == WHOLLY) return size + (shape->start != NULL);
+    if (shape->fill == WHOLLY) return size + (shape->start != NO_FIELDS);
     uint64_t slots = 1;
     while (slots * shape->fill < size * WHOLLY) slots *= 2;
     return slots;

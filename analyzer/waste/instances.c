@@ -7,46 +7,35 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define BOXES                                                                                                \
-    "java.lang.Byte java.lang.Character java.lang.Short java.lang.Integer java.lang.Long java.lang.Float "   \
-    "java.lang.Double"
-
 // A field that is null in fewer instances may well be used in the next.
 enum { LEAST_INSTANCES = 100 };
 
-static void note_field(Plan *plan, const Field *field, bool is_platform) {
-    bool is_size = plan->shape.size && strcmp(field->name, plan->shape.size) == 0;
-    if (is_size && is_platform && (field->type == HPROF_INT || field->type == HPROF_LONG)) {
-        plan->size_at = plan->record_bytes;
-        plan->size_type = field->type;
-    }
-    if (field->type == HPROF_BYTE && strcmp(field->name, "coder") == 0) plan->coder_at = plan->record_bytes;
-    if (field->type == HPROF_INT && strcmp(field->name, "offset") == 0) plan->offset_at = plan->record_bytes;
-    if (field->type == HPROF_INT && strcmp(field->name, "count") == 0) plan->count_at = plan->record_bytes;
+// Where an instance's record has a field of that set and type.
+static uint32_t place_of(const Heap *heap, ClassIndex index, FieldSet set, HprofType type) {
+    const FieldHandle *field = binding_field(&heap->binding, index, set, false);
+    return field && field->type == type ? heap->binding.of_class[index].bytes - field->bytes_from_end
+                                        : NO_FIELD;
 }
 
 static Plan plan_class(Heap *heap, ClassIndex index) {
     const Class *classes = heap->classes.items, *klass = &classes[index];
-    Plan plan = {.is_platform = name_origin(klass->name) == ORIGIN_PLATFORM,
+    Plan plan = {.is_platform = heap_origin(heap, klass->name) == ORIGIN_PLATFORM,
                  .shape = collection_shape(heap, index),
-                 .size_at = NO_FIELD,
-                 .coder_at = NO_FIELD,
-                 .offset_at = NO_FIELD,
-                 .count_at = NO_FIELD};
-    for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super) {
-        Fields fields = classes[at].fields;
-        bool is_platform = name_origin(classes[at].name) == ORIGIN_PLATFORM;
-        for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
-            note_field(&plan, field, is_platform);
-            plan.record_bytes += hprof_type_bytes(field->type, (unsigned)heap->summary.id_bytes);
-            plan.heap_bytes += hprof_type_bytes(field->type, (unsigned)heap->summary.reference_bytes);
-        }
-    }
+                 .record_bytes = heap->binding.of_class[index].bytes,
+                 .coder_at = place_of(heap, index, FIELD_STRING_CODER, HPROF_BYTE),
+                 .offset_at = place_of(heap, index, FIELD_STRING_OFFSET, HPROF_INT),
+                 .count_at = place_of(heap, index, FIELD_STRING_COUNT, HPROF_INT)};
+    plan.size_type = place_of(heap, index, plan.shape.size, HPROF_LONG) == NO_FIELD ? HPROF_INT : HPROF_LONG;
+    plan.size_at = place_of(heap, index, plan.shape.size, plan.size_type);
+    for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super)
+        for (uint32_t i = 0; i < classes[at].fields.count; i++)
+            plan.heap_bytes +=
+                hprof_type_bytes(classes[at].fields.items[i].type, (unsigned)heap->summary.reference_bytes);
     if (klass->element_type)
         plan.treatment = klass->element_type == HPROF_OBJECT ? AS_OBJECT_ARRAY : AS_PRIMITIVE_ARRAY;
-    else if (strcmp(klass->name, "java.lang.String") == 0)
+    else if (binding_is(&heap->binding, index, CLASSES_STRING))
         plan.treatment = AS_STRING;
-    else if (text_has_word(BOXES, klass->name))
+    else if (binding_is(&heap->binding, index, CLASSES_BOXED_NUMBER))
         plan.treatment = AS_BOX;
     else if (plan.shape.fill)
         plan.treatment = AS_COLLECTION;
@@ -62,9 +51,7 @@ void instances_plan(Scan *scan) {
         if (klass->totals.instances > 0) scan->plans[i] = plan_class(heap, i);
     }
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
-        const char *name = heap->classes.items[i].name;
-        if (!text_starts_with(name, "java.lang.") || !text_ends_with(name, "Cache")) continue;
-        ObjectIndex cache = heap_reference(heap, i, "cache");
+        ObjectIndex cache = heap_reference(heap, i, FIELD_BOX_CACHE);
         Edges edges = cache == NO_OBJECT ? (Edges){0} : heap_edges(heap, cache);
         for (uint64_t edge = edges.first; edge < edges.end; edge++)
             if (scan->plans[heap_class_index(heap, heap_target(heap, edge))].treatment == AS_BOX)
@@ -116,7 +103,7 @@ static void find_null_fields(Heap *heap, ClassIndex index, const Plan *plan, con
     uint64_t lost = 0;
     const uint8_t *bits = census->bits;
     enum { MOST_NAMES = 40 };
-    for (ClassIndex at = index; at != NO_CLASS && name_origin(classes[at].name) != ORIGIN_PLATFORM;
+    for (ClassIndex at = index; at != NO_CLASS && heap_origin(heap, classes[at].name) != ORIGIN_PLATFORM;
          at = classes[at].super) {
         Fields fields = classes[at].fields;
         for (const Field *field = fields.items; field < fields.items + fields.count;

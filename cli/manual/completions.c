@@ -55,7 +55,8 @@ static void write_zsh_option(FILE *stream, Arena *arena, const Option *option) {
         value = arena_format(arena, ":%s:(%s)", option->name, choices(arena, option));
     else if (option->value)
         value = arena_format(arena, ":%s:%s", option->value, takes_a_file(option) ? "_files" : " ");
-    fprintf(stream, "        '%s--%s%s[%s]%s'\n", option->kind == OPTION_INPUTS ? "*" : "", option->name,
+    fprintf(stream, "        '%s--%s%s[%s]%s'\n",
+            option->kind == OPTION_INPUTS || option->kind == OPTION_TEXTS ? "*" : "", option->name,
             option->value ? "=" : "", help, value);
     if (option->letter) fprintf(stream, "        '-%c[%s]%s'\n", option->letter, help, value);
 }

@@ -1,13 +1,14 @@
-// A small YAML file that a person wrote, such as a budget or a scenario. Every refusal gives the line, and
-// where it can the likely cause.
+// A small YAML file that a person wrote, such as a budget, a scenario or a knowledge pack. Every refusal
+// gives the line, and where it can the likely cause.
 #pragma once
 
 #include "base/arena.h"
 #include "base/error.h"
 
+#include <stdint.h>
 #include <yaml.h>
 
-enum { YAML_MOST_FILE_BYTES = 256 * 1024, YAML_MOST_KEYS = 16 };
+enum { YAML_MOST_FILE_BYTES = 256 * 1024, YAML_MOST_KEYS = 20 };
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
@@ -16,7 +17,8 @@ typedef struct {
     const yaml_node_t *root; // NULL in a file without a document
     yaml_document_t document;
     bool is_loaded;
-    Arena arena; // for the parts of messages
+    uint64_t digest; // of its text
+    Arena arena;     // for the parts of messages
     Error *error;
 } YamlFile;
 
@@ -29,6 +31,8 @@ typedef struct {
 
 // `what` is such as "a budget". Close the file after a failure too; its nodes and their text go with it.
 bool yaml_file_open(YamlFile *file, const char *path, const char *what, Error *error);
+// The same for text that is compiled in, and so needs no guard against its size or shape.
+bool yaml_file_of_own_text(YamlFile *file, const char *name, const char *text, size_t size, Error *error);
 void yaml_file_close(YamlFile *file);
 
 // Returns false, with an error that starts with the file and the line.

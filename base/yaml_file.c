@@ -1,4 +1,4 @@
-#include "analyzer/gate/yaml_file.h"
+#include "base/yaml_file.h"
 
 #include "base/memory.h"
 #include "base/nearest.h"
@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 enum { MOST_DEPTH = 8, MOST_ANCHORS = 100 };
 
@@ -160,6 +161,7 @@ bool yaml_check_version(YamlFile *file, const yaml_node_t *node, size_t line, co
 static bool load(YamlFile *file, const char *text, size_t size) {
     yaml_parser_t parser;
     start_parser(&parser, text, size);
+    file->digest = XXH3_64bits(text, size);
     file->is_loaded = yaml_parser_load(&parser, &file->document);
     bool ok =
         file->is_loaded ? check_end(file, &parser, text, size) : refuse_syntax(file, &parser, text, size);
@@ -175,6 +177,11 @@ bool yaml_file_open(YamlFile *file, const char *path, const char *what, Error *e
     bool ok = text && check_shape(file, text, size) && load(file, text, size);
     free(text);
     return ok;
+}
+
+bool yaml_file_of_own_text(YamlFile *file, const char *name, const char *text, size_t size, Error *error) {
+    *file = (YamlFile){.name = name, .what = name, .error = error};
+    return load(file, text, size);
 }
 
 void yaml_file_close(YamlFile *file) {

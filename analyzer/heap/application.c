@@ -1,0 +1,98 @@
+#include "analyzer/heap/application.h"
+
+#include "analyzer/heap/values.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { LONGEST_PATH = 4096 };
+
+typedef enum { SOURCE_NONE, SOURCE_FOLDER, SOURCE_JAR } Source;
+
+typedef struct {
+    Heap *heap;
+    ARRAY(PackageOrigin) packages;
+    Map places;  // in the packages, by name
+    Map sources; // by protection domain
+    Arena scratch;
+} Search;
+
+static ObjectIndex protection_domain(Heap *heap, ClassIndex klass) {
+    Edges edges = heap_edges(heap, klass);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (heap_slot(heap, edge) == SLOT_INTERNAL &&
+            heap_is(heap, heap_target(heap, edge), CLASSES_PROTECTION_DOMAIN))
+            return heap_target(heap, edge);
+    return NO_OBJECT;
+}
+
+static Source read_source(Search *search, ObjectIndex domain) {
+    Heap *heap = search->heap;
+    ObjectIndex url =
+        heap_reference(heap, heap_reference(heap, domain, FIELD_CODE_SOURCE), FIELD_CODE_LOCATION);
+    if (url == NO_OBJECT) return SOURCE_NONE;
+    const char *path =
+        values_string(heap, heap_reference(heap, url, FIELD_URL_PATH), LONGEST_PATH, &search->scratch);
+    const Names *folders = &heap->knowledge->words.items[WORDS_CLASS_FOLDERS];
+    for (size_t i = 0; path && i < folders->count; i++)
+        if (strstr(path, folders->items[i])) return SOURCE_FOLDER;
+    // The address of a jar inside a jar ends with "!/".
+    return path && text_ends_with(path, "/") && !strchr(path, '!') ? SOURCE_FOLDER : SOURCE_JAR;
+}
+
+static Source source_of(Search *search, ObjectIndex domain) {
+    if (domain == NO_OBJECT) return SOURCE_NONE;
+    if (!map_has(&search->sources, domain)) map_put(&search->sources, domain, read_source(search, domain));
+    return (Source)map_get(&search->sources, domain);
+}
+
+// Notes the part of the class's package that names its maker: "com.acme", or "org.apache.acme" below a
+// package that the packs know.
+static void note_maker(Search *search, const char *name, Origin origin) {
+    Origin known;
+    size_t package = class_name_package_length(name),
+           length = packages_find(&search->heap->knowledge->origins, name, &known);
+    if (package == 0 || (length > 0 && origin != ORIGIN_APPLICATION)) return;
+    if (length == 0) length = strcspn(name, ".");
+    if (length < package) length += 1 + strcspn(name + length + 1, ".");
+    const char *maker = arena_text_of(&search->scratch, name, length);
+    uint64_t place = map_put_first(&search->places, map_text_key(maker), search->packages.count);
+    if (place == search->packages.count)
+        ARRAY_PUSH(&search->packages, (PackageOrigin){arena_text(&search->heap->arena, maker), origin});
+}
+
+static ClassIndex find_main_class(Heap *heap) {
+    ObjectIndex main = heap_static_reference(heap, FIELD_MAIN_CLASS);
+    return heap_is_class(heap, main) && !binding_is(&heap->binding, main, CLASSES_LAUNCHER) ? main : NO_CLASS;
+}
+
+void application_find(Heap *heap) {
+    Search search = {.heap = heap};
+    const Class *classes = heap->classes.items;
+    ClassIndex main = find_main_class(heap);
+    bool is_found = main != NO_CLASS;
+    ObjectIndex main_domain = is_found ? protection_domain(heap, main) : NO_OBJECT;
+    if (is_found) note_maker(&search, classes[main].name, ORIGIN_APPLICATION);
+    ARRAY(ClassIndex) from_other_jars = {0};
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        ObjectIndex domain = classes[i].loader == NO_OBJECT ? NO_OBJECT : protection_domain(heap, i);
+        Source source = source_of(&search, domain);
+        is_found |= source == SOURCE_FOLDER;
+        // A proxy or a lambda shares the domain of the class that asked for it.
+        if (source == SOURCE_FOLDER &&
+            heap_stable_name(heap, classes[i].name, &search.scratch) == classes[i].name)
+            note_maker(&search, classes[i].name, ORIGIN_APPLICATION);
+        if (source == SOURCE_JAR && domain != main_domain) ARRAY_PUSH(&from_other_jars, i);
+    }
+    for (size_t i = 0; is_found && i < from_other_jars.count; i++)
+        note_maker(&search, classes[from_other_jars.items[i]].name, ORIGIN_LIBRARY);
+    heap->provenance.package_count = search.packages.count;
+    heap->provenance.packages =
+        arena_copy(&heap->arena, search.packages.items, search.packages.count, sizeof(PackageOrigin));
+    heap_apply_packages(heap);
+    free(from_other_jars.items);
+    free(search.packages.items);
+    map_destroy(&search.places);
+    map_destroy(&search.sources);
+    arena_destroy(&search.scratch);
+}

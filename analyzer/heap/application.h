@@ -1,0 +1,9 @@
+// Which packages are the application's own. The user may name them. Otherwise the dump tells: those of the
+// main class, and of the classes that lie in a folder of the class path or of a web application. An unknown
+// package from any other jar is then a library's.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+// Works them out into the heap's provenance, for an index that does not have them yet, and applies them.
+void application_find(Heap *heap);

@@ -1,0 +1,70 @@
+#include "analyzer/heap/conditions.h"
+
+#include "analyzer/heap/collections.h"
+#include "analyzer/heap/values.h"
+
+#include <string.h>
+
+static PathEnd take_step(Heap *heap, ObjectIndex object, FieldSet set) {
+    const FieldHandle *field = heap_field(heap, object, set);
+    if (field || object == NO_OBJECT) return (PathEnd){object, field};
+    ClassIndex declarer = binding_declarer(&heap->binding, set);
+    return (PathEnd){declarer, heap_field(heap, declarer, set)};
+}
+
+PathEnd path_follow(Heap *heap, ObjectIndex object, FieldPath path) {
+    PathEnd end = {object, NULL};
+    for (uint32_t i = 0; i < path.count; i++)
+        end = take_step(heap, i ? heap_follow(heap, end.object, end.field) : object, path.steps[i]);
+    return end;
+}
+
+bool path_starts_at(Heap *heap, ObjectIndex object, FieldPath path) {
+    return path.count > 0 && take_step(heap, object, path.steps[0]).field;
+}
+
+int64_t path_number(Heap *heap, PathEnd end, int64_t fallback) {
+    ObjectIndex target = heap_follow(heap, end.object, end.field);
+    int64_t size = target == NO_OBJECT ? -1 : collection_size(heap, target);
+    return size >= 0 ? size : values_number_at(heap, end.object, end.field, fallback);
+}
+
+static Truth compare(Comparison comparison, int order) {
+    bool holds[NO_COMPARISON] = {
+        [IS_EQUAL] = order == 0,    [IS_UNEQUAL] = order != 0, [IS_AT_MOST] = order <= 0,
+        [IS_AT_LEAST] = order >= 0, [IS_BELOW] = (order < 0),  [IS_ABOVE] = (order > 0)};
+    return holds[comparison] ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+static Truth compare_constant(Heap *heap, ObjectIndex constant, const Condition *condition) {
+    enum { LONGEST_NAME = 200 };
+    Arena arena = {0};
+    const char *name =
+        values_string(heap, heap_reference(heap, constant, FIELD_ENUM_NAME), LONGEST_NAME, &arena);
+    Truth truth = name ? compare(condition->comparison, strcmp(name, condition->constant)) : TRUTH_UNKNOWN;
+    arena_destroy(&arena);
+    return truth;
+}
+
+Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition) {
+    PathEnd end = path_follow(heap, object, condition->path);
+    if (!end.field) return TRUTH_UNKNOWN;
+    ObjectIndex target = heap_follow(heap, end.object, end.field);
+    if (condition->is_against_null)
+        return end.field->type == HPROF_OBJECT ? compare(condition->comparison, target != NO_OBJECT)
+                                               : TRUTH_UNKNOWN;
+    if (condition->constant) return compare_constant(heap, target, condition);
+    // Any number may be the field's own, so only two different fallbacks show that there is none.
+    int64_t number = path_number(heap, end, INT64_MIN);
+    if (number == INT64_MIN && path_number(heap, end, 0) == 0) return TRUTH_UNKNOWN;
+    return compare(condition->comparison, COMPARE(number, condition->number));
+}
+
+Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions) {
+    Truth all = TRUTH_TRUE;
+    for (uint32_t i = 0; i < conditions.count && all != TRUTH_FALSE; i++) {
+        Truth truth = condition_test(heap, object, &conditions.items[i]);
+        if (truth != TRUTH_TRUE) all = truth;
+    }
+    return all;
+}

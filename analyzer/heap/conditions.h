@@ -1,0 +1,24 @@
+// Tests an object against a pack's conditions. A class of another version, which lacks a field that a
+// condition names, gives unknown and never a wrong answer.
+#pragma once
+
+#include "analyzer/heap/heap.h"
+
+typedef enum { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
+
+// The field at the end of a path, and the object that has it.
+typedef struct {
+    ObjectIndex object;
+    const FieldHandle *field; // NULL if the path breaks off
+} PathEnd;
+
+// A step that names a static field leaves the object behind and goes on from that field.
+PathEnd path_follow(Heap *heap, ObjectIndex object, FieldPath path);
+// The number there, or the size of the collection there, or else `fallback`.
+int64_t path_number(Heap *heap, PathEnd end, int64_t fallback);
+// Whether the object is one that the path can start from.
+bool path_starts_at(Heap *heap, ObjectIndex object, FieldPath path);
+
+Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition);
+// Whether all hold.
+Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions);

@@ -1,0 +1,165 @@
+#include "analyzer/knowledge/knowledge.h"
+
+#include "analyzer/knowledge/pack.h"
+#include "analyzer/store/classes.h"
+#include "base/stream.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <xxhash.h>
+
+// The files of packs/, one after another. Each starts with this line.
+extern const char BUILT_IN_PACKS[];
+#define PACK_START "---\n"
+
+#define WHAT "a knowledge pack"
+
+const char *const AREA_NAMES[AREA_COUNT] = {
+    [AREA_HEAP] = "heap",       [AREA_METASPACE] = "metaspace", [AREA_DIRECT] = "direct",
+    [AREA_THREADS] = "threads", [AREA_NATIVE] = "native",       [AREA_NONE] = "none",
+};
+
+static bool load_pack(Knowledge *knowledge, YamlFile *file, bool is_open) {
+    bool ok = is_open && pack_read(knowledge, file);
+    knowledge->digest = map_mix(knowledge->digest, file->digest);
+    yaml_file_close(file);
+    return ok;
+}
+
+static bool load_built_in(Knowledge *knowledge, Error *error) {
+    bool ok = true;
+    for (const char *text = BUILT_IN_PACKS, *end; ok && *text; text = end) {
+        end = strstr(text, "\n" PACK_START);
+        end = end ? end + 1 : text + strlen(text);
+        YamlFile file;
+        ok = load_pack(knowledge, &file,
+                       yaml_file_of_own_text(&file, "a built-in pack", text, (size_t)(end - text), error));
+    }
+    return ok;
+}
+
+static bool add_app_package(Knowledge *knowledge, const char *text, Error *error) {
+    const char *package = pack_package_name(text, &knowledge->arena);
+    if (!package) return error_input(error, "--app-package takes a package such as com.acme, not '%s'", text);
+    ARRAY_PUSH(&knowledge->app_packages, package);
+    packages_add(&knowledge->origins, package, ORIGIN_APPLICATION);
+    knowledge->digest = map_mix(knowledge->digest, map_text_key(package));
+    return true;
+}
+
+Knowledge *knowledge_load(KnowledgeOptions options, Error *error) {
+    Knowledge *knowledge = memory_new(1, sizeof *knowledge);
+    *knowledge = (Knowledge){.class_set_count = CLASS_TERM_COUNT,
+                             .field_set_count = FIELD_TERM_COUNT,
+                             .is_customised = options.path_count + options.app_package_count > 0};
+    ARRAY_PUSH(&knowledge->mentions, (Mention){0});
+    while (knowledge->methods.count < METHOD_TERM_COUNT) ARRAY_PUSH(&knowledge->methods, (MethodPatterns){0});
+    while (knowledge->words.count < WORD_TERM_COUNT) ARRAY_PUSH(&knowledge->words, (Names){0});
+    bool ok = load_built_in(knowledge, error);
+    for (size_t i = 0; ok && i < options.path_count; i++) {
+        YamlFile file;
+        ok = load_pack(knowledge, &file, yaml_file_open(&file, options.paths[i], WHAT, error));
+    }
+    for (size_t i = 0; ok && i < options.app_package_count; i++)
+        ok = add_app_package(knowledge, options.app_packages[i], error);
+    if (ok) return knowledge;
+    knowledge_destroy(knowledge);
+    return NULL;
+}
+
+void knowledge_destroy(Knowledge *knowledge) {
+    if (!knowledge) return;
+    for (size_t i = 0; i < knowledge->methods.count; i++) free(knowledge->methods.items[i].items);
+    for (size_t i = 0; i < knowledge->words.count; i++) free(knowledge->words.items[i].items);
+    void *arrays[] = {knowledge->packs.items,       knowledge->app_packages.items, knowledge->mentions.items,
+                      knowledge->prefixes.items,    knowledge->methods.items,      knowledge->words.items,
+                      knowledge->collections.items, knowledge->errors.items,       knowledge->ended.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
+    map_destroy(&knowledge->origins);
+    map_destroy(&knowledge->first_mentions);
+    map_destroy(&knowledge->last_mentions);
+    arena_destroy(&knowledge->arena);
+    free(knowledge);
+}
+
+bool knowledge_has_method(const Knowledge *knowledge, MethodSet set, const char *class_name,
+                          const char *method) {
+    const MethodPatterns *patterns = &knowledge->methods.items[set];
+    for (size_t i = 0; i < patterns->count; i++)
+        if (text_matches(patterns->items[i].method, method) &&
+            text_matches(patterns->items[i].class_name, class_name))
+            return true;
+    return false;
+}
+
+bool knowledge_has_word(const Knowledge *knowledge, WordSet set, const char *word) {
+    const Names *words = &knowledge->words.items[set];
+    for (size_t i = 0; i < words->count; i++)
+        if (words->items[i][0] == word[0] && strcmp(words->items[i], word) == 0) return true;
+    return false;
+}
+
+bool knowledge_finds_word(const Knowledge *knowledge, WordSet set, const char *name) {
+    while (*name) {
+        char word[32];
+        size_t length = 0;
+        for (; isalpha((unsigned char)*name) && length + 1 < sizeof word; name++) {
+            if (length > 0 && isupper((unsigned char)*name) && islower((unsigned char)name[-1])) break;
+            word[length++] = (char)tolower((unsigned char)*name);
+        }
+        word[length] = '\0';
+        if (length == 0) name++;
+        if (length > 0 && knowledge_has_word(knowledge, set, word)) return true;
+    }
+    return false;
+}
+
+// How much of the text the message covers, or 0.
+static size_t match_message(const char *message, const char *text) {
+    const char *at = text;
+    for (; *message; message++) {
+        size_t length = *message == '#' ? strspn(at, "0123456789") : *message == *at;
+        if (length == 0) return 0;
+        at += length;
+    }
+    return (size_t)(at - text);
+}
+
+const ErrorMessage *knowledge_error(const Knowledge *knowledge, const char *text, size_t *length) {
+    for (size_t i = knowledge->errors.count; i-- > 0;)
+        if ((*length = match_message(knowledge->errors.items[i].message, text)))
+            return &knowledge->errors.items[i];
+    return NULL;
+}
+
+const char *knowledge_stable_name(const Knowledge *knowledge, const char *class_name, Arena *arena) {
+    size_t package = class_name_package_length(class_name);
+    const char *simple = class_name + package + (package > 0), *brackets = simple + strcspn(simple, "[");
+    const char *proxy = text_starts_with(simple, "$Proxy") ? simple + strlen("$Proxy") : NULL;
+    if (proxy && isdigit((unsigned char)*proxy)) return arena_format(arena, "jdk.proxy.$Proxy%s", brackets);
+    // A hidden class has its address appended.
+    const char *end = strstr(simple, "+0x");
+    if (!end) end = strstr(simple, ".0x");
+    const Names *marks = &knowledge->words.items[WORDS_GENERATED_MARKS];
+    for (size_t i = 0; i < marks->count; i++) {
+        const char *mark = strstr(simple, marks->items[i]);
+        if (mark && (!end || mark < end)) end = mark + strlen(marks->items[i]);
+    }
+    return end ? arena_format(arena, "%.*s%s", (int)(end - class_name), class_name, brackets) : class_name;
+}
+
+void packages_add(Map *table, const char *package, Origin origin) {
+    map_put(table, XXH3_64bits(package, strlen(package)), origin);
+}
+
+size_t packages_find(const Map *table, const char *name, Origin *origin) {
+    for (size_t length = strcspn(name, "["); length > 0; length--) {
+        if (name[length] && name[length] != '.' && name[length] != '$' && name[length] != '[') continue;
+        uint64_t found = map_get(table, XXH3_64bits(name, length));
+        if (found == MAP_MISSING) continue;
+        *origin = (Origin)found;
+        return length;
+    }
+    return 0;
+}

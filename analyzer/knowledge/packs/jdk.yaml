@@ -1,0 +1,133 @@
+---
+# The JDK's own classes, from 5 to 25, and Android's copies of them.
+name: jdk
+
+classes:
+  string: java.lang.String
+  string_builder: java.lang.AbstractStringBuilder
+  enum: java.lang.Enum
+  boxed_number: >
+    java.lang.Byte java.lang.Character java.lang.Short java.lang.Integer java.lang.Long java.lang.Float java.lang.Double
+  box: >
+    java.lang.Boolean java.lang.Byte java.lang.Character java.lang.Short java.lang.Integer java.lang.Long
+    java.lang.Float java.lang.Double java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong
+  atomic: >
+    java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong
+    java.util.concurrent.atomic.AtomicBoolean
+  atomic_boolean: java.util.concurrent.atomic.AtomicBoolean
+  loader: java.lang.ClassLoader
+  protection_domain: java.security.ProtectionDomain
+  thread: java.lang.Thread
+  virtual_thread: java.lang.BaseVirtualThread
+  thread_local_entry: java.lang.ThreadLocal$ThreadLocalMap$Entry
+  pool: java.util.concurrent.ThreadPoolExecutor
+  pool_worker: java.util.concurrent.ThreadPoolExecutor$Worker
+  reference: java.lang.ref.Reference
+  soft_reference: java.lang.ref.SoftReference
+  final_reference: java.lang.ref.FinalReference
+  out_of_memory_error: java.lang.OutOfMemoryError
+  direct_buffer: java.nio.DirectByteBuffer
+  date: java.util.Date
+  instant: java.time.Instant
+  local_date: java.time.LocalDate
+  local_time: java.time.LocalTime
+  date_time: java.time.LocalDateTime java.time.OffsetDateTime java.time.ZonedDateTime
+  uuid: java.util.UUID
+  decimal: java.math.BigDecimal
+
+fields:
+  string_value: java.lang.String.value java.lang.AbstractStringBuilder.value
+  string_coder: java.lang.String.coder java.lang.AbstractStringBuilder.coder
+  string_offset: java.lang.String.offset
+  string_count: java.lang.String.count java.lang.AbstractStringBuilder.count
+  big_endian_flag: jdk.internal.misc.UnsafeConstants.BIG_ENDIAN java.lang.StringUTF16.HI_BYTE_SHIFT
+  box_value: >
+    java.lang.Boolean.value java.lang.Byte.value java.lang.Character.value java.lang.Short.value java.lang.Integer.value
+    java.lang.Long.value java.lang.Float.value java.lang.Double.value java.util.concurrent.atomic.AtomicInteger.value
+    java.util.concurrent.atomic.AtomicLong.value java.util.concurrent.atomic.AtomicBoolean.value
+  box_cache: >
+    java.lang.Byte$ByteCache.cache java.lang.Character$CharacterCache.cache java.lang.Short$ShortCache.cache
+    java.lang.Integer$IntegerCache.cache java.lang.Long$LongCache.cache
+  enum_name: java.lang.Enum.name
+  referent: java.lang.ref.Reference.referent
+  reference_queue: java.lang.ref.Reference.queue
+  no_queue: java.lang.ref.ReferenceQueue.NULL java.lang.ref.ReferenceQueue.NULL_QUEUE
+
+  thread_name: java.lang.Thread.name
+  thread_holder: java.lang.Thread.holder
+  thread_daemon: java.lang.Thread.daemon java.lang.Thread$FieldHolder.daemon
+  thread_status: java.lang.Thread.threadStatus java.lang.Thread$FieldHolder.threadStatus
+  carrier_thread: java.lang.VirtualThread.carrierThread
+  thread_locals: java.lang.Thread.threadLocals
+  inheritable_thread_locals: java.lang.Thread.inheritableThreadLocals
+  thread_local_value: java.lang.ThreadLocal$ThreadLocalMap$Entry.value
+  thread_pool: java.util.concurrent.ForkJoinWorkerThread.pool
+  pool_queue: java.util.concurrent.ThreadPoolExecutor.workQueue
+  pool_state: java.util.concurrent.ThreadPoolExecutor.ctl
+  worker_tasks: java.util.concurrent.ThreadPoolExecutor$Worker.completedTasks
+  task_period: java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask.period java.util.TimerTask.period
+  # An object that only passes its calls on, and the field that holds the one that does the work.
+  wrapped: >
+    java.util.concurrent.Executors$DelegatedExecutorService.e
+    java.util.concurrent.Executors$DelegatedScheduledExecutorService.e
+    java.util.concurrent.atomic.AtomicReference.value java.util.Optional.value
+
+  loader_parent: java.lang.ClassLoader.parent
+  main_class: sun.launcher.LauncherHelper.appClass
+  code_source: java.security.ProtectionDomain.codesource
+  code_location: java.security.CodeSource.location
+  url_path: java.net.URL.path
+  error_message: java.lang.Throwable.detailMessage
+  system_properties: java.lang.System.props
+  saved_properties: jdk.internal.misc.VM.savedProps sun.misc.VM.savedProps
+
+  direct_limit: jdk.internal.misc.VM.directMemory sun.misc.VM.directMemory
+  direct_reserved: java.nio.Bits.TOTAL_CAPACITY java.nio.Bits.totalCapacity
+  buffer_capacity: java.nio.Buffer.capacity
+  buffer_cleaner: java.nio.DirectByteBuffer.cleaner
+  buffer_file: java.nio.MappedByteBuffer.fd
+
+  date_millis: java.util.Date.fastTime
+  seconds: java.time.Instant.seconds java.time.LocalTime.second
+  nanos: java.time.Instant.nanos java.time.LocalTime.nano java.sql.Timestamp.nanos
+  year: java.time.LocalDate.year
+  month: java.time.LocalDate.month
+  day: java.time.LocalDate.day
+  hour: java.time.LocalTime.hour
+  minute: java.time.LocalTime.minute
+  date_part: java.time.LocalDateTime.date
+  time_part: java.time.LocalDateTime.time
+  local_part: java.time.OffsetDateTime.dateTime java.time.ZonedDateTime.dateTime
+  offset_part: java.time.OffsetDateTime.offset java.time.ZonedDateTime.offset
+  offset_name: java.time.ZoneOffset.id
+  uuid_high: java.util.UUID.mostSigBits
+  uuid_low: java.util.UUID.leastSigBits
+  decimal_digits: java.math.BigDecimal.intCompact
+  decimal_scale: java.math.BigDecimal.scale
+
+methods:
+  # Where a thread waits for something to do, rather than for a step of what it is doing.
+  idle: >
+    *Queue.take *Queue.poll *Queue.remove *Deque.take *Deque.takeFirst *Deque.takeLast *Deque.poll *Deque.pollFirst
+    *ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *TimerThread.mainLoop *SelectorImpl.select *ServerSocket.accept
+  worker_loop: "*.runWorker *.getTask"
+
+errors:
+  - {message: Java heap space, area: heap, preallocated: true}
+  - {message: GC overhead limit exceeded, area: heap, preallocated: true}
+  - {message: Requested array size exceeds VM limit, area: heap, preallocated: true}
+  - {message: Metaspace, area: metaspace, preallocated: true}
+  - {message: Compressed class space, area: metaspace, preallocated: true}
+  - {message: PermGen space, area: metaspace, preallocated: true}
+  - {message: Direct buffer memory, area: direct}
+  - {message: "Cannot reserve # bytes of direct buffer memory", area: direct}
+  - {message: unable to create native thread, area: threads}
+  - {message: unable to create new native thread, area: threads}
+  - {message: "Unable to allocate # bytes", area: native}
+  - {message: Map failed, area: native}
+
+ended:
+  - {class: java.util.concurrent.FutureTask, when: state >= 2, says: they have completed}
+  - {class: java.util.concurrent.FutureTask, when: state >= 4, says: they are cancelled}
+  - {class: java.util.TimerTask, when: state == 3, says: they are cancelled}
+  - {class: java.util.concurrent.CompletableFuture, when: result != null, says: they have completed}

@@ -1,0 +1,5 @@
+---
+name: netty
+
+errors:
+  - {message: "failed to allocate # byte(s) of direct memory", area: direct}

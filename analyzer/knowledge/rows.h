@@ -1,0 +1,89 @@
+// The rows of the packs' tables. docs/knowledge.md gives their keys. A text or a set that a row leaves out is
+// NULL or 0.
+#pragma once
+
+#include "analyzer/knowledge/terms.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Whose code a class is. The later, the nearer to the user.
+typedef enum { ORIGIN_PLATFORM, ORIGIN_LIBRARY, ORIGIN_APPLICATION, ORIGIN_COUNT } Origin;
+
+// The kinds of memory that can run out.
+typedef enum {
+    AREA_HEAP,
+    AREA_METASPACE,
+    AREA_DIRECT,
+    AREA_THREADS,
+    AREA_NATIVE,
+    AREA_NONE,
+    AREA_COUNT
+} Area;
+
+typedef enum {
+    COLLECTION_NONE,
+    COLLECTION_LIST,
+    COLLECTION_SET,
+    COLLECTION_QUEUE,
+    COLLECTION_MAP,
+    COLLECTION_NODE, // a part of one
+} CollectionKind;
+
+// A row speaks of the fields that its class itself declares, and subclasses inherit it. It covers all
+// releases at once: a field that a class lacks does no harm.
+typedef struct {
+    ClassSet classes;
+    CollectionKind kind;
+    FieldSet parts;      // lead on to the elements, in their order
+    FieldSet back_parts; // lead only to what `parts` reach too
+    FieldSet keys, values, elements;
+    FieldSet size;      // counts the elements; without it they are counted
+    FieldSet start;     // in a ring buffer, has the first element's index
+    FieldSet key_array; // holds the keys, at the positions of their values
+    // Only for collections that grow on demand: the percentage of its array's slots that it fills before it
+    // does.
+    uint32_t fill;
+    bool has_pairs;  // its array holds a key, then its value, and so on
+    bool is_between; // a node whose entry comes between its two parts
+    bool needs_key;  // a node that is only a marker if it has no key
+} CollectionLayout;
+
+// A test of an object: a path of fields from it, and what the last must hold.
+typedef enum { IS_EQUAL, IS_UNEQUAL, IS_AT_MOST, IS_AT_LEAST, IS_BELOW, IS_ABOVE, NO_COMPARISON } Comparison;
+
+enum { MOST_PATH_STEPS = 4 };
+
+typedef struct {
+    FieldSet steps[MOST_PATH_STEPS];
+    uint32_t count; // 0 if the row has none
+} FieldPath;
+
+typedef struct {
+    FieldPath path;
+    Comparison comparison;
+    bool is_against_null;
+    int64_t number;       // false is 0 and true is 1
+    const char *constant; // an enum's, in place of the number
+} Condition;
+
+typedef struct {
+    Condition *items; // all must hold
+    uint32_t count;
+} Conditions;
+
+// A message of the JVM's own OutOfMemoryErrors, or of a library's.
+typedef struct {
+    const char *message; // how it begins; `#` stands for a number
+    Area area;
+    bool is_preallocated; // such an error is in every heap, thrown or not
+} ErrorMessage;
+
+// What shows that an object's life is over.
+typedef struct {
+    ClassSet classes;
+    Conditions when;
+    const char *says;   // "they are cancelled"
+    bool is_never_kept; // even one that stays reachable is a leak, however small
+    const char *fix;
+} EndedState;
