@@ -95,9 +95,8 @@ static la_int64_t seek(struct archive *reader, void *context, la_int64_t offset,
     archive->unread = 0;
     archive->stream_ended = target > size;
     Error ignored;
-    return target <= size && stream_resume(archive->stream, (StreamPlace){.consumed = target}, &ignored)
-               ? (la_int64_t)target
-               : ARCHIVE_FATAL;
+    return target <= size && stream_seek(archive->stream, target, &ignored) ? (la_int64_t)target
+                                                                            : ARCHIVE_FATAL;
 }
 
 // Explains a failed call. Returns true if the file just ends too early.
@@ -187,6 +186,16 @@ static bool is_wanted(struct archive_entry *entry, const char *path) {
            strncmp(slash ? slash + 1 : path, "._", 2) != 0;
 }
 
+// A compressed tar file's checksum comes after the mark that ends the archive. Other bytes may follow it.
+static bool finish_stream(Archive *archive, Error *error) {
+    const void *block;
+    if (stream_compression(archive->stream) == STREAM_PLAIN) return true;
+    while (read_block(archive->reader, archive, &block) > 0) continue;
+    archive->is_truncated |= stream_truncated(archive->stream);
+    return archive->stream_failure.kind == ERROR_NONE || stream_unchecked_bytes(archive->stream) == 0 ||
+           accept_truncation(archive, error);
+}
+
 // Sets `*entry` to NULL after the last.
 static bool find_entry(Archive *archive, struct archive_entry **entry, Error *error) {
     while (!archive->is_truncated) {
@@ -200,9 +209,8 @@ static bool find_entry(Archive *archive, struct archive_entry **entry, Error *er
         snprintf(archive->member_path, sizeof archive->member_path, "%s", path ? path : "?");
         if (is_wanted(*entry, archive->member_path)) return true;
     }
-    archive->is_truncated |= stream_truncated(archive->stream);
     *entry = NULL;
-    return true;
+    return finish_stream(archive, error);
 }
 
 bool archive_next(Archive *archive, Stream **member, Error *error) {

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <linux/magic.h>
@@ -12,75 +13,93 @@
 #include <sys/resource.h>
 #include <sys/statfs.h>
 
-// A control group, of either version, says through its files how much of something is left.
-typedef struct {
-    const char *name; // as /proc/self/cgroup has it
-    const char *mount;
-    uint64_t (*room)(const char *folder, Arena *arena);
-} Controller;
+// How much of something a control group, of either version, has left.
+typedef uint64_t GroupRoom(const char *folder, Arena *arena);
 
-// What follows `key` in the first line that starts with it or, with `anywhere`, has it. NULL if there is
-// none.
-static char *find_line(const char *path, const char *key, bool anywhere, Arena *arena) {
+// What follows `key` in the first line that starts with it. NULL if there is none.
+static char *find_line(const char *path, const char *key, Arena *arena) {
     FILE *file = fopen(path, "re");
     char line[4096], *found = NULL;
-    while (file && !found && fgets(line, sizeof line, file)) {
-        const char *at = strstr(line, key);
-        if (at && (anywhere || at == line))
-            found = arena_text_of(arena, at + strlen(key), strcspn(at + strlen(key), "\n"));
-    }
+    while (file && !found && fgets(line, sizeof line, file))
+        if (text_starts_with(line, key))
+            found = arena_text_of(arena, line + strlen(key), strcspn(line + strlen(key), "\n"));
     if (file) fclose(file);
     return found;
 }
 
 static uint64_t read_number(const char *folder, const char *file, const char *key, uint64_t fallback,
                             Arena *arena) {
-    const char *text = find_line(arena_format(arena, "%s/%s", folder, file), key, false, arena);
+    const char *text = find_line(arena_format(arena, "%s/%s", folder, file), key, arena);
     return text && isdigit((unsigned char)text[strspn(text, " ")]) ? strtoull(text, NULL, 10) : fallback;
 }
 
-// A group's usage includes file pages, which the kernel can take back, so only the anonymous ones count.
+// Version 1 has its own keys for a group together with those below it.
+static uint64_t read_statistic(const char *folder, const char *old_key, const char *key, Arena *arena) {
+    uint64_t value = read_number(folder, "memory.stat", old_key, UINT64_MAX, arena);
+    return value == UINT64_MAX ? read_number(folder, "memory.stat", key, 0, arena) : value;
+}
+
+// A group's usage includes file pages, which the kernel can take back. Anonymous pages and those of tmpfs
+// (shmem) it cannot. Above memory.high a process is not killed, but it is slowed almost to a halt.
 static uint64_t memory_room(const char *folder, Arena *arena) {
-    uint64_t limit = read_number(folder, "memory.max", "",
-                                 read_number(folder, "memory.limit_in_bytes", "", UINT64_MAX, arena), arena);
-    uint64_t used = read_number(folder, "memory.stat", "anon ",
-                                read_number(folder, "memory.stat", "total_rss ", 0, arena), arena);
+    static const char *const LIMITS[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
+    uint64_t limit = UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
+        uint64_t stated = read_number(folder, LIMITS[i], "", UINT64_MAX, arena);
+        limit = MIN(limit, stated);
+    }
+    uint64_t used = read_statistic(folder, "total_rss ", "anon ", arena) +
+                    read_statistic(folder, "total_shmem ", "shmem ", arena);
     return limit - MIN(used, limit);
 }
 
 static uint64_t processor_room(const char *folder, Arena *arena) {
-    char *both = find_line(arena_format(arena, "%s/cpu.max", folder), "", false, arena);
+    char *both = find_line(arena_format(arena, "%s/cpu.max", folder), "", arena);
     uint64_t quota = both ? strtoull(both, &both, 10) : read_number(folder, "cpu.cfs_quota_us", "", 0, arena);
     uint64_t period =
         both ? strtoull(both, NULL, 10) : read_number(folder, "cpu.cfs_period_us", "", 0, arena);
     return quota && period ? (quota + period - 1) / period : UINT64_MAX;
 }
 
-static const Controller MEMORY[] = {{"::", "", memory_room}, {":memory:", "/memory", memory_room}, {0}};
-static const Controller PROCESSORS[] = {{"::", "", processor_room},
-                                        {":cpu:", "/cpu", processor_room},
-                                        {":cpu,cpuacct:", "/cpu", processor_room},
-                                        {0}};
+// Any group above may have the tighter limit, and inside a container only the top one is mounted.
+static uint64_t least_room_above(const char *mount, const char *group, GroupRoom *room_of, Arena *arena) {
+    uint64_t room = UINT64_MAX;
+    char *path = arena_text(arena, group);
+    for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        uint64_t here = room_of(arena_format(arena, "%s%s", mount, path), arena);
+        room = MIN(room, here);
+    }
+    return room;
+}
 
-static uint64_t least_room(const char *root, const Controller *controllers, uint64_t room, Arena *arena) {
-    for (const Controller *controller = controllers; controller->name; controller++) {
-        char *group =
-            find_line(arena_format(arena, "%s/proc/self/cgroup", root), controller->name, true, arena);
-        // Any group above may have the tighter limit, and inside a container only the top one is mounted.
-        for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
-            *end = '\0';
-            uint64_t here = controller->room(
-                arena_format(arena, "%s/sys/fs/cgroup%s%s", root, controller->mount, group), arena);
+// Each line of /proc/self/cgroup is ID:CONTROLLERS:GROUP. Version 2 names no controllers; version 1 names
+// those that share a mount, in any order, and the mount is named after all of them or each.
+static uint64_t least_room(const char *root, const char *controller, GroupRoom *room_of, uint64_t room,
+                           Arena *arena) {
+    FILE *file = fopen(arena_format(arena, "%s/proc/self/cgroup", root), "re");
+    for (char line[4096]; file && fgets(line, sizeof line, file);) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
+        if (!group || (*controllers && !strstr(arena_format(arena, ",%s,", controllers),
+                                               arena_format(arena, ",%s,", controller))))
+            continue;
+        const char *mounts[] = {controllers, controller};
+        for (size_t i = 0; i < (*controllers ? COUNT_OF(mounts) : 1); i++) {
+            uint64_t here = least_room_above(arena_format(arena, "%s/sys/fs/cgroup/%s", root, mounts[i]),
+                                             group, room_of, arena);
             room = MIN(room, here);
         }
     }
+    if (file) fclose(file);
     return room;
 }
 
 uint64_t machine_free_memory_under(const char *root) {
     Arena arena = {0};
     uint64_t kilobytes = read_number(root, "proc/meminfo", "MemAvailable:", UINT64_MAX / 1024, &arena);
-    uint64_t room = least_room(root, MEMORY, 1024 * kilobytes, &arena);
+    uint64_t room = least_room(root, "memory", memory_room, 1024 * kilobytes, &arena);
     arena_destroy(&arena);
     return room;
 }
@@ -89,7 +108,7 @@ unsigned machine_processors_under(const char *root) {
     Arena arena = {0};
     cpu_set_t allowed;
     int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    uint64_t room = least_room(root, PROCESSORS, (uint64_t)count, &arena);
+    uint64_t room = least_room(root, "cpu", processor_room, (uint64_t)count, &arena);
     arena_destroy(&arena);
     return (unsigned)room;
 }

@@ -77,11 +77,26 @@ static bool lock_named(int descriptor, const char *name) {
     return fstat(descriptor, &held) == 0 && lstat(name, &named) == 0 && same_inode(&held, &named);
 }
 
+bool output_may_replace(const char *path, unsigned flags, Error *error) {
+    FileKind kind = file_kind_of(path);
+    return kind == FILE_OTHER || flags & kind ||
+           error_input(error, "writing %s would overwrite %s; choose another name, or remove that file first",
+                       path, file_kind_name(kind));
+}
+
+// A download in progress may have the name of a partial file too.
+static bool remove_partial(const char *partial, unsigned flags) {
+    Error ignored;
+    if (output_may_replace(partial, flags, &ignored)) return unlink(partial) == 0;
+    errno = EEXIST;
+    return false;
+}
+
 // Waits for the writer of `partial`, and removes the file if that writer died.
-static bool clear_partial(const char *partial) {
+static bool clear_partial(const char *partial, unsigned flags) {
     int descriptor = open(partial, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0) return errno == ENOENT;
-    bool cleared = !lock_named(descriptor, partial) || unlink(partial) == 0;
+    bool cleared = !lock_named(descriptor, partial) || remove_partial(partial, flags);
     close(descriptor);
     return cleared;
 }
@@ -91,7 +106,8 @@ void output_clear_abandoned(const char *path) {
     snprintf(partial, sizeof partial, "%s.partial", path);
     int descriptor = open(partial, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0) return;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && lock_named(descriptor, partial)) unlink(partial);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && lock_named(descriptor, partial))
+        remove_partial(partial, FILE_INDEX);
     close(descriptor);
 }
 
@@ -104,7 +120,7 @@ static int create_named(Output *output, mode_t mode) {
     for (;;) {
         int descriptor = open(output->partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (descriptor < 0) {
-            if (errno != EEXIST || !clear_partial(output->partial)) return -1;
+            if (errno != EEXIST || !clear_partial(output->partial, output->flags)) return -1;
         } else if (lock_named(descriptor, output->partial)) {
             remove_on_interrupt(output->partial);
             return descriptor;
@@ -162,7 +178,8 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t size) {
 }
 
 bool output_open(Output *output, const char *path, unsigned flags, Error *error) {
-    *output = (Output){0};
+    *output = (Output){.flags = flags};
+    if (path && inherited_descriptor(path) < 0 && !output_may_replace(path, flags, error)) return false;
     output->descriptor = open_descriptor(output, path ? path : "-", flags);
     if (output->descriptor < 0) return error_errno(error, "cannot write %s", path ? path : output->path);
     output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
@@ -188,13 +205,18 @@ static bool publish(Output *output) {
         name_partial(output);
         flock(output->descriptor, LOCK_EX);
         while (!link_as(output, output->partial))
-            if (errno != EEXIST || !clear_partial(output->partial)) return false;
+            if (errno != EEXIST || !clear_partial(output->partial, output->flags)) return false;
     }
     return rename(output->partial, output->path) == 0;
 }
 
 bool output_commit(Output *output, Error *error) {
     fflush(output->stream);
+    // A JVM may have written a dump there in the meantime.
+    if (!output->direct && !output_may_replace(output->path, output->flags, error)) {
+        output_discard(output);
+        return false;
+    }
     if (!output->failure && !output->direct && !publish(output)) output->failure = errno;
     int failure = output->failure;
     output_discard(output);

@@ -3,9 +3,13 @@
 // A file is written without a name and gets one when it is committed, so a kill leaves nothing. Where a name
 // is needed, it is PATH.partial, locked while its writer lives: a second writer of the same path waits,
 // Ctrl-C removes it, and the next writer clears what a killed one left.
+//
+// No output replaces a heap dump, an index or a GC log. A caller that writes such a file itself adds the
+// FileKind that it may replace to its flags.
 #pragma once
 
 #include "base/error.h"
+#include "base/file_kind.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -21,6 +25,7 @@ typedef struct {
     int descriptor; // The same file, for callers that do their own I/O and check it.
     char *buffer;
     int failure;
+    unsigned flags;
     bool direct; // A device or pipe, which is written as it is.
     char path[PATH_MAX];
     char partial[PATH_MAX + 16];
@@ -29,11 +34,15 @@ typedef struct {
 // NULL and "-" are standard output. After a success, call exactly one of output_commit and output_discard.
 bool output_open(Output *output, const char *path, unsigned flags, Error *error);
 
+// The check that output_open and output_commit make, for a file that is written as it grows or is moved in
+// whole.
+bool output_may_replace(const char *path, unsigned flags, Error *error);
+
 // Publishes the file, or leaves the path as it was and says why. A reader that left early is no failure.
 bool output_commit(Output *output, Error *error);
 void output_discard(Output *output);
 
-// For a reader of `path`: removes what a killed writer left, and does not wait for a live one.
+// For a reader of `path`: removes what a killed writer of an index left, and does not wait for a live one.
 void output_clear_abandoned(const char *path);
 
 // TMPDIR, or else /tmp.

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l.h>
@@ -16,6 +17,7 @@ enum {
     INPUT_SIZE = 256 << 10, // Stays in the second-level cache between the read and the unpacking.
     PIPE_SIZE = 1 << 20,    // The most that Linux gives any user.
     MAGIC_SIZE = 4,
+    GZIP_TRAILER_SIZE = 8,
     LARGEST_STEP = 1 << 30,       // ISA-L counts in 32 bits.
     ZSTD_LARGEST_WINDOW_LOG = 31, // What `zstd --long=31` writes.
 };
@@ -29,6 +31,9 @@ struct Stream {
     bool owns_file, file_ended, source_truncated, truncated;
     StreamCompression compression;
     uint64_t file_size, file_offset;
+    uint64_t read_limit, zeros_start; // see stream_end_at_zeros()
+    uint64_t members_end, unchecked;  // where the last whole member ends, and how much was delivered since
+    Error failure;
     // Bytes read from the file and not yet used.
     uint8_t *input;
     const uint8_t *next;
@@ -61,8 +66,9 @@ static bool read_once(Stream *stream, void *buffer, size_t size, size_t *count, 
 // Reads until the output is full or the file ends.
 static bool read_file(Stream *stream, Buffer *output, Error *error) {
     while (output->filled < output->size && !stream->file_ended) {
-        size_t count;
-        if (!read_once(stream, output->bytes + output->filled, output->size - output->filled, &count, error))
+        size_t count = 0,
+               wanted = MIN(output->size - output->filled, stream->read_limit - stream->file_offset);
+        if (wanted > 0 && !read_once(stream, output->bytes + output->filled, wanted, &count, error))
             return false;
         stream->file_ended = count == 0;
         stream->file_offset += count;
@@ -80,9 +86,15 @@ static bool refill(Stream *stream, size_t size, Error *error) {
     return ok;
 }
 
-void stream_skip(Stream *stream, size_t count) {
+static void consume(Stream *stream, size_t count) {
     stream->next += count;
     stream->available -= count;
+}
+
+void stream_skip(Stream *stream, size_t count) {
+    assert(stream_is_between_members(stream));
+    consume(stream, count);
+    stream->members_end = stream_consumed(stream);
 }
 
 static bool damaged(const Stream *stream, const char *cause, Error *error) {
@@ -94,8 +106,10 @@ static bool damaged(const Stream *stream, const char *cause, Error *error) {
 static bool read_plain(Stream *stream, Buffer *output, Error *error) {
     output->filled = MIN(stream->available, output->size);
     memcpy(output->bytes, stream->next, output->filled);
-    stream_skip(stream, output->filled);
-    return read_file(stream, output, error);
+    consume(stream, output->filled);
+    bool ok = read_file(stream, output, error);
+    stream->unchecked += output->filled;
+    return ok;
 }
 
 // ISA-L leaves the wide registers in use, which makes SSE code after it, such as xxHash, five times slower.
@@ -109,7 +123,7 @@ static bool step_gzip(Stream *stream, Buffer *output, Error *error) {
     struct inflate_state *state = stream->gzip;
     if (stream->gzip_place == GZIP_BETWEEN_MEMBERS) {
         // Like gzip itself, accept the zeros with which tapes and some copy tools pad a file.
-        while (stream->available > 0 && *stream->next == 0) stream_skip(stream, 1);
+        while (stream->available > 0 && *stream->next == 0) consume(stream, 1);
         if (stream->available == 0) return true;
         if (*stream->next != 0x1f) return damaged(stream, "other bytes follow its end", error);
         isal_inflate_reset(state);
@@ -126,7 +140,7 @@ static bool step_gzip(Stream *stream, Buffer *output, Error *error) {
     bool in_header = stream->gzip_place == GZIP_IN_HEADER;
     int status = in_header ? isal_read_gzip_header(state, &stream->gzip_header) : isal_inflate(state);
     release_wide_registers();
-    stream_skip(stream, stream->available - state->avail_in);
+    consume(stream, stream->available - state->avail_in);
     output->filled += room - state->avail_out;
     if (status == ISAL_INCORRECT_CHECKSUM) return damaged(stream, "the checksum does not match", error);
     if (status < 0) return damaged(stream, in_header ? "bad header" : "bad compressed block", error);
@@ -140,7 +154,7 @@ static bool step_zstd(Stream *stream, Buffer *output, Error *error) {
     ZSTD_inBuffer in = {.src = stream->next, .size = stream->available};
     ZSTD_outBuffer out = {.dst = output->bytes, .size = output->size, .pos = output->filled};
     size_t status = ZSTD_decompressStream(stream->zstd, &out, &in);
-    stream_skip(stream, in.pos);
+    consume(stream, in.pos);
     output->filled = out.pos;
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
         return error_environment(error, "%s: not enough memory to unpack it", stream->name);
@@ -154,15 +168,33 @@ bool stream_is_between_members(const Stream *stream) {
                                               : stream->compression == STREAM_ZSTD && !stream->zstd_in_frame;
 }
 
+// A trailer ends with the unpacked size, whose high bytes are often zeros.
+static bool admit_zeros_of_trailer(Stream *stream) {
+    if (stream->read_limit != stream->zeros_start || stream->gzip_place != GZIP_IN_BODY ||
+        stream->gzip->block_state != ISAL_CHECKSUM_CHECK)
+        return false;
+    stream->read_limit += GZIP_TRAILER_SIZE;
+    stream->file_ended = false;
+    return true;
+}
+
 static bool read_packed(Stream *stream, Buffer *output, bool stops_at_member, Error *error) {
     bool gzip = stream->compression == STREAM_GZIP;
     while (output->filled < output->size && !stream->truncated) {
         if (!refill(stream, INPUT_SIZE, error)) return false;
         bool starved = stream->available == 0;
         size_t before = output->filled;
-        if (!(gzip ? step_gzip : step_zstd)(stream, output, error)) return false;
+        bool was_in_member = !stream_is_between_members(stream);
+        bool ok = (gzip ? step_gzip : step_zstd)(stream, output, error);
+        stream->unchecked += output->filled - before;
+        if (!ok) return false;
+        if (stream_is_between_members(stream) && (was_in_member || output->filled > before)) {
+            stream->members_end = stream_consumed(stream);
+            stream->unchecked = 0;
+        }
         // The libraries hold some output back, so the end is a step with neither input nor output.
         if (starved && output->filled == before) {
+            if (admit_zeros_of_trailer(stream)) continue;
             stream->truncated = !stream_is_between_members(stream);
             break;
         }
@@ -187,6 +219,7 @@ const char *stream_name_of(const char *path) {
 // Takes the stream over, and closes it on failure.
 static Stream *start(Stream *stream, const char *name, Error *error) {
     stream->name = memory_copy_text(name);
+    stream->read_limit = UINT64_MAX;
     stream->input = memory_resize(NULL, INPUT_SIZE, 1);
     if (!refill(stream, MAGIC_SIZE, error)) {
         stream_close(stream);
@@ -240,9 +273,12 @@ void stream_close(Stream *stream) {
 }
 
 static bool read_into(Stream *stream, Buffer output, bool stops_at_member, size_t *count, Error *error) {
-    bool ok = stream->compression == STREAM_PLAIN ? read_plain(stream, &output, error)
-                                                  : read_packed(stream, &output, stops_at_member, error);
+    bool ok = stream->failure.kind == ERROR_NONE &&
+              (stream->compression == STREAM_PLAIN
+                   ? read_plain(stream, &output, &stream->failure)
+                   : read_packed(stream, &output, stops_at_member, &stream->failure));
     *count = output.filled;
+    if (!ok) *error = stream->failure;
     return ok;
 }
 
@@ -254,30 +290,29 @@ bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count
     return read_into(stream, (Buffer){buffer, size, 0}, true, count, error);
 }
 
-// ISA-L cannot stop at the end of a block, as zlib can, but its state is one public struct that points only
-// to the caller's buffers.
-const uint64_t STREAM_STATE_VERSION = (uint64_t)ISAL_VERSION << 32 | sizeof(struct inflate_state);
-
-bool stream_save_place(const Stream *stream, StreamPlace *place) {
-    *place = (StreamPlace){.consumed = stream_consumed(stream)};
-    if (stream->gzip_place != GZIP_IN_BODY) return stream_is_between_members(stream);
-    size_t room = ZSTD_compressBound(sizeof *stream->gzip);
-    place->state = memory_new(room, 1);
-    place->state_size = ZSTD_compress(place->state, room, stream->gzip, sizeof *stream->gzip, 1);
-    if (ZSTD_isError(place->state_size)) memory_exhausted(room);
-    return true;
-}
-
-bool stream_resume(Stream *stream, StreamPlace place, Error *error) {
-    stream->file_offset = place.consumed;
+bool stream_seek(Stream *stream, uint64_t offset, Error *error) {
+    assert(stream->compression == STREAM_PLAIN || stream_is_between_members(stream));
+    stream->file_offset = stream->members_end = offset;
     stream->available = 0;
     stream->file_ended = false;
-    if (place.state) stream->gzip_place = GZIP_IN_BODY;
-    return (lseek(stream->file, (off_t)place.consumed, SEEK_SET) >= 0 &&
-            (!place.state || (stream->gzip && ZSTD_decompress(stream->gzip, sizeof *stream->gzip, place.state,
-                                                              place.state_size) == sizeof *stream->gzip))) ||
-           error_input(error, "%s: the place saved at byte %llu does not fit it", stream->name,
-                       (unsigned long long)place.consumed);
+    return lseek(stream->file, (off_t)offset, SEEK_SET) >= 0 ||
+           error_input(error, "%s has no byte %llu", stream->name, (unsigned long long)offset);
+}
+
+void stream_end_at_zeros(Stream *stream, uint64_t offset) {
+    stream->zeros_start = stream->read_limit = MAX(offset, stream->file_offset);
+}
+
+uint64_t stream_unchecked_bytes(const Stream *stream) {
+    return stream->unchecked;
+}
+
+uint64_t stream_count_rest(Stream *stream) {
+    Error ignored;
+    if (stream->file_size) return stream->file_size - MIN(stream->members_end, stream->file_size);
+    do stream->available = 0;
+    while (refill(stream, INPUT_SIZE, &ignored) && stream->available > 0);
+    return stream->file_offset - stream->members_end;
 }
 
 bool stream_peek(Stream *stream, size_t wanted, const uint8_t **bytes, size_t *count, Error *error) {

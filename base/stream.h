@@ -30,7 +30,8 @@ Stream *stream_open_source(const char *name, StreamSource source, Error *error);
 void stream_close(Stream *stream);
 
 // Fills `buffer` and sets `*count`, which is below `size` only at the end of the data. On failure `*count`
-// is what was unpacked before the fault showed. Buffers of 256 KiB or more are the fastest.
+// is what was unpacked before the fault showed, and later calls fail too. Buffers of 256 KiB or more are the
+// fastest.
 bool stream_read(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
 
 // All of a small file, with a NUL after its `*size` bytes; release it with free(). Returns NULL on failure,
@@ -54,20 +55,18 @@ bool stream_truncated(const Stream *stream);
 bool stream_read_member(Stream *stream, void *buffer, size_t size, size_t *count, Error *error);
 bool stream_is_between_members(const Stream *stream);
 
-typedef struct {
-    uint64_t consumed;
-    // Inside a gzip member, and else NULL. It holds the last bytes that were unpacked. Release it with
-    // free().
-    void *state;
-    size_t state_size;
-} StreamPlace;
+// Moves a plain file's stream to any offset, or a packed one that was just opened to the start of a member.
+bool stream_seek(Stream *stream, uint64_t offset, Error *error);
 
-// False where reading cannot be resumed: inside a zstd frame or a gzip header, and in a plain file.
-bool stream_save_place(const Stream *stream, StreamPlace *place);
-// States can be used only where this number is the same.
-extern const uint64_t STREAM_STATE_VERSION;
-// Moves a stream that was just opened. The state must be exactly as it was saved.
-bool stream_resume(Stream *stream, StreamPlace place, Error *error);
+// ---- Saving what can be saved of a damaged file.
+
+// Makes a stream that was just opened end at that offset, where the file's last run of zeros starts: an
+// unpacker would take the zeros for data. It still uses those that a gzip trailer ends with.
+void stream_end_at_zeros(Stream *stream, uint64_t offset);
+// How many of the bytes delivered so far came after the last whole member, and so have passed no checksum.
+uint64_t stream_unchecked_bytes(const Stream *stream);
+// The bytes of the file itself after its last whole member. This reads a pipe to its end, so ask it last.
+uint64_t stream_count_rest(Stream *stream);
 
 // ---- Unpacking gzip members apart from their stream, and so on any thread.
 

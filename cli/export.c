@@ -74,8 +74,7 @@ bool command_export(const Options *options, Reply *reply, Error *error) {
     Export export = {.is_csv = options->format == FORMAT_CSV || render_format_of(path) == FORMAT_CSV};
     const char *table = options->table ? options->table : export.is_csv ? "objects" : NULL;
     if (table && !choose_table(&export, table, error)) return false;
-    if (store_is_index(path) || text_ends_with(path, INDEX_SUFFIX))
-        return error_input(error, "-o %s would overwrite an index", path);
+    if (text_ends_with(path, INDEX_SUFFIX)) return error_input(error, "-o %s would overwrite an index", path);
     if (!output_open(&export.output, path, export.is_csv ? 0 : OUTPUT_NAMED, error)) return false;
     bool ok = export.is_csv || !export.output.direct ||
               error_input(

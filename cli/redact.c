@@ -1,6 +1,7 @@
 #include "analyzer/redact/redact.h"
 #include "base/output.h"
 #include "cli/session.h"
+#include "hprof/redacted.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -22,8 +23,9 @@ static void describe(DocNode *document, const char *path, const Redaction *redac
 static bool answer_redact(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
     Output output;
+    unsigned flags = OUTPUT_PRIVATE | (hprof_is_redacted(options->output) ? FILE_HEAP_DUMP : 0);
     if (!session_need_values(heap, options, "redact", error) ||
-        !output_open(&output, options->output, OUTPUT_PRIVATE, error))
+        !output_open(&output, options->output, flags, error))
         return false;
     reply->has_streamed = output.direct;
     Redaction redaction;
@@ -43,5 +45,7 @@ bool command_redact(const Options *options, Reply *reply, Error *error) {
             "redact writes a plain dump; to compress it, use: heapsift redact DUMP -o - | gzip > FILE");
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
         return error_input(error, "a dump cannot be written to a terminal");
-    return session_answer(options, reply, answer_redact, NULL, error);
+    // A name that will not do is refused before the long work.
+    return (strcmp(path, "-") == 0 || hprof_is_redacted(path) || output_may_replace(path, 0, error)) &&
+           session_answer(options, reply, answer_redact, NULL, error);
 }

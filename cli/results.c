@@ -1,5 +1,8 @@
 #include "cli/results.h"
 
+#include <regex.h>
+#include <string.h>
+
 // CSV needs no layout, so it is written as it comes, however long it is. The other formats get a document.
 typedef struct {
     Results *results;
@@ -41,12 +44,36 @@ static void write_document(Results *results, const Statement *statement) {
     render(statement->document, results->format, results->target);
 }
 
+// JSON and reports show addresses in quotes, and a comparison with such text is silently false. The pattern
+// leaves out a function's argument, which may be quoted.
+static void warn_of_quoted_address(const char *sql, const char *end) {
+    static const char PATTERN[] =
+        "(address|dominator|source|target|super|loader|thread|key|value)[[:space:]]*"
+        "([<>=!]+|(is|not|in|between|[[:space:](])+)[[:space:]]*'(0x[0-9a-f]+)'";
+    enum { ADDRESS_GROUP = 4 };
+    regex_t pattern;
+    regmatch_t groups[ADDRESS_GROUP + 1];
+    if (!memchr(sql, '\'', (size_t)(end - sql)) || regcomp(&pattern, PATTERN, REG_EXTENDED | REG_ICASE) != 0)
+        return;
+    char *statement = memcpy(memory_new((size_t)(end - sql) + 1, 1), sql, (size_t)(end - sql));
+    if (regexec(&pattern, statement, COUNT_OF(groups), groups, 0) == 0) {
+        statement[groups[ADDRESS_GROUP].rm_eo] = '\0';
+        fprintf(stderr,
+                "heapsift: addresses are integers, and never equal text; write %s without the quotes\n",
+                statement + groups[ADDRESS_GROUP].rm_so);
+    }
+    free(statement);
+    regfree(&pattern);
+}
+
 bool results_run(Results *results, const char *sql, Error *error) {
     bool ok = true;
     while (ok && *sql) {
         Statement statement = {.results = results, .document = doc_create()};
+        const char *start = sql;
         ok = database_run(results->database, &sql, (RowSink){begin_rows, add_row, &statement}, error);
         if (ok && statement.table && results->format != FORMAT_CSV) write_document(results, &statement);
+        if (ok) warn_of_quoted_address(start, sql);
         results->rows += statement.rows;
         doc_destroy(statement.document);
     }

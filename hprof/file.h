@@ -1,7 +1,9 @@
-// An open dump: its header, and its bytes at any offset. Threads may share it, each with a window of its own.
+// An open dump: its header, and its bytes at any offset. Threads may share it, packed or not, each with a
+// window of its own.
 #pragma once
 
 #include "base/error.h"
+#include "hprof/damage.h"
 #include "hprof/format.h"
 #include "hprof/plain_copy.h"
 
@@ -9,7 +11,7 @@
 
 typedef struct Unpacker Unpacker;
 
-typedef struct {
+struct HprofFile {
     char *name;      // what messages call it
     int descriptor;  // of a plain file that is read where it lies
     PlainCopy *copy; // of any other
@@ -19,21 +21,25 @@ typedef struct {
     bool has_segments; // and so a record after the last item, unless it is truncated
     uint64_t epoch_milliseconds;
     Unpacker *unpacker; // if the copy is filled only as its bytes are asked for
-} HprofFile;
+    // What unpacking found. The size is cut at the damage.
+    HprofDamage damage;
+    uint64_t extra_bytes; // of the packed file, after its last sound member
+};
 
 typedef struct {
     const char *scratch_folder;
     // Where a packed dump's seek table (seek_table.h) is kept, or NULL for nowhere.
     const char *seek_path;
     // The caller wants only some of the dump, so with a seek table only that is unpacked. Otherwise all of it
-    // is, and a table is kept only if it would hold none of the dump's contents.
+    // is.
     bool wants_little;
     unsigned threads;
+    uint64_t size; // how much of the dump an index was built from, or 0 to read all of it
 } HprofAccess;
 
-// A packed file or a pipe ("-" is standard input) is unpacked into nameless files in `scratch_folder`. The
-// parts that a killed JVM left beside the file are joined to it. A file of another kind gets an error that
-// says what it is. Returns NULL on failure.
+// A packed file, an archive or a pipe ("-" is standard input) is unpacked into nameless files in
+// `scratch_folder`. The parts that a killed JVM left beside the file are joined to it. A file of another kind
+// gets an error that says what it is. Returns NULL on failure.
 HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error);
 // Accepts NULL.
 void hprof_file_close(HprofFile *file);

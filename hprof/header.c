@@ -5,9 +5,8 @@
 #include <string.h>
 
 #define GC_LOG "a GC log: read it with `heapsift gc`, or give it to `analyze` with --gc-log"
-#define ZIP "a zip archive: unzip it and name the dump inside"
 
-enum { ANYWHERE = -1, VERSION_AT = sizeof HPROF_MAGIC - 1 };
+enum { ANYWHERE = -1, SIGN_BYTES = sizeof "JAVA PROFILE" - 1, VERSION_AT = sizeof HPROF_MAGIC - 1 };
 
 static const struct {
     const char *sign;
@@ -21,11 +20,6 @@ static const struct {
     {"\317\372\355\376", 0,
      "a macOS core file or program: make a dump from a core with `jhsdb jmap --binaryheap`"},
     {"MDMP", 0, "a Windows core file (minidump): make a dump from it with `jhsdb jmap --binaryheap`"},
-    {"PK\3\4", 0, ZIP},
-    {"PK\5\6", 0, ZIP},
-    {"ustar", 257, "a tar archive: unpack it and name the dump inside"},
-    {"\3757zXZ", 0, "an xz file: unpack it, or pipe it in with `xz -dc FILE | heapsift analyze -`"},
-    {"BZh", 0, "a bzip2 file: unpack it, or pipe it in with `bzip2 -dc FILE | heapsift analyze -`"},
     {"7z\274\257", 0, "a 7-Zip archive: unpack it and name the dump inside"},
     {"FLR", 0, "a Flight Recorder file: take a dump with `jcmd PID GC.heap_dump FILE`"},
     {"Full thread dump", ANYWHERE, "a thread dump: take a heap dump with `jcmd PID GC.heap_dump FILE`"},
@@ -54,12 +48,16 @@ static bool refuse_lookalike(const HprofFile *file, const uint8_t *bytes, size_t
                        file->name);
 }
 
+bool hprof_header_is_recognised(const uint8_t *bytes, size_t count) {
+    return count >= SIGN_BYTES && memcmp(bytes, HPROF_MAGIC, SIGN_BYTES) == 0;
+}
+
 bool hprof_header_read(HprofFile *file, const uint8_t *bytes, size_t count, Error *error) {
     if (count == 0)
         return error_input(
             error, "%s: offset 0: the file is empty, as when the disk is full or the JVM ends while it dumps",
             file->name);
-    if (memcmp(bytes, HPROF_MAGIC, MIN(count, strlen("JAVA PROFILE"))) != 0)
+    if (memcmp(bytes, HPROF_MAGIC, MIN(count, SIGN_BYTES)) != 0)
         return refuse_lookalike(file, bytes, count, error);
     if (count < HPROF_HEADER_BYTES)
         return error_input(error, "%s: offset %zu: the dump is truncated inside its header", file->name,

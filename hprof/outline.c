@@ -1,5 +1,6 @@
 #include "hprof/outline.h"
 
+#include "hprof/items.h"
 #include "hprof/names.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@ enum { LONGEST_SYMBOL = 2048 };
 typedef struct {
     HprofOutline *outline;
     unsigned wanted_dump;
+    uint64_t offset;
     bool in_dump; // segments have come and their end record has not
 } Walk;
 
@@ -85,53 +87,97 @@ static bool read_named_record(Walk *walk, uint8_t tag, uint64_t offset, uint32_t
     return true;
 }
 
-// A record from a newer writer can be skipped if its length leads to one that we know.
-static bool can_skip(HprofOutline *outline, uint8_t tag, uint64_t end) {
-    const uint8_t *next = hprof_window_at(&outline->window, end, 1);
-    return tag != 0 && (next ? is_known_tag(*next) : end == outline->window.file->size);
+static bool starts_with_item(HprofOutline *outline, uint64_t body) {
+    const uint8_t *tag = hprof_window_at(&outline->window, body, 1);
+    return tag && (HPROF_ITEM_SHAPES[*tag].ids > 0 || *tag == HPROF_CLASS || hprof_is_object(*tag));
 }
 
+// A record from a newer writer can be skipped if its length leads to one that we know. But it must not be a
+// segment whose tag was damaged.
+static bool can_skip(Walk *walk, uint8_t tag, uint64_t body, uint64_t end) {
+    HprofOutline *outline = walk->outline;
+    if (tag == 0 || walk->in_dump || starts_with_item(outline, body)) return false;
+    const uint8_t *next = hprof_window_at(&outline->window, end, 1);
+    return next ? is_known_tag(*next) : end == outline->window.file->size;
+}
+
+// Text after a dump may start with a byte that is also a tag, such as a comma or a form feed.
+static bool is_stray_text(Walk *walk, uint8_t tag, uint64_t body, uint32_t length) {
+    if (walk->outline->dump_count == 0 || walk->in_dump || length == 0) return false;
+    if (tag != HPROF_SEGMENT && tag != HPROF_HEAP_DUMP)
+        return body + length > walk->outline->window.file->size;
+    const uint8_t *header = hprof_window_at(&walk->outline->window, walk->offset, HPROF_RECORD_HEADER_BYTES);
+    size_t printable = 0;
+    for (size_t i = 1; header && i < HPROF_RECORD_HEADER_BYTES; i++)
+        printable += header[i] >= '\t' && header[i] <= '~';
+    return printable == HPROF_RECORD_HEADER_BYTES - 1 ||
+           (body < walk->outline->window.file->size && !starts_with_item(walk->outline, body));
+}
+
+// Only names, frames and traces may stand between the segments of a dump. Anything else is damage
+// that happens to start with a tag.
+static bool fits_among_segments(const Walk *walk, uint8_t tag, uint32_t length) {
+    enum { LONGEST_NAME_RECORD = 8 + UINT16_MAX };
+    return tag != HPROF_END &&
+           (!walk->in_dump || tag == HPROF_TRACE || (tag < HPROF_TRACE && length <= LONGEST_NAME_RECORD));
+}
+
+// Returns false, with the cause, at bytes that are no record. `walk->offset` is where it stopped.
 static bool walk_records(Walk *walk, Error *error) {
     HprofOutline *outline = walk->outline;
     const HprofFile *file = outline->window.file;
-    const uint8_t *header;
-    for (uint64_t offset = HPROF_HEADER_BYTES;
-         (header = hprof_window_at(&outline->window, offset, HPROF_RECORD_HEADER_BYTES));) {
+    for (const uint8_t *header;
+         (header = hprof_window_at(&outline->window, walk->offset, HPROF_RECORD_HEADER_BYTES));) {
         uint8_t tag = header[0];
         uint32_t length = hprof_record_length(header);
-        uint64_t body = offset + HPROF_RECORD_HEADER_BYTES, end = body + length;
+        uint64_t offset = walk->offset, body = offset + HPROF_RECORD_HEADER_BYTES, end = body + length;
+        if (is_known_tag(tag) && is_stray_text(walk, tag, body, length)) return true;
         if (tag == HPROF_SEGMENT || tag == HPROF_HEAP_DUMP) {
             end = body + true_heap_length(outline, tag, body, length);
             add_segment(walk, tag, body, end);
-        } else if (tag == HPROF_END) {
+        } else if (tag == HPROF_END && length == 0) {
             if (walk->in_dump && outline->dump_number == outline->dump_count) outline->is_truncated = false;
             walk->in_dump = false;
-        } else if (is_known_tag(tag)) {
+        } else if (is_known_tag(tag) && fits_among_segments(walk, tag, length)) {
             if (end <= file->size && !read_named_record(walk, tag, offset, length, error)) return false;
         } else if (header_repeats_at(outline, offset)) {
             end = offset + HPROF_HEADER_BYTES;
             walk->in_dump = false;
-        } else if (!can_skip(outline, tag, end)) {
+        } else if (!can_skip(walk, tag, body, end)) {
             return error_input(
                 error, "%s: offset %" PRIu64 ": unknown record type 0x%02x; the file is damaged there",
                 file->name, offset, tag);
         }
-        offset = end;
+        walk->offset = end;
     }
-    *error = outline->window.failure;
-    return error->kind == ERROR_NONE;
+    return true;
+}
+
+static bool refuse_without_heap(const HprofFile *file, Error *error) {
+    if (file->damage.cause != HPROF_SOUND)
+        return error_input(error, "%s: offset %" PRIu64 ": the file is damaged before any heap data: %s",
+                           file->name, file->damage.offset, hprof_cause_text(file->damage.cause));
+    return error_input(error,
+                       "%s: offset %" PRIu64 ": the file ends before any heap data; the dump was truncated "
+                       "while it was written or copied",
+                       file->name, file->size);
 }
 
 bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned dump_number, Error *error) {
     *outline = (HprofOutline){.window = {.file = file}};
-    Walk walk = {.outline = outline, .wanted_dump = dump_number};
-    if (!walk_records(&walk, error)) return false;
-    if (outline->dump_count == 0)
-        return error_input(error,
-                           "%s: offset %" PRIu64
-                           ": the file ends before any heap data; the dump was truncated "
-                           "while it was written or copied",
-                           file->name, file->size);
+    Walk walk = {.outline = outline, .wanted_dump = dump_number, .offset = HPROF_HEADER_BYTES};
+    Error fault;
+    bool is_sound = walk_records(&walk, &fault);
+    *error = outline->window.failure;
+    if (error->kind != ERROR_NONE) return false;
+    if (outline->dump_count == 0 && (is_sound || file->damage.cause != HPROF_SOUND))
+        return refuse_without_heap(file, error);
+    if (outline->dump_count == 0) {
+        *error = fault;
+        return false;
+    }
+    if (walk.in_dump && !is_sound) outline->damage = (HprofDamage){HPROF_BAD_RECORD, walk.offset};
+    if (!walk.in_dump) outline->extra_bytes = file->size - MIN(walk.offset, file->size);
     if (dump_number > outline->dump_count)
         return error_input(error, "%s: there is no dump %u; the file holds %u", file->name, dump_number,
                            outline->dump_count);

@@ -16,6 +16,9 @@ typedef struct {
     unsigned dump_number, dump_count; // counted from 1
     // The file ends inside the dump. The last segment may then end inside an item.
     bool is_truncated;
+    // The records end there, inside some dump. Cut the file with hprof_damage_locate(), and read it again.
+    HprofDamage damage;
+    uint64_t extra_bytes; // after the last dump, and not records
 
     HprofWindow window;
     Map symbols, frames, traces; // id or serial -> the offset of its record

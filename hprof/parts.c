@@ -1,6 +1,7 @@
 #include "hprof/parts.h"
 
 #include "base/memory.h"
+#include "base/parse.h"
 #include "hprof/header.h"
 #include "hprof/unpack.h"
 
@@ -17,6 +18,12 @@ static unsigned find_part(const char *path, unsigned number, char name[PATH_MAX]
     for (; number < MOST_PARTS; number++)
         if (snprintf(name, PATH_MAX, "%s.p%u", path, number) < PATH_MAX && access(name, F_OK) == 0) break;
     return number;
+}
+
+bool parts_is_name(const char *path) {
+    const char *dot = strrchr(path, '.');
+    uint64_t number;
+    return dot && dot[1] == 'p' && parse_count(dot + 2, &number);
 }
 
 bool parts_exist(const char *path) {
@@ -75,6 +82,8 @@ static bool join_part(HprofFile *file, Stream *stream, HprofAccess access, uint6
                            file->name, file->size, stream_name(stream));
     if (is_first && !seam.has_copy && file->size - seam.offset >= HPROF_RECORD_HEADER_BYTES) return true;
     file->size = *last_start = seam.offset;
+    file->damage = (HprofDamage){0};
+    file->extra_bytes = 0;
     return unpack_append(file, stream, start, access, error);
 }
 

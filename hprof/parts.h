@@ -4,6 +4,8 @@
 
 #include "hprof/file.h"
 
+// Whether the name ends as that of a part does.
+bool parts_is_name(const char *path);
 bool parts_exist(const char *path);
 // Whether the file lacks the record that ends a dump.
 bool parts_are_missing(const HprofFile *file);

@@ -22,7 +22,7 @@ typedef struct {
     uint8_t *bytes; // with room for LONGEST_STRETCH
     size_t count;
     bool starts_stretch;
-    StreamPlace place; // of its start, if so
+    uint64_t consumed; // of the packed file before it, if so
 } Piece;
 
 struct UnpackPass {
@@ -38,18 +38,13 @@ struct UnpackPass {
     uint64_t next_batch; // where in the packed file it is worth looking for members again
     uint8_t *buffers[MOST_THREADS];
 
-    bool is_recording, may_record_states;
-    SeekTableDraft draft;
-    XXH3_state_t *hasher; // of the last stretch
+    bool is_recording;
+    SeekTable table;
 };
 
 UnpackPass *unpack_pass_create(const HprofFile *file, Stream *stream, unsigned threads) {
     UnpackPass *pass = memory_new(1, sizeof *pass);
-    *pass = (UnpackPass){.copy = file->copy,
-                         .stream = stream,
-                         .threads = MIN(threads, MOST_THREADS),
-                         .hasher = XXH3_createState()};
-    if (!pass->hasher) memory_exhausted(BUFSIZ);
+    *pass = (UnpackPass){.copy = file->copy, .stream = stream, .threads = MIN(threads, MOST_THREADS)};
     pass->step = memory_resize(NULL, STEP_BYTES, 1);
     pass->reading.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
     pass->writing.bytes = memory_resize(NULL, LONGEST_STRETCH, 1);
@@ -62,9 +57,7 @@ void unpack_pass_destroy(UnpackPass *pass) {
     free(pass->step);
     free(pass->reading.bytes);
     free(pass->writing.bytes);
-    free(pass->reading.place.state);
-    free(pass->writing.place.state);
-    XXH3_freeState(pass->hasher);
+    seek_table_destroy(&pass->table);
     free(pass);
 }
 
@@ -85,17 +78,9 @@ static void read_piece(UnpackPass *pass) {
 }
 
 static void record_piece(UnpackPass *pass, const Piece *piece) {
-    if (piece->starts_stretch && piece->place.state && !pass->may_record_states) {
-        seek_table_end(&pass->draft, false);
-        pass->is_recording = false;
-        return;
-    }
-    if (piece->starts_stretch) {
-        seek_table_add(&pass->draft, pass->end, piece->place);
-        XXH3_64bits_reset(pass->hasher);
-    }
-    XXH3_64bits_update(pass->hasher, piece->bytes, piece->count);
-    seek_table_set_hash(&pass->draft, XXH3_64bits_digest(pass->hasher));
+    if (piece->starts_stretch)
+        seek_table_add(&pass->table,
+                       (Stretch){pass->end, piece->consumed, XXH3_64bits(piece->bytes, piece->count)});
 }
 
 static void write_stripe(UnpackPass *pass, size_t number) {
@@ -120,13 +105,14 @@ static void do_task(void *context, size_t task, unsigned worker) {
 
 static void advance_by_piece(UnpackPass *pass) {
     Piece *next = &pass->reading;
-    if (pass->is_recording && !next->starts_stretch && !pass->is_batch_next)
-        next->starts_stretch = stream_save_place(pass->stream, &next->place);
+    if (!next->starts_stretch && !pass->is_batch_next) {
+        next->starts_stretch = stream_is_between_members(pass->stream);
+        next->consumed = stream_consumed(pass->stream);
+    }
     size_t stripes = (pass->writing.count + STRIPE_BYTES - 1) / STRIPE_BYTES;
     workers_run(stripes > 1 ? pass->threads : 1, TASK_FIRST_STRIPE + stripes, do_task, pass);
     Piece written = pass->writing;
     pass->end += written.count;
-    free(written.place.state);
     pass->writing = *next;
     *next = (Piece){.bytes = written.bytes};
 }
@@ -164,15 +150,17 @@ static void advance_by_batch(UnpackPass *pass) {
     Batch batch = {.pass = pass};
     size_t packed_size, taken = 0;
     uint64_t consumed = stream_consumed(pass->stream);
-    if (!stream_peek(pass->stream, BATCH_BYTES, &batch.packed, &packed_size, &pass->read_failure)) return;
+    if (!stream_peek(pass->stream, BATCH_BYTES, &batch.packed, &packed_size, &pass->read_failure)) {
+        pass->is_done = true;
+        return;
+    }
     batch.groups = members_guess(batch.packed, packed_size, SHORTEST_STRETCH, LONGEST_STRETCH);
     batch.outcomes = memory_new(batch.groups.count, sizeof *batch.outcomes);
     workers_run(pass->threads, batch.groups.count, copy_group, &batch);
     for (; taken < batch.groups.count && batch.outcomes[taken].is_written; taken++) {
-        if (pass->is_recording) {
-            seek_table_add(&pass->draft, pass->end, (StreamPlace){.consumed = stream_consumed(pass->stream)});
-            seek_table_set_hash(&pass->draft, batch.outcomes[taken].hash);
-        }
+        if (pass->is_recording)
+            seek_table_add(&pass->table,
+                           (Stretch){pass->end, stream_consumed(pass->stream), batch.outcomes[taken].hash});
         pass->end += batch.groups.items[taken].size;
         stream_skip(pass->stream, batch.groups.items[taken].packed_size);
     }
@@ -190,7 +178,9 @@ static bool is_at_batch(const UnpackPass *pass) {
 }
 
 static bool check_pass(const UnpackPass *pass, Error *error) {
-    const Error *failure = &pass->read_failure;
+    // Damage only ends the data.
+    static const Error NONE = {0};
+    const Error *failure = pass->read_failure.kind == ERROR_INPUT ? &NONE : &pass->read_failure;
     for (size_t i = 0; i < PIECE_STRIPES; i++)
         if (pass->write_failures[i].kind != ERROR_NONE) failure = &pass->write_failures[i];
     if (failure->kind == ERROR_NONE) return true;
@@ -211,20 +201,39 @@ bool unpack_pass_reach(UnpackPass *pass, uint64_t wanted_end, uint64_t *end, Err
     return false;
 }
 
+bool unpack_pass_is_in_doubt(const UnpackPass *pass) {
+    return pass->read_failure.kind == ERROR_INPUT && stream_unchecked_bytes(pass->stream) > 0;
+}
+
+// The bytes of a member that fails its checksum are wrong somewhere. A short member, such as the JVM writes,
+// is dropped whole; a long one is most of the dump, and is kept.
+static void note_damage(HprofFile *file, Stream *stream, uint64_t unpacked) {
+    uint64_t unchecked = stream_unchecked_bytes(stream);
+    bool is_dropped = unchecked < unpacked && unchecked <= LONGEST_STRETCH;
+    if (is_dropped) {
+        file->size -= unchecked;
+        file->extra_bytes = stream_count_rest(stream);
+    }
+    file->damage = (HprofDamage){is_dropped ? HPROF_BAD_PACKING : HPROF_BAD_PACKING_EARLIER, file->size};
+}
+
 bool unpack_append(HprofFile *file, Stream *stream, AlreadyRead start, HprofAccess access, Error *error) {
     UnpackPass *pass = unpack_pass_create(file, stream, access.threads);
-    pass->end = file->size;
-    pass->may_record_states = access.wants_little;
+    uint64_t size_before = pass->end = file->size;
     memcpy(pass->reading.bytes, start.bytes, start.count);
     pass->reading.count = start.count;
     pass->reading.starts_stretch = true;
-    pass->is_recording = access.seek_path && seek_table_begin(&pass->draft, access.seek_path, file->name);
+    pass->is_recording = access.seek_path;
+    if (pass->is_recording) pass->table = seek_table_create(file->name);
     progress_begin("Unpacking", stream_file_size(stream));
     bool ok = unpack_pass_reach(pass, UINT64_MAX, &file->size, error);
-    if (pass->is_recording) {
-        pass->draft.table.size = file->size;
-        seek_table_end(&pass->draft, ok && file->size > LONGEST_STRETCH);
-    }
+    uint64_t unpacked = file->size - size_before;
+    if (ok && pass->read_failure.kind == ERROR_INPUT) note_damage(file, stream, unpacked);
+    // A table describes all that was unpacked, so none is kept if some of that is in doubt.
+    pass->table.size = file->size;
+    if (ok && pass->is_recording && file->size > LONGEST_STRETCH && size_before + unpacked == file->size &&
+        file->damage.cause != HPROF_BAD_PACKING_EARLIER)
+        seek_table_save(&pass->table, access.seek_path);
     unpack_pass_destroy(pass);
     return ok;
 }

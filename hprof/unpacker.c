@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <xxhash.h>
 
 enum {
@@ -14,6 +15,8 @@ enum {
     STRETCHES_AHEAD = 4, // for each thread, once reading is steady
     LOCK_COUNT = 64,
 };
+
+_Static_assert(LONGEST_STRETCH % PIECE_BYTES == 0, "a hash covers whole pieces");
 
 struct Unpacker {
     const HprofFile *file;
@@ -30,7 +33,7 @@ struct Unpacker {
 
 Unpacker *unpacker_open(HprofFile *file, HprofAccess access) {
     SeekTable table;
-    if (!seek_table_open(&table, access.seek_path, file->name)) return NULL;
+    if (!seek_table_load(&table, access.seek_path, file->name)) return NULL;
     file->size = table.size;
     Unpacker *unpacker = memory_new(1, sizeof *unpacker);
     *unpacker = (Unpacker){.file = file,
@@ -44,7 +47,7 @@ Unpacker *unpacker_open(HprofFile *file, HprofAccess access) {
 
 void unpacker_close(Unpacker *unpacker) {
     if (!unpacker) return;
-    seek_table_close(&unpacker->table);
+    seek_table_destroy(&unpacker->table);
     unpack_pass_destroy(unpacker->pass);
     stream_close(unpacker->stream);
     free(unpacker->seek_path);
@@ -65,9 +68,9 @@ static bool copy_stretch(const Unpacker *unpacker, Stream *stream, size_t number
          ok && count > 0 && at < end; at += count) {
         ok = stream_read(stream, piece, MIN(PIECE_BYTES, end - at), &count, error) &&
              plain_copy_write(unpacker->file->copy, piece, count, at, error);
-        XXH3_64bits_update(hasher, piece, count);
+        if (at - stretch->offset < LONGEST_STRETCH) XXH3_64bits_update(hasher, piece, count);
     }
-    *is_same = XXH3_64bits_digest(hasher) == stretch->hash;
+    *is_same = count > 0 && XXH3_64bits_digest(hasher) == stretch->hash;
     XXH3_freeState(hasher);
     free(piece);
     return ok;
@@ -87,14 +90,10 @@ bool unpacker_gave_up(const Unpacker *unpacker) {
 
 static bool unpack_stretch(Unpacker *unpacker, size_t number, Error *error) {
     const Stretch *stretch = &unpacker->table.stretches.items[number];
-    StreamPlace place;
-    if (!seek_table_place(&unpacker->table, stretch, &place))
-        return give_up_table(unpacker, stretch->offset, error);
     Stream *stream = stream_open(unpacker->file->name, error);
-    bool is_same = false, ok = stream && stream_resume(stream, place, error) &&
+    bool is_same = false, ok = stream && stream_seek(stream, stretch->consumed, error) &&
                                copy_stretch(unpacker, stream, number, &is_same, error);
     bool blames_table = ok ? !is_same : stream && error->kind == ERROR_INPUT;
-    free(place.state);
     stream_close(stream);
     return blames_table ? give_up_table(unpacker, stretch->offset, error) : ok;
 }
@@ -122,13 +121,15 @@ static void unpack_ahead(void *context, size_t task, unsigned worker) {
     make_ready(batch->unpacker, batch->first + task, &ignored);
 }
 
-// A zstd frame has no place to start from but its beginning, but there is no need to go on to its end.
+// A file of one member can only be unpacked from its start, but unpacking stops once the wanted bytes are
+// there.
 static bool provide_from_start(Unpacker *unpacker, uint64_t wanted_end, uint64_t *ready_end, Error *error) {
     pthread_mutex_lock(unpacker->locks);
     if (!unpacker->stream && (unpacker->stream = stream_open(unpacker->file->name, error)))
         unpacker->pass = unpack_pass_create(unpacker->file, unpacker->stream, unpacker->threads);
     bool ok = unpacker->pass && unpack_pass_reach(unpacker->pass, wanted_end, ready_end, error) &&
-              (*ready_end >= wanted_end || give_up_table(unpacker, *ready_end, error));
+              ((*ready_end >= wanted_end && !unpack_pass_is_in_doubt(unpacker->pass)) ||
+               give_up_table(unpacker, *ready_end, error));
     pthread_mutex_unlock(unpacker->locks);
     return ok;
 }

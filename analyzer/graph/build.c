@@ -1,5 +1,6 @@
 #include "analyzer/graph/build.h"
 
+#include "analyzer/graph/android.h"
 #include "analyzer/graph/link.h"
 #include "analyzer/graph/reach.h"
 #include "analyzer/graph/retained.h"
@@ -7,6 +8,8 @@
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
+
+#include <assert.h>
 
 // Each phase frees what the later ones do not need, since the peak of memory is as much a limit as time is.
 // A search of the graph cannot be shared out, so each runs beside other work, mostly the writing of columns.
@@ -41,12 +44,46 @@ static bool has_allocation_traces(Build *build) {
     return depth > 0;
 }
 
-static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number, Error *error) {
-    if (!hprof_outline_read(&build->outline, file, dump_number, error) ||
-        !survey_run(&build->survey, &build->outline, build->threads, error) ||
-        !catalog_create(&build->catalog, &build->survey, &build->outline, build->model, error))
-        return false;
+// Damage is handled by cutting the file there and starting again, so all later steps see only a truncated
+// dump.
+static bool survey_sound_part(Build *build, HprofFile *file, unsigned dump_number, Error *error) {
+    HprofOutline *outline = &build->outline;
+    if (!hprof_outline_read(outline, file, dump_number, error)) return false;
+    build->summary.dump_number = dump_number = outline->dump_number;
+    build->summary.dump_count = outline->dump_count;
+    for (;;) {
+        bool ok = survey_run(&build->survey, outline, build->threads, error);
+        HprofDamage damage = !ok                     ? build->survey.damage
+                             : outline->is_truncated ? outline->damage
+                                                     : (HprofDamage){0};
+        // With nothing before the damage, the message that names it says more than an empty report would.
+        if (damage.cause == HPROF_SOUND || (!ok && damage.offset == outline->segments.items[0].start))
+            return ok;
+        damage = hprof_damage_locate(file, damage);
+        damage.offset = MAX(damage.offset, outline->segments.items[0].start);
+        assert(damage.offset < file->size);
+        if (file->damage.cause == HPROF_BAD_PACKING_EARLIER) damage.cause = HPROF_BAD_PACKING_EARLIER;
+        file->damage = damage;
+        file->size = damage.offset;
+        survey_destroy(&build->survey);
+        hprof_outline_destroy(outline);
+        if (!hprof_outline_read(outline, file, dump_number, error)) return false;
+    }
+}
+
+static void summarise_file(Summary *summary, const HprofOutline *outline) {
+    const HprofFile *file = outline->window.file;
+    summary->dump_bytes = file->size;
+    summary->is_complete = !outline->is_truncated && file->damage.cause != HPROF_BAD_PACKING_EARLIER;
+    summary->damage = summary->is_complete ? HPROF_SOUND : file->damage.cause;
+    summary->extra_bytes = summary->is_complete ? outline->extra_bytes + file->extra_bytes : 0;
+}
+
+static bool read_graph(Build *build, HprofFile *file, unsigned dump_number, Error *error) {
     Catalog *catalog = &build->catalog;
+    if (!survey_sound_part(build, file, dump_number, error) ||
+        !catalog_create(catalog, &build->survey, &build->outline, build->model, error))
+        return false;
     Layout layout = layout_infer(catalog, &build->survey, build->model);
     build->numbering =
         numbering_create(&build->survey, &catalog->numbers, catalog->first_dumped_object, build->threads);
@@ -56,9 +93,8 @@ static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number
     if (error->kind != ERROR_NONE) return false;
 
     Summary *summary = &build->summary;
-    summary->dump_number = build->outline.dump_number;
-    summary->dump_count = build->outline.dump_count;
-    summary->is_complete = !build->outline.is_truncated;
+    summarise_file(summary, &build->outline);
+    summary->is_android = catalog->is_android;
     summary->has_roots = summary->is_complete || build->roots.has_threads;
     summary->has_allocation_traces = has_allocation_traces(build);
     summary->header_bytes = layout.header_bytes;
@@ -67,9 +103,14 @@ static bool read_graph(Build *build, const HprofFile *file, unsigned dump_number
     summary->alignment = layout.alignment;
     summary->first_dumped_object = catalog->first_dumped_object;
     summary->roots = build->roots.objects.count;
-    LinkJob job = {&build->survey, catalog,      &build->numbering, &build->roots,
-                   &layout,        build->model, build->store,      build->threads};
-    return link_run(&job, &build->graph, &summary->dangling_references, error);
+    uint64_t *shared = catalog->is_android && build->model->has_true_sizes
+                           ? android_find_shared(catalog, &build->survey)
+                           : NULL;
+    LinkJob job = {&build->survey, catalog,      &build->numbering, &build->roots, &layout,
+                   build->model,   build->store, build->threads,    shared};
+    bool ok = link_run(&job, &build->graph, summary, error);
+    free(shared);
+    return ok;
 }
 
 static void find_chains(void *context, size_t task, unsigned worker) {
@@ -146,17 +187,15 @@ static void analyze_graph(Build *build) {
     count_classes_and_loaders(build);
 }
 
-bool graph_build(const HprofFile *file, const BuildOptions *options, Store *store, Error *error) {
+bool graph_build(HprofFile *file, const BuildOptions *options, Store *store, Error *error) {
     Build build = {.model = &HEAP_MODELS[options->model],
                    .threads = options->threads,
                    .store = store,
                    .summary = {.source = options->source,
                                .history = options->history,
                                .model = options->model,
-                               .dump_bytes = file->size,
                                .epoch_milliseconds = file->epoch_milliseconds,
-                               .id_bytes = file->id_bytes,
-                               .is_android = file->is_android}};
+                               .id_bytes = file->id_bytes}};
     bool ok = read_graph(&build, file, options->dump_number, error);
     hprof_outline_destroy(&build.outline);
     survey_destroy(&build.survey);

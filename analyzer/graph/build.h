@@ -12,4 +12,5 @@ typedef struct {
     Fingerprint source, history;
 } BuildOptions;
 
-bool graph_build(const HprofFile *file, const BuildOptions *options, Store *store, Error *error);
+// A damaged file is cut where the damage starts.
+bool graph_build(HprofFile *file, const BuildOptions *options, Store *store, Error *error);

@@ -21,6 +21,7 @@ typedef struct {
     ClassIndex class_class, loader_class, primitive_arrays[HPROF_TYPE_LIMIT];
     ObjectIndex boot_loader; // NO_OBJECT unless the model has one
     ObjectIndex first_dumped_object;
+    bool is_android;
 
     HprofOutline *outline;
     Map symbols; // id -> text

@@ -47,7 +47,7 @@ static Layout mat_layout(const Catalog *catalog, const Survey *survey, unsigned 
 static FieldPacking find_packing(const Catalog *catalog, const HprofFile *file) {
     const Class *klass = &catalog->classes.items[catalog->class_class];
     // Native Image gives a class the address of its Class instance plus one.
-    if (file->is_android || (file->id_bytes == 8 && klass->address % 8 == 1)) return PACKING_RECORDED;
+    if (catalog->is_android || (file->id_bytes == 8 && klass->address % 8 == 1)) return PACKING_RECORDED;
     // The field came with hidden classes, in the same release as the new packing.
     return fields_find(klass->fields, "classData") >= 0 ? PACKING_DENSE : PACKING_BY_CLASS;
 }
@@ -140,7 +140,7 @@ static Layout true_layout(Catalog *catalog, const Survey *survey, const HprofFil
     layout.packing = packing;
     layout.word_bytes = file->id_bytes;
     layout.alignment = LEAST_ALIGNMENT;
-    if (file->is_android) return layout;
+    if (catalog->is_android) return layout;
     if (!read_unsafe(&layout, catalog))
         return file->id_bytes == 8 ? fit_gaps(layout, catalog, survey, file) : layout;
     layout.alignment = alignment_of(survey->varying_bits);

@@ -2,6 +2,7 @@
 
 #include "analyzer/graph/plans.h"
 #include "analyzer/store/column_writer.h"
+#include "base/bits.h"
 #include "base/progress.h"
 #include "base/turns.h"
 #include "base/wide.h"
@@ -23,7 +24,7 @@ typedef struct {
     Slot *slots;
     ObjectIndex *targets;
     const ImplicitEdge *implicit; // the next one that is due
-    uint64_t dangling;
+    uint64_t dangling, shared_objects, shared_bytes;
     // The spare items keep the rows of one object from falling into the same set of the cache.
     uint64_t addresses[BATCH_OBJECTS + 8], offsets[BATCH_OBJECTS + 8], sizes[BATCH_OBJECTS + 8];
     uint32_t classes[BATCH_OBJECTS + 16], lengths[BATCH_OBJECTS + 16], first_edges[BATCH_OBJECTS];
@@ -237,6 +238,15 @@ static void drop_dangling_edges(Linker *linker) {
     linker->edge_count = kept;
 }
 
+static void drop_shared_sizes(Linker *linker, const uint64_t *shared) {
+    for (size_t row = 0; row < linker->object_count; row++) {
+        if (!bits_has(shared, linker->first_object + row)) continue;
+        linker->shared_objects++;
+        linker->shared_bytes += linker->sizes[row];
+        linker->sizes[row] = 0;
+    }
+}
+
 WIDE static void make_labels(Label *restrict labels, Slot *restrict slots, size_t count) {
     for (size_t edge = 0; edge < count; edge++) {
         labels[edge] = (Label)(slots[edge] & IN_ARRAY ? SLOT_FIRST : MIN(slots[edge], LABEL_FAR));
@@ -288,6 +298,7 @@ static void link_batch(void *context, size_t task, unsigned worker) {
     }
     if (!numbering_find_all(job->numbering, linker->ids, linker->targets, linker->edge_count))
         drop_dangling_edges(linker);
+    if (job->shared) drop_shared_sizes(linker, job->shared);
     join_graph(pass, linker, task);
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
         column_writer_append_in_turn(pass->writers[i], task, (char *)linker + OBJECT_COLUMNS[i].offset,
@@ -307,7 +318,7 @@ static uint64_t count_most_edges(const LinkJob *job, uint64_t object_count) {
     return most;
 }
 
-bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error) {
+bool link_run(const LinkJob *job, Graph *graph, Summary *summary, Error *error) {
     const Catalog *catalog = job->catalog;
     uint32_t object_count = catalog->first_dumped_object + (uint32_t)job->survey->object_count;
     Arena arena = {0};
@@ -333,7 +344,9 @@ bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error
     for (Linker *linker = pass.linkers; linker < pass.linkers + job->threads; linker++) {
         if (ok && linker->failure.kind != ERROR_NONE) *error = linker->failure;
         ok = ok && linker->failure.kind == ERROR_NONE;
-        *dangling += linker->dangling;
+        summary->dangling_references += linker->dangling;
+        summary->shared_objects += linker->shared_objects;
+        summary->shared_bytes += linker->shared_bytes;
         hprof_window_destroy(&linker->window);
         free(linker->ids);
         free(linker->slots);

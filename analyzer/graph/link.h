@@ -4,6 +4,7 @@
 
 #include "analyzer/graph/layout.h"
 #include "analyzer/graph/roots.h"
+#include "analyzer/store/summary.h"
 
 typedef struct {
     const Survey *survey;
@@ -14,7 +15,8 @@ typedef struct {
     const HeapModel *model;
     Store *store;
     unsigned threads;
+    const uint64_t *shared; // a bit for each object that gets no size (android.h), or NULL
 } LinkJob;
 
-// Destroy the graph after a failure too. `dangling` counts references to objects that the dump lacks.
-bool link_run(const LinkJob *job, Graph *graph, uint64_t *dangling, Error *error);
+// Destroy the graph after a failure too. It counts dangling references and shared objects in the summary.
+bool link_run(const LinkJob *job, Graph *graph, Summary *summary, Error *error);

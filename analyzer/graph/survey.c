@@ -24,6 +24,7 @@ typedef struct {
     Survey found;
     ArrayMark first_array, last_array;
     Error *failure;
+    HprofDamage damage;
 } Segment;
 
 typedef struct {
@@ -164,6 +165,8 @@ static void scan_segment(void *context, size_t number, unsigned worker) {
     if (cursor.stop == HPROF_AT_END || is_cut_with_file) return;
     pass->segments[number].failure = memory_new(1, sizeof(Error));
     hprof_cursor_error(&cursor, pass->segments[number].failure);
+    if (cursor.window->failure.kind == ERROR_NONE)
+        pass->segments[number].damage = (HprofDamage){HPROF_BAD_ITEM, cursor.offset};
 }
 
 static void merge_segment(Survey *survey, const Survey *found) {
@@ -219,7 +222,10 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
     bool ok = true;
     ArrayMark last_array = {0};
     for (Segment *segment = pass.segments; segment < pass.segments + segment_count; segment++) {
-        if (ok && segment->failure) *error = *segment->failure;
+        if (ok && segment->failure) {
+            *error = *segment->failure;
+            survey->damage = segment->damage;
+        }
         ok = ok && !segment->failure;
         merge_segment(survey, &segment->found);
         survey->arrays_are_narrow |= arrays_overlap(last_array, segment->first_array);

@@ -45,6 +45,8 @@ typedef struct {
     // Two object arrays in a row would overlap if references took 8 bytes: MAT's only sign of compression.
     bool arrays_are_narrow;
 
+    HprofDamage damage; // the first item that cannot be read, if the survey failed for that
+
     HprofId *ids;
     ARRAY(Arena) arenas;
 } Survey;

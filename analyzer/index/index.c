@@ -44,6 +44,7 @@ static void attach_dump(Heap *heap, const char *dump_path, const char *index_pat
     heap->dump_path = arena_text(&heap->arena, dump_path);
     heap->dump_access = index_dump_access(index_path, heap->threads, &heap->arena);
     heap->dump_access.wants_little = true;
+    heap->dump_access.size = heap->summary.dump_bytes;
 }
 
 static Heap *open_existing(const char *index_path, const IndexOptions *options, Error *error) {
@@ -162,6 +163,7 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     pages_set_limit(options->max_memory, index_dump_access(index_path_of(path, options->index_path, &arena),
                                                            options->threads, &arena)
                                              .scratch_folder);
+    index_remove_old_seek_tables(path, options->index_path);
     IndexOptions fitted = *options;
     fitted.threads = pages_most_threads(options->threads);
     Knowledge *built_in = NULL;

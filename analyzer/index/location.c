@@ -6,12 +6,16 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "hprof/seek_table.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define SEEK_SUFFIX ".seek"
 
 static const char *folder_of(const char *path, Arena *arena) {
     return dirname(arena_text(arena, path));
@@ -29,13 +33,19 @@ bool index_can_reread(const char *path) {
            !text_starts_with(path, "/dev/fd/") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static const char *cached_index_path(const char *dump_path, Arena *arena) {
+// NULL for a user without a home.
+static const char *cache_folder(Arena *arena) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!cache || cache[0] != '/') cache = home && *home ? arena_format(arena, "%s/.cache", home) : NULL;
-    const char *folder = cache ? arena_format(arena, "%s/heapsift", cache) : NULL;
-    if (cache) mkdir(cache, 0700);
-    if (cache) mkdir(folder, 0700);
-    if (!folder || access(folder, W_OK) != 0) return NULL;
+    if (cache && cache[0] == '/') return arena_format(arena, "%s/heapsift", cache);
+    return home && *home ? arena_format(arena, "%s/.cache/heapsift", home) : NULL;
+}
+
+static const char *cached_index_path(const char *dump_path, Arena *arena) {
+    const char *folder = cache_folder(arena);
+    if (!folder) return NULL;
+    mkdir(folder_of(folder, arena), 0700);
+    mkdir(folder, 0700);
+    if (access(folder, W_OK) != 0) return NULL;
     char *absolute = realpath(dump_path, NULL);
     uint64_t key = map_text_key(absolute ? absolute : dump_path);
     free(absolute);
@@ -57,8 +67,10 @@ static uint64_t room_needed(const char *dump_path) {
     enum { EMPTY_INDEX_BYTES = 4 << 20, PACKING_RATIO = 4 };
     struct stat status;
     uint64_t size = stat(dump_path, &status) == 0 ? (uint64_t)status.st_size : 0;
-    uint64_t copy =
-        text_ends_with(dump_path, ".gz") || text_ends_with(dump_path, ".zst") ? size * PACKING_RATIO : 0;
+    const char *dot = strrchr(dump_path, '.');
+    uint64_t copy = dot && text_has_word("gz zst tgz zip xz bz2", dot + 1) ? size * PACKING_RATIO
+                    : text_ends_with(dump_path, ".tar")                    ? size
+                                                                           : 0;
     return EMPTY_INDEX_BYTES + copy + MAX(size, copy) / 3 * 2;
 }
 
@@ -87,8 +99,27 @@ static const char *large_temporary_folder(void) {
 HprofAccess index_dump_access(const char *index_path, unsigned threads, Arena *arena) {
     const char *folder = index_path ? folder_of(index_path, arena) : large_temporary_folder();
     return (HprofAccess){.scratch_folder = access(folder, W_OK) == 0 ? folder : large_temporary_folder(),
-                         .seek_path = index_path ? arena_format(arena, "%s.seek", index_path) : NULL,
+                         .seek_path = index_path ? arena_format(arena, "%s" SEEK_SUFFIX, index_path) : NULL,
                          .threads = threads};
+}
+
+static void remove_old_seek_table(const char *index_path, Arena *arena) {
+    seek_table_remove_old(arena_format(arena, "%s" SEEK_SUFFIX, index_path));
+    seek_table_remove_old(arena_format(arena, "%s" SEEK_SUFFIX ".partial", index_path));
+}
+
+void index_remove_old_seek_tables(const char *path, const char *chosen) {
+    Arena arena = {0};
+    remove_old_seek_table(path, &arena);
+    remove_old_seek_table(chosen ? chosen : arena_format(&arena, "%s" INDEX_SUFFIX, path), &arena);
+    // Nothing else would ever meet those of dumps that are gone.
+    const char *folder = cache_folder(&arena);
+    DIR *listing = folder ? opendir(folder) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (strstr(entry->d_name, INDEX_SUFFIX SEEK_SUFFIX))
+            seek_table_remove_old(arena_format(&arena, "%s/%s", folder, entry->d_name));
+    if (listing) closedir(listing);
+    arena_destroy(&arena);
 }
 
 // An index can be damaged past recognition, so its name is enough, unless that is a link to another file.

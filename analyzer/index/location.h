@@ -16,6 +16,10 @@ const char *index_dump_path(const char *index_path, Arena *arena);
 // Fails if the path holds something other than an index.
 bool index_may_replace(const char *index_path, Error *error);
 
+// Release 0.1.0 kept pieces of the heap in its seek tables. This removes any in the cache folder, and that of
+// the dump or index at `path`.
+void index_remove_old_seek_tables(const char *path, const char *chosen);
+
 // Whether a later command would find the same file under that name.
 bool index_can_reread(const char *path);
 // A dump is unpacked beside its index, which may be NULL.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "hprof/items.h"
 #include "hprof/outline.h"
+#include "hprof/redacted.h"
 
 #include <string.h>
 
@@ -274,6 +275,9 @@ static bool append_segment(Copier *copier, HprofSpan span, bool may_be_cut, Erro
 static bool append_dump(Copier *copier, Error *error) {
     const HprofOutline *outline = &copier->outline;
     append_original(copier, 0, HPROF_HEADER_BYTES);
+    uint8_t mark[HPROF_MOST_MARK_BYTES];
+    size_t mark_bytes = hprof_redacted_mark(copier->id_bytes, mark);
+    memcpy(append(copier, mark_bytes), mark, mark_bytes);
     append_names(copier);
     for (size_t i = 0; i < outline->segments.count && !ferror(copier->stream); i++)
         if (!append_segment(copier, outline->segments.items[i],

@@ -1,6 +1,7 @@
 add_library(run STATIC
   collectors.c
   expectations.c
+  kept.c
   lab.c
   min_heap.c
   process.c

@@ -1,5 +1,6 @@
 #include "analyzer/run/lab.h"
 
+#include "analyzer/run/kept.h"
 #include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -146,8 +147,27 @@ static bool open_workspace(Lab *lab, const char *keep, Error *error) {
             error_input(error, "Java cannot load classes from %s, whose path has a colon", parent));
 }
 
+typedef struct {
+    const char *dump, *log, *receipt;
+} KeptPaths;
+
+static KeptPaths kept_paths(Lab *lab, const char *folder) {
+    const char *name = lab->scenario->main_class;
+    return (KeptPaths){arena_format(&lab->arena, "%s/%s.hprof", folder, name),
+                       arena_format(&lab->arena, "%s/%s.gc.log", folder, name),
+                       arena_format(&lab->arena, "%s/.%s.kept", folder, name)};
+}
+
+static bool may_keep(const Lab *lab, KeptPaths kept, Error *error) {
+    if (lab->scenario->baseline && output_same_file(kept.dump, lab->scenario->baseline))
+        return error_input(error, "%s is the scenario's baseline, and --keep would replace it", kept.dump);
+    return kept_may_replace(kept.receipt, kept.dump, error) &&
+           kept_may_replace(kept.receipt, kept.log, error);
+}
+
 bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error) {
     *lab = (Lab){.scenario = scenario};
+    if (keep && !may_keep(lab, kept_paths(lab, keep), error)) return false;
     if (!toolchain_find(&lab->toolchain, vm, &lab->arena, error) || !open_workspace(lab, keep, error))
         return false;
     const char *classes = lab->class_path = in_workspace(lab, "classes");
@@ -281,7 +301,8 @@ bool lab_check_run(Lab *lab, const Run *run, Error *error) {
 static bool copy_file(const char *from, const char *to, Error *error) {
     enum { STEP_BYTES = 1 << 30 };
     Output output;
-    if (!output_open(&output, to, OUTPUT_PRIVATE, error)) return false;
+    if (!output_open(&output, to, OUTPUT_PRIVATE | FILE_HEAP_DUMP | FILE_GC_LOG | FILE_VM_GC_LOG, error))
+        return false;
     int source = open(from, O_RDONLY | O_CLOEXEC);
     ssize_t count = source < 0 ? -1 : 1;
     while (count > 0) count = sendfile(output.descriptor, source, NULL, STEP_BYTES);
@@ -301,13 +322,13 @@ static bool replace(const char *from, const char *to, Error *error) {
 
 bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error) {
     Arena *arena = &lab->arena;
-    const char *dump = arena_format(arena, "%s/%s.hprof", folder, lab->scenario->main_class);
-    const char *log = arena_format(arena, "%s/%s.gc.log", folder, lab->scenario->main_class);
-    if (lab->scenario->baseline && output_same_file(dump, lab->scenario->baseline))
-        return error_input(error, "%s is the scenario's baseline, and --keep would replace it", dump);
-    bool ok = replace(run->dump, dump, error) && replace(run->log, log, error) &&
+    KeptPaths kept = kept_paths(lab, folder);
+    const char *dump = kept.dump, *log = kept.log;
+    bool ok = may_keep(lab, kept, error) && replace(run->dump, dump, error) &&
+              replace(run->log, log, error) &&
               replace(arena_format(arena, "%s.history.csv", run->dump),
-                      arena_format(arena, "%s.history.csv", dump), error);
+                      arena_format(arena, "%s.history.csv", dump), error) &&
+              kept_record(kept.receipt, (const char *[]){dump, log}, 2, error);
     run->dump = dump;
     run->log = run->log ? log : NULL;
     return ok;

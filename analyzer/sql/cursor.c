@@ -92,7 +92,7 @@ static void take_planned(Cursor *cursor, Plan plan, sqlite3_value **values) {
         if (sqlite3_value_type(*values) == SQLITE_TEXT)
             cursor->keys = lookup_keys_named(lookups, column, (const char *)sqlite3_value_text(*values));
     } else if (plan.access == BY_EQUAL && field_is_an_object(field)) {
-        take_one_key(cursor, host_object(cursor->host, *values));
+        take_one_key(cursor, host_object_equal_to(cursor->host, *values));
     } else {
         int64_t lowest = plan.has_lowest ? bound_of(*values) : INT64_MIN;
         int64_t highest = plan.has_highest ? bound_of(values[plan.has_lowest]) : INT64_MAX;

@@ -9,26 +9,38 @@ static size_t recent_place(HprofId address) {
     return address * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS);
 }
 
-static bool read_address(sqlite3_value *value, HprofId *address) {
+static bool read_number(sqlite3_value *value, HprofId *address) {
     int type = sqlite3_value_numeric_type(value);
     *address = (HprofId)sqlite3_value_int64(value);
-    if (type != SQLITE_TEXT)
-        return type == SQLITE_INTEGER ||
-               (type == SQLITE_FLOAT && sqlite3_value_double(value) == (double)(int64_t)*address);
-    const char *text = (const char *)sqlite3_value_text(value);
+    return type == SQLITE_INTEGER ||
+           (type == SQLITE_FLOAT && sqlite3_value_double(value) == (double)(int64_t)*address);
+}
+
+static bool read_hexadecimal(sqlite3_value *value, HprofId *address) {
+    const char *text =
+        sqlite3_value_type(value) == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
     size_t digits = text && strncasecmp(text, "0x", 2) == 0 ? strspn(text + 2, "0123456789abcdefABCDEF") : 0;
     if (digits == 0 || digits > MOST_HEX_DIGITS || text[2 + digits]) return false;
     *address = strtoull(text, NULL, 16);
     return true;
 }
 
-ObjectIndex host_object(Host *host, sqlite3_value *address) {
-    HprofId wanted;
-    if (!read_address(address, &wanted)) return NO_OBJECT;
+static ObjectIndex find_object(Host *host, HprofId wanted) {
     size_t place = recent_place(wanted);
     return host->recent[place].address == wanted && host->recent[place].object_plus_one
                ? host->recent[place].object_plus_one - 1
                : heap_find(host->heap, wanted);
+}
+
+ObjectIndex host_object(Host *host, sqlite3_value *address) {
+    HprofId wanted;
+    return read_number(address, &wanted) || read_hexadecimal(address, &wanted) ? find_object(host, wanted)
+                                                                               : NO_OBJECT;
+}
+
+ObjectIndex host_object_equal_to(Host *host, sqlite3_value *value) {
+    HprofId wanted;
+    return read_number(value, &wanted) ? find_object(host, wanted) : NO_OBJECT;
 }
 
 void host_give_address(Host *host, sqlite3_context *result, ObjectIndex object) {

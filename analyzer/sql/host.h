@@ -30,8 +30,11 @@ typedef struct {
     unsigned filled_listings; // a bit for each
 } Host;
 
-// The object at an address, given as a number or as text like '0x7ff00010'; otherwise NO_OBJECT.
+// The object at a function's argument, given as a number or as text like '0x7ff00010'; otherwise NO_OBJECT.
 ObjectIndex host_object(Host *host, sqlite3_value *address);
+// The object whose address equals the value as SQLite compares them, for which '0x7ff00010' is text and no
+// number. A lookup must use this, or it would match rows that a scan does not.
+ObjectIndex host_object_equal_to(Host *host, sqlite3_value *value);
 // NULL for NO_OBJECT.
 void host_give_address(Host *host, sqlite3_context *result, ObjectIndex object);
 // An arena for what is needed only until the next call.

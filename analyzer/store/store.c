@@ -63,7 +63,8 @@ static Store *finish_opening(Store *store, Error *error) {
 
 Store *store_create(const char *path, Error *error) {
     Store *store = new_store(path ? path : "in the temporary folder");
-    if (path && !output_open(&store->draft, path, OUTPUT_PRIVATE | OUTPUT_NAMED, &store->failure))
+    if (path &&
+        !output_open(&store->draft, path, OUTPUT_PRIVATE | OUTPUT_NAMED | FILE_INDEX, &store->failure))
         return finish_opening(store, error);
     store->is_draft = true;
     // For an empty name SQLite makes a nameless file.
@@ -91,6 +92,7 @@ bool store_commit(Store *store, Error *error) {
     execute(store, "COMMIT");
     if (!store_check(store, error)) return false;
     if (!store->draft.stream) return true;
+    if (!output_may_replace(store->draft.path, store->draft.flags, error)) return false;
     // Renaming over a file makes ext4 wait for the disk. Checksums guard the contents instead.
     remove_with_journal(store->draft.path);
     store->is_draft = false;

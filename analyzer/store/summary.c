@@ -46,9 +46,16 @@ static const struct {
     MEMBER("loaders", loaders),
     MEMBER("roots", roots),
     MEMBER("top_dominators", top_dominators),
+    MEMBER("damage", damage),
+    MEMBER("extra_bytes", extra_bytes),
+    MEMBER("shared_objects", shared_objects),
+    MEMBER("shared_bytes", shared_bytes),
 };
 
 _Static_assert(COUNT_OF(MEMBERS) * sizeof(uint64_t) == sizeof(Summary), "every member has a row");
+
+// The members before this offset are in every index.
+enum { REQUIRED_BYTES = offsetof(Summary, damage) };
 
 void summary_save(const Summary *summary, Store *store) {
     sqlite3_stmt *insert = store_prepare(store, "INSERT INTO summary VALUES (?, ?)");
@@ -66,10 +73,10 @@ void summary_load(Summary *summary, Store *store) {
         for (size_t i = 0; i < COUNT_OF(MEMBERS); i++) {
             if (strcmp(store_text(row, 0), MEMBERS[i].name) != 0) continue;
             *(uint64_t *)((char *)summary + MEMBERS[i].offset) = store_number(row, 1);
-            found++;
+            found += MEMBERS[i].offset < REQUIRED_BYTES;
         }
     }
-    if (found != COUNT_OF(MEMBERS) || (summary->id_bytes != 4 && summary->id_bytes != 8))
+    if (found != REQUIRED_BYTES / sizeof(uint64_t) || (summary->id_bytes != 4 && summary->id_bytes != 8))
         store_damaged(store, "its summary is incomplete");
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     Fingerprint history; // of the file beside it; zeros if there is none
     uint64_t model;      // its place in HEAP_MODELS
     uint64_t dump_number, dump_count;
-    uint64_t dump_bytes; // unpacked
+    uint64_t dump_bytes; // unpacked, and up to any damage
     uint64_t epoch_milliseconds, id_bytes, is_android;
 
     uint64_t has_allocation_traces;
@@ -30,6 +30,11 @@ typedef struct {
 
     uint64_t objects[REACH_COUNT], bytes[REACH_COUNT];
     uint64_t classes, loaders, roots, top_dominators; // all reachable
+
+    // Release 0.1.0 wrote none of these. An index that lacks one reads as 0.
+    uint64_t damage;                       // an HprofCause: why reading stopped at `dump_bytes`
+    uint64_t extra_bytes;                  // after the end of a complete dump
+    uint64_t shared_objects, shared_bytes; // Android's image and zygote heaps, whose objects have no size
 } Summary;
 
 void summary_save(const Summary *summary, Store *store);

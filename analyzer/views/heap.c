@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/threads.h"
 #include "analyzer/store/model.h"
+#include "hprof/damage.h"
 
 enum { MOST_FRAMES = 24 };
 
@@ -62,6 +63,8 @@ void view_heap(DocNode *parent, Heap *heap) {
     doc_field(section, "unreachable_bytes", NULL, doc_bytes(summary->bytes[REACH_NONE]));
     doc_field(section, "dangling_references", NULL, doc_count(summary->dangling_references));
     doc_field(section, "complete", NULL, doc_boolean(summary->is_complete));
+    doc_field(section, "extra_bytes", NULL, doc_count(summary->extra_bytes));
+    doc_field(section, "shared_bytes", NULL, doc_bytes(summary->shared_bytes));
     doc_field(section, "model", summary->model == HEAP_MODEL_JVM ? NULL : "Model",
               doc_text(HEAP_MODELS[summary->model].name));
     doc_field(section, "header_bytes", NULL, doc_count(summary->header_bytes));
@@ -70,22 +73,46 @@ void view_heap(DocNode *parent, Heap *heap) {
     doc_field(section, "dumps_in_file", NULL, doc_count(summary->dump_count));
 }
 
+static void view_truncation(DocNode *parent, const Summary *summary, Arena *arena) {
+    DocNode *section = doc_section(parent, NULL, "");
+    doc_headline(section, NULL, TONE_WARN, "The dump is %s, so sizes are approximate.",
+                 summary->damage ? "damaged and incomplete" : "truncated");
+    ShortText offset = text_count(summary->dump_bytes);
+    doc_paragraph(section, "truncation",
+                  "%s. %s %s references lead to objects that are missing, and %s objects whose "
+                  "holders are missing count as roots.",
+                  summary->damage ? arena_format(arena, "It is read up to offset %s: %s", offset.text,
+                                                 hprof_cause_text((HprofCause)summary->damage))
+                                  : arena_format(arena, "It is cut off at offset %s", offset.text),
+                  summary->has_roots ? "The objects after that are lost."
+                                     : "Its GC roots and threads are lost, so garbage cannot be told apart.",
+                  text_count(summary->dangling_references).text, text_count(summary->orphans).text);
+}
+
 void view_caveats(DocNode *parent, Heap *heap) {
+    Arena arena = {0};
     const Summary *summary = &heap->summary;
     if (summary->dump_count > 1)
         doc_paragraph(parent, NULL, "This is dump %s of the %s in the file; `--dump N` picks another.",
                       text_count(summary->dump_number).text, text_count(summary->dump_count).text);
-    if (summary->is_complete) return;
-    DocNode *section = doc_section(parent, NULL, "");
-    doc_headline(section, NULL, TONE_WARN, "The dump is truncated, so sizes are approximate.");
-    doc_paragraph(
-        section, "truncation",
-        "It is cut off at offset %s. %s %s references lead to objects that are missing, and %s objects whose "
-        "holders are missing count as roots.",
-        text_count(summary->dump_bytes).text,
-        summary->has_roots ? "The objects after that are lost."
-                           : "Its GC roots and threads are lost, so garbage cannot be told apart.",
-        text_count(summary->dangling_references).text, text_count(summary->orphans).text);
+    if (summary->extra_bytes)
+        doc_paragraph(parent, "note", "The dump is complete. The %s after its end %s not part of it.",
+                      summary->extra_bytes == 1
+                          ? "byte"
+                          : arena_format(&arena, "%s bytes", text_count(summary->extra_bytes).text),
+                      summary->extra_bytes == 1 ? "is" : "are");
+    if (summary->shared_bytes)
+        doc_paragraph(parent, NULL,
+                      "Sizes are the app's own. Android's image and zygote heaps, which all apps share, "
+                      "hold another %s; their %s objects are listed with a size of 0.",
+                      text_bytes(summary->shared_bytes).text, text_count(summary->shared_objects).text);
+    else if (summary->is_android)
+        doc_paragraph(
+            parent, NULL,
+            "Sizes may include Android's image and zygote heaps, which all apps share. To leave "
+            "them out, use the dump as Android wrote it, before `hprof-conv`, and the default model.");
+    if (!summary->is_complete) view_truncation(parent, summary, &arena);
+    arena_destroy(&arena);
 }
 
 void view_failing_thread(DocNode *parent, Heap *heap) {

@@ -11,7 +11,8 @@ typedef struct {
 
 // The totals, under the key `heap`.
 void view_heap(DocNode *parent, Heap *heap);
-// Says what a truncated dump lacks, and which of a file's dumps this is. Every report starts with it.
+// Says what a truncated or damaged dump lacks, what was left out of the sizes, and which of a file's dumps
+// this is. Every report starts with it.
 void view_caveats(DocNode *parent, Heap *heap);
 // The thread that ran out of memory and its stack, if there is one.
 void view_failing_thread(DocNode *parent, Heap *heap);

@@ -57,6 +57,10 @@ static void the_tightest_group_above_sets_the_room(void **state) {
     put("sys/fs/cgroup/pods/memory.max", "1073741824\n");
     put("sys/fs/cgroup/pods/memory.stat", "inactive_anon 5\nanon 268435456\nfile 700000000\n");
     assert_int_equal(machine_free_memory_under(root), 768 * MB);
+    put("sys/fs/cgroup/pods/memory.stat", "anon 268435456\nfile 700000000\nshmem 536870912\n");
+    assert_int_equal(machine_free_memory_under(root), 256 * MB);
+    put("sys/fs/cgroup/pods/web/memory.high", "134217728\n");
+    assert_int_equal(machine_free_memory_under(root), 128 * MB);
 }
 
 static void a_container_sees_its_old_style_group_at_the_top(void **state) {
@@ -65,6 +69,9 @@ static void a_container_sees_its_old_style_group_at_the_top(void **state) {
     put("sys/fs/cgroup/memory/memory.limit_in_bytes", "536870912\n");
     put("sys/fs/cgroup/memory/memory.stat", "rss 1\ntotal_rss 134217728\n");
     assert_int_equal(machine_free_memory_under(root), 384 * MB);
+    put("proc/self/cgroup", "4:hugetlb,memory:/docker/1\n");
+    put("sys/fs/cgroup/memory/memory.stat", "rss 1\nshmem 1\ntotal_rss 134217728\ntotal_shmem 268435456\n");
+    assert_int_equal(machine_free_memory_under(root), 128 * MB);
 }
 
 static void a_quota_of_time_counts_as_processors(void **state) {
@@ -82,6 +89,15 @@ static void a_quota_of_time_counts_as_processors(void **state) {
     assert_int_equal(machine_processors_under(root), 1);
     put("sys/fs/cgroup/pods/cpu.max", "max 100000\n");
     put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n");
+    assert_int_equal(machine_processors_under(root), 1);
+    put("proc/self/cgroup", "4:cpuacct,cpu:/docker/1\n");
+    assert_int_equal(machine_processors_under(root), 1);
+    put("proc/self/cgroup", "4:cpuset:/docker/1\n");
+    assert_int_equal(machine_processors_under(root), CPU_COUNT(&allowed));
+    put("proc/self/cgroup", "4:cpuacct,cpu:/docker/1\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    put("sys/fs/cgroup/cpuacct,cpu/cpu.cfs_quota_us", "50000\n");
+    put("sys/fs/cgroup/cpuacct,cpu/cpu.cfs_period_us", "100000\n");
     assert_int_equal(machine_processors_under(root), 1);
 }
 

@@ -85,10 +85,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     bool is_sound = read_plainly(&plain);
     HprofFile *file = packing_open(data[0] & 4, data[0] & 8 ? 2 : 1);
-    if (file && !is_sound) fuzz_fail("damage went unnoticed");
+    if (file && !is_sound && file->damage.cause == HPROF_SOUND && file->extra_bytes == 0)
+        fuzz_fail("damage went unnoticed");
     if (!file && is_sound && plain.count >= SIZES[1] && memcmp(plain.items, header.items, header.count) == 0)
         fuzz_fail("a sound file was refused");
     if (!file) return 0;
+    // Of a damaged file, the start is kept.
+    if (file->damage.cause != HPROF_SOUND) plain.count = MIN(plain.count, file->size);
+    if (file->damage.cause == HPROF_BAD_PACKING_EARLIER) {
+        hprof_file_close(file);
+        return 0;
+    }
     for (size_t offset = 0; offset < plain.count; offset += STRIPE_BYTES - 1)
         if (!packing_read(file, offset, STRIPE_BYTES - 1, &plain)) fuzz_fail("the copy cannot be read");
     hprof_file_close(file);

@@ -45,7 +45,7 @@ void bytes_add_packed(Bytes *bytes, StreamCompression compression, const uint8_t
 HprofFile *packing_open(bool wants_little, unsigned threads) {
     Error error;
     HprofFile *file =
-        hprof_file_open(FUZZ_DUMP, (HprofAccess){".", FUZZ_INPUT, wants_little, threads}, &error);
+        hprof_file_open(FUZZ_DUMP, (HprofAccess){".", FUZZ_INPUT, wants_little, threads, 0}, &error);
     if (!file && error.kind != ERROR_INPUT) fuzz_fail(error.message);
     return file;
 }

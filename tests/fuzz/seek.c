@@ -5,6 +5,8 @@
 
 #include "hprof/seek_table.h"
 
+#include <stdio.h>
+
 enum { PLAIN_BYTES = LONGEST_STRETCH + 200000, MOST_EDITS = 8 };
 
 typedef struct {
@@ -21,7 +23,7 @@ static const struct {
 
 typedef struct {
     Bytes packed;
-    SeekTable table; // stays open
+    SeekTable table;
 } Original;
 
 static void make_original(Original *original, size_t packing, const Bytes *plain) {
@@ -32,7 +34,7 @@ static void make_original(Original *original, size_t packing, const Bytes *plain
     fuzz_write(FUZZ_DUMP, original->packed.items, original->packed.count);
     seek_table_remove(FUZZ_INPUT);
     hprof_file_close(packing_open(true, 1));
-    if (!seek_table_open(&original->table, FUZZ_INPUT, FUZZ_DUMP)) fuzz_fail("no table was kept");
+    if (!seek_table_load(&original->table, FUZZ_INPUT, FUZZ_DUMP)) fuzz_fail("no table was kept");
 }
 
 // Changes one byte of a number.
@@ -47,20 +49,14 @@ static void forge(SeekTable *table, Edit edit) {
 }
 
 static void write_table(const SeekTable *original, const Edit *edits, size_t count) {
-    SeekTableDraft draft;
+    SeekTable table = seek_table_create(FUZZ_DUMP);
+    for (size_t i = 0; i < original->stretches.count; i++)
+        seek_table_add(&table, original->stretches.items[i]);
+    table.size = original->size;
+    for (size_t i = 0; i < count; i++) forge(&table, edits[i]);
     remove(FUZZ_INPUT);
-    if (!seek_table_begin(&draft, FUZZ_INPUT, FUZZ_DUMP)) fuzz_fail("cannot write a table");
-    for (size_t i = 0; i < original->stretches.count; i++) {
-        const Stretch *stretch = &original->stretches.items[i];
-        StreamPlace place;
-        if (!seek_table_place(original, stretch, &place)) fuzz_fail("cannot read the true table");
-        seek_table_add(&draft, stretch->offset, place);
-        seek_table_set_hash(&draft, stretch->hash);
-        free(place.state);
-    }
-    draft.table.size = original->size;
-    for (size_t i = 0; i < count; i++) forge(&draft.table, edits[i]);
-    seek_table_end(&draft, true);
+    seek_table_save(&table, FUZZ_INPUT);
+    seek_table_destroy(&table);
 }
 
 static void damage_table(const Edit *edits, size_t count) {

@@ -52,14 +52,18 @@ class Seeking(unittest.TestCase):
     def check_all(self, path):
         self.assertEqual(sorted(rows(ALL, path)), [(number,) for number in range(40)])
 
+    def check_damage_shows(self, path):
+        result = heapsift("sql", path, ALL, status=None)
+        self.assertRegex(result.stderr, "damaged|truncated")
+
     def check_seeks(self, packed):
         path = saved(packed)
-        for _ in "building the index", "making the table", "using the table":
+        for _ in "building the index", "using the table":
             self.check_all(path)
         self.assertEqual(seek_table(path).stat().st_mode & 0o77, 0)
         spoil(path, len(packed) * 3 // 4)
         self.assertEqual(rows(ONE, path), [(-42,)])
-        self.assertIn("damaged", heapsift("sql", path, ALL, status=2).stderr)
+        self.check_damage_shows(path)
 
     def test_the_jvms_gzip(self):
         self.check_seeks(as_the_jvm(dump().read_bytes()))
@@ -78,20 +82,30 @@ class Seeking(unittest.TestCase):
         self.assertLess(seek_table(path).stat().st_size, 1000)
         spoil(path, len(one_frame) - 70000)
         self.assertEqual(rows(ONE, path), [(-42,)])
-        self.assertIn("damaged", heapsift("sql", path, ALL, status=2).stderr)
+        self.check_damage_shows(path)
 
-    def test_contents_are_kept_only_once_values_are_wanted(self):
-        by_user, by_jvm = (saved(pack(dump().read_bytes())) for pack in (as_a_user, as_the_jvm))
-        for path in by_user, by_jvm, by_user:
-            heapsift("analyze", path)
-        self.assertFalse(seek_table(by_user).exists())
-        self.assertLess(seek_table(by_jvm).stat().st_size, 1000)
+    def test_a_table_holds_nothing_of_the_heap(self):
+        for pack in as_a_user, as_the_jvm:
+            path = saved(pack(dump().read_bytes()))
+            for _ in range(3):
+                self.check_all(path)
+            self.assertLess(seek_table(path).stat().st_size, 1000)
+
+    def test_tables_of_the_first_release_are_removed(self):
+        path, cache = saved(dump().read_bytes()), scratch() / "heapsift"
+        cache.mkdir()
+        heapsift("histogram", path)
+        for named in path, f"{path}.heapsift.db":
+            old = [seek_table(path), cache / "gone-0123.heapsift.db.seek", cache / "x.heapsift.db.seek.partial"]
+            for each in old:
+                each.write_bytes(b"heapsift seek\n\0\0 and 64 KB of the heap")
+            heapsift("histogram", named, env={**os.environ, "XDG_CACHE_HOME": str(cache.parent)})
+            self.assertEqual([each for each in old if each.exists()], [])
 
     def test_a_table_that_does_not_fit_is_done_without(self):
-        path = saved(as_a_user(dump().read_bytes()))
-        for _ in range(2):
-            self.check_all(path)
-        for share in 0.01, 0.3, 0.5, 0.7, 0.9, 0.998:  # each state, and the list of stretches
+        path = saved(as_the_jvm(dump().read_bytes()))
+        self.check_all(path)
+        for share in 0.1, 0.5, 0.8:
             spoil(seek_table(path), int(share * seek_table(path).stat().st_size))
             for _ in range(2):
                 self.check_all(path)

@@ -125,10 +125,14 @@ class Values(unittest.TestCase):
     def test_reachability(self):
         self.assertEqual(rows("SELECT reachability FROM instances('com.acme.Sample[]')"), [("soft",)])
 
-    def test_an_address_may_be_quoted(self):
+    def test_an_address_may_be_quoted_only_as_an_argument(self):
         [(address,)] = rows(f"SELECT address {SAMPLE}")
-        self.assertEqual(rows(f"SELECT class, field('{address:#x}', 'tiny') FROM objects WHERE address = '{address:#x}'"),
+        self.assertEqual(rows(f"SELECT class, field('{address:#x}', 'tiny') FROM objects WHERE address = {address:#x}"),
                          [("com.acme.Sample", -3)])
+        for condition, warns in [(f"address = '{address:#x}'", True), (f"dominator NOT IN ('{address:#x}')", True),
+                                 (f"printf('0x%x', address) = '{address:#x}'", False)]:
+            said = heapsift("sql", dump(), f"SELECT count(*) FROM objects WHERE {condition}").stderr
+            self.assertEqual(f"write {address:#x} without the quotes" in said, warns)
 
     def test_slips_are_named(self):
         self.assertIn("did you mean 'customer'", failure("sql", dump(), "SELECT field(1, 'custommer')"))
@@ -215,6 +219,18 @@ class Plans(unittest.TestCase):
                 queries.append(f"SELECT count(*), sum({total}) FROM {table} WHERE {where}")
         self.compare(queries + [f"SELECT count(*), sum(target) FROM refs WHERE via = '{via}'"
                                 for via in ["[0]", "[10]", "[010]", "[4294967296]", "[", "its loader", "unknown"]])
+
+    def test_addresses_in_every_spelling(self):
+        [(address,)] = self.plain.execute("SELECT address FROM classes WHERE name = 'com.acme.Shop'")
+        queries = []
+        for table, column in [("objects", "address"), ("objects", "dominator"), ("refs", "source"), ("refs", "target"),
+                              ("classes", "address"), ("roots", "address")]:
+            for value in f"{address:#x}", f"'{address:#x}'", f"'{address}'", f"{address}.0", f"x'{address:016x}'":
+                queries += [f"SELECT count(*) FROM {table} WHERE {column} {condition}" for condition in (
+                    f"= {value}", f"IN ({value}, 1)", f"!= {value}", f"BETWEEN {value} AND {value}", f"> {value}")]
+                queries += [f"SELECT count(*) FROM {tables} ON {column} = v" for tables in (
+                    f"(SELECT {value} v LIMIT 1) CROSS JOIN {table}", f"{table} CROSS JOIN (SELECT {value} v LIMIT 1)")]
+        self.compare(queries)
 
     def test_orders(self):
         columns = [("objects", name) for name in "address class shallow retained dominator reachability".split()]

@@ -260,7 +260,7 @@ bool dump_write(const char *path, const Thread *failed, Error *error) {
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
         return error_input(error, "%s", strerror(EEXIST));
     Output output;
-    if (!output_open(&output, path, OUTPUT_PRIVATE, error)) return false;
+    if (!output_open(&output, path, OUTPUT_PRIVATE | FILE_HEAP_DUMP, error)) return false;
     heap_stop_world();
     Dump dump = {.writer = hprof_writer_create(output.stream, sizeof(HprofId),
                                                (uint64_t)(clock_wall() / NANOS_PER_MILLI)),

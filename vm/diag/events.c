@@ -1,5 +1,6 @@
 #include "vm/diag/diag.h"
 
+#include "base/output.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
 
@@ -36,6 +37,7 @@ static void write_line(cJSON *event) {
 }
 
 bool events_open(const char *path, const char *java_version, Error *error) {
+    if (!output_may_replace(path, FILE_EVENT_LOG, error)) return false;
     if (!(stream = fopen(path, "we"))) return error_errno(error, "Error opening event log '%s'", path);
     cJSON *header = cJSON_CreateObject();
     cJSON_AddStringToObject(header, "format", "heapsift-gc");

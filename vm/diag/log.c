@@ -1,5 +1,6 @@
 #include "vm/diag/log.h"
 
+#include "base/output.h"
 #include "vm/diag/diag.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
@@ -49,9 +50,9 @@ typedef struct {
     ARRAY(Selector) selectors; // The last that matches decides.
     unsigned decorators;
     int tags_width;
-} Output;
+} LogOutput;
 
-static ARRAY(Output) outputs;
+static ARRAY(LogOutput) outputs;
 
 // The index of a word, or `count`.
 static size_t find(const char *const *words, size_t count, const char *word, size_t length) {
@@ -69,7 +70,7 @@ static unsigned tag_set(const char *text) {
     return tags;
 }
 
-static bool add_selector(Output *output, char *text, Error *error) {
+static bool add_selector(LogOutput *output, char *text, Error *error) {
     const char *tags = strsep(&text, "=");
     size_t level = text ? find(LEVELS, COUNT_OF(LEVELS), text, strlen(text)) : INFO;
     if (level == COUNT_OF(LEVELS)) return error_input(error, "Invalid level '%s' in log selection.", text);
@@ -81,7 +82,7 @@ static bool add_selector(Output *output, char *text, Error *error) {
     return true;
 }
 
-static bool set_decorators(Output *output, char *text, Error *error) {
+static bool set_decorators(LogOutput *output, char *text, Error *error) {
     output->decorators = 0;
     for (const char *name; (name = strsep(&text, ",")) && strcmp(name, "none") != 0;) {
         size_t index = MIN(find(DECORATORS, DECORATOR_COUNT, name, strlen(name)),
@@ -92,20 +93,30 @@ static bool set_decorators(Output *output, char *text, Error *error) {
     return true;
 }
 
-static Output *open_output(const char *name, Error *error) {
+// Like HotSpot, this moves an earlier log to NAME.0, NAME.1 and so on, unless it is plainly this VM's own.
+static bool make_way(const char *path, Error *error) {
+    if (file_kind_of(path) != FILE_GC_LOG) return output_may_replace(path, FILE_VM_GC_LOG, error);
+    unsigned number = 0;
+    while (access(symbol_format("%s.%u", path, number), F_OK) == 0) number++;
+    return rename(path, symbol_format("%s.%u", path, number)) == 0 ||
+           error_errno(error, "Error opening log file '%s'", path);
+}
+
+static LogOutput *open_output(const char *name, Error *error) {
     if (!name || !*name) name = "stdout";
     for (size_t i = 0; i < outputs.count; i++)
         if (strcmp(outputs.items[i].name, name) == 0) return &outputs.items[i];
     FILE *stream = strcmp(name, "stdout") == 0 ? stdout : strcmp(name, "stderr") == 0 ? stderr : NULL;
     if (!stream) {
         char *path = diag_expand_path(strncmp(name, "file=", 5) == 0 ? name + 5 : name);
-        if (!(stream = fopen(path, "we"))) error_errno(error, "Error opening log file '%s'", path);
+        if (make_way(path, error) && !(stream = fopen(path, "we")))
+            error_errno(error, "Error opening log file '%s'", path);
         free(path);
         if (!stream) return NULL;
     }
-    ARRAY_PUSH(&outputs, (Output){.name = symbol(name),
-                                  .stream = stream,
-                                  .decorators = 1U << UPTIME | 1U << LEVEL | 1U << TAG_LIST});
+    ARRAY_PUSH(&outputs, (LogOutput){.name = symbol(name),
+                                     .stream = stream,
+                                     .decorators = 1U << UPTIME | 1U << LEVEL | 1U << TAG_LIST});
     return &outputs.items[outputs.count - 1];
 }
 
@@ -116,7 +127,7 @@ bool log_configure(const char *text, Error *error) {
     }
     char *copy = memory_copy_text(text), *rest = copy, all[] = "all";
     char *selectors = strsep(&rest, ":");
-    Output *output = open_output(strsep(&rest, ":"), error);
+    LogOutput *output = open_output(strsep(&rest, ":"), error);
     char *decorators = strsep(&rest, ":");
     bool valid = output && (!decorators || !*decorators || set_decorators(output, decorators, error));
     if (!*selectors) selectors = all;
@@ -142,7 +153,7 @@ static void print_date(FILE *stream, bool utc) {
     fprintf(stream, "[%s.%03d%s]", date, (int)(now / NANOS_PER_MILLI % 1000), zone);
 }
 
-static void print_decoration(Output *output, unsigned decorator, const char *tags) {
+static void print_decoration(LogOutput *output, unsigned decorator, const char *tags) {
     FILE *stream = output->stream;
     switch (decorator) {
     case TIME:
@@ -161,7 +172,7 @@ static void print_decoration(Output *output, unsigned decorator, const char *tag
     }
 }
 
-static bool selects(const Output *output, unsigned tags) {
+static bool selects(const LogOutput *output, unsigned tags) {
     for (size_t i = output->selectors.count; i--;) {
         Selector selector = output->selectors.items[i];
         if (selector.wildcard ? (tags & selector.tags) == selector.tags : tags == selector.tags)
@@ -172,7 +183,7 @@ static bool selects(const Output *output, unsigned tags) {
 
 void log_line(const char *tags, const char *format, ...) {
     for (size_t i = 0; i < outputs.count; i++) {
-        Output *output = &outputs.items[i];
+        LogOutput *output = &outputs.items[i];
         if (!selects(output, tag_set(tags))) continue;
         flockfile(output->stream);
         for (unsigned decorator = 0; decorator < DECORATOR_COUNT; decorator++)
