@@ -1,9 +1,6 @@
 #include "analyzer/growth/owner_list.h"
 
-#include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
-
-#include <string.h>
 
 static uint32_t add_owner(OwnerList *list, LinkKind kind, const char *name) {
     uint64_t owner = map_put_first(&list->by_name, map_text_key(name), list->links.count);
@@ -29,9 +26,13 @@ static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
     const char *name = heap_stable_name(heap, klass->name, &list->arena);
     OwningClass *owning = &list->classes[index];
     owning->is_container = collection_kind(heap, index) != COLLECTION_NONE || klass->element_type;
-    owning->is_data = owning->is_container || strcmp(klass->name, "java.lang.String") == 0;
+    owning->is_data = owning->is_container || binding_is(&heap->binding, index, CLASSES_STRING);
+    owning->origin = heap_origin(heap, klass->name);
+    owning->is_thread = binding_is(&heap->binding, index, CLASSES_THREAD);
+    owning->is_boundary = binding_is(&heap->binding, index, CLASSES_BOUNDARY);
+    owning->is_wrapper = binding_field(&heap->binding, index, FIELD_WRAPPED, false);
     owning->fields = list_fields(list, name, klass->fields, LINK_FIELD,
-                                 owning->is_data && heap_origin(heap, klass->name) == ORIGIN_PLATFORM);
+                                 owning->is_data && owning->origin == ORIGIN_PLATFORM);
     owning->statics = list_fields(list, name, klass->statics, LINK_STATIC, false);
 }
 

@@ -15,6 +15,12 @@ typedef struct {
     SlotOwners fields, statics; // its own
     bool is_container;          // an array, a collection or a part of one
     bool is_data;               // that, or a string
+    bool is_thread;
+    bool is_wrapper; // as the packs say
+    // Threads and their groups, class loaders, modules and References lead to the whole JVM, so they are no
+    // other object's parts.
+    bool is_boundary;
+    Origin origin;
 } OwningClass;
 
 typedef struct {
@@ -28,6 +34,10 @@ typedef struct {
 // The fields inside collections and strings are no owners. Afterwards threads may share collection_role().
 OwnerList owner_list_create(Heap *heap);
 void owner_list_destroy(OwnerList *list);
+
+static inline const OwningClass *owner_list_class_of(const OwnerList *list, Heap *heap, ObjectIndex object) {
+    return &list->classes[heap_class_index(heap, object)];
+}
 
 static inline uint32_t owner_list_of_slot(const OwnerList *list, const Heap *heap, ObjectIndex source,
                                           ClassIndex klass, Slot slot) {

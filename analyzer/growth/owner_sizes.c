@@ -1,32 +1,21 @@
-// A measurement counts whole subtrees of the holder tree, and follows the shares that lead out of them.
 #include "analyzer/growth/owner_sizes.h"
 
-#include "analyzer/growth/owner_survey.h"
-#include "analyzer/growth/place_set.h"
-#include "base/pages.h"
+#include "analyzer/growth/owner_walk.h"
 #include "base/progress.h"
 #include "base/workers.h"
 
-static const ptrdiff_t LOOKAHEAD = 12;
-
-// One worker's means of measuring. Its sets are empty between two measurements.
-typedef struct {
-    const OwnerSurvey *survey;
-    PlaceSet counted;
-    PlaceSet sources; // of the owner at hand, once there is a share to follow
-    Edges *waiting;   // shares of what is counted
-    size_t waiting_count;
-    uint64_t bytes;
-    char apart[64]; // keeps two workers out of one cache line
-} Gauge;
+#include <assert.h>
 
 struct OwnerSizes {
     Heap *heap;
     OwnerList list;
     bool *is_wanted; // by owner
+    const Mark *marks;
+    size_t mark_count;
     // Made by the first measurement.
     OwnerSurvey survey;
-    Gauge *gauges; // by worker
+    ServiceIndex services;
+    OwnerWalk *walks; // by worker
 };
 
 OwnerSizes *owner_sizes_open(Heap *heap) {
@@ -38,13 +27,11 @@ OwnerSizes *owner_sizes_open(Heap *heap) {
 
 void owner_sizes_close(OwnerSizes *owners) {
     if (!owners) return;
-    for (unsigned i = 0; owners->gauges && i < owners->heap->threads; i++) {
-        place_set_destroy(&owners->gauges[i].counted);
-        place_set_destroy(&owners->gauges[i].sources);
-        pages_free(owners->gauges[i].waiting);
-    }
-    free(owners->gauges);
+    for (unsigned i = 0; owners->walks && i < owners->heap->threads; i++)
+        owner_walk_destroy(&owners->walks[i]);
+    free(owners->walks);
     free(owners->is_wanted);
+    service_index_destroy(&owners->services);
     owner_survey_destroy(&owners->survey);
     owner_list_destroy(&owners->list);
     free(owners);
@@ -54,119 +41,143 @@ size_t owner_sizes_count(const OwnerSizes *owners) {
     return owners->list.links.count;
 }
 
-const char *owner_sizes_name(const OwnerSizes *owners, size_t owner) {
-    return owners->list.links.items[owner].name;
+Link owner_sizes_link(const OwnerSizes *owners, size_t owner) {
+    return owners->list.links.items[owner];
 }
 
 void owner_sizes_want(OwnerSizes *owners, size_t owner) {
+    assert(!owners->walks || owners->is_wanted[owner]);
     owners->is_wanted[owner] = true;
 }
 
-// Counts what is at and under a place that is not counted yet.
-static inline void enter(Gauge *gauge, Place at) {
-    const HolderTree *tree = &gauge->survey->tree;
-    for (Place end = tree->nodes[at].end; at < end;) {
-        Place stop = place_set_next(&gauge->counted, at, end);
-        place_set_add(&gauge->counted, at, stop);
-        gauge->bytes += holder_tree_bytes(tree, at, stop);
-        Edges shares = owner_survey_shares(gauge->survey, at, stop);
-        if (shares.first < shares.end) gauge->waiting[gauge->waiting_count++] = shares;
-        // What was counted before is always all that is under one place.
-        at = stop < end ? tree->nodes[stop].end : end;
-    }
-}
-
-static bool is_above_a_source(const Gauge *gauge, Place place) {
-    Place end = gauge->survey->tree.nodes[place].end;
-    return place_set_next(&gauge->sources, place, end) < end;
-}
-
-static void follow_shares(Gauge *gauge, const References *references) {
-    const OwnerSurvey *survey = gauge->survey;
-    if (gauge->waiting_count == 0) return;
-    for (uint64_t i = 0; i < references->count; i++) {
-        Place source = survey->tree.places[references->items[i].source];
-        place_set_add(&gauge->sources, source, source + 1);
-    }
-    while (gauge->waiting_count > 0) {
-        Edges shares = gauge->waiting[--gauge->waiting_count];
-        for (uint64_t share = shares.first; share < shares.end; share++) {
-            Place target = survey->share_targets[share];
-            if (!place_set_has(&gauge->counted, target) &&
-                (!is_above_a_source(gauge, target) || bits_has(survey->thread_local_shares, share)))
-                enter(gauge, target);
-        }
-    }
-    place_set_clear(&gauge->sources);
-}
-
-static void count_owner(const OwnerSizes *owners, Gauge *gauge, size_t owner, OwnerSize *size) {
-    const HolderTree *tree = &owners->survey.tree;
-    const References *references = &owners->survey.references[owner];
-    for (const Reference *reference = references->items; reference < references->items + references->count;
-         reference++) {
-        if (references->items + references->count - reference > 2 * LOOKAHEAD) {
-            __builtin_prefetch(&tree->places[reference[2 * LOOKAHEAD].target]);
-            __builtin_prefetch(&tree->nodes[tree->places[reference[LOOKAHEAD].target]]);
-        }
-        Place target = tree->places[reference->target];
-        if (holder_tree_is_under(tree, tree->places[reference->source], target) &&
-            !owners->list.classes[heap_class_index(owners->heap, reference->target)].is_data)
-            continue;
-        uint64_t bytes = holder_tree_bytes(tree, target, tree->nodes[target].end);
-        if (size->references++ == 0 || bytes > size->target_bytes) {
-            size->source = reference->source;
-            size->target = reference->target;
-            size->target_bytes = bytes;
-            size->link = owners->list.links.items[owner];
-        }
-        if (!place_set_has(&gauge->counted, target)) enter(gauge, target);
-    }
-    follow_shares(gauge, references);
-}
-
-static OwnerSize measure(const OwnerSizes *owners, unsigned worker, const size_t *chosen, size_t count) {
-    Gauge *gauge = &owners->gauges[worker];
-    if (!gauge->survey)
-        *gauge = (Gauge){&owners->survey, place_set_create(owners->heap->object_count),
-                         place_set_create(owners->heap->object_count),
-                         .waiting = pages_new(owners->survey.sharer_count, sizeof(Edges))};
-    OwnerSize size = {.source = NO_OBJECT, .target = NO_OBJECT};
-    gauge->bytes = 0;
-    for (size_t i = 0; i < count; i++) count_owner(owners, gauge, chosen[i], &size);
-    size.bytes = gauge->bytes;
-    if (size.references > 0) place_set_clear(&gauge->counted);
-    return size;
+void owner_sizes_mark(OwnerSizes *owners, const Mark *marks, size_t count) {
+    owners->marks = marks;
+    owners->mark_count = count;
 }
 
 static void prepare(OwnerSizes *owners) {
-    if (owners->gauges) return;
+    if (owners->walks) return;
     owners->survey = owner_survey_run(owners->heap, &owners->list, owners->is_wanted);
-    owners->gauges = memory_new(owners->heap->threads, sizeof *owners->gauges);
+    owners->services = service_index_create(owners->heap, &owners->list, &owners->survey);
+    owners->walks = memory_new(owners->heap->threads, sizeof *owners->walks);
+}
+
+static OwnerWalk *walk_of(const OwnerSizes *owners, unsigned worker) {
+    OwnerWalk *walk = &owners->walks[worker];
+    if (!walk->heap)
+        *walk = owner_walk_create(owners->heap, &owners->list, &owners->survey, &owners->services);
+    return walk;
+}
+
+static uint64_t counted_marks(const OwnerSizes *owners, const OwnerWalk *walk) {
+    uint64_t sum = 0;
+    for (const Mark *mark = owners->marks; walk->bytes > 0 && mark < owners->marks + owners->mark_count;
+         mark++)
+        if (owner_walk_has_counted(walk, mark->object)) sum += mark->amount;
+    return sum;
+}
+
+static void show_reference(const OwnerSizes *owners, size_t owner, Reference reference, OwnerSize *size) {
+    size->source = reference.source;
+    size->target = reference.target;
+    size->is_target_own = heap_above(owners->heap, COLUMN_HOLDER, reference.target) == reference.source;
+    size->link = owners->list.links.items[owner];
+}
+
+static void count_owner(const OwnerSizes *owners, OwnerWalk *walk, size_t owner, const References *references,
+                        OwnerSize *size) {
+    assert(owners->is_wanted[owner]);
+    StartingReferences starts = owner_walk_count_direct(walk, references);
+    uint64_t direct_bytes = walk->bytes, direct_marks = counted_marks(owners, walk);
+    owner_walk_count_indirect(walk);
+    size->bytes = walk->bytes;
+    size->indirect_bytes += walk->bytes - direct_bytes;
+    if (walk->bytes > direct_bytes) size->indirect_marks += counted_marks(owners, walk) - direct_marks;
+    if (starts.count > 0 && (size->references == 0 || starts.largest_bytes > size->target_bytes)) {
+        show_reference(owners, owner, starts.largest, size);
+        size->target_bytes = starts.largest_bytes;
+    }
+    size->references += starts.count;
+}
+
+static OwnerSize measure(const OwnerSizes *owners, OwnerWalk *walk, const size_t *chosen,
+                         size_t chosen_count) {
+    OwnerSize size = {.source = NO_OBJECT, .target = NO_OBJECT};
+    for (size_t i = 0; i < chosen_count; i++)
+        count_owner(owners, walk, chosen[i], &owners->survey.references[chosen[i]], &size);
+    owner_walk_clear(walk);
+    return size;
 }
 
 OwnerSize owner_sizes_measure_together(OwnerSizes *owners, const size_t *chosen, size_t count) {
     prepare(owners);
-    return measure(owners, 0, chosen, count);
+    return measure(owners, walk_of(owners, 0), chosen, count);
 }
 
+// Owners whose one reference is to the same object are a group, and any other is a group by itself.
 typedef struct {
     const OwnerSizes *owners;
     const size_t *chosen;
     OwnerSize *sizes;
+    ARRAY(size_t) firsts; // of each group, as a position in `chosen`
+    size_t *next;         // in the same group; 0 after the last
 } Batch;
 
-static void measure_one(void *context, size_t task, unsigned worker) {
+static void form_groups(Batch *batch, size_t chosen_count) {
+    Map last_by_target = {0};
+    for (size_t i = 0; i < chosen_count; i++) {
+        const References *references = &batch->owners->survey.references[batch->chosen[i]];
+        uint64_t last =
+            references->count == 1 ? map_get(&last_by_target, references->items->target) : MAP_MISSING;
+        if (references->count == 1) map_put(&last_by_target, references->items->target, i);
+        if (last == MAP_MISSING)
+            ARRAY_PUSH(&batch->firsts, i);
+        else
+            batch->next[last] = i;
+    }
+    map_destroy(&last_by_target);
+}
+
+// The target is measured once, as if from outside. That is the size of each owner whose source it does not
+// lead to, so a thousand fields that share a collection cost no more than one.
+static void measure_shared_target(const Batch *batch, OwnerWalk *walk, size_t first) {
+    const OwnerSizes *owners = batch->owners;
+    Reference outside = {NO_OBJECT, owners->survey.references[batch->chosen[first]].items->target};
+    References references = {&outside, 1, 1};
+    OwnerSize size = {0};
+    count_owner(owners, walk, batch->chosen[first], &references, &size);
+    size_t at = first;
+    do {
+        Reference own = owners->survey.references[batch->chosen[at]].items[0];
+        if (owner_walk_is_apart_from(walk, own.source)) {
+            batch->sizes[at] = size;
+            show_reference(owners, batch->chosen[at], own, &batch->sizes[at]);
+        }
+    } while ((at = batch->next[at]));
+    owner_walk_clear(walk);
+}
+
+static void measure_group(void *context, size_t task, unsigned worker) {
     const Batch *batch = context;
-    batch->sizes[task] = measure(batch->owners, worker, &batch->chosen[task], 1);
-    progress_advance(1);
+    OwnerWalk *walk = walk_of(batch->owners, worker);
+    size_t at = batch->firsts.items[task];
+    if (batch->next[at]) measure_shared_target(batch, walk, at);
+    do {
+        if (batch->sizes[at].references == 0)
+            batch->sizes[at] = measure(batch->owners, walk, &batch->chosen[at], 1);
+        progress_advance(1);
+    } while ((at = batch->next[at]));
 }
 
 OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, size_t count) {
-    Batch batch = {owners, chosen, memory_new(count, sizeof(OwnerSize))};
+    Batch batch = {owners, chosen, .sizes = memory_new(count, sizeof(OwnerSize))};
     if (count == 0) return batch.sizes;
     prepare(owners);
+    batch.next = memory_new(count, sizeof *batch.next);
+    form_groups(&batch, count);
     progress_begin("Measuring owners", count);
-    workers_run(owners->heap->threads, count, measure_one, &batch);
+    workers_run(owners->heap->threads, batch.firsts.count, measure_group, &batch);
+    free(batch.firsts.items);
+    free(batch.next);
     return batch.sizes;
 }

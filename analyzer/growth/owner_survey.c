@@ -16,25 +16,36 @@ typedef struct {
     Place source, target;
 } Share;
 
+// What a worker has seen of one field.
+typedef struct {
+    uint64_t charged; // references to what is charged to their own object
+    ObjectIndex last_target;
+    uint32_t repeats; // of that target, in a row
+} FieldNotes;
+
 // What one task has found. It is handed in when the task's turn has come.
 typedef struct {
-    size_t reference_count, share_count;
+    FieldNotes *fields; // by owner; these last from task to task
+    size_t reference_count, share_count, crossing_count;
+    CrossReference crossing[TASK_EDGES];
     uint32_t owners[TASK_EDGES];
     Reference references[TASK_EDGES];
     Share shares[TASK_EDGES];
-} Harvest;
+} TaskResult;
 
 typedef struct {
     Heap *heap;
     const OwnerList *list;
     const bool *is_wanted;
     OwnerSurvey survey;
-    uint64_t
-        *held_by_all;  // a bit for each object that any reference holds: data, and what is charged to a local
-    Harvest *harvests; // by worker
+    // A bit for each object: collections, arrays and strings; and those or what is charged to a local.
+    uint64_t *data, *held_by_all;
+    TaskResult *results; // by worker
     Turns turns;
     Share *shares;
     uint64_t share_count;
+    uint64_t kind_ends[SHARE_KIND_COUNT]; // the shares are gathered kind by kind
+    CrossReferenceList crossing;
 } Pass;
 
 typedef struct {
@@ -86,39 +97,51 @@ static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
     column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
     bool has_locals = column_may_hold(&heap->columns[COLUMN_HOLDER_LABEL], chunk, SLOT_LOCAL, SLOT_LOCAL);
     if (has_locals) column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
-    for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++)
-        if ((classes[i] < heap->classes.count && pass->list->classes[classes[i]].is_data) ||
-            (has_locals && labels[i] == SLOT_LOCAL && holders[i] != object))
+    for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++) {
+        bool is_data = classes[i] < heap->classes.count && pass->list->classes[classes[i]].is_data;
+        if (is_data) bits_add(pass->data, object);
+        if (is_data || (has_locals && labels[i] == SLOT_LOCAL && holders[i] != object))
             bits_add(pass->held_by_all, object);
+    }
 }
 
-// For a target that is not under the source.
-static bool is_share(const Pass *pass, const Source *source, Slot slot, ObjectIndex target, Place place) {
-    if (heap_is_class(pass->heap, target)) return false;
-    if (source->is_array || (source->is_container &&
-                             collection_role(pass->heap, source->object, true, slot, target) != ROLE_PLAIN))
-        return true;
-    return bits_has(pass->held_by_all, target) &&
-           !holder_tree_is_under(&pass->survey.tree, source->place, place);
+// A million orders that point to one service say no more than two do.
+static void note_crossing(TaskResult *result, uint32_t owner, Reference reference) {
+    FieldNotes *notes = &result->fields[owner];
+    if (notes->last_target != reference.target) notes->repeats = 0;
+    notes->last_target = reference.target;
+    if (notes->repeats == 2) return;
+    notes->repeats++;
+    result->crossing[result->crossing_count++] = (CrossReference){owner, reference};
 }
 
 static inline void visit_edge(const Pass *pass, const Source *source, Slot slot, ObjectIndex target,
-                              Harvest *harvest) {
+                              TaskResult *result) {
     uint32_t owner = source->is_array
                          ? NO_OWNER
                          : owner_list_of_slot(pass->list, pass->heap, source->object, source->klass, slot);
     if (owner != NO_OWNER && pass->is_wanted[owner]) {
-        harvest->owners[harvest->reference_count] = owner;
-        harvest->references[harvest->reference_count++] = (Reference){source->object, target};
+        result->owners[result->reference_count] = owner;
+        result->references[result->reference_count++] = (Reference){source->object, target};
     }
-    if (!source->is_container && !bits_has(pass->held_by_all, target)) return;
-    Place place = pass->survey.tree.places[target];
-    if (!holder_tree_is_under(&pass->survey.tree, place, source->place) &&
-        is_share(pass, source, slot, target, place))
-        harvest->shares[harvest->share_count++] = (Share){source->place, place};
+    if (heap_is_class(pass->heap, target)) return;
+    const HolderTree *tree = &pass->survey.tree;
+    Place place = tree->places[target];
+    if (holder_tree_is_under(tree, place, source->place)) {
+        if (owner != NO_OWNER) result->fields[owner].charged++;
+        return;
+    }
+    bool is_member =
+        source->is_array || (source->is_container &&
+                             collection_role(pass->heap, source->object, true, slot, target) != ROLE_PLAIN);
+    if (is_member ||
+        (bits_has(pass->held_by_all, target) && !holder_tree_is_under(tree, source->place, place)))
+        result->shares[result->share_count++] = (Share){source->place, place};
+    if (!is_member && owner != NO_OWNER && !bits_has(pass->data, target))
+        note_crossing(result, owner, (Reference){source->object, target});
 }
 
-static void visit_chunk(const Pass *pass, uint64_t chunk, Harvest *harvest) {
+static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
     Heap *heap = pass->heap;
     const HolderTree *tree = &pass->survey.tree;
     uint64_t targets[CHUNK_VALUES], slots[CHUNK_VALUES], first = chunk * CHUNK_VALUES;
@@ -136,11 +159,9 @@ static void visit_chunk(const Pass *pass, uint64_t chunk, Harvest *harvest) {
         source.is_array = heap->classes.items[source.klass].element_type;
         source.is_container = pass->list->classes[source.klass].is_container;
         for (; at < end; at++) {
-            uint64_t later = targets[MIN(at + LOOKAHEAD, count - 1)];
-            if (source.is_container || bits_has(pass->held_by_all, later))
-                __builtin_prefetch(&tree->places[later]);
+            __builtin_prefetch(&tree->places[targets[MIN(at + LOOKAHEAD, count - 1)]]);
             if ((Slot)slots[at] >= SLOT_FIRST)
-                visit_edge(pass, &source, (Slot)slots[at], (ObjectIndex)targets[at], harvest);
+                visit_edge(pass, &source, (Slot)slots[at], (ObjectIndex)targets[at], result);
         }
     }
     progress_advance(count);
@@ -148,15 +169,16 @@ static void visit_chunk(const Pass *pass, uint64_t chunk, Harvest *harvest) {
 
 static void visit_chunks(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
-    Harvest *harvest = &pass->harvests[worker];
-    harvest->reference_count = harvest->share_count = 0;
+    TaskResult *result = &pass->results[worker];
+    result->reference_count = result->share_count = result->crossing_count = 0;
     for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
-        visit_chunk(pass, chunk, harvest);
+        visit_chunk(pass, chunk, result);
     turns_wait(&pass->turns, task);
-    for (size_t i = 0; i < harvest->reference_count; i++)
-        add_reference(pass, harvest->owners[i], harvest->references[i]);
-    memcpy(pass->shares + pass->share_count, harvest->shares, harvest->share_count * sizeof(Share));
-    pass->share_count += harvest->share_count;
+    for (size_t i = 0; i < result->reference_count; i++)
+        add_reference(pass, result->owners[i], result->references[i]);
+    memcpy(pass->shares + pass->share_count, result->shares, result->share_count * sizeof(Share));
+    pass->share_count += result->share_count;
+    for (size_t i = 0; i < result->crossing_count; i++) LONG_ARRAY_PUSH(&pass->crossing, result->crossing[i]);
     turns_pass(&pass->turns);
 }
 
@@ -181,6 +203,31 @@ static void add_thread_locals(Pass *pass, Objects entries) {
     }
 }
 
+static void judge_crossing(Pass *pass) {
+    uint64_t *charged = memory_new(pass->list->links.count, sizeof *charged);
+    for (const TaskResult *result = pass->results; result < pass->results + pass->heap->threads; result++)
+        for (size_t i = 0; i < pass->list->links.count; i++) charged[i] += result->fields[i].charged;
+    pass->survey.crossing = cross_references_judge(pass->heap, pass->list, &pass->crossing, charged);
+    free(charged);
+}
+
+// A part that points to its whole is one to one as well. Only the JDK's objects are taken to lie above their
+// wrappers by chance, as a pool does whose tasks lead to the wrapper.
+static void add_parts(Pass *pass, ShareKind kind) {
+    const HolderTree *tree = &pass->survey.tree;
+    const CrossReferences *crossing = &pass->survey.crossing;
+    for (const Reference *part = crossing->parts.items; part < crossing->parts.items + crossing->parts.count;
+         part++) {
+        Share share = {tree->places[part->source], tree->places[part->target]};
+        bool is_platform =
+            owner_list_class_of(pass->list, pass->heap, part->target)->origin == ORIGIN_PLATFORM;
+        if (is_platform == (kind == SHARE_PLATFORM_PART) &&
+            (is_platform || !holder_tree_is_under(tree, share.source, share.target)))
+            pass->shares[pass->share_count++] = share;
+    }
+    pass->kind_ends[kind] = pass->share_count;
+}
+
 static void number_sharers(Pass *pass) {
     OwnerSurvey *survey = &pass->survey;
     size_t word_count = bits_words(pass->heap->object_count);
@@ -194,18 +241,19 @@ static void number_sharers(Pass *pass) {
 }
 
 // A counting sort. Filling each sharer's part from its end leaves `first_shares` at their starts.
-static void sort_shares(Pass *pass, uint64_t first_thread_local) {
+static void sort_shares(Pass *pass) {
     OwnerSurvey *survey = &pass->survey;
     uint64_t *firsts = survey->first_shares = pages_new(survey->sharer_count + 1, sizeof *firsts);
     survey->share_targets = pages_new(pass->share_count, sizeof *survey->share_targets);
-    survey->thread_local_shares = pages_new(bits_words(pass->share_count), sizeof(uint64_t));
+    survey->share_kinds = pages_new(pass->share_count, sizeof *survey->share_kinds);
     for (uint64_t i = 0; i < pass->share_count; i++)
         firsts[owner_survey_sharers_before(survey, pass->shares[i].source)]++;
     for (uint64_t sharer = 1; sharer <= survey->sharer_count; sharer++) firsts[sharer] += firsts[sharer - 1];
     for (uint64_t i = pass->share_count; i-- > 0;) {
         uint64_t share = --firsts[owner_survey_sharers_before(survey, pass->shares[i].source)];
         survey->share_targets[share] = pass->shares[i].target;
-        if (i >= first_thread_local) bits_add(survey->thread_local_shares, share);
+        for (ShareKind kind = 1; kind < SHARE_KIND_COUNT && i >= pass->kind_ends[kind - 1]; kind++)
+            survey->share_kinds[share] = (uint8_t)kind;
     }
 }
 
@@ -216,18 +264,28 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     make_room(&pass);
     Objects entries =
         search_instances(heap, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena), UINT64_MAX);
-    pass.shares = pages_new(targets->count + entries.count, sizeof *pass.shares);
+    // A reference to what is charged to a local may be a share of two kinds.
+    pass.shares = pages_new(2 * targets->count + entries.count, sizeof *pass.shares);
+    pass.data = pages_new(bits_words(heap->object_count), sizeof(uint64_t));
     pass.held_by_all = pages_new(bits_words(heap->object_count), sizeof(uint64_t));
     workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count, find_held_by_all, &pass);
-    pass.harvests = memory_new(heap->threads, sizeof *pass.harvests);
+    pass.results = memory_new(heap->threads, sizeof *pass.results);
+    for (unsigned i = 0; i < heap->threads; i++)
+        pass.results[i].fields = memory_new(list->links.count, sizeof(FieldNotes));
     workers_run(heap->threads, targets->chunk_count / CHUNKS_PER_TASK + 1, visit_chunks, &pass);
     add_locals(&pass);
-    uint64_t first_thread_local = pass.share_count;
+    pass.kind_ends[SHARE_DATA] = pass.share_count;
     add_thread_locals(&pass, entries);
+    pass.kind_ends[SHARE_THREAD_LOCAL] = pass.share_count;
+    judge_crossing(&pass);
+    add_parts(&pass, SHARE_PART);
+    add_parts(&pass, SHARE_PLATFORM_PART);
     number_sharers(&pass);
-    sort_shares(&pass, first_thread_local);
+    sort_shares(&pass);
     free(entries.items);
-    free(pass.harvests);
+    for (unsigned i = 0; i < heap->threads; i++) free(pass.results[i].fields);
+    free(pass.results);
+    pages_free(pass.data);
     pages_free(pass.held_by_all);
     pages_free(pass.shares);
     return pass.survey;
@@ -235,8 +293,9 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
 
 void owner_survey_destroy(OwnerSurvey *survey) {
     holder_tree_destroy(&survey->tree);
+    cross_references_destroy(&survey->crossing);
     free(survey->references);
     void *arrays[] = {survey->all_references, survey->words, survey->first_shares, survey->share_targets,
-                      survey->thread_local_shares};
+                      survey->share_kinds};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) pages_free(arrays[i]);
 }

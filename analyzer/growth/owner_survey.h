@@ -2,12 +2,16 @@
 // shares. A share is a reference by which an object holds another that is not charged to it.
 #pragma once
 
+#include "analyzer/growth/cross_references.h"
 #include "analyzer/growth/holder_tree.h"
-#include "analyzer/growth/owner_list.h"
 
-typedef struct {
-    ObjectIndex source, target;
-} Reference;
+typedef enum {
+    SHARE_DATA,          // to data, to a collection's member, or to what is charged to a local
+    SHARE_THREAD_LOCAL,  // from a ThreadLocal to one of its values
+    SHARE_PART,          // see cross_references.h
+    SHARE_PLATFORM_PART, // the same, to an object of the JDK
+    SHARE_KIND_COUNT
+} ShareKind;
 
 typedef struct {
     Reference *items; // fields in the order of their objects, and then locals
@@ -28,8 +32,10 @@ typedef struct {
     SharerWord *words;
     uint64_t *first_shares; // by sharer, and one more
     Place *share_targets;
-    uint64_t *thread_local_shares; // a bit for each share that leads from a ThreadLocal to a value
+    uint8_t *share_kinds;
     uint64_t sharer_count;
+
+    CrossReferences crossing;
 } OwnerSurvey;
 
 // Only the wanted owners get their references.

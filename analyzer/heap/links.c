@@ -81,8 +81,7 @@ const char *link_text(Link link, Arena *arena) {
     }
 }
 
-// Fields that the compiler or the VM made up are in no source file.
-static bool is_in_source(Link link) {
+bool link_is_in_source(Link link) {
     const char *dot = strrchr(link.name, '.');
     if (!dot || link.kind < LINK_STATIC || link.kind > LINK_THREAD_LOCAL) return false;
     return link.kind == LINK_LOCAL || !(text_starts_with(dot, ".arg$") || text_starts_with(dot, ".this$") ||
@@ -93,7 +92,7 @@ int link_find_owner(const Heap *heap, const Link *links, size_t count) {
     int best = -1;
     Origin best_origin = ORIGIN_PLATFORM;
     for (size_t i = 0; i < count; i++) {
-        if (!is_in_source(links[i])) continue;
+        if (!link_is_in_source(links[i])) continue;
         Origin origin = heap_origin(heap, links[i].name);
         if (origin < best_origin) continue;
         best = (int)i;

@@ -33,6 +33,9 @@ Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target,
 // For people: "static OrderService.byId", "local in Ledger.sort", "value".
 const char *link_text(Link link, Arena *arena);
 
+// Whether it is a field or a method of a source file, and not one that the compiler or the VM made up.
+bool link_is_in_source(Link link);
+
 // The position of the link that a developer should open, among those from a root down, or -1 if none has a
 // name: the last field or frame of the application, or else of a library, or else of the platform.
 int link_find_owner(const Heap *heap, const Link *links, size_t count);
