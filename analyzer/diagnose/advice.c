@@ -1,7 +1,7 @@
 #include "analyzer/diagnose/advice.h"
 
-#include "analyzer/heap/chain.h"
 #include "analyzer/heap/names.h"
+#include "analyzer/ownership/chain.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
-// Follows the holdings tree down to where one measure piles up: the places where one container has many
-// members.
+// Turns accumulation points into suspects.
 #pragma once
 
 #include "analyzer/diagnose/suspects.h"

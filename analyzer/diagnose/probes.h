@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyzer/diagnose/suspects.h"
-#include "analyzer/heap/chain.h"
+#include "analyzer/ownership/chain.h"
 
 void probes_examine(Heap *heap, Suspect *suspect, Arena *arena);
 

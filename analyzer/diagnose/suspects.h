@@ -3,7 +3,7 @@
 
 #include "analyzer/diagnose/facts.h"
 #include "analyzer/heap/history.h"
-#include "analyzer/heap/holdings.h"
+#include "analyzer/ownership/holdings.h"
 
 // For people.
 extern const char *const AREA_LABELS[AREA_NONE];

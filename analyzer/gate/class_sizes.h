@@ -8,7 +8,5 @@ bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *e
 // A dump describes an interface as it does a class with no fields that extends Object and was never used.
 bool class_sizes_look_like_interfaces(const Heap *heap, const bool *is_chosen);
 uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen);
-// An instance that another one dominates is in that one's size already, and is not added again.
-uint64_t class_sizes_retained(Heap *heap, const bool *is_chosen, ObjectIndex *largest);
 // An instance on the chain that holds most of them, and how many that are. NO_OBJECT if there is none.
 ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *count);

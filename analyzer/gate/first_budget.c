@@ -2,8 +2,8 @@
 
 #include "analyzer/gate/class_sizes.h"
 #include "analyzer/growth/baseline.h"
-#include "analyzer/growth/owner_sizes.h"
 #include "analyzer/heap/names.h"
+#include "analyzer/ownership/owner_sizes.h"
 #include "base/text.h"
 
 #include <inttypes.h>

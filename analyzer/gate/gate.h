@@ -5,7 +5,7 @@
 #include "analyzer/gate/budget.h"
 #include "analyzer/gate/pauses.h"
 #include "analyzer/growth/baseline.h"
-#include "analyzer/heap/chain.h"
+#include "analyzer/ownership/chain.h"
 
 // What the rules may need besides the dump.
 typedef struct {

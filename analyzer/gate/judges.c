@@ -2,6 +2,7 @@
 
 #include "analyzer/gate/class_sizes.h"
 #include "analyzer/gate/gc_rules.h"
+#include "analyzer/ownership/retained_set.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -96,8 +97,9 @@ static void judge_class_instances(Judge *judge, const Matches *matches, Outcome 
 }
 
 static void judge_class_size(Judge *judge, const Matches *matches, Outcome *outcome) {
+    if (settle(outcome, (double)retained_set_of_classes(judge->heap, matches->classes, NULL))) return;
     ObjectIndex largest;
-    if (settle(outcome, (double)class_sizes_retained(judge->heap, matches->classes, &largest))) return;
+    retained_set_of_classes(judge->heap, matches->classes, &largest);
     blame(judge, outcome, largest);
     outcome->remark = arena_format(judge->arena, "This instance is the largest of %s, and retains %s.",
                                    text_count(class_sizes_instances(judge->heap, matches->classes)).text,

@@ -3,7 +3,7 @@
 
 #include "analyzer/gate/gate.h"
 #include "analyzer/growth/growth.h"
-#include "analyzer/growth/owner_sizes.h"
+#include "analyzer/ownership/owner_sizes.h"
 
 // What a rule's pattern matches.
 typedef struct {

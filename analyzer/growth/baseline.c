@@ -1,8 +1,8 @@
 #include "analyzer/growth/baseline.h"
 
-#include "analyzer/growth/owner_sizes.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/owner_sizes.h"
 #include "analyzer/store/model.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analyzer/growth/named_sizes.h"
-#include "analyzer/heap/holdings.h"
+#include "analyzer/ownership/holdings.h"
 
 #define BASELINE_FORMAT "heapsift-baseline"
 

@@ -5,13 +5,9 @@
 // or shared objects that are charged to another of their holders.
 #pragma once
 
-#include "analyzer/heap/holdings.h"
+#include "analyzer/ownership/holdings.h"
 
 #define NO_HOLDING UINT32_MAX
-
-static inline bool link_is_member(Link link) {
-    return link.kind == LINK_KEY || link.kind == LINK_VALUE || link.kind == LINK_ELEMENT;
-}
 
 // For each later holding, the earlier one or NO_HOLDING. No earlier one is given twice.
 uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holdings *later, Arena *arena);

@@ -1,5 +1,5 @@
 add_library(sql_tables STATIC cursor.c functions.c host.c listings.c lookup.c plan.c tables.c vias.c virtual_tables.c)
-target_link_libraries(sql_tables PUBLIC gclog heap)
+target_link_libraries(sql_tables PUBLIC gclog ownership)
 
 add_library(sql STATIC database.c)
 target_link_libraries(sql PUBLIC sql_tables)

@@ -1,8 +1,8 @@
 // The keys are the indexes of arrays, then one for no name, and then the names in the order of first use.
 #include "analyzer/sql/vias.h"
 
-#include "analyzer/heap/links.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/links.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The parts that reports on a dump share.
 #pragma once
 
-#include "analyzer/heap/chain.h"
+#include "analyzer/ownership/chain.h"
 #include "analyzer/report/document.h"
 
 typedef struct {

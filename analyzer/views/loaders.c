@@ -1,8 +1,8 @@
 #include "analyzer/views/loaders.h"
 
 #include "analyzer/heap/names.h"
-#include "analyzer/heap/owners.h"
 #include "analyzer/heap/search.h"
+#include "analyzer/ownership/owners.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/views/paths.h"
 
-#include "analyzer/heap/holdings.h"
 #include "analyzer/heap/names.h"
+#include "analyzer/ownership/holdings.h"
 
 static uint64_t chain_length(Heap *heap, ObjectIndex object, ColumnId column) {
     uint64_t length = 0;

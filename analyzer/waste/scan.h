@@ -1,7 +1,7 @@
 // What the parts of the search for waste share. Workers take the objects in the order of the file.
 #pragma once
 
-#include "analyzer/heap/owners.h"
+#include "analyzer/ownership/owners.h"
 #include "analyzer/waste/waste.h"
 #include "base/bits.h"
 #include "hprof/items.h"

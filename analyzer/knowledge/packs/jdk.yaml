@@ -22,6 +22,8 @@ classes:
   thread_local_entry: java.lang.ThreadLocal$ThreadLocalMap$Entry
   pool: java.util.concurrent.ThreadPoolExecutor
   pool_worker: java.util.concurrent.ThreadPoolExecutor$Worker
+  boundary: >
+    java.lang.Thread java.lang.ThreadGroup java.lang.Class java.lang.ClassLoader java.lang.Module java.lang.ref.Reference
   reference: java.lang.ref.Reference
   soft_reference: java.lang.ref.SoftReference
   final_reference: java.lang.ref.FinalReference

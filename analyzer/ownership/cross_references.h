@@ -4,7 +4,7 @@
 // does not: a cache's store or a session's state has one holder through that field, and a service has many.
 #pragma once
 
-#include "analyzer/growth/owner_list.h"
+#include "analyzer/ownership/owner_list.h"
 #include "base/long_array.h"
 
 // A class with no more instances is of services and their parts, rather than of entries.

@@ -1,4 +1,4 @@
-#include "analyzer/growth/cross_references.h"
+#include "analyzer/ownership/cross_references.h"
 
 #include "base/bits.h"
 

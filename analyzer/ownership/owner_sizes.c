@@ -1,6 +1,6 @@
-#include "analyzer/growth/owner_sizes.h"
+#include "analyzer/ownership/owner_sizes.h"
 
-#include "analyzer/growth/owner_walk.h"
+#include "analyzer/ownership/owner_walk.h"
 #include "base/progress.h"
 #include "base/workers.h"
 

@@ -6,7 +6,7 @@
 // so it is what suspects are found in, what two dumps are compared by, and what a baseline keeps.
 #pragma once
 
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 // What a holding can be weighed by.
 typedef enum {

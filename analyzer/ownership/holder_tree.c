@@ -1,4 +1,4 @@
-#include "analyzer/growth/holder_tree.h"
+#include "analyzer/ownership/holder_tree.h"
 
 #include "base/pages.h"
 

@@ -12,7 +12,7 @@
 // object that has the field or to one around it.
 #pragma once
 
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 typedef struct OwnerSizes OwnerSizes;
 

@@ -1,19 +1,15 @@
-#include "analyzer/heap/owners.h"
+#include "analyzer/ownership/owners.h"
 
 #include "analyzer/heap/climb.h"
-#include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/owner.h"
 #include "base/pages.h"
-#include "base/text.h"
 
 #include <pthread.h>
 
-// An id has its rank in its low bits. Going down a chain, a link replaces an owner of the same or a lower
-// rank.
-enum { RANK_BITS = 3, RANK_MASK = (1 << RANK_BITS) - 1 };
-enum { RANK_NAMELESS = 1, RANK_CORE, RANK_PASSING, RANK_LIBRARY, RANK_APPLICATION, RANK_SETTLED };
-enum { NAMELESS = RANK_NAMELESS };
+// An id has its claim in its low bits.
+enum { CLAIM_MASK = (1 << CLAIM_BITS) - 1, NAMELESS = CLAIM_NONE };
 enum { SCRATCH_USES = 256 }; // a new block costs more than most of its uses do
 
 typedef struct {
@@ -68,24 +64,17 @@ void owners_unlock(Owners *owners) {
 }
 
 bool owners_is_named(OwnerId id) {
-    return id >> RANK_BITS != 0;
+    return id >> CLAIM_BITS != 0;
 }
 
 const char *owners_name(const Owners *owners, OwnerId id) {
-    return owners->names.items[id >> RANK_BITS];
+    return owners->names.items[id >> CLAIM_BITS];
 }
 
-static OwnerId make_id(Owners *owners, const char *name, unsigned rank) {
+static OwnerId make_id(Owners *owners, const char *name, Claim claim) {
     uint64_t place = map_put_first(&owners->places, map_text_key(name), owners->names.count);
     if (place == owners->names.count) ARRAY_PUSH(&owners->names, arena_text(&owners->heap->arena, name));
-    return (OwnerId)place << RANK_BITS | rank;
-}
-
-static unsigned rank_of(const Heap *heap, Link link) {
-    Origin origin = heap_origin(heap, link.name);
-    if (text_starts_with(link.name, "java.")) return RANK_CORE;
-    if (origin == ORIGIN_PLATFORM || link.kind == LINK_LOCAL) return RANK_PASSING;
-    return origin == ORIGIN_LIBRARY ? RANK_LIBRARY : RANK_APPLICATION;
+    return (OwnerId)place << CLAIM_BITS | claim;
 }
 
 static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object, Arena *arena) {
@@ -93,7 +82,7 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
     Slot slot = heap_holder_slot(heap, object);
     if (slot == REACH_FINAL)
         return make_id(owners, arena_format(arena, "%s.finalize", heap_class(heap, object)->name),
-                       RANK_SETTLED);
+                       CLAIM_APPLICATION);
     // The insides of a collection own nothing.
     CollectionKind kind = collection_kind(heap, heap_class_index(heap, holder));
     Role role = collection_role(heap, holder, false, slot, object);
@@ -101,7 +90,8 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
                                     heap_origin(heap, heap_class(heap, holder)->name) == ORIGIN_PLATFORM))
         return NAMELESS;
     Link link = link_of_edge(heap, holder, slot, object, role, holder, arena);
-    return link_find_owner(heap, &link, 1) < 0 ? NAMELESS : make_id(owners, link.name, rank_of(heap, link));
+    Claim claim = owner_claim(heap, link);
+    return claim == CLAIM_NONE || claim == CLAIM_REFERENCE ? claim : make_id(owners, link.name, claim);
 }
 
 // Most edges are named by their source's class and their label alone. The others are met only once.
@@ -131,9 +121,12 @@ OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker) {
         object = own->path.items[--own->path.count];
         Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
         OwnerId next = holder == NO_OBJECT ? NAMELESS : step(owners, own, holder, label, object);
-        if ((next & RANK_MASK) >= (owner & RANK_MASK)) owner = next;
-        if (holder != NO_OBJECT && slot_is_referent(label)) owner = (owner & ~RANK_MASK) | RANK_SETTLED;
+        Claim claim = MAX(owner & CLAIM_MASK, CLAIM_NONE);
+        if (owner_step(&claim, next & CLAIM_MASK)) owner = next;
+        // All that awaits a finalizer goes under that method's name.
+        owner =
+            (owner & ~CLAIM_MASK) | (holder != NO_OBJECT && label == REACH_FINAL ? CLAIM_REFERENCE : claim);
         atomic_store_explicit(&owners->of_object[object], owner, memory_order_relaxed);
     }
-    return owner;
+    return owner & ~CLAIM_MASK;
 }

@@ -2,8 +2,8 @@
 // shares. A share is a reference by which an object holds another that is not charged to it.
 #pragma once
 
-#include "analyzer/growth/cross_references.h"
-#include "analyzer/growth/holder_tree.h"
+#include "analyzer/ownership/cross_references.h"
+#include "analyzer/ownership/holder_tree.h"
 
 typedef enum {
     SHARE_DATA,          // to data, to a collection's member, or to what is charged to a local

@@ -1,6 +1,6 @@
-#include "analyzer/growth/owner_walk.h"
+#include "analyzer/ownership/owner_walk.h"
 
-#include "analyzer/growth/delegates.h"
+#include "analyzer/ownership/delegates.h"
 #include "base/bits.h"
 
 #include <assert.h>

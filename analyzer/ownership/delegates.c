@@ -1,4 +1,4 @@
-#include "analyzer/growth/delegates.h"
+#include "analyzer/ownership/delegates.h"
 
 #include "base/bits.h"
 

@@ -1,8 +1,9 @@
-#include "analyzer/heap/chain.h"
+#include "analyzer/ownership/chain.h"
 
 #include "analyzer/heap/climb.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
+#include "analyzer/ownership/owner.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -140,9 +141,18 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
     }
     Link *links = arena_new(arena, chain.count, sizeof *links);
     for (size_t i = 0; i < chain.count; i++) links[i] = chain.steps[i].link;
-    chain.owner = link_find_owner(heap, links, chain.count);
+    chain.owner = owner_of_links(heap, links, chain.count);
     pages_free(stops.items);
     pages_free(tracer.classes);
     pages_free(tracer.path.items);
     return chain;
+}
+
+Chain chain_through(Heap *heap, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
+                    Arena *arena) {
+    Chain chain = chain_find(heap, source, COLUMN_HOLDER, show_values, arena);
+    Step *steps = arena_new(arena, chain.count + 1, sizeof *steps);
+    if (chain.count > 0) memcpy(steps, chain.steps, chain.count * sizeof *steps);
+    steps[chain.count] = (Step){.object = target, .link = link, .via = link_text(link, arena)};
+    return (Chain){steps, chain.count + 1, chain.length + 1, (int)chain.count};
 }

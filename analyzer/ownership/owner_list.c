@@ -1,4 +1,4 @@
-#include "analyzer/growth/owner_list.h"
+#include "analyzer/ownership/owner_list.h"
 
 #include "analyzer/heap/threads.h"
 

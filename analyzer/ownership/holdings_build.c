@@ -2,7 +2,7 @@
 // its own class. States are made only along the chains of a sample, taken by bytes, so a heap with endless
 // kinds of chain still gives a small tree; then every object is run through the finished automaton, in
 // parallel.
-#include "analyzer/heap/holdings.h"
+#include "analyzer/ownership/holdings.h"
 
 #include "analyzer/heap/climb.h"
 #include "analyzer/heap/names.h"

@@ -1,12 +1,10 @@
-// The owner of any object, for millions of questions from several threads. It is the last field of the
-// application on the owner's chain, or else of a library, or else the last frame or field outside java.*. So
-// unlike in a chain, a local in main() does not own all that a framework keeps below it.
+// The owner of any object, by the rule of owner.h, for millions of questions from several threads.
 #pragma once
 
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 typedef struct Owners Owners;
-// Equal for equal links.
+// Equal for equal names.
 typedef uint32_t OwnerId;
 
 Owners *owners_create(Heap *heap);

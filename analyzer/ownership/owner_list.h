@@ -1,7 +1,7 @@
 // The owners that a heap has: its reference fields and its running methods, numbered, one for each name.
 #pragma once
 
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 #define NO_OWNER UINT32_MAX
 

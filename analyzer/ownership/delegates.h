@@ -2,7 +2,7 @@
 // way. They are found by structure alone, so the wrappers of any library are seen through.
 #pragma once
 
-#include "analyzer/growth/cross_references.h"
+#include "analyzer/ownership/cross_references.h"
 
 enum { MOST_DELEGATES = 128 };
 

@@ -2,7 +2,7 @@
 // one step, and a long run of like links is one step too.
 #pragma once
 
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 typedef struct {
     ObjectIndex object;
@@ -21,3 +21,7 @@ typedef struct {
 // `column` is COLUMN_HOLDER for the owner's chain or COLUMN_NEAREST for a shortest one. With `show_values`,
 // map keys are shown.
 Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena);
+// The owner's chain to `source`, and then its link to `target`, which may be charged to something else. That
+// link is the chain's owner.
+Chain chain_through(Heap *heap, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
+                    Arena *arena);

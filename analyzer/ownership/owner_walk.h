@@ -2,8 +2,8 @@
 // that lead out of them. Nothing is counted twice until the walk is cleared.
 #pragma once
 
-#include "analyzer/growth/owner_survey.h"
-#include "analyzer/growth/place_set.h"
+#include "analyzer/ownership/owner_survey.h"
+#include "analyzer/ownership/place_set.h"
 
 // For each object, the services that have it among their delegates.
 typedef struct {

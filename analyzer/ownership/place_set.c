@@ -1,4 +1,4 @@
-#include "analyzer/growth/place_set.h"
+#include "analyzer/ownership/place_set.h"
 
 #include "base/pages.h"
 

@@ -1,4 +1,6 @@
-#include "analyzer/heap/holdings.h"
+#include "analyzer/ownership/holdings.h"
+
+#include "analyzer/ownership/owner.h"
 
 static int compare_totals(const void *left_item, const void *right_item) {
     const Holding *left = *(Holding *const *)left_item, *right = *(Holding *const *)right_item;
@@ -119,7 +121,7 @@ const char *holdings_owner(const Heap *heap, const Holdings *holdings, uint32_t 
     Arena arena = {0};
     size_t count;
     const Link *links = holdings_path(holdings, index, &count, &arena);
-    int place = link_find_owner(heap, links, count);
+    int place = owner_of_links(heap, links, count);
     const char *owner = place >= 0 ? links[place].name : holdings->items[index].class_name;
     if (place < 0 && count > 0 && links[0].kind == LINK_CLASS_ROOT) owner = links[0].name;
     arena_destroy(&arena);

@@ -1,7 +1,7 @@
 // A set of places that is searched and emptied in time that does not depend on the size of the heap.
 #pragma once
 
-#include "analyzer/growth/holder_tree.h"
+#include "analyzer/ownership/holder_tree.h"
 #include "base/bits.h"
 
 enum { PLACE_SET_LEVELS = 3 };

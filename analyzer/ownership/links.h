@@ -35,7 +35,13 @@ const char *link_text(Link link, Arena *arena);
 
 // Whether it is a field or a method of a source file, and not one that the compiler or the VM made up.
 bool link_is_in_source(Link link);
+// Whether it is a soft, weak or phantom reference.
+bool link_is_clearable(Link link);
 
-// The position of the link that a developer should open, among those from a root down, or -1 if none has a
-// name: the last field or frame of the application, or else of a library, or else of the platform.
-int link_find_owner(const Heap *heap, const Link *links, size_t count);
+static inline bool link_is_field(Link link) {
+    return link.kind == LINK_STATIC || link.kind == LINK_FIELD;
+}
+
+static inline bool link_is_member(Link link) {
+    return link.kind == LINK_KEY || link.kind == LINK_VALUE || link.kind == LINK_ELEMENT;
+}

@@ -1,4 +1,4 @@
-#include "analyzer/heap/links.h"
+#include "analyzer/ownership/links.h"
 
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
@@ -88,15 +88,6 @@ bool link_is_in_source(Link link) {
                                         text_starts_with(dot, ".val$") || dot[1] == '<');
 }
 
-int link_find_owner(const Heap *heap, const Link *links, size_t count) {
-    int best = -1;
-    Origin best_origin = ORIGIN_PLATFORM;
-    for (size_t i = 0; i < count; i++) {
-        if (!link_is_in_source(links[i])) continue;
-        Origin origin = heap_origin(heap, links[i].name);
-        if (origin < best_origin) continue;
-        best = (int)i;
-        best_origin = origin;
-    }
-    return best;
+bool link_is_clearable(Link link) {
+    return link.kind == LINK_REFERENT && strcmp(link.name, REACHABILITY_NAMES[REACH_FINAL]) != 0;
 }

@@ -1,4 +1,4 @@
-#include "analyzer/growth/owner_survey.h"
+#include "analyzer/ownership/owner_survey.h"
 
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
