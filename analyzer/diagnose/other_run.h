@@ -6,10 +6,10 @@
 
 // What a dump tells about the run that wrote it. A figure that it does not tell is 0.
 typedef struct {
-    double date;       // Seconds since 1970.
-    double heap_limit; // Bytes. It may leave out a survivor space.
-    uint64_t live_bytes;
-    bool ran_out; // The dump was written for an OutOfMemoryError.
+    double date;                    // Seconds since 1970.
+    double heap_limit;              // Bytes. It may leave out a survivor space.
+    uint64_t live_bytes, all_bytes; // Strongly reachable, and with the garbage.
+    bool ran_out;                   // The dump was written for an OutOfMemoryError.
 } DumpedRun;
 
 // Takes from the dump all but the limit, which is the caller's estimate.

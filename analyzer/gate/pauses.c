@@ -19,8 +19,14 @@ static void accept_event(void *context, const GcEvent *event, const GcJvm *jvm) 
 bool pauses_read(Pauses *pauses, const char *const *paths, size_t count, Error *error) {
     *pauses = (Pauses){.longest = GC_BLANK_EVENT, .first_full = GC_BLANK_EVENT};
     pauses->longest.duration = 0;
-    const GcSummary *summary = pauses->summary =
-        gc_summarize(paths, count, &(GcSink){accept_event, pauses}, error);
+    Arena arena = {0};
+    GcPaths set = {0};
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&set, paths[i]);
+    if (gc_add_rotated_files(&set, &arena, error))
+        pauses->summary = gc_summarize(set.items, set.count, &(GcSink){accept_event, pauses}, error);
+    free(set.items);
+    arena_destroy(&arena);
+    const GcSummary *summary = pauses->summary;
     if (!summary) return false;
     double running = summary->throughput * summary->elapsed,
            all = summary->elapsed - pauses->left_out_seconds;

@@ -12,5 +12,6 @@ typedef struct {
     GcEvent longest, first_full; // blank if there is none; the longest then lasts 0
 } Pauses;
 
+// Reads the logs, and the rotated files of their runs that lie beside them.
 // Release the summary with gc_summary_destroy(), also after a failure.
 bool pauses_read(Pauses *pauses, const char *const *paths, size_t count, Error *error);

@@ -9,4 +9,5 @@ typedef struct {
 
 extern const GcFindingNames GC_FINDING_NAMES[GC_FINDING_KINDS];
 
-const char *gc_advice(GcFindingKind kind, const char *collector);
+// `jdk` is the feature release, or 0 if unknown. The advice has no flag that this JVM would refuse.
+const char *gc_advice(GcFindingKind kind, const char *collector, int jdk);

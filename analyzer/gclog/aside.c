@@ -26,6 +26,8 @@ static const Aside ASIDES[] = {
     {GC_WORD("G1 "), .is_cause = true, .sign = {"g1", GC_SIGN_STRONG}},
     {GC_WORD("CMS "), .is_cause = true, .sign = {"cms", GC_SIGN_STRONG}},
     {GC_WORD("Ergonomics"), .is_cause = true, .sign = {"parallel", GC_SIGN_STRONG}},
+    {GC_WORD("CollectOnAllocation"), .is_cause = true, .sign = {"native-image", GC_SIGN_STRONG}},
+    {GC_WORD("Collect on allocation"), .is_cause = true, .sign = {"native-image", GC_SIGN_STRONG}},
     {GC_WORD("Metadata GC Clear Soft"), .is_cause = true, .flags = GC_METASPACE_FULL},
     {GC_WORD("Last ditch collection"), .is_cause = true, .flags = GC_METASPACE_FULL},
 };

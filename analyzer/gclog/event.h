@@ -11,6 +11,8 @@
 #include <stdint.h>
 
 enum { GC_UNKNOWN = -1 };
+// A log without ids is taken to begin with its JVM if its first event comes within this many seconds.
+enum { GC_LATEST_FIRST_EVENT = 60 };
 
 typedef struct {
     char text[48];
@@ -40,6 +42,11 @@ typedef enum {
 } GcFlag;
 
 enum { GC_FLAG_COUNT = 4 };
+
+// The names of a cycle or degenerated pause of generational Shenandoah that covers one generation. An old
+// cycle only marks, and the young ones after it free the garbage.
+#define GC_NAME_YOUNG "Young"
+#define GC_NAME_OLD "Old"
 
 typedef struct {
     int64_t before, after, capacity;

@@ -1,8 +1,10 @@
 #include "analyzer/gclog/findings.h"
 
 #include "analyzer/gclog/advice.h"
+#include "analyzer/gclog/scan.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -240,12 +242,22 @@ static const struct {
     [GC_FINDING_CONCURRENT_MODE_FAILURE] = {.noun = "concurrent cycle",
                                             .what = "had to be finished in a pause"},
     [GC_FINDING_EVACUATION_FAILURE] = {.noun = "collection", .what = "could not copy all live objects"},
-    [GC_FINDING_STALL] = {.noun = "allocation", .what = "had to wait for memory"},
+    [GC_FINDING_STALL] = {.noun = "stall", .what = "made a thread wait for memory"},
     [GC_FINDING_HUMONGOUS] = {.examine = examine_humongous},
     [GC_FINDING_SYSTEM_GC] = {.examine = examine_system_gc},
     [GC_FINDING_PREMATURE_PROMOTION] = {.examine = examine_promotion},
     [GC_FINDING_STARVED_PAUSE] = {.examine = examine_starved},
 };
+
+// Versions read "1.8.0_472" up to JDK 8, and then "17.0.2". Without one, a cause may tell.
+static int jdk_of(const GcSummary *summary, const GcSymptom *symptom) {
+    const char *version = summary->run.jvm.version.text;
+    GcText text = {version, version + strlen(version)};
+    int64_t release;
+    gc_scan(&text, "1.");
+    if (gc_scan_integer(&text, &release) && release <= INT_MAX) return (int)release;
+    return text_starts_with(symptom->first.cause.text, "Permanent") ? 7 : 0;
+}
 
 void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWatch *watch) {
     summary->findings = arena_new(&summary->arena, GC_FINDING_KINDS, sizeof *summary->findings);
@@ -260,7 +272,8 @@ void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWa
                                        .title = GC_FINDING_NAMES[kind].title,
                                        .severity = GC_WARNING,
                                        .count = symptom->count,
-                                       .advice = gc_advice((GcFindingKind)kind, summary->collector.text)}};
+                                       .advice = gc_advice((GcFindingKind)kind, summary->collector.text,
+                                                           jdk_of(summary, symptom))}};
         set_time(&inquiry, &symptom->first);
         if (KINDS[kind].examine)
             KINDS[kind].examine(&inquiry);

@@ -10,6 +10,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <xxhash.h>
 
 enum { MOST_FRAMES = 8 };
 
@@ -20,7 +21,7 @@ typedef struct {
     uint64_t line;
     const Row *frames[MOST_FRAMES]; // Those open inside the record.
     size_t depth;
-    bool open, holds_record;
+    bool open, holds_record, has_unread_size, is_stamped_at_end;
 } Record;
 
 typedef struct {
@@ -38,6 +39,10 @@ typedef struct {
     bool is_waiting, expects_cpu_times, after_initial_mark, rotated;
     // A young collection in a remark, which is no pause of its own.
     bool waiting_is_inner;
+    // The line on which the last record began, from its bracket on.
+    GcStamp opening_stamp;
+    uint64_t opening_key;
+    int64_t file_number; // In a rotated set.
 } Legacy;
 
 struct Row {
@@ -60,6 +65,9 @@ static GcText take_stamp(GcText *text) {
     GcText stamp = {text->end - 2, text->end - 2};
     while (stamp.at > text->at && (gc_is_digit(stamp.at[-1]) || stamp.at[-1] == '.' || stamp.at[-1] == ','))
         stamp.at--;
+    // What comes before a comma and a number with a point is another column of a table.
+    const char *comma = memrchr(stamp.at, ',', gc_text_length(stamp));
+    if (comma && memchr(comma, '.', (size_t)(stamp.end - comma))) stamp.at = comma + 1;
     text->end = stamp.at;
     return stamp;
 }
@@ -74,7 +82,8 @@ static GcStamp read_stamp(const Legacy *legacy, int64_t *id) {
         part = take_stamp(&rest);
     }
     double time;
-    bool glued = rest.end > rest.at && (rest.end[-1] == '+' || rest.end[-1] == '-');
+    // Such a number is the end of a time zone, or the seconds of a wrapper's time of day.
+    bool glued = rest.end > rest.at && (rest.end[-1] == '+' || rest.end[-1] == '-' || rest.end[-1] == ':');
     if (!glued && gc_text_length(part) > DECIMALS + 1 && !gc_is_digit(part.end[-DECIMALS - 1]) &&
         gc_scan_decimal(&part, &time) && part.at == part.end && time < GC_LARGEST_TIME) {
         stamp.time = time;
@@ -154,12 +163,39 @@ static void open_telling_frame(Legacy *legacy, const Row *row, GcText *text) {
     size_t depth = legacy->record.depth;
     open_frame(legacy, row, text);
     if (legacy->record.depth == depth) return;
+    // In the foreground, CMS goes through the steps of its cycle within one full collection.
+    if (legacy->record.event.kind == GC_FULL) return;
     legacy->record.event.kind = row->kind;
     if (row->name) legacy->record.event.name = gc_label(row->name);
 }
 
+// Whether the line of the last record has come again. Its details would otherwise go to the repeat.
+static bool is_doubled(Legacy *legacy, GcStamp stamp) {
+    uint64_t key = XXH3_64bits(legacy->bracket, (size_t)(legacy->line.end - legacy->bracket));
+    bool doubled = key == legacy->opening_key &&
+                   (stamp.time == legacy->opening_stamp.time || stamp.date == legacy->opening_stamp.date);
+    legacy->opening_key = key;
+    legacy->opening_stamp = stamp;
+    return doubled;
+}
+
+// GraalVM puts the time inside the bracket, and it is that of the end: "[1234 msec: Full GC".
+static GcStamp read_record_stamp(const Legacy *legacy, int64_t *id) {
+    GcText inside = {legacy->bracket + 1, legacy->line.end};
+    int64_t milliseconds;
+    if (gc_scan_integer(&inside, &milliseconds) && (double)milliseconds < GC_LARGEST_TIME)
+        return (GcStamp){(double)milliseconds / 1e3, NAN};
+    return read_stamp(legacy, id);
+}
+
 static void open_record(Legacy *legacy, const Row *row, GcText *text) {
     if (skip_untimed(text)) return;
+    int64_t id = GC_UNKNOWN;
+    GcStamp stamp = read_record_stamp(legacy, &id);
+    if (is_doubled(legacy, stamp)) {
+        text->at = text->end;
+        return;
+    }
     pass_waiting(legacy);
     abandon(legacy, &legacy->outer);
     Record *record = &legacy->record;
@@ -169,11 +205,12 @@ static void open_record(Legacy *legacy, const Row *row, GcText *text) {
     record->line = legacy->output->line;
     record->depth = 0;
     record->open = true;
-    record->holds_record = false;
+    record->holds_record = record->has_unread_size = false;
+    record->is_stamped_at_end = gc_is_digit(legacy->bracket[1]);
     GcEvent *event = &record->event;
     event->kind = row->kind;
     if (row->name) event->name = gc_label(row->name);
-    GcStamp stamp = read_stamp(legacy, &event->id);
+    event->id = id;
     event->time = stamp.time;
     event->date = stamp.date;
     GcText cause;
@@ -196,6 +233,9 @@ static void close_record(Legacy *legacy, double duration) {
         if (event->young.after == GC_UNKNOWN) event->young = inner->young;
     }
     event->duration = duration;
+    if (record->is_stamped_at_end) event->time -= duration;
+    if (record->has_unread_size && event->heap.after == GC_UNKNOWN)
+        gc_output_not_understood(legacy->output, record->line);
     if (event->kind != GC_YOUNG) legacy->after_initial_mark = event->kind == GC_PHASE;
     legacy->waiting = *event;
     legacy->is_waiting = legacy->expects_cpu_times = legacy->recognised = true;
@@ -257,6 +297,9 @@ static void read_number(Legacy *legacy, GcText *text) {
     if (gc_scan_change(&from, space)) {
         if (frame && frame->permanent) explain_by_permanent(legacy, &record->event);
     } else if (!frame) {
+        // An arrow was cut in two, or a word processor has made a sign of it.
+        char next = gc_peek((GcText){text->at + 1, text->end});
+        record->has_unread_size |= next == '-' || (unsigned char)next > 0x7f;
         read_occupancy(legacy, &from);
     }
     text->at = MAX(text->at, from.at);
@@ -344,6 +387,7 @@ static const Row ROWS[] = {
     {GC_WORD("GC Worker"), .read = skip_bracket},
     {GC_WORD("GC"), open_record, .kind = GC_YOUNG},
     {GC_WORD("Heap Dump"), open_frame, .timed = true},
+    {GC_WORD("Incremental GC"), open_record, .kind = GC_YOUNG, SIGN("native-image")},
     {GC_WORD("Metaspace: "), read_metaspace, SPACE(metaspace)},
     {GC_WORD("PSYoungGen"), open_frame, SPACE(young), SIGN("parallel")},
     {GC_WORD("ParNew"), open_frame, SPACE(young), .timed = true, .sign = {"cms", GC_SIGN_WEAK}},
@@ -366,6 +410,9 @@ static const Row STAMPED_PHASE = {.timed = false}, STRAY_BRACKET = {.timed = fal
 
 static void read_open(Legacy *legacy, GcText *text) {
     legacy->bracket = text->at++;
+    GcText timed = *text;
+    int64_t milliseconds;
+    if (gc_scan_integer(&timed, &milliseconds) && gc_scan(&timed, " msec: ")) *text = timed;
     unsigned char first = (unsigned char)gc_peek(*text);
     const Row *row = first < COUNT_OF(legacy->first_rows) ? legacy->first_rows[first] : NULL;
     for (; row && row < ROWS + COUNT_OF(ROWS) && *row->start.text == (char)first; row++) {
@@ -374,7 +421,8 @@ static void read_open(Legacy *legacy, GcText *text) {
         // A bracket that leaves nothing open may be an application's.
         bool certain = row->standalone || (legacy->record.open && text->at[-1] != ']');
         if (certain) gc_output_sign(legacy->output, row->sign);
-        legacy->recognised |= certain || legacy->output->dialect == &GC_LEGACY_DIALECT;
+        // A wrapper's padded timestamp starts with a space too.
+        legacy->recognised |= certain || (legacy->output->dialect == &GC_LEGACY_DIALECT && first != ' ');
         return;
     }
     // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.
@@ -433,6 +481,19 @@ static void read_size_flag(GcText flags, const char *name, int64_t *size) {
         *size = value;
 }
 
+// The files are numbered in turn from 0, and start again at 0 when all have been used.
+static void read_rotation(Legacy *legacy, GcText name) {
+    GcOutput *output = legacy->output;
+    int64_t number = 0;
+    while (gc_scan_past(&name, ".")) gc_scan_integer(&name, &number);
+    flush(legacy);
+    bool is_first = output->run.events == 0 && !output->run.has_header;
+    if (is_first || (number != 0 && number != legacy->file_number + 1 && number != legacy->file_number))
+        gc_skipped_add(&output->notes->late_starts, output->path, 0);
+    legacy->file_number = number;
+    legacy->rotated = true;
+}
+
 // Every file of a rotated set repeats the header, after a line that says the file was created.
 static bool read_header(Legacy *legacy, GcText line) {
     GcOutput *output = legacy->output;
@@ -446,10 +507,16 @@ static bool read_header(Legacy *legacy, GcText line) {
         read_size_flag(rest, "-XX:MaxMetaspaceSize=", &output->jvm.metaspace_max);
         return true;
     }
-    if (gc_scan_past(&rest, "GC log file created")) return legacy->rotated = true;
+    if (gc_scan_past(&rest, "GC log file created")) {
+        read_rotation(legacy, rest);
+        return true;
+    }
     if (!gc_scan_past(&rest, " VM (") || !gc_scan_past(&rest, " JRE ")) return false;
     flush(legacy);
-    if (!legacy->rotated) gc_output_new_run(output);
+    if (!legacy->rotated) {
+        gc_output_new_run(output);
+        legacy->file_number = 0;
+    }
     legacy->rotated = false;
     // A vendor's name may come first: "JRE (Zulu 8.90.0.19-CA-linux64) (1.8.0_472-b08)".
     while (gc_scan_parentheses(&rest, &version)) {

@@ -1,9 +1,12 @@
 #include "analyzer/gclog/messages.h"
 
 #include "analyzer/gclog/aside.h"
+#include "analyzer/gclog/ids.h"
 #include "base/memory.h"
 
 #include <math.h>
+#include <strings.h>
+#include <xxhash.h>
 
 enum { MEGABYTE = 1 << 20, MOST_REGIONS = 1 << 24 };
 
@@ -28,8 +31,16 @@ struct GcMessages {
     GcEvent waiting;
     GcEvent phases; // Shenandoah's cycle, which has no line of its own.
     GcStamp cycle_start;
-    bool is_waiting, has_phases, in_cms_cycle, promotion_failed;
+    bool is_waiting, has_phases, in_cms_cycle, promotion_failed, in_young_cycle, has_doubled_lines;
     int64_t region_size;
+    GcIds ids;
+    // The last collection whose pause was announced, until the line with its duration comes.
+    struct {
+        int64_t id;
+        GcKind kind;
+        uint64_t line;
+    } announced;
+    uint64_t last_counted; // A key for the last message that adds to a figure.
 };
 
 // A message, from just after the text of its row.
@@ -51,6 +62,21 @@ struct Row {
 
 static GcStamp stamp_of(const Match *match) {
     return match->message.stamp(match->message.context, false);
+}
+
+// Where two outputs of a JVM go to one file, each line comes twice, perhaps with other decorators.
+static bool is_doubled(GcMessages *messages, const Match *match) {
+    uint64_t key = XXH3_64bits(match->start, (size_t)(match->message.text.end - match->start));
+    int64_t place = match->message.id;
+    if (place == GC_UNKNOWN) {
+        GcStamp stamp = stamp_of(match);
+        place = llround(1e3 * (gc_or_zero(stamp.time) + gc_or_zero(stamp.date)));
+    }
+    key = map_mix(map_mix(key, (uint64_t)place), (uint64_t)match->generation);
+    bool doubled = key == messages->last_counted;
+    messages->last_counted = key;
+    messages->has_doubled_lines |= doubled;
+    return doubled;
 }
 
 static void clear_draft(Draft *draft, int64_t id) {
@@ -180,11 +206,38 @@ static void finish_pause(GcMessages *messages, Draft *draft) {
     messages->is_waiting = true;
 }
 
+// Whether the text names a generation of Shenandoah, which JDK 24 writes in capitals.
+static bool names_generation(GcText text, const char *generation) {
+    for (GcText aside;
+         (text.at = memchr(text.at, '(', gc_text_length(text))) && gc_scan_parentheses(&text, &aside);)
+        if (gc_text_length(aside) == strlen(generation) &&
+            strncasecmp(aside.at, generation, strlen(generation)) == 0)
+            return true;
+    return false;
+}
+
+// A pause that was announced and never ended has lost its line, unless the next is one that it encloses.
+static void follow_announced(GcMessages *messages, const Match *match, bool has_ended) {
+    int64_t id = match->message.id, earlier = messages->announced.id;
+    GcKind kind = match->row->kind;
+    if (kind > GC_DEGENERATED || id == GC_UNKNOWN) return;
+    bool is_enclosed = messages->announced.kind == GC_YOUNG && kind == GC_FULL;
+    if (earlier != GC_UNKNOWN && earlier < id && !is_enclosed)
+        gc_output_not_understood(messages->output, messages->announced.line);
+    messages->announced.id = has_ended ? GC_UNKNOWN : id;
+    messages->announced.kind = kind;
+    messages->announced.line = messages->output->line;
+}
+
 static void read_pause(GcMessages *messages, Match *match) {
     GcText name = read_name(match, match->start + strlen("Pause "));
     GcText rest = match->message.text;
     // Most of these lines only announce a pause, and end with its name or cause.
-    if (rest.at == rest.end || rest.end[-1] == ')') return;
+    if (rest.at == rest.end || (rest.end[-1] == ')' && !memchr(rest.at, '>', gc_text_length(rest)))) {
+        follow_announced(messages, match, false);
+        return;
+    }
+    if (is_doubled(messages, match)) return;
     GcKind kind = match->row->kind;
     // The details of a concurrent cycle are not those of the pauses within it.
     Draft own, *draft = kind == GC_PHASE ? &own : draft_for(messages, match);
@@ -192,10 +245,14 @@ static void read_pause(GcMessages *messages, Match *match) {
     GcEvent *event = &draft->event;
     event->kind = kind;
     double duration = read_ending(messages, rest, event, kind != GC_PHASE && kind != GC_DEGENERATED);
-    if (isnan(duration)) {
-        if (gc_scan_past(&rest, "->")) gc_output_not_understood(messages->output, messages->output->line);
-        return;
-    }
+    bool is_damaged = isnan(duration) && gc_scan_past(&(GcText){rest.at, rest.end}, "->");
+    follow_announced(messages, match, is_damaged || !isnan(duration));
+    if (is_damaged) gc_output_not_understood(messages->output, messages->output->line);
+    if (isnan(duration)) return;
+    if (kind == GC_DEGENERATED && names_generation(rest, GC_NAME_YOUNG))
+        event->name = gc_label(GC_NAME_YOUNG);
+    if (kind == GC_PHASE && gc_scan(&(GcText){name.at, name.end}, "Init Mark"))
+        messages->in_young_cycle = names_generation(rest, GC_NAME_YOUNG);
     if (kind == GC_PHASE) gc_label_set(&event->name, name.at, gc_text_length(name));
     set_times(event, stamp_of(match), duration);
     finish_pause(messages, draft);
@@ -218,6 +275,7 @@ static void read_cms_cycle_end(GcMessages *messages, Match *match) {
 }
 
 static void read_zgc_cycle(GcMessages *messages, Match *match) {
+    if (is_doubled(messages, match)) return;
     GcEvent ending = GC_BLANK_EVENT;
     double duration = read_ending(messages, match->message.text, &ending, true);
     GcStamp stamp = stamp_of(match);
@@ -265,7 +323,7 @@ static void read_zgc_live(GcMessages *messages, Match *match) {
 static void read_zgc_reclaimed(GcMessages *messages, Match *match) {
     GcEvent *event = &draft_for(messages, match)->event;
     int64_t first, last;
-    if (read_zgc_row(match->message.text, &first, &last))
+    if (read_zgc_row(match->message.text, &first, &last) && !is_doubled(messages, match))
         event->freed = MIN(MAX(event->freed, 0) + last, (int64_t)GC_LARGEST_SIZE);
 }
 
@@ -285,14 +343,19 @@ static void read_concurrent_phase(GcMessages *messages, Match *match) {
     GcText rest = match->message.text;
     GcEvent phase = GC_BLANK_EVENT, *cycle = &messages->phases;
     double duration = read_ending(messages, rest, &phase, false);
-    if (isnan(duration) || phase.heap.after == GC_UNKNOWN) return;
+    if (isnan(duration) || phase.heap.after == GC_UNKNOWN || is_doubled(messages, match)) return;
     gc_output_sign(messages->output, (GcSign){"shenandoah", GC_SIGN_STRONG});
     set_times(&phase, stamp_of(match), duration);
-    if (messages->has_phases && cycle->id != match->message.id) gc_messages_flush(messages);
+    // The marking of the old generation goes on from a young cycle, under the same id.
+    bool is_old = names_generation(rest, GC_NAME_OLD);
+    if (messages->has_phases && (cycle->id != match->message.id || is_old != (cycle->name.text[0] != '\0')))
+        gc_messages_flush(messages);
     if (!messages->has_phases) {
         *cycle = phase;
         cycle->id = match->message.id;
-        cycle->kind = gc_scan_past(&rest, "(Young)") ? GC_YOUNG_CYCLE : GC_CYCLE;
+        bool is_young = messages->in_young_cycle || names_generation(rest, GC_NAME_YOUNG);
+        cycle->kind = is_young && !is_old ? GC_YOUNG_CYCLE : GC_CYCLE;
+        if (is_old) cycle->name = gc_label(GC_NAME_OLD);
         cycle->freed = 0;
         if (messages->cycle_start.time <= phase.time || messages->cycle_start.date <= phase.date) {
             cycle->time = messages->cycle_start.time;
@@ -353,7 +416,8 @@ static void read_evacuation_failure(GcMessages *messages, Match *match) {
 
 static void read_promotion_failure(GcMessages *messages, Match *match) {
     // Shenandoah goes on with more words, and means only that an object stays young.
-    messages->promotion_failed |= match->message.text.at == match->message.text.end;
+    messages->promotion_failed |=
+        gc_is_at_message_end(match->message.text) && gc_peek(match->message.text) != ',';
 }
 
 // "Allocation Stall (thread name) 31.480ms", "Out Of Memory (thread name)", "Failed to allocate TLAB, 4096K"
@@ -361,25 +425,41 @@ static void read_failed_allocation(GcMessages *messages, Match *match) {
     GcEvent event = GC_BLANK_EVENT;
     GcText text = match->message.text;
     double duration = NAN;
-    const char *space = memrchr(text.at, ' ', gc_text_length(text));
-    if (space) text.at = space + 1;
     event.kind = match->row->kind;
-    if (event.kind == GC_OUT_OF_MEMORY)
+    if (event.kind == GC_OUT_OF_MEMORY) {
         event.area = gc_label("heap");
-    else if (!gc_scan_duration(&text, &duration) && !gc_scan_size(&text, &event.requested))
+    } else if (text.at[-1] == '(') {
+        // A thread's name may hold anything.
+        while (gc_scan_past(&text, ") ") && !gc_scan_duration(&text, &duration)) continue;
+        if (isnan(duration)) return;
+    } else if (!gc_scan_size(&text, &event.requested) &&
+               !(gc_scan_past(&text, ", ") && gc_scan_size(&text, &event.requested))) {
         return;
+    }
+    // Shenandoah's line names no thread, so two stalls may well read alike.
+    bool were_doubled = messages->has_doubled_lines;
+    if (is_doubled(messages, match) && (event.requested == GC_UNKNOWN || were_doubled)) return;
+    messages->has_doubled_lines = were_doubled;
     set_times(&event, stamp_of(match), duration);
     pass_waiting(messages);
     gc_output_event(messages->output, &event);
 }
 
+// The collector's own workers stall too, which holds up no thread of the application.
+static void read_relocation_stall(GcMessages *messages, Match *match) {
+    if (!gc_scan(&match->message.text, "ZWorker")) read_failed_allocation(messages, match);
+}
+
 static void read_shenandoah_stall(GcMessages *messages, Match *match) {
-    if (gc_output_is_of(messages->output, "shenandoah")) read_failed_allocation(messages, match);
+    if (gc_output_is_of(messages->output, "shenandoah") && messages->output->dialect != &GC_LEGACY_DIALECT)
+        read_failed_allocation(messages, match);
 }
 
 static void read_exit(GcMessages *messages, Match *match) {
     // The same word heads the heap's description around a collection, but with an id.
-    if (match->message.text.at != match->message.text.end || match->message.id != GC_UNKNOWN) return;
+    if (!gc_is_at_message_end(match->message.text) || match->message.id != GC_UNKNOWN) return;
+    // JDK 8 has the word too, and a wrapper's timestamp before it looks like a decorator.
+    if (messages->output->dialect == &GC_LEGACY_DIALECT) return;
     GcEvent event = GC_BLANK_EVENT;
     event.kind = GC_EXIT;
     set_times(&event, stamp_of(match), NAN);
@@ -390,9 +470,11 @@ static void read_exit(GcMessages *messages, Match *match) {
 static void read_jvm_start(GcMessages *messages, Match *match) {
     gc_messages_flush(messages);
     match->message.stamp(match->message.context, true);
-    if (messages->output->run_events > 0) messages->region_size = 0;
+    if (messages->output->run.events > 0) messages->region_size = 0;
     gc_output_new_run(messages->output);
-    messages->in_cms_cycle = false;
+    messages->in_cms_cycle = messages->in_young_cycle = false;
+    messages->ids = (GcIds){0};
+    messages->announced.id = GC_UNKNOWN;
     clear_draft(&messages->draft, GC_UNKNOWN);
     clear_draft(&messages->major, GC_UNKNOWN);
 }
@@ -441,6 +523,7 @@ static const Row ROWS[] = {
     {GC_WORD("DefNew: "), SPACE(young), .sign = {"serial", GC_SIGN_WEAK}},
     {GC_WORD("Eden regions: "), read_regions, .which = EDEN, SIGN("g1")},
     {GC_WORD("Failed to allocate "), read_shenandoah_stall, .kind = GC_STALL, .loose = true},
+    {GC_WORD("Full GC"), read_pause, .kind = GC_FULL, SIGN("native-image")},
     {GC_WORD("Garbage Collection"), read_zgc_cycle, .kind = GC_CYCLE, SIGN("zgc")},
     {GC_WORD("Humongous regions: "), read_regions, .which = HUMONGOUS},
     {GC_WORD("Heap Max Capacity: "), .read = read_heap_max, .loose = true},
@@ -448,6 +531,7 @@ static const Row ROWS[] = {
     {GC_WORD("Heap region size: "), .read = read_region_size, .loose = true},
     {GC_WORD("Heap address: "), .read = read_heap_address, .loose = true},
     {GC_WORD("Heap"), .read = read_exit, .loose = true},
+    {GC_WORD("Incremental GC"), read_pause, .kind = GC_YOUNG, SIGN("native-image")},
     {GC_WORD("Initializing The Z Garbage Collector"), STATES("zgc")},
     {GC_WORD("Live: "), .read = read_zgc_live},
     {GC_WORD("Metaspace: "), .read = read_metaspace, .loose = true},
@@ -458,6 +542,8 @@ static const Row ROWS[] = {
     {GC_WORD("Out Of Memory ("), read_failed_allocation, .kind = GC_OUT_OF_MEMORY, .loose = true},
     {GC_WORD("Pause Young"), read_pause, .kind = GC_YOUNG},
     {GC_WORD("Pause Mixed"), read_pause, .kind = GC_MIXED, SIGN("g1")},
+    {GC_WORD("Pause Incremental GC"), read_pause, .kind = GC_YOUNG, SIGN("native-image")},
+    {GC_WORD("Pause Full GC"), read_pause, .kind = GC_FULL, SIGN("native-image")},
     {GC_WORD("Pause Full"), read_pause, .kind = GC_FULL},
     {GC_WORD("Pause Remark"), read_pause, .kind = GC_REMARK},
     {GC_WORD("Pause Cleanup"), read_pause, .kind = GC_PHASE, SIGN("g1")},
@@ -481,6 +567,7 @@ static const Row ROWS[] = {
     {GC_WORD("ParNew: "), SPACE(young), .sign = {"cms", GC_SIGN_WEAK}},
     {GC_WORD("Promotion failed"), .read = read_promotion_failure, .loose = true},
     {GC_WORD("Reclaimed: "), .read = read_zgc_reclaimed},
+    {GC_WORD("Relocation Stall ("), read_relocation_stall, .kind = GC_STALL, .loose = true},
     {GC_WORD("Survivor regions: "), read_regions, .which = SURVIVOR},
     {GC_WORD("Tenured: "), SPACE(old), SIGN("serial")},
     {GC_WORD("To-space exhausted"), .read = read_evacuation_failure},
@@ -502,6 +589,7 @@ static const Row ROWS[] = {
 bool gc_messages_read(GcMessages *messages, GcMessage message) {
     Match match = {.message = message};
     GcText *text = &match.message.text;
+    if (message.id != GC_UNKNOWN) gc_ids_see(&messages->ids, message.id, messages->output);
     if (gc_text_length(*text) > 3 && text->at[1] == ':' && strchr("YyO", *text->at)) {
         match.generation = *text->at;
         text->at += 2;
@@ -513,7 +601,7 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
     for (const Row *row = messages->first_rows[first - 'A'];
          row && row < ROWS + COUNT_OF(ROWS) && *row->start.text == first; row++) {
         if (!(message.of_collection || row->loose) || !gc_scan_word(text, row->start)) continue;
-        if (row->sign.strength == GC_SIGN_STATED && text->at != text->end) return false;
+        if (row->sign.strength == GC_SIGN_STATED && !gc_is_at_message_end(*text)) return false;
         match.row = row;
         // A JVM that names its collector has just started, and the name is not the last run's.
         if (row->sign.strength == GC_SIGN_STATED) read_jvm_start(messages, &match);
@@ -527,6 +615,7 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
 GcMessages *gc_messages_create(GcOutput *output) {
     GcMessages *messages = memory_new(1, sizeof *messages);
     messages->output = output;
+    messages->announced.id = GC_UNKNOWN;
     messages->cycle_start = (GcStamp){NAN, NAN};
     clear_draft(&messages->draft, GC_UNKNOWN);
     clear_draft(&messages->major, GC_UNKNOWN);

@@ -8,6 +8,7 @@
 
 #include <expat.h>
 #include <math.h>
+#include <xxhash.h>
 
 enum { LONGEST_TAG = 1024 };
 
@@ -21,7 +22,8 @@ typedef struct {
     // Which side of the collection the sizes describe; neither, outside <gc-start> and <gc-end>.
     enum { IGNORED, BEFORE, AFTER } side;
     bool in_nursery, started;
-    uint64_t tags; // Parsed since the document began.
+    uint64_t tags;     // Parsed since the document began.
+    uint64_t last_tag; // Its hash.
 } OpenJ9;
 
 struct Element {
@@ -195,12 +197,27 @@ static void start_document(OpenJ9 *log) {
 // The parser keeps every attribute name that it meets, so it starts afresh now and then.
 enum { TAGS_IN_DOCUMENT = 4096 };
 
+// CSV doubles each quote, and JSON puts a backslash before it. The first value shows which, as none is empty.
+static size_t copy_tag(GcText tag, char *to) {
+    GcText value = tag;
+    size_t length = 0;
+    if (!gc_scan_past(&value, "=") || !(gc_scan(&value, "\"\"") || gc_scan(&value, "\\\""))) {
+        memcpy(to, tag.at, gc_text_length(tag));
+        return gc_text_length(tag);
+    }
+    while (tag.at < tag.end) to[length++] = gc_scan(&tag, "\"\"") || gc_scan(&tag, "\\\"") ? '"' : *tag.at++;
+    return length;
+}
+
 static void parse_tag(OpenJ9 *log, const Element *element, GcText text) {
     const char *close = memchr(text.at, '>', MIN(gc_text_length(text), (size_t)LONGEST_TAG));
     if (close) {
         char tag[LONGEST_TAG + 2];
-        size_t length = (size_t)(close - text.at) - (close[-1] == '/');
-        memcpy(tag, text.at, length);
+        size_t length = copy_tag((GcText){text.at, close - (close[-1] == '/')}, tag);
+        // No tag that matters comes twice in a row, unless its line was doubled.
+        uint64_t key = XXH3_64bits(tag, length);
+        if (key == log->last_tag) return;
+        log->last_tag = key;
         tag[length++] = '/';
         tag[length++] = '>';
         if (log->tags++ % TAGS_IN_DOCUMENT == 0) start_document(log);

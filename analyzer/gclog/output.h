@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/gclog/read.h"
+#include "analyzer/gclog/repeats.h"
 
 // A weaker sign of the collector never overrules a stronger one: ParNew suggests CMS, but serves others too.
 typedef enum { GC_SIGN_NONE, GC_SIGN_WEAK, GC_SIGN_STRONG, GC_SIGN_STATED } GcSignStrength;
@@ -13,7 +14,18 @@ typedef struct {
 
 typedef struct GcDialect GcDialect;
 
-// Completes events, tells JVM runs apart, and feeds the sink.
+// How far the log of one JVM run has come.
+typedef struct {
+    int64_t number;
+    uint64_t events;
+    bool has_header, timed;
+    double last_end, date_origin;
+    double latest;             // The furthest end of an event, on the log's own clock.
+    int64_t first_id, last_id; // The latter is of the collections that take their ids in turn.
+    const char *path;          // Of the last event.
+} GcProgress;
+
+// Completes events, drops those that are repeated, tells JVM runs apart, and feeds the sink.
 typedef struct {
     GcSink sink;
     GcReadNotes *notes;
@@ -23,11 +35,11 @@ typedef struct {
     void *unflushed;
     const char *path;
     uint64_t line;
-    uint64_t events, run_events;
-    int64_t run;
+    uint64_t events;
+    GcProgress run, previous_run;
+    GcRepeats repeats;
+    bool is_repeating; // The last event was dropped.
     GcSignStrength collector_strength;
-    double last_end, date_origin;
-    bool timed;
     Error *error; // For a dialect to fill, if reading cannot go on.
 } GcOutput;
 

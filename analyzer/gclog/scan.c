@@ -2,23 +2,13 @@
 
 #include "base/memory.h"
 
-enum { MOST_DIGITS = 18, MOST_DECIMALS = 9, LONGEST_ASIDE = 80 };
+enum { MOST_DECIMALS = 9, LONGEST_ASIDE = 80 };
 
 bool gc_scan_past(GcText *text, const char *literal) {
     size_t length = strlen(literal);
     const char *found = memmem(text->at, gc_text_length(*text), literal, length);
     if (found) text->at = found + length;
     return found != NULL;
-}
-
-bool gc_scan_integer(GcText *text, int64_t *value) {
-    const char *at = text->at;
-    uint64_t sum = 0;
-    while (at < text->end && gc_is_digit(*at)) sum = sum * 10 + (uint64_t)(*at++ - '0');
-    if (at == text->at || at - text->at > MOST_DIGITS) return false;
-    text->at = at;
-    *value = (int64_t)sum;
-    return true;
 }
 
 bool gc_scan_decimal(GcText *text, double *value) {
@@ -44,6 +34,15 @@ bool gc_scan_decimal(GcText *text, double *value) {
 bool gc_scan_size(GcText *text, int64_t *bytes) {
     GcText rest = *text;
     double value;
+    int64_t whole;
+    if (!gc_scan_integer(&rest, &whole)) return false;
+    // Most sizes are whole kilobytes.
+    if (gc_peek(rest) == 'K' && whole < (int64_t)GC_LARGEST_SIZE >> 10) {
+        *bytes = whole << 10;
+        text->at = rest.at + 1;
+        return true;
+    }
+    rest = *text;
     if (!gc_scan_decimal(&rest, &value)) return false;
     switch (gc_peek(rest)) {
     case 'B': break;
@@ -99,7 +98,7 @@ bool gc_scan_duration(GcText *text, double *seconds) {
     return true;
 }
 
-static bool scan_digits(GcText *text, int count, const char *after, int *value) {
+static inline bool scan_digits(GcText *text, int count, const char *after, int *value) {
     if (text->end - text->at < count) return false;
     *value = 0;
     for (int i = 0; i < count; i++) {

@@ -38,8 +38,18 @@ static inline bool gc_is_digit(char c) {
     return (unsigned)(c - '0') < 10;
 }
 
+// What an export puts around a message: a quote or separator of CSV and JSON, a tag, or a colour code.
+static inline bool gc_ends_field(char c) {
+    return c && strchr("\",;\t\\<\x1b", c);
+}
+
+static inline bool gc_is_at_message_end(GcText text) {
+    return text.at == text.end || gc_ends_field(*text.at);
+}
+
 static inline bool gc_scan_word(GcText *text, GcWord word) {
     if (gc_text_length(*text) < word.length || *text->at != *word.text ||
+        text->at[word.length - 1] != word.text[word.length - 1] ||
         memcmp(text->at, word.text, word.length) != 0)
         return false;
     text->at += word.length;
@@ -57,7 +67,17 @@ static inline void gc_skip_spaces(GcText *text) {
 // Moves past the next occurrence of `literal`.
 bool gc_scan_past(GcText *text, const char *literal);
 
-bool gc_scan_integer(GcText *text, int64_t *value);
+static inline bool gc_scan_integer(GcText *text, int64_t *value) {
+    enum { MOST_DIGITS = 18 };
+    const char *at = text->at;
+    uint64_t sum = 0;
+    while (at < text->end && gc_is_digit(*at)) sum = sum * 10 + (uint64_t)(*at++ - '0');
+    if (at == text->at || at - text->at > MOST_DIGITS) return false;
+    text->at = at;
+    *value = (int64_t)sum;
+    return true;
+}
+
 bool gc_scan_decimal(GcText *text, double *value);
 // "1024K", "0,0B", "29.9G"
 bool gc_scan_size(GcText *text, int64_t *bytes);

@@ -113,6 +113,7 @@ static void end_run(Tallier *tallier) {
     gc_watch_end(watch);
     summary->runs++;
     summary->allocated += run->allocated;
+    summary->allocated_more |= run->allocated_more;
     summary->promoted += watch->promoted;
     tallier->has_allocation |= watch->used != GC_UNKNOWN;
     tallier->has_promotion |= watch->promotions > 0;

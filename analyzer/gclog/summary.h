@@ -56,9 +56,13 @@ typedef struct {
     GcJvm jvm;
     bool timed; // False if the log has no times, and collections are counted in their place.
     double start, end, start_date;
+    double birth_date, exit_date; // When the JVM itself started and ended.
+    // The least and the most that a collection for a heap dump left.
+    int64_t least_dumped, most_dumped;
     int64_t heap_max; // As the log states it, or else the largest capacity seen.
     GcTrend floor, metaspace;
     double allocated;
+    bool allocated_more; // The log leaves out what was allocated during concurrent cycles.
     double survival;     // The share of all allocation that is still there at the end.
     bool ends_in_thrash; // With back-to-back full collections that free little.
     // With thrash, an out-of-memory event for the heap, or a full collection straight after another that
@@ -108,6 +112,7 @@ typedef struct {
     double pause_p50, pause_p90, pause_p99, pause_p999; // Real pauses, within 0.1% of the exact rank's.
     GcTallies by_kind, by_cause;
     double allocated, allocation_rate, promoted, promotion_rate;
+    bool allocated_more; // As in GcRun, for any run.
     GcSpaceFigures heap, young, old, humongous, metaspace;
     // The last run that ended in trouble, or else the longest.
     GcRun run;
@@ -117,8 +122,8 @@ typedef struct {
     Arena arena;
 } GcSummary;
 
-// Reads the logs as gc_read does, and passes each event to `also` as well unless that is NULL. The summary
-// points to the paths. Returns NULL on failure.
+// Reads the logs as gc_read does, and passes each event to `also` as well unless that is NULL.
+// Returns NULL on failure.
 GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error);
 // Accepts NULL.
 void gc_summary_destroy(GcSummary *summary);

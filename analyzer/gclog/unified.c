@@ -29,8 +29,12 @@ static bool take_decorator(GcText *text, GcText *decorator) {
     return true;
 }
 
-// Decorators touch each other, which sets them apart from a prefix that something else added. Of two that
-// tell the same, the later is the uptime: timemillis and timenanos come before uptimemillis and uptimenanos.
+static void keep_first(double *kept, double value) {
+    if (isnan(*kept)) *kept = value;
+}
+
+// Decorators touch each other, which sets them apart from most prefixes that something else added. Of two
+// that tell the same, the later counts: a prefix comes first, and so does timenanos before uptimenanos.
 static GcStamp read_stamp(void *context, bool at_jvm_start) {
     Unified *unified = context;
     GcText text = unified->before, decorator;
@@ -39,13 +43,18 @@ static GcStamp read_stamp(void *context, bool at_jvm_start) {
     if (text.end > text.at && text.end[-1] == ' ') text.end--;
     while (take_decorator(&text, &decorator)) {
         if (!gc_is_digit(gc_peek(decorator))) continue;
-        if (gc_scan_date(&decorator, &stamp.date) || !gc_scan_decimal(&decorator, &value)) continue;
-        if (gc_scan(&decorator, "s"))
-            stamp.time = value;
-        else if (gc_scan(&decorator, "ms"))
-            *(value > EARLIEST_MILLISECOND_DATE ? &stamp.date : &stamp.time) = value / 1e3;
-        else if (gc_scan(&decorator, "ns") && isnan(nanoseconds))
-            nanoseconds = value / 1e9;
+        // The JVM writes its time zone in digits, so a date that ends in Z is a wrapper's.
+        if (gc_scan_date(&decorator, &value)) {
+            if (decorator.at[-1] != 'Z') keep_first(&stamp.date, value);
+        } else if (!gc_scan_decimal(&decorator, &value)) {
+            continue;
+        } else if (gc_scan(&decorator, "s")) {
+            keep_first(&stamp.time, value);
+        } else if (gc_scan(&decorator, "ms")) {
+            keep_first(value > EARLIEST_MILLISECOND_DATE ? &stamp.date : &stamp.time, value / 1e3);
+        } else if (gc_scan(&decorator, "ns")) {
+            keep_first(&nanoseconds, value / 1e9);
+        }
     }
     // Alone, timenanos looks like an uptime, but it counts from the machine's start.
     if (at_jvm_start) unified->nanosecond_origin = nanoseconds > LATEST_START ? nanoseconds : 0;
@@ -115,7 +124,7 @@ static bool read_other_message(Unified *unified, GcText line) {
     const GcDialect *dialect = unified->output->dialect;
     if (unified->decorated || (dialect && dialect != &GC_UNIFIED_DIALECT)) return false;
     for (const char *at = line.at; at < last; at++)
-        if (*at >= 'A' && *at <= 'Z' && (at == line.at || at[-1] == ' ') &&
+        if (*at >= 'A' && *at <= 'Z' && (at == line.at || at[-1] == ' ' || gc_ends_field(at[-1])) &&
             read_message(unified, (GcText){at, at}, (GcText){at, line.end}, GC_UNKNOWN))
             return true;
     return false;

@@ -5,19 +5,24 @@
 
 #include <math.h>
 
-// A log without ids is taken to begin with its JVM if its first event comes within this many seconds.
-enum { LATEST_FIRST_EVENT = 60 };
-
 static const struct {
     GcWord start;
     GcMotive motive;
 } MOTIVES[] = {
-    {GC_WORD("System"), GC_FOR_APPLICATION},     {GC_WORD("Metadata GC"), GC_FOR_METASPACE},
-    {GC_WORD("Last ditch"), GC_FOR_METASPACE},   {GC_WORD("Permanent Generation"), GC_FOR_METASPACE},
-    {GC_WORD("G1 Humongous"), GC_FOR_HUMONGOUS}, {GC_WORD("Heap Dump"), GC_FOR_DUMP},
-    {GC_WORD("Heap Inspection"), GC_FOR_TOOL},   {GC_WORD("Diagnostic Command"), GC_FOR_TOOL},
-    {GC_WORD("JvmtiEnv"), GC_FOR_TOOL},          {GC_WORD("WhiteBox"), GC_FOR_TOOL},
-    {GC_WORD("G1 Periodic"), GC_FOR_TOOL},       {GC_WORD("rasdump"), GC_FOR_DUMP},
+    {GC_WORD("System"), GC_FOR_APPLICATION},
+    {GC_WORD("Metadata GC"), GC_FOR_METASPACE},
+    {GC_WORD("Last ditch"), GC_FOR_METASPACE},
+    {GC_WORD("Permanent Generation"), GC_FOR_METASPACE},
+    {GC_WORD("G1 Humongous"), GC_FOR_HUMONGOUS},
+    {GC_WORD("Heap Dump"), GC_FOR_DUMP},
+    {GC_WORD("Heap Inspection"), GC_FOR_TOOL},
+    {GC_WORD("Diagnostic Command"), GC_FOR_TOOL},
+    {GC_WORD("JvmtiEnv"), GC_FOR_TOOL},
+    {GC_WORD("WhiteBox"), GC_FOR_TOOL},
+    {GC_WORD("G1 Periodic"), GC_FOR_TOOL},
+    {GC_WORD("rasdump"), GC_FOR_DUMP},
+    {GC_WORD("java.lang.System"), GC_FOR_APPLICATION},
+    {GC_WORD("JavaLangSystem"), GC_FOR_APPLICATION},
 };
 
 static GcMotive motive_of(const GcEvent *event) {
@@ -31,7 +36,13 @@ static GcMotive motive_of(const GcEvent *event) {
 void gc_watch_start(GcWatch *watch, int64_t number) {
     GcPoint absent = {.bytes = GC_UNKNOWN};
     *watch = (GcWatch){
-        .run = {.number = number, .heap_max = GC_UNKNOWN, .thrash_time = NAN},
+        .run = {.number = number,
+                .heap_max = GC_UNKNOWN,
+                .thrash_time = NAN,
+                .birth_date = NAN,
+                .exit_date = NAN,
+                .least_dumped = GC_UNKNOWN,
+                .most_dumped = GC_UNKNOWN},
         .used = GC_UNKNOWN,
         .last = {absent, absent},
         .peak = {GC_UNKNOWN, GC_UNKNOWN},
@@ -50,10 +61,14 @@ static void advance_clock(GcWatch *watch, const GcEvent *event) {
     GcRun *run = &watch->run;
     if (watch->events++ == 0) {
         run->timed = !isnan(event->time);
-        watch->from_jvm_start = event->id == GC_UNKNOWN ? event->time < LATEST_FIRST_EVENT : event->id == 0;
+        watch->from_jvm_start =
+            event->id == GC_UNKNOWN ? event->time < GC_LATEST_FIRST_EVENT : event->id == 0;
         run->start = run->end = run->timed && !watch->from_jvm_start ? event->time : 0;
         run->start_date = event->date - (event->time - run->start);
+        // In a log that has only dates, the first event is at 0.
+        if (event->time > 0) run->birth_date = event->date - event->time;
     }
+    if (event->kind == GC_EXIT) run->exit_date = event->date;
     double duration = gc_or_zero(event->duration);
     if (gc_is_pause(event->kind)) watch->paused += duration;
     if (!run->timed)
@@ -71,6 +86,7 @@ static void count_allocation(GcWatch *watch, const GcEvent *event) {
     bool overlapped = gc_is_cycle(event->kind) && event->id < watch->used_id;
     int64_t freed = (overlapped ? watch->used : heap->before) - heap->after;
     if (gc_is_cycle(event->kind)) freed = event->freed == GC_UNKNOWN ? MAX(freed, 0) : event->freed;
+    watch->run.allocated_more |= gc_is_cycle(event->kind) && event->freed == GC_UNKNOWN;
     // What a long cycle frees leaves the heap before the cycle reports it, so the balance can dip for a
     // while.
     int64_t gain = heap->after - watch->used + freed;
@@ -116,7 +132,9 @@ static bool frees_much(const GcEvent *event) {
 static void follow_floor(GcWatch *watch, const GcEvent *event, const GcPoint points[GC_LEVEL_COUNT]) {
     GcKind kind = event->kind;
     bool has_size = points[GC_LEVEL_HEAP].bytes != GC_UNKNOWN;
-    if (kind == GC_REMARK || (kind == GC_CYCLE && !has_size)) {
+    if (kind == GC_DEGENERATED && strcmp(event->name.text, GC_NAME_YOUNG) == 0) kind = GC_YOUNG;
+    if (kind == GC_REMARK ||
+        (kind == GC_CYCLE && (!has_size || strcmp(event->name.text, GC_NAME_OLD) == 0))) {
         end_valley(watch, true);
         watch->seeks_valley = true;
     } else if (kind == GC_FULL || kind == GC_CYCLE || (kind == GC_DEGENERATED && frees_much(event))) {
@@ -201,6 +219,11 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     run->heap_max = jvm->heap_max > 0 ? jvm->heap_max : MAX(run->heap_max, event->heap.capacity);
 
     watch->dumped |= watch->motive == GC_FOR_DUMP;
+    if (watch->motive == GC_FOR_DUMP && event->kind == GC_FULL && event->heap.after != GC_UNKNOWN) {
+        if (run->most_dumped == GC_UNKNOWN || event->heap.after < run->least_dumped)
+            run->least_dumped = event->heap.after;
+        run->most_dumped = MAX(run->most_dumped, event->heap.after);
+    }
     if (event->kind == GC_OUT_OF_MEMORY) {
         run->out_of_memory = true;
         run->failure = *event;

@@ -42,6 +42,7 @@ static void add_script_figures(DocNode *section, const GcSummary *summary) {
         {"stalls", doc_count(summary->stalls)},
         {"stall_total_s", doc_seconds(summary->stall_total)},
         {"allocated", total_value(summary->allocated)},
+        {"allocated_more", doc_boolean(summary->allocated_more)},
         {"allocation_rate", doc_rate(summary->allocation_rate)},
         {"promoted", total_value(summary->promoted)},
         {"promotion_rate", doc_rate(summary->promotion_rate)},
@@ -50,6 +51,7 @@ static void add_script_figures(DocNode *section, const GcSummary *summary) {
         {"ends_in_thrash", doc_boolean(summary->run.ends_in_thrash)},
         {"ends_exhausted", doc_boolean(summary->run.ends_exhausted)},
         {"unknown_lines", doc_count(summary->notes.unknown_lines.count)},
+        {"missing_collections", doc_count(summary->notes.missing.count)},
     };
     for (size_t i = 0; i < COUNT_OF(figures); i++) doc_field(section, figures[i].key, NULL, figures[i].value);
 }
@@ -92,7 +94,9 @@ static void add_people_figures(DocNode *section, const GcSummary *summary) {
     if (!isnan(summary->throughput))
         doc_field_format(section, NULL, "Throughput", "%.2f%%", floor(summary->throughput * 1e4) / 100);
     if (summary->pauses == 0) {
-        doc_field_format(section, NULL, "Pauses", "none in the log; ZGC logs them only with -Xlog:gc*");
+        doc_field_format(section, NULL, "Pauses", "none in the log%s",
+                         strcmp(summary->collector.text, "zgc") == 0 ? "; ZGC logs them only with -Xlog:gc*"
+                                                                     : "");
     } else {
         doc_field_format(section, NULL, "Pauses", "%s (%s full), %s in all", text_count(summary->pauses).text,
                          text_count(summary->full_gcs).text, text_duration(summary->pause_total).text);
@@ -103,7 +107,8 @@ static void add_people_figures(DocNode *section, const GcSummary *summary) {
     if (summary->concurrent_cycles > 0)
         doc_field_format(section, NULL, "Concurrent cycles", "%s",
                          text_count(summary->concurrent_cycles).text);
-    add_flow(section, "Allocated", summary->allocated, summary->allocation_rate);
+    add_flow(section, summary->allocated_more ? "Allocated at least" : "Allocated", summary->allocated,
+             summary->allocation_rate);
     add_flow(section, "Promoted", summary->promoted, summary->promotion_rate);
     add_floor_line(section, &run->floor);
     if (run->floor.time_left > 0) doc_field(section, NULL, "Heap full in", doc_seconds(run->floor.time_left));
@@ -207,6 +212,9 @@ static void add_note(DocNode *list, const GcSkipped *skipped, const char *what) 
 void view_gc_notes(DocNode *section, const GcReadNotes *notes) {
     DocNode *list = doc_list(section, "notes", "Not counted");
     add_note(list, &notes->unknown_lines, "GC lines that are cut off or were not understood");
+    add_note(list, &notes->missing, "Collections that the JVM numbered and the log lacks");
+    add_note(list, &notes->late_starts, "Files before which a part of the run is missing");
+    add_note(list, &notes->misplaced, "Collections out of order, which may split a run in two");
     add_note(list, &notes->empty_files, "Files without GC events");
     add_note(list, &notes->truncated_files, "Compressed files whose end is missing");
 }
@@ -217,8 +225,13 @@ void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {
     DocNode *findings = doc_list(section, "findings", "Findings");
     for (size_t i = 0; i < summary->finding_count; i++)
         add_finding(findings, &summary->findings[i], summary->runs, has_dump);
-    if (summary->finding_count == 0)
+    const GcReadNotes *notes = &summary->notes;
+    bool is_whole = notes->unknown_lines.count + notes->missing.count + notes->truncated_files.count == 0;
+    if (summary->finding_count == 0 && is_whole)
         doc_headline(section, NULL, TONE_GOOD, "The log shows no sign of trouble.");
+    else if (summary->finding_count == 0)
+        doc_headline(section, NULL, TONE_WARN,
+                     "Parts of the log were not counted. The rest shows no sign of trouble.");
     add_charts(section, summary);
     add_trend(section, "floor", &summary->run.floor, summary->run.timed);
     add_trend(section, "metaspace_floor", &summary->run.metaspace, summary->run.timed);

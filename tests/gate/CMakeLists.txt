@@ -1,4 +1,5 @@
 heapsift_end_to_end_test(gate_budget_input test_budget_input.py)
 heapsift_end_to_end_test(gate_check test_check.py)
+heapsift_end_to_end_test(gate_gc_rules test_gc_rules.py)
 heapsift_end_to_end_test(gate_growth test_growth.py)
 heapsift_end_to_end_test(gate_sizes test_sizes.py)

@@ -1,7 +1,5 @@
 """`check` on a service with a stable owner of 20 MB and a small one that may grow."""
 
-import gzip
-import re
 import unittest
 import xml.etree.ElementTree as xml
 
@@ -99,15 +97,6 @@ class Check(unittest.TestCase):
     def test_the_collection_for_the_dump_is_not_held_against_the_program(self):
         self.assertIn("Pause Full (Heap Dump Initiated GC)", self.log.read_text())
         check(self.normal, "gc: {max_full_gcs: 0}", "--gc-log", self.log)
-
-    def test_gc_rules_agree_with_the_log(self):
-        log = FIXTURES / "gclogs/17-serial-starved.log.gz"
-        pauses = re.findall(r"Pause (\w+) .* ([\d.]+)ms", gzip.decompress(log.read_bytes()).decode())
-        longest, full = max(float(pause[1]) for pause in pauses), sum(pause[0] == "Full" for pause in pauses)
-        budget = "gc: {max_pause: %sms, max_full_gcs: %s, min_throughput: %s%%}"
-        check(self.normal, budget % (longest, full, 1), "--gc-log", log)
-        rules = check(self.normal, budget % (f"{longest - 0.001:.3f}", full - 1, 99), "--gc-log", log, status=1)["rules"]
-        self.assertEqual([rule["passed"] for rule in rules], [False] * 3)
 
     def test_another_layout_cannot_be_compared(self):
         wide = saved(self.baseline.read_text().replace('"reference_bytes": 4', '"reference_bytes": 8'), "baseline.json")

@@ -38,6 +38,11 @@ def own_log(events, **jvm):
 class GcTest(unittest.TestCase):
     maxDiff = 2000
 
+    def assert_same(self, report, expected, message=None):
+        """Equal reports. A failure shows only the keys that differ."""
+        differing = [key for key in expected if report[key] != expected[key]]
+        self.assertFalse({key: (str(report[key])[:200], str(expected[key])[:200]) for key in differing}, message)
+
     def assert_figures(self, report, expected):
         for key, value in expected.items():
             if isinstance(value, float):

@@ -37,7 +37,7 @@ class Counts(GcTest):
     def test_fixtures(self):
         for name in NAMES:
             with self.subTest(name):
-                expected = {"collector": name.split("-")[1], "runs": 1, "unknown_lines": 0}
+                expected = {"collector": name.split("-")[1], "runs": 1, "notes": []}
                 self.assert_figures(heapsift_json("gc", path_of(name)), {**counting.count(text_of(name)), **expected})
 
     def test_percentiles(self):
@@ -76,7 +76,7 @@ class Counts(GcTest):
         self.assertEqual(result.returncode, 0, result.stderr)
         log = folder / "gc.log"
         report = heapsift_json("gc", log)
-        self.assert_figures(report, {**counting.count(log.read_text()), "collector": collector, "runs": 1, "unknown_lines": 0})
+        self.assert_figures(report, {**counting.count(log.read_text()), "collector": collector, "runs": 1, "notes": []})
         self.assertLess(report["elapsed_s"] or 0, 300)
         old = re.search(r"counter\t(?:MarkSweepCompact|PS MarkSweep|G1 Old Generation)\t(\d+)", result.stdout)
         if old:

@@ -1,6 +1,7 @@
 """Findings on real logs, and the floor's shape on logs whose live data is known by construction."""
 
 import random
+import re
 
 from gc_support import MB, GcTest, findings_of, own_log, path_of, report_of, text_of
 from support import heapsift, heapsift_json
@@ -11,15 +12,15 @@ SHOWN = [
     ("rising_floor", "8-parallel-leak", None),
     ("full_gc_thrash", "17-g1-leak", None),
     ("full_gc_thrash", "8-parallel-leak", None),
-    ("promotion_failure", "8-serial-spike", "(promotion failed)"),
-    ("concurrent_mode_failure", "8-cms-failures", "(concurrent mode failure)"),
+    ("promotion_failure", "8-serial-spike", r"\(promotion failed\)"),
+    ("concurrent_mode_failure", "8-cms-failures", r"\(concurrent mode failure\)"),
     ("concurrent_mode_failure", "11-cms-failures", None),
     ("concurrent_mode_failure", "17-shenandoah-promote", None),
     ("evacuation_failure", "17-g1-leak", "To-space exhausted"),
-    ("evacuation_failure", "8-g1-mixed", "(to-space exhausted)"),
-    ("humongous_allocation", "8-g1-mixed", "(G1 Humongous Allocation)"),
+    ("evacuation_failure", "8-g1-mixed", r"\(to-space exhausted\)"),
+    ("humongous_allocation", "8-g1-mixed", r"\(G1 Humongous Allocation\)"),
     ("humongous_allocation", "17-g1-humongous", None),
-    ("allocation_stall", "25-zgc-stalls", "Allocation Stall ("),
+    ("allocation_stall", "25-zgc-stalls", r"(Allocation|Relocation) Stall \((?!ZWorker)"),
     ("allocation_stall", "17-shenandoah-promote", "Failed to allocate"),
     ("metaspace_pressure", "17-g1-classes", None),
     ("system_gc", "21-parallel-explicit", "(System.gc())"),
@@ -51,7 +52,7 @@ class Findings(GcTest):
                 self.assertTrue(finding["advice"])
                 self.assertLessEqual(finding["time_s"], report["elapsed_s"])
                 if words:
-                    self.assertEqual(finding["count"], text_of(name).count(words))
+                    self.assertEqual(finding["count"], len(re.findall(words, text_of(name))))
 
     def test_quiet_logs_show_none(self):
         for name in ["17-g1-quiet", "25-zgc-quiet"]:

@@ -90,7 +90,7 @@ class MessyLogs(GcTest):
 
     def test_application_output(self):
         for name in set(SAMPLES) - {"21-g1-spike"}:
-            self.assertEqual(report_of(with_noise(text_of(name))), report_of(text_of(name)), name)
+            self.assert_same(report_of(with_noise(text_of(name))), report_of(text_of(name)), name)
         text = text_of("21-g1-spike")
         self.assert_figures(report_of(with_noise(text)), counting.count(text))
 
@@ -122,7 +122,7 @@ class MessyLogs(GcTest):
                 self.assertEqual(heapsift_json("gc", *order), report_of(text))
 
     def test_several_runs_in_one_file(self):
-        names = ["8-g1-mixed", "17-g1-leak", "17-g1-quiet", "8-parallel-leak", "8-parallel-leak", "25-zgc-quiet"]
+        names = ["8-g1-mixed", "17-g1-leak", "17-g1-quiet", "8-serial-promote", "8-parallel-leak", "25-zgc-quiet"]
         alone = [report_of(text_of(name)) for name in names]
         together = report_of("".join(map(text_of, names)))
         self.assert_figures(together, {key: sum(report[key] for report in alone)
@@ -161,14 +161,15 @@ class Records(GcTest):
 
     def test_zgc_without_pause_lines_claims_no_throughput(self):
         report = report_of("[1.000s][info][gc] GC(0) Garbage Collection (Warmup) 30M(30%)->10M(10%)\n")
-        self.assert_figures(report, {"collector": "zgc", "concurrent_cycles": 1, "pauses": 0, "throughput": None})
+        self.assert_figures(report, {"collector": "zgc", "concurrent_cycles": 1, "pauses": 0, "throughput": None,
+                                     "allocated_more": True})
 
     def test_time_zone(self):
         [event] = events_of("[2024-03-01T00:30:00.500+0130] GC(7) Pause Full (Why) 2M->1M(4M) 500.000ms\n")
         self.assertEqual(event["date"], "2024-02-29T23:00:00.000Z")
 
     def test_lines_not_understood_are_reported_once(self):
-        text = "GC(0) Pause Young 2M->1M(4M) 1.0ms\n" + "GC(1) Pause Young 2M->1M(4M) soon\n" * 3
+        text = "GC(0) Pause Young 2M->1M(4M) 1.0ms\n" + "".join(f"GC({n}) Pause Young 2M->1M(4M) soon\n" for n in (1, 2, 3))
         self.assertEqual(len(re.findall(r"not understood: 3 .*line 2", heapsift("gc", "-", input=text).stdout)), 1)
         self.assertIn("not understood: 3", heapsift("gc", "-", "--events", input=text).stderr)
 
