@@ -1,6 +1,7 @@
 // Sets of small numbers, one bit each.
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,5 +29,6 @@ static inline uint64_t bits_take_lowest(uint64_t *bits, uint64_t from) {
 
 // `multiple` is a power of two.
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
+    assert(multiple > 0 && (multiple & (multiple - 1)) == 0);
     return (value + multiple - 1) & ~(multiple - 1);
 }

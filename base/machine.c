@@ -2,16 +2,15 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <linux/magic.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/statfs.h>
+#include <sys/statvfs.h>
 
 // How much of something a control group, of either version, has left.
 typedef uint64_t GroupRoom(const char *folder, Arena *arena);
@@ -106,9 +105,7 @@ uint64_t machine_free_memory_under(const char *root) {
 
 unsigned machine_processors_under(const char *root) {
     Arena arena = {0};
-    cpu_set_t allowed;
-    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    uint64_t room = least_room(root, "cpu", processor_room, (uint64_t)count, &arena);
+    uint64_t room = least_room(root, "cpu", processor_room, os_allowed_processors(), &arena);
     arena_destroy(&arena);
     return (unsigned)room;
 }
@@ -121,11 +118,11 @@ uint64_t machine_free_memory(void) {
 }
 
 uint64_t machine_free_disk(const char *folder) {
-    struct statfs disk;
+    struct statvfs disk;
     // Some network file systems state no size.
-    if (statfs(folder, &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+    if (statvfs(folder, &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
     uint64_t room = (uint64_t)disk.f_bavail * (uint64_t)disk.f_frsize;
-    uint64_t in_memory = disk.f_type == TMPFS_MAGIC ? machine_free_memory() / 2 : UINT64_MAX;
+    uint64_t in_memory = os_is_memory_folder(folder) ? machine_free_memory() / 2 : UINT64_MAX;
     return MIN(room, in_memory);
 }
 

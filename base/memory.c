@@ -1,16 +1,13 @@
 #include "base/memory.h"
 
-#include "base/error.h"
+#include "base/recovery.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 void memory_exhausted(size_t bytes) {
-    fprintf(stderr, "%s: out of memory: the system refused %zu more bytes\n", program_invocation_short_name,
-            bytes);
-    _exit(ERROR_ENVIRONMENT);
+    Error cause;
+    error_environment(&cause, "out of memory: the system refused %zu more bytes", bytes);
+    recovery_fail(&cause);
 }
 
 void *memory_new(size_t count, size_t item_size) {
@@ -31,7 +28,8 @@ char *memory_copy_text(const char *text) {
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
-    size_t doubled = MAX(*capacity * 2, 8);
-    *capacity = MAX(doubled, needed);
-    return memory_resize(items, *capacity, item_size);
+    size_t doubled = MAX(*capacity * 2, 8), room = MAX(doubled, needed);
+    items = memory_resize(items, room, item_size);
+    *capacity = room;
+    return items;
 }

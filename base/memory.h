@@ -1,4 +1,4 @@
-// Allocation that cannot fail: when memory runs out the process says so and exits with status 3.
+// Allocation that cannot fail: when memory runs out, it does not return (recovery.h).
 #pragma once
 
 #include <stddef.h>

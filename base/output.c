@@ -1,8 +1,8 @@
 #include "base/output.h"
 
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/parse.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,7 +53,7 @@ const char *output_temporary_folder(void) {
 }
 
 int output_scratch_file(const char *folder) {
-    int descriptor = open(folder, O_RDWR | O_TMPFILE | O_EXCL | O_CLOEXEC, 0600);
+    int descriptor = os_open_nameless(folder, 0600, false);
     if (descriptor >= 0) return descriptor;
     // On NFS and the like it must have a name for a moment, which a kill could leave behind.
     char path[PATH_MAX + 32];
@@ -73,7 +72,7 @@ bool output_same_file(const char *path, const char *other) {
 // Waits for the file's lock, and tells whether `name` still leads to the file.
 static bool lock_named(int descriptor, const char *name) {
     struct stat held, named;
-    while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) continue;
+    os_lock_file(descriptor, true);
     return fstat(descriptor, &held) == 0 && lstat(name, &named) == 0 && same_inode(&held, &named);
 }
 
@@ -106,7 +105,7 @@ void output_clear_abandoned(const char *path) {
     snprintf(partial, sizeof partial, "%s.partial", path);
     int descriptor = open(partial, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0) return;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && lock_named(descriptor, partial))
+    if (os_lock_file(descriptor, false) && lock_named(descriptor, partial))
         remove_partial(partial, FILE_INDEX);
     close(descriptor);
 }
@@ -130,12 +129,10 @@ static int create_named(Output *output, mode_t mode) {
     }
 }
 
-// Fails on file systems without O_TMPFILE, such as NFS, and where there is no /proc to link the file through.
 static int create_nameless(const Output *output, mode_t mode) {
     char folder[sizeof output->path];
     memcpy(folder, output->path, sizeof folder);
-    if (access("/proc/self/fd", X_OK) != 0) return -1;
-    return open(dirname(folder), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    return os_open_nameless(dirname(folder), mode, true);
 }
 
 // Opening such a path again would lose the position in a file that the shell redirected it to. -1 for other
@@ -144,7 +141,7 @@ static int inherited_descriptor(const char *path) {
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
     if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
     uint64_t number;
-    bool numbered = text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+    bool numbered = os_is_descriptor_path(path);
     return numbered && parse_count(strrchr(path, '/') + 1, &number) && number <= INT_MAX ? (int)number : -1;
 }
 
@@ -160,7 +157,7 @@ static int open_descriptor(Output *output, const char *path, unsigned flags) {
     if (inherited == STDOUT_FILENO) strcpy(output->path, "standard output");
     if (output->direct)
         return inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
-    // A link stays a link, and a replaced file gets no more readers than it had.
+    // A symbolic link is followed, and the new file is readable by no more users than the old one.
     if (exists && (access(path, W_OK) != 0 || !realpath(path, output->path))) return -1;
     mode_t mode = flags & OUTPUT_PRIVATE ? 0600 : exists ? 0600 | (old.st_mode & 0666) : 0666;
     int descriptor = flags & OUTPUT_NAMED ? -1 : create_nameless(output, mode);
@@ -182,29 +179,23 @@ bool output_open(Output *output, const char *path, unsigned flags, Error *error)
     if (path && inherited_descriptor(path) < 0 && !output_may_replace(path, flags, error)) return false;
     output->descriptor = open_descriptor(output, path ? path : "-", flags);
     if (output->descriptor < 0) return error_errno(error, "cannot write %s", path ? path : output->path);
-    output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
+    output->stream = os_open_writer(write_all, output);
     if (!output->stream) memory_exhausted(BUFSIZ);
     output->buffer = memory_new(BUFFER_BYTES, 1);
     setvbuf(output->stream, output->buffer, _IOFBF, BUFFER_BYTES);
     return true;
 }
 
-static bool link_as(const Output *output, const char *name) {
-    char source[32];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", output->descriptor);
-    return linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-}
-
 static bool publish(Output *output) {
     // Network file systems report a full disk at close, and the lock has to outlive that.
     if (close(dup(output->descriptor)) != 0) return false;
     if (!output->partial[0]) {
-        if (link_as(output, output->path)) return true;
+        if (os_name_file(output->descriptor, output->path)) return true;
         if (errno != EEXIST) return false;
         // A link cannot replace a file, so the file takes a name for a moment.
         name_partial(output);
-        flock(output->descriptor, LOCK_EX);
-        while (!link_as(output, output->partial))
+        os_lock_file(output->descriptor, true);
+        while (!os_name_file(output->descriptor, output->partial))
             if (errno != EEXIST || !clear_partial(output->partial, output->flags)) return false;
     }
     return rename(output->partial, output->path) == 0;

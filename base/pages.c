@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/spill.h"
 
 #include <stdatomic.h>
@@ -23,7 +24,7 @@ static atomic_uint_fast64_t unspilled;
 void pages_set_limit(uint64_t resident_limit, const char *folder) {
     // The rest is for small allocations and, under a stated limit, for the spilled pages in use.
     most_unspilled = MIN(resident_limit ? resident_limit / 3 : UINT64_MAX, machine_free_memory() / 4 * 3);
-    // An array in memory keeps its place through the phases that do not use it, while theirs are unmapped.
+    // Only spilled pages can be dropped while a phase does not need them, so a large array is always spilled.
     largest_unspilled = resident_limit ? resident_limit / 6 : UINT64_MAX;
     spill_configure(folder, resident_limit);
 }
@@ -47,12 +48,14 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order) {
                         bytes > largest_unspilled;
     if (header.is_spilled) atomic_fetch_sub(&unspilled, header.mapped_bytes);
     header.mapping = header.is_spilled ? spill_map(header.mapped_bytes, is_in_order)
-                                       : mmap(NULL, header.mapped_bytes, PROT_READ | PROT_WRITE,
-                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (header.mapping == MAP_FAILED) memory_exhausted(bytes);
+                                       : os_reserve_pages(header.mapped_bytes);
+    if (!header.mapping) {
+        atomic_fetch_sub(&unspilled, header.mapped_bytes);
+        memory_exhausted(bytes);
+    }
     char *array = (char *)header.mapping + sizeof header;
     array += -(uintptr_t)array % HUGE_PAGE;
-    if (!header.is_spilled) madvise(array, bytes, MADV_HUGEPAGE);
+    if (!header.is_spilled) os_prefer_huge_pages(array, bytes);
     ((Header *)array)[-1] = header;
     return array;
 }
@@ -68,8 +71,7 @@ void *pages_new_in_order(size_t count, size_t item_size) {
 void pages_release(void *pages, size_t start, size_t end) {
     start = round_up(start, HUGE_PAGE);
     end -= end % HUGE_PAGE;
-    if (start < end && ((Header *)pages)[-1].mapped_bytes)
-        madvise((char *)pages + start, end - start, MADV_DONTNEED);
+    if (start < end && ((Header *)pages)[-1].mapped_bytes) os_drop_pages((char *)pages + start, end - start);
 }
 
 void pages_free(void *pages) {

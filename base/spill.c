@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/output.h"
+#include "base/recovery.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,8 +18,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#define DISK_FAILED "cannot keep working data in %s: the disk is full or failed"
+
 enum { MOST_REGIONS = 256, SLICES_PER_LIMIT = 32, SHORTEST_PERIOD = 100000, LONGEST_PERIOD = 5000000 };
-// What lies above this share of the limit is for the pages that come in between two ticks.
+// Each tick unmaps down to this share of the limit. The rest is room for the pages that come in before the
+// next.
 static const double WATERMARK = 0.85;
 // Below this limit, the large steps in which reading ahead makes pages resident would overshoot it.
 static const uint64_t ROOM_TO_READ_AHEAD = (uint64_t)1 << 30;
@@ -29,12 +34,12 @@ typedef struct {
 
 static struct {
     char folder[PATH_MAX], complaint[PATH_MAX + 200];
-    uint64_t resident_limit, page_bytes;
-    int statm;
+    uint64_t resident_limit;
+    int resident_size; // a descriptor
     // A spin lock, since a signal handler takes it. It guards what follows.
     atomic_flag is_locked;
     Region regions[MOST_REGIONS];
-    size_t count, hand, hand_offset; // the hand is where unmapping goes on, round and round
+    size_t count, hand, hand_offset; // as in the clock algorithm, the hand is where unmapping goes on
 } spill = {.is_locked = ATOMIC_FLAG_INIT};
 
 static _Thread_local timer_t timer;
@@ -50,14 +55,6 @@ static void unlock(void) {
     holds_lock = false;
 }
 
-static uint64_t resident_bytes(void) {
-    char text[128] = {0};
-    const char *digit = pread(spill.statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
-    uint64_t pages = 0;
-    while (digit && *++digit >= '0') pages = pages * 10 + (uint64_t)(*digit - '0');
-    return pages * spill.page_bytes;
-}
-
 // Returns true when the hand has come round to the first region.
 static bool unmap_next_slice(size_t slice) {
     if (spill.hand >= spill.count) {
@@ -66,7 +63,7 @@ static bool unmap_next_slice(size_t slice) {
     }
     Region region = spill.regions[spill.hand];
     size_t start = MIN(spill.hand_offset, region.bytes);
-    madvise(region.start + start, MIN(slice, region.bytes - start), MADV_DONTNEED);
+    os_drop_pages(region.start + start, MIN(slice, region.bytes - start));
     spill.hand_offset = start + slice < region.bytes ? start + slice : 0;
     spill.hand += spill.hand_offset == 0;
     return false;
@@ -74,12 +71,13 @@ static bool unmap_next_slice(size_t slice) {
 
 // Slices grow while they free nothing, since most of a region that is many times the limit is not mapped.
 static void unmap_to_watermark(void) {
-    uint64_t watermark = (uint64_t)(WATERMARK * (double)spill.resident_limit), resident = resident_bytes();
+    uint64_t watermark = (uint64_t)(WATERMARK * (double)spill.resident_limit),
+             resident = os_resident_bytes(spill.resident_size);
     size_t least_slice = (spill.resident_limit / SLICES_PER_LIMIT | 0xFFFF) + 1, slice = least_slice;
     for (int rounds = 0; rounds < 2 && resident > watermark;) {
         rounds += unmap_next_slice(slice);
         uint64_t before = resident;
-        resident = resident_bytes();
+        resident = os_resident_bytes(spill.resident_size);
         slice = resident < before || spill.hand_offset == 0 ? least_slice : 2 * slice;
     }
 }
@@ -105,9 +103,7 @@ static void tick(int signal_number) {
 
 void spill_enter_thread(void) {
     if (spill.resident_limit == 0 || has_timer) return;
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN};
-    event._sigev_un._tid = gettid();
-    has_timer = timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
+    has_timer = os_create_thread_timer(SIGRTMIN, &timer);
     arm_timer();
 }
 
@@ -119,13 +115,11 @@ void spill_leave_thread(void) {
 
 void spill_configure(const char *folder, uint64_t resident_limit) {
     snprintf(spill.folder, sizeof spill.folder, "%s", folder);
-    snprintf(spill.complaint, sizeof spill.complaint,
-             "%s: cannot keep working data in %s: the disk is full or failed; --index FILE chooses another\n",
-             program_invocation_short_name, folder);
+    snprintf(spill.complaint, sizeof spill.complaint, "%s: " DISK_FAILED "; --index FILE chooses another\n",
+             os_program_name(), folder);
     if (resident_limit == 0 || spill.resident_limit) return;
     spill.resident_limit = resident_limit;
-    spill.page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
-    spill.statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    spill.resident_size = os_open_resident_size();
     sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
     spill_enter_thread();
 }
@@ -137,15 +131,29 @@ _Noreturn static void give_up(int signal_number) {
     _exit(ERROR_ENVIRONMENT);
 }
 
-void *spill_map(size_t bytes, bool reads_ahead) {
+// A full disk shows as SIGBUS when a page of a sparse file is first written. Nothing can recover from that,
+// so a caller that must recover gets all its blocks at once.
+static int create_file(size_t bytes) {
     int descriptor = output_scratch_file(spill.folder);
-    if (descriptor < 0 || ftruncate(descriptor, (off_t)bytes) != 0) give_up(0);
+    if (!recovery_is_active()) {
+        if (descriptor < 0 || ftruncate(descriptor, (off_t)bytes) != 0) give_up(0);
+        signal(SIGBUS, give_up);
+    } else if (descriptor < 0 || posix_fallocate(descriptor, 0, (off_t)bytes) != 0) {
+        if (descriptor >= 0) close(descriptor);
+        Error cause;
+        error_environment(&cause, "out of memory, and " DISK_FAILED, spill.folder);
+        recovery_fail(&cause);
+    }
+    return descriptor;
+}
+
+void *spill_map(size_t bytes, bool reads_ahead) {
+    int descriptor = create_file(bytes);
     char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
     if (mapping == MAP_FAILED) memory_exhausted(bytes);
-    signal(SIGBUS, give_up);
     if (!reads_ahead || (spill.resident_limit && spill.resident_limit < ROOM_TO_READ_AHEAD))
-        madvise(mapping, bytes, MADV_RANDOM);
+        posix_madvise(mapping, bytes, POSIX_MADV_RANDOM);
     lock();
     if (spill.count < MOST_REGIONS) spill.regions[spill.count++] = (Region){mapping, bytes};
     unlock();

@@ -17,6 +17,6 @@ void spill_enter_thread(void);
 void spill_leave_thread(void);
 
 // Zeroed. When the disk fails or fills up, now or on a later touch, the process says so and exits with
-// status 3.
+// status 3. Under recovery_run() the disk's room is taken at once, and a failure goes there.
 void *spill_map(size_t bytes, bool reads_ahead);
 void spill_unmap(void *mapping, size_t bytes);

@@ -1,6 +1,7 @@
 #include "base/stream.h"
 
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/text.h"
 
 #include <assert.h>
@@ -15,7 +16,6 @@
 
 enum {
     INPUT_SIZE = 256 << 10, // Stays in the second-level cache between the read and the unpacking.
-    PIPE_SIZE = 1 << 20,    // The most that Linux gives any user.
     MAGIC_SIZE = 4,
     GZIP_TRAILER_SIZE = 8,
     LARGEST_STEP = 1 << 30,       // ISA-L counts in 32 bits.
@@ -249,9 +249,9 @@ Stream *stream_open(const char *path, Error *error) {
     stream->owns_file = !standard_input;
     struct stat status;
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) stream->file_size = (uint64_t)status.st_size;
-    // A larger pipe makes for fewer turns between its writer and its reader.
+    // With a larger pipe, its writer and its reader wait for each other less often.
     else
-        fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
+        os_enlarge_pipe(file);
     return start(stream, stream_name_of(path), error);
 }
 

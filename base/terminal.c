@@ -1,9 +1,10 @@
 #include "base/terminal.h"
 
+#include "base/os.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { USUAL_WIDTH = 80 };
@@ -13,8 +14,8 @@ unsigned terminal_width(int descriptor) {
     const char *columns = getenv("COLUMNS");
     long asked = columns ? strtol(columns, NULL, 10) : 0;
     if (asked > 0 && asked <= USHRT_MAX) return (unsigned)asked;
-    struct winsize size;
-    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+    unsigned width = os_terminal_columns(descriptor);
+    return width ? width : USUAL_WIDTH;
 }
 
 bool terminal_has_escapes(int descriptor) {

@@ -32,7 +32,7 @@ static bool add_row(void *context, const DocValue *cells, size_t count) {
         render_csv_row(cells, count, results->target);
     else
         doc_row(statement->table, cells, count);
-    return !ferror_unlocked(results->target.stream);
+    return !ferror(results->target.stream);
 }
 
 static void write_document(Results *results, const Statement *statement) {

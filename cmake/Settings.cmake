@@ -22,6 +22,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 if(HEAPSIFT_SANITIZE)
   add_compile_options(-fsanitize=${HEAPSIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  # Assertions are on under a sanitizer, whatever the build type.
+  add_compile_options(-UNDEBUG)
   add_link_options(-fsanitize=${HEAPSIFT_SANITIZE})
   if(CMAKE_C_COMPILER_ID MATCHES Clang)
     # Clang counts NULL + 0, the end of an empty array, as an overflow. Every compiler gives NULL, as C2y will require.

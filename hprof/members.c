@@ -1,6 +1,5 @@
 #include "hprof/members.h"
 
-#include <endian.h>
 #include <string.h>
 
 enum { SHORTEST_MEMBER = 20, SIGNATURE_BYTES = 4, RESERVED_FLAGS = 0xE0 };
@@ -20,10 +19,10 @@ MemberGroups members_guess(const uint8_t *packed, size_t packed_size, size_t lea
     MemberGroups groups = {0};
     MemberGroup group = {0};
     for (size_t end = 0; (end = find_signature(packed, packed_size, end + SHORTEST_MEMBER)) < packed_size;) {
-        uint32_t stated;
-        memcpy(&stated, packed + end - sizeof stated, sizeof stated);
-        if (le32toh(stated) > most - group.size) continue;
-        group.size += le32toh(stated);
+        const uint8_t *field = packed + end - 4;
+        uint32_t stated = field[0] | field[1] << 8 | field[2] << 16 | (uint32_t)field[3] << 24;
+        if (stated > most - group.size) continue;
+        group.size += stated;
         if (group.size < least) continue;
         group.packed_size = end - group.packed_offset;
         ARRAY_PUSH(&groups, group);

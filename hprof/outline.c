@@ -49,7 +49,7 @@ static void add_segment(Walk *walk, uint8_t tag, uint64_t body, uint64_t end) {
     ARRAY_PUSH(&outline->segments, (HprofSpan){body, MIN(end, size)});
 }
 
-// A later dump may reuse the ids of the wanted one for other things.
+// A later dump may reuse the ids of the wanted one, so after that one no entry is replaced.
 static void remember(const Walk *walk, Map *map, uint64_t key, uint64_t value) {
     if (value == MAP_MISSING) return;
     if (walk->wanted_dump && walk->outline->dump_count >= walk->wanted_dump && !walk->in_dump)

@@ -1,5 +1,5 @@
 // The plain bytes of a packed or piped dump, in nameless files. The kernel writes a file for one thread at a
-// time, so stripes of the dump are dealt out over several.
+// time, so stripes of the dump are spread over several.
 #pragma once
 
 #include "base/error.h"

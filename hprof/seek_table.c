@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -28,6 +29,9 @@ SeekTable seek_table_create(const char *dump_path) {
 }
 
 void seek_table_add(SeekTable *table, Stretch stretch) {
+    assert(table->stretches.count > 0
+               ? table->stretches.items[table->stretches.count - 1].offset < stretch.offset
+               : stretch.offset == 0);
     ARRAY_PUSH(&table->stretches, stretch);
 }
 

@@ -7,6 +7,7 @@
 #include "hprof/members.h"
 #include "hprof/seek_table.h"
 
+#include <assert.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -32,7 +33,8 @@ struct UnpackPass {
     uint64_t end; // of what is written
     bool is_done, is_batch_next;
     Piece reading, writing;
-    // Unpacking straight into a piece would wait, line by line, for the core that last read it.
+    // Bytes are unpacked here and then copied, since a piece's cache lines belong to the core that last wrote
+    // it out.
     uint8_t *step;
     Error read_failure, write_failures[PIECE_STRIPES];
     uint64_t next_batch; // where in the packed file it is worth looking for members again
@@ -138,6 +140,7 @@ static void copy_group(void *context, size_t task, unsigned worker) {
     const MemberGroup *group = &batch->groups.items[task];
     if (!pass->buffers[worker]) pass->buffers[worker] = memory_resize(NULL, LONGEST_STRETCH, 1);
     uint8_t *bytes = pass->buffers[worker];
+    assert(group->size <= LONGEST_STRETCH);
     Error ignored;
     if (stream_unpack_gzip(batch->packed + group->packed_offset, group->packed_size, bytes, group->size) &&
         plain_copy_write(pass->copy, bytes, group->size, pass->end + group->offset, &ignored))
@@ -145,7 +148,8 @@ static void copy_group(void *context, size_t task, unsigned worker) {
             (GroupOutcome){true, pass->is_recording ? XXH3_64bits(bytes, group->size) : 0};
 }
 
-// The groups are guesses, but one that starts at a true member and unpacks to its size ends at a true one.
+// The groups are guesses. The first starts at a real member, so each that unpacks to its size proves the next
+// start.
 static void advance_by_batch(UnpackPass *pass) {
     Batch batch = {.pass = pass};
     size_t packed_size, taken = 0;
@@ -164,7 +168,7 @@ static void advance_by_batch(UnpackPass *pass) {
         pass->end += batch.groups.items[taken].size;
         stream_skip(pass->stream, batch.groups.items[taken].packed_size);
     }
-    // So no bytes are searched or unpacked in vain twice.
+    // After a wrong guess, these bytes are read piece by piece and not searched again.
     if (taken == 0 || taken < batch.groups.count) pass->next_batch = consumed + packed_size + 1;
     free(batch.groups.items);
     free(batch.outcomes);

@@ -113,7 +113,7 @@ typedef struct {
     size_t first;
 } Batch;
 
-// A failure shows when the stretch is really needed.
+// A failure is ignored here, and reported if the stretch is really needed.
 static void unpack_ahead(void *context, size_t task, unsigned worker) {
     (void)worker;
     const Batch *batch = context;
@@ -138,7 +138,8 @@ bool unpacker_provide(Unpacker *unpacker, uint64_t offset, size_t size, uint64_t
     const SeekTable *table = &unpacker->table;
     if (table->stretches.count == 1) return provide_from_start(unpacker, offset + size, ready_end, error);
     const atomic_bool *is_ready = unpacker->is_ready;
-    size_t number = 0;
+    // No two stretches of a batch share a lock, so none waits for a thread that ran out of memory.
+    size_t ahead = MIN((size_t)STRETCHES_AHEAD * unpacker->threads, LOCK_COUNT), number = 0;
     for (size_t end = table->stretches.count; end - number > 1;) {
         size_t middle = (number + end) / 2;
         *(table->stretches.items[middle].offset <= offset ? &number : &end) = middle;
@@ -146,9 +147,8 @@ bool unpacker_provide(Unpacker *unpacker, uint64_t offset, size_t size, uint64_t
     do {
         if (!is_ready[number] && number >= 3 && is_ready[number - 1] && is_ready[number - 2] &&
             is_ready[number - 3])
-            workers_run(unpacker->threads,
-                        MIN((size_t)STRETCHES_AHEAD * unpacker->threads, table->stretches.count - number),
-                        unpack_ahead, &(Batch){unpacker, number});
+            workers_run(unpacker->threads, MIN(ahead, table->stretches.count - number), unpack_ahead,
+                        &(Batch){unpacker, number});
         if (!make_ready(unpacker, number, error)) return false;
         *ready_end = seek_table_stretch_end(table, number++);
     } while (*ready_end < offset + size);

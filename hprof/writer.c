@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
+
 enum { SEGMENT_BYTES = 1 << 20, EMPTY_TRACE = 1 };
 
 struct HprofWriter {
@@ -60,6 +62,7 @@ static void begin_item(HprofWriter *writer, HprofItemTag tag, HprofId id, uint64
 
 HprofWriter *hprof_writer_create(FILE *stream, unsigned id_bytes, uint64_t epoch_milliseconds) {
     static const char VERSION[] = HPROF_MAGIC "2";
+    assert(id_bytes == 4 || id_bytes == 8);
     HprofWriter *writer = memory_new(1, sizeof *writer);
     writer->stream = stream;
     writer->id_bytes = id_bytes;

@@ -71,9 +71,22 @@ static bool survey_sound_part(Build *build, HprofFile *file, unsigned dump_numbe
     }
 }
 
+// HotSpot cuts an array that would pass a record's limit of 4 GiB, and so fills that segment to within one
+// element.
+static uint64_t count_cut_arrays(const HprofOutline *outline) {
+    enum { LARGEST_ELEMENT = 8 };
+    uint64_t count = 0;
+    for (size_t i = 0; outline->window.file->has_segments && i < outline->segments.count; i++) {
+        uint64_t length = outline->segments.items[i].end - outline->segments.items[i].start;
+        count += length <= UINT32_MAX && length > UINT32_MAX - LARGEST_ELEMENT;
+    }
+    return count;
+}
+
 static void summarise_file(Summary *summary, const HprofOutline *outline) {
     const HprofFile *file = outline->window.file;
     summary->dump_bytes = file->size;
+    summary->cut_arrays = count_cut_arrays(outline);
     summary->is_complete = !outline->is_truncated && file->damage.cause != HPROF_BAD_PACKING_EARLIER;
     summary->damage = summary->is_complete ? HPROF_SOUND : file->damage.cause;
     summary->extra_bytes = summary->is_complete ? outline->extra_bytes + file->extra_bytes : 0;

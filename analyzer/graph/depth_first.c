@@ -5,6 +5,8 @@
 #include "base/pages.h"
 #include "base/progress.h"
 
+#include <assert.h>
+
 enum {
     FAR_LOOKAHEAD = 8,
     NEAR_LOOKAHEAD = 4,
@@ -20,10 +22,10 @@ typedef struct {
     uint32_t node, parent;
 } Pending;
 
-// Most side edges lead to a few objects, such as classes and constants, and most of those can be left out.
-// Call a node's anchor the nearest node at or above it that more than one edge leads to. While an edge's
-// anchor is still on the search's path, a later edge to the same target offers every way round that the
-// earlier one does, so it takes its place.
+// Most side edges lead to a few objects, such as classes and constants, and most of those edges can be left
+// out. A node's anchor is its nearest ancestor in the search tree, or itself, that more than one edge leads
+// to. If the anchor of an earlier edge's source is still on the search's path, then whatever dominator that
+// edge bypasses, a later edge to the same target bypasses too. So the later edge replaces it.
 typedef struct {
     uint32_t target;
     uint32_t anchor, anchor_height;
@@ -37,7 +39,8 @@ typedef struct {
     uint64_t *seen, *listed;
     Pending *stack;
     uint64_t highest_stack;
-    // The latest anchors on the path, above a 0. When they are forgotten, the next node counts as one.
+    // A stack of the anchors on the path, with a 0 at its bottom. When full it is emptied, and the next node
+    // becomes an anchor.
     uint32_t anchors[MOST_ANCHORS + 1];
     RecentEdge recent[RECENT_TARGETS];
 } Search;
@@ -81,6 +84,7 @@ static void search_from(Search *search, uint32_t root) {
     for (Pending next = {root, 0};;) {
         uint32_t node = next.node, number = count++;
         EdgeRange edges = graph_edges(&graph, node);
+        assert(numbers[node] == 0 && next.parent < number);
         bits_add(seen, node);
         numbers[node] = number;
         parents[number] = next.parent;

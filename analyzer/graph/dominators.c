@@ -3,7 +3,9 @@
 #include "base/pages.h"
 #include "base/progress.h"
 
-enum { LOOKAHEAD = 16, SCOUTS = 128, SCOUT_GAP = 16, LONG_WALK = 32, STRIDE = 4096 };
+#include <assert.h>
+
+enum { LOOKAHEAD = 16, PREFETCHED_EDGES = 128, PREFETCH_GAP = 16, LONG_WALK = 32, STRIDE = 4096 };
 
 // A processed node's shortcut up the search tree, and the lowest semidominator among the nodes that it skips.
 typedef struct {
@@ -26,15 +28,16 @@ static inline uint32_t lowest_on_path(Shortcut *shortcuts, uint32_t node, uint32
     return lowest;
 }
 
-// The paths of the coming edges are loaded ahead of their turn. Each edge has a scout in a ring, which starts
-// at its source and climbs one step after each gap, when the last has had time to arrive.
-static inline void advance_scouts(uint32_t scouts[SCOUTS], const Shortcut *shortcuts, uint64_t turn,
-                                  uint32_t newest, uint32_t limit) {
-    __builtin_prefetch(&shortcuts[scouts[(turn - 1) % SCOUTS] = newest]);
-    for (unsigned lead = SCOUT_GAP; lead < SCOUTS; lead += SCOUT_GAP) {
-        uint32_t *scout = &scouts[(turn + lead) % SCOUTS], next = shortcuts[*scout].ancestor;
-        *scout = MAX(next, limit);
-        __builtin_prefetch(&shortcuts[*scout]);
+// Prefetches the paths that the coming edges will walk. A ring has a node for each of those edges. It starts
+// as the edge's source, and moves one ancestor up every PREFETCH_GAP edges, by when its last prefetch has
+// arrived.
+static inline void prefetch_paths(uint32_t prefetched[PREFETCHED_EDGES], const Shortcut *shortcuts,
+                                  uint64_t turn, uint32_t newest, uint32_t limit) {
+    __builtin_prefetch(&shortcuts[prefetched[(turn - 1) % PREFETCHED_EDGES] = newest]);
+    for (unsigned lead = PREFETCH_GAP; lead < PREFETCHED_EDGES; lead += PREFETCH_GAP) {
+        uint32_t *node = &prefetched[(turn + lead) % PREFETCHED_EDGES], next = shortcuts[*node].ancestor;
+        *node = MAX(next, limit);
+        __builtin_prefetch(&shortcuts[*node]);
     }
 }
 
@@ -45,16 +48,18 @@ static void find_semidominators(Dominators *dominators) {
     SideEdge *restrict edges = dominators->side_edges;
     const uint32_t *parents = dominators->above;
     uint64_t count = dominators->side_edge_count, kept = 0;
-    uint32_t scouts[SCOUTS] = {0};
+    uint32_t prefetched[PREFETCHED_EDGES] = {0};
     uint32_t ready = dominators->count;
     for (uint64_t i = 0; i < count; i++) {
         SideEdge edge = edges[i];
+        assert(i + 1 == count || edges[i + 1].target <= edge.target);
         for (; edge.target < ready; progress_advance(STRIDE)) {
             uint32_t end = ready;
             ready -= MIN(ready, STRIDE);
             for (size_t at = ready; at < end; at++) shortcuts[at] = (Shortcut){parents[at], parents[at]};
         }
-        advance_scouts(scouts, shortcuts, i, edges[MIN(i + SCOUTS - 1, count - 1)].source, edge.target);
+        prefetch_paths(prefetched, shortcuts, i, edges[MIN(i + PREFETCHED_EDGES - 1, count - 1)].source,
+                       edge.target);
         uint32_t semi = shortcuts[edge.target].lowest;
         if (semi == 0) {
             while (i + 1 < count && edges[i + 1].target == edge.target) i++;
@@ -105,6 +110,7 @@ static void climb_to_semidominators(Dominators *dominators) {
         uint32_t number = edges[i].target, semi = edges[i].source, candidate = semi ? above[number] : 0;
         for (unsigned steps = 0; candidate > semi; steps++)
             candidate = steps < LONG_WALK ? above[candidate] : jump_to_limit(&jumps, above, candidate, semi);
+        assert(candidate < number);
         above[number] = candidate;
     }
     pages_free(jumps.of);

@@ -5,6 +5,8 @@
 #include "analyzer/store/store.h"
 #include "base/memory.h"
 
+#include <assert.h>
+
 enum { LONG_ARRAY = 4096 };
 
 typedef ARRAY(ObjectIndex) ObjectList;
@@ -39,14 +41,15 @@ static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
     return (EdgeRange){first, first + count};
 }
 
-// A hash table's order is at random to that of memory. So the searches take this many children of one node in
-// the order of the file, and what lies below the children then comes in much that order too.
+// A hash table lists its entries in no order of address, which defeats the cache. So when a node has at least
+// this many children, the searches take them in the order of the file.
 static inline uint64_t graph_least_sorted(const Graph *graph) {
     return graph->node_count / 256 + LONG_ARRAY;
 }
 
 // Entries are set in rising order.
 static inline void graph_set_first_edge(Graph *graph, uint32_t node, uint64_t edge) {
+    assert(edge >> 32 >= graph->wraps.count);
     graph->first_edges[node] = (uint32_t)edge;
     if (edge >> 32 > graph->wraps.count) ARRAY_PUSH(&graph->wraps, node);
 }

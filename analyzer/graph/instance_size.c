@@ -60,7 +60,7 @@ static const Addition ADDITIONS[] = {
 // How many fields have each size: [8], [4], [2] and [1] for primitives, [0] for references.
 typedef struct {
     uint64_t of_size[9];
-} Census;
+} FieldCounts;
 
 typedef struct {
     uint64_t end;   // of the last field
@@ -87,58 +87,58 @@ static const Addition *find_addition(const Class *klass, const Layout *layout) {
     return &NONE;
 }
 
-static uint64_t census_bytes(const Census *census, const Layout *layout) {
-    uint64_t bytes = census->of_size[0] * layout->reference_bytes;
-    for (unsigned size = 1; size <= 8; size *= 2) bytes += census->of_size[size] * size;
+static uint64_t total_bytes(const FieldCounts *counts, const Layout *layout) {
+    uint64_t bytes = counts->of_size[0] * layout->reference_bytes;
+    for (unsigned size = 1; size <= 8; size *= 2) bytes += counts->of_size[size] * size;
     return bytes;
 }
 
-static void count_injected(Census *census, const char *letters, const Layout *layout) {
+static void count_injected(FieldCounts *counts, const char *letters, const Layout *layout) {
     for (; letters && *letters; letters++) {
         unsigned size = *letters == 'P' ? layout->word_bytes : 0;
         for (HprofType type = HPROF_BOOLEAN; type < HPROF_TYPE_LIMIT; type++)
             if (HPROF_TYPES[type].descriptor == *letters) size = HPROF_TYPES[type].bytes;
-        census->of_size[size]++;
+        counts->of_size[size]++;
     }
 }
 
 // A block of fields: the largest first and references last. Before JDK 15 a gap in front of the 8-byte fields
 // took one int, or else the small fields that fit, or else one narrow reference.
-static uint64_t append_block(uint64_t end, Census census, const Layout *layout, bool fills_gap) {
-    if (fills_gap && census.of_size[8] && end % 8) {
+static uint64_t append_block(uint64_t end, FieldCounts counts, const Layout *layout, bool fills_gap) {
+    if (fills_gap && counts.of_size[8] && end % 8) {
         uint64_t room = 4;
         for (unsigned size = 4; size >= 1; size /= 2)
-            for (; room >= size && census.of_size[size]; room -= size) census.of_size[size]--;
-        if (room == 4 && layout->reference_bytes == 4 && census.of_size[0]) census.of_size[0]--;
+            for (; room >= size && counts.of_size[size]; room -= size) counts.of_size[size]--;
+        if (room == 4 && layout->reference_bytes == 4 && counts.of_size[0]) counts.of_size[0]--;
     }
     for (unsigned size = 8; size >= 1; size /= 2)
-        if (census.of_size[size]) end = round_up(end, size) + census.of_size[size] * size;
-    if (census.of_size[0])
-        end = round_up(end, layout->reference_bytes) + census.of_size[0] * layout->reference_bytes;
+        if (counts.of_size[size]) end = round_up(end, size) + counts.of_size[size] * size;
+    if (counts.of_size[0])
+        end = round_up(end, layout->reference_bytes) + counts.of_size[0] * layout->reference_bytes;
     return end;
 }
 
-static uint64_t append_fields(uint64_t end, const Census *census, const Layout *layout,
+static uint64_t append_fields(uint64_t end, const FieldCounts *counts, const Layout *layout,
                               bool follows_padding) {
     if (layout->packing == PACKING_BY_CLASS)
-        return round_up(append_block(end, *census, layout, !follows_padding), layout->reference_bytes);
+        return round_up(append_block(end, *counts, layout, !follows_padding), layout->reference_bytes);
     if (layout->packing == PACKING_SUMMED)
-        return round_up(end + census_bytes(census, layout), layout->reference_bytes);
+        return round_up(end + total_bytes(counts, layout), layout->reference_bytes);
     // With every gap open to later fields, less than one word is ever wasted, so the plain sum is exact.
-    return follows_padding ? append_block(end, *census, layout, false) : end + census_bytes(census, layout);
+    return follows_padding ? append_block(end, *counts, layout, false) : end + total_bytes(counts, layout);
 }
 
 // The order of static fields, and of a class with fixed offsets.
-static uint64_t append_references_first(uint64_t end, Census census, const Layout *layout) {
-    end += census.of_size[0] * layout->reference_bytes;
-    census.of_size[0] = 0;
-    return round_up(append_block(end, census, layout, false), layout->reference_bytes);
+static uint64_t append_references_first(uint64_t end, FieldCounts counts, const Layout *layout) {
+    end += counts.of_size[0] * layout->reference_bytes;
+    counts.of_size[0] = 0;
+    return round_up(append_block(end, counts, layout, false), layout->reference_bytes);
 }
 
 // Returns the end of the last field.
 static uint64_t append_class(Extent above, const Class *klass, const Addition *addition,
                              uint32_t unnamed_bytes, const Layout *layout) {
-    Census plain = {.of_size[1] = unnamed_bytes}, apart = {0};
+    FieldCounts plain = {.of_size[1] = unnamed_bytes}, apart = {0};
     for (const Field *field = klass->fields.items; field < klass->fields.items + klass->fields.count;
          field++) {
         bool is_apart = addition->contended && text_has_word(addition->contended, field->name);
@@ -183,14 +183,14 @@ static Extent size_class(Sizer *sizer, ClassIndex index) {
 
 static uint32_t size_class_object(const Class *klass, uint32_t instance_size, const Layout *layout) {
     bool is_estimate = layout->packing == PACKING_SUMMED;
-    Census statics = {0};
+    FieldCounts statics = {0};
     // Names in angle brackets, or Android's dollar signs, stand for things that the VM keeps elsewhere.
     for (const Field *field = klass->statics.items; field < klass->statics.items + klass->statics.count;
          field++)
         if (is_estimate || (field->name[0] != '<' && !text_starts_with(field->name, "$class$")))
             statics.of_size[HPROF_TYPES[field->type].bytes]++;
-    uint64_t size = is_estimate ? census_bytes(&statics, layout)
-                                : append_references_first(instance_size, statics, layout);
+    uint64_t size =
+        is_estimate ? total_bytes(&statics, layout) : append_references_first(instance_size, statics, layout);
     return (uint32_t)round_up(size, layout->alignment);
 }
 

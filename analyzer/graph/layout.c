@@ -91,8 +91,8 @@ static Neighbours sample_neighbours(const Survey *survey, const HprofFile *file)
     return neighbours;
 }
 
-// Objects that end exactly at their neighbour speak for a layout, and those that would overlap it far more
-// against.
+// A layout gains a point for each object that would end exactly at its neighbour, and loses four for each
+// that would overlap it.
 static int64_t score_layout(const Layout *layout, Catalog *catalog, const Neighbours *neighbours) {
     instance_sizes_assign(catalog, layout);
     int64_t score = 0;

@@ -9,13 +9,14 @@
 #include "base/workers.h"
 #include "hprof/items.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
 // Marks the slot of an array's element until the labels are made.
 static const Slot IN_ARRAY = (Slot)1 << 31;
 
-// One worker's batch, from its parsing to its turn to join the graph.
+// One worker's batch, from when it is parsed until it is added to the graph.
 typedef struct {
     HprofWindow window;
     ObjectIndex first_object;
@@ -98,6 +99,7 @@ __attribute__((always_inline)) static inline void begin_object(Linker *linker, F
                                                                const Plan *plan, const HprofItem *item,
                                                                ClassIndex klass, uint64_t size) {
     size_t row = filled->rows++;
+    assert(row < BATCH_OBJECTS);
     linker->addresses[row] = item->id;
     linker->offsets[row] = item->offset;
     linker->sizes[row] = size;

@@ -25,7 +25,8 @@ static Plan plan_class(const Catalog *catalog, ClassIndex index, const HeapModel
     Plan plan = {.size = classes->items[index].instance_size,
                  .class_edge = source->is_root ? 0 : source->record.id};
     ARRAY(PlannedReference) references = {0};
-    // Going no further than a real record keeps the plans' size within the file's.
+    // A plan stops at the size of the class's instance records, so all plans together are no larger than the
+    // file.
     for (ClassIndex at = index; at != NO_CLASS && plan.field_bytes < source->field_bytes;
          at = classes->items[at].super) {
         const Class *klass = &classes->items[at];

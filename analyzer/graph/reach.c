@@ -4,6 +4,8 @@
 #include "base/pages.h"
 #include "base/progress.h"
 
+#include <assert.h>
+
 enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 19 };
 
 typedef struct {
@@ -33,6 +35,7 @@ static void visit(Search *search, ObjectIndex object, ObjectIndex holder, Label 
         if (search->reach.shared) bits_add(search->reach.shared, object);
         return;
     }
+    assert(search->tail < search->graph->object_count);
     bits_add(search->seen, object);
     search->reach.holders[object] = holder;
     if (search->reach.labels) search->reach.labels[object] = label;
@@ -161,7 +164,8 @@ static int compare_ranks(const void *left_item, const void *right_item) {
     return order ? order : COMPARE(left->local, right->local);
 }
 
-// In `shop.orders.add(new Order())` one frame holds both the shop and its list. The shop was there first.
+// In `shop.orders.add(new Order())` one frame holds both the shop and its list. Starting from the older
+// local, the shop, gives a chain that names the field `orders`.
 static void follow_locals_oldest_first(Search *search, const Roots *roots) {
     const Stacks *stacks = &roots->stacks;
     ARRAY(RankedLocal) ranked = {0};
@@ -210,10 +214,10 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans) {
     search.reach.labels = pages_new(graph->object_count, sizeof(Label));
     search.reach.reachability = pages_new(graph->object_count, 1);
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
-    visit_roots(&search, roots, 0, roots->telling_count);
+    visit_roots(&search, roots, 0, roots->class_and_thread_count);
     drain(&search);
     follow_locals_oldest_first(&search, roots);
-    visit_roots(&search, roots, roots->telling_count, roots->objects.count);
+    visit_roots(&search, roots, roots->class_and_thread_count, roots->objects.count);
     drain(&search);
     if (adopt_orphans) adopt_unreferenced(&search, roots);
     follow_referents(&search);

@@ -26,5 +26,6 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans);
 ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots);
 void reach_destroy(Reach *reach);
 
-// Turns back onto its source each edge that leads to an object which something stronger holds.
+// Keeps a weaker reference from retaining an object that a stronger one reaches, by pointing its edge at its
+// own source.
 void reach_cut_weaker_edges(const Reach *reach, Graph *graph);

@@ -7,6 +7,8 @@
 #include "base/turns.h"
 #include "base/workers.h"
 
+#include <assert.h>
+
 enum {
     CHUNKS_PER_TASK = 16,
     TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES,
@@ -145,6 +147,7 @@ static void add_up(Pass *pass) {
     uint64_t top_count = 0;
     objects[0] = NO_OBJECT;
     for (uint32_t number = pass->dominators->count - 1; number > 0; number--) {
+        assert(above[number] < number);
         weights_add_size(weights, above[number], number);
         objects[number] = objects[above[number]];
         top_count += above[number] == 0;

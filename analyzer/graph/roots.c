@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct {
@@ -76,7 +77,7 @@ static const char *frame_class_name(Catalog *catalog, const HprofFrame *frame) {
 
 static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_serial) {
     Catalog *catalog = gathering->catalog;
-    // A thread has a trace of its own. Were one shared by many, the frames could outgrow the file.
+    // In a forged dump many threads could share one long trace, so the frames are limited by the file's size.
     const HprofFile *file = catalog->outline->window.file;
     if (gathering->roots.stacks.frames.count > file->size / file->id_bytes) return;
     uint32_t count;
@@ -117,7 +118,8 @@ static void add_threads(Gathering *gathering, const Survey *survey) {
     }
 }
 
-// Traces come before the heap data, so they outlast the roots that say whose they are.
+// A truncated dump may have lost its thread roots, but the traces come earlier in the file and are still
+// there.
 static void add_failing_stack(Gathering *gathering) {
     const Map *traces = &gathering->catalog->outline->traces;
     Thread thread = {0};
@@ -192,7 +194,7 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
     add_class_roots(&gathering, survey);
     add_threads(&gathering, survey);
     if (roots->stacks.threads.count == 0) add_failing_stack(&gathering);
-    roots->telling_count = roots->objects.count;
+    roots->class_and_thread_count = roots->objects.count;
     for (size_t i = 0; i < survey->roots.count; i++)
         if (!add_local(&gathering, &survey->roots.items[i], i))
             add_dumped_root(&gathering, &survey->roots.items[i]);
@@ -230,6 +232,7 @@ void roots_insert_frames(const Roots *roots, Graph *graph) {
                                ? local->object
                                : graph->object_count + thread->first_frame + local->depth);
         }
+        assert(next == thread->local_count);
         next = 0;
         for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
             for (; next < thread->local_count &&

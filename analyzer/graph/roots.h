@@ -16,7 +16,7 @@ typedef struct {
     // Classes and threads, which a developer can find in the code, come before handles that say only that
     // the VM or native code holds an object.
     ObjectList objects;
-    size_t telling_count;
+    size_t class_and_thread_count;
     Stacks stacks;
     // The stacks' locals as the dump lists them: in a frame, `this`, parameters, variables, then operands.
     ARRAY(Local) listed_locals;

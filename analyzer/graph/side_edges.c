@@ -1,5 +1,5 @@
 // Puts the edges outside the search tree in the order in which Semi-NCA takes them: by falling target. They
-// are dealt out into ranges of targets, each small enough to be sorted in the cache.
+// are partitioned into ranges of targets, each small enough to be sorted in the cache.
 #include "analyzer/graph/dominators.h"
 
 #include "base/pages.h"
@@ -12,7 +12,7 @@ typedef struct {
     unsigned range_bits;
     size_t range_count, part_count;
     uint64_t *places; // by range, then part of the edges: first a count, and then where they go
-    SideEdge *dealt;
+    SideEdge *partitioned;
 } Sort;
 
 // Range 0 has the highest numbers.
@@ -45,12 +45,12 @@ static void number_targets(void *context, size_t part, unsigned worker) {
         sort.places[range * sort.part_count + part] = counts[range];
 }
 
-static void deal_edges(void *context, size_t part, unsigned worker) {
+static void partition_edges(void *context, size_t part, unsigned worker) {
     (void)worker;
     const Sort sort = *(const Sort *)context;
     SideEdge *next[MOST_RANGES];
     for (size_t range = 0; range < sort.range_count; range++)
-        next[range] = sort.dealt + sort.places[range * sort.part_count + part];
+        next[range] = sort.partitioned + sort.places[range * sort.part_count + part];
     for (const SideEdge *edge = part_start(&sort, part), *end = part_start(&sort, part + 1); edge < end;
          edge++)
         *next[range_of(&sort, edge->target)]++ = *edge;
@@ -62,13 +62,13 @@ static void sort_range(void *context, size_t range, unsigned worker) {
     uint64_t first = sort->places[range * sort->part_count],
              end = sort->places[(range + 1) * sort->part_count];
     if (first == end) return;
-    const SideEdge *dealt = sort->dealt;
+    const SideEdge *partitioned = sort->partitioned;
     SideEdge *sorted = sort->dominators->side_edges;
     uint32_t mask = (1U << sort->range_bits) - 1;
     uint64_t *places = memory_new(mask + (size_t)1, sizeof *places);
-    for (uint64_t i = first; i < end; i++) places[~dealt[i].target & mask]++;
+    for (uint64_t i = first; i < end; i++) places[~partitioned[i].target & mask]++;
     counts_to_places(places, mask + (size_t)1, first);
-    for (uint64_t i = first; i < end; i++) sorted[places[~dealt[i].target & mask]++] = dealt[i];
+    for (uint64_t i = first; i < end; i++) sorted[places[~partitioned[i].target & mask]++] = partitioned[i];
     free(places);
 }
 
@@ -76,15 +76,15 @@ void dominators_sort_side_edges(Dominators *dominators, unsigned threads) {
     Sort sort = {.dominators = dominators,
                  .range_bits = LEAST_RANGE_BITS,
                  .part_count = (size_t)threads * PARTS_PER_THREAD,
-                 .dealt = pages_new_in_order(dominators->side_edge_count, sizeof(SideEdge))};
+                 .partitioned = pages_new_in_order(dominators->side_edge_count, sizeof(SideEdge))};
     while ((sort.range_count = ((dominators->count - 1) >> sort.range_bits) + 1) > MOST_RANGES)
         sort.range_bits++;
     size_t place_count = sort.range_count * sort.part_count + 1;
     sort.places = memory_new(place_count, sizeof *sort.places);
     workers_run(threads, sort.part_count, number_targets, &sort);
     counts_to_places(sort.places, place_count, 0);
-    workers_run(threads, sort.part_count, deal_edges, &sort);
+    workers_run(threads, sort.part_count, partition_edges, &sort);
     workers_run(threads, sort.range_count, sort_range, &sort);
-    pages_free(sort.dealt);
+    pages_free(sort.partitioned);
     free(sort.places);
 }

@@ -5,8 +5,8 @@
 
 #include "hprof/outline.h"
 
-// Batches take turns, so a short one waits for a long one. These limits keep HotSpot's segments of 1 MiB
-// whole.
+// Batches join the graph in order, so a short one may wait for a long one. With these limits, each of
+// HotSpot's 1 MiB segments is one batch.
 enum { BATCH_OBJECTS = 49152, BATCH_REFERENCES = 131072 };
 
 typedef struct {

@@ -1,8 +1,10 @@
-// Each node's size and class in one word, so that a pass in another order than theirs misses the cache once
+// Each node's size and class in one word, so that a pass in random order misses the cache once for each node
 // and not twice. The size is shallow at first, and retained once it has been added up.
 #pragma once
 
 #include "analyzer/store/schema.h"
+
+#include <assert.h>
 
 typedef struct {
     uint64_t *of;        // by depth-first number
@@ -10,6 +12,7 @@ typedef struct {
 } Weights;
 
 static inline void weights_set(Weights weights, uint32_t number, uint64_t size, ClassIndex klass) {
+    assert((uint64_t)klass >> weights.class_bits == 0);
     weights.of[number] = size << weights.class_bits | klass;
 }
 

@@ -1,6 +1,7 @@
 // CSV holds one table: the document's main rows or, if it has none, its fields as a single row.
 #include "analyzer/report/escape.h"
 #include "analyzer/report/renderers.h"
+#include "base/os.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static void write_cell(Csv *csv, DocValue value) {
     ShortText room;
     const char *text = value_for_scripts(value, &room);
     if (!value_is_text(value)) {
-        fputs_unlocked(text, stream);
+        os_put_text(text, stream);
         return;
     }
     if (csv->target.width) text = escape_controls(&csv->visible, text);
@@ -28,12 +29,12 @@ static void write_cell(Csv *csv, DocValue value) {
     bool formula = *start && strchr("=+-@\t\r\n", *start);
     // Where the list separator is a semicolon, one would start a new cell. Empty text is told from null.
     bool quoted = formula || !*text || strpbrk(text, ",;\"\t\r\n");
-    if (quoted) fputs_unlocked(formula ? "\"'" : "\"", stream);
+    if (quoted) os_put_text(formula ? "\"'" : "\"", stream);
     for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
         fwrite(text, 1, (size_t)(quote + 1 - text), stream);
         putc_unlocked('"', stream);
     }
-    fputs_unlocked(text, stream);
+    os_put_text(text, stream);
     if (quoted) putc_unlocked('"', stream);
 }
 

@@ -2,6 +2,7 @@
 #include "analyzer/report/html.h"
 
 #include "analyzer/report/escape.h"
+#include "base/os.h"
 
 #include <string.h>
 
@@ -228,7 +229,7 @@ static ssize_t count_bytes(void *total, const char *bytes, size_t size) {
 
 static size_t page_bytes(const DocNode *root, size_t limit) {
     size_t total = 0;
-    Html html = {fopencookie(&total, "w", (cookie_io_functions_t){.write = count_bytes}), limit};
+    Html html = {os_open_writer(count_bytes, &total), limit};
     if (!html.stream) memory_exhausted(BUFSIZ);
     write_page(&html, root);
     fclose(html.stream);

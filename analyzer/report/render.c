@@ -1,8 +1,8 @@
 #include "analyzer/report/renderers.h"
 
+#include "base/os.h"
 #include "base/terminal.h"
 
-#include <stdio_ext.h>
 #include <string.h>
 #include <strings.h>
 
@@ -24,9 +24,9 @@ RenderTarget render_target(FILE *stream, int descriptor) {
 
 void render(const DocNode *root, Format format, RenderTarget target) {
     // Renderers write in small pieces, and a lock for each would double their time.
-    int locking = __fsetlocking(target.stream, FSETLOCKING_BYCALLER);
+    bool was_locking = os_set_stream_locking(target.stream, false);
     FORMATS[format].render(root, target);
-    __fsetlocking(target.stream, locking);
+    os_set_stream_locking(target.stream, was_locking);
 }
 
 Format render_format_of(const char *path) {

@@ -1,15 +1,14 @@
 #include "analyzer/run/lab.h"
 
 #include "analyzer/run/kept.h"
+#include "base/os.h"
 #include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,20 +78,22 @@ static const char *quote(Lab *lab, const char *output, bool wants_end) {
     return length > 0 ? arena_format(&lab->arena, ":\n%.*s", (int)length, output) : "";
 }
 
-static int by_name(const FTSENT **one, const FTSENT **other) {
-    return strcmp((*one)->fts_name, (*other)->fts_name);
+typedef struct {
+    Texts *words;
+    Arena *arena;
+} SourceList;
+
+static void add_source(void *context, const char *path) {
+    const SourceList *list = context;
+    if (text_ends_with(path, ".java") && !text_ends_with(path, "/module-info.java"))
+        ARRAY_PUSH(list->words, arena_text(list->arena, path));
 }
 
 // A folder stands for all .java files in and under it.
 static bool add_sources(Lab *lab, const char *path, Texts *words, Error *error) {
-    FTS *walk = fts_open((char *[]){arena_text(&lab->arena, path), NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!walk) return error_errno(error, "cannot read %s", path);
     size_t before = words->count;
-    for (const FTSENT *entry; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F && text_ends_with(entry->fts_path, ".java") &&
-            !text_ends_with(entry->fts_path, "/module-info.java"))
-            ARRAY_PUSH(words, arena_text(&lab->arena, entry->fts_path));
-    fts_close(walk);
+    if (!os_visit_files(path, add_source, &(SourceList){words, &lab->arena}))
+        return error_errno(error, "cannot read %s", path);
     return words->count > before ||
            error_input(error, "%s: there is no .java file at %s; classes and jars go under classpath",
                        lab->scenario->name, path);
@@ -299,16 +300,14 @@ bool lab_check_run(Lab *lab, const Run *run, Error *error) {
 }
 
 static bool copy_file(const char *from, const char *to, Error *error) {
-    enum { STEP_BYTES = 1 << 30 };
     Output output;
     if (!output_open(&output, to, OUTPUT_PRIVATE | FILE_HEAP_DUMP | FILE_GC_LOG | FILE_VM_GC_LOG, error))
         return false;
     int source = open(from, O_RDONLY | O_CLOEXEC);
-    ssize_t count = source < 0 ? -1 : 1;
-    while (count > 0) count = sendfile(output.descriptor, source, NULL, STEP_BYTES);
-    if (count < 0) error_errno(error, "cannot write %s", to);
+    bool ok =
+        (source >= 0 && os_copy_file(source, output.descriptor)) || error_errno(error, "cannot write %s", to);
     if (source >= 0) close(source);
-    if (count == 0) return output_commit(&output, error);
+    if (ok) return output_commit(&output, error);
     output_discard(&output);
     return false;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/run/process.h"
 
 #include "base/memory.h"
+#include "base/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,11 +75,9 @@ static ProcessEnd watch(const Workspace *workspace, pid_t child, int output, dou
     kill(-child, SIGKILL);
     workspace_tell_janitor(workspace, 0);
     int status = 0;
-    struct rusage usage = {0};
-    wait4(child, &status, 0, &usage);
+    end.peak_resident = os_wait_for_child(child, &status);
     for (int reads = 0; reads < MOST_LAST_READS && take_output(&source, tail, 0);) reads++;
     end.status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
-    end.peak_resident = (uint64_t)usage.ru_maxrss * 1024;
     end.output = arena_text_of(arena, tail->bytes, tail->size);
     free(tail);
     return end;

@@ -1,6 +1,7 @@
 #include "analyzer/run/toolchain.h"
 
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/text.h"
 
 #include <libgen.h>
@@ -47,7 +48,7 @@ static const char *of_default_jdk(const char *name, Arena *arena) {
 static const char *find_vm(const char *vm, Arena *arena) {
     if (strcasecmp(vm, "java") == 0) return of_default_jdk("java", arena);
     if (strcasecmp(vm, "reference") == 0) {
-        const char *beside = program_in(folder_of("/proc/self/exe", arena), REFERENCE_VM, arena);
+        const char *beside = program_in(folder_of(OS_PROGRAM_LINK, arena), REFERENCE_VM, arena);
         return beside ? beside : on_path(REFERENCE_VM, arena);
     }
     if (!strchr(vm, '/')) return on_path(vm, arena);

@@ -1,6 +1,7 @@
 #include "analyzer/run/workspace.h"
 
 #include "base/map.h"
+#include "base/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,7 +49,7 @@ static int lock_folder(const char *folder) {
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     struct stat status;
     if (lock < 0 || (fstat(lock, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & 077) &&
-                     flock(lock, LOCK_EX) == 0))
+                     os_lock_file(lock, true)))
         return lock;
     close(lock);
     return -1;

@@ -2,14 +2,18 @@
 
 #include "analyzer/sql/plan.h"
 
+#include <assert.h>
+
 typedef struct {
     Host *host;
     const TableKind *kind;
+    sqlite3_module methods;
 } Module;
 
 // ---- Stepping
 
 static Run run_of_key(Cursor *cursor, uint32_t key) {
+    assert(cursor->keyed_by <= FIELD_REACHABILITY);
     cursor->key = key;
     if (cursor->keyed_by == FIELD_ADDRESS) return (Run){NULL, key, 1};
     if (cursor->keyed_by == FIELD_SOURCE) {
@@ -20,11 +24,14 @@ static Run run_of_key(Cursor *cursor, uint32_t key) {
     return (Run){rows.items, 0, rows.count};
 }
 
-static int check(Cursor *cursor) {
-    if (host_is_sound(cursor->host)) return SQLITE_OK;
-    sqlite3_free(cursor->base.pVtab->zErrMsg);
-    cursor->base.pVtab->zErrMsg = sqlite3_mprintf("%s", cursor->host->failure.message);
+static int report_failure(sqlite3_vtab *table) {
+    sqlite3_free(table->zErrMsg);
+    table->zErrMsg = sqlite3_mprintf("%s", ((Table *)table)->host->failure.message);
     return SQLITE_ERROR;
+}
+
+static int check(Cursor *cursor) {
+    return host_is_sound(cursor->host) ? SQLITE_OK : report_failure(cursor->base.pVtab);
 }
 
 static int next(sqlite3_vtab_cursor *base) {
@@ -146,11 +153,57 @@ static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     return SQLITE_OK;
 }
 
-// ---- Life cycle
+// ---- The same for the extension, which must outlive a failed allocation. heapsift's own queries skip this
+// step.
+
+typedef struct {
+    sqlite3_vtab_cursor *cursor;
+    int number, count;
+    sqlite3_value **values;
+    sqlite3_context *result;
+    int status;
+} MethodCall;
+
+static int run_method(RecoveryBody *method, MethodCall *call) {
+    return host_run(((Cursor *)call->cursor)->host, method, call) ? call->status
+                                                                  : report_failure(call->cursor->pVtab);
+}
+
+static void call_filter(void *context) {
+    MethodCall *call = context;
+    call->status = filter(call->cursor, call->number, NULL, call->count, call->values);
+}
+
+static void call_next(void *context) {
+    MethodCall *call = context;
+    call->status = next(call->cursor);
+}
+
+static void call_column(void *context) {
+    MethodCall *call = context;
+    call->status = give_column(call->cursor, call->result, call->number);
+}
+
+static int guarded_filter(sqlite3_vtab_cursor *base, int number, const char *unused, int count,
+                          sqlite3_value **values) {
+    (void)unused;
+    return run_method(call_filter, &(MethodCall){base, number, count, .values = values});
+}
+
+static int guarded_next(sqlite3_vtab_cursor *base) {
+    return run_method(call_next, &(MethodCall){.cursor = base});
+}
+
+static int guarded_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
+    return run_method(call_column, &(MethodCall){base, column, .result = result});
+}
+
+// ---- Life cycle. SQLite calls these outside host_run(), so they use its allocator, which returns failures.
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
     const Table *table = (Table *)base;
-    Cursor *cursor = memory_new(1, sizeof *cursor);
+    Cursor *cursor = sqlite3_malloc64(sizeof *cursor);
+    if (!cursor) return SQLITE_NOMEM;
     *cursor =
         (Cursor){.host = table->host, .heap = table->host->heap, .kind = table->kind, .subject = NO_OBJECT};
     *opened = &cursor->base;
@@ -164,7 +217,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     pages_free(cursor->objects.items);
     pages_free(cursor->chosen);
     pages_free(cursor->entries.items);
-    free(cursor);
+    sqlite3_free(cursor);
     return SQLITE_OK;
 }
 
@@ -172,24 +225,24 @@ static int connect_table(sqlite3 *database, void *context, int count, const char
                          sqlite3_vtab **connected, char **message) {
     (void)count, (void)words, (void)message;
     const Module *module = context;
-    Arena arena = {0};
-    const char *columns = "";
+    sqlite3_str *text = sqlite3_str_new(database);
     for (int i = 0; i < module->kind->field_count; i++)
-        columns = arena_format(&arena, "%s%s%s", columns, i ? ", " : "",
-                               FIELDS[module->kind->fields[i]].declaration);
-    int status =
-        sqlite3_declare_vtab(database, arena_format(&arena, "CREATE TABLE x(%s%s)", columns,
-                                                    module->kind->parameter ? ", _argument HIDDEN" : ""));
-    arena_destroy(&arena);
+        sqlite3_str_appendf(text, "%s%s", i ? ", " : "CREATE TABLE x(",
+                            FIELDS[module->kind->fields[i]].declaration);
+    sqlite3_str_appendall(text, module->kind->parameter ? ", _argument HIDDEN)" : ")");
+    char *declaration = sqlite3_str_finish(text);
+    int status = declaration ? sqlite3_declare_vtab(database, declaration) : SQLITE_NOMEM;
+    sqlite3_free(declaration);
     if (status != SQLITE_OK) return status;
-    Table *table = memory_new(1, sizeof *table);
+    Table *table = sqlite3_malloc64(sizeof *table);
+    if (!table) return SQLITE_NOMEM;
     *table = (Table){.host = module->host, .kind = module->kind};
     *connected = &table->base;
     return SQLITE_OK;
 }
 
 static int disconnect_table(sqlite3_vtab *table) {
-    free(table);
+    sqlite3_free(table);
     return SQLITE_OK;
 }
 
@@ -209,10 +262,15 @@ int cursor_create_table(Host *host, const TableKind *kind) {
         .xRowid = give_rowid,
     };
     Module *module = memory_new(1, sizeof *module);
-    *module = (Module){host, kind};
+    *module = (Module){host, kind, METHODS};
+    if (host->is_extension) {
+        module->methods.xFilter = guarded_filter;
+        module->methods.xNext = guarded_next;
+        module->methods.xColumn = guarded_column;
+    }
     Arena *arena = host_scratch(host);
     const char *name = arena_format(arena, "heapsift_%s", kind->name);
     const char *create = arena_format(arena, "CREATE VIRTUAL TABLE temp.%s USING %s", kind->name, name);
-    int status = sqlite3_create_module_v2(host->database, name, &METHODS, module, free);
+    int status = sqlite3_create_module_v2(host->database, name, &module->methods, module, free);
     return status == SQLITE_OK ? sqlite3_exec(host->database, create, NULL, NULL, NULL) : status;
 }

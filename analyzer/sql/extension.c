@@ -16,11 +16,22 @@ static bool attach(sqlite3 *database, Error *error) {
     return host && tables_fill(host, ALL_LISTINGS, error);
 }
 
+typedef struct {
+    sqlite3 *database;
+    bool is_attached;
+    Error error;
+} Loading;
+
+static void load(void *context) {
+    Loading *loading = context;
+    loading->is_attached = attach(loading->database, &loading->error);
+}
+
 int sqlite3_heapsift_init(sqlite3 *database, char **message, const sqlite3_api_routines *api) {
     SQLITE_EXTENSION_INIT2(api)
     if (sqlite3_exec(database, "SELECT " TABLES_MARK "()", NULL, NULL, NULL) == SQLITE_OK) return SQLITE_OK;
-    Error error;
-    if (attach(database, &error)) return SQLITE_OK;
-    *message = sqlite3_mprintf("%s", error.message);
+    Loading loading = {.database = database};
+    if (recovery_run(load, &loading, &loading.error) && loading.is_attached) return SQLITE_OK;
+    *message = sqlite3_mprintf("%s", loading.error.message);
     return SQLITE_ERROR;
 }

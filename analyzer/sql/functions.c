@@ -233,14 +233,23 @@ static void call_idle(sqlite3_context *result, int count, sqlite3_value **argume
     give_collections(result, COLUMN_IDLE, arguments[0]);
 }
 
+// Each function and its number of arguments.
+#define EACH_FUNCTION(X) X(field, 2) X(string, 1) X(size, 1) X(site, 1) X(born, 1) X(last_used, 1) X(idle, 1)
+
+#define DEFINE_ENTRY(name, argument_count)                                                                   \
+    static void enter_##name(sqlite3_context *result, int count, sqlite3_value **arguments) {                \
+        host_call(call_##name, result, count, arguments);                                                    \
+    }
+EACH_FUNCTION(DEFINE_ENTRY)
+
+#define FUNCTION_ROW(name, argument_count) {#name, argument_count, enter_##name},
+
 int functions_register(Host *host) {
     static const struct {
         const char *name;
         int argument_count;
-        void (*call)(sqlite3_context *, int, sqlite3_value **);
-    } FUNCTIONS[] = {{"field", 2, call_field}, {"string", 1, call_string}, {"size", 1, call_size},
-                     {"site", 1, call_site},   {"born", 1, call_born},     {"last_used", 1, call_last_used},
-                     {"idle", 1, call_idle}};
+        HostFunction *call;
+    } FUNCTIONS[] = {EACH_FUNCTION(FUNCTION_ROW)};
     int status = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS) && status == SQLITE_OK; i++)
         status =

@@ -61,3 +61,33 @@ Arena *host_scratch(Host *host) {
 bool host_is_sound(Host *host) {
     return heap_check(host->heap, &host->failure);
 }
+
+bool host_run(Host *host, RecoveryBody *body, void *context) {
+    if (!host->is_extension) {
+        body(context);
+    } else if (!host->is_broken && !recovery_run(body, context, &host->failure)) {
+        host->is_broken = true;
+        store_unlock_all(host->heap->store);
+        error_environment(&host->failure, "heapsift: %s; open the database again to go on",
+                          host->failure.message);
+    }
+    return !host->is_broken;
+}
+
+typedef struct {
+    HostFunction *function;
+    sqlite3_context *result;
+    int count;
+    sqlite3_value **arguments;
+} FunctionCall;
+
+static void call_function(void *context) {
+    const FunctionCall *call = context;
+    call->function(call->result, call->count, call->arguments);
+}
+
+void host_call(HostFunction *function, sqlite3_context *result, int count, sqlite3_value **arguments) {
+    Host *host = sqlite3_user_data(result);
+    if (!host_run(host, call_function, &(FunctionCall){function, result, count, arguments}))
+        sqlite3_result_error(result, host->failure.message, -1);
+}

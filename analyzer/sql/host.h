@@ -1,4 +1,4 @@
-// A heap as the guest of one SQLite connection: what its tables and functions share.
+// What the tables and functions of one SQLite connection share.
 //
 // The program that loads the extension may have its own copy of SQLite, while the index is read with the
 // system's. So a file that includes this header calls the host's copy, and must not touch the store's
@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analyzer/sql/lookup.h"
+#include "base/recovery.h"
 
 #include <sqlite3ext.h>
 
@@ -15,7 +16,8 @@ enum { RECENT_BITS = 10 };
 
 typedef struct {
     Heap *heap;
-    bool owns_heap;
+    bool is_extension; // and so owns the heap, and must not end the process
+    bool is_broken;    // a call was abandoned, so the heap may only be closed
     sqlite3 *database;
     Vias *vias;
     Lookups *lookups;
@@ -41,6 +43,14 @@ void host_give_address(Host *host, sqlite3_context *result, ObjectIndex object);
 Arena *host_scratch(Host *host);
 // If nothing read so far is in doubt. Otherwise it sets `failure`.
 bool host_is_sound(Host *host);
+
+// Every call from SQLite that may allocate runs through this. In the extension, running out of memory then
+// sets `failure`, and this and all later calls return false.
+bool host_run(Host *host, RecoveryBody *body, void *context);
+
+typedef void HostFunction(sqlite3_context *result, int count, sqlite3_value **arguments);
+// The same for a scalar function whose user data is the host. A failure becomes its result.
+void host_call(HostFunction *function, sqlite3_context *result, int count, sqlite3_value **arguments);
 
 // Registers field(), string(), size() and the functions of history. Returns a SQLite status.
 int functions_register(Host *host);

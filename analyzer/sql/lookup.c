@@ -103,7 +103,7 @@ static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
 }
 
 // A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
-static void turn_round(Lookups *lookups, ColumnId column) {
+static void invert(Lookups *lookups, ColumnId column) {
     Heap *heap = lookups->heap;
     Lookup *lookup = &lookups->of[column];
     const Column *values = &heap->columns[column];
@@ -129,7 +129,7 @@ static int compare_values(const void *left_item, const void *right_item, void *c
     return left_value != right_value ? COMPARE(left_value, right_value) : COMPARE(*left, *right);
 }
 
-// Turning a column round costs about as much as ten scans, or as two where the keys must be worked out.
+// Inverting a column costs about as much as ten scans, or as two where the keys must be worked out.
 static unsigned most_scans(ColumnId column) {
     return holds_sizes(column) ? 0 : column == COLUMN_SLOT ? 1 : MOST_SCANS;
 }
@@ -138,10 +138,11 @@ Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
     Heap *heap = lookups->heap;
     Lookup *lookup = &lookups->of[column];
     if (!lookup->rows && lookup->scan_count < most_scans(column)) {
-        NumberList found = lookup->scans[lookup->scan_count++] = scan(lookups, column, key);
+        NumberList found = scan(lookups, column, key);
+        lookup->scans[lookup->scan_count++] = found;
         return (Numbers){found.items, found.count};
     }
-    if (!lookup->rows) turn_round(lookups, column);
+    if (!lookup->rows) invert(lookups, column);
     uint32_t *rows = lookup->rows + lookup->firsts[key],
              count = lookup->firsts[key + 1] - lookup->firsts[key];
     if (lookup->sorted_keys && key >= EXACT_SIZES && !bits_has(lookup->sorted_keys, key)) {
@@ -259,26 +260,26 @@ static uint32_t name_key(Heap *heap, ColumnId named, ObjectIndex object) {
     return named == COLUMN_CLASS ? heap_class_index(heap, object) : heap_reachability(heap, object);
 }
 
-// Deals the objects, in the order of the second column, into a pile for each name.
+// Distributes the objects, in the order of the second column, into a bucket for each name.
 static void order_by_two(Lookups *lookups, ColumnId named, ColumnId next, uint32_t *out) {
     Heap *heap = lookups->heap;
     Numbers names = lookup_keys(lookups, named), keys = lookup_keys(lookups, next);
-    uint32_t *piles = memory_new(names.count, sizeof *piles),
+    uint32_t *buckets = memory_new(names.count, sizeof *buckets),
              *places = memory_new(names.count + 1, sizeof *places);
-    for (uint32_t i = 1, pile = 0; i < names.count; i++)
-        piles[names.items[i]] = pile +=
+    for (uint32_t i = 1, bucket = 0; i < names.count; i++)
+        buckets[names.items[i]] = bucket +=
             compare_names(&names.items[i - 1], &names.items[i], &(Naming){heap, named}) != 0;
     for (ObjectIndex object = 0; object < heap->object_count; object++)
-        places[piles[name_key(heap, named, object)] + 1]++;
-    for (uint32_t pile = 1; pile < names.count; pile++) places[pile] += places[pile - 1];
+        places[buckets[name_key(heap, named, object)] + 1]++;
+    for (uint32_t bucket = 1; bucket < names.count; bucket++) places[bucket] += places[bucket - 1];
     for (const uint32_t *key = keys.items; key < keys.items + keys.count; key++) {
         Numbers rows = next == COLUMN_ADDRESS ? (Numbers){key, 1} : lookup_rows(lookups, next, *key);
         for (uint64_t i = 0; i < rows.count; i++) {
-            uint32_t *place = &places[piles[name_key(heap, named, rows.items[i])]];
+            uint32_t *place = &places[buckets[name_key(heap, named, rows.items[i])]];
             if (*place < heap->object_count) out[(*place)++] = rows.items[i];
         }
     }
-    free(piles);
+    free(buckets);
     free(places);
 }
 

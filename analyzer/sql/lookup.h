@@ -1,4 +1,4 @@
-// A column of the index turned round, in memory: from a value to the rows that have it, and the rows in the
+// An inverted index on a column, in memory: from a value to the rows that have it, and the rows in the
 // order of their values. Rows are objects, or edges for COLUMN_TARGET and COLUMN_SLOT.
 //
 // Rows with one value share a key. It is the value itself, with three exceptions: objects without a dominator
@@ -20,7 +20,7 @@ Lookups *lookups_create(Heap *heap, Vias *vias);
 void lookups_destroy(Lookups *lookups);
 
 // The rows with that key, in ascending order of value and then of row. The first few questions scan the
-// column, and the next turns all of it round, so that a join is never quadratic.
+// column, and the next inverts all of it, so that a join is never quadratic.
 Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key);
 
 // All keys, in the order in which SQL sorts their values. For COLUMN_ADDRESS they are the objects.

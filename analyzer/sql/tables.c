@@ -20,9 +20,9 @@ static int execute(const Host *host, const char *sql) {
 
 static void destroy_host(void *item) {
     Host *host = item;
-    lookups_destroy(host->lookups);
-    vias_destroy(host->vias);
-    if (host->owns_heap) heap_close(host->heap);
+    if (host->lookups) lookups_destroy(host->lookups);
+    if (host->vias) vias_destroy(host->vias);
+    if (host->is_extension) heap_close(host->heap);
     arena_destroy(&host->scratch);
     free(host);
 }
@@ -32,15 +32,18 @@ static void give_version(sqlite3_context *result, int count, sqlite3_value **arg
     sqlite3_result_text(result, HEAPSIFT_VERSION, -1, SQLITE_STATIC);
 }
 
-Host *tables_attach(sqlite3 *database, Heap *heap, bool owns_heap, Error *error) {
-    Host *host = memory_new(1, sizeof *host);
-    *host = (Host){.heap = heap, .owns_heap = owns_heap, .database = database, .vias = vias_create(heap)};
-    host->lookups = lookups_create(heap, host->vias);
-    listings_prepare(heap);
-    // This function's destructor ties the host to the connection. It also runs if the call fails.
-    int status = sqlite3_create_function_v2(database, TABLES_MARK, 0, SQLITE_UTF8, host, give_version, NULL,
-                                            NULL, destroy_host);
-    if (status == SQLITE_OK) status = functions_register(host);
+typedef struct {
+    Host *host;
+    int status;
+} Creation;
+
+static void create_tables(void *context) {
+    Creation *creation = context;
+    Host *host = creation->host;
+    host->vias = vias_create(host->heap);
+    host->lookups = lookups_create(host->heap, host->vias);
+    listings_prepare(host->heap);
+    int status = functions_register(host);
     for (size_t i = 0; i < VIRTUAL_TABLE_COUNT && status == SQLITE_OK; i++)
         status = cursor_create_table(host, &VIRTUAL_TABLES[i]);
     for (size_t i = 0; i < LISTING_COUNT && status == SQLITE_OK; i++) {
@@ -48,8 +51,21 @@ Host *tables_attach(sqlite3 *database, Heap *heap, bool owns_heap, Error *error)
         status = execute(host, arena_format(arena, "CREATE TEMP TABLE %s(%s)", LISTINGS[i].name,
                                             listing_columns(&LISTINGS[i], arena)));
     }
-    if (status == SQLITE_OK) return host;
-    error_environment(error, "cannot create the SQL tables: %s", sqlite3_errmsg(database));
+    creation->status = status;
+}
+
+Host *tables_attach(sqlite3 *database, Heap *heap, bool is_extension, Error *error) {
+    Host *host = memory_new(1, sizeof *host);
+    *host = (Host){.heap = heap, .is_extension = is_extension, .database = database};
+    // This function's destructor ties the host to the connection. It also runs if the call fails.
+    Creation creation = {host, sqlite3_create_function_v2(database, TABLES_MARK, 0, SQLITE_UTF8, host,
+                                                          give_version, NULL, NULL, destroy_host)};
+    if (creation.status == SQLITE_OK && !host_run(host, create_tables, &creation))
+        *error = host->failure;
+    else if (creation.status != SQLITE_OK)
+        error_environment(error, "cannot create the SQL tables: %s", sqlite3_errmsg(database));
+    else
+        return host;
     return NULL;
 }
 
@@ -83,16 +99,24 @@ static void insert_row(void *context, const ListingCell *cells, int count) {
     filling->status = sqlite3_reset(filling->insert);
 }
 
-static bool fill(Host *host, const Listing *listing, Error *error) {
-    Filling filling = {host, listing, NULL, execute(host, "SAVEPOINT heapsift")};
-    listing_read(host->heap, listing, insert_row, &filling);
-    sqlite3_finalize(filling.insert);
-    for (size_t i = 0; i < COUNT_OF(listing->keys) && listing->keys[i] && filling.status == SQLITE_OK; i++)
-        filling.status =
+static void copy_listing(void *context) {
+    Filling *filling = context;
+    Host *host = filling->host;
+    const Listing *listing = filling->listing;
+    listing_read(host->heap, listing, insert_row, filling);
+    for (size_t i = 0; i < COUNT_OF(listing->keys) && listing->keys[i] && filling->status == SQLITE_OK; i++)
+        filling->status =
             execute(host, arena_format(host_scratch(host), "CREATE INDEX temp.%s_by_%s ON %s(%s)",
                                        listing->name, listing->keys[i], listing->name, listing->keys[i]));
+}
+
+static bool fill(Host *host, const Listing *listing, Error *error) {
+    Filling filling = {host, listing, NULL, execute(host, "SAVEPOINT heapsift")};
+    bool has_run = host_run(host, copy_listing, &filling);
+    sqlite3_finalize(filling.insert);
+    if (!has_run) *error = host->failure;
     bool ok =
-        heap_check(host->heap, error) &&
+        has_run && heap_check(host->heap, error) &&
         (filling.status == SQLITE_OK || error_environment(error, "cannot fill the table %s: %s",
                                                           listing->name, sqlite3_errstr(filling.status)));
     execute(host, ok ? "RELEASE heapsift" : "ROLLBACK TO heapsift; RELEASE heapsift");

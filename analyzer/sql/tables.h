@@ -7,9 +7,9 @@
 // A function that only a connection with the tables has.
 #define TABLES_MARK "heapsift_version"
 
-// The host lives until the connection closes, and an owned heap with it. The small tables start empty.
-// Returns NULL on failure.
-Host *tables_attach(sqlite3 *database, Heap *heap, bool owns_heap, Error *error);
+// The host lives until the connection closes, and in the extension the heap with it. The small tables start
+// empty. Returns NULL on failure.
+Host *tables_attach(sqlite3 *database, Heap *heap, bool is_extension, Error *error);
 
 #define ALL_LISTINGS (~0U)
 

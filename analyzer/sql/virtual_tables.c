@@ -73,7 +73,8 @@ static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
     if (!pattern) pattern = "";
     if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return;
     free(cursor->pattern);
-    pages_free(cursor->chosen);
+    cursor->pattern = NULL;
+    PAGES_DROP(cursor->chosen);
     cursor->pattern = memory_copy_text(pattern);
     cursor->chosen = pages_new(bits_words(classes->count), sizeof *cursor->chosen);
     cursor->own_keys.count = 0;

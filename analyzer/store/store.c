@@ -184,6 +184,10 @@ void store_lock(Store *store) {
     pthread_mutex_lock(&store->lock);
 }
 
+void store_unlock_all(Store *store) {
+    while (pthread_mutex_unlock(&store->lock) == 0) continue;
+}
+
 void store_unlock(Store *store) {
     pthread_mutex_unlock(&store->lock);
 }

@@ -32,6 +32,8 @@ bool store_is_damaged(Store *store);
 sqlite3 *store_database(Store *store);
 // Threads that share the store hold this around their use of a statement.
 void store_lock(Store *store);
+// Undoes every lock of this thread, after a call was abandoned (base/recovery.h).
+void store_unlock_all(Store *store);
 void store_unlock(Store *store);
 // Records a failure if `status` is one, and returns whether it is not.
 bool store_accept(Store *store, int status);

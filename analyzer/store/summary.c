@@ -50,6 +50,7 @@ static const struct {
     MEMBER("extra_bytes", extra_bytes),
     MEMBER("shared_objects", shared_objects),
     MEMBER("shared_bytes", shared_bytes),
+    MEMBER("cut_arrays", cut_arrays),
 };
 
 _Static_assert(COUNT_OF(MEMBERS) * sizeof(uint64_t) == sizeof(Summary), "every member has a row");

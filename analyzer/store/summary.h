@@ -35,6 +35,7 @@ typedef struct {
     uint64_t damage;                       // an HprofCause: why reading stopped at `dump_bytes`
     uint64_t extra_bytes;                  // after the end of a complete dump
     uint64_t shared_objects, shared_bytes; // Android's image and zygote heaps, whose objects have no size
+    uint64_t cut_arrays;                   // that the JVM shortened to fit a record
 } Summary;
 
 void summary_save(const Summary *summary, Store *store);

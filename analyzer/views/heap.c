@@ -111,6 +111,12 @@ void view_caveats(DocNode *parent, Heap *heap) {
             parent, NULL,
             "Sizes may include Android's image and zygote heaps, which all apps share. To leave "
             "them out, use the dump as Android wrote it, before `hprof-conv`, and the default model.");
+    if (summary->cut_arrays)
+        doc_paragraph(parent, "cut_arrays",
+                      "The JVM cut %s of the arrays at 4 GB, the most that a dump can hold of one. The true "
+                      "size is larger, "
+                      "and what only the lost elements held counts as unreachable.",
+                      text_count(summary->cut_arrays).text);
     if (!summary->is_complete) view_truncation(parent, summary, &arena);
     arena_destroy(&arena);
 }

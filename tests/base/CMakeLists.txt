@@ -6,3 +6,4 @@ heapsift_unit_test(stream SOURCES test_stream.c LIBRARIES base PkgConfig::ISAL P
 heapsift_unit_test(memory SOURCES test_memory.c LIBRARIES base)
 heapsift_unit_test(archive SOURCES test_archive.c LIBRARIES base archive)
 heapsift_end_to_end_test(outputs test_outputs.py)
+heapsift_end_to_end_test(posix test_posix.py)

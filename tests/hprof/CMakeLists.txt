@@ -2,3 +2,4 @@ heapsift_unit_test(shrinking SOURCES test_shrinking.c LIBRARIES graph sample_hea
 heapsift_end_to_end_test(dialects test_dialects.py)
 heapsift_end_to_end_test(damage test_damage.py)
 heapsift_end_to_end_test(android test_android.py)
+heapsift_unit_test(shared_dump SOURCES test_threads.c LIBRARIES fuzz_support)

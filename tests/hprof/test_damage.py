@@ -5,6 +5,7 @@ import io
 import lzma
 import random
 import shutil
+import struct
 import tarfile
 import unittest
 import zipfile
@@ -150,6 +151,18 @@ class Damage(unittest.TestCase):
         path = saved(WHOLE + WHOLE[:len(WHOLE) // 2] + bytes(len(WHOLE)))
         self.assertEqual([heapsift_json("analyze", path, *choice)["heap"]["complete"]
                           for choice in (["--dump", 1], [])], [True, False])
+
+
+class Limits(unittest.TestCase):
+    def test_an_array_that_the_jvm_cut_is_noted(self):
+        # HotSpot writes this many elements of a long[560_000_000]. The file is sparse.
+        for length, is_cut in (536870909, True), (536870908, False):
+            head = b"\x23" + DUMP.ids(1 << 32) + struct.pack(">IIB", 0, length, 11)
+            path = saved(WHOLE[:-9] + record(0x1C, head, len(head) + 8 * length))
+            with path.open("r+b") as file:
+                file.seek(8 * length, io.SEEK_END)
+                file.write(record(0x2C))
+            self.assertEqual("cut_arrays" in heapsift_json("histogram", path), is_cut)
 
 
 class Archives(unittest.TestCase):

@@ -353,6 +353,27 @@ class Extension(unittest.TestCase):
         answers = json.loads("[" + printed.replace("]\n[", "],[") + "]")
         self.assertEqual([[tuple(row.values()) for row in answer] for answer in answers], list(each_result(COOKBOOK)))
 
+    def test_the_shell_outlives_a_lack_of_memory_or_disk(self):
+        if self.environment["LD_PRELOAD"]:
+            self.skipTest("a sanitizer needs more address space than any limit")
+        heap = handmade.shop()
+        heap.root(0xFF, heap.array(*[heap.byte_array(b"x")] * 3000000))
+        path = scratch() / "wide.hprof"
+        path.write_bytes(heap.whole())
+        heapsift("histogram", path)
+        script = f".load {EXTENSION}\nSELECT count(*) FROM refs GROUP BY target;\nSELECT 'alive';\n"
+
+        def errors(limits):
+            result = run("bash", "-c", f'trap "" XFSZ; {limits}; exec sqlite3 -init /dev/null -readonly "$0"',
+                         f"{path}.heapsift.db", input=script, status=None)
+            self.assertIn("alive", result.stdout, limits)
+            return result.stderr
+
+        self.assertEqual(errors("true"), "")
+        self.assertIn("out of memory: the system refused",
+                      "".join(errors(f"ulimit -v {megabytes * 1024}") for megabytes in range(20, 60, 4)))
+        self.assertIn("the disk is full", errors("ulimit -d 16384 -f 1024"))
+
     def test_another_database_is_refused(self):
         self.assertIn("not an index", self.shell(":memory:", status=None).stderr)
 

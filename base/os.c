@@ -1,0 +1,153 @@
+#include "base/os.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio_ext.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DESCRIPTOR_FOLDER "/proc/self/fd/"
+
+const char OS_PROGRAM_LINK[] = "/proc/self/exe";
+
+const char *os_program_name(void) {
+    return program_invocation_short_name;
+}
+
+unsigned os_allowed_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+uint64_t os_wait_for_child(pid_t child, int *status) {
+    struct rusage usage = {0};
+    wait4(child, status, 0, &usage);
+    return (uint64_t)usage.ru_maxrss * 1024;
+}
+
+// Some file systems, such as NFS, have no O_TMPFILE. Naming the file later needs /proc.
+int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
+    if (can_be_named && access(DESCRIPTOR_FOLDER, X_OK) != 0) return -1;
+    return open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC | (can_be_named ? 0 : O_EXCL), mode);
+}
+
+bool os_name_file(int descriptor, const char *path) {
+    char source[32];
+    snprintf(source, sizeof source, DESCRIPTOR_FOLDER "%d", descriptor);
+    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool os_is_descriptor_path(const char *path) {
+    return text_starts_with(path, "/dev/fd/") || text_starts_with(path, DESCRIPTOR_FOLDER);
+}
+
+bool os_lock_file(int descriptor, bool waits) {
+    while (flock(descriptor, LOCK_EX | (waits ? 0 : LOCK_NB)) != 0)
+        if (errno != EINTR) return false;
+    return true;
+}
+
+bool os_copy_file(int from, int to) {
+    enum { STEP_BYTES = 1 << 30 };
+    ssize_t count = 1;
+    while (count > 0) count = sendfile(to, from, NULL, STEP_BYTES);
+    return count == 0;
+}
+
+static int by_name(const FTSENT **one, const FTSENT **other) {
+    return strcmp((*one)->fts_name, (*other)->fts_name);
+}
+
+bool os_visit_files(const char *path, void (*visit)(void *context, const char *file), void *context) {
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk) return false;
+    for (const FTSENT *entry; (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F) visit(context, entry->fts_path);
+    fts_close(walk);
+    return true;
+}
+
+bool os_is_memory_folder(const char *folder) {
+    struct statfs disk;
+    return statfs(folder, &disk) == 0 && disk.f_type == TMPFS_MAGIC;
+}
+
+void os_enlarge_pipe(int descriptor) {
+    enum { MOST_FOR_ANY_USER = 1 << 20 };
+    fcntl(descriptor, F_SETPIPE_SZ, MOST_FOR_ANY_USER);
+}
+
+unsigned os_terminal_columns(int descriptor) {
+    struct winsize size;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+FILE *os_open_writer(OsWrite *write, void *context) {
+    return fopencookie(context, "w", (cookie_io_functions_t){.write = write});
+}
+
+bool os_set_stream_locking(FILE *stream, bool is_on) {
+    return __fsetlocking(stream, is_on ? FSETLOCKING_INTERNAL : FSETLOCKING_BYCALLER) == FSETLOCKING_INTERNAL;
+}
+
+void os_put_text(const char *text, FILE *stream) {
+    fputs_unlocked(text, stream);
+}
+
+void *os_reserve_pages(size_t bytes) {
+    void *pages =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void os_prefer_huge_pages(void *start, size_t bytes) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+}
+
+void os_drop_pages(void *start, size_t bytes) {
+    madvise(start, bytes, MADV_DONTNEED);
+}
+
+int os_open_resident_size(void) {
+    return open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+}
+
+// The second number counts resident pages. A signal handler may not call strtoull().
+uint64_t os_resident_bytes(int descriptor) {
+    char text[128] = {0};
+    const char *digit = pread(descriptor, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+    uint64_t pages = 0;
+    while (digit && *++digit >= '0') pages = pages * 10 + (uint64_t)(*digit - '0');
+    return pages * getauxval(AT_PAGESZ);
+}
+
+bool os_create_thread_timer(int signal_number, timer_t *timer) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal_number};
+    event._sigev_un._tid = gettid();
+    return timer_create(CLOCK_MONOTONIC, &event, timer) == 0;
+}
+
+void os_sleep_on(atomic_uint *word, unsigned value) {
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+void os_wake_sleepers(atomic_uint *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}

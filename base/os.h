@@ -1,0 +1,73 @@
+// The calls that are not in POSIX.1-2024, here for Linux. No other file in base/, hprof/, analyzer/ or cli/
+// makes one, so a port replaces os.c and machine.c, which reads /proc and /sys. tests/base/test_posix.py
+// checks that, and names the three functions on strings that a port must supply as well.
+//
+// Unless it says otherwise, a function that fails returns -1 or false and sets errno.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+#include <time.h>
+
+// ---- The process
+
+const char *os_program_name(void);
+// A link to the running program's file.
+extern const char OS_PROGRAM_LINK[];
+// How many processors this process may run on.
+unsigned os_allowed_processors(void);
+// Waits for a child to end. Returns the most memory that it had resident, in bytes.
+uint64_t os_wait_for_child(pid_t child, int *status);
+
+// ---- Files
+
+// A file in that folder with no name. Only one that `can_be_named` may be given to os_name_file().
+int os_open_nameless(const char *folder, mode_t mode, bool can_be_named);
+// Fails with EEXIST if the name is taken.
+bool os_name_file(int descriptor, const char *path);
+// Whether the path has the form that names an open descriptor, as /dev/fd/3 does.
+bool os_is_descriptor_path(const char *path);
+// An exclusive lock, which lasts until every copy of the descriptor is closed.
+bool os_lock_file(int descriptor, bool waits);
+// Copies the rest of one file to another.
+bool os_copy_file(int from, int to);
+// Visits each regular file at or under the path, in the order of the names, and following links.
+bool os_visit_files(const char *path, void (*visit)(void *context, const char *file), void *context);
+// Whether the folder's files lie in memory.
+bool os_is_memory_folder(const char *folder);
+// Makes a pipe's buffer as large as is allowed. It does nothing to any other file.
+void os_enlarge_pipe(int descriptor);
+// 0 if it is unknown.
+unsigned os_terminal_columns(int descriptor);
+
+typedef ssize_t OsWrite(void *context, const char *bytes, size_t size);
+// A stream that hands its bytes to `write`, which returns `size`, or 0 on failure. NULL if memory is short.
+FILE *os_open_writer(OsWrite *write, void *context);
+// Turns the lock around each of the stream's calls on or off, and returns whether it was on.
+bool os_set_stream_locking(FILE *stream, bool is_on);
+// fputs() for a stream that only one thread uses.
+void os_put_text(const char *text, FILE *stream);
+
+// ---- Memory
+
+// Zeroed pages, which cost nothing until they are touched. NULL on failure. Release them with munmap().
+void *os_reserve_pages(size_t bytes);
+void os_prefer_huge_pages(void *start, size_t bytes);
+// Takes pages out of the resident set. Those of a file keep their contents; others become zeros. Safe in a
+// signal handler.
+void os_drop_pages(void *start, size_t bytes);
+// Opens what os_resident_bytes() reads.
+int os_open_resident_size(void);
+// Safe in a signal handler.
+uint64_t os_resident_bytes(int descriptor);
+
+// ---- Threads
+
+// A timer that sends its signal to the calling thread.
+bool os_create_thread_timer(int signal_number, timer_t *timer);
+// Sleeps if the word still has that value. It may wake early.
+void os_sleep_on(atomic_uint *word, unsigned value);
+void os_wake_sleepers(atomic_uint *word);
