@@ -1,5 +1,6 @@
 #include "cli/earlier.h"
 
+#include "analyzer/gate/direct_rules.h"
 #include "cli/session.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static bool summarize(Heap *heap, const Options *options, Reply *reply, void *co
     (void)reply, (void)error;
     Loading *loading = context;
     baseline_destroy(loading->baseline);
-    loading->baseline = baseline_of_heap(heap, loading->with_owners);
+    loading->baseline = baseline_of_heap(heap, direct_memory_used(heap), loading->with_owners);
     loading->baseline->path = options->arguments.items[0];
     return true;
 }

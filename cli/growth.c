@@ -2,14 +2,34 @@
 #include "analyzer/views/growth.h"
 #include "analyzer/views/baseline.h"
 
+#include "analyzer/gate/direct_rules.h"
 #include "base/stream.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
 
+typedef struct {
+    const char *path;
+    Baseline *baseline;
+} Earlier;
+
+// Measuring an earlier dump's owners takes a pass over it, so that waits until a row needs them.
+static bool measure(Growth *growth, Heap *heap, Earlier *earlier, const Options *options, Error *error) {
+    *growth = growth_measure(heap, earlier->baseline);
+    if (!growth->lacks_owner_sizes || earlier->baseline->has_owners) return true;
+    growth_destroy(growth);
+    baseline_destroy(earlier->baseline);
+    if (!(earlier->baseline = earlier_load(earlier->path, options, true, error))) return false;
+    *growth = growth_measure(heap, earlier->baseline);
+    return true;
+}
+
 static bool answer_diff(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
-    const Baseline *earlier = context;
-    if (!baseline_check_model(earlier, heap, error)) return false;
-    Growth growth = growth_measure(heap, earlier);
+    Earlier *loaded = context;
+    Growth growth;
+    if (!baseline_check_model(loaded->baseline, heap, error) ||
+        !measure(&growth, heap, loaded, options, error))
+        return false;
+    const Baseline *earlier = loaded->baseline;
     ViewOptions view_options = session_view_options(options);
     doc_label(reply->document, "Growth from %s to %s", earlier->path,
               stream_name_of(options->arguments.items[0]));
@@ -28,9 +48,10 @@ bool command_diff(const Options *options, Reply *reply, Error *error) {
     const char *later = options->arguments.items[1];
     if (baseline_is_file(later))
         return error_input(error, "%s is a baseline, but LATER must be a dump or its index", later);
-    Baseline *earlier = earlier_load(options->arguments.items[0], options, false, error);
-    bool ok = earlier && session_answer(&of_later, reply, answer_diff, earlier, error);
-    baseline_destroy(earlier);
+    const char *path = options->arguments.items[0];
+    Earlier earlier = {path, earlier_load(path, options, false, error)};
+    bool ok = earlier.baseline && session_answer(&of_later, reply, answer_diff, &earlier, error);
+    baseline_destroy(earlier.baseline);
     return ok;
 }
 
@@ -39,7 +60,7 @@ static bool answer_baseline(Heap *heap, const Options *options, Reply *reply, vo
     if (!heap->summary.is_complete)
         return error_input(error, "%s is truncated, so it cannot serve as a baseline",
                            stream_name_of(options->arguments.items[0]));
-    Baseline *baseline = baseline_of_heap(heap, true);
+    Baseline *baseline = baseline_of_heap(heap, direct_memory_used(heap), true);
     view_baseline(reply->document, baseline);
     baseline_destroy(baseline);
     return true;

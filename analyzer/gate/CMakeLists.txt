@@ -1,11 +1,13 @@
 add_library(gate STATIC
   budget.c
   class_sizes.c
+  direct_rules.c
   first_budget.c
   gate.c
   gc_rules.c
   judges.c
   limit_types.c
+  owner_rules.c
   pauses.c
 )
 target_link_libraries(gate PUBLIC diagnose gclog growth yaml_file)

@@ -17,22 +17,27 @@ typedef struct {
     RuleKind kind;
 } Key;
 
-enum { KEY_MATCH, KEY_OPTIONAL };
-enum { TOP_HEAP, TOP_CLASSES, TOP_OWNERS, TOP_GC, TOP_FAIL_ON, TOP_VERSION };
+enum { KEY_MATCH, KEY_OPTIONAL, KEY_TOLERANCE };
+enum { TOP_HEAP, TOP_DIRECT, TOP_CLASSES, TOP_OWNERS, TOP_GC, TOP_FAIL_ON, TOP_VERSION };
 
 static const Key TOP_KEYS[MOST_KEYS] = {
-    [TOP_HEAP] = {.name = "heap"}, [TOP_CLASSES] = {.name = "classes"}, [TOP_OWNERS] = {.name = "owners"},
-    [TOP_GC] = {.name = "gc"},     [TOP_FAIL_ON] = {.name = "fail_on"}, [TOP_VERSION] = {.name = "version"},
+    [TOP_HEAP] = {.name = "heap"},       [TOP_DIRECT] = {.name = "direct"},
+    [TOP_CLASSES] = {.name = "classes"}, [TOP_OWNERS] = {.name = "owners"},
+    [TOP_GC] = {.name = "gc"},           [TOP_FAIL_ON] = {.name = "fail_on"},
+    [TOP_VERSION] = {.name = "version"},
 };
 
 static const Key SECTION_KEYS[][MOST_KEYS] = {
     [TOP_HEAP] = {{"max", &LIMIT_SIZE, RULE_HEAP_SIZE}, {"max_growth", &LIMIT_GROWTH, RULE_HEAP_GROWTH}},
+    [TOP_DIRECT] = {{"max", &LIMIT_SIZE, RULE_DIRECT_SIZE},
+                    {"max_growth", &LIMIT_GROWTH, RULE_DIRECT_GROWTH}},
     [TOP_CLASSES] = {[KEY_MATCH] = {.name = "match"},
                      [KEY_OPTIONAL] = {.name = "optional"},
                      {"max_instances", &LIMIT_COUNT, RULE_CLASS_INSTANCES},
                      {"max_retained", &LIMIT_SIZE, RULE_CLASS_SIZE}},
     [TOP_OWNERS] = {[KEY_MATCH] = {.name = "match"},
                     [KEY_OPTIONAL] = {.name = "optional"},
+                    [KEY_TOLERANCE] = {.name = "tolerance"},
                     {"max_retained", &LIMIT_SIZE, RULE_OWNER_SIZE},
                     {"max_growth", &LIMIT_GROWTH, RULE_OWNER_GROWTH}},
     [TOP_GC] = {{"max_pause", &LIMIT_DURATION, RULE_PAUSE},
@@ -99,6 +104,19 @@ static bool is_pattern(const char *text) {
            !strstr(text, "..") && !strstr(text, NO_BREAK_SPACE);
 }
 
+static bool read_tolerance(Reader *reader, const YamlMembers *members, Rule *shared) {
+    const yaml_node_t *node = members->values[KEY_TOLERANCE];
+    if (!node) return true;
+    Rule parsed;
+    if (!LIMIT_SIZE.parse(yaml_text(node), &parsed))
+        return REFUSE(reader, members->lines[KEY_TOLERANCE], "tolerance takes a size such as 256KB, not %s",
+                      yaml_spell(&reader->file, node));
+    shared->tolerance = (uint64_t)parsed.limit;
+    for (const size_t *at = members->order; at < members->order + members->count; at++)
+        if (SECTION_KEYS[TOP_OWNERS][*at].kind == RULE_OWNER_GROWTH) return true;
+    return REFUSE(reader, members->lines[KEY_TOLERANCE], "tolerance goes with max_growth");
+}
+
 static bool read_entry(Reader *reader, const yaml_node_t *node, size_t section) {
     Arena *arena = &reader->budget->arena;
     const char *name = TOP_KEYS[section].name;
@@ -120,6 +138,7 @@ static bool read_entry(Reader *reader, const yaml_node_t *node, size_t section) 
     if (!shared.is_optional && strcasecmp(truth, "false") != 0 && strcasecmp(truth, "no") != 0)
         return REFUSE(reader, members.lines[KEY_OPTIONAL], "optional takes true or false, not %s",
                       yaml_spell(&reader->file, optional));
+    if (section == TOP_OWNERS && !read_tolerance(reader, &members, &shared)) return false;
     return add_limits(reader, &members, SECTION_KEYS[section], shared, yaml_line(node));
 }
 

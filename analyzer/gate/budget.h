@@ -7,11 +7,15 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <stdint.h>
+
 enum { BUDGET_MOST_RULES = 1000 };
 
 typedef enum {
     RULE_HEAP_SIZE,
     RULE_HEAP_GROWTH,
+    RULE_DIRECT_SIZE,
+    RULE_DIRECT_GROWTH,
     RULE_CLASS_INSTANCES,
     RULE_CLASS_SIZE,
     RULE_OWNER_SIZE,
@@ -35,6 +39,7 @@ typedef struct {
     const char *subject; // the pattern, the verdict to fail on, or what is expected
     size_t subject_line;
     bool is_optional;
+    uint64_t tolerance; // an owner may always grow by so many bytes
 } Rule;
 
 typedef struct {

@@ -19,10 +19,31 @@ bool class_sizes_look_like_interfaces(const Heap *heap, const bool *is_chosen) {
     return true;
 }
 
-uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen) {
+static bool is_weak(uint64_t reachability) {
+    return reachability == REACH_WEAK || reachability == REACH_PHANTOM;
+}
+
+uint64_t *class_sizes_weakly_held(Heap *heap, Arena *arena) {
+    uint64_t *counts = arena_new(arena, heap->classes.count, sizeof *counts), levels[CHUNK_VALUES];
+    Column *column = &heap->columns[COLUMN_REACHABILITY];
+    uint64_t missing = heap->summary.objects[REACH_WEAK] + heap->summary.objects[REACH_PHANTOM];
+    for (uint64_t chunk = 0; missing > 0 && chunk < column->chunk_count; chunk++) {
+        size_t count = column_may_hold(column, chunk, REACH_WEAK, REACH_PHANTOM)
+                           ? column_read(column, chunk, levels)
+                           : 0;
+        for (size_t i = 0; i < count; i++) {
+            if (!is_weak(levels[i])) continue;
+            counts[heap_class_index(heap, (ObjectIndex)(chunk * CHUNK_VALUES + i))]++;
+            missing--;
+        }
+    }
+    return counts;
+}
+
+uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen, const uint64_t *left_out) {
     uint64_t instances = 0;
     for (ClassIndex i = 0; i < heap->classes.count; i++)
-        if (is_chosen[i]) instances += heap->classes.items[i].totals.instances;
+        if (is_chosen[i]) instances += heap->classes.items[i].totals.instances - (left_out ? left_out[i] : 0);
     return instances;
 }
 
@@ -32,7 +53,9 @@ ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *c
     ObjectIndex example = NO_OBJECT;
     *count = 0;
     for (const Holding *holding = holdings.items + 1; holding < holdings.items + holdings.count; holding++) {
-        if (holding->objects + holding->strays <= *count) continue;
+        if (holding->objects + holding->strays <= *count ||
+            is_weak(heap_reachability(heap, holding->example)))
+            continue;
         *count = holding->objects + holding->strays;
         example = holding->example;
     }

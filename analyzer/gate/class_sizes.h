@@ -7,6 +7,10 @@
 bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *error);
 // A dump describes an interface as it does a class with no fields that extends Object and was never used.
 bool class_sizes_look_like_interfaces(const Heap *heap, const bool *is_chosen);
-uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen);
-// An instance on the chain that holds most of them, and how many that are. NO_OBJECT if there is none.
+// For each class, its instances that only weak or phantom references hold. The next collection frees those.
+uint64_t *class_sizes_weakly_held(Heap *heap, Arena *arena);
+// The reachable instances, without those of `left_out`, which is by class or NULL.
+uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen, const uint64_t *left_out);
+// An instance on the chain that holds most of them other than weakly, and how many that are. NO_OBJECT if
+// there is none.
 ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *count);

@@ -1,11 +1,13 @@
 #include "analyzer/gate/first_budget.h"
 
 #include "analyzer/gate/class_sizes.h"
+#include "analyzer/gate/direct_rules.h"
 #include "analyzer/growth/baseline.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/ownership/owner_sizes.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -15,9 +17,11 @@ enum {
     MB = KB * KB,
     MOST_OWNERS = 20,
     MOST_CLASSES = 5,
+    MOST_PACKAGES = 400,
     LEAST_INSTANCES = 100,
 
     LEAST_ROOM = 256 * KB, // what is small may come and go by far more than a quarter
+    HEAP_ROOM = 2 * MB,    // more than the JDK's own objects differ by between releases
 };
 
 // A quarter more, or `least_room` if that is more, rounded up to two digits of `unit`.
@@ -38,12 +42,19 @@ static const char *growth_rule(uint64_t bytes, unsigned percent, Arena *arena) {
                                               : arena_format(arena, "max_growth: %dKB", LEAST_ROOM / KB);
 }
 
+// The compiler numbers anonymous and local classes, so their names change with any edit.
+static bool is_numbered(const char *name) {
+    for (const char *dollar = name; (dollar = strchr(dollar, '$'));)
+        if (isdigit((unsigned char)*++dollar)) return true;
+    return false;
+}
+
 // A name of the application's own source, which needs no escaping in YAML and is no pattern.
 static bool is_fit_to_name(const Heap *heap, const char *name) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$";
     enum { LONGEST = 300 };
     return heap_origin(heap, name) == ORIGIN_APPLICATION && !name[strspn(name, PLAIN)] &&
-           strlen(name) < LONGEST && !strstr(name, "$$");
+           strlen(name) < LONGEST && !strstr(name, "$$") && !strstr(name, "$Proxy") && !is_numbered(name);
 }
 
 static int compare_bytes(const void *left_item, const void *right_item) {
@@ -86,23 +97,87 @@ static NamedSizes choose_owners(Heap *heap, OwnerSizes *owners, Arena *arena) {
     return chosen;
 }
 
+// "com.acme.*" for all that is in or under com.acme. A class with no package gives "Shop.*", with its nested
+// classes. The first two names of a package are taken unless a library's classes have them too.
+static const char *package_pattern(const Heap *heap, const char *class_name, Arena *arena) {
+    size_t length = class_name_package_length(class_name);
+    if (length == 0) return arena_format(arena, "%.*s.*", (int)strcspn(class_name, "$"), class_name);
+    for (size_t end = 0, names = 0; end < length; end++) {
+        if (class_name[end] != '.' || ++names < 2) continue;
+        bool is_own = true;
+        for (const Class *klass = heap->classes.items;
+             is_own && klass < heap->classes.items + heap->classes.count; klass++)
+            is_own = strncmp(klass->name, class_name, end + 1) != 0 ||
+                     heap_origin(heap, klass->name) == ORIGIN_APPLICATION;
+        if (is_own) length = end;
+    }
+    return arena_format(arena, "%.*s.*", (int)length, class_name);
+}
+
+static bool matches_an_owner(const OwnerSizes *owners, const char *pattern) {
+    for (size_t i = 0; i < owner_sizes_count(owners); i++) {
+        Link link = owner_sizes_link(owners, i);
+        if (link_is_field(link) && name_matches_member(pattern, link.name)) return true;
+    }
+    return false;
+}
+
+static int compare_lengths(const void *left_item, const void *right_item) {
+    const char *left = *(const char *const *)left_item, *right = *(const char *const *)right_item;
+    return strlen(left) != strlen(right) ? COMPARE(strlen(left), strlen(right)) : strcmp(left, right);
+}
+
+// Patterns that cover all the application's classes, none of which covers another.
+static Names package_patterns(const Heap *heap, const OwnerSizes *owners, Arena *arena) {
+    Names all = {0}, kept = {0};
+    Map packages = {0};
+    for (const Class *klass = heap->classes.items; klass < heap->classes.items + heap->classes.count;
+         klass++) {
+        size_t length = class_name_package_length(klass->name);
+        if (is_fit_to_name(heap, klass->name) &&
+            (length == 0 ||
+             map_add(&packages, map_text_key(arena_text_of(arena, klass->name, length)), 1) == 1))
+            ARRAY_PUSH(&all, package_pattern(heap, klass->name, arena));
+    }
+    ARRAY_SORT(&all, compare_lengths);
+    for (size_t i = 0; i < all.count && kept.count < MOST_PACKAGES; i++) {
+        size_t at = 0;
+        while (at < kept.count && strncmp(all.items[i], kept.items[at], strlen(kept.items[at]) - 1) != 0)
+            at++;
+        if (at == kept.count && matches_an_owner(owners, all.items[i])) ARRAY_PUSH(&kept, all.items[i]);
+    }
+    map_destroy(&packages);
+    free(all.items);
+    return kept;
+}
+
+static const char *owner_rule(const char *pattern, uint64_t bytes, const char *growth, Arena *arena) {
+    return arena_format(arena, "  - {match: \"%s\", max_retained: %s%s%s}  # %s\n", pattern,
+                        size_with_room(bytes, LEAST_ROOM, arena), growth ? ", " : "", growth ? growth : "",
+                        text_bytes(bytes).text);
+}
+
 static const char *owner_rules(Heap *heap, bool with_growth, Arena *arena) {
     OwnerSizes *owners = owner_sizes_open(heap);
     NamedSizes chosen = choose_owners(heap, owners, arena);
-    const char *text = chosen.count ? "owners:\n" : "";
-    for (const NamedSize *owner = chosen.items; owner < chosen.items + chosen.count; owner++) {
-        uint64_t bytes = measure_as_pattern(owners, owner->name);
-        const char *growth = arena_format(arena, ", %s", growth_rule(bytes, 10, arena));
-        text = arena_format(arena, "%s  - {match: \"%s\", max_retained: %s%s}  # %s\n", text, owner->name,
-                            size_with_room(bytes, LEAST_ROOM, arena), with_growth ? growth : "",
-                            text_bytes(bytes).text);
+    Names packages = package_patterns(heap, owners, arena);
+    const char *text = chosen.count + packages.count ? "owners:\n" : "";
+    const char *of_each = arena_format(arena, "max_growth: 10%%, tolerance: %dKB", LEAST_ROOM / KB);
+    for (size_t i = 0; i < packages.count + chosen.count; i++) {
+        const char *pattern = i < packages.count ? packages.items[i] : chosen.items[i - packages.count].name;
+        uint64_t bytes = measure_as_pattern(owners, pattern);
+        const char *growth = i < packages.count ? of_each : growth_rule(bytes, 10, arena);
+        text =
+            arena_format(arena, "%s%s", text, owner_rule(pattern, bytes, with_growth ? growth : NULL, arena));
     }
+    free(packages.items);
     owner_sizes_close(owners);
     return text;
 }
 
 static const char *class_rules(Heap *heap, Arena *arena) {
     NamedSizes classes = named_sizes_of_classes(heap, arena);
+    const uint64_t *weakly_held = class_sizes_weakly_held(heap, arena);
     ARRAY_SORT(&classes, compare_bytes);
     const char *text = "";
     for (size_t i = 0, written = 0; i < classes.count && written < MOST_CLASSES; i++) {
@@ -112,7 +187,7 @@ static const char *class_rules(Heap *heap, Arena *arena) {
                                     ? class_sizes_choose(heap, name, arena, &ignored)
                                     : NULL;
         if (!is_chosen) continue;
-        uint64_t instances = class_sizes_instances(heap, is_chosen);
+        uint64_t instances = class_sizes_instances(heap, is_chosen, weakly_held);
         text = arena_format(arena, "%s  - {match: \"%s\", max_instances: %" PRIu64 "}  # %s\n",
                             written++ ? text : "classes:\n", name, with_room(instances, LEAST_INSTANCES, 1),
                             text_count(instances).text);
@@ -138,17 +213,20 @@ static const char *gc_rules(const Pauses *pauses, Arena *arena) {
 }
 
 const char *first_budget(Heap *heap, bool with_growth, const Pauses *pauses, Arena *arena) {
-    uint64_t bytes = summary_bytes(&heap->summary);
+    uint64_t bytes = summary_bytes(&heap->summary), direct = direct_memory_used(heap);
     return arena_format(arena,
                         "# A memory budget for `heapsift check`. The comments give what was measured.\n"
                         "version: 1\n"
                         "heap:\n"
                         "  max: %s  # %s\n"
                         "  %s\n"
+                        "direct:\n"
+                        "  max: %s  # %s\n"
                         "%s%s%s"
                         "# fail_on: [leak]\n",
-                        size_with_room(bytes, MB, arena), text_bytes(bytes).text,
+                        size_with_room(bytes, HEAP_ROOM, arena), text_bytes(bytes).text,
                         with_growth ? growth_rule(bytes, 5, arena) : "# max_growth: 5%  # needs --baseline",
+                        size_with_room(direct, MB, arena), text_bytes(direct).text,
                         owner_rules(heap, with_growth, arena), class_rules(heap, arena),
                         pauses ? gc_rules(pauses, arena)
                                : "# gc: {max_pause: 200ms, max_full_gcs: 0}  # needs --gc-log\n");

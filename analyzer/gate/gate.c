@@ -3,8 +3,8 @@
 #include "analyzer/gate/class_sizes.h"
 #include "analyzer/gate/gc_rules.h"
 #include "analyzer/gate/judges.h"
-#include "analyzer/heap/names.h"
-#include "base/nearest.h"
+#include "analyzer/gate/owner_rules.h"
+#include "analyzer/growth/jdk_change.h"
 
 bool gate_has_rule(const Budget *budget, RuleKind kind) {
     for (size_t i = 0; i < budget->rules.count; i++)
@@ -27,42 +27,29 @@ bool gate_check_inputs(const Budget *budget, bool has_baseline, bool has_logs, E
     return true;
 }
 
-static bool match_owners(Judge *judge, const char *pattern, Matches *matches, Error *error) {
-    if (!judge->owners) judge->owners = owner_sizes_open(judge->heap);
-    for (size_t i = 0; i < owner_sizes_count(judge->owners); i++) {
-        if (!name_matches_member(pattern, owner_sizes_name(judge->owners, i))) continue;
-        owner_sizes_want(judge->owners, i);
-        ARRAY_PUSH(&matches->owners, i);
-    }
-    if (matches->owners.count > 0) return true;
-    Nearest whole = {.word = pattern}, simple = {.word = name_simple_member(pattern)};
-    for (size_t i = 0; i < owner_sizes_count(judge->owners); i++) {
-        nearest_offer(&whole, owner_sizes_name(judge->owners, i));
-        nearest_offer(&simple, name_simple_member(owner_sizes_name(judge->owners, i)));
-    }
-    const char *nearest = whole.name ? whole.name : simple.name;
-    return error_input(error, "no reference field or running method matches '%s'; %s", pattern,
-                       nearest ? arena_format(judge->arena, "did you mean '%s'?", nearest)
-                               : "name a field by the class that declares it.");
-}
-
 static bool match_classes(Judge *judge, const char *pattern, Matches *matches, Error *error) {
-    if (!(matches->classes = class_sizes_choose(judge->heap, pattern, judge->arena, error))) return false;
-    if (class_sizes_look_like_interfaces(judge->heap, matches->classes))
-        matches->warning = "What it matches has no instances, fields or subclasses, and may be an interface. "
-                           "A dump does not record who implements one, so name the classes that do.";
+    const bool *classes = class_sizes_choose(judge->heap, pattern, judge->arena, error);
+    if (!classes) return false;
+    if (class_sizes_look_like_interfaces(judge->heap, classes))
+        return error_input(
+            error,
+            "what '%s' matches has no instances, fields or subclasses, and may be an interface. A "
+            "dump does not record who implements one, so name the classes that do, or the field "
+            "that holds them.",
+            pattern);
+    matches->classes = classes;
     return true;
 }
 
 static bool match(Judge *judge, const Rule *rule, Matches *matches, Error *error) {
     Error cause;
-    if ((RULE_METHODS[rule->kind].matching == MATCHES_CLASSES ? match_classes : match_owners)(
+    if ((RULE_METHODS[rule->kind].matching == MATCHES_CLASSES ? match_classes : owner_rules_match)(
             judge, rule->subject, matches, &cause))
         return true;
     matches->warning = arena_format(judge->arena, "It is optional, and %s", cause.message);
     return rule->is_optional ||
            budget_refuse(judge->budget, rule->subject_line, error,
-                         "%s\nIf it may be absent from a dump, add `optional: true` to the rule.",
+                         "%s\nIf a dump may have nothing for it to count, add `optional: true` to the rule.",
                          cause.message);
 }
 
@@ -86,17 +73,19 @@ static void judge_rule(Judge *judge, const Matches *matches, Outcome *outcome) {
         RULE_METHODS[kind].judge(judge, matches, outcome);
     } else {
         outcome->has_passed = outcome->is_unmatched = true;
-        outcome->remark = "It is optional, and nothing matches.";
+        outcome->remark = "It is optional, and has nothing to count.";
     }
 }
 
 bool gate_run(Gate *gate, Heap *heap, const Budget *budget, GateInputs inputs, Error *error) {
     *gate = (Gate){.count = budget->rules.count};
     gate->outcomes = arena_new(&gate->arena, gate->count, sizeof *gate->outcomes);
+    if (inputs.baseline) gate->jdk_change = jdk_change_text(heap, inputs.baseline, &gate->arena);
     Judge judge = {.heap = heap,
                    .budget = budget,
                    .inputs = inputs,
                    .arena = &gate->arena,
+                   .has_other_jdk = gate->jdk_change,
                    .matches = arena_new(&gate->arena, gate->count, sizeof(Matches))};
     bool ok = !inputs.baseline || baseline_check_model(inputs.baseline, heap, error);
     for (size_t i = 0; ok && i < gate->count; i++)
@@ -108,6 +97,7 @@ bool gate_run(Gate *gate, Heap *heap, const Budget *budget, GateInputs inputs, E
     }
     for (size_t i = 0; i < gate->count; i++) free(judge.matches[i].owners.items);
     owner_sizes_close(judge.owners);
+    free(judge.renames.items);
     growth_destroy(&judge.growth);
     return ok;
 }

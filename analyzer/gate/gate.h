@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Rule *rule;
     bool has_passed;
-    bool is_unmatched;   // an optional rule whose pattern matches nothing
+    bool is_unmatched;   // an optional rule that has nothing to count
     double actual;       // in the rule's unit
     const char *verdict; // in its place, for a rule on the verdict
     const char *remark;  // prose with `code` in it, or NULL
@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     Outcome *outcomes; // one for each rule
     size_t count, failures;
+    const char *jdk_change; // a sentence if the baseline is of another JDK, or else NULL
     Arena arena;
 } Gate;
 

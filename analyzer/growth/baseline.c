@@ -1,5 +1,6 @@
 #include "analyzer/growth/baseline.h"
 
+#include "analyzer/growth/jdk_change.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/ownership/owner_sizes.h"
@@ -107,7 +108,7 @@ static Holdings notable_holdings(Heap *heap, Arena *arena) {
     return kept;
 }
 
-Baseline *baseline_of_heap(Heap *heap, bool with_owners) {
+Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners) {
     const Summary *summary = &heap->summary;
     Baseline *baseline = memory_new(1, sizeof *baseline);
     *baseline = (Baseline){.path = "",
@@ -119,7 +120,11 @@ Baseline *baseline_of_heap(Heap *heap, bool with_owners) {
                            .model = summary->model,
                            .header_bytes = summary->header_bytes,
                            .reference_bytes = summary->reference_bytes,
-                           .is_complete = summary->is_complete};
+                           .version = BASELINE_VERSION,
+                           .direct_bytes = direct_bytes,
+                           .is_complete = summary->is_complete,
+                           .has_owners = with_owners};
+    baseline->java_version = jdk_version(heap, &baseline->arena);
     baseline->holdings = notable_holdings(heap, &baseline->arena);
     baseline->classes = notable_classes(heap, &baseline->arena);
     if (with_owners) baseline->owners = notable_owners(heap, &baseline->arena);

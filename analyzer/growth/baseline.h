@@ -9,7 +9,7 @@
 #define BASELINE_FORMAT "heapsift-baseline"
 
 enum {
-    BASELINE_VERSION = 1,
+    BASELINE_VERSION = 2,
     BASELINE_LEAST_BYTES = 1024, // owners and the platform's classes are left out below this
     BASELINE_MOST_FILE_BYTES = 64 << 20,
 };
@@ -21,7 +21,10 @@ typedef struct {
     const char *path; // where it came from, for messages
     uint64_t objects, bytes, class_count, loaders, threads;
     uint64_t model, header_bytes, reference_bytes;
-    bool is_complete;
+    uint64_t version;
+    uint64_t direct_bytes;    // from version 2 on
+    const char *java_version; // or NULL
+    bool is_complete, has_owners;
     // Without those that are too small to matter, in preorder, with siblings sorted by name. They have no
     // examples.
     Holdings holdings;
@@ -31,13 +34,18 @@ typedef struct {
 } Baseline;
 
 // Measuring the owners takes a pass over the whole heap, and only budgets need them.
-Baseline *baseline_of_heap(Heap *heap, bool with_owners);
+Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners);
 // Whether the path names a baseline rather than a dump or an index. False for a pipe, which is left unread.
 bool baseline_is_file(const char *path);
 // Returns NULL on failure.
 Baseline *baseline_read(const char *path, Error *error);
 // Accepts NULL.
 void baseline_destroy(Baseline *baseline);
+
+// In version 1, the size of an owner lacks its indirect bytes.
+static inline bool baseline_has_current_owners(const Baseline *baseline) {
+    return baseline->has_owners && baseline->version > 1;
+}
 
 // Fails if the baseline was measured with another heap model.
 bool baseline_check_model(const Baseline *baseline, const Heap *heap, Error *error);

@@ -63,6 +63,9 @@ static void read_totals(Reader *reader, const cJSON *heap) {
     baseline->threads = read_number(reader, heap, "threads");
     baseline->header_bytes = read_number(reader, heap, "header_bytes");
     baseline->reference_bytes = read_number(reader, heap, "reference_bytes");
+    if (baseline->version > 1) baseline->direct_bytes = read_number(reader, heap, "direct_bytes");
+    if (baseline->version > 1 && !cJSON_IsNull(cJSON_GetObjectItemCaseSensitive(heap, "java_version")))
+        baseline->java_version = read_text(reader, heap, "java_version");
     const char *model = read_text(reader, heap, "model");
     while (baseline->model < HEAP_MODEL_COUNT && strcmp(HEAP_MODELS[baseline->model].name, model) != 0)
         baseline->model++;
@@ -142,8 +145,9 @@ static bool read_root(Baseline *baseline, const cJSON *root, Error *error) {
         return error_input(error, "%s is JSON but no baseline; `heapsift baseline DUMP -o FILE` writes one",
                            baseline->path);
     Reader reader = {.baseline = baseline, .is_sound = true, .error = error};
-    if (read_number(&reader, root, "version") != BASELINE_VERSION)
-        refuse(&reader, "version", "is not 1, the only one that this release of heapsift reads");
+    baseline->version = read_number(&reader, root, "version");
+    if (baseline->version < 1 || baseline->version > BASELINE_VERSION)
+        refuse(&reader, "version", "is not 1 or 2, the ones that this release of heapsift reads");
     read_totals(&reader, cJSON_GetObjectItemCaseSensitive(root, "heap"));
     baseline->owners = read_sizes(&reader, root, "owners", "owner", NULL);
     baseline->classes = read_sizes(&reader, root, "classes", "class", "instances");
@@ -168,7 +172,7 @@ static bool parse(Baseline *baseline, const char *text, size_t size, Error *erro
 Baseline *baseline_read(const char *path, Error *error) {
     Baseline *baseline = memory_new(1, sizeof *baseline);
     baseline->path = arena_text(&baseline->arena, stream_name_of(path));
-    baseline->is_complete = true;
+    baseline->is_complete = baseline->has_owners = true;
     size_t size;
     char *text = stream_read_whole(path, BASELINE_MOST_FILE_BYTES, "a baseline", &size, error);
     bool ok = text && parse(baseline, text, size, error);

@@ -1,14 +1,15 @@
 #include "analyzer/growth/growth.h"
 
 #include "analyzer/growth/matching.h"
+#include "analyzer/growth/pool_owners.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/accumulation.h"
 
 #include <string.h>
 
 enum {
-    SMALL_FAN = 16, // so few new members are shards or tenants if each has a far larger pile inside
-    FAR_LARGER = 8,
+    EXAMPLE_EDGES = 8,      // of each part of a collection
     EXAMPLE_HOLDINGS = 256, // how many of the most changed holdings are searched for examples of classes,
     EXAMPLE_OBJECTS = 64,   // and how many objects in each
 };
@@ -17,25 +18,13 @@ enum {
 typedef struct {
     Change bytes, objects; // at first its own; then with all below it that is in no row
     Change count, members;
-    uint64_t linked_before;
     int64_t own_delta;
-    uint64_t most_below;   // the most objects that any holding at or below it has
-    bool is_inside_a_pile; // its growth belongs to a holding above
 } Compared;
-
-static uint64_t count_members(const Holdings *holdings, uint32_t index) {
-    const Holding *items = holdings->items;
-    uint64_t keys = 0, others = 0;
-    for (uint32_t at = items[index].first_child; at; at = items[at].next_sibling)
-        if (link_is_member(items[at].link))
-            *(items[at].link.kind == LINK_KEY ? &keys : &others) += items[at].objects - items[at].folded;
-    return MAX(keys, others);
-}
 
 // An earlier holding with no partner counts for the nearest one above it that has.
 static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *earlier, Arena *scratch) {
     const Holdings *later = &growth->holdings;
-    const uint32_t *earlier_of = matching_find(heap, earlier, later, scratch);
+    const uint32_t *earlier_of = growth->earlier_of = matching_find(heap, earlier, later, &growth->arena);
     Compared *compared = arena_new(scratch, later->count, sizeof *compared);
     uint32_t *heirs = arena_new(scratch, earlier->count, sizeof *heirs);
     for (uint32_t i = 0; i < later->count; i++) {
@@ -43,12 +32,11 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *ea
         compared[i] = (Compared){.bytes.after = holding->own[MEASURE_BYTES],
                                  .objects.after = holding->objects + holding->strays,
                                  .count.after = holding->objects,
-                                 .members.after = count_members(later, i)};
+                                 .members.after = accumulation_members(later, i)};
         if (earlier_of[i] == NO_HOLDING) continue;
         heirs[earlier_of[i]] = i;
         compared[i].count.before = earlier->items[earlier_of[i]].objects;
-        compared[i].linked_before = earlier->items[earlier_of[i]].folded;
-        compared[i].members.before = count_members(earlier, earlier_of[i]);
+        compared[i].members.before = accumulation_members(earlier, earlier_of[i]);
     }
     for (uint32_t i = 0; i < earlier->count; i++) {
         const Holding *old = &earlier->items[i];
@@ -61,43 +49,10 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *ea
     for (uint32_t i = later->count; i-- > 1;) {
         uint32_t parent = later->items[i].parent;
         compared[i].own_delta = change_delta(compared[i].bytes);
-        compared[i].most_below = MAX(compared[i].most_below, later->items[i].objects);
-        compared[parent].most_below = MAX(compared[parent].most_below, compared[i].most_below);
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             growth->totals_before[parent][measure] += growth->totals_before[i][measure];
     }
     return compared;
-}
-
-// Whether it grew mostly by having more objects, rather than larger ones.
-static bool has_multiplied(const Growth *growth, const Compared *compared, uint32_t index) {
-    Change count = compared[index].count;
-    if (count.after <= count.before) return false;
-    if (count.after <= SMALL_FAN && compared[index].most_below >= MAX(count.after, SMALL_FAN) * FAR_LARGER)
-        return false;
-    double after = (double)growth->holdings.items[index].total[MEASURE_BYTES],
-           before = (double)growth->totals_before[index][MEASURE_BYTES];
-    return after / (double)count.after * (double)change_delta(count) * 2 >= after - before;
-}
-
-static void find_insides_of_piles(const Growth *growth, Compared *compared) {
-    const Holding *items = growth->holdings.items;
-    for (uint32_t i = 1; i < growth->holdings.count; i++) {
-        const Holding *holding = &items[i], *parent = &items[holding->parent];
-        bool is_in_longer_list = parent->folded > compared[holding->parent].linked_before + SMALL_FAN &&
-                                 has_multiplied(growth, compared, holding->parent);
-        compared[i].is_inside_a_pile = compared[holding->parent].is_inside_a_pile || is_in_longer_list ||
-                                       (link_is_member(holding->link) && has_multiplied(growth, compared, i));
-    }
-}
-
-// Nobody thinks of a map's many values, or of a StringBuilder's array, as an owner apart.
-static bool is_part_of_parent(const Heap *heap, const Holding *holding) {
-    HprofType element_type = class_name_element_type(holding->class_name);
-    if (link_is_member(holding->link) || holding->link.kind == LINK_REFERENT)
-        return element_type || holding->objects > SMALL_FAN;
-    return element_type && holding->link.kind == LINK_FIELD &&
-           heap_origin(heap, holding->link.name) == ORIGIN_PLATFORM;
 }
 
 static void change_add(Change *sum, Change more) {
@@ -134,21 +89,37 @@ static void merge_owners(Growth *growth) {
     ARRAY_SORT(&growth->owners, compare_owners);
 }
 
-static void find_owners(const Heap *heap, Growth *growth, Compared *compared, int64_t least) {
+static bool *find_points(Heap *heap, const Growth *growth, const Baseline *earlier, uint64_t least,
+                         Arena *scratch) {
+    EarlierHolding *before = arena_new(scratch, growth->holdings.count, sizeof *before);
+    for (uint32_t i = 0; i < growth->holdings.count; i++) {
+        memcpy(before[i].total, growth->totals_before[i], sizeof before[i].total);
+        if (growth->earlier_of[i] == NO_HOLDING) continue;
+        before[i].objects = earlier->holdings.items[growth->earlier_of[i]].objects;
+        before[i].folded = earlier->holdings.items[growth->earlier_of[i]].folded;
+    }
+    AccumulationPoints points = accumulation_find_growth(heap, &growth->holdings, before, least);
+    bool *is_point = arena_new(scratch, growth->holdings.count, sizeof *is_point);
+    for (size_t i = 0; i < points.count; i++) is_point[points.items[i].holding] = true;
+    free(points.items);
+    return is_point;
+}
+
+// A row has its point, and all under it that is under no other point.
+static void add_rows(const Heap *heap, Growth *growth, Compared *compared, const bool *is_point) {
     for (uint32_t i = growth->holdings.count; i-- > 1;) {
         const Holding *holding = &growth->holdings.items[i];
         const Compared *here = &compared[i];
-        bool is_apart = !here->is_inside_a_pile && !is_part_of_parent(heap, holding);
-        if (is_apart && change_delta(here->bytes) >= least) {
+        if (is_point[i]) {
             ARRAY_PUSH(&growth->owners,
                        (OwnerGrowth){holdings_owner(heap, &growth->holdings, i), i, here->bytes,
-                                     here->objects, here->members.after ? here->members : here->count});
+                                     here->objects, here->members.after ? here->members : here->count,
+                                     .example = holding->example});
             continue;
         }
         change_add(&compared[holding->parent].bytes, here->bytes);
         change_add(&compared[holding->parent].objects, here->objects);
     }
-    merge_owners(growth);
 }
 
 static int compare_own_growth(const void *left_item, const void *right_item) {
@@ -167,7 +138,7 @@ static void note_insides(Heap *heap, ObjectIndex collection, Map *examples, Aren
     for (size_t next = 0, count = 1; next < count; next++) {
         map_put_first(examples, class_key(heap, parts[next], scratch), parts[next]);
         Edges edges = heap_edges(heap, parts[next]);
-        for (uint64_t edge = edges.first; edge < MIN(edges.end, edges.first + FAR_LARGER); edge++) {
+        for (uint64_t edge = edges.first; edge < MIN(edges.end, edges.first + EXAMPLE_EDGES); edge++) {
             ObjectIndex target = heap_target(heap, edge);
             if (count < EXAMPLE_OBJECTS && role_leads_inside(collection_role(heap, parts[next], next > 0,
                                                                              heap_slot(heap, edge), target)))
@@ -226,10 +197,11 @@ Growth growth_measure(Heap *later, const Baseline *earlier) {
     growth.totals_before = arena_new(&growth.arena, growth.holdings.count, sizeof *growth.totals_before);
     Arena scratch = {0};
     Compared *compared = compare_holdings(&growth, later, &earlier->holdings, &scratch);
-    find_insides_of_piles(&growth, compared);
     // A holding that was just too small for the baseline must not pass for growth.
-    find_owners(later, &growth, compared,
-                2 * (int64_t)baseline_least_holding(MAX(growth.bytes.before, growth.bytes.after)));
+    uint64_t least = 2 * baseline_least_holding(MAX(growth.bytes.before, growth.bytes.after));
+    add_rows(later, &growth, compared, find_points(later, &growth, earlier, least, &scratch));
+    pool_owners_name(&growth, later, earlier, (int64_t)least);
+    merge_owners(&growth);
     Map examples = find_examples(later, &growth, compared, &scratch);
     find_classes(&growth, later, earlier, &examples);
     map_destroy(&examples);
@@ -241,4 +213,10 @@ void growth_destroy(Growth *growth) {
     free(growth->owners.items);
     free(growth->classes.items);
     arena_destroy(&growth->arena);
+}
+
+Chain growth_chain(Heap *later, const OwnerGrowth *row, bool show_values, Arena *arena) {
+    if (!row->field.name) return chain_find(later, row->example, COLUMN_HOLDER, show_values, arena);
+    Link field = {row->field.kind, arena_text(arena, row->field.name)};
+    return chain_through(later, row->source, field, row->target, show_values, arena);
 }

@@ -1,10 +1,12 @@
 // What grew between a baseline and a later dump, by owner and by class.
 //
-// Growth is reported where it piles up: at the map that has more entries, not at each field of its values;
-// but at the values' field if there are as many values as before and each has grown. No byte is in two rows.
+// Growth is reported at accumulation points: at the map that has more entries, not at each field of its
+// values; but at the values' field if there are as many values as before and each has grown. No byte is in
+// two rows.
 #pragma once
 
 #include "analyzer/growth/baseline.h"
+#include "analyzer/ownership/chain.h"
 
 typedef struct {
     uint64_t before, after;
@@ -16,10 +18,14 @@ static inline int64_t change_delta(Change change) {
 
 typedef struct {
     const char *owner; // the field or method to open, as a suspect's
-    uint32_t holding;  // among the later dump's holdings; its example is the object to show a chain to
+    uint32_t holding;  // among the later dump's holdings
     Change bytes;
     Change objects; // all that it holds, not counting the insides of collections
     Change entries; // of the collection, or else the holding's own objects
+    ObjectIndex example;
+    // Where the owner is not on the example's chain: its field, from source to target. Else the name is NULL.
+    Link field;
+    ObjectIndex source, target;
 } OwnerGrowth;
 
 typedef struct {
@@ -36,8 +42,12 @@ typedef struct {
     Holdings holdings; // of the later dump, as holdings_load() numbers them
     // For each of those, what its `total` was in the baseline.
     uint64_t (*totals_before)[MEASURE_COUNT];
+    const uint32_t *earlier_of; // likewise, its position in the baseline or NO_HOLDING
+    bool lacks_owner_sizes;     // with those of the baseline, the rows of pools would be more exact
     Arena arena;
 } Growth;
 
 Growth growth_measure(Heap *later, const Baseline *earlier);
 void growth_destroy(Growth *growth);
+// From a GC root through the row's owner.
+Chain growth_chain(Heap *later, const OwnerGrowth *row, bool show_values, Arena *arena);

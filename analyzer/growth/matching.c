@@ -1,10 +1,11 @@
 #include "analyzer/growth/matching.h"
 
 #include "analyzer/growth/baseline.h"
+#include "analyzer/growth/field_names.h"
 #include "analyzer/heap/names.h"
 
 // From the most telling to the least.
-typedef enum { SAME_CHAIN, SAME_PLACE, SAME_FIELD, SAME_CLASS, LIKENESS_COUNT } Likeness;
+typedef enum { SAME_CHAIN, SAME_PLACE, SAME_FIELD, RENAMED_FIELD, SAME_CLASS, LIKENESS_COUNT } Likeness;
 
 enum { NO_KEY = 0, FEW_OBJECTS = 16 };
 
@@ -12,6 +13,8 @@ typedef struct {
     Heap *heap; // the later one
     const Holdings *earlier, *later;
     uint32_t *earlier_of, *later_of;
+    FieldNames later_fields;
+    Map earlier_fields; // the names that its holdings have
     // The earlier holdings with one key are a list, the largest first.
     Map first_with_key;
     uint32_t *next_with_key[LIKENESS_COUNT];
@@ -24,6 +27,10 @@ static uint64_t key_of(const Heap *heap, Likeness likeness, const Holding *holdi
              class_key = map_text_key(holding->class_name);
     bool is_named = link.kind == LINK_STATIC || link.kind == LINK_THREAD_LOCAL ||
                     (link.kind == LINK_FIELD && heap_origin(heap, link.name) != ORIGIN_PLATFORM);
+    if (likeness == RENAMED_FIELD)
+        return parent != NO_HOLDING && link_is_field(link) && is_named
+                   ? map_mix(map_mix(class_key, parent), link.kind)
+                   : NO_KEY;
     // The fields of many objects go with those objects, wherever they are counted.
     if (likeness > SAME_PLACE && link.kind == LINK_FIELD && holding->objects - holding->folded > FEW_OBJECTS)
         return NO_KEY;
@@ -92,6 +99,8 @@ static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
     // A small holding may be missing from the baseline for being small, and has no claim to a large one.
     if (likeness > SAME_PLACE && holding->total[MEASURE_BYTES] * 4 < old->total[MEASURE_BYTES]) return false;
 
+    if (likeness == RENAMED_FIELD && map_has(&matcher->earlier_fields, map_text_key(holding->link.name)))
+        return false;
     if (likeness == SAME_CLASS && !(was_already_held(matcher, holding, old) && is_still_held(matcher, old)))
         return false;
     matcher->earlier_of[index] = first;
@@ -108,6 +117,10 @@ static void list_by_keys(Matcher *matcher, Arena *arena) {
             const Holding *holding = &earlier->items[order[i]];
             uint64_t key = key_of(matcher->heap, likeness, holding, holding->parent);
             if (key == NO_KEY) continue;
+            if (likeness == RENAMED_FIELD) {
+                map_put(&matcher->earlier_fields, map_text_key(holding->link.name), 0);
+                if (field_names_have(&matcher->later_fields, holding->link.name)) continue;
+            }
             next[order[i]] = (uint32_t)map_get(&matcher->first_with_key, key + likeness);
             map_put(&matcher->first_with_key, key + likeness, order[i]);
         }
@@ -124,6 +137,7 @@ uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holding
     Matcher matcher = {.heap = later_heap,
                        .earlier = earlier,
                        .later = later,
+                       .later_fields = field_names_of(later_heap),
                        .earlier_of = only_the_tops_paired(later->count, arena),
                        .later_of = only_the_tops_paired(earlier->count, arena)};
     list_by_keys(&matcher, arena);
@@ -135,5 +149,7 @@ uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holding
                 if (matcher.earlier_of[order[i]] != NO_HOLDING || try_to_pair(&matcher, order[i], likeness))
                     break;
     map_destroy(&matcher.first_with_key);
+    map_destroy(&matcher.earlier_fields);
+    field_names_destroy(&matcher.later_fields);
     return matcher.earlier_of;
 }

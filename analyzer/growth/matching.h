@@ -2,7 +2,7 @@
 //
 // The same chain is the same holding. What is then left over on both sides is paired where it is the same
 // thing in another place: a field whose object has another class, a field that is reached by another chain,
-// or shared objects that are charged to another of their holders.
+// a field that has been renamed, or shared objects that are charged to another of their holders.
 #pragma once
 
 #include "analyzer/ownership/holdings.h"

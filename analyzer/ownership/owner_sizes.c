@@ -80,7 +80,6 @@ static uint64_t counted_marks(const OwnerSizes *owners, const OwnerWalk *walk) {
 static void show_reference(const OwnerSizes *owners, size_t owner, Reference reference, OwnerSize *size) {
     size->source = reference.source;
     size->target = reference.target;
-    size->is_target_own = heap_above(owners->heap, COLUMN_HOLDER, reference.target) == reference.source;
     size->link = owners->list.links.items[owner];
 }
 
@@ -92,7 +91,8 @@ static void count_owner(const OwnerSizes *owners, OwnerWalk *walk, size_t owner,
     owner_walk_count_indirect(walk);
     size->bytes = walk->bytes;
     size->indirect_bytes += walk->bytes - direct_bytes;
-    if (walk->bytes > direct_bytes) size->indirect_marks += counted_marks(owners, walk) - direct_marks;
+    size->marks = walk->bytes > direct_bytes ? counted_marks(owners, walk) : direct_marks;
+    size->indirect_marks += size->marks - direct_marks;
     if (starts.count > 0 && (size->references == 0 || starts.largest_bytes > size->target_bytes)) {
         show_reference(owners, owner, starts.largest, size);
         size->target_bytes = starts.largest_bytes;

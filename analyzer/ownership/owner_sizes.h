@@ -18,12 +18,12 @@ typedef struct OwnerSizes OwnerSizes;
 
 typedef struct {
     uint64_t bytes, references;
-    // Of the bytes, those that only delegates and parts lead to; and the sum of the marks among them.
+    uint64_t marks; // the sum of those on its objects
+    // Of the bytes and the marks, those that only delegates and parts lead to.
     uint64_t indirect_bytes, indirect_marks;
     // The reference that holds most. The objects are NO_OBJECT if there is none.
     ObjectIndex source, target;
     uint64_t target_bytes; // what is charged to the target
-    bool is_target_own;    // it is charged to the source
     Link link;
 } OwnerSize;
 

@@ -31,6 +31,8 @@ void view_baseline(DocNode *root, const Baseline *baseline) {
     doc_field(heap, "model", NULL, doc_text(HEAP_MODELS[baseline->model].name));
     doc_field(heap, "header_bytes", NULL, doc_count(baseline->header_bytes));
     doc_field(heap, "reference_bytes", NULL, doc_count(baseline->reference_bytes));
+    doc_field(heap, "direct_bytes", NULL, doc_bytes(baseline->direct_bytes));
+    doc_field(heap, "java_version", NULL, doc_text(baseline->java_version));
     DocNode *owners = DOC_TABLE(root, "owners", NULL, {"owner", ""}, {"bytes", ""});
     for (size_t i = 0; i < baseline->owners.count; i++)
         DOC_ROW(owners, doc_name(baseline->owners.items[i].name), doc_bytes(baseline->owners.items[i].bytes));

@@ -17,7 +17,8 @@ typedef struct {
 } Figures;
 
 static DocValue value_of(const Rule *rule, double amount) {
-    bool is_growth = rule->kind == RULE_HEAP_GROWTH || rule->kind == RULE_OWNER_GROWTH;
+    bool is_growth =
+        rule->kind == RULE_HEAP_GROWTH || rule->kind == RULE_DIRECT_GROWTH || rule->kind == RULE_OWNER_GROWTH;
     return value_from_double(is_growth && rule->unit == UNIT_BYTES ? DOC_BYTES_DELTA : UNITS[rule->unit].type,
                              amount);
 }
@@ -91,6 +92,9 @@ static void add_headline(DocNode *parent, const Gate *gate, Arena *arena) {
 DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
     Arena arena = {0};
     add_headline(parent, gate, &arena);
+    if (gate->jdk_change)
+        doc_headline(parent, "jdk_change", TONE_WARN, "%s The JDK's own growth is not counted.",
+                     gate->jdk_change);
     doc_field(parent, "passed", NULL, doc_boolean(gate->failures == 0));
     DocNode *table =
         DOC_TABLE(parent, NULL, "", {NULL, "Result"}, {NULL, "Actual"}, {NULL, "Limit"}, {NULL, "Rule"});

@@ -1,5 +1,7 @@
 #include "analyzer/views/growth.h"
 
+#include "analyzer/growth/jdk_change.h"
+
 #include <inttypes.h>
 
 // People are spared the rows that are this many times smaller than the first.
@@ -9,6 +11,12 @@ void view_growth_caveats(DocNode *parent, Heap *heap, const Baseline *earlier) {
     if (!earlier->is_complete)
         doc_headline(parent, "earlier_truncation", TONE_WARN,
                      "The earlier dump is truncated, so what it lacks shows as growth.");
+    Arena arena = {0};
+    const char *jdk_change = jdk_change_text(heap, earlier, &arena);
+    if (jdk_change)
+        doc_headline(parent, "jdk_change", TONE_WARN, "%s Some of the growth may be the JDK's own.",
+                     jdk_change);
+    arena_destroy(&arena);
     if (!baseline_has_layout_of(earlier, heap))
         doc_headline(parent, "layout_change", TONE_WARN,
                      "The JVMs lay out objects differently (headers of %" PRIu64 " and %" PRIu64
@@ -44,20 +52,18 @@ static bool is_shown(size_t place, Change bytes, Change first, ViewOptions optio
            (place < options.top && change_delta(bytes) >= change_delta(first) / NEGLIGIBLE);
 }
 
-static void add_owner(DocNode *list, Heap *heap, const Holding *holding, const OwnerGrowth *row,
-                      ViewOptions options) {
+static void add_owner(DocNode *list, Heap *heap, const OwnerGrowth *row, ViewOptions options) {
     Arena arena = {0};
     DocNode *item = doc_item(list, TONE_PLAIN, "+%s in %s, from %s to %s",
                              text_bytes((uint64_t)change_delta(row->bytes)).text, row->owner,
                              text_bytes(row->bytes.before).text, text_bytes(row->bytes.after).text);
     doc_field(item, "owner", NULL, doc_name(row->owner));
-    doc_field(item, "class", NULL, doc_name(heap_class(heap, holding->example)->name));
-    doc_field(item, "address", NULL, view_address(heap, holding->example));
+    doc_field(item, "class", NULL, doc_name(heap_class(heap, row->example)->name));
+    doc_field(item, "address", NULL, view_address(heap, row->example));
     add_change(item, "retained", row->bytes, &arena);
     add_change(item, "objects", row->objects, &arena);
     add_change(item, "entries", row->entries, &arena);
-    view_chain(item, "chain", "", heap,
-               chain_find(heap, holding->example, COLUMN_HOLDER, options.show_values, &arena));
+    view_chain(item, "chain", "", heap, growth_chain(heap, row, options.show_values, &arena));
     if (change_delta(row->entries) > 1)
         doc_paragraph(item, NULL, "It has %s entries, %s more than before.",
                       text_count(row->entries.after).text,
@@ -70,7 +76,7 @@ DocNode *view_grown_owners(DocNode *parent, Heap *heap, const Growth *growth, Vi
     DocNode *list = doc_list(parent, "growth", "Growth by owner");
     size_t shown = 0;
     for (; shown < growth->owners.count && is_shown(shown, rows[shown].bytes, rows->bytes, options); shown++)
-        add_owner(list, heap, &growth->holdings.items[rows[shown].holding], &rows[shown], options);
+        add_owner(list, heap, &rows[shown], options);
     if (growth->owners.count == 0) doc_paragraph(parent, NULL, "No owner has grown.");
     view_rest(parent, shown, growth->owners.count, "owners grew");
     return list;

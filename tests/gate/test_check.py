@@ -1,5 +1,6 @@
 """`check` on a service with a stable owner of 20 MB and a small one that may grow."""
 
+import json
 import unittest
 import xml.etree.ElementTree as xml
 
@@ -69,8 +70,10 @@ class Check(unittest.TestCase):
         self.assertEqual(check(self.normal, budget, "--baseline", self.grown)["rules"][0]["actual"], -rule["actual"])
 
     def test_an_owner_that_the_baseline_lacks_has_grown(self):
-        renamed = saved(self.baseline.read_text().replace("Shop.receipts", "Shop.bills"), "baseline.json")
-        check(self.normal, f"owners: [{{match: {RECEIPTS}, max_growth: 50%}}]", "--baseline", renamed, status=1)
+        stored = json.loads(self.baseline.read_text())
+        stored["owners"] = [entry for entry in stored["owners"] if entry["owner"] != RECEIPTS]
+        lacking = saved(json.dumps(stored), "baseline.json")
+        check(self.normal, f"owners: [{{match: {RECEIPTS}, max_growth: 50%}}]", "--baseline", lacking, status=1)
 
     def test_files_of_version_1_still_work(self):
         budget = (SAMPLES / "budget-1.yaml").read_text()

@@ -70,7 +70,7 @@ class BadBaselines(unittest.TestCase):
             (text + "}", "not valid JSON"),
             (text.replace(line, "<<<<<<< HEAD\n" + line), "baseline.json:20: "),
             (text.replace(line, line + line), "entry 6 of \"owners\".*repeats"),
-            (text.replace('"version": 1', '"version": 2'), "version"),
+            (text.replace('"version": 1', '"version": 3'), "version"),
             (text.replace('"owners"', '"other"'), '"owners" must be a list'),
             (text.replace('"depth": 2', '"depth": 7'), "depth"),
             (text.replace('"bytes": 16,', '"bytes": -16,'), "whole number"),

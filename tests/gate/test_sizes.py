@@ -11,11 +11,11 @@ from support import FIXTURES, handmade, heapsift, heapsift_json, scratch
 BLOCK = 100 * KB
 
 
-class SharedObjects(unittest.TestCase):
+class BlockCase(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.dump = scratch() / "sharing.hprof"
-        java("Sharing", cls.dump)
+        cls.dump = scratch() / "blocks.hprof"
+        java(cls.program, cls.dump)
 
     def assert_blocks(self, section, expected):
         measured = sizes(self.dump, section, "max_retained", list(expected))
@@ -23,6 +23,32 @@ class SharedObjects(unittest.TestCase):
             with self.subTest(pattern):
                 self.assertGreaterEqual(measured[pattern], blocks * BLOCK)
                 self.assertLess(measured[pattern], blocks * BLOCK + 2 * KB)
+
+
+class WrappedObjects(BlockCase):
+    program = "Wrapping"
+
+    def test_a_shorter_chain_into_an_owner_hides_nothing(self):
+        self.assert_blocks("owners", {
+            "Service.first": 3, "Service.second": 3, "Service.current": 2, "Service.tenants": 5,
+            "Service.sessions": 20, "Service.head": 5})
+
+    def test_a_queue_counts_though_only_a_thread_has_it(self):
+        self.assert_blocks("owners", {"Service.mailer": 6})
+
+    def test_a_service_is_left_out_though_it_is_charged_to_what_points_back_to_it(self):
+        self.assert_blocks("owners", {"Scheduler.retries": 4, "Accounts.books": 3, "Ledger.orders": 3,
+                                      "Parent.child": 2})
+
+    def test_weakly_and_phantomly_held_instances_are_left_out(self):
+        rows = heapsift_json("histogram", self.dump, "--top", 0)["rows"]
+        self.assertEqual([row["instances"] for row in rows if row["class"].endswith("$Ticket")], [17])
+        rule, = check(self.dump, "classes: [{match: Ticket, max_instances: 4}]", status=1)["rules"]
+        self.assertEqual((rule["actual"], rule["remark"]), (5, "This chain holds 3 of them."))
+
+
+class SharedObjects(BlockCase):
+    program = "Sharing"
 
     def test_sharing_hides_nothing(self):
         self.assert_blocks("owners", {
@@ -75,9 +101,14 @@ class NothingToCount(unittest.TestCase):
         self.assertTrue(rule["passed"])
         return rule["warning"]
 
-    def test_an_interface_passes_with_a_warning(self):
+    def test_an_optional_rule_on_an_interface_passes_with_a_warning(self):
         for pattern in "java.util.Map", "Runnable":
             self.assertIn("may be an interface", self.warning(pattern))
+
+    def test_any_other_cannot_be_judged(self):
+        for limit in "max_instances", "max_retained":
+            message = check(self.dump, f"classes: [{{match: java.util.Map, {limit}: 9}}]", *self.index, status=2)
+            self.assertIn("may be an interface", message)
 
     def test_a_class_has_none_though_it_is_abstract_or_without_instances(self):
         for pattern in "java.util.HashMap", "java.util.AbstractCollection", "java.lang.LinkageError":
@@ -87,7 +118,7 @@ class NothingToCount(unittest.TestCase):
         self.assertIn("did you mean 'java.util.HashMap'?", self.warning("java.util.HashMpa"))
 
     def test_every_format_shows_the_warning(self):
-        budget = saved("classes: [{match: java.util.Map, max_instances: 0}]")
+        budget = saved("classes: [{match: java.util.Map, max_instances: 0, optional: true}]")
         for name in "text", "markdown", "html", "csv", "junit":
             report = heapsift("check", self.dump, "--budget", budget, "--format", name, *self.index).stdout
             self.assertIn("may be an interface", " ".join(report.split()), name)

@@ -1,0 +1,9 @@
+// The rules on direct memory.
+#pragma once
+
+#include "analyzer/gate/judges.h"
+
+// The larger of the direct buffers' capacities and the JDK's own count, as the index has recorded them.
+uint64_t direct_memory_used(Heap *heap);
+
+RuleJudge direct_rules_judge_size, direct_rules_judge_growth;
