@@ -8,6 +8,9 @@
 #include "analyzer/growth/baseline.h"
 #include "analyzer/ownership/chain.h"
 
+// People are spared the rows that are this many times smaller than the first.
+enum { GROWTH_NEGLIGIBLE = 200 };
+
 typedef struct {
     uint64_t before, after;
 } Change;

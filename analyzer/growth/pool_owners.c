@@ -188,7 +188,12 @@ static OwnerGrowth name_row(Naming *naming, OwnerGrowth row) {
 
 void pool_owners_name(Growth *growth, Heap *later, const Baseline *earlier, int64_t least) {
     Naming naming = {later, earlier, growth, .least = least};
+    int64_t largest = 0;
+    for (size_t i = 0; i < growth->owners.count; i++)
+        largest = MAX(largest, change_delta(growth->owners.items[i].bytes));
     for (size_t i = growth->owners.count; i-- > 0;) {
+        // Naming takes a pass over the heap, which a row that is not shown is not worth.
+        if (change_delta(growth->owners.items[i].bytes) < largest / GROWTH_NEGLIGIBLE) continue;
         if (!is_pool_holding(later, &growth->holdings, growth->owners.items[i].holding)) continue;
         OwnerGrowth rest = name_row(&naming, growth->owners.items[i]);
         growth->owners.items[i] =

@@ -26,11 +26,11 @@ typedef struct {
 // What one task has found. It is handed in when the task's turn has come.
 typedef struct {
     FieldNotes *fields; // by owner; these last from task to task
-    size_t reference_count, share_count, crossing_count;
+    size_t reference_count, share_count, local_share_count, crossing_count;
     CrossReference crossing[TASK_EDGES];
     uint32_t owners[TASK_EDGES];
     Reference references[TASK_EDGES];
-    Share shares[TASK_EDGES];
+    Share shares[TASK_EDGES], local_shares[TASK_EDGES];
 } TaskResult;
 
 typedef struct {
@@ -45,6 +45,7 @@ typedef struct {
     Share *shares;
     uint64_t share_count;
     uint64_t kind_ends[SHARE_KIND_COUNT]; // the shares are gathered kind by kind
+    LONG_ARRAY(Share) local_shares;
     CrossReferenceList crossing;
 } Pass;
 
@@ -134,11 +135,12 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
     bool is_member =
         source->is_array || (source->is_container &&
                              collection_role(pass->heap, source->object, true, slot, target) != ROLE_PLAIN);
+    bool is_data = is_member || bits_has(pass->data, target);
     if (is_member ||
         (bits_has(pass->held_by_all, target) && !holder_tree_is_under(tree, source->place, place)))
-        result->shares[result->share_count++] = (Share){source->place, place};
-    if (!is_member && owner != NO_OWNER && !bits_has(pass->data, target))
-        note_crossing(result, owner, (Reference){source->object, target});
+        *(is_data ? &result->shares[result->share_count++]
+                  : &result->local_shares[result->local_share_count++]) = (Share){source->place, place};
+    if (!is_data && owner != NO_OWNER) note_crossing(result, owner, (Reference){source->object, target});
 }
 
 static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
@@ -170,7 +172,7 @@ static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
 static void visit_chunks(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
     TaskResult *result = &pass->results[worker];
-    result->reference_count = result->share_count = result->crossing_count = 0;
+    result->reference_count = result->share_count = result->local_share_count = result->crossing_count = 0;
     for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
         visit_chunk(pass, chunk, result);
     turns_wait(&pass->turns, task);
@@ -179,6 +181,8 @@ static void visit_chunks(void *context, size_t task, unsigned worker) {
     memcpy(pass->shares + pass->share_count, result->shares, result->share_count * sizeof(Share));
     pass->share_count += result->share_count;
     for (size_t i = 0; i < result->crossing_count; i++) LONG_ARRAY_PUSH(&pass->crossing, result->crossing[i]);
+    for (size_t i = 0; i < result->local_share_count; i++)
+        LONG_ARRAY_PUSH(&pass->local_shares, result->local_shares[i]);
     turns_pass(&pass->turns);
 }
 
@@ -275,6 +279,10 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     workers_run(heap->threads, targets->chunk_count / CHUNKS_PER_TASK + 1, visit_chunks, &pass);
     add_locals(&pass);
     pass.kind_ends[SHARE_DATA] = pass.share_count;
+    for (size_t i = 0; i < pass.local_shares.count; i++)
+        pass.shares[pass.share_count++] = pass.local_shares.items[i];
+    pages_free(pass.local_shares.items);
+    pass.kind_ends[SHARE_LOCAL] = pass.share_count;
     add_thread_locals(&pass, entries);
     pass.kind_ends[SHARE_THREAD_LOCAL] = pass.share_count;
     judge_crossing(&pass);

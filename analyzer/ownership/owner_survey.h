@@ -6,7 +6,8 @@
 #include "analyzer/ownership/holder_tree.h"
 
 typedef enum {
-    SHARE_DATA,          // to data, to a collection's member, or to what is charged to a local
+    SHARE_DATA,          // to a collection, an array or a string, or to a member
+    SHARE_LOCAL,         // to any other object that is charged to a local
     SHARE_THREAD_LOCAL,  // from a ThreadLocal to one of its values
     SHARE_PART,          // see cross_references.h
     SHARE_PLATFORM_PART, // the same, to an object of the JDK

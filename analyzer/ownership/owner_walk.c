@@ -173,7 +173,7 @@ static void follow_share(OwnerWalk *walk, uint64_t share) {
         if (kind == SHARE_THREAD_LOCAL ||
             (kind == SHARE_PLATFORM_PART && !place_set_has(&walk->sources, target)))
             enter_around_sources(walk, target);
-    } else if (kind != SHARE_DATA || !walk->knows_stops || !place_set_has(&walk->stops, target)) {
+    } else if (kind != SHARE_LOCAL || !walk->knows_stops || !place_set_has(&walk->stops, target)) {
         enter(walk, target);
     }
 }

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-// People are spared the rows that are this many times smaller than the first.
-enum { NEGLIGIBLE = 200 };
-
 void view_growth_caveats(DocNode *parent, Heap *heap, const Baseline *earlier) {
     if (!earlier->is_complete)
         doc_headline(parent, "earlier_truncation", TONE_WARN,
@@ -49,7 +46,7 @@ static void add_change(DocNode *item, const char *name, Change change, Arena *ar
 
 static bool is_shown(size_t place, Change bytes, Change first, ViewOptions options) {
     return options.top == UINT64_MAX ||
-           (place < options.top && change_delta(bytes) >= change_delta(first) / NEGLIGIBLE);
+           (place < options.top && change_delta(bytes) >= change_delta(first) / GROWTH_NEGLIGIBLE);
 }
 
 static void add_owner(DocNode *list, Heap *heap, const OwnerGrowth *row, ViewOptions options) {

@@ -31,7 +31,7 @@ class WrappedObjects(BlockCase):
     def test_a_shorter_chain_into_an_owner_hides_nothing(self):
         self.assert_blocks("owners", {
             "Service.first": 3, "Service.second": 3, "Service.current": 2, "Service.tenants": 5,
-            "Service.sessions": 20, "Service.head": 5})
+            "Service.sessions": 20, "Service.head": 5, "Directory.branches": 2})
 
     def test_a_queue_counts_though_only_a_thread_has_it(self):
         self.assert_blocks("owners", {"Service.mailer": 6})
