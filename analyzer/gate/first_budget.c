@@ -117,7 +117,9 @@ static const char *package_pattern(const Heap *heap, const char *class_name, Are
 static bool matches_an_owner(const OwnerSizes *owners, const char *pattern) {
     for (size_t i = 0; i < owner_sizes_count(owners); i++) {
         Link link = owner_sizes_link(owners, i);
-        if (link_is_field(link) && name_matches_member(pattern, link.name)) return true;
+        if (link_is_field(link) && owner_sizes_is_present(owners, i) &&
+            name_matches_member(pattern, link.name))
+            return true;
     }
     return false;
 }
@@ -134,7 +136,7 @@ static Names package_patterns(const Heap *heap, const OwnerSizes *owners, Arena 
     for (const Class *klass = heap->classes.items; klass < heap->classes.items + heap->classes.count;
          klass++) {
         size_t length = class_name_package_length(klass->name);
-        if (is_fit_to_name(heap, klass->name) &&
+        if (klass->loader != NO_OBJECT && is_fit_to_name(heap, klass->name) &&
             (length == 0 ||
              map_add(&packages, map_text_key(arena_text_of(arena, klass->name, length)), 1) == 1))
             ARRAY_PUSH(&all, package_pattern(heap, klass->name, arena));

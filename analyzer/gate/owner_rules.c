@@ -34,16 +34,22 @@ static const char *hint_for(Judge *judge, const char *pattern) {
 
 bool owner_rules_match(Judge *judge, const char *pattern, Matches *matches, Error *error) {
     if (!judge->owners) judge->owners = owner_sizes_open(judge->heap);
-    bool knows_locals = threads_stacks(judge->heap)->locals.count > 0, has_methods = false;
+    bool knows_locals = threads_stacks(judge->heap)->locals.count > 0, has_methods = false,
+         has_fields = false;
     for (size_t i = 0; i < owner_sizes_count(judge->owners); i++) {
         Link link = owner_sizes_link(judge->owners, i);
         if (!name_matches_member(pattern, link.name)) continue;
         has_methods |= link.kind == LINK_LOCAL;
-        if (link.kind == LINK_LOCAL && !knows_locals) continue;
+        has_fields |= link.kind != LINK_LOCAL;
+        if ((link.kind == LINK_LOCAL && !knows_locals) || !owner_sizes_is_present(judge->owners, i)) continue;
         owner_sizes_want(judge->owners, i);
         ARRAY_PUSH(&matches->owners, i);
     }
     if (matches->owners.count > 0) return true;
+    if (has_fields)
+        return error_input(
+            error, "no reachable object has the field '%s'; was it still in use when the heap was dumped?",
+            pattern);
     if (has_methods)
         return error_input(error, "'%s' is a method, and this dump records no local variables.", pattern);
     return error_input(error, "no reference field or running method matches '%s'; %s", pattern,

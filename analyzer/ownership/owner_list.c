@@ -48,11 +48,25 @@ static void list_methods(OwnerList *list, Heap *heap) {
     }
 }
 
+static void find_present(OwnerList *list, const Heap *heap) {
+    const Class *classes = heap->classes.items;
+    list->is_present = arena_new(&list->arena, list->links.count, sizeof *list->is_present);
+    for (size_t i = 0; i < list->links.count; i++)
+        list->is_present[i] = list->links.items[i].kind != LINK_FIELD;
+    for (ClassIndex i = 0; i < heap->classes.count; i++)
+        for (ClassIndex at = i; at != NO_CLASS && classes[i].totals.instances > 0; at = classes[at].super) {
+            SlotOwners fields = list->classes[at].fields;
+            for (uint32_t slot = 0; slot < fields.count; slot++)
+                if (fields.owners[slot] != NO_OWNER) list->is_present[fields.owners[slot]] = true;
+        }
+}
+
 OwnerList owner_list_create(Heap *heap) {
     OwnerList list = {0};
     list.classes = arena_new(&list.arena, heap->classes.count, sizeof *list.classes);
     for (ClassIndex i = 0; i < heap->classes.count; i++) list_class(&list, heap, i);
     list_methods(&list, heap);
+    find_present(&list, heap);
     return list;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     ARRAY(Link) links;    // by owner
     OwningClass *classes; // by class
     uint32_t *of_locals;  // by position among the stacks' locals
+    bool *is_present;     // by owner: all but the fields that no reachable object has
     Map by_name;
     Arena arena;
 } OwnerList;

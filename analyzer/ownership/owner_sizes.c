@@ -45,6 +45,10 @@ Link owner_sizes_link(const OwnerSizes *owners, size_t owner) {
     return owners->list.links.items[owner];
 }
 
+bool owner_sizes_is_present(const OwnerSizes *owners, size_t owner) {
+    return owners->list.is_present[owner];
+}
+
 void owner_sizes_want(OwnerSizes *owners, size_t owner) {
     assert(!owners->walks || owners->is_wanted[owner]);
     owners->is_wanted[owner] = true;

@@ -51,6 +51,9 @@ static inline const char *owner_sizes_name(const OwnerSizes *owners, size_t owne
     return owner_sizes_link(owners, owner).name;
 }
 
+// False for an instance field that no reachable object has.
+bool owner_sizes_is_present(const OwnerSizes *owners, size_t owner);
+
 // Announce every owner before the first is measured: one pass over the heap then serves them all.
 void owner_sizes_want(OwnerSizes *owners, size_t owner);
 // For the measurements that follow, which the marks must outlive.

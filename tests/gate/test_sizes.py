@@ -40,6 +40,11 @@ class WrappedObjects(BlockCase):
         self.assert_blocks("owners", {"Scheduler.retries": 4, "Accounts.books": 3, "Ledger.orders": 3,
                                       "Parent.child": 2})
 
+    def test_a_field_that_no_reachable_object_has_cannot_be_judged(self):
+        budget = "owners: [{match: Forgotten.store, max_retained: 1KB, optional: %s}]"
+        self.assertIn("no reachable object has the field", check(self.dump, budget % "false", status=2))
+        check(self.dump, budget % "true")
+
     def test_weakly_and_phantomly_held_instances_are_left_out(self):
         rows = heapsift_json("histogram", self.dump, "--top", 0)["rows"]
         self.assertEqual([row["instances"] for row in rows if row["class"].endswith("$Ticket")], [17])
@@ -122,6 +127,21 @@ class NothingToCount(unittest.TestCase):
         for name in "text", "markdown", "html", "csv", "junit":
             report = heapsift("check", self.dump, "--budget", budget, "--format", name, *self.index).stdout
             self.assertIn("may be an interface", " ".join(report.split()), name)
+
+
+class FieldsThatShareACollection(unittest.TestCase):
+    def test_each_has_all_of_it(self):
+        dump = handmade.Dump()
+        dump.define("java/lang/Class")
+        dump.define("[Ljava/lang/Object;")
+        members = [dump.array() for _ in range(500)]
+        view = dump.array(*members)
+        dump.define("shop/Shop", statics={"all": dump.array(*members), **{f"view{i}": view for i in range(50)}})
+        dump.root(5, dump.class_id("shop/Shop"))
+        path = saved(dump.whole(), "shared.hprof")
+        stored = {entry["owner"]: entry["bytes"] for entry in heapsift_json("baseline", path)["owners"]}
+        self.assertEqual(len(stored), 51)
+        self.assertEqual(set(stored.values()), {sizes(path, "owners", "max_retained", ["Shop.view7"])["Shop.view7"]})
 
 
 class LargeHeaps(unittest.TestCase):
