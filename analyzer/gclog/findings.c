@@ -99,7 +99,8 @@ static void examine_out_of_memory(Inquiry *inquiry) {
     SAY(inquiry, "%s failed for good.", counted(inquiry, inquiry->symptom->count, "allocation"));
     if (first->area.text[0]) ADD(inquiry, "What ran out: %s.", first->area.text);
     if (first->requested != GC_UNKNOWN)
-        ADD(inquiry, "The request was for %s.", size_text((double)first->requested).text);
+        ADD(inquiry, "The %srequest was for %s.", inquiry->symptom->count > 1 ? "first " : "",
+            size_text((double)first->requested).text);
 }
 
 static void examine_thrash(Inquiry *inquiry) {
@@ -117,27 +118,35 @@ static void examine_thrash(Inquiry *inquiry) {
         ADD(inquiry, "They took %s of %s.",
             text_percent(fmin(1, thrash->paused / (thrash->end - thrash->start))).text,
             text_duration(thrash->end - thrash->start).text);
-    if (inquiry->summary->run.ends_in_thrash && thrash->first.run == inquiry->summary->run.number &&
-        thrash->start == inquiry->summary->run.thrash_time)
-        ADD(inquiry, "%s", "The run ends in this state.");
+    const GcRun *run = &inquiry->summary->run;
+    if (!run->ends_in_thrash || thrash->first.run != run->number || thrash->start != run->thrash_time) return;
+    int64_t last = inquiry->watch->used;
+    if ((double)last >= 0.9 * (double)thrash->last.heap.after)
+        ADD(inquiry, "%s", "The log ends with the heap as full.");
+    else
+        ADD(inquiry, "Later the heap fell to %s, as it does when an `OutOfMemoryError` ends the work.",
+            size_text((double)last).text);
 }
 
-static const char *pace_text(Inquiry *inquiry, double slope, double run_length) {
+static const char *pace_text(Inquiry *inquiry, double slope, double length) {
     static const struct {
         double seconds;
         const char *name;
     } UNITS[] = {{3600, "an hour"}, {60, "a minute"}, {1, "a second"}};
     size_t i = 0;
-    while (i + 1 < COUNT_OF(UNITS) && run_length < UNITS[i].seconds) i++;
+    while (i + 1 < COUNT_OF(UNITS) && length < UNITS[i].seconds) i++;
     return arena_format(inquiry->arena, "%s %s", size_text(slope * UNITS[i].seconds).text, UNITS[i].name);
 }
 
 static void describe_rise(Inquiry *inquiry, const GcTrend *trend) {
     const GcRun *run = &inquiry->summary->run;
-    if (trend->slope > 0)
-        ADD(inquiry, "It gains %s.", pace_text(inquiry, trend->slope, run->end - trend->rise_time));
+    double length = trend->rise_end - trend->rise_time;
+    if (run->timed && length > 0 && trend->end > trend->base)
+        ADD(inquiry, "That takes about %s of the run's %s, at %s on average.", text_duration(length).text,
+            text_duration(run->end - run->start).text,
+            pace_text(inquiry, (double)(trend->end - trend->base) / length, length));
     if (trend->time_left > 0)
-        ADD(inquiry, "At that pace the limit of %s is reached %s after the log ends.",
+        ADD(inquiry, "If the rise goes on, the limit of %s is reached about %s after the log ends.",
             size_text((double)trend->limit).text, text_duration(trend->time_left).text);
 }
 
@@ -148,8 +157,9 @@ static void examine_floor(Inquiry *inquiry) {
     bool near_limit = run->ends_in_thrash || (double)floor->end > 0.8 * (double)floor->limit;
     // A late step that leaves plenty of room is just work.
     if (floor->shape != GC_SHAPE_CLIMB && !(floor->shape == GC_SHAPE_SPIKE && near_limit)) return;
-    // Every application grows while it starts, so a small rise must have been measured often.
-    if (floor->measured_count < LEAST_MEASURED &&
+    // Every application grows while it starts, so a small rise must have been measured after that, or often.
+    bool is_later = floor->startup.bytes != GC_UNKNOWN && floor->later_measured >= 2;
+    if (!is_later && floor->measured_count < LEAST_MEASURED &&
         (double)(floor->end - floor->base) < 0.2 * (double)floor->limit)
         return;
     inquiry->finding.count = floor->measured_count;
@@ -157,10 +167,12 @@ static void examine_floor(Inquiry *inquiry) {
                                 : floor->time_left > 20 * (run->end - run->start) ? GC_NOTE
                                                                                   : GC_WARNING;
     set_time_in_run(inquiry, floor->rise_time);
-    SAY(inquiry, "What survives collection of the old generation %s from %s to %s, over %s of the run.",
-        floor->shape == GC_SHAPE_CLIMB ? "climbs" : "is level at first and then shoots up",
-        size_text((double)floor->base).text, size_text((double)floor->end).text,
-        text_percent(floor->rise_share).text);
+    SAY(inquiry, "What survives collection of the old generation %s from about %s to %s%s.",
+        floor->shape == GC_SHAPE_SPIKE       ? "shoots up late,"
+        : floor->startup.bytes == GC_UNKNOWN ? "climbs"
+                                             : "climbs after start-up,",
+        size_text((double)floor->base).text, floor->final.exact ? "" : "about ",
+        size_text((double)floor->end).text);
     describe_rise(inquiry, floor);
 }
 
@@ -177,10 +189,13 @@ static void examine_metaspace(Inquiry *inquiry) {
                                 : climbs || symptom->full_gcs ? GC_WARNING
                                                               : GC_NOTE;
     if (symptom->count == 0) set_time(inquiry, &run->failure);
-    describe_symptom(inquiry, "collection", "ran for want of metaspace");
-    if (run->metaspace_exhausted) ADD(inquiry, "%s", "Metaspace reached its limit.");
+    if (symptom->count > 0) describe_symptom(inquiry, "collection", "ran because metaspace had grown");
+    if (symptom->count == 0)
+        SAY(inquiry, "%s", "Metaspace reached its limit.");
+    else if (run->metaspace_exhausted)
+        ADD(inquiry, "%s", "Metaspace reached its limit.");
     if (!climbs) return;
-    ADD(inquiry, "Its use climbs from %s to %s.", size_text((double)trend->base).text,
+    ADD(inquiry, "Its use climbs from about %s to %s.", size_text((double)trend->base).text,
         size_text((double)trend->end).text);
     describe_rise(inquiry, trend);
 }
@@ -192,7 +207,8 @@ static void examine_humongous(Inquiry *inquiry) {
     if (symptom->full_gcs == 0 && symptom->count * 20 < summary->pauses) inquiry->finding.severity = GC_NOTE;
     describe_symptom(inquiry, "collection", "had to make room for a humongous object");
     if (summary->humongous.peak_after > 0)
-        ADD(inquiry, "Such objects held up to %s.", size_text((double)summary->humongous.peak_after).text);
+        ADD(inquiry, "The regions of such objects took up to %s.",
+            size_text((double)summary->humongous.peak_after).text);
 }
 
 static void examine_system_gc(Inquiry *inquiry) {
@@ -207,13 +223,14 @@ static void examine_promotion(Inquiry *inquiry) {
     const GcWatch *watch = inquiry->watch;
     const GcRun *run = &inquiry->summary->run;
     double share = watch->promoted / run->allocated, stayed = run->survival * run->allocated;
-    if (run->ends_exhausted || watch->promotions < LEAST_YOUNG_COLLECTIONS ||
+    if (run->ends_exhausted || run->allocated_more || watch->promotions < LEAST_YOUNG_COLLECTIONS ||
         watch->old_collections < LEAST_OLD_COLLECTIONS || !(share >= 0.1) || !(stayed < watch->promoted / 3))
         return;
     inquiry->finding.count = watch->promotions;
     set_time_in_run(inquiry, run->samples[0].time);
     SAY(inquiry,
-        "Young collections promoted %s, which is %s of all allocation, and %s of it died in the old "
+        "Young collections promoted about %s, which is %s of all allocation, and about %s of it died in the "
+        "old "
         "generation.",
         size_text(watch->promoted).text, text_percent(fmin(share, 1)).text,
         text_percent(1 - stayed / watch->promoted).text);

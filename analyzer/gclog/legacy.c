@@ -511,7 +511,7 @@ static bool read_header(Legacy *legacy, GcText line) {
         read_rotation(legacy, rest);
         return true;
     }
-    if (!gc_scan_past(&rest, " VM (") || !gc_scan_past(&rest, " JRE ")) return false;
+    if (!gc_scan_past(&rest, "VM (") || !gc_scan_past(&rest, " JRE ")) return false;
     flush(legacy);
     if (!legacy->rotated) {
         gc_output_new_run(output);

@@ -6,9 +6,13 @@ enum { MOST_DECIMALS = 9, LONGEST_ASIDE = 80 };
 
 bool gc_scan_past(GcText *text, const char *literal) {
     size_t length = strlen(literal);
-    const char *found = memmem(text->at, gc_text_length(*text), literal, length);
-    if (found) text->at = found + length;
-    return found != NULL;
+    // Lines are short, and for them memmem's preparation costs more than the search.
+    for (const char *at = text->at; (at = memchr(at, *literal, (size_t)(text->end - at))); at++) {
+        if (!gc_scan_word(&(GcText){at, text->end}, (GcWord){literal, length})) continue;
+        text->at = at + length;
+        return true;
+    }
+    return false;
 }
 
 bool gc_scan_decimal(GcText *text, double *value) {

@@ -14,16 +14,22 @@ typedef struct {
     // True if the old generation was just collected. Otherwise the point is what a young collection left: an
     // upper bound, kept only where a later old collection showed that it was not garbage.
     bool measured;
+    // True after a full collection, and for ZGC's own count. What G1, CMS and Shenandoah leave after a
+    // concurrent cycle is measured but still an upper bound: it holds garbage that they spared or did not
+    // see.
+    bool exact;
+    double running; // The time outside pauses.
 } GcPoint;
 
 typedef enum {
-    GC_SHAPE_UNKNOWN, // Too few points, or a rise too uneven to call.
-    GC_SHAPE_PLATEAU, // Level or falling, perhaps after a rise that has ended.
-    GC_SHAPE_CLIMB,   // Rises through much of the run, and still does at its end.
-    GC_SHAPE_SPIKE,   // Level, and then a steep final rise.
+    GC_SHAPE_UNKNOWN, // Too few floors, too little allocation between them, or a rise too uneven to call.
+    GC_SHAPE_PLATEAU, // Shown not to rise late in the run, and not for want of room. It may fall or swing.
+    GC_SHAPE_CLIMB,   // Rises through much of the run after start-up, and still does at its end.
+    GC_SHAPE_SPIKE,   // Most of the rise after start-up comes at the end.
 } GcShape;
 
-// How a level moves over a run. A final thrash, and whatever follows it, is left out of its shape and slope.
+// How a level moves over a run. Start-up, a final thrash and whatever follows that are left out of its
+// shape and slope.
 typedef struct {
     GcPoint *points; // In order; thinned to about a thousand.
     size_t count, measured_count;
@@ -31,16 +37,32 @@ typedef struct {
     double slope;      // Bytes a second: of the rise for a climb or spike, else of the run after its warm-up.
     double fit;        // The share of the variation that this line explains.
     GcPoint line[2];   // Its ends.
-    double rise_time;  // When the rise began.
-    double rise_share; // How much of the run the rise covers.
+    double rise_time;  // When the rise began,
+    double rise_end;   // and when it had all but reached its top.
+    double rise_share; // The share of the run's time between the two.
     double rise_survival; // The share of what was allocated during the rise that stayed.
-    int64_t base;         // The level before the rise or spike, after warm-up.
+    int64_t base;         // The level before the rise or spike, after start-up.
     int64_t end;          // The last level or, where the space ran out, the highest from then on.
     int64_t peak;
     // How often it fell by half from near its peak: a batch ended, or soft references went.
     uint64_t recoveries;
     int64_t limit;    // The maximum heap or metaspace size.
     double time_left; // From the end of the run until a climb reaches the limit.
+
+    // The last collection of start-up, which is the first steep load. Its bytes are unknown if the log begins
+    // later, or if no such step stands out. The load may have gone on until the next collection, which left
+    // `startup_most`, so what was loaded is no larger than that.
+    GcPoint startup;
+    int64_t startup_most;
+    GcPoint final; // The point of `end`. Unless it is exact, the true floor may be lower.
+    // From the end of start-up, or else from the first point, to `final`: how much the floor gained, which
+    // may be negative, and the share of the allocation that this is. Both are NAN unless `final` is measured.
+    double later_rise, later_survival;
+    size_t later_measured, later_exact; // How many of the points after start-up are so.
+    // Of a plateau: the first of the points that prove it, their number, and what was allocated between them.
+    GcPoint plateau_start;
+    size_t plateau_count;
+    double plateau_allocated;
 } GcTrend;
 
 // A stretch of a run, for charts.
@@ -64,7 +86,9 @@ typedef struct {
     double allocated;
     bool allocated_more; // The log leaves out what was allocated during concurrent cycles.
     double survival;     // The share of all allocation that is still there at the end.
-    bool ends_in_thrash; // With back-to-back full collections that free little.
+    // With back-to-back full collections that free little, after which little more was allocated. An error
+    // that unwound may have emptied the heap since.
+    bool ends_in_thrash;
     // With thrash, an out-of-memory event for the heap, or a full collection straight after another that
     // frees nothing more, which is what a JVM does before it throws. With a low floor, one request was too
     // large.

@@ -1,5 +1,8 @@
 #include "analyzer/gclog/trend.h"
 
+#include "analyzer/gclog/plateau.h"
+#include "analyzer/gclog/startup.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,24 +14,18 @@ enum { LEAST_POINTS = 4, FIT_SLOTS = 48 };
 #define SPIKE_PART 0.2
 // A rise counts from this size: what rounding to whole megabytes cannot explain, a share of the base and,
 // unless many points lie on one line, a share of the limit.
-#define LEAST_RISE (2 << 20)
 #define LEAST_RISE_OF_BASE 0.1
 #define LEAST_RISE_OF_LIMIT 0.01
 #define LEAST_FIT 0.6
 #define CLOSE_FIT 0.9
 
-typedef struct {
-    GcPoint *items;
-    size_t count;
-} Points;
-
-static void push(Points *points, GcPoint point) {
+static void push(GcPoints *points, GcPoint point) {
     if (point.bytes != GC_UNKNOWN) points->items[points->count++] = point;
 }
 
-static Points gather(const GcTrendInput *input, Arena *arena) {
+static GcPoints gather(const GcTrendInput *input, Arena *arena) {
     const GcTimeline *timeline = input->timeline;
-    Points points = {arena_new(arena, 2 * timeline->stretches.count + 2, sizeof(GcPoint)), 0};
+    GcPoints points = {arena_new(arena, 2 * timeline->stretches.count + 2, sizeof(GcPoint)), 0};
     GcPoint kept[] = {input->cutoff, input->last}, *next_kept = kept;
     for (size_t i = 0; i < timeline->stretches.count; i++) {
         const GcPoint *lowest = timeline->stretches.items[i].lowest[input->level];
@@ -55,61 +52,14 @@ static Points gather(const GcTrendInput *input, Arena *arena) {
 
 // What a young collection leaves includes dead old objects. If the next measured floor is no lower, there
 // were too few of them to matter.
-static Points confirm(Points all, Arena *arena) {
+static GcPoints confirm(GcPoints all, Arena *arena) {
     GcPoint *end = (GcPoint *)arena_new(arena, all.count, sizeof *end) + all.count, *first = end;
     int64_t next_measured = GC_UNKNOWN;
     for (size_t i = all.count; i-- > 0;) {
         if (all.items[i].measured) next_measured = all.items[i].bytes;
         if (all.items[i].bytes <= next_measured) *--first = all.items[i];
     }
-    return (Points){first, (size_t)(end - first)};
-}
-
-// The run as a line from 0 to 1, on which the points lie by time, by allocation, or between the two.
-typedef struct {
-    GcPoint from, to;
-} Axis;
-
-// Neither clock will do alone: collections stretch time as the heap fills, and an idle JVM allocates nothing.
-static double place(const Axis *axis, GcPoint point) {
-    double time = axis->to.time - axis->from.time, allocated = axis->to.allocated - axis->from.allocated;
-    double by_time = time > 0 ? (point.time - axis->from.time) / time : 1;
-    return allocated > 0 ? (by_time + (point.allocated - axis->from.allocated) / allocated) / 2 : by_time;
-}
-
-static GcPoint between(GcPoint a, GcPoint b, double share) {
-    return (GcPoint){.time = a.time + share * (b.time - a.time),
-                     .allocated = a.allocated + share * (b.allocated - a.allocated),
-                     .bytes = a.bytes + (int64_t)(share * (double)(b.bytes - a.bytes))};
-}
-
-// The level below which the points never fall again. It only rises, and one high point does not move it.
-static Points envelope_of(Points points, Arena *arena) {
-    Points envelope = {arena_copy(arena, points.items, points.count, sizeof(GcPoint)), points.count};
-    for (size_t i = envelope.count - 1; i-- > 0;)
-        envelope.items[i].bytes = MIN(envelope.items[i].bytes, envelope.items[i + 1].bytes);
-    return envelope;
-}
-
-static GcPoint at_place(Points envelope, const Axis *axis, double wanted) {
-    for (size_t i = 0; i < envelope.count; i++) {
-        double here = place(axis, envelope.items[i]);
-        if (here < wanted) continue;
-        if (i == 0) return envelope.items[0];
-        double before = place(axis, envelope.items[i - 1]);
-        return between(envelope.items[i - 1], envelope.items[i], (wanted - before) / (here - before));
-    }
-    return envelope.items[envelope.count - 1];
-}
-
-static GcPoint at_level(Points envelope, double wanted) {
-    for (size_t i = 1; i < envelope.count; i++) {
-        GcPoint a = envelope.items[i - 1], b = envelope.items[i];
-        if ((double)a.bytes >= wanted) return a;
-        if ((double)b.bytes >= wanted)
-            return between(a, b, (wanted - (double)a.bytes) / (double)(b.bytes - a.bytes));
-    }
-    return envelope.items[envelope.count - 1];
+    return (GcPoints){first, (size_t)(end - first)};
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -123,7 +73,7 @@ static double median(double *values, size_t count) {
 
 // A Theil-Sen line through the lowest point of each slot of time, so that neither outliers nor a crowd of
 // collections pull it.
-static void fit_line(Points points, double from, GcTrend *trend) {
+static void fit_line(GcPoints points, double from, GcTrend *trend) {
     GcPoint lowest[FIT_SLOTS + 1];
     size_t count = 0, pairs = 0;
     double span = points.items[points.count - 1].time - from;
@@ -161,57 +111,77 @@ static void fit_line(Points points, double from, GcTrend *trend) {
 }
 
 // If the level was about as high before the rise, the rise is just one more of its swings.
-static bool ends_above_swings(Points points, double rise_time, double threshold) {
+static bool ends_above_swings(GcPoints points, double rise_time, double threshold) {
     for (size_t i = 0; i < points.count && points.items[i].time < rise_time; i++)
         if (points.items[i].measured && (double)points.items[i].bytes > threshold) return false;
     return true;
 }
 
-static void find_shape(Points points, const GcTrendInput *input, GcTrend *trend, Arena *arena) {
-    trend->shape = GC_SHAPE_UNKNOWN;
-    if (points.count < LEAST_POINTS) return;
-    Points envelope = envelope_of(points, arena);
-    Axis axis = {{.time = input->start}, points.items[points.count - 1]};
-    GcPoint warm = at_place(envelope, &axis, WARM_UP);
+// Whether a true floor was as high before the last part of the run.
+static bool was_reached(GcPoints points, const GcAxis *axis, double level) {
+    for (size_t i = 0; i < points.count && gc_axis_place(axis, points.items[i]) < 1 - LAST_PART; i++)
+        if (points.items[i].exact && (double)points.items[i].bytes >= level) return true;
+    return false;
+}
+
+// When the level had all but reached its top. It may stay there for hours, if the JVM is idle or has no room.
+static double time_of_top(GcPoints points, double from, int64_t base, int64_t top) {
+    for (const GcPoint *point = points.items; point < points.items + points.count; point++)
+        if (point->time >= from && point->bytes >= top - (top - base) / 50) return point->time;
+    return from;
+}
+
+static GcPoints until(GcPoints points, double time) {
+    while (points.count > 0 && points.items[points.count - 1].time > time) points.count--;
+    return points;
+}
+
+// Sets the shape only for a climb or a spike. The points start with the end of start-up, if that is known.
+static void find_rise(GcPoints points, const GcTrendInput *input, GcTrend *trend, Arena *arena) {
+    bool has_startup = trend->startup.bytes != GC_UNKNOWN;
+    // That the space ran out is evidence in itself.
+    if (points.count < (has_startup && input->exhausted ? 2 : LEAST_POINTS)) return;
+    GcPoints envelope = gc_points_envelope(points, arena);
+    GcAxis axis = {has_startup ? trend->startup : (GcPoint){.time = input->start},
+                   points.items[points.count - 1]};
+    GcPoint warm = gc_points_at_place(envelope, &axis, WARM_UP);
     double base = (double)warm.bytes, top = (double)axis.to.bytes, rise = top - base;
-    trend->shape = GC_SHAPE_PLATEAU;
     trend->base = warm.bytes;
     fit_line(points, warm.time, trend);
-    if (rise < fmax(LEAST_RISE, LEAST_RISE_OF_BASE * base)) return;
+    if (rise < fmax(GC_LEAST_RISE, LEAST_RISE_OF_BASE * base)) return;
     if (rise < LEAST_RISE_OF_LIMIT * (double)input->limit &&
         !(trend->fit > CLOSE_FIT && points.count > FIT_SLOTS))
         return;
 
     // A spike can stand on an earlier, gentler rise, which then belongs to its base.
-    if (top - (double)at_place(envelope, &axis, 1 - SPIKE_PART).bytes > 0.6 * rise) {
-        base = (double)at_place(envelope, &axis, 1 - LAST_PART).bytes;
+    if (top - (double)gc_points_at_place(envelope, &axis, 1 - SPIKE_PART).bytes > 0.6 * rise) {
+        base = (double)gc_points_at_place(envelope, &axis, 1 - LAST_PART).bytes;
         rise = top - base;
     }
     // The rise's start and end are found from its middle part, which noise disturbs least.
-    GcPoint low = at_level(envelope, base + 0.2 * rise), high = at_level(envelope, base + 0.8 * rise);
-    double pace = (place(&axis, high) - place(&axis, low)) / 0.6;
-    double began = fmax(0, place(&axis, low) - 0.2 * pace), ended = fmin(1, place(&axis, high) + 0.2 * pace);
+    GcPoint low = gc_points_at_level(envelope, base + 0.2 * rise),
+            high = gc_points_at_level(envelope, base + 0.8 * rise);
+    double pace = (gc_axis_place(&axis, high) - gc_axis_place(&axis, low)) / 0.6;
+    double began = fmax(0, gc_axis_place(&axis, low) - 0.2 * pace);
     if (began < 1.5 * WARM_UP) began = 0;
-    GcPoint start = at_place(envelope, &axis, began);
-    double late_rise = top - (double)at_place(envelope, &axis, 1 - LAST_PART).bytes;
-    bool levels_off = late_rise < 0.13 * rise && !input->exhausted;
+    GcPoint start = gc_points_at_place(envelope, &axis, began);
+    double late_rise = top - (double)gc_points_at_place(envelope, &axis, 1 - LAST_PART).bytes;
+    bool levels_off =
+        !input->exhausted && (late_rise < 0.13 * rise || was_reached(points, &axis, top - 0.03 * rise));
     bool is_spike = began > 1 - LAST_PART - WARM_UP;
     GcTrend rising = *trend;
     rising.base = start.bytes;
     rising.rise_time = start.time;
-    rising.rise_share = ended - began;
-    if (high.allocated > low.allocated)
+    rising.rise_end = time_of_top(envelope, start.time, start.bytes, axis.to.bytes);
+    if (high.allocated > low.allocated && !input->allocated_more)
         rising.rise_survival = fmin(1, 0.6 * rise / (high.allocated - low.allocated));
     if (levels_off) {
         *trend = rising;
         return;
     }
-    fit_line(points, start.time, &rising);
+    fit_line(input->exhausted ? until(points, rising.rise_end) : points, start.time, &rising);
     if (!ends_above_swings(points, start.time, base + 0.7 * rise)) return;
-    if (!is_spike && !input->exhausted && !(rising.fit >= LEAST_FIT && rising.slope > 0)) {
-        trend->shape = GC_SHAPE_UNKNOWN;
-        return;
-    }
+    if (!is_spike && !input->exhausted && !(rising.fit >= LEAST_FIT && rising.slope > 0)) return;
     *trend = rising;
     trend->shape = is_spike ? GC_SHAPE_SPIKE : GC_SHAPE_CLIMB;
     if (!is_spike && input->limit > 0 && trend->slope > 0)
@@ -221,7 +191,7 @@ static void find_shape(Points points, const GcTrendInput *input, GcTrend *trend,
                 : fmax(0, ((double)input->limit - top) / trend->slope - (input->end - axis.to.time));
 }
 
-static uint64_t count_recoveries(Points points, int64_t peak) {
+static uint64_t count_recoveries(GcPoints points, int64_t peak) {
     uint64_t count = 0;
     bool high = false;
     for (const GcPoint *point = points.items; point < points.items + points.count; point++) {
@@ -230,43 +200,111 @@ static uint64_t count_recoveries(Points points, int64_t peak) {
         count += recovered;
         high = !recovered && (high || (double)point->bytes > 0.8 * (double)peak);
     }
-    return peak > 2 * LEAST_RISE ? count : 0;
+    return peak > 2 * GC_LEAST_RISE ? count : 0;
+}
+
+static void find_startup(GcPoints all, const GcTrendInput *input, GcTrend *trend, Arena *arena) {
+    if (!input->from_jvm_start || all.count == 0) return;
+    GcPoints envelope = gc_points_envelope(all, arena);
+    size_t end = gc_startup_end(envelope, input->exhausted, input->timed);
+    if (end == envelope.count) return;
+    trend->startup = envelope.items[end];
+    if (trend->startup.bytes < all.items[end].bytes) trend->startup.measured = trend->startup.exact = false;
+    trend->startup_most = envelope.items[end + 1].bytes;
+}
+
+static GcPoints from_startup(GcPoints points, GcPoint startup, Arena *arena) {
+    if (startup.bytes == GC_UNKNOWN) return points;
+    GcPoints later = {arena_new(arena, points.count + 1, sizeof(GcPoint)), 0};
+    push(&later, startup);
+    for (size_t i = 0; i < points.count; i++)
+        if (points.items[i].time > startup.time) push(&later, points.items[i]);
+    return later;
+}
+
+// A floor at the limit cannot rise, whatever the application would have kept. The old generation is often
+// only two thirds of the heap.
+static bool is_pinned(const GcTrendInput *input, GcPoint last) {
+    if (input->limit <= 0) return input->exhausted;
+    return (double)last.bytes > (input->exhausted ? 0.6 : 0.92) * (double)input->limit;
+}
+
+static void find_plateau(GcPoints later, const GcTrendInput *input, GcTrend *trend, Arena *arena) {
+    GcPoint end =
+        input->exhausted ? input->cutoff : (GcPoint){.time = input->end, .allocated = input->allocated};
+    GcPoints proof = gc_plateau_proof(later, end, arena);
+    if (proof.count == 0) return;
+    GcPoint last = proof.items[proof.count - 1];
+    if (is_pinned(input, input->exhausted ? input->cutoff : last)) return;
+    trend->shape = GC_SHAPE_PLATEAU;
+    trend->plateau_start = proof.items[0];
+    trend->plateau_count = proof.count;
+    trend->plateau_allocated = last.allocated - proof.items[0].allocated;
+    if (trend->base != GC_UNKNOWN) return;
+    trend->base = gc_points_envelope(proof, arena).items[0].bytes;
+    fit_line(proof, proof.items[0].time, trend);
+}
+
+static void measure_later(GcPoints later, const GcTrendInput *input, GcTrend *trend) {
+    for (size_t i = trend->startup.bytes != GC_UNKNOWN; i < later.count; i++) {
+        trend->later_measured += later.items[i].measured;
+        trend->later_exact += later.items[i].exact;
+    }
+    if (later.count < 2 || !trend->final.measured) return;
+    double allocated = trend->final.allocated - later.items[0].allocated;
+    trend->later_rise = (double)(trend->final.bytes - later.items[0].bytes);
+    if (allocated > 0 && !input->allocated_more)
+        trend->later_survival = fmin(1, fmax(0, trend->later_rise) / allocated);
 }
 
 GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
-    const GcTrend blank = {.slope = NAN,
-                           .fit = NAN,
-                           .rise_time = NAN,
-                           .rise_share = NAN,
-                           .rise_survival = NAN,
-                           .base = GC_UNKNOWN,
-                           .end = input->last.bytes,
-                           .peak = input->peak,
-                           .limit = input->limit,
-                           .time_left = NAN};
-    GcTrend trend = blank;
-    Points all = gather(input, arena), points = confirm(all, arena), counted = points;
-    while (counted.count > 0 && counted.items[counted.count - 1].time > input->cutoff.time) counted.count--;
+    const GcPoint absent = {.time = NAN, .allocated = NAN, .bytes = GC_UNKNOWN};
+    GcTrend trend = {.slope = NAN,
+                     .fit = NAN,
+                     .rise_time = NAN,
+                     .rise_end = NAN,
+                     .rise_share = NAN,
+                     .rise_survival = NAN,
+                     .base = GC_UNKNOWN,
+                     .peak = input->peak,
+                     .limit = input->limit,
+                     .time_left = NAN,
+                     .startup = absent,
+                     .startup_most = GC_UNKNOWN,
+                     .final = input->last,
+                     .later_rise = NAN,
+                     .later_survival = NAN,
+                     .plateau_start = absent,
+                     .plateau_allocated = NAN};
+    GcPoints all = gather(input, arena), points = confirm(all, arena),
+             counted = until(points, input->cutoff.time);
+    GcPoints all_counted = input->exhausted ? until(all, input->cutoff.time) : all;
+    find_startup(all_counted, input, &trend, arena);
     // A few early collections of the old generation say nothing about the rest of a long run.
-    bool covers_run =
-        input->exhausted || input->cutoff.time - input->start >= (input->end - input->start) / 3;
-    if (covers_run) find_shape(counted, input, &trend, arena);
-    if (trend.shape == GC_SHAPE_UNKNOWN && !input->exhausted) {
-        // An upper bound cannot prove a rise, but it can rule one out.
-        GcTrend bound = blank;
-        find_shape(all, input, &bound, arena);
-        if (bound.shape == GC_SHAPE_PLATEAU) {
-            trend = bound;
-            points = envelope_of(all, arena);
-            if (trend.end == GC_UNKNOWN) trend.end = trend.peak = points.items[points.count - 1].bytes;
-            for (size_t i = 0; i < all.count; i++)
-                if (all.items[i].measured) points.items[i] = all.items[i];
-        }
+    if (input->exhausted || input->cutoff.time - input->start >= (input->end - input->start) / 3)
+        find_rise(from_startup(counted, trend.startup, arena), input, &trend, arena);
+    if (trend.shape == GC_SHAPE_UNKNOWN)
+        find_plateau(from_startup(all_counted, trend.startup, arena), input, &trend, arena);
+    if (trend.shape == GC_SHAPE_PLATEAU && !trend.plateau_start.measured && !input->exhausted) {
+        // An upper bound cannot prove a rise, but it has ruled one out, and is all that there is to show.
+        points = gc_points_envelope(all, arena);
+        for (size_t i = 0; i < all.count; i++)
+            if (all.items[i].measured) points.items[i] = all.items[i];
+        if (trend.final.bytes == GC_UNKNOWN || trend.final.time < trend.plateau_start.time)
+            trend.final = points.items[points.count - 1];
+        trend.peak = MAX(trend.peak, trend.final.bytes);
     }
     if (!input->timed) trend.slope = trend.time_left = NAN;
     trend.recoveries = count_recoveries(counted, input->peak);
     for (size_t i = counted.count - (counted.count > 0); input->exhausted && i < points.count; i++)
-        trend.end = MAX(trend.end, points.items[i].bytes);
+        if (points.items[i].measured && points.items[i].bytes > trend.final.bytes)
+            trend.final = points.items[i];
+    trend.end = trend.final.bytes;
+    // The floor may go on rising during a final thrash.
+    if (input->exhausted && !isnan(trend.rise_time))
+        trend.rise_end = fmax(trend.rise_end, time_of_top(points, trend.rise_time, trend.base, trend.end));
+    trend.rise_share = (trend.rise_end - trend.rise_time) / (input->end - input->start);
+    measure_later(from_startup(points, trend.startup, arena), input, &trend);
     trend.points = points.items;
     trend.count = points.count;
     for (size_t i = 0; i < points.count; i++) trend.measured_count += points.items[i].measured;

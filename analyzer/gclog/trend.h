@@ -9,7 +9,9 @@ typedef struct {
     GcPoint last;   // The last measured point, which thinning may have dropped. Its bytes may be unknown.
     GcPoint cutoff; // The last that counts: where the space ran out, or else `last`.
     bool exhausted; // The space ran out, so that a level which stops rising has only met the ceiling.
-    bool timed;
+    bool timed, from_jvm_start;
+    double allocated; // By the whole run.
+    bool allocated_more;
     int64_t peak, limit;
     double start, end; // Of the run.
 } GcTrendInput;

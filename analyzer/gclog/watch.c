@@ -241,11 +241,14 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
                                       .heap_before = event->heap.before,
                                       .heap_after = frees ? event->heap.after : GC_UNKNOWN,
                                       .pause_max = gc_is_pause(event->kind) ? event->duration : 0});
-    GcPoint points[GC_LEVEL_COUNT] = {
-        [GC_LEVEL_HEAP] = {run->end, run->allocated,
-                           event->live == GC_UNKNOWN ? event->heap.after : event->live, false},
-        [GC_LEVEL_METASPACE] = {run->end, run->allocated, event->metaspace.after, false},
-    };
+    GcPoint point = {.time = run->end,
+                     .allocated = run->allocated,
+                     .running = run->end - watch->paused,
+                     .exact =
+                         event->kind == GC_FULL || (event->kind == GC_CYCLE && event->live != GC_UNKNOWN)};
+    GcPoint points[GC_LEVEL_COUNT] = {point, point};
+    points[GC_LEVEL_HEAP].bytes = event->live == GC_UNKNOWN ? event->heap.after : event->live;
+    points[GC_LEVEL_METASPACE].bytes = event->metaspace.after;
     // Before JDK 8 a full collection has no cause, and may be the application's own.
     bool needed_full = event->kind == GC_FULL && event->cause.text[0] && is_for_space(watch);
     if (needed_full && is_vain_repeat(watch, event)) watch->failure[GC_LEVEL_HEAP] = points[GC_LEVEL_HEAP];
@@ -285,6 +288,9 @@ static GcTrend trend_of(const GcWatch *watch, GcLevel level, Arena *arena) {
         .cutoff = cutoff,
         .exhausted = exhausted,
         .timed = run->timed,
+        .from_jvm_start = watch->from_jvm_start,
+        .allocated = run->allocated,
+        .allocated_more = run->allocated_more,
         .peak = watch->peak[level],
         .limit = heap ? run->heap_max : run->jvm.metaspace_max,
         .start = run->start,

@@ -71,15 +71,22 @@ static void add_floor_line(DocNode *section, const GcTrend *floor) {
                                          [GC_SHAPE_PLATEAU] = "level",
                                          [GC_SHAPE_CLIMB] = "climbing",
                                          [GC_SHAPE_SPIKE] = "after a late spike"};
-    const char *label = "Live floor", *bound = floor->measured_count == 0 ? "at most " : "";
+    const char *label = "Live floor", *bound = floor->final.exact ? "" : "at most ",
+               *shape = shapes[floor->shape];
+    double drift = fabs((double)(floor->end - floor->plateau_start.bytes));
+    if (floor->shape == GC_SHAPE_PLATEAU &&
+        (floor->recoveries > 0 || drift > 0.15 * (double)floor->end + (2 << 20)))
+        shape = "not rising";
+    if (floor->shape == GC_SHAPE_UNKNOWN && floor->later_measured < 3)
+        shape = "measured too seldom to tell a trend";
     if (floor->end == GC_UNKNOWN)
         doc_field_format(section, NULL, label, "unknown: the old generation was never collected");
     else if (floor->limit == GC_UNKNOWN)
         doc_field_format(section, NULL, label, "%s%s, %s", bound, text_bytes((uint64_t)floor->end).text,
-                         shapes[floor->shape]);
+                         shape);
     else
         doc_field_format(section, NULL, label, "%s%s of %s, %s", bound, text_bytes((uint64_t)floor->end).text,
-                         text_bytes((uint64_t)floor->limit).text, shapes[floor->shape]);
+                         text_bytes((uint64_t)floor->limit).text, shape);
 }
 
 static void add_people_figures(DocNode *section, const GcSummary *summary) {
@@ -110,6 +117,10 @@ static void add_people_figures(DocNode *section, const GcSummary *summary) {
     add_flow(section, summary->allocated_more ? "Allocated at least" : "Allocated", summary->allocated,
              summary->allocation_rate);
     add_flow(section, "Promoted", summary->promoted, summary->promotion_rate);
+    if (run->timed && run->floor.startup.bytes != GC_UNKNOWN)
+        doc_field_format(section, NULL, "Start-up", "about %s in the first %s",
+                         text_bytes((uint64_t)run->floor.startup.bytes).text,
+                         text_duration(run->floor.startup.time).text);
     add_floor_line(section, &run->floor);
     if (run->floor.time_left > 0) doc_field(section, NULL, "Heap full in", doc_seconds(run->floor.time_left));
 }
@@ -119,6 +130,11 @@ static void add_trend(DocNode *parent, const char *key, const GcTrend *trend, bo
     doc_field(section, "shape", NULL, doc_text(gc_shape_name(trend->shape)));
     doc_field(section, "base", NULL, size_value(trend->base));
     doc_field(section, "end", NULL, size_value(trend->end));
+    doc_field(section, "end_is_exact", NULL, doc_boolean(trend->final.exact));
+    doc_field(section, "startup", NULL, size_value(trend->startup.bytes));
+    doc_field(section, "startup_most", NULL, size_value(trend->startup_most));
+    doc_field(section, "startup_s", NULL, doc_seconds(timed ? trend->startup.time : NAN));
+    doc_field(section, "later_survival", NULL, doc_fraction(trend->later_survival));
     doc_field(section, "peak", NULL, size_value(trend->peak));
     doc_field(section, "limit", NULL, size_value(trend->limit));
     doc_field(section, "slope", NULL, doc_real(trend->slope));
@@ -227,7 +243,16 @@ void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {
         add_finding(findings, &summary->findings[i], summary->runs, has_dump);
     const GcReadNotes *notes = &summary->notes;
     bool is_whole = notes->unknown_lines.count + notes->missing.count + notes->truncated_files.count == 0;
-    if (summary->finding_count == 0 && is_whole)
+    const GcTrend *floor = &summary->run.floor;
+    bool may_rise = floor->shape == GC_SHAPE_UNKNOWN && floor->final.exact &&
+                    floor->startup.bytes != GC_UNKNOWN &&
+                    floor->later_rise > 0.1 * (double)floor->end + (2 << 20);
+    if (summary->finding_count == 0 && is_whole && may_rise)
+        doc_headline(
+            section, NULL, TONE_PLAIN,
+            "The floor gained about %s after start-up, and the log does not tell whether that goes on.",
+            text_bytes((uint64_t)floor->later_rise).text);
+    else if (summary->finding_count == 0 && is_whole)
         doc_headline(section, NULL, TONE_GOOD, "The log shows no sign of trouble.");
     else if (summary->finding_count == 0)
         doc_headline(section, NULL, TONE_WARN,

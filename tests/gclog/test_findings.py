@@ -120,3 +120,70 @@ class Floor(GcTest):
         for event in sawtooth:
             event["event"] = "full" if event["heap_after"] < 112 * MB else "young"
         self.assertEqual(floor_of(sawtooth)["shape"], "plateau")
+
+
+def run_of(*steps):
+    """Each step is a kind, the seconds and megabytes of allocation since the last, and the megabytes left."""
+    time, used = 0, 0
+    for number, (kind, seconds, allocated, left) in enumerate(steps):
+        time += seconds
+        yield {"event": kind, "id": number, "time": time, "duration": 0.01, "cause": "Allocation Failure",
+               "heap_before": (used + allocated) * MB, "heap_after": left * MB}
+        used = left
+
+
+LOAD = [("young", 0.1, 20, left) for left in (10, 20, 30, 40, 50)]
+
+
+class StartUp(GcTest):
+    def test_the_later_rise_is_measured_apart(self):
+        floor = floor_of(run_of(*LOAD, *[("full", 1, 100, 50 + 5 * n) for n in range(1, 7)]))
+        self.assert_figures(floor, {"shape": "climb", "startup": 50 * MB, "startup_most": 55 * MB, "startup_s": 0.51,
+                                    "end": 80 * MB, "end_is_exact": True, "later_survival": 0.05})
+        self.assertGreaterEqual(floor["base"], 50 * MB)
+
+    def test_a_lull_ends_it_where_as_much_stays_afterwards(self):
+        work = [("full", 0.1, 20, 60 + 10 * n) for n in range(1, 9)]
+        self.assertEqual(floor_of(run_of(*LOAD, ("young", 1, 20, 60), *work))["startup"], 50 * MB)
+
+    def test_none_in_a_steady_rise_or_a_log_that_begins_later(self):
+        self.assertIsNone(floor_of(run_of(*[("full", 1, 100, 10 * n) for n in range(1, 20)]))["startup"])
+        self.assertIsNone(floor_of(list(collections(lambda share: 300))[5:])["startup"])
+
+
+class Plateau(GcTest):
+    def test_needs_proof(self):
+        for why, steps in {
+            "two floors that differ": [("full", 1, 100, 57), ("young", 1, 100, 70), ("full", 1, 100, 67)],
+            "one floor": [("young", 1, 300, 60), ("full", 1, 300, 52)],
+            "little allocation": [("full", 1, 2, 50)] * 6,
+            "a small but steady rise": [("full", 1, 20, 50 + n // 2) for n in range(14)],
+            "an overstated floor, then a true one": [("full", 1, 100, 55), ("remark", 1, 100, 90), ("mixed", 1, 10, 80),
+                                                     ("young", 1, 100, 85), ("full", 1, 100, 75)],
+            "a rise that is let go at the end": [*[("full", 1, 100, 50 + 9 * n) for n in range(20)], ("full", 1, 1, 2)],
+            "the heap's limit": [("full", 1, 900, 900)] + [("full", 100, 90, 950)] * 40,
+        }.items():
+            self.assertNotEqual(floor_of(run_of(*LOAD, *steps))["shape"], "plateau", why)
+
+    def test_with_proof(self):
+        for steps in [("full", 1, 40, 52)] * 4, [("full", 1, 200, 52)] * 2, [("young", 1, 50, 55)] * 12:
+            floor = floor_of(run_of(*LOAD, *steps))
+            self.assertEqual((floor["shape"], floor["end_is_exact"]), ("plateau", steps[0][0] == "full"))
+
+
+class Sentences(GcTest):
+    CLIMB = [("full", 10, 300, 100 + 20 * n) for n in range(43)]
+    THRASH = [("full", 0.02, 20, 950)] * 5
+
+    def evidence(self, kind, *steps):
+        return findings_of(report_of(own_log(run_of(*steps), heap_max=1000 * MB)))[kind]["evidence"]
+
+    def test_a_short_rise_in_a_long_run(self):
+        text = self.evidence("rising_floor", *self.CLIMB, *self.THRASH, ("full", 28 * 3600, 1, 950))
+        self.assertRegex(text, r"takes about [67] min \d+ s of the run's 28 h")
+
+    def test_how_the_log_ends(self):
+        self.assertIn("The log ends with", self.evidence("full_gc_thrash", *self.CLIMB, *self.THRASH))
+        freed = self.evidence("full_gc_thrash", *self.CLIMB, *self.THRASH, ("full", 1, 1, 30))
+        self.assertNotIn("The log ends with", freed)
+        self.assertIn("fell to 30.0 MB", freed)
