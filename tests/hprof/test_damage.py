@@ -80,7 +80,8 @@ class ExtraBytes(unittest.TestCase):
         self.assertNotIn("note", clean)
         for name, pack in PACKINGS.items():
             packed = pack(WHOLE)
-            for extra in b'pod "debug" deleted\n', b"\nConnection closed.\n", b"\x0cthe next page", b", and so on", bytes(700):
+            for extra in (b'pod "debug" deleted\n', b"\nConnection closed.\n", b"\x0cthe next page", b", and so on",
+                          bytes(700)):
                 with self.subTest(name, extra=extra[:9]):
                     found = report(packed + extra)
                     self.assertEqual((figures(found), found["heap"]["extra_bytes"]), (figures(clean), len(extra)))
@@ -177,8 +178,8 @@ class Archives(unittest.TestCase):
             self.assertEqual(heapsift_json("analyze", path)["heap"], clean)
             count = heapsift_json("sql", path, "SELECT field(address, 'count') n FROM classes WHERE name = 'shop.Shop'")
             self.assertEqual(count["rows"], [{"n": 6}])
-            self.assertEqual(heapsift("histogram", "-", "--format", "csv", input=contents, encoding=None).stdout.decode(),
-                             heapsift("histogram", path, "--format", "csv").stdout)
+            piped = heapsift("histogram", "-", "--format", "csv", input=contents, encoding=None)
+            self.assertEqual(piped.stdout.decode(), heapsift("histogram", path, "--format", "csv").stdout)
 
     def test_a_cut_one_is_a_cut_dump(self):
         contents = tarred({"app.hprof": WHOLE})

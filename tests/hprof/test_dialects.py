@@ -54,6 +54,16 @@ class Dialects(unittest.TestCase):
         self.assertEqual([(row["class"], row["instances"], row["shallow"]) for row in rows[:2]],
                          [("int[]", 1, 4016), ("com.app.Screen", 6, 720)])
 
+    def test_a_subclass_may_have_a_referent_of_its_own(self):
+        dump = shop()
+        dump.define("shop/Tagged", "referent", "java/lang/ref/WeakReference")
+        dump.fields["shop/Tagged"][0] = "own", "L"
+        own, inherited = dump.byte_array(b"own"), dump.byte_array(b"inherited")
+        dump.root(0xFF, dump.new("shop/Tagged", own=own, referent=inherited))
+        path = saved(dump.whole())
+        self.assertEqual([heapsift_json("object", path, hex(each))["reachability"] for each in (own, inherited)],
+                         ["strong", "weak"])
+
     def test_names_are_modified_utf8_in_the_jvms_spelling(self):
         for written, shown in [(b"a/Caf\xc3\xa9\xed\xa0\xbd\xed\xb8\x80", "a.Café\U0001f600"), (b"Bad\xff", "Bad\ufffd"),
                                ("L" * 3000, "L" * 2048)]:
