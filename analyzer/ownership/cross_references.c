@@ -4,18 +4,16 @@
 
 enum {
     HUB_FIELDS = 16,
-    // One target in so many may be shared, since a field of parts often has a constant for "none".
+    // A field of parts may have a few constants, such as one for "none", that many objects share.
+    MOST_SHARED = 16,
     TARGETS_PER_SHARED = 10,
+    LOOKAHEAD = 16,
 };
 
-typedef struct {
-    Heap *heap;
-    const OwnerList *list;
-    CrossReferences result;
-    uint8_t *field_counts; // by object: how many fields refer to it, up to HUB_FIELDS
-    uint8_t *uses;         // by object: 1 or 2 for one or more references by the field at hand, else 0
-    Map is_service;
-} Judgement;
+struct TargetUse {
+    uint8_t references : 2; // by the field at hand; 2 stands for any more
+    uint8_t fields : 6;     // that refer to it, up to HUB_FIELDS
+};
 
 typedef struct {
     uint32_t owner;
@@ -23,106 +21,100 @@ typedef struct {
     uint64_t charged, targets, shared_targets;
 } FieldUse;
 
-// A counting sort. `firsts` gets where each field's references start, and where the last one's end.
-static Reference *sort_by_field(const CrossReferenceList *found, uint64_t *firsts, size_t owner_count) {
-    Reference *sorted = pages_new(found->count, sizeof *sorted);
-    for (size_t i = 0; i < found->count; i++) firsts[found->items[i].owner]++;
-    for (size_t owner = 1; owner <= owner_count; owner++) firsts[owner] += firsts[owner - 1];
-    for (size_t i = found->count; i-- > 0;)
-        sorted[--firsts[found->items[i].owner]] = found->items[i].reference;
-    return sorted;
+CrossJudge cross_judge_create(Heap *heap, const OwnerList *list) {
+    return (CrossJudge){heap, list,
+                        .result.hubs = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
+                        .uses = pages_new(heap->object_count, sizeof(struct TargetUse))};
 }
 
-static bool is_charged_to_field(const Judgement *judgement, ObjectIndex object, uint32_t owner) {
-    Heap *heap = judgement->heap;
+bool cross_judge_is_many_to_one(CrossJudge *judge, const References *references) {
+    const Reference *at = references->items, *end = at + references->count;
+    uint64_t shared = 0;
+    for (; at < end && shared <= MOST_SHARED; at++) {
+        if (end - at > LOOKAHEAD) __builtin_prefetch(&judge->uses[at[LOOKAHEAD].target], 1);
+        struct TargetUse *use = &judge->uses[at->target];
+        if (use->references < 2) shared += ++use->references == 2;
+    }
+    while (at > references->items) judge->uses[(--at)->target].references = 0;
+    return shared > MOST_SHARED;
+}
+
+static bool is_charged_to_field(const CrossJudge *judge, ObjectIndex object, uint32_t owner) {
+    Heap *heap = judge->heap;
     Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
     ObjectIndex holder = label < SLOT_FIRST ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, object);
     return holder != NO_OBJECT &&
-           owner_list_of_slot(judgement->list, heap, holder, heap_class_index(heap, holder),
+           owner_list_of_slot(judge->list, heap, holder, heap_class_index(heap, holder),
                               label == LABEL_FAR ? heap_holder_slot(heap, object) : label) == owner;
 }
 
-static void note_if_service(Judgement *judgement, ObjectIndex object) {
-    const OwningClass *owning = owner_list_class_of(judgement->list, judgement->heap, object);
+static void note_if_service(CrossJudge *judge, ObjectIndex object) {
+    const OwningClass *owning = owner_list_class_of(judge->list, judge->heap, object);
     if (owning->origin != ORIGIN_PLATFORM && !owning->is_boundary &&
-        heap_class(judgement->heap, object)->totals.instances <= FEW_INSTANCES &&
-        map_add(&judgement->is_service, object, 1) == 1)
-        ARRAY_PUSH(&judgement->result.services, object);
+        heap_class(judge->heap, object)->totals.instances <= FEW_INSTANCES &&
+        map_add(&judge->is_service, object, 1) == 1)
+        ARRAY_PUSH(&judge->result.services, object);
 }
 
-static void count_uses(Judgement *judgement, FieldUse *use) {
-    for (const Reference *reference = use->first; reference < use->end; reference++) {
+static void count_uses(CrossJudge *judge, FieldUse *field) {
+    for (const Reference *reference = field->first; reference < field->end; reference++) {
         ObjectIndex target = reference->target;
-        uint8_t *uses = &judgement->uses[target], *fields = &judgement->field_counts[target];
-        if (*uses == 0) {
-            use->targets++;
-            if (*fields < HUB_FIELDS && ++*fields == HUB_FIELDS) bits_add(judgement->result.hubs, target);
-            *uses = 1;
-            if (use->charged == 0 || !is_charged_to_field(judgement, target, use->owner)) continue;
-            note_if_service(judgement, target);
-        } else if (*uses == 2) {
+        struct TargetUse *use = &judge->uses[target];
+        if (use->references == 0) {
+            field->targets++;
+            if (use->fields < HUB_FIELDS && ++use->fields == HUB_FIELDS) bits_add(judge->result.hubs, target);
+            use->references = 1;
+            if (field->charged == 0 || !is_charged_to_field(judge, target, field->owner)) continue;
+            note_if_service(judge, target);
+        } else if (use->references == 2) {
             continue;
-        } else if (heap_get(judgement->heap, COLUMN_HOLDER_LABEL, target) == SLOT_LOCAL) {
-            note_if_service(judgement, target);
+        } else if (heap_get(judge->heap, COLUMN_HOLDER_LABEL, target) == SLOT_LOCAL) {
+            note_if_service(judge, target);
         }
-        *uses = 2;
-        use->shared_targets++;
+        use->references = 2;
+        field->shared_targets++;
     }
 }
 
 // A receipt's product is a member of the catalog, and no part of the receipt even if it was sold only once.
 // A member is a part only if most of the field's targets are its own, or all of that class are its targets.
-static bool is_part(const Judgement *judgement, const FieldUse *use, ObjectIndex target) {
-    Heap *heap = judgement->heap;
-    if (judgement->uses[target] != 1 || owner_list_class_of(judgement->list, heap, target)->is_boundary)
+static bool is_part(const CrossJudge *judge, const FieldUse *field, ObjectIndex target) {
+    Heap *heap = judge->heap;
+    if (judge->uses[target].references != 1 || owner_list_class_of(judge->list, heap, target)->is_boundary)
         return false;
-    uint64_t all = use->charged + use->targets;
-    if (use->charged >= use->targets ||
-        (use->shared_targets == 0 && all > 1 && all == heap_class(heap, target)->totals.instances))
+    uint64_t all = field->charged + field->targets;
+    if (field->charged >= field->targets ||
+        (field->shared_targets == 0 && all > 1 && all == heap_class(heap, target)->totals.instances))
         return true;
     ObjectIndex holder = heap_above(heap, COLUMN_HOLDER, target);
-    return holder == NO_OBJECT || !owner_list_class_of(judgement->list, heap, holder)->is_container;
+    return holder == NO_OBJECT || !owner_list_class_of(judge->list, heap, holder)->is_container;
 }
 
-static void judge_field(Judgement *judgement, FieldUse use) {
-    count_uses(judgement, &use);
+void cross_judge_field(CrossJudge *judge, uint32_t owner, const References *references, uint64_t charged) {
+    if (references->count == 0 || cross_judge_is_many_to_one(judge, references)) return;
+    FieldUse field = {owner, references->items, references->items + references->count, .charged = charged};
+    count_uses(judge, &field);
     // What a lambda or an inner class has captured was there before it.
-    bool has_parts = link_is_in_source(judgement->list->links.items[use.owner]) &&
-                     use.shared_targets * TARGETS_PER_SHARED <= use.charged + use.targets;
-    for (const Reference *reference = use.first; reference < use.end; reference++) {
-        if (has_parts && is_part(judgement, &use, reference->target))
-            LONG_ARRAY_PUSH(&judgement->result.parts, *reference);
-        judgement->uses[reference->target] = 0;
+    bool has_parts = link_is_in_source(judge->list->links.items[owner]) &&
+                     field.shared_targets <= MOST_SHARED &&
+                     field.shared_targets * TARGETS_PER_SHARED <= charged + field.targets;
+    for (const Reference *reference = field.first; reference < field.end; reference++) {
+        if (has_parts && is_part(judge, &field, reference->target))
+            LONG_ARRAY_PUSH(&judge->result.parts, *reference);
+        judge->uses[reference->target].references = 0;
     }
 }
 
-static void drop_hubs_from_parts(CrossReferences *crossing) {
+CrossReferences cross_judge_finish(CrossJudge *judge) {
+    CrossReferences *result = &judge->result;
     size_t kept = 0;
-    for (size_t i = 0; i < crossing->parts.count; i++)
-        if (!bits_has(crossing->hubs, crossing->parts.items[i].target))
-            crossing->parts.items[kept++] = crossing->parts.items[i];
-    crossing->parts.count = kept;
-}
-
-CrossReferences cross_references_judge(Heap *heap, const OwnerList *list, CrossReferenceList *found,
-                                       const uint64_t *charged) {
-    uint64_t *firsts = memory_new(list->links.count + 1, sizeof *firsts);
-    Reference *sorted = sort_by_field(found, firsts, list->links.count);
-    pages_free(found->items);
-    Judgement judgement = {
-        heap, list, .result.hubs = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
-        .field_counts = pages_new(heap->object_count, 1), .uses = pages_new(heap->object_count, 1)};
-    for (uint32_t i = 0; i < list->links.count; i++)
-        if (firsts[i] < firsts[i + 1])
-            judge_field(&judgement,
-                        (FieldUse){i, sorted + firsts[i], sorted + firsts[i + 1], .charged = charged[i]});
-    drop_hubs_from_parts(&judgement.result);
-    map_destroy(&judgement.is_service);
-    pages_free(judgement.field_counts);
-    pages_free(judgement.uses);
-    pages_free(sorted);
-    free(firsts);
-    return judgement.result;
+    for (size_t i = 0; i < result->parts.count; i++)
+        if (!bits_has(result->hubs, result->parts.items[i].target))
+            result->parts.items[kept++] = result->parts.items[i];
+    result->parts.count = kept;
+    map_destroy(&judge->is_service);
+    pages_free(judge->uses);
+    return *result;
 }
 
 void cross_references_destroy(CrossReferences *crossing) {

@@ -15,15 +15,13 @@ typedef struct {
 } Reference;
 
 typedef struct {
-    uint32_t owner; // the field
-    Reference reference;
-} CrossReference;
-
-typedef LONG_ARRAY(CrossReference) CrossReferenceList;
+    Reference *items; // fields in the order of their objects, and then locals
+    uint64_t count, room;
+} References;
 
 typedef struct {
     // The target is a part of the source: no other object refers to it by that field, and the same goes for
-    // nearly all of the field's targets.
+    // all but a few of the field's targets.
     LONG_ARRAY(Reference) parts;
     // Objects of rare classes that many refer to by one field, and that are charged to one of those or to a
     // local.
@@ -32,8 +30,20 @@ typedef struct {
     uint64_t *hubs;
 } CrossReferences;
 
-// Frees `found`, which may lack a field's third and later references to one target. `charged` says for each
-// field how many of its other references there are.
-CrossReferences cross_references_judge(Heap *heap, const OwnerList *list, CrossReferenceList *found,
-                                       const uint64_t *charged);
+typedef struct {
+    Heap *heap;
+    const OwnerList *list;
+    CrossReferences result;
+    struct TargetUse *uses; // by object
+    Map is_service;
+} CrossJudge;
+
+CrossJudge cross_judge_create(Heap *heap, const OwnerList *list);
+// Whether these cross references of one field, which may be only the first, show that its targets are shared
+// as a rule. Such a field adds nothing to the result, so it need not be gathered further.
+bool cross_judge_is_many_to_one(CrossJudge *judge, const References *references);
+// `references` may lack the third and later ones to a target. `charged` counts the field's other references.
+void cross_judge_field(CrossJudge *judge, uint32_t owner, const References *references, uint64_t charged);
+// Destroys the judge.
+CrossReferences cross_judge_finish(CrossJudge *judge);
 void cross_references_destroy(CrossReferences *crossing);

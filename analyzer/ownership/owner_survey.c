@@ -12,6 +12,14 @@
 
 enum { CHUNKS_PER_TASK = 8, TASK_EDGES = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 16 };
 
+// A field's cross references are looked at when there are so many, to drop it early if it is many to one.
+enum { TRIAL_REFERENCES = 16384 };
+
+typedef struct {
+    uint32_t owner;
+    Reference reference;
+} CrossReference;
+
 typedef struct {
     Place source, target;
 } Share;
@@ -46,7 +54,10 @@ typedef struct {
     uint64_t share_count;
     uint64_t kind_ends[SHARE_KIND_COUNT]; // the shares are gathered kind by kind
     LONG_ARRAY(Share) local_shares;
-    CrossReferenceList crossing;
+    CrossJudge judge;
+    References *crossing; // by owner
+    Reference *all_crossing;
+    _Atomic bool *is_many_to_one; // by owner
 } Pass;
 
 typedef struct {
@@ -56,37 +67,50 @@ typedef struct {
     bool is_array, is_container;
 } Source;
 
-static void add_room(Pass *pass, const uint32_t *owners, size_t count, uint64_t room) {
-    for (size_t i = 0; i < count; i++)
-        if (owners[i] != NO_OWNER && pass->is_wanted[owners[i]])
-            pass->survey.references[owners[i]].room += room;
+static void add_room(References *references, const bool *is_wanted, SlotOwners slots, uint64_t room) {
+    for (const uint32_t *owner = slots.owners; owner < slots.owners + slots.count; owner++)
+        if (*owner != NO_OWNER && (!is_wanted || is_wanted[*owner])) references[*owner].room += room;
 }
 
 // A field has at most a reference for each instance, so all owners can share one array that never moves.
-static void make_room(Pass *pass) {
+// `is_wanted` is NULL for all owners.
+static References *make_room(const Pass *pass, const bool *is_wanted, Reference **all) {
     Heap *heap = pass->heap;
     const OwnerList *list = pass->list;
     const Class *classes = heap->classes.items;
-    References *references = pass->survey.references = memory_new(list->links.count, sizeof *references);
+    References *references = memory_new(list->links.count, sizeof *references);
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
-        add_room(pass, list->classes[i].statics.owners, list->classes[i].statics.count, 1);
+        add_room(references, is_wanted, list->classes[i].statics, 1);
         uint64_t instances = MIN(classes[i].totals.instances, heap->object_count);
         for (ClassIndex at = i; at != NO_CLASS && instances > 0; at = classes[at].super)
-            add_room(pass, list->classes[at].fields.owners, list->classes[at].fields.count, instances);
+            add_room(references, is_wanted, list->classes[at].fields, instances);
     }
-    add_room(pass, list->of_locals, threads_stacks(heap)->locals.count, 1);
+    add_room(references, is_wanted,
+             (SlotOwners){list->of_locals, (uint32_t)threads_stacks(heap)->locals.count}, 1);
     uint64_t total = 0;
     for (size_t i = 0; i < list->links.count; i++) total += references[i].room;
-    Reference *next = pass->survey.all_references = pages_new(total, sizeof *next);
+    Reference *next = *all = pages_new(total, sizeof *next);
     for (size_t i = 0; i < list->links.count; next += references[i++].room) references[i].items = next;
+    return references;
 }
 
-static void add_reference(Pass *pass, uint32_t owner, Reference reference) {
-    References *references = &pass->survey.references[owner];
+static void add_reference(Pass *pass, References *references, Reference reference) {
     if (references->count < references->room)
         references->items[references->count++] = reference;
     else
         store_damaged(pass->heap->store, "its classes have too few instances");
+}
+
+static bool is_many_to_one(const Pass *pass, uint32_t owner) {
+    return atomic_load_explicit(&pass->is_many_to_one[owner], memory_order_relaxed);
+}
+
+static void add_crossing(Pass *pass, CrossReference found) {
+    References *references = &pass->crossing[found.owner];
+    if (is_many_to_one(pass, found.owner)) return;
+    add_reference(pass, references, found.reference);
+    if (references->count == TRIAL_REFERENCES && cross_judge_is_many_to_one(&pass->judge, references))
+        atomic_store_explicit(&pass->is_many_to_one[found.owner], true, memory_order_relaxed);
 }
 
 static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
@@ -126,10 +150,12 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
         result->references[result->reference_count++] = (Reference){source->object, target};
     }
     if (heap_is_class(pass->heap, target)) return;
+    bool is_judged = owner != NO_OWNER && !is_many_to_one(pass, owner) && !bits_has(pass->data, target);
+    if (!is_judged && !source->is_container && !bits_has(pass->held_by_all, target)) return;
     const HolderTree *tree = &pass->survey.tree;
     Place place = tree->places[target];
     if (holder_tree_is_under(tree, place, source->place)) {
-        if (owner != NO_OWNER) result->fields[owner].charged++;
+        if (is_judged) result->fields[owner].charged++;
         return;
     }
     bool is_member =
@@ -140,7 +166,7 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
         (bits_has(pass->held_by_all, target) && !holder_tree_is_under(tree, source->place, place)))
         *(is_data ? &result->shares[result->share_count++]
                   : &result->local_shares[result->local_share_count++]) = (Share){source->place, place};
-    if (!is_data && owner != NO_OWNER) note_crossing(result, owner, (Reference){source->object, target});
+    if (is_judged && !is_member) note_crossing(result, owner, (Reference){source->object, target});
 }
 
 static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
@@ -177,10 +203,10 @@ static void visit_chunks(void *context, size_t task, unsigned worker) {
         visit_chunk(pass, chunk, result);
     turns_wait(&pass->turns, task);
     for (size_t i = 0; i < result->reference_count; i++)
-        add_reference(pass, result->owners[i], result->references[i]);
+        add_reference(pass, &pass->survey.references[result->owners[i]], result->references[i]);
     memcpy(pass->shares + pass->share_count, result->shares, result->share_count * sizeof(Share));
     pass->share_count += result->share_count;
-    for (size_t i = 0; i < result->crossing_count; i++) LONG_ARRAY_PUSH(&pass->crossing, result->crossing[i]);
+    for (size_t i = 0; i < result->crossing_count; i++) add_crossing(pass, result->crossing[i]);
     for (size_t i = 0; i < result->local_share_count; i++)
         LONG_ARRAY_PUSH(&pass->local_shares, result->local_shares[i]);
     turns_pass(&pass->turns);
@@ -192,7 +218,7 @@ static void add_locals(Pass *pass) {
         const Local *local = &stacks->locals.items[i];
         uint32_t owner = pass->list->of_locals[i];
         if (owner != NO_OWNER && pass->is_wanted[owner])
-            add_reference(pass, owner,
+            add_reference(pass, &pass->survey.references[owner],
                           (Reference){stacks->threads.items[local->thread].object, local->object});
     }
 }
@@ -208,28 +234,38 @@ static void add_thread_locals(Pass *pass, Objects entries) {
 }
 
 static void judge_crossing(Pass *pass) {
-    uint64_t *charged = memory_new(pass->list->links.count, sizeof *charged);
-    for (const TaskResult *result = pass->results; result < pass->results + pass->heap->threads; result++)
-        for (size_t i = 0; i < pass->list->links.count; i++) charged[i] += result->fields[i].charged;
-    pass->survey.crossing = cross_references_judge(pass->heap, pass->list, &pass->crossing, charged);
-    free(charged);
+    for (uint32_t i = 0; i < pass->list->links.count; i++) {
+        uint64_t charged = 0;
+        for (unsigned worker = 0; worker < pass->heap->threads; worker++)
+            charged += pass->results[worker].fields[i].charged;
+        cross_judge_field(&pass->judge, i, &pass->crossing[i], charged);
+    }
+    pass->survey.crossing = cross_judge_finish(&pass->judge);
+    pages_free(pass->all_crossing);
+    free(pass->crossing);
+    free((void *)pass->is_many_to_one);
 }
 
 // A part that points to its whole is one to one as well. Only the JDK's objects are taken to lie above their
 // wrappers by chance, as a pool does whose tasks lead to the wrapper.
-static void add_parts(Pass *pass, ShareKind kind) {
+static void add_parts(Pass *pass) {
     const HolderTree *tree = &pass->survey.tree;
-    const CrossReferences *crossing = &pass->survey.crossing;
-    for (const Reference *part = crossing->parts.items; part < crossing->parts.items + crossing->parts.count;
-         part++) {
-        Share share = {tree->places[part->source], tree->places[part->target]};
-        bool is_platform =
-            owner_list_class_of(pass->list, pass->heap, part->target)->origin == ORIGIN_PLATFORM;
-        if (is_platform == (kind == SHARE_PLATFORM_PART) &&
-            (is_platform || !holder_tree_is_under(tree, share.source, share.target)))
+    const Reference *parts = pass->survey.crossing.parts.items;
+    size_t count = pass->survey.crossing.parts.count;
+    LONG_ARRAY(Share) of_platform = {0};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&tree->places[parts[MIN(i + (size_t)2 * LOOKAHEAD, count - 1)].target]);
+        __builtin_prefetch(&tree->nodes[tree->places[parts[MIN(i + LOOKAHEAD, count - 1)].target]]);
+        Share share = {tree->places[parts[i].source], tree->places[parts[i].target]};
+        if (owner_list_class_of(pass->list, pass->heap, parts[i].target)->origin == ORIGIN_PLATFORM)
+            LONG_ARRAY_PUSH(&of_platform, share);
+        else if (!holder_tree_is_under(tree, share.source, share.target))
             pass->shares[pass->share_count++] = share;
     }
-    pass->kind_ends[kind] = pass->share_count;
+    pass->kind_ends[SHARE_PART] = pass->share_count;
+    for (size_t i = 0; i < of_platform.count; i++) pass->shares[pass->share_count++] = of_platform.items[i];
+    pages_free(of_platform.items);
+    PAGES_DROP(pass->survey.crossing.parts.items);
 }
 
 static void number_sharers(Pass *pass) {
@@ -265,7 +301,10 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     const Column *targets = &heap->columns[COLUMN_TARGET];
     progress_begin("Following references", targets->count);
     Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(heap)};
-    make_room(&pass);
+    pass.survey.references = make_room(&pass, is_wanted, &pass.survey.all_references);
+    pass.crossing = make_room(&pass, NULL, &pass.all_crossing);
+    pass.is_many_to_one = memory_new(list->links.count, sizeof *pass.is_many_to_one);
+    pass.judge = cross_judge_create(heap, list);
     Objects entries =
         search_instances(heap, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena), UINT64_MAX);
     // A reference to what is charged to a local may be a share of two kinds.
@@ -286,8 +325,7 @@ OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_w
     add_thread_locals(&pass, entries);
     pass.kind_ends[SHARE_THREAD_LOCAL] = pass.share_count;
     judge_crossing(&pass);
-    add_parts(&pass, SHARE_PART);
-    add_parts(&pass, SHARE_PLATFORM_PART);
+    add_parts(&pass);
     number_sharers(&pass);
     sort_shares(&pass);
     free(entries.items);

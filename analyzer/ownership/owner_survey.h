@@ -15,11 +15,6 @@ typedef enum {
 } ShareKind;
 
 typedef struct {
-    Reference *items; // fields in the order of their objects, and then locals
-    uint64_t count, room;
-} References;
-
-typedef struct {
     uint64_t sharers; // a bit for each of 64 places that has shares
     uint64_t earlier; // how many places before those have any
 } SharerWord;

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { MOST_STEPS_UP = 64 };
+enum { MOST_STEPS_UP = 64, MANY_SHARES = 256 };
 static const ptrdiff_t LOOKAHEAD = 12;
 
 ServiceIndex service_index_create(Heap *heap, const OwnerList *list, const OwnerSurvey *survey) {
@@ -46,6 +46,7 @@ void owner_walk_destroy(OwnerWalk *walk) {
     place_set_destroy(&walk->sources);
     place_set_destroy(&walk->stops);
     pages_free(walk->waiting);
+    pages_free(walk->waiting_long.items);
     pages_free(walk->waiting_parts.items);
     pages_free(walk->waiting_targets.items);
 }
@@ -103,6 +104,20 @@ static void stop_at_services_around(OwnerWalk *walk, ObjectIndex source) {
     }
 }
 
+// The short way for most targets: a few objects, with nothing special among them and no shares of their own.
+static inline bool count_if_plain(OwnerWalk *walk, Place place) {
+    const HolderTree *tree = &walk->survey->tree;
+    uint64_t word = place / 64, count = tree->nodes[place].end - place;
+    if (place % 64 + count >= 64) return false;
+    uint64_t bits = (((uint64_t)1 << count) - 1) << place % 64;
+    if (bits & (walk->counted.levels[0][word] | walk->sources.levels[0][word] | walk->stops.levels[0][word] |
+                walk->survey->words[word].sharers))
+        return false;
+    place_set_add(&walk->counted, place, tree->nodes[place].end);
+    walk->bytes += holder_tree_bytes(tree, place, tree->nodes[place].end);
+    return true;
+}
+
 // Counts what is at and under a place that is not counted yet, apart from the stops under it.
 static inline void enter(OwnerWalk *walk, Place top) {
     const HolderTree *tree = &walk->survey->tree;
@@ -112,7 +127,10 @@ static inline void enter(OwnerWalk *walk, Place top) {
         place_set_add(&walk->counted, at, next);
         walk->bytes += holder_tree_bytes(tree, at, next);
         Edges shares = owner_survey_shares(walk->survey, at, next);
-        if (shares.first < shares.end) walk->waiting[walk->waiting_count++] = shares;
+        if (shares.end - shares.first > MANY_SHARES)
+            LONG_ARRAY_PUSH(&walk->waiting_long, shares);
+        else if (shares.first < shares.end)
+            walk->waiting[walk->waiting_count++] = shares;
         // What was counted before is all that is under one place, apart from its stops.
         at = next < end ? tree->nodes[next].end : end;
     }
@@ -166,9 +184,10 @@ static bool is_above_own_source(const HolderTree *tree, Reference reference) {
            holder_tree_is_under(tree, tree->places[reference.source], tree->places[reference.target]);
 }
 
-static void follow_share(OwnerWalk *walk, uint64_t share) {
+static inline __attribute__((always_inline)) void follow_share(OwnerWalk *walk, uint64_t share) {
     Place target = walk->survey->share_targets[share];
     ShareKind kind = walk->survey->share_kinds[share];
+    if (walk->knows_sources && count_if_plain(walk, target)) return;
     if (is_at_or_above_a_source(walk, target)) {
         if (kind == SHARE_THREAD_LOCAL ||
             (kind == SHARE_PLATFORM_PART && !place_set_has(&walk->sources, target)))
@@ -180,10 +199,14 @@ static void follow_share(OwnerWalk *walk, uint64_t share) {
 
 static void follow_shares(OwnerWalk *walk, bool with_parts) {
     const OwnerSurvey *survey = walk->survey;
-    while (walk->waiting_count > 0) {
-        Edges shares = walk->waiting[--walk->waiting_count];
+    // Short runs of shares lead to large subtrees, which spare the long runs most of their work.
+    while (walk->waiting_count + walk->waiting_long.count > 0) {
+        Edges shares = walk->waiting_count ? walk->waiting[--walk->waiting_count]
+                                           : walk->waiting_long.items[--walk->waiting_long.count];
         for (uint64_t share = shares.first; share < shares.end; share++) {
             if (place_set_has(&walk->counted, survey->share_targets[share])) continue;
+            __builtin_prefetch(
+                &survey->tree.nodes[survey->share_targets[MIN(share + LOOKAHEAD, shares.end - 1)]]);
             if (with_parts || survey->share_kinds[share] < SHARE_PART)
                 follow_share(walk, share);
             else
@@ -213,7 +236,8 @@ StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *re
             starts.largest = *reference;
             starts.largest_bytes = bytes;
         }
-        if (!is_above && !place_set_has(&walk->counted, target)) enter(walk, target);
+        if (!is_above && !place_set_has(&walk->counted, target) && !count_if_plain(walk, target))
+            enter(walk, target);
         if (is_above && owner_list_class_of(walk->list, walk->heap, reference->target)->is_data)
             enter_around_sources(walk, target);
         else if (is_above)

@@ -32,6 +32,7 @@ typedef struct {
     bool knows_sources, knows_stops;
     Edges *waiting; // shares of what is counted
     size_t waiting_count;
+    LONG_ARRAY(Edges) waiting_long;
     // These wait for the second step: shares to parts, and targets that are above their sources.
     LONG_ARRAY(uint64_t) waiting_parts;
     LONG_ARRAY(Place) waiting_targets;
