@@ -5,6 +5,7 @@ add_library(gate STATIC
   first_budget.c
   gate.c
   gc_rules.c
+  judge.c
   judges.c
   limit_types.c
   owner_rules.c

@@ -53,10 +53,10 @@ ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *c
     ObjectIndex example = NO_OBJECT;
     *count = 0;
     for (const Holding *holding = holdings.items + 1; holding < holdings.items + holdings.count; holding++) {
-        if (holding->objects + holding->strays <= *count ||
+        if (holding->objects + holding->others <= *count ||
             is_weak(heap_reachability(heap, holding->example)))
             continue;
-        *count = holding->objects + holding->strays;
+        *count = holding->objects + holding->others;
         example = holding->example;
     }
     arena_destroy(&arena);

@@ -1,7 +1,7 @@
 // The rules on direct memory.
 #pragma once
 
-#include "analyzer/gate/judges.h"
+#include "analyzer/gate/judge.h"
 
 // The larger of the direct buffers' capacities and the JDK's own count, as the index has recorded them.
 uint64_t direct_memory_used(Heap *heap);

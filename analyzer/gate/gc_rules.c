@@ -49,7 +49,7 @@ static bool check_same_run(const Judge *judge, const Rule *rule, Error *error) {
 }
 
 bool gc_rules_prepare(Judge *judge, const Rule *rule, Error *error) {
-    if (RULE_METHODS[rule->kind].need != NEEDS_LOG) return true;
+    if (rule->kind != RULE_PAUSE && rule->kind != RULE_THROUGHPUT && rule->kind != RULE_FULL_GCS) return true;
     const Pauses *pauses = judge->inputs.pauses;
     if (!check_whole(judge, rule, error) || !check_same_run(judge, rule, error)) return false;
     if (rule->kind == RULE_THROUGHPUT && isnan(pauses->throughput))

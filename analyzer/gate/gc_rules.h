@@ -1,7 +1,7 @@
 // The rules on GC logs: pause time, throughput and full collections. docs/gc-logs.md describes them.
 #pragma once
 
-#include "analyzer/gate/judges.h"
+#include "analyzer/gate/judge.h"
 
 // Fails if the logs cannot answer this rule. Any other kind of rule passes.
 bool gc_rules_prepare(Judge *judge, const Rule *rule, Error *error);

@@ -1,31 +1,7 @@
 // How each kind of rule is judged, and what is blamed when it fails.
 #pragma once
 
-#include "analyzer/gate/gate.h"
-#include "analyzer/growth/renames.h"
-#include "analyzer/ownership/owner_sizes.h"
-
-// What a rule's pattern matches.
-typedef struct {
-    const bool *classes;
-    ARRAY(size_t) owners;
-    const char *warning;
-} Matches;
-
-typedef struct {
-    Heap *heap;
-    const Budget *budget;
-    GateInputs inputs;
-    Arena *arena;
-    OwnerSizes *owners;
-    Growth growth;   // measured on first use
-    Renames renames; // likewise
-    bool knows_renames, has_other_jdk;
-    uint64_t *weakly_held; // instances by class, counted on first use
-    Matches *matches;      // by rule
-} Judge;
-
-typedef void RuleJudge(Judge *judge, const Matches *matches, Outcome *outcome);
+#include "analyzer/gate/judge.h"
 
 typedef enum { NEEDS_NOTHING, NEEDS_BASELINE, NEEDS_LOG } Need;
 typedef enum { MATCHES_NOTHING, MATCHES_CLASSES, MATCHES_OWNERS } Matching;
@@ -37,15 +13,3 @@ typedef struct {
 } RuleMethod;
 
 extern const RuleMethod RULE_METHODS[RULE_KIND_COUNT];
-
-// NULL without a baseline.
-const Growth *judge_growth(Judge *judge);
-// Gives the outcome the chain to an object, and that chain's owner. Accepts NO_OBJECT.
-void judge_blame(Judge *judge, Outcome *outcome, ObjectIndex object);
-// Records what was measured, and returns whether that is within the limit.
-bool outcome_settle(Outcome *outcome, double actual);
-
-// In bytes, or as a fraction of what it was.
-double change_in(Unit unit, Change bytes);
-// "grew by 2.0 MB, from 1.0 MB to 3.0 MB"
-const char *change_text(Change bytes, Arena *arena);

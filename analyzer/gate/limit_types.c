@@ -1,9 +1,11 @@
 #include "analyzer/gate/limit_types.h"
 
+#include "base/memory.h"
 #include "base/parse.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 // The values of a budget's limits, as people type them.
 #pragma once
 
-#include "analyzer/gate/budget.h"
+#include "analyzer/gate/rule.h"
 
 // Sets the rule's unit and limit, or returns false.
 typedef bool LimitParser(const char *text, Rule *rule);

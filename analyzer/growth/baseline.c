@@ -1,11 +1,12 @@
 #include "analyzer/growth/baseline.h"
 
-#include "analyzer/growth/jdk_change.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
 #include "analyzer/ownership/owner_sizes.h"
 #include "analyzer/store/model.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LEAST_HOLDING_BYTES = 4096, HEAP_PARTS = 8192 };
@@ -71,7 +72,7 @@ static void fold_small_holdings(Holdings *holdings, uint64_t least) {
     for (uint32_t i = holdings->count; i-- > 1;) {
         Holding *holding = &holdings->items[i], *parent = &holdings->items[holding->parent];
         if (holding->total[MEASURE_BYTES] >= least) continue;
-        parent->strays += holding->objects + holding->strays;
+        parent->others += holding->objects + holding->others;
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             parent->own[measure] += holding->own[measure];
     }
@@ -92,7 +93,7 @@ static Holdings notable_holdings(Heap *heap, Arena *arena) {
                           .class_name = arena_text(arena, holding->class_name),
                           .objects = holding->objects,
                           .folded = holding->folded,
-                          .strays = holding->strays};
+                          .others = holding->others};
         memcpy(copy->own, holding->own, sizeof copy->own);
         size_t first = waiting.count;
         for (uint32_t at = holding->first_child; at; at = all.items[at].next_sibling) {
@@ -106,6 +107,23 @@ static Holdings notable_holdings(Heap *heap, Arena *arena) {
     arena_destroy(&scratch);
     holdings_finish(&kept);
     return kept;
+}
+
+const char *baseline_java_version(Heap *heap, Arena *arena) {
+    enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 40 };
+    ObjectIndex properties = heap_static_reference(heap, FIELD_SYSTEM_PROPERTIES);
+    if (properties == NO_OBJECT || !values_available(heap)) return NULL;
+    Arena scratch = {0};
+    Entries entries = collection_entries(heap, properties, MOST_PROPERTIES);
+    const char *version = NULL;
+    for (const Entry *entry = entries.items; !version && entry < entries.items + entries.count; entry++) {
+        const char *key = values_string(heap, entry->key, LONGEST_TEXT, &scratch);
+        if (key && strcmp(key, "java.version") == 0)
+            version = values_string(heap, entry->value, LONGEST_TEXT, arena);
+    }
+    free(entries.items);
+    arena_destroy(&scratch);
+    return version && isdigit((unsigned char)*version) ? version : NULL;
 }
 
 Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners) {
@@ -124,7 +142,7 @@ Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners) 
                            .direct_bytes = direct_bytes,
                            .is_complete = summary->is_complete,
                            .has_owners = with_owners};
-    baseline->java_version = jdk_version(heap, &baseline->arena);
+    baseline->java_version = baseline_java_version(heap, &baseline->arena);
     baseline->holdings = notable_holdings(heap, &baseline->arena);
     baseline->classes = notable_classes(heap, &baseline->arena);
     if (with_owners) baseline->owners = notable_owners(heap, &baseline->arena);

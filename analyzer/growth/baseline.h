@@ -42,6 +42,9 @@ Baseline *baseline_read(const char *path, Error *error);
 // Accepts NULL.
 void baseline_destroy(Baseline *baseline);
 
+// The property java.version, or NULL if the dump does not tell it.
+const char *baseline_java_version(Heap *heap, Arena *arena);
+
 // In version 1, the size of an owner lacks its indirect bytes.
 static inline bool baseline_has_current_owners(const Baseline *baseline) {
     return baseline->has_owners && baseline->version > 1;

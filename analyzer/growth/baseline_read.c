@@ -102,7 +102,7 @@ static Holding read_holding(Reader *reader, const cJSON *entry) {
     holding.class_name = read_text(reader, entry, "class");
     holding.objects = read_number(reader, entry, "objects");
     holding.folded = read_number(reader, entry, "linked");
-    holding.strays = read_number(reader, entry, "others");
+    holding.others = read_number(reader, entry, "others");
     holding.own[MEASURE_BYTES] = read_number(reader, entry, "bytes");
     holding.own[MEASURE_CLASSES] = read_number(reader, entry, "classes");
     holding.own[MEASURE_DIRECT] = read_number(reader, entry, "direct");
@@ -122,7 +122,7 @@ static Holdings read_holdings(Reader *reader, const cJSON *root) {
         if (depth > deepest || depth >= MOST_DEPTH || (depth == 0 && holdings.count > 0))
             refuse(reader, "depth", "does not follow from the entry before");
         Holding holding = read_holding(reader, entry);
-        sum += holding.objects + holding.strays;
+        sum += holding.objects + holding.others;
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++) sum += holding.own[measure];
         if ((double)sum >= MOST_AMOUNT) refuse(reader, "bytes", "makes more than any heap holds");
         if (!reader->is_sound) return holdings;

@@ -30,7 +30,7 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *ea
     for (uint32_t i = 0; i < later->count; i++) {
         const Holding *holding = &later->items[i];
         compared[i] = (Compared){.bytes.after = holding->own[MEASURE_BYTES],
-                                 .objects.after = holding->objects + holding->strays,
+                                 .objects.after = holding->objects + holding->others,
                                  .count.after = holding->objects,
                                  .members.after = accumulation_members(later, i)};
         if (earlier_of[i] == NO_HOLDING) continue;
@@ -42,7 +42,7 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *ea
         const Holding *old = &earlier->items[i];
         if (heirs[i] == 0) heirs[i] = heirs[old->parent];
         compared[heirs[i]].bytes.before += old->own[MEASURE_BYTES];
-        compared[heirs[i]].objects.before += old->objects + old->strays;
+        compared[heirs[i]].objects.before += old->objects + old->others;
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             growth->totals_before[heirs[i]][measure] += old->own[measure];
     }

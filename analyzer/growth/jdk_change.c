@@ -1,29 +1,11 @@
 #include "analyzer/growth/jdk_change.h"
 
 #include "analyzer/growth/field_names.h"
-#include "analyzer/heap/values.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 40, MOST_CHANGE_BYTES = 4 << 20 };
-
-const char *jdk_version(Heap *heap, Arena *arena) {
-    ObjectIndex properties = heap_static_reference(heap, FIELD_SYSTEM_PROPERTIES);
-    if (properties == NO_OBJECT || !values_available(heap)) return NULL;
-    Arena scratch = {0};
-    Entries entries = collection_entries(heap, properties, MOST_PROPERTIES);
-    const char *version = NULL;
-    for (const Entry *entry = entries.items; !version && entry < entries.items + entries.count; entry++) {
-        const char *key = values_string(heap, entry->key, LONGEST_TEXT, &scratch);
-        if (key && strcmp(key, "java.version") == 0)
-            version = values_string(heap, entry->value, LONGEST_TEXT, arena);
-    }
-    free(entries.items);
-    arena_destroy(&scratch);
-    return version && isdigit((unsigned char)*version) ? version : NULL;
-}
+enum { MOST_CHANGE_BYTES = 4 << 20 };
 
 // A field that a class of the JDK had then and lacks now proves that it is another release.
 static bool has_lost_a_field(Heap *heap, const Holdings *earlier) {
@@ -39,7 +21,7 @@ static bool has_lost_a_field(Heap *heap, const Holdings *earlier) {
 }
 
 const char *jdk_change_text(Heap *later, const Baseline *earlier, Arena *arena) {
-    const char *then = earlier->java_version, *now = jdk_version(later, arena);
+    const char *then = earlier->java_version, *now = baseline_java_version(later, arena);
     if (then && now)
         return strcmp(then, now) == 0
                    ? NULL

@@ -3,9 +3,6 @@
 
 #include "analyzer/growth/baseline.h"
 
-// The property java.version, or NULL if the dump does not tell it.
-const char *jdk_version(Heap *heap, Arena *arena);
-
 // A sentence that says how the JDKs differ, or NULL if nothing shows that they do.
 const char *jdk_change_text(Heap *later, const Baseline *earlier, Arena *arena);
 

@@ -62,8 +62,8 @@ static uint32_t *largest_first(const Holdings *holdings, Arena *arena) {
     return order;
 }
 
-// Members that only changed their charge are still in their old holder, or that is gone. Members that were
-// moved from a queue to a list have left the queue, and that is growth of the list.
+// Whether the old holder still has the members, or is gone. If it is there without them, they were moved,
+// and that is growth of the new holder.
 static bool is_still_held(const Matcher *matcher, const Holding *old) {
     uint32_t holder = matcher->later_of[old->parent];
     if (holder == NO_HOLDING || !link_is_member(old->link)) return true;
@@ -71,7 +71,7 @@ static bool is_still_held(const Matcher *matcher, const Holding *old) {
     return collection_size(matcher->heap, matcher->later->items[holder].example) * 2 > (int64_t)each;
 }
 
-// The other half of that: the new holder had room for them before.
+// Whether the new holder was large enough in the baseline to have held the members already.
 static bool was_already_held(const Matcher *matcher, const Holding *holding, const Holding *old) {
     enum { LEAST_REFERENCE_BYTES = 4 };
     if (!link_is_member(holding->link)) return holding->objects == old->objects;
@@ -96,7 +96,7 @@ static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
     if (first == NO_HOLDING) return false;
     const Holding *old = &matcher->earlier->items[first];
 
-    // A small holding may be missing from the baseline for being small, and has no claim to a large one.
+    // A small holding may be missing from the baseline for being small, so it is not paired with a large one.
     if (likeness > SAME_PLACE && holding->total[MEASURE_BYTES] * 4 < old->total[MEASURE_BYTES]) return false;
 
     if (likeness == RENAMED_FIELD && map_has(&matcher->earlier_fields, map_text_key(holding->link.name)))

@@ -4,7 +4,7 @@
 // threads also share one holding, so the queues of two pools are one row until they are told apart here.
 #pragma once
 
-#include "analyzer/growth/growth.h"
+#include "analyzer/growth/changes.h"
 #include "analyzer/ownership/owner_sizes.h"
 
 // Renames and splits the rows of `growth->owners`, and leaves them unsorted. A row has at least `least`

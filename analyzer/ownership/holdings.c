@@ -33,7 +33,7 @@ void holdings_save(const Holdings *holdings, Store *store) {
         const Holding *holding = &holdings->items[i];
         store_run(store, insert, "uuuttulllllll", i, holding->parent, (uint32_t)holding->link.kind,
                   holding->link.name, holding->class_name, holding->example, holding->largest,
-                  holding->objects, holding->folded, holding->strays, holding->own[MEASURE_BYTES],
+                  holding->objects, holding->folded, holding->others, holding->own[MEASURE_BYTES],
                   holding->own[MEASURE_CLASSES], holding->own[MEASURE_DIRECT]);
     }
     sqlite3_finalize(insert);
@@ -56,7 +56,7 @@ Holdings holdings_load(Heap *heap, Arena *arena) {
                              .largest = store_number(row, 5),
                              .objects = store_number(row, 6),
                              .folded = store_number(row, 7),
-                             .strays = store_number(row, 8),
+                             .others = store_number(row, 8),
                              .own = {store_number(row, 9), store_number(row, 10), store_number(row, 11)}});
     }
     if (!is_sound || loaded.count == 0) {
@@ -102,7 +102,7 @@ Holdings holdings_narrow(Heap *heap, const bool *is_chosen, Arena *arena) {
     }
     map_destroy(&by_name);
     if (holdings.count == 0 || missed.instances > instances / 100 * MOST_MISSED_PERCENT) return (Holdings){0};
-    holdings.items[0].strays = missed.instances;
+    holdings.items[0].others = missed.instances;
     holdings.items[0].own[MEASURE_BYTES] = missed.shallow;
     holdings_finish(&holdings);
     return holdings;

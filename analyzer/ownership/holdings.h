@@ -1,9 +1,10 @@
 // The holdings tree: all owners' chains merged, with like objects in like places as one node.
 //
 // "static OrderService.byId -> HashMap -> value Order -> Order.lines ArrayList" is four holdings, whatever
-// the number of orders. A collection's insides belong to the collection's holding, and a chain that comes
-// round to the same field and class again folds back onto its first round. The tree has no addresses in it,
-// so it is what suspects are found in, what two dumps are compared by, and what a baseline keeps.
+// the number of orders. A collection's insides belong to the collection's holding, and a chain that repeats
+// a field and a class, as a linked list does, stays in the holding where they first occur. The tree has no
+// addresses in it, so it is what suspects are found in, what two dumps are compared by, and what a baseline
+// keeps.
 #pragma once
 
 #include "analyzer/ownership/links.h"
@@ -23,10 +24,10 @@ typedef struct {
     ObjectIndex example; // its member that retains most
     uint64_t largest;    // the most that one of its objects retains, insides included
     uint64_t objects;
-    uint64_t folded; // how many of them came round again
+    uint64_t folded; // how many of them continue a list or a tree that an earlier one began
     // Objects below it on chains too rare to have holdings. Their bytes, like the collection's insides, are
     // its own.
-    uint64_t strays;
+    uint64_t others;
     uint64_t own[MEASURE_COUNT], total[MEASURE_COUNT];
 } Holding;
 
@@ -46,7 +47,7 @@ typedef struct {
 // Of the whole heap. Unless it is NULL, `holding_of` gets each object's holding, or 0 for the unreachable.
 Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, uint32_t *holding_of,
                         Arena *arena);
-// Of the instances of the chosen classes alone: other objects only lend their places and are not counted.
+// Of the instances of the chosen classes alone: other objects appear on their chains, but are not counted.
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);
 
 // The same at once, from the index's tree of the whole heap. It has no holdings unless the classes have a

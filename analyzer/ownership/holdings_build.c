@@ -22,13 +22,13 @@ enum {
     PLATFORM_ROUNDS = 3, // a map of maps is no recursion, but a map of maps of maps of maps is
 };
 
-// State numbers start with these, and each holding's stray state follows its own.
+// State numbers start with these, and each holding's state for its others follows its own.
 enum { UNKNOWN, UNREACHABLE, TOP };
 
-typedef enum { STATE_MEMBER, STATE_FOLDED, STATE_INSIDE, STATE_STRAY } StateKind;
+typedef enum { STATE_MEMBER, STATE_FOLDED, STATE_INSIDE, STATE_OTHER } StateKind;
 
 typedef struct {
-    uint32_t holding, stray;
+    uint32_t holding, other;
     StateKind kind;
 } State;
 
@@ -54,9 +54,9 @@ typedef struct {
 } Builder;
 
 static uint32_t add_state(Builder *builder, uint32_t holding, StateKind kind) {
-    uint32_t stray =
-        kind == STATE_STRAY ? (uint32_t)builder->states.count : builder->member_states.items[holding] + 1;
-    ARRAY_PUSH(&builder->states, (State){holding, stray, kind});
+    uint32_t other =
+        kind == STATE_OTHER ? (uint32_t)builder->states.count : builder->member_states.items[holding] + 1;
+    ARRAY_PUSH(&builder->states, (State){holding, other, kind});
     return (uint32_t)builder->states.count - 1;
 }
 
@@ -65,7 +65,7 @@ static uint32_t add_holding(Builder *builder, Holding holding) {
     ARRAY_PUSH(&builder->holdings, holding);
     ARRAY_PUSH(&builder->member_states, (uint32_t)builder->states.count);
     uint32_t state = add_state(builder, index, STATE_MEMBER);
-    add_state(builder, index, STATE_STRAY);
+    add_state(builder, index, STATE_OTHER);
     return state;
 }
 
@@ -77,7 +77,7 @@ static uint32_t share_state(Builder *builder, uint32_t holding, StateKind kind, 
     return state < builder->states.count ? (uint32_t)state : add_state(builder, holding, kind);
 }
 
-// The holding above, or `parent` itself, that this step comes round to; 0 if it leads somewhere new.
+// The holding above, or `parent` itself, that this step repeats; 0 if it leads somewhere new.
 static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding *next, bool is_array,
                           unsigned *depth) {
     const Holding *holdings = builder->holdings.items;
@@ -127,7 +127,7 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
     uint64_t known = map_get(&builder->shared_states, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     return depth >= MOST_DEPTH
-               ? source.stray
+               ? source.other
                : (uint32_t)map_put_first(&builder->shared_states, key, add_holding(builder, next));
 }
 
@@ -147,8 +147,8 @@ static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder,
     uint64_t known = map_get(&builder->transitions, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     State source = builder->states.items[from];
-    if (!builder->is_sampling || source.kind == STATE_STRAY || builder->states.count >= MOST_STATES)
-        return source.stray;
+    if (!builder->is_sampling || source.kind == STATE_OTHER || builder->states.count >= MOST_STATES)
+        return source.other;
     Slot slot = from == TOP ? SLOT_LOCAL : heap_holder_slot(builder->heap, object);
     return (uint32_t)map_put_first(&builder->transitions, key,
                                    make_state(builder, from, holder, slot, object));
@@ -299,8 +299,8 @@ static void credit_holdings(Builder *builder, const Tally *tallies) {
         const Tally *tally = &tallies[i];
         holding->own[MEASURE_BYTES] += tally->bytes;
         // Chosen classes may be the insides themselves, which must then be counted somewhere.
-        if (state.kind == STATE_STRAY || (state.kind == STATE_INSIDE && builder->is_chosen))
-            holding->strays += tally->objects;
+        if (state.kind == STATE_OTHER || (state.kind == STATE_INSIDE && builder->is_chosen))
+            holding->others += tally->objects;
         if (state.kind == STATE_MEMBER || state.kind == STATE_FOLDED) holding->objects += tally->objects;
         if (state.kind == STATE_FOLDED) holding->folded += tally->objects;
         if (state.kind == STATE_MEMBER && tally->largest > 0) holding->example = tally->example;

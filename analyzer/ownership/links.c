@@ -24,12 +24,14 @@ Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena) {
     return (Link){LINK_ROOT, kind ? kind : ""};
 }
 
+const char *link_field_name(const Heap *heap, DeclaredField field, Arena *arena) {
+    const char *class_name = heap_stable_name(heap, heap->classes.items[field.declarer].name, arena);
+    return arena_format(arena, "%s.%s", class_name, field.field->name);
+}
+
 static const char *field_name(Heap *heap, ObjectIndex source, Slot slot, Arena *arena) {
     DeclaredField found = heap_slot_field(heap, source, slot);
-    if (!found.field) return "";
-    return arena_format(arena, "%s.%s",
-                        heap_stable_name(heap, heap->classes.items[found.declarer].name, arena),
-                        found.field->name);
+    return found.field ? link_field_name(heap, found, arena) : "";
 }
 
 // A ThreadLocal has no name but that of the field that holds it.

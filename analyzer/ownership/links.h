@@ -25,6 +25,8 @@ typedef struct {
     const char *name; // the same from run to run; empty if there is none
 } Link;
 
+// "com.acme.OrderService.byId"
+const char *link_field_name(const Heap *heap, DeclaredField field, Arena *arena);
 Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena);
 // `role` is what collection_role() says of the edge, and `container` the collection that the source is or is
 // in.

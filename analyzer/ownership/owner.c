@@ -13,6 +13,12 @@ Claim owner_claim(const Heap *heap, Link link) {
     return link.kind == LINK_LOCAL && text_ends_with(link.name, ".main") ? CLAIM_MAIN : CLAIM_APPLICATION;
 }
 
+bool owner_excludes_class(Heap *heap, ClassIndex klass) {
+    return (collection_kind(heap, klass) != COLLECTION_NONE ||
+            binding_is(&heap->binding, klass, CLASSES_STRING)) &&
+           heap_origin(heap, heap->classes.items[klass].name) == ORIGIN_PLATFORM;
+}
+
 int owner_of_links(const Heap *heap, const Link *links, size_t count) {
     int owner = -1;
     Claim standing = CLAIM_NONE;

@@ -24,6 +24,9 @@ _Static_assert(CLAIM_REFERENCE < 1 << CLAIM_BITS, "a claim fits into its bits");
 
 Claim owner_claim(const Heap *heap, Link link);
 
+// Whether the class is one of the JDK's collections, a part of one, or String. Their fields own nothing.
+bool owner_excludes_class(Heap *heap, ClassIndex klass);
+
 // One step down a chain. Updates the claim that stands, and returns whether the next link is now the owner.
 static inline bool owner_step(Claim *standing, Claim next) {
     bool takes_over = next >= *standing && next != CLAIM_NONE && next != CLAIM_REFERENCE;

@@ -1,6 +1,7 @@
 #include "analyzer/ownership/owner_list.h"
 
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/owner.h"
 
 static uint32_t add_owner(OwnerList *list, LinkKind kind, const char *name) {
     uint64_t owner = map_put_first(&list->by_name, map_text_key(name), list->links.count);
@@ -8,22 +9,23 @@ static uint32_t add_owner(OwnerList *list, LinkKind kind, const char *name) {
     return (uint32_t)owner;
 }
 
-static SlotOwners list_fields(OwnerList *list, const char *class_name, Fields fields, LinkKind kind,
-                              bool are_insides) {
+static SlotOwners list_fields(OwnerList *list, Heap *heap, ClassIndex index, LinkKind kind) {
+    const Class *klass = &heap->classes.items[index];
+    Fields fields = kind == LINK_STATIC ? klass->statics : klass->fields;
+    bool are_owners = kind == LINK_STATIC || !owner_excludes_class(heap, index);
     SlotOwners slots = {arena_new(&list->arena, fields.count, sizeof *slots.owners), 0};
     for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
         if (field->type != HPROF_OBJECT) continue;
         slots.owners[slots.count++] =
-            are_insides || field->name[0] == '<'
-                ? NO_OWNER
-                : add_owner(list, kind, arena_format(&list->arena, "%s.%s", class_name, field->name));
+            are_owners && field->name[0] != '<'
+                ? add_owner(list, kind, link_field_name(heap, (DeclaredField){field, index}, &list->arena))
+                : NO_OWNER;
     }
     return slots;
 }
 
 static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
     const Class *klass = &heap->classes.items[index];
-    const char *name = heap_stable_name(heap, klass->name, &list->arena);
     OwningClass *owning = &list->classes[index];
     owning->is_container = collection_kind(heap, index) != COLLECTION_NONE || klass->element_type;
     owning->is_data = owning->is_container || binding_is(&heap->binding, index, CLASSES_STRING);
@@ -31,9 +33,8 @@ static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
     owning->is_thread = binding_is(&heap->binding, index, CLASSES_THREAD);
     owning->is_boundary = binding_is(&heap->binding, index, CLASSES_BOUNDARY);
     owning->is_wrapper = binding_field(&heap->binding, index, FIELD_WRAPPED, false);
-    owning->fields = list_fields(list, name, klass->fields, LINK_FIELD,
-                                 owning->is_data && owning->origin == ORIGIN_PLATFORM);
-    owning->statics = list_fields(list, name, klass->statics, LINK_STATIC, false);
+    owning->fields = list_fields(list, heap, index, LINK_FIELD);
+    owning->statics = list_fields(list, heap, index, LINK_STATIC);
 }
 
 static void list_methods(OwnerList *list, Heap *heap) {

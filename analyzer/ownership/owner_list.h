@@ -1,4 +1,5 @@
-// The owners that a heap has: its reference fields and its running methods, numbered, one for each name.
+// All that a budget can name as an owner: the reference fields and the running methods, numbered, one for
+// each name.
 #pragma once
 
 #include "analyzer/ownership/links.h"
@@ -32,7 +33,7 @@ typedef struct {
     Arena arena;
 } OwnerList;
 
-// The fields inside collections and strings are no owners. Afterwards threads may share collection_role().
+// Afterwards threads may share collection_role().
 OwnerList owner_list_create(Heap *heap);
 void owner_list_destroy(OwnerList *list);
 

@@ -83,11 +83,9 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
     if (slot == REACH_FINAL)
         return make_id(owners, arena_format(arena, "%s.finalize", heap_class(heap, object)->name),
                        CLAIM_APPLICATION);
-    // The insides of a collection own nothing.
-    CollectionKind kind = collection_kind(heap, heap_class_index(heap, holder));
     Role role = collection_role(heap, holder, false, slot, object);
-    if (role_leads_inside(role) || (role == ROLE_PLAIN && kind != COLLECTION_NONE &&
-                                    heap_origin(heap, heap_class(heap, holder)->name) == ORIGIN_PLATFORM))
+    if (role_leads_inside(role) || (role == ROLE_PLAIN && slot >= SLOT_FIRST &&
+                                    owner_excludes_class(heap, heap_class_index(heap, holder))))
         return NAMELESS;
     Link link = link_of_edge(heap, holder, slot, object, role, holder, arena);
     Claim claim = owner_claim(heap, link);

@@ -12,7 +12,7 @@ static void add_holdings(DocNode *root, const Holdings *holdings) {
         if (i > 0) depths[i] = depths[holding->parent] + 1;
         DOC_TREE_ROW(table, depths[i], doc_text(BASELINE_LINK_NAMES[holding->link.kind]),
                      doc_name(holding->link.name), doc_name(holding->class_name), doc_count(holding->objects),
-                     doc_count(holding->folded), doc_count(holding->strays),
+                     doc_count(holding->folded), doc_count(holding->others),
                      doc_bytes(holding->own[MEASURE_BYTES]), doc_count(holding->own[MEASURE_CLASSES]),
                      doc_bytes(holding->own[MEASURE_DIRECT]));
     }

@@ -44,7 +44,7 @@ typedef struct {
 static void add_rows(const Tree *tree, uint32_t parent, unsigned depth) {
     const Holding *items = tree->holdings->items;
     // Instances whose chains are too rare to have holdings are among the others.
-    uint64_t shown = 0, other_instances = parent ? 0 : items[0].strays,
+    uint64_t shown = 0, other_instances = parent ? 0 : items[0].others,
              other_bytes = parent ? 0 : items[0].own[MEASURE_BYTES];
     for (uint32_t at = items[parent].first_child; at; at = items[at].next_sibling) {
         const Holding *holding = &items[at];
@@ -79,7 +79,7 @@ void view_class_paths(DocNode *parent, Heap *heap, const bool *is_chosen, ViewOp
                  .width = options.top,
                  .arena = &arena};
     for (uint32_t i = holdings.count; i-- > 0;) {
-        tree.instances[i] += holdings.items[i].objects + holdings.items[i].strays;
+        tree.instances[i] += holdings.items[i].objects + holdings.items[i].others;
         if (i > 0) tree.instances[holdings.items[i].parent] += tree.instances[i];
     }
     doc_field(parent, "instances", "Reachable instances", doc_count(tree.instances[0]));

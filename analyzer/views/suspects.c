@@ -26,7 +26,7 @@ static void add_breakdown(DocNode *parent, const Holdings *holdings, uint32_t to
     if (!holding->first_child || holdings->items[holding->first_child].total[MEASURE_BYTES] < least) return;
     Arena arena = {0};
     DocNode *table =
-        DOC_TABLE(parent, "contents", "", {"bytes", "Size"}, {"objects", "Objects"}, {"what", "Made of"});
+        DOC_TABLE(parent, "contents", "", {"bytes", "Charged"}, {"objects", "Objects"}, {"what", "Made of"});
     add_breakdown_rows(table, holdings, top, 0, least, &arena);
     arena_destroy(&arena);
 }
@@ -44,6 +44,18 @@ static void add_remarks(DocNode *item, const Suspect *suspect) {
         doc_paragraph(item, NULL,
                       "%s of its contents are also held by `%s`, so clearing one of the two frees less.",
                       text_percent(shared.value).text, name_simple_member(shared.subject));
+}
+
+// The dominator tree's figure for the same object is on the same page, and may be far smaller.
+static void add_retained_size(DocNode *item, Heap *heap, const Holdings *holdings, const Suspect *suspect) {
+    uint64_t retained = heap_get(heap, COLUMN_RETAINED, suspect->object);
+    if (suspect->holding == 0 || suspect->holding >= holdings->count ||
+        holdings->items[suspect->holding].objects > 1 || retained >= suspect->retained / 2)
+        return;
+    doc_paragraph(
+        item, NULL,
+        "%s is charged to it. Its retained size is only %s, since something else also points inside it.",
+        text_bytes(suspect->retained).text, text_bytes(retained).text);
 }
 
 static void add_sites(DocNode *item, Heap *heap, const Suspect *suspect) {
@@ -95,6 +107,7 @@ static void add_suspect(DocNode *list, Heap *heap, const Suspect *suspect, const
     add_breakdown(item, holdings, suspect->holding);
     add_sites(item, heap, suspect);
     add_use(item, suspect, of_dump, &arena);
+    add_retained_size(item, heap, holdings, suspect);
     add_remarks(item, suspect);
     arena_destroy(&arena);
 }
