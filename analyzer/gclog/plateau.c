@@ -46,7 +46,7 @@ static bool rises(GcPoints points) {
     double allowed =
         fmax(GC_LEAST_RISE, fmin(share_of_level * (double)lowest[0],
                                  share_of_allocation * (last->allocated - points.items->allocated)));
-    double noise = noise_of(points);
+    double noise = fmin(noise_of(points), share_of_level * (double)(highest_before - lowest[0]));
     // The lows of the two halves are only half of the stretch apart.
     double rise = ((double)(lowest[1] - lowest[0]) - noise) * (points.count > 3 ? 2 : 1);
     return rise > allowed || (last->exact && (double)(last->bytes - highest_before) - noise > allowed);

@@ -5,6 +5,15 @@
 // A rise that goes on for longer is the application's work.
 #define LONGEST_SECONDS 900
 
+// Young collections overstate the floor less and less as the heap fills, which bends a steady leak a little.
+// So the load must keep much of its allocation, or far more than what follows.
+static bool is_steep_until(GcPoint bend, GcPoint last) {
+    const double large_share = 0.3, times_more = 5;
+    double kept = (double)bend.bytes, kept_later = (double)(last.bytes - bend.bytes);
+    return kept >= large_share * bend.allocated ||
+           kept * (last.allocated - bend.allocated) >= times_more * kept_later * bend.allocated;
+}
+
 // While an application loads, much of what it allocates stays. The point at which that share drops lies
 // furthest above the line from the JVM's start to point `last`. Returns `last` if there is no such bend.
 static size_t find_bend(const GcPoint *points, size_t last) {
@@ -14,7 +23,7 @@ static size_t find_bend(const GcPoint *points, size_t last) {
         double height = (double)points[i].bytes - top * points[i].allocated / points[last].allocated;
         if (height > highest) highest = height, bend = i;
     }
-    return bend;
+    return bend < last && is_steep_until(points[bend], points[last]) ? bend : last;
 }
 
 // What follows may keep as much of its allocation as the load did. Then the two are parted by a lull, in

@@ -148,6 +148,8 @@ class StartUp(GcTest):
 
     def test_none_in_a_steady_rise_or_a_log_that_begins_later(self):
         self.assertIsNone(floor_of(run_of(*[("full", 1, 100, 10 * n) for n in range(1, 20)]))["startup"])
+        slowing = [("full", 1, 100, 20 * min(n, 10) + 8 * max(n - 10, 0)) for n in range(1, 21)]
+        self.assertIsNone(floor_of(run_of(*slowing))["startup"])
         self.assertIsNone(floor_of(list(collections(lambda share: 300))[5:])["startup"])
 
 
@@ -161,6 +163,7 @@ class Plateau(GcTest):
             "an overstated floor, then a true one": [("full", 1, 100, 55), ("remark", 1, 100, 90), ("mixed", 1, 10, 80),
                                                      ("young", 1, 100, 85), ("full", 1, 100, 75)],
             "a rise that is let go at the end": [*[("full", 1, 100, 50 + 9 * n) for n in range(20)], ("full", 1, 1, 2)],
+            "rising lows under much garbage": [("cycle", 1, 100, 50 + n // 2 + n % 3 * 40) for n in range(60)],
             "the heap's limit": [("full", 1, 900, 900)] + [("full", 100, 90, 950)] * 40,
         }.items():
             self.assertNotEqual(floor_of(run_of(*LOAD, *steps))["shape"], "plateau", why)
