@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <strings.h>
+
 typedef struct {
     GcWord start;
     GcSign sign;
@@ -44,4 +46,12 @@ void gc_aside_apply(GcOutput *output, GcEvent *event, GcText aside, bool may_be_
     }
     if (may_be_cause && !event->cause.text[0] && !gc_is_digit(gc_peek(aside)))
         gc_label_set(&event->cause, aside.at, gc_text_length(aside));
+}
+
+bool gc_aside_is_among(GcText text, const char *words) {
+    for (GcText aside;
+         (text.at = memchr(text.at, '(', gc_text_length(text))) && gc_scan_parentheses(&text, &aside);)
+        if (gc_text_length(aside) == strlen(words) && strncasecmp(aside.at, words, strlen(words)) == 0)
+            return true;
+    return false;
 }

@@ -6,3 +6,5 @@
 
 // An aside that is not known becomes the event's cause, if `may_be_cause`.
 void gc_aside_apply(GcOutput *output, GcEvent *event, GcText aside, bool may_be_cause);
+// Whether one of the text's asides is just these words. Case is ignored: JDK 24 writes "(YOUNG)".
+bool gc_aside_is_among(GcText text, const char *words);

@@ -23,3 +23,14 @@ void gc_ids_see_other(GcIds *ids, int64_t id, GcOutput *output) {
     gc_skipped_add(missing, output->path, output->line);
     missing->count += (uint64_t)gap - 1;
 }
+
+void gc_ids_see_pause(GcIds *ids, int64_t id, GcKind kind, GcOutput *output, bool has_ended) {
+    if (kind > GC_DEGENERATED || id == GC_UNKNOWN) return;
+    // Serial and CMS end a young collection only after the full one that it led to.
+    bool is_enclosed = ids->announced.kind == GC_YOUNG && kind == GC_FULL;
+    if (ids->announced.line != 0 && ids->announced.id < id && !is_enclosed)
+        gc_output_not_understood(output, ids->announced.line);
+    ids->announced.line = has_ended ? 0 : output->line;
+    ids->announced.id = id;
+    ids->announced.kind = kind;
+}

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 
 #include <math.h>
-#include <strings.h>
 #include <xxhash.h>
 
 enum { MEGABYTE = 1 << 20, MOST_REGIONS = 1 << 24 };
@@ -34,12 +33,6 @@ struct GcMessages {
     bool is_waiting, has_phases, in_cms_cycle, promotion_failed, in_young_cycle, has_doubled_lines;
     int64_t region_size;
     GcIds ids;
-    // The last collection whose pause was announced, until the line with its duration comes.
-    struct {
-        int64_t id;
-        GcKind kind;
-        uint64_t line;
-    } announced;
     uint64_t last_counted; // A key for the last message that adds to a figure.
 };
 
@@ -206,35 +199,12 @@ static void finish_pause(GcMessages *messages, Draft *draft) {
     messages->is_waiting = true;
 }
 
-// Whether the text names a generation of Shenandoah, which JDK 24 writes in capitals.
-static bool names_generation(GcText text, const char *generation) {
-    for (GcText aside;
-         (text.at = memchr(text.at, '(', gc_text_length(text))) && gc_scan_parentheses(&text, &aside);)
-        if (gc_text_length(aside) == strlen(generation) &&
-            strncasecmp(aside.at, generation, strlen(generation)) == 0)
-            return true;
-    return false;
-}
-
-// A pause that was announced and never ended has lost its line, unless the next is one that it encloses.
-static void follow_announced(GcMessages *messages, const Match *match, bool has_ended) {
-    int64_t id = match->message.id, earlier = messages->announced.id;
-    GcKind kind = match->row->kind;
-    if (kind > GC_DEGENERATED || id == GC_UNKNOWN) return;
-    bool is_enclosed = messages->announced.kind == GC_YOUNG && kind == GC_FULL;
-    if (earlier != GC_UNKNOWN && earlier < id && !is_enclosed)
-        gc_output_not_understood(messages->output, messages->announced.line);
-    messages->announced.id = has_ended ? GC_UNKNOWN : id;
-    messages->announced.kind = kind;
-    messages->announced.line = messages->output->line;
-}
-
 static void read_pause(GcMessages *messages, Match *match) {
     GcText name = read_name(match, match->start + strlen("Pause "));
     GcText rest = match->message.text;
     // Most of these lines only announce a pause, and end with its name or cause.
     if (rest.at == rest.end || (rest.end[-1] == ')' && !memchr(rest.at, '>', gc_text_length(rest)))) {
-        follow_announced(messages, match, false);
+        gc_ids_see_pause(&messages->ids, match->message.id, match->row->kind, messages->output, false);
         return;
     }
     if (is_doubled(messages, match)) return;
@@ -246,13 +216,14 @@ static void read_pause(GcMessages *messages, Match *match) {
     event->kind = kind;
     double duration = read_ending(messages, rest, event, kind != GC_PHASE && kind != GC_DEGENERATED);
     bool is_damaged = isnan(duration) && gc_scan_past(&(GcText){rest.at, rest.end}, "->");
-    follow_announced(messages, match, is_damaged || !isnan(duration));
+    gc_ids_see_pause(&messages->ids, match->message.id, match->row->kind, messages->output,
+                     is_damaged || !isnan(duration));
     if (is_damaged) gc_output_not_understood(messages->output, messages->output->line);
     if (isnan(duration)) return;
-    if (kind == GC_DEGENERATED && names_generation(rest, GC_NAME_YOUNG))
+    if (kind == GC_DEGENERATED && gc_aside_is_among(rest, GC_NAME_YOUNG))
         event->name = gc_label(GC_NAME_YOUNG);
     if (kind == GC_PHASE && gc_scan(&(GcText){name.at, name.end}, "Init Mark"))
-        messages->in_young_cycle = names_generation(rest, GC_NAME_YOUNG);
+        messages->in_young_cycle = gc_aside_is_among(rest, GC_NAME_YOUNG);
     if (kind == GC_PHASE) gc_label_set(&event->name, name.at, gc_text_length(name));
     set_times(event, stamp_of(match), duration);
     finish_pause(messages, draft);
@@ -347,13 +318,13 @@ static void read_concurrent_phase(GcMessages *messages, Match *match) {
     gc_output_sign(messages->output, (GcSign){"shenandoah", GC_SIGN_STRONG});
     set_times(&phase, stamp_of(match), duration);
     // The marking of the old generation goes on from a young cycle, under the same id.
-    bool is_old = names_generation(rest, GC_NAME_OLD);
+    bool is_old = gc_aside_is_among(rest, GC_NAME_OLD);
     if (messages->has_phases && (cycle->id != match->message.id || is_old != (cycle->name.text[0] != '\0')))
         gc_messages_flush(messages);
     if (!messages->has_phases) {
         *cycle = phase;
         cycle->id = match->message.id;
-        bool is_young = messages->in_young_cycle || names_generation(rest, GC_NAME_YOUNG);
+        bool is_young = messages->in_young_cycle || gc_aside_is_among(rest, GC_NAME_YOUNG);
         cycle->kind = is_young && !is_old ? GC_YOUNG_CYCLE : GC_CYCLE;
         if (is_old) cycle->name = gc_label(GC_NAME_OLD);
         cycle->freed = 0;
@@ -474,7 +445,6 @@ static void read_jvm_start(GcMessages *messages, Match *match) {
     gc_output_new_run(messages->output);
     messages->in_cms_cycle = messages->in_young_cycle = false;
     messages->ids = (GcIds){0};
-    messages->announced.id = GC_UNKNOWN;
     clear_draft(&messages->draft, GC_UNKNOWN);
     clear_draft(&messages->major, GC_UNKNOWN);
 }
@@ -615,7 +585,6 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
 GcMessages *gc_messages_create(GcOutput *output) {
     GcMessages *messages = memory_new(1, sizeof *messages);
     messages->output = output;
-    messages->announced.id = GC_UNKNOWN;
     messages->cycle_start = (GcStamp){NAN, NAN};
     clear_draft(&messages->draft, GC_UNKNOWN);
     clear_draft(&messages->major, GC_UNKNOWN);
