@@ -1,13 +1,12 @@
 // The dump and the log that `run --keep` leaves are real ones, which their content cannot tell from a user's
-// own. So a receipt beside them lists each by its size and time of change, and only a listed file is ever
-// replaced.
+// own. So each gets a mark: the fraction of a second in its time of modification is set to a hash of its
+// inode, its size and the whole seconds. Changing or copying the file loses the mark, and only a marked file
+// is ever replaced.
 #pragma once
 
 #include "base/error.h"
 
-#include <stddef.h>
-
-// Fails if the path holds a dump, an index or a GC log that the receipt does not list.
-bool kept_may_replace(const char *receipt, const char *path, Error *error);
-// Writes a receipt for those of the paths that exist.
-bool kept_record(const char *receipt, const char *const *paths, size_t count, Error *error);
+// Fails if the path holds a dump, an index or a GC log without the mark.
+bool kept_may_replace(const char *path, Error *error);
+// A file system with coarse times drops the mark, and the next run then refuses to replace the file.
+void kept_mark(const char *path);

@@ -149,21 +149,19 @@ static bool open_workspace(Lab *lab, const char *keep, Error *error) {
 }
 
 typedef struct {
-    const char *dump, *log, *receipt;
+    const char *dump, *log;
 } KeptPaths;
 
 static KeptPaths kept_paths(Lab *lab, const char *folder) {
     const char *name = lab->scenario->main_class;
     return (KeptPaths){arena_format(&lab->arena, "%s/%s.hprof", folder, name),
-                       arena_format(&lab->arena, "%s/%s.gc.log", folder, name),
-                       arena_format(&lab->arena, "%s/.%s.kept", folder, name)};
+                       arena_format(&lab->arena, "%s/%s.gc.log", folder, name)};
 }
 
 static bool may_keep(const Lab *lab, KeptPaths kept, Error *error) {
     if (lab->scenario->baseline && output_same_file(kept.dump, lab->scenario->baseline))
         return error_input(error, "%s is the scenario's baseline, and --keep would replace it", kept.dump);
-    return kept_may_replace(kept.receipt, kept.dump, error) &&
-           kept_may_replace(kept.receipt, kept.log, error);
+    return kept_may_replace(kept.dump, error) && kept_may_replace(kept.log, error);
 }
 
 bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error) {
@@ -326,8 +324,11 @@ bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error) {
     bool ok = may_keep(lab, kept, error) && replace(run->dump, dump, error) &&
               replace(run->log, log, error) &&
               replace(arena_format(arena, "%s.history.csv", run->dump),
-                      arena_format(arena, "%s.history.csv", dump), error) &&
-              kept_record(kept.receipt, (const char *[]){dump, log}, 2, error);
+                      arena_format(arena, "%s.history.csv", dump), error);
+    if (ok) {
+        kept_mark(dump);
+        kept_mark(log);
+    }
     run->dump = dump;
     run->log = run->log ? log : NULL;
     return ok;
