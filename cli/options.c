@@ -43,7 +43,7 @@ const Option OPTIONS[] = {
     {.name = "top", STORED(OPTION_NUMBER, top), .value = "N", .most = UINT64_MAX, .common = true,
      .help = "The rows to show; 0 shows all"},
     {.name = "show-values", STORED(OPTION_FLAG, show_values), .common = true,
-     .help = "Show the contents of strings and arrays, which may hold secrets"},
+     .help = "Show strings, arrays and whole thread names, which may hold secrets"},
     {.name = "format", STORED(OPTION_CHOICE, format), .value = "text|json|csv|markdown|html|junit", .common = true,
      .help = "The report's format; by default it follows the extension given to -o"},
     {.name = "output", .letter = 'o', STORED(OPTION_OUTPUT, output), .value = "FILE", .common = true,

@@ -10,6 +10,7 @@ IndexOptions session_index_options(const Options *options) {
                           .is_model_given = options_given(options, "model"),
                           .dump_number = (unsigned)options->dump,
                           .threads = (unsigned)options->threads,
+                          .shows_values = options->show_values,
                           .max_memory = options->max_memory,
                           .knowledge = options->knowledge};
 }

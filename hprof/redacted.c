@@ -18,6 +18,13 @@ size_t hprof_redacted_mark(unsigned id_bytes, uint8_t record[HPROF_MOST_MARK_BYT
     return HPROF_RECORD_HEADER_BYTES + id_bytes + strlen(MARK);
 }
 
+bool hprof_has_redacted_mark(HprofWindow *window) {
+    uint8_t mark[HPROF_MOST_MARK_BYTES];
+    size_t size = hprof_redacted_mark(window->file->id_bytes, mark);
+    const uint8_t *first = hprof_window_at(window, HPROF_HEADER_BYTES, size);
+    return first && memcmp(first, mark, size) == 0;
+}
+
 static bool is_plain_file(const char *path) {
     struct stat status;
     Error ignored;
@@ -40,11 +47,8 @@ bool hprof_is_redacted(const char *path) {
             ? hprof_file_open(path, (HprofAccess){.scratch_folder = ".", .threads = 1}, &ignored)
             : NULL;
     if (!file) return false;
-    uint8_t mark[HPROF_MOST_MARK_BYTES];
-    size_t size = hprof_redacted_mark(file->id_bytes, mark);
     HprofOutline outline = {.window.file = file};
-    const uint8_t *first = hprof_window_at(&outline.window, HPROF_HEADER_BYTES, size);
-    bool is_marked = first && memcmp(first, mark, size) == 0;
+    bool is_marked = hprof_has_redacted_mark(&outline.window);
     hprof_outline_destroy(&outline);
     bool is_copy = is_marked && hprof_outline_read(&outline, file, 0, &ignored) && outline.dump_count == 1 &&
                    outline.extra_bytes == 0 && outline.damage.cause == HPROF_SOUND;

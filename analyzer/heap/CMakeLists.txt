@@ -1,6 +1,8 @@
 add_library(heap STATIC
   application.c
   class_roles.c
+  collection_views.c
+  collection_walk.c
   collections.c
   conditions.c
   dominator_groups.c
@@ -8,6 +10,7 @@ add_library(heap STATIC
   history.c
   names.c
   search.c
+  thread_names.c
   threads.c
   values.c
 )

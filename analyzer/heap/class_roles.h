@@ -3,23 +3,31 @@
 
 #include "analyzer/heap/collections.h"
 
-enum { MOST_PARTS = 16 };
+enum { MOST_PARTS = 16, MOST_MARKERS = 4, MOST_PAIRS = 4 };
 
-// Of one class, with all that it inherits.
+// Of one class, with all that it inherits. The members that rows.h has too mean the same.
 typedef struct ClassRoles {
     CollectionKind kind;
-    FieldSet size, start, key_array;
+    FieldSet size, start, end, bits, key_array, backing;
+    ViewKind view;
     unsigned fill;
-    bool has_pairs, is_between, needs_key;
-    ObjectIndex filler; // stands for an absent element
+    bool has_order; // the positions in its arrays are an order, and not those of a hash table
+    bool has_pairs, is_nested, is_reversed, is_between, needs_key;
+    ObjectIndex markers[MOST_MARKERS]; // stand for null or for an empty slot
+    unsigned marker_count;
     uint32_t field_count;
-    uint8_t *roles;            // by slot from SLOT_FIRST
-    Slot in_order[MOST_PARTS]; // the slots of parts and elements, as the table lists them
-    unsigned in_order_count;
+    uint8_t *roles;                            // by slot from SLOT_FIRST
+    Slot in_order[MOST_PARTS];                 // the slots of parts and elements, as the table lists them
+    Slot keys[MOST_PAIRS], values[MOST_PAIRS]; // a small map may have several in its own fields
+    unsigned in_order_count, key_count, value_count;
 } ClassRoles;
 
 // Made on first use.
 const ClassRoles *roles_of(Heap *heap, ClassIndex index);
+
+static inline const ClassRoles *roles_of_object(Heap *heap, ObjectIndex object) {
+    return roles_of(heap, heap_class_index(heap, object));
+}
 
 static inline Role role_of_slot(const ClassRoles *roles, Slot slot) {
     return roles->roles && slot >= SLOT_FIRST && slot - SLOT_FIRST < roles->field_count

@@ -39,15 +39,21 @@ typedef void EntryVisitor(void *context, Entry entry);
 uint64_t collection_visit(Heap *heap, ObjectIndex collection, EntryVisitor *visit, void *context);
 // The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
 ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection);
-// The size of a collection or the length of an array; -1 for anything else, and for a wrapper around that.
+// The size of a collection or the length of an array. It is -1 for anything else, for a wrapper around that,
+// and for a view whose extent the dump does not tell.
 int64_t collection_size(Heap *heap, ObjectIndex collection);
 
 // What scans need to know of a class, so that they need not ask about each instance.
 typedef struct {
     CollectionKind kind;
-    FieldSet size, start;
-    unsigned fill; // as in CollectionLayout
+    FieldSet size, start, key_array; // these three and the next are as in CollectionLayout
+    unsigned fill;
+    bool has_pairs, is_nested;
+    bool has_order; // the positions in its arrays are an order, and not those of a hash table
 } CollectionShape;
+
+// Whether an array of a nested collection has this element as a further level, and not as a member.
+bool collection_is_level(Heap *heap, ObjectIndex array, ObjectIndex element);
 
 // Once each class with instances has been asked about, threads may share collection_role().
 CollectionShape collection_shape(Heap *heap, ClassIndex klass);

@@ -1,14 +1,13 @@
 #include "analyzer/heap/threads.h"
 
 #include "analyzer/heap/names.h"
+#include "analyzer/heap/thread_names.h"
 #include "analyzer/heap/values.h"
 
 #include <string.h>
 
-enum {
-    LONGEST_NAME = 200,
-    FEW_LOCALS = 200, // a thread with no more is searched rather than put in the map
-};
+// A thread with no more locals is searched rather than put in the map.
+enum { FEW_LOCALS = 200 };
 
 // The bits of JVMTI's thread state, which Thread.threadStatus holds. The first match names it.
 static const struct {
@@ -26,8 +25,12 @@ const Threads *threads_list(Heap *heap) {
     if (heap->has_threads) return threads;
     heap->has_threads = true;
     stacks_load_threads(&heap->stacks, heap->store, heap->object_count, &heap->arena);
-    for (size_t i = 0; i < threads->count; i++)
-        map_put(&heap->threads_by_object, threads->items[i].object, i);
+    for (size_t i = 0; i < threads->count; i++) {
+        Thread *thread = &threads->items[i];
+        map_put(&heap->threads_by_object, thread->object, i);
+        // An index of release 0.1.0 has whole names.
+        thread->name = thread_name_cut(heap->knowledge, thread->name, &heap->arena);
+    }
     return threads;
 }
 
@@ -49,10 +52,22 @@ const Stacks *threads_stacks(Heap *heap) {
     return stacks;
 }
 
+static const char *read_name(Heap *heap, const Thread *thread, size_t most, Arena *arena) {
+    return values_string(heap, heap_reference(heap, thread->object, FIELD_THREAD_NAME), most, arena);
+}
+
+void threads_read_whole_names(Heap *heap) {
+    const Threads *threads = threads_list(heap);
+    for (Thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
+        const char *name =
+            thread_name_is_cut(thread->name) ? read_name(heap, thread, SIZE_MAX, &heap->arena) : NULL;
+        if (name) thread->name = name;
+    }
+}
+
 static void read_details(Heap *heap, Thread *thread) {
-    const char *name = values_string(heap, heap_reference(heap, thread->object, FIELD_THREAD_NAME),
-                                     LONGEST_NAME, &heap->arena);
-    thread->name = name ? name : "";
+    const char *name = read_name(heap, thread, THREAD_NAME_CHARACTERS, &heap->arena);
+    thread->name = name ? thread_name_cut(heap->knowledge, name, &heap->arena) : "";
     thread->is_virtual = heap_is(heap, thread->object, CLASSES_VIRTUAL_THREAD);
     // Since virtual threads came, a platform thread keeps these in a holder.
     ObjectIndex holder = heap_reference(heap, thread->object, FIELD_THREAD_HOLDER);

@@ -8,8 +8,10 @@
 // Quick, but a thread's ranges of frames and locals are empty until the stacks are asked for.
 const Threads *threads_list(Heap *heap);
 const Stacks *threads_stacks(Heap *heap);
-// Reads each thread's name and state from the dump into a new index.
+// Reads each thread's state and the start of its name (thread_names.h) from the dump into a new index.
 void threads_record_details(Heap *heap);
+// From now on the threads have their whole names, if the dump is at hand. The index must be complete.
+void threads_read_whole_names(Heap *heap);
 
 // Positions in the stacks' threads, or NO_THREAD.
 uint32_t threads_find(Heap *heap, ObjectIndex thread_object);

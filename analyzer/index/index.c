@@ -3,6 +3,7 @@
 #include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
 #include "analyzer/heap/application.h"
+#include "analyzer/heap/threads.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
 #include "analyzer/store/seal.h"
@@ -171,6 +172,7 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     Heap *heap = !fitted.knowledge      ? NULL
                  : store_is_index(path) ? open_named_index(path, &fitted, &arena, error)
                                         : open_dump(path, &fitted, &arena, error);
+    if (heap && options->shows_values) threads_read_whole_names(heap);
     if (heap)
         heap->own_knowledge = built_in;
     else

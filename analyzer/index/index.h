@@ -12,6 +12,7 @@ typedef struct {
     unsigned dump_number; // 0 for the last
     unsigned threads;
     bool must_rebuild;
+    bool shows_values;          // and so the whole names of threads
     uint64_t max_memory;        // 0 if not given
     const Knowledge *knowledge; // it must outlive the heap; NULL for the built-in packs alone
 } IndexOptions;

@@ -121,6 +121,16 @@ static bool read_path(CellReader *reader, Cell cell, char *text, FieldPath *path
     return true;
 }
 
+static void mark_structure(CellReader *reader, FieldSet set) {
+    map_put(&reader->knowledge->structure, set, 1);
+}
+
+static bool read_number_path(CellReader *reader, Cell cell, char *text, FieldPath *path) {
+    if (!read_path(reader, cell, text, path)) return false;
+    mark_structure(reader, path->steps[path->count - 1]);
+    return true;
+}
+
 static bool read_operand(const char *text, Condition *condition) {
     bool is_ordered = condition->comparison >= IS_AT_MOST, is_negative = *text == '-';
     uint64_t magnitude;
@@ -148,7 +158,8 @@ static bool read_condition(CellReader *reader, Cell cell, Condition *condition) 
         return refuse(reader, cell,
                       "a test such as `com.acme.Job.state >= 3` or `com.acme.Job.closed == true`");
     *sign = '\0';
-    return read_path(reader, cell, text, &condition->path);
+    bool reads_number = !condition->is_against_null && !condition->constant;
+    return (reads_number ? read_number_path : read_path)(reader, cell, text, &condition->path);
 }
 
 static bool read_conditions(CellReader *reader, Cell cell, Conditions *conditions) {
@@ -185,7 +196,11 @@ bool cell_read(CellReader *reader, Cell cell, void *value) {
     const char *text = yaml_text(cell.node);
     uint64_t number;
     switch (cell.type) {
-    case CELL_PATH: return read_path(reader, cell, arena_text(&reader->knowledge->arena, text), value);
+    case CELL_COUNTERS:
+        cell.type = CELL_FIELDS;
+        mark_structure(reader, *(uint32_t *)value = new_set(reader->knowledge, cell.type));
+        return cell_add_names(reader, cell, *(uint32_t *)value);
+    case CELL_PATH: return read_number_path(reader, cell, arena_text(&reader->knowledge->arena, text), value);
     case CELL_CONDITIONS: return read_conditions(reader, cell, value);
     case CELL_TEXT: return read_text(reader, cell, value);
     case CELL_CHOICE: return read_choice(reader, cell, value);

@@ -7,6 +7,7 @@
 typedef enum {
     CELL_CLASSES,    // ClassSet
     CELL_FIELDS,     // FieldSet
+    CELL_COUNTERS,   // FieldSet, whose numbers are read
     CELL_METHODS,    // MethodSet
     CELL_WORDS,      // WordSet
     CELL_PATH,       // FieldPath

@@ -77,6 +77,7 @@ void knowledge_destroy(Knowledge *knowledge) {
                       knowledge->collections.items, knowledge->errors.items,       knowledge->ended.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     map_destroy(&knowledge->origins);
+    map_destroy(&knowledge->structure);
     map_destroy(&knowledge->first_mentions);
     map_destroy(&knowledge->last_mentions);
     arena_destroy(&knowledge->arena);

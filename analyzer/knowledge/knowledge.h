@@ -38,6 +38,7 @@ typedef struct Knowledge {
     Map first_mentions, last_mentions; // by the key of a class's name
     ARRAY(const char *) prefixes;      // the names among those that end in `*`
     uint32_t class_set_count, field_set_count;
+    Map structure;                 // the rows' FieldSets whose numbers are read
     ARRAY(MethodPatterns) methods; // by MethodSet
     ARRAY(Names) words;            // by WordSet
 
@@ -59,6 +60,12 @@ typedef struct {
 Knowledge *knowledge_load(KnowledgeOptions options, Error *error);
 // Accepts NULL.
 void knowledge_destroy(Knowledge *knowledge);
+
+// Whether the set's numbers are structure and not data: a term that terms.h calls so, a collection's size or
+// start, the end of a row's path, or what a condition compares with a number or a flag.
+static inline bool knowledge_is_structure(const Knowledge *knowledge, FieldSet set) {
+    return (set != NO_FIELDS && (unsigned)set <= STRUCTURE_TERM_COUNT) || map_has(&knowledge->structure, set);
+}
 
 bool knowledge_has_method(const Knowledge *knowledge, MethodSet set, const char *class_name,
                           const char *method);

@@ -30,7 +30,23 @@ typedef enum {
     COLLECTION_NODE, // a part of one
 } CollectionKind;
 
-// A row speaks of the fields that its class itself declares, and subclasses inherit it. It covers all
+// What a view shows of its backing collection.
+typedef enum {
+    VIEW_ALL,
+    VIEW_KEYS,
+    VIEW_VALUES,
+    VIEW_ENTRIES,
+    VIEW_SLICE,  // `size` elements from `start` on, or those up to `end`
+    VIEW_RANGE,  // the entries of a sorted map between two keys
+    VIEW_GROUPS, // each key with each element of its value, as in a multimap
+    VIEW_ZIPPED, // the elements as values, with those of `key_array` as their keys
+    VIEW_COPIES, // the backing object itself, `size` times
+} ViewKind;
+
+// What the positions in a collection's array mean. By default they are an order in lists and ring buffers.
+typedef enum { SLOTS_DEFAULT, SLOTS_ORDERED, SLOTS_HASHED } SlotOrder;
+
+// A row speaks of the fields of its class, and subclasses inherit it and may overrule it. It covers all
 // releases at once: a field that a class lacks does no harm.
 typedef struct {
     ClassSet classes;
@@ -38,15 +54,23 @@ typedef struct {
     FieldSet parts;      // lead on to the elements, in their order
     FieldSet back_parts; // lead only to what `parts` reach too
     FieldSet keys, values, elements;
-    FieldSet size;      // counts the elements; without it they are counted
-    FieldSet start;     // in a ring buffer, has the first element's index
+    FieldSet size;    // counts the elements; without it they are counted
+    FieldSet start;   // in a ring buffer or a slice, has the first element's index
+    FieldSet end;     // has the index after the last element
+    FieldSet bits;    // a long or a long[], with a bit for each element of `key_array` that is present
+    FieldSet backing; // of a view: the collection that has its entries
+    FieldSet absent;  // statics whose objects stand for null or for an empty slot
+    ViewKind view;
+    SlotOrder slots;
     FieldSet key_array; // holds the keys, at the positions of their values
     // Only for collections that grow on demand: the percentage of its array's slots that it fills before it
     // does.
     uint32_t fill;
-    bool has_pairs;  // its array holds a key, then its value, and so on
-    bool is_between; // a node whose entry comes between its two parts
-    bool needs_key;  // a node that is only a marker if it has no key
+    bool has_pairs;   // its array holds a key, then its value, and so on
+    bool is_reversed; // a view that runs backwards
+    bool is_nested;   // its arrays hold further arrays, down to those with the elements
+    bool is_between;  // a node whose entry comes between its two parts
+    bool needs_key;   // a node that is only a marker if it has no key
 } CollectionLayout;
 
 // A test of an object: a path of fields from it, and what the last must hold.

@@ -1,6 +1,7 @@
 #include "analyzer/sql/listings.h"
 
 #include "analyzer/gclog/table.h"
+#include "analyzer/heap/threads.h"
 
 const Listing LISTINGS[] = {
     {"classes",
@@ -11,7 +12,8 @@ const Listing LISTINGS[] = {
     {"roots", "address INTEGER, kind TEXT", "SELECT address, kind FROM roots", {"address"}},
     {"threads",
      "address INTEGER, name TEXT, state TEXT, is_daemon INTEGER, is_virtual INTEGER, retained INTEGER",
-     "SELECT address, name, nullif(state, ''), is_daemon, is_virtual, retained_by(object) FROM threads",
+     "SELECT address, thread_name(object), nullif(state, ''), is_daemon, is_virtual, retained_by(object)"
+     " FROM threads",
      {"address"}},
     {"frames",
      "thread INTEGER, depth INTEGER, class TEXT, method TEXT, file TEXT, line INTEGER, retained INTEGER",
@@ -51,8 +53,18 @@ static void retained_by(sqlite3_context *result, int count, sqlite3_value **argu
     give_value(result, COLUMN_RETAINED, *arguments);
 }
 
+static void thread_name(sqlite3_context *result, int count, sqlite3_value **arguments) {
+    (void)count;
+    Heap *heap = sqlite3_user_data(result);
+    uint32_t thread = threads_find(heap, (ObjectIndex)sqlite3_value_int64(*arguments));
+    if (thread != NO_THREAD)
+        sqlite3_result_text(result, threads_list(heap)->items[thread].name, -1, SQLITE_STATIC);
+}
+
 void listings_prepare(Heap *heap) {
     sqlite3 *index = store_database(heap->store);
+    store_accept(heap->store, sqlite3_create_function(index, "thread_name", 1, SQLITE_UTF8, heap, thread_name,
+                                                      NULL, NULL));
     store_accept(heap->store,
                  sqlite3_create_function(index, "address_of", 1, SQLITE_UTF8, heap, address_of, NULL, NULL));
     store_accept(heap->store, sqlite3_create_function(index, "retained_by", 1, SQLITE_UTF8, heap, retained_by,

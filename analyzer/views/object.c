@@ -225,8 +225,10 @@ static void add_contents(View *view) {
     if (type && type != HPROF_OBJECT) add_primitive_elements(view, type);
     int64_t size = type ? -1 : collection_size(heap, view->object);
     if (size < 0) return;
-    bool is_map = collection_kind(heap, heap_class_index(heap, view->object)) == COLLECTION_MAP;
     Entries entries = collection_entries(heap, view->object, view->top);
+    // A wrapper may be around a map's entry set.
+    bool is_map = collection_kind(heap, heap_class_index(heap, view->object)) == COLLECTION_MAP ||
+                  (entries.count > 0 && entries.items[0].key != NO_OBJECT);
     if (is_map) {
         add_entries(view, entries);
     } else {
@@ -236,7 +238,7 @@ static void add_contents(View *view) {
     if (entries.count == view->top)
         view_rest(view->parent, entries.count, (uint64_t)size, is_map ? "entries" : "elements");
     else if (entries.count < (uint64_t)size)
-        doc_paragraph(view->parent, NULL, "Not shown, since they are null: %s.",
+        doc_paragraph(view->parent, NULL, "Not shown, since they are null or no objects: %s.",
                       text_count((uint64_t)size - entries.count).text);
     free(entries.items);
 }

@@ -151,6 +151,8 @@ static void conclude(Scan *scan, Waste *waste) {
         if (tally->kind < WASTE_SAVING_COUNT && !owners_is_named(tally->owner)) continue;
         if (waste->is_redacted && klass && scan->plans[tally->klass].treatment == AS_PRIMITIVE_ARRAY)
             continue;
+        // `redact` moves the elements of plain arrays to the front.
+        if (waste->is_redacted && tally->kind == WASTE_ZERO_TAILED_ARRAYS) continue;
         ARRAY_PUSH(&waste->findings, (WasteFinding){tally->kind, owners_name(scan->owners, tally->owner),
                                                     klass ? klass->name : NULL, NULL, tally->objects,
                                                     tally->bytes, tally->example});

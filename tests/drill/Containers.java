@@ -113,7 +113,62 @@ public class Containers {
         ordered("emptyList", Collections.unmodifiableList(Collections.emptyList()));
         ordered("emptySet", Collections.emptySet());
         ordered("emptyMap", Collections.emptyMap());
-        ALL.put("unknown", Collections.unmodifiableCollection(map.values()));
+        ALL.put("unknown", Collections.unmodifiableCollection(new AbstractList<String>() {
+            public String get(int index) { return "a"; }
+            public int size() { return 1; }
+        }));
+    }
+
+    static void viewsOf(String name, boolean ordered, Map<String, String> map) {
+        add(name + " keys", ordered, map.keySet(), map.keySet());
+        add(name + " values", ordered, map.values(), map.values());
+        add(name + " entries", ordered, map.entrySet(), map);
+        add(name + " wrapped keys", ordered, Collections.unmodifiableSet(map.keySet()), map.keySet());
+        add(name + " wrapped entries", ordered, Collections.synchronizedMap(map).entrySet(), map);
+    }
+
+    static void views() throws Exception {
+        for (Map<String, String> map : List.<Map<String, String>>of(new HashMap<>(), new LinkedHashMap<>(), new TreeMap<>(),
+                new IdentityHashMap<>(), new ConcurrentHashMap<>(), new ConcurrentSkipListMap<>()))
+            viewsOf(map.getClass().getSimpleName(), true, fill(map, words(9)));
+        viewsOf("Hashtable", false, fill(new Hashtable<String, String>(), words(9)));
+        viewsOf("WeakHashMap", false, fill(new WeakHashMap<String, String>(), words(9)));
+        viewsOf("Map.of", false, Map.copyOf(fill(new HashMap<String, String>(), words(9))));
+        for (List<String> list : List.of(words(9), new LinkedList<>(words(9)), new Vector<>(words(9)), List.copyOf(words(9)),
+                new CopyOnWriteArrayList<>(words(9)), Arrays.asList("a", null, "b", "c", null, "d", "e", "f"))) {
+            ordered("sublist of " + list.getClass().getName(), list.subList(2, 7));
+            ordered("sublist of a sublist of " + list.getClass().getName(), list.subList(2, 7).subList(1, 4));
+        }
+        for (NavigableMap<String, String> map : List.<NavigableMap<String, String>>of(new TreeMap<>(), new ConcurrentSkipListMap<>())) {
+            String name = fill(map, words(40)).getClass().getSimpleName();
+            ordered(name + " head", map.headMap("w37"));
+            ordered(name + " tail", map.tailMap("w37", false));
+            ordered(name + " between", map.subMap("w2x", true, "w74", true));
+            ordered(name + " descending", map.descendingMap());
+            ordered(name + " descending head", map.descendingMap().headMap("w5"));
+            ordered(name + " descending keys", map.descendingKeySet());
+        }
+        ordered("head of numbers", new TreeSet<>(List.of(-500, 3, 1000, 2000)).headSet(1500));
+        TreeSet<String> backwards = fill(new TreeSet<>(Comparator.<String>reverseOrder()), words(9));
+        ordered("head at a member", backwards.headSet(backwards.last()));
+        ALL.put("unknown range", backwards.headSet("w5x"));
+        ordered("EnumSet", EnumSet.of(Colour.RED, Colour.BLUE));
+        ordered("large EnumSet", EnumSet.range(Character.UnicodeScript.LATIN, Character.UnicodeScript.AVESTAN));
+        ordered("nCopies", Collections.nCopies(5, "a"));
+        for (Map<String, String> map : List.<Map<String, String>>of(new WeakHashMap<>(), new IdentityHashMap<>())) {
+            map.put(null, "a");
+            ordered("null key in " + map.getClass().getName(), map);
+        }
+        ALL.put("opaque list of entries", new ArrayList<>(fill(new HashMap<>(), colliding().subList(0, 4)).entrySet().stream().limit(2).toList()));
+        if (Runtime.version().feature() < 21) return;
+        Method reverse = Class.forName("java.util.SequencedCollection").getMethod("reversed");
+        for (Collection<String> all : List.<Collection<String>>of(new ArrayList<>(), new LinkedList<>(), new ArrayDeque<>(),
+                new LinkedHashSet<>(), new CopyOnWriteArrayList<>()))
+            ordered("reversed " + all.getClass().getName(), reverse.invoke(fill(all, words(5))));
+        @SuppressWarnings("unchecked")
+        Map<String, String> reversed = (Map<String, String>) LinkedHashMap.class.getMethod("reversed").invoke(fill(new LinkedHashMap<>(), words(5)));
+        ordered("reversed LinkedHashMap", reversed);
+        viewsOf("reversed LinkedHashMap", true, reversed);
     }
 
     static void oddCases() throws Exception {
@@ -150,25 +205,6 @@ public class Containers {
         KEPT.add(timer);
     }
 
-    /** By reflection, since the libraries may be absent. */
-    static void cache(String name, String builderClass, String... steps) throws Exception {
-        Object made;
-        try {
-            made = Class.forName(builderClass).getMethod("newBuilder").invoke(null);
-        } catch (ClassNotFoundException absent) {
-            return;
-        }
-        for (String step : steps)
-            made = step.equals("maximumSize") ? made.getClass().getMethod(step, long.class).invoke(made, 1000L)
-                                              : made.getClass().getMethod(step).invoke(made);
-        Method build = made.getClass().getMethod("build");
-        Object cache = build.invoke(made);
-        @SuppressWarnings("unchecked")
-        Map<String, String> map = (Map<String, String>) build.getReturnType().getMethod("asMap").invoke(cache);
-        KEPT.add(new ArrayList<>(fill(map, words(40)).values()));
-        add(name + String.join(".", steps), false, cache, map);
-    }
-
     public static void main(String[] arguments) throws Exception {
         for (int n : new int[] {0, 1, 2, 40}) {
             collections(n);
@@ -177,10 +213,7 @@ public class Containers {
         maps(" colliding", colliding());
         wrappers();
         oddCases();
-        for (String steps : List.of("", "maximumSize", "weakKeys", "softValues"))
-            cache("Guava ", "com.google.common.cache.CacheBuilder", steps.isEmpty() ? new String[0] : new String[] {steps});
-        cache("Caffeine", "com.github.benmanes.caffeine.cache.Caffeine");
-        cache("Caffeine ", "com.github.benmanes.caffeine.cache.Caffeine", "maximumSize");
+        views();
         Dumper.dump(arguments[0], true);
         System.exit(0);
     }

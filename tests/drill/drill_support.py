@@ -1,12 +1,12 @@
 """Compiles the Java programs of this folder, and dumps them on each installed JDK."""
 
 import functools
+import unittest
 from pathlib import Path
 
-from support import heapsift_json, jdk, jdks, run, scratch
+from support import IN_CI, heapsift_json, jdk, jdks, run, scratch
 
 HERE = Path(__file__).parent
-LIBRARIES = [path for path in map(Path, ["/usr/share/java/guava.jar", "/usr/share/java/caffeine.jar"]) if path.exists()]
 HOSTILE = "</script><img src=//example.invalid onerror=alert(1)>\x1b[31m"
 HOSTILE_CLASS = "<img src=x onerror=alert(1)>&amp'"
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
@@ -19,19 +19,28 @@ def versions():
     return sorted({min(usable), max(usable)})
 
 
+def need_jars(names):
+    """The system's jars of those names. Without one the test skips, or fails in CI."""
+    jars = tuple(Path(f"/usr/share/java/{name}.jar") for name in names.split())
+    for jar in jars:
+        if not jar.exists():
+            raise (AssertionError if IN_CI else unittest.SkipTest)(f"{jar} is missing; run scripts/install-packages test")
+    return jars
+
+
 @functools.lru_cache(maxsize=None)
-def classes(program):
+def classes(program, jars=()):
     folder = scratch()
     run(jdk() / "bin/javac", *(f"-J{flag}" for flag in QUICK_START), "-encoding", "UTF-8", "-proc:none", "-d", folder,
-        HERE / f"{program}.java", HERE / "Dumper.java")
+        "-cp", ":".join(map(str, [folder, *jars])), "-sourcepath", HERE, HERE / f"{program}.java")
     return folder
 
 
 @functools.lru_cache(maxsize=None)
-def dump(program, version, *flags):
+def dump(program, version, *flags, jars=()):
     """The dump that the program writes, and what it prints."""
     path = scratch() / f"{program}.hprof"
-    class_path = ":".join(map(str, [classes(program), *LIBRARIES]))
+    class_path = ":".join(map(str, [classes(program, jars), *jars]))
     return path, run(jdk(version) / "bin/java", *QUICK_START, *flags, "-cp", class_path, program, path).stdout
 
 

@@ -2,37 +2,51 @@
 
 import unittest
 
-from drill_support import dump, show, statics, versions
+from drill_support import dump, need_jars, show, statics, versions
+
+JARS = "guava caffeine fastutil trove-3 commons-collections4 jctools-core netty-common clojure scala-library"
 
 
 def text(value):
     return "null" if value is None else value
 
 
+def addresses_in(path):
+    entries = show(path, statics(path, "Containers")["ALL"], "--top", 0)["entries"]
+    return {entry["key"]: entry["value_address"] for entry in entries}
+
+
 class Collections(unittest.TestCase):
     def each_jdk(self):
         for version in versions():
-            path, printed = dump("Containers", version, "--add-opens=java.base/java.util=ALL-UNNAMED")
-            entries = show(path, statics(path, "Containers")["ALL"], "--top", 0)["entries"]
-            yield version, path, {entry["key"]: entry["value_address"] for entry in entries}, printed
+            yield version, *dump("Containers", version, "--add-opens=java.base/java.util=ALL-UNNAMED")
 
-    def test_sizes_elements_and_order(self):
-        for version, path, addresses, printed in self.each_jdk():
-            self.assertGreater(len(printed.splitlines()), 180)
-            for line in printed.splitlines():
-                name, is_ordered, size, items = line.split("\t")
-                with self.subTest(jdk=version, collection=name):
-                    found = show(path, addresses[name], "--top", 0)
-                    shown = [element["value"] for element in found.get("elements", [])]
-                    shown += [f"{text(entry['key'])}={text(entry['value'])}" for entry in found.get("entries", [])]
-                    order = list if is_ordered == "true" else sorted
-                    self.assertEqual(found["size"], int(size))
-                    self.assertEqual(order(shown), order(item for item in items.split() if item != "null"))
+    def check_printed(self, version, path, printed):
+        addresses = addresses_in(path)
+        self.assertGreater(len(printed.splitlines()), 240)
+        for line in printed.splitlines():
+            name, is_ordered, size, items = line.split("\t")
+            with self.subTest(jdk=version, collection=name):
+                found = show(path, addresses[name], "--top", 0)
+                shown = [str(element["value"]) for element in found.get("elements", [])]
+                shown += [f"{text(entry['key'])}={text(entry['value'])}" for entry in found.get("entries", [])]
+                order = list if is_ordered == "true" else sorted
+                self.assertEqual(found.get("size"), int(size))
+                self.assertEqual(order(shown), order(item for item in items.split() if item != "null"))
+        for name in addresses:
+            with self.subTest(jdk=version, collection=name):
+                if name.startswith("unknown"):
+                    self.assertNotIn("size", show(path, addresses[name]))
+                if name.startswith("opaque"):
+                    found = show(path, addresses[name])
+                    members = {row["address"] for row in found.get("elements", [])}
+                    members |= {row["value_address"] for row in found.get("entries", [])}
+                    self.assertEqual((found["size"], len(members)), (2, 2))
 
-    def test_elements_that_are_no_values_and_wrappers_around_the_unknown(self):
-        for version, path, addresses, _ in self.each_jdk():
-            self.assertNotIn("size", show(path, addresses["unknown"]))
-            for name in ("List.of", "DelayQueue", "DelayedWorkQueue", "TaskQueue"):
-                with self.subTest(jdk=version, collection=name):
-                    found = show(path, addresses[f"opaque {name}"])
-                    self.assertEqual((found["size"], len({element["address"] for element in found["elements"]})), (2, 2))
+    def test_the_jdks(self):
+        for version, path, printed in self.each_jdk():
+            self.check_printed(version, path, printed)
+
+    def test_libraries(self):
+        version = versions()[0]
+        self.check_printed(version, *dump("LibraryContainers", version, jars=need_jars(JARS)))

@@ -20,7 +20,20 @@ fields:
   # A concurrent map has a base count, and a cell for each thread that collided on it.
   size_cells: java.util.concurrent.ConcurrentHashMap.counterCells
   size_cell_value: java.util.concurrent.ConcurrentHashMap$CounterCell.value
-  absent_element: java.util.ImmutableCollections.EMPTY
+  # Which child is which shows the order of the keys, so a redacted copy forgets it.
+  tree_children: >
+    java.util.TreeMap$Entry.left java.util.TreeMap$Entry.right java.util.TreeMap$TreeMapEntry.left
+    java.util.TreeMap$TreeMapEntry.right java.util.HashMap$TreeNode.left java.util.HashMap$TreeNode.right
+    java.util.concurrent.ConcurrentHashMap$TreeNode.left java.util.concurrent.ConcurrentHashMap$TreeNode.right
+  # The bounds of a view of a sorted map, and the flag that turns a view round.
+  range_low: java.util.TreeMap$NavigableSubMap.lo java.util.concurrent.ConcurrentSkipListMap$SubMap.lo
+  range_high: java.util.TreeMap$NavigableSubMap.hi java.util.concurrent.ConcurrentSkipListMap$SubMap.hi
+  range_has_low: java.util.TreeMap$NavigableSubMap.loInclusive java.util.concurrent.ConcurrentSkipListMap$SubMap.loInclusive
+  range_has_high: java.util.TreeMap$NavigableSubMap.hiInclusive java.util.concurrent.ConcurrentSkipListMap$SubMap.hiInclusive
+  comparator: java.util.TreeMap.comparator java.util.concurrent.ConcurrentSkipListMap.comparator
+  descending: >
+    java.util.concurrent.ConcurrentSkipListMap$SubMap.isDescending java.util.LinkedHashMap$LinkedKeySet.reversed
+    java.util.LinkedHashMap$LinkedValues.reversed java.util.LinkedHashMap$LinkedEntrySet.reversed
 
 collections:
   - {class: java.util.ArrayList, kind: list, parts: elementData array, size: size, fill: 100}
@@ -39,7 +52,8 @@ collections:
     parts: queue
     size: size
     fill: 100
-  - {class: java.util.HashMap java.util.WeakHashMap, kind: map, parts: table entryForNullKey, size: size, fill: 75}
+  - {class: java.util.HashMap, kind: map, parts: table entryForNullKey, size: size, fill: 75}
+  - {class: java.util.WeakHashMap, kind: map, parts: table, size: size, fill: 75, absent: NULL_KEY}
   - {class: java.util.Hashtable, kind: map, parts: table, size: count, fill: 75}
   - class: java.util.HashMap$Node java.util.HashMap$Entry java.util.HashMap$HashMapEntry java.util.Hashtable$Entry
       java.util.Hashtable$HashtableEntry java.util.WeakHashMap$Entry
@@ -56,12 +70,11 @@ collections:
     parts: after nxt
     back_parts: before prv
   - {class: java.util.Properties, kind: map, parts: map, size: []}
-  - class: java.util.IdentityHashMap java.util.ImmutableCollections$MapN
-    kind: map
-    parts: table
-    size: size
-    pairs: true
-  - {class: java.util.EnumMap, kind: map, parts: vals, size: size, key_array: keyUniverse}
+  - {class: java.util.IdentityHashMap, kind: map, parts: table, size: size, pairs: true, absent: NULL_KEY}
+  - {class: java.util.ImmutableCollections$MapN, kind: map, parts: table, size: size, pairs: true}
+  - {class: java.util.EnumMap, kind: map, parts: vals, size: size, key_array: keyUniverse, slots: ordered, absent: "NULL"}
+  - {class: java.util.EnumSet, kind: set, key_array: universe}
+  - {class: java.util.RegularEnumSet java.util.JumboEnumSet, kind: set, bits: elements, size: size}
   - {class: java.util.TreeMap, kind: map, parts: root, size: size, fill: 100}
   - class: java.util.TreeMap$Entry java.util.TreeMap$TreeMapEntry
     kind: node
@@ -76,10 +89,10 @@ collections:
     parts: map backingMap m al
   - {class: java.util.ImmutableCollections$ListN, kind: list, parts: elements}
   - {class: java.util.ImmutableCollections$SetN, kind: set, parts: elements}
-  - class: java.util.ImmutableCollections$List12 java.util.Collections$SingletonList
-    kind: list
-    elements: e0 e1 element
-  - {class: java.util.ImmutableCollections$Set12 java.util.Collections$SingletonSet, kind: set, elements: e0 e1 element}
+  - {class: java.util.ImmutableCollections$List12, kind: list, elements: e0 e1, absent: java.util.ImmutableCollections.EMPTY}
+  - {class: java.util.ImmutableCollections$Set12, kind: set, elements: e0 e1, absent: java.util.ImmutableCollections.EMPTY}
+  - {class: java.util.Collections$SingletonList, kind: list, elements: element}
+  - {class: java.util.Collections$SingletonSet, kind: set, elements: element}
   - {class: java.util.ImmutableCollections$Map1 java.util.Collections$SingletonMap, kind: map, keys: k0 k, values: v0 v}
   - class: java.util.Collections$UnmodifiableCollection java.util.Collections$SynchronizedCollection
       java.util.Collections$CheckedCollection
@@ -134,9 +147,9 @@ collections:
     keys: key
     values: val value
     needs_key: true
-  - class: java.util.concurrent.CopyOnWriteArrayList java.util.concurrent.atomic.AtomicReferenceArray
-    kind: list
-    parts: array elements
+  - {class: java.util.concurrent.CopyOnWriteArrayList, kind: list, parts: array elements}
+  # Caches use it as their hash table.
+  - {class: java.util.concurrent.atomic.AtomicReferenceArray, kind: list, parts: array, slots: hashed}
   - {class: java.util.concurrent.ArrayBlockingQueue, kind: queue, parts: items, size: count, start: takeIndex}
   - {class: java.util.concurrent.DelayQueue, kind: queue, parts: q}
   - class: java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque
@@ -162,3 +175,56 @@ collections:
   - {class: java.lang.Thread, kind: none, parts: threadLocals inheritableThreadLocals}
   - {class: java.lang.ThreadLocal$ThreadLocalMap, kind: map, parts: table, size: size}
   - {class: java.lang.ThreadLocal$ThreadLocalMap$Entry, kind: node, values: value}
+
+  # Views. A chain shows the field that leads from a view to its backing collection, since a small view may pin a large one.
+  - class: java.util.AbstractMap$1 java.util.HashMap$KeySet java.util.LinkedHashMap$LinkedKeySet java.util.Hashtable$KeySet
+      java.util.WeakHashMap$KeySet java.util.IdentityHashMap$KeySet java.util.EnumMap$KeySet java.util.TreeMap$KeySet
+      java.util.concurrent.ConcurrentSkipListMap$KeySet
+    kind: set
+    backing: this$0 m
+    view: keys
+  - class: java.util.AbstractMap$2 java.util.HashMap$Values java.util.LinkedHashMap$LinkedValues
+      java.util.Hashtable$ValueCollection java.util.WeakHashMap$Values java.util.IdentityHashMap$Values
+      java.util.EnumMap$Values java.util.TreeMap$Values java.util.concurrent.ConcurrentSkipListMap$Values
+    kind: list
+    backing: this$0 m
+    view: values
+  - class: java.util.HashMap$EntrySet java.util.LinkedHashMap$LinkedEntrySet java.util.Hashtable$EntrySet
+      java.util.WeakHashMap$EntrySet java.util.IdentityHashMap$EntrySet java.util.EnumMap$EntrySet java.util.TreeMap$EntrySet
+      java.util.TreeMap$NavigableSubMap$EntrySetView java.util.concurrent.ConcurrentSkipListMap$EntrySet
+      java.util.ImmutableCollections$MapN$1 java.util.Properties$EntrySet
+    kind: map
+    backing: this$0 m entrySet
+    view: entries
+  - class: java.util.concurrent.ConcurrentHashMap$ValuesView
+    kind: list
+    backing: java.util.concurrent.ConcurrentHashMap$CollectionView.map
+    view: values
+  - class: java.util.concurrent.ConcurrentHashMap$EntrySetView
+    kind: map
+    backing: java.util.concurrent.ConcurrentHashMap$CollectionView.map
+    view: entries
+  - class: java.util.AbstractList$SubList java.util.ArrayList$SubList java.util.ImmutableCollections$SubList
+      java.util.SubList java.util.concurrent.CopyOnWriteArrayList$COWSubList
+    kind: list
+    backing: root l this$0
+    view: slice
+    start: offset
+    size: size
+  - {class: java.util.TreeMap$NavigableSubMap java.util.concurrent.ConcurrentSkipListMap$SubMap, kind: map, backing: m, view: range}
+  - {class: java.util.TreeMap$DescendingSubMap, kind: map, reversed: true}
+  - class: java.util.ReverseOrderListView java.util.LinkedList$ReverseOrderLinkedListView
+      java.util.concurrent.CopyOnWriteArrayList$Reversed
+    kind: list
+    backing: base list
+    reversed: true
+  - {class: java.util.ReverseOrderDequeView, kind: queue, backing: base, reversed: true}
+  - class: java.util.ReverseOrderSortedSetView java.util.LinkedHashSet$1ReverseLinkedHashSetView
+    kind: set
+    backing: base this$0
+    reversed: true
+  - class: java.util.ReverseOrderSortedMapView java.util.LinkedHashMap$ReversedLinkedHashMapView
+    kind: map
+    backing: base
+    reversed: true
+  - {class: java.util.Collections$CopiesList, kind: list, backing: element, view: copies, size: n}

@@ -16,6 +16,8 @@ classes:
     java.util.concurrent.atomic.AtomicBoolean
   atomic_boolean: java.util.concurrent.atomic.AtomicBoolean
   loader: java.lang.ClassLoader
+  # Their statics give the layout of objects, to other tools too.
+  layout_constants: jdk.internal.misc.Unsafe sun.misc.Unsafe jdk.internal.misc.UnsafeConstants java.lang.StringUTF16
   protection_domain: java.security.ProtectionDomain
   thread: java.lang.Thread
   virtual_thread: java.lang.BaseVirtualThread
@@ -50,7 +52,17 @@ fields:
   box_cache: >
     java.lang.Byte$ByteCache.cache java.lang.Character$CharacterCache.cache java.lang.Short$ShortCache.cache
     java.lang.Integer$IntegerCache.cache java.lang.Long$LongCache.cache
+  # The boxes that the JDK hands to everybody who asks for that value.
+  shared_boxes: >
+    java.lang.Byte$ByteCache.cache java.lang.Character$CharacterCache.cache java.lang.Short$ShortCache.cache
+    java.lang.Integer$IntegerCache.cache java.lang.Long$LongCache.cache java.lang.Boolean.FALSE java.lang.Boolean.TRUE
   enum_name: java.lang.Enum.name
+  # Strings that are names in the program's source, which a redacted copy keeps.
+  code_name: java.lang.Enum.name
+  # Further numbers that a redacted copy keeps.
+  structure: >
+    java.lang.Enum.ordinal java.lang.Thread.priority java.lang.Thread$FieldHolder.priority jdk.internal.vm.StackChunk.size
+    java.util.concurrent.LinkedBlockingQueue.capacity java.util.concurrent.LinkedBlockingDeque.capacity
   referent: java.lang.ref.Reference.referent
   reference_queue: java.lang.ref.Reference.queue
   no_queue: java.lang.ref.ReferenceQueue.NULL java.lang.ref.ReferenceQueue.NULL_QUEUE
@@ -113,6 +125,12 @@ methods:
     *Queue.take *Queue.poll *Queue.remove *Deque.take *Deque.takeFirst *Deque.takeLast *Deque.poll *Deque.pollFirst
     *ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *TimerThread.mainLoop *SelectorImpl.select *ServerSocket.accept
   worker_loop: "*.runWorker *.getTask"
+
+words:
+  # The system properties that say which JVM it was. VisualVM takes the layout of objects from them.
+  jvm_properties: >
+    java.version java.specification.version java.vendor java.vm.name java.vm.version java.vm.compressedOopsMode
+    sun.arch.data.model os.name os.arch sun.nio.MaxDirectMemorySize
 
 errors:
   - {message: Java heap space, area: heap, preallocated: true}
