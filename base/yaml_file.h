@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <yaml.h>
 
-enum { YAML_MOST_FILE_BYTES = 256 * 1024, YAML_MOST_KEYS = 20 };
+enum { YAML_MOST_FILE_BYTES = 256 * 1024, YAML_MOST_KEYS = 32 };
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 

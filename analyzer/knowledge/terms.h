@@ -43,7 +43,7 @@
 
 #define WORD_TERMS(TERM) \
     TERM(THREAD_WORDS) TERM(ID_LABELS) TERM(DATA_INTRODUCERS) TERM(HOST_AND_FILE_ENDINGS) TERM(JVM_PROPERTIES) \
-    TERM(GENERATED_MARKS) TERM(CLASS_FOLDERS)
+    TERM(HEAP_NAMES) TERM(GENERATED_MARKS) TERM(CLASS_FOLDERS)
 // clang-format on
 
 // Rows of the packs have sets of their own, which are numbered after the terms.

@@ -1,193 +1,252 @@
 #include "analyzer/redact/keep.h"
 
 #include "analyzer/diagnose/probes.h"
-#include "analyzer/diagnose/resources.h"
-#include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
+#include "analyzer/heap/thread_names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
-#include "base/text.h"
 
 #include <string.h>
 
-enum { NEIGHBOURS = 8, LONGEST_TEXT = 200, MOST_PROPERTIES = 10000 };
-
-// The JDK's fields that give sizes, layouts and states, besides the collections' own. "*" is all statics.
-static const struct {
-    const char *class_names, *fields;
-} STRUCTURE[] = {
-    {"jdk.internal.misc.Unsafe sun.misc.Unsafe jdk.internal.misc.UnsafeConstants java.lang.StringUTF16", "*"},
-    {"jdk.internal.misc.VM sun.misc.VM", "directMemory"},
-    {"java.nio.Bits", "TOTAL_CAPACITY totalCapacity"},
-    {"java.nio.Buffer", "capacity"},
-    {"java.lang.String", "coder offset count"},
-    {"java.lang.Enum", "ordinal"},
-    {"java.lang.Thread java.lang.Thread$FieldHolder", "daemon priority threadStatus"},
-    {"jdk.internal.vm.StackChunk", "size"},
-    {"java.util.LinkedHashMap", "accessOrder"},
-    {"java.util.concurrent.ConcurrentHashMap$CounterCell", "value"},
-    {"java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque", "capacity"},
-    {"java.util.concurrent.ThreadPoolExecutor java.util.concurrent.ThreadPoolExecutor$Worker",
-     "ctl completedTasks"},
-    {"java.util.concurrent.FutureTask java.util.TimerTask "
-     "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask",
-     "state period"},
-};
-
-// The system properties that say which JVM it was. VisualVM takes the object layout from them.
-#define JVM_PROPERTIES                                                                                       \
-    "java.version java.specification.version java.vendor java.vm.name java.vm.version "                      \
-    "java.vm.compressedOopsMode sun.arch.data.model os.name os.arch"
+enum { NEIGHBOURS = 8, LONGEST_TEXT = 2000, MOST_PROPERTIES = 10000 };
 
 static void note(Keep *keep, Map *map, ObjectIndex object) {
     if (object != NO_OBJECT) map_put(map, heap_get(keep->heap, COLUMN_ADDRESS, object), 1);
 }
 
-// A string that is a slice of a longer array would bring the rest along.
-static void keep_string(Keep *keep, ObjectIndex string) {
+// ---- Texts
+
+KeptBytes keep_bytes(const Keep *keep, HprofId array) {
+    uint64_t range = map_get(&keep->texts, array);
+    return range == MAP_MISSING ? (KeptBytes){0} : (KeptBytes){(uint32_t)(range >> 32), (uint32_t)range};
+}
+
+// Keeps so many UTF-16 units at the start of a String or a char[]. Up to JDK 6 a string may be a slice of a
+// longer array, of which the rest is not its own.
+static void keep_units(Keep *keep, ObjectIndex string, uint64_t units) {
     Heap *heap = keep->heap;
     ObjectIndex array =
         heap_is(heap, string, CLASSES_STRING) ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
-    bool is_slice =
-        values_number(heap, string, FIELD_STRING_OFFSET, -1) >= 0 &&
-        values_number(heap, string, FIELD_STRING_COUNT, 0) != (int64_t)heap_get(heap, COLUMN_LENGTH, array);
-    if (!is_slice) note(keep, &keep->arrays, array);
+    if (array == NO_OBJECT || units == 0) return;
+    int64_t offset = values_number(heap, string, FIELD_STRING_OFFSET, -1);
+    if (offset >= 0) units = MIN(units, (uint64_t)values_number(heap, string, FIELD_STRING_COUNT, 0));
+    bool is_wide = heap_class(heap, array)->element_type == HPROF_CHAR ||
+                   values_number(heap, string, FIELD_STRING_CODER, 0) == 1;
+    uint64_t first = (uint64_t)MAX(offset, 0) << is_wide, end = first + (units << is_wide);
+    HprofId address = heap_get(heap, COLUMN_ADDRESS, array);
+    if (end < UINT32_MAX && end > keep_bytes(keep, address).end)
+        map_put(&keep->texts, address, first << 32 | end);
 }
 
-static Objects instances_of(Keep *keep, ClassSet classes) {
-    return search_instances(keep->heap, search_subclasses(keep->heap, classes, &keep->arena), UINT64_MAX);
+static void keep_string(Keep *keep, ObjectIndex string) {
+    keep_units(keep, string, LONGEST_TEXT);
 }
 
-// A constant's name is also the name of the static that holds it, which the dump shows anyway.
-static void keep_enum_names(Keep *keep) {
+// `text` is the string in UTF-8, of which `length` bytes are to be kept.
+static void keep_start(Keep *keep, ObjectIndex string, const char *text, size_t length) {
+    uint64_t units = 0;
+    for (const uint8_t *byte = (const uint8_t *)text; byte < (const uint8_t *)text + length; byte++)
+        units += ((*byte & 0xC0) != 0x80) + (*byte >= 0xF0);
+    keep_units(keep, string, units);
+}
+
+static void keep_thread_names(Keep *keep) {
     Heap *heap = keep->heap;
-    Objects constants = instances_of(keep, CLASSES_ENUM);
-    for (size_t i = 0; i < constants.count; i++)
-        keep_string(keep, heap_reference(heap, constants.items[i], FIELD_ENUM_NAME));
-    free(constants.items);
-}
-
-static void keep_error_messages(Keep *keep) {
-    Objects errors = instances_of(keep, CLASSES_OUT_OF_MEMORY_ERROR);
-    for (size_t i = 0; i < errors.count; i++) {
-        ObjectIndex message = heap_reference(keep->heap, errors.items[i], FIELD_ERROR_MESSAGE);
-        const char *text = values_string(keep->heap, message, LONGEST_TEXT, &keep->arena);
-        size_t length;
-        if (text && knowledge_error(keep->heap->knowledge, text, &length)) keep_string(keep, message);
+    const Threads *threads = threads_list(heap);
+    for (const Thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
+        ObjectIndex name = heap_reference(heap, thread->object, FIELD_THREAD_NAME);
+        const char *text = values_string(heap, name, THREAD_NAME_CHARACTERS, &keep->arena);
+        if (text) keep_start(keep, name, text, thread_name_safe_length(heap->knowledge, text));
     }
-    free(errors.items);
 }
 
-static void keep_properties(Keep *keep, FieldSet field, const char *names) {
+static void keep_code_name(void *context, ObjectIndex object) {
+    Keep *keep = context;
+    keep_string(keep, heap_reference(keep->heap, object, FIELD_CODE_NAME));
+}
+
+static void keep_code_names(Keep *keep) {
+    Heap *heap = keep->heap;
+    bool *has_name = arena_new(&keep->arena, heap->classes.count, sizeof *has_name);
+    for (ClassIndex i = 0; i < heap->classes.count; i++)
+        has_name[i] = binding_field(&heap->binding, i, FIELD_CODE_NAME, false);
+    search_visit_instances(heap, has_name, UINT64_MAX, keep_code_name, keep);
+}
+
+// An application may add its own words to a message of the JVM's.
+static void keep_error_message(void *context, ObjectIndex error) {
+    Keep *keep = context;
+    ObjectIndex message = heap_reference(keep->heap, error, FIELD_ERROR_MESSAGE);
+    const char *text = values_string(keep->heap, message, LONGEST_TEXT, &keep->arena);
+    size_t length;
+    if (text && knowledge_error(keep->heap->knowledge, text, &length))
+        keep_start(keep, message, text, length);
+}
+
+static void keep_properties(Keep *keep, FieldSet field) {
     Heap *heap = keep->heap;
     ObjectIndex properties = heap_static_reference(heap, field);
     Entries entries =
         properties == NO_OBJECT ? (Entries){0} : collection_entries(heap, properties, MOST_PROPERTIES);
     for (size_t i = 0; i < entries.count; i++) {
         const char *text = values_string(heap, entries.items[i].key, LONGEST_TEXT, &keep->arena);
-        if (!text || !text_has_word(names, text)) continue;
+        if (!text || !knowledge_has_word(heap->knowledge, WORDS_JVM_PROPERTIES, text)) continue;
         keep_string(keep, entries.items[i].key);
         keep_string(keep, entries.items[i].value);
     }
     free(entries.items);
 }
 
-static void keep_evidence(Keep *keep) {
+// ---- What the verdict guesses from names
+
+static uint64_t name_key(const Heap *heap, ClassIndex declarer, const char *field) {
+    Arena arena = {0};
+    uint64_t key = map_text_key(arena_format(&arena, "%s.%s", heap->classes.items[declarer].name, field));
+    arena_destroy(&arena);
+    return key;
+}
+
+static bool is_state_flag(const Field *field, bool is_static) {
+    return !is_static && probe_names_a_state(field->name);
+}
+
+// All that redaction knows of the verdict's facts is here.
+static void cite_fields(Keep *keep, const Suspect *suspect) {
     static const FactId CITING[] = {FACT_BOUND, FACT_BOUND_PASSED, FACT_KNOWN_COUNT};
     Heap *heap = keep->heap;
-    Findings findings = findings_load(heap);
-    for (const Suspect *suspect = findings.suspects.items;
-         suspect < findings.suspects.items + findings.suspects.count; suspect++) {
-        for (size_t i = 0; i < COUNT_OF(CITING); i++)
-            if (suspect_fact(suspect, CITING[i]) > 0)
-                map_put(&keep->cited, map_text_key(suspect->facts.of[CITING[i]].subject), 1);
-        Chain chain = chain_find(heap, suspect->object, COLUMN_HOLDER, false, &keep->arena);
-        for (size_t i = chain.count - MIN(chain.count, NEIGHBOURS); i < chain.count; i++)
-            note(keep, &keep->neighbours, chain.steps[i].object);
-        ObjectIndex inner = suspect->object;
-        for (unsigned depth = 0; depth < NEIGHBOURS && (inner = collection_wrapped(heap, inner)) != NO_OBJECT;
-             depth++)
-            note(keep, &keep->neighbours, inner);
-        // Blanked, the count beside an array would say that all its elements are stale.
-        ObjectIndex holder = heap_class(heap, suspect->object)->element_type == HPROF_OBJECT
-                                 ? heap_above(heap, COLUMN_HOLDER, suspect->object)
-                                 : NO_OBJECT;
-        FieldValues fields =
-            holder == NO_OBJECT ? (FieldValues){0} : values_fields(heap, holder, &keep->arena);
-        for (const FieldValue *field = fields.items; field < fields.items + fields.count; field++)
-            if (field->type == HPROF_INT && probe_names_a_size(field->name))
-                map_put(&keep->cited,
-                        map_text_key(arena_format(&keep->arena, "%s.%s",
-                                                  heap->classes.items[field->declarer].name, field->name)),
-                        1);
+    for (size_t i = 0; i < COUNT_OF(CITING); i++)
+        if (suspect_fact(suspect, CITING[i]) > 0)
+            map_put(&keep->cited, map_text_key(suspect->facts.of[CITING[i]].subject), 1);
+    // Blanked, the count beside an array would say that all its elements are stale.
+    ObjectIndex holder = heap_class(heap, suspect->object)->element_type == HPROF_OBJECT
+                             ? heap_above(heap, COLUMN_HOLDER, suspect->object)
+                             : NO_OBJECT;
+    FieldValues fields = holder == NO_OBJECT ? (FieldValues){0} : values_fields(heap, holder, &keep->arena);
+    for (const FieldValue *field = fields.items; field < fields.items + fields.count; field++)
+        if (field->type == HPROF_INT && probe_names_a_size(field->name))
+            map_put(&keep->cited, name_key(heap, field->declarer, field->name), 1);
+}
+
+static void note_neighbours(Keep *keep, ObjectIndex object) {
+    Chain chain = chain_find(keep->heap, object, COLUMN_HOLDER, false, &keep->arena);
+    for (size_t i = chain.count - MIN(chain.count, NEIGHBOURS); i < chain.count; i++)
+        note(keep, &keep->neighbours, chain.steps[i].object);
+    for (unsigned depth = 0;
+         depth < NEIGHBOURS && (object = collection_wrapped(keep->heap, object)) != NO_OBJECT; depth++)
+        note(keep, &keep->neighbours, object);
+}
+
+static void keep_evidence(Keep *keep) {
+    Findings findings = findings_load(keep->heap);
+    for (size_t i = 0; i < findings.suspects.count; i++) {
+        cite_fields(keep, &findings.suspects.items[i]);
+        note_neighbours(keep, findings.suspects.items[i].object);
     }
     findings_destroy(&findings);
 }
 
+// ---- Fields
+
+typedef enum { UNNAMED, NAMED_AS_STRUCTURE, NAMED_AS_VALUE } Naming;
+
+// A row that reads the number in one box must not keep those in all boxes, so a term for a value prevails.
+static Naming naming_of(const Heap *heap, ClassIndex declarer, const Field *field) {
+    const Traits *traits = heap->binding.of_class[declarer].traits;
+    Naming naming = UNNAMED;
+    for (uint32_t i = 0; traits && traits->klass == declarer && i < traits->field_count; i++) {
+        FieldSet set = traits->fields[i].set;
+        bool is_structure = knowledge_is_structure(heap->knowledge, set);
+        if ((is_structure || set < FIELD_TERM_COUNT) &&
+            binding_has_field(&heap->binding, set, declarer, field))
+            naming = MAX(naming, is_structure ? NAMED_AS_STRUCTURE : NAMED_AS_VALUE);
+    }
+    return naming;
+}
+
+KeepScope keep_field(Keep *keep, ClassIndex declarer, const Field *field, bool is_static) {
+    Heap *heap = keep->heap;
+    Naming naming = naming_of(heap, declarer, field);
+    if (naming == NAMED_AS_STRUCTURE) return KEEP_EVERYWHERE;
+    if (naming == NAMED_AS_VALUE || field->type == HPROF_OBJECT) return KEEP_NOWHERE;
+    if (is_static && binding_is(&heap->binding, declarer, CLASSES_LAYOUT_CONSTANTS)) return KEEP_EVERYWHERE;
+    if (field->type == HPROF_BOOLEAN && is_state_flag(field, is_static)) return KEEP_EVERYWHERE;
+    return keep->cited.count > 0 && map_has(&keep->cited, name_key(heap, declarer, field->name))
+               ? KEEP_NEAR_SUSPECTS
+               : KEEP_NOWHERE;
+}
+
+// ---- Numbers in boxes
+
+// A reference field whose box or atomic is kept.
+typedef struct NumberField {
+    FieldHandle handle;
+    bool is_structure; // or else only a flag counts
+    const struct NumberField *next;
+} NumberField;
+
+typedef struct {
+    Keep *keep;
+    const NumberField **of_class; // those that it declares
+} NumberSearch;
+
+static const NumberField *find_number_fields(Keep *keep, ClassIndex declarer, bool is_static) {
+    const Class *klass = &keep->heap->classes.items[declarer];
+    Fields fields = is_static ? klass->statics : klass->fields;
+    const NumberField *found = NULL;
+    for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
+        if (field->type != HPROF_OBJECT) continue;
+        bool is_structure = naming_of(keep->heap, declarer, field) == NAMED_AS_STRUCTURE;
+        if (!is_structure && !is_state_flag(field, is_static)) continue;
+        NumberField number = {binding_handle(&keep->heap->binding, declarer, field), is_structure, found};
+        found = arena_copy(&keep->arena, &number, 1, sizeof number);
+    }
+    return found;
+}
+
+static void note_numbers(Keep *keep, ObjectIndex object, const NumberField *field) {
+    for (; field; field = field->next) {
+        ObjectIndex box = heap_follow(keep->heap, object, &field->handle);
+        if ((field->is_structure && heap_is(keep->heap, box, CLASSES_BOX)) ||
+            heap_is(keep->heap, box, CLASSES_ATOMIC_BOOLEAN))
+            note(keep, &keep->numbers, box);
+    }
+}
+
+static void note_numbers_of_instance(void *context, ObjectIndex object) {
+    const NumberSearch *search = context;
+    Heap *heap = search->keep->heap;
+    for (ClassIndex at = heap_class_index(heap, object); at != NO_CLASS; at = heap->classes.items[at].super)
+        note_numbers(search->keep, object, search->of_class[at]);
+}
+
+static void keep_numbers(Keep *keep) {
+    Heap *heap = keep->heap;
+    NumberSearch search = {keep, arena_new(&keep->arena, heap->classes.count, sizeof(NumberField *))};
+    bool *has_numbers = arena_new(&keep->arena, heap->classes.count, sizeof *has_numbers);
+    for (ClassIndex i = 0; i < heap->classes.count; i++) {
+        note_numbers(keep, i, find_number_fields(keep, i, true));
+        search.of_class[i] = find_number_fields(keep, i, false);
+        has_numbers[i] = search.of_class[i];
+    }
+    search_add_subclasses(heap, has_numbers);
+    search_visit_instances(heap, has_numbers, UINT64_MAX, note_numbers_of_instance, &search);
+}
+
 Keep keep_decide(Heap *heap) {
     Keep keep = {.heap = heap};
-    const Stacks *stacks = threads_stacks(heap);
-    for (size_t i = 0; i < stacks->threads.count; i++)
-        keep_string(&keep, heap_reference(heap, stacks->threads.items[i].object, FIELD_THREAD_NAME));
-    keep_enum_names(&keep);
-    keep_error_messages(&keep);
-    keep_properties(&keep, FIELD_SYSTEM_PROPERTIES, JVM_PROPERTIES);
-    keep_properties(&keep, FIELD_SAVED_PROPERTIES, DIRECT_LIMIT_PROPERTY);
+    keep_thread_names(&keep);
+    keep_code_names(&keep);
+    search_visit_instances(heap, search_subclasses(heap, CLASSES_OUT_OF_MEMORY_ERROR, &keep.arena),
+                           UINT64_MAX, keep_error_message, &keep);
+    keep_properties(&keep, FIELD_SYSTEM_PROPERTIES);
+    keep_properties(&keep, FIELD_SAVED_PROPERTIES);
     keep_evidence(&keep);
+    keep_numbers(&keep);
     return keep;
 }
 
 void keep_destroy(Keep *keep) {
-    map_destroy(&keep->arrays);
-    map_destroy(&keep->neighbours);
-    map_destroy(&keep->cited);
+    Map *maps[] = {&keep->texts, &keep->numbers, &keep->neighbours, &keep->cited};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
     arena_destroy(&keep->arena);
-}
-
-static bool is_structure(Heap *heap, ClassIndex declarer, const Field *field, bool is_static) {
-    const char *name = heap->classes.items[declarer].name;
-    if (heap_origin(heap, name) != ORIGIN_PLATFORM) return false;
-    for (size_t i = 0; i < COUNT_OF(STRUCTURE); i++)
-        if (text_has_word(STRUCTURE[i].class_names, name) &&
-            (text_has_word(STRUCTURE[i].fields, field->name) || (is_static && STRUCTURE[i].fields[0] == '*')))
-            return true;
-    CollectionShape shape = collection_shape(heap, declarer);
-    return binding_has_field(&heap->binding, shape.size, declarer, field) ||
-           binding_has_field(&heap->binding, shape.start, declarer, field);
-}
-
-static KeepScope scope_as(Keep *keep, ClassIndex declarer, const Field *field, bool is_static, bool is_flag) {
-    if (is_structure(keep->heap, declarer, field, is_static) ||
-        (is_flag && !is_static && probe_names_a_state(field->name)))
-        return KEEP_EVERYWHERE;
-    Arena arena = {0};
-    bool is_cited =
-        keep->cited.count > 0 &&
-        map_has(&keep->cited, map_text_key(arena_format(
-                                  &arena, "%s.%s", keep->heap->classes.items[declarer].name, field->name)));
-    arena_destroy(&arena);
-    return is_cited ? KEEP_NEAR_SUSPECTS : KEEP_NOWHERE;
-}
-
-KeepScope keep_field(Keep *keep, ClassIndex declarer, const Field *field, bool is_static) {
-    return field->type == HPROF_OBJECT
-               ? KEEP_EVERYWHERE
-               : scope_as(keep, declarer, field, is_static, field->type == HPROF_BOOLEAN);
-}
-
-bool keep_is_wrapper(const Class *klass) {
-    return text_has_word("java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong "
-                         "java.util.concurrent.atomic.AtomicBoolean",
-                         klass->name);
-}
-
-bool keep_wrapper(Keep *keep, HprofId address) {
-    Heap *heap = keep->heap;
-    ObjectIndex wrapper = heap_find(heap, address),
-                holder = wrapper == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, wrapper);
-    if (holder == NO_OBJECT || heap_class(heap, holder)->element_type) return false;
-    DeclaredField found = heap_slot_field(heap, holder, heap_holder_slot(heap, wrapper));
-    return found.field &&
-           scope_as(keep, found.declarer, found.field, heap_is_class(heap, holder),
-                    text_ends_with(heap_class(heap, wrapper)->name, "Boolean")) == KEEP_EVERYWHERE;
 }

@@ -1,11 +1,13 @@
-// Which values survive redaction. Whatever is not named here is blanked; docs/redact.md lists the same.
+// Which values survive redaction. The packs say which numbers are structure; whatever is not named here is
+// blanked. docs/redact.md lists the same.
 #pragma once
 
 #include "analyzer/heap/heap.h"
 
 typedef struct {
     Heap *heap;
-    Map arrays;     // the addresses of those whose contents are kept
+    Map texts;      // by the address of an array: the bytes of it that are kept
+    Map numbers;    // the addresses of the boxes and atomics that a kept field holds
     Map neighbours; // the addresses of the objects in and around suspects
     Map cited;      // keys of the names of the fields that the verdict cites
     Arena arena;
@@ -20,7 +22,12 @@ typedef enum {
     KEEP_NEAR_SUSPECTS, // in statics, and in the neighbours
 } KeepScope;
 
+// For a reference, this is about the number in the box that it may point to.
 KeepScope keep_field(Keep *keep, ClassIndex declarer, const Field *field, bool is_static);
-// Whether its instances wrap a number or a flag, which is then kept if the field that holds them is.
-bool keep_is_wrapper(const Class *klass);
-bool keep_wrapper(Keep *keep, HprofId address);
+
+typedef struct {
+    uint32_t first, end;
+} KeptBytes;
+
+// What is kept of a primitive array's contents. It is empty for nearly all.
+KeptBytes keep_bytes(const Keep *keep, HprofId array);

@@ -1,21 +1,30 @@
 #include "analyzer/redact/redact.h"
 
-#include "analyzer/heap/names.h"
+#include "analyzer/redact/slots.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "hprof/items.h"
 #include "hprof/outline.h"
 #include "hprof/redacted.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 256 * 1024, LENGTH_AT = 5, PLACEHOLDER_TRACE = 1 };
 
-// A byte of 0xFF for each byte of an instance's fields that is kept.
+// A reference field that is not to show which shared box it points to.
 typedef struct {
-    uint8_t *usual, *near_suspects;
+    uint32_t offset;
+    bool is_weak;
+} Reference;
+
+// How the instances of a class are copied.
+typedef struct {
+    uint8_t *usual, *near_suspects; // a byte of 0xFF for each byte of the fields that is kept
     size_t size;
-    bool is_wrapper, has_cited;
+    bool is_box, has_cited;
+    Reference *references;
+    uint32_t children[2]; // the offsets of a tree node's
+    unsigned reference_count, child_count;
 } Masks;
 
 typedef ARRAY(MapEntry) MapEntries;
@@ -23,6 +32,8 @@ typedef ARRAY(MapEntry) MapEntries;
 typedef struct {
     Heap *heap;
     Keep keep;
+    SharedBoxes boxes;
+    Slots slots;
     HprofOutline outline;
     HprofWindow window;
     unsigned id_bytes;
@@ -49,8 +60,12 @@ static uint8_t *append(Copier *copier, size_t size) {
     return copier->pending.items + copier->pending.count - size;
 }
 
+static void put_number(uint8_t *bytes, uint64_t number, unsigned size) {
+    for (; size-- > 0; number >>= 8) bytes[size] = (uint8_t)number;
+}
+
 static void append_number(Copier *copier, uint64_t number, unsigned size) {
-    for (uint8_t *bytes = append(copier, size); size-- > 0; number >>= 8) bytes[size] = (uint8_t)number;
+    put_number(append(copier, size), number, size);
 }
 
 // A failed read gives zeros, and stays on the window.
@@ -144,7 +159,8 @@ static Map find_wanted_symbols(Copier *copier) {
         const MapEntry *entry = &outline->symbols.entries[i];
         const char *text =
             entry->value_plus_one ? hprof_outline_symbol(outline, entry->key, &copier->arena) : NULL;
-        if (text && text_has_word("default app zygote image", text)) map_put(&wanted, entry->key, 1);
+        if (text && knowledge_has_word(copier->heap->knowledge, WORDS_HEAP_NAMES, text))
+            map_put(&wanted, entry->key, 1);
     }
     return wanted;
 }
@@ -173,9 +189,7 @@ static KeepScope decide_field(Copier *copier, ClassIndex declarer, const Field *
     Heap *heap = copier->heap;
     KeepScope scope = keep_field(&copier->keep, declarer, field, is_static);
     const char *class_name = heap->classes.items[declarer].name;
-    if (scope == KEEP_NOWHERE || field->type == HPROF_OBJECT ||
-        heap_origin(heap, class_name) == ORIGIN_PLATFORM)
-        return scope;
+    if (scope == KEEP_NOWHERE || heap_origin(heap, class_name) == ORIGIN_PLATFORM) return scope;
     const char *name = arena_format(&heap->arena, "%s.%s", class_name, field->name);
     if (map_add(&copier->listed_fields, map_text_key(name), 1) == 1)
         ARRAY_PUSH(&copier->redaction->fields, name);
@@ -187,42 +201,115 @@ static ClassIndex find_class(Heap *heap, HprofId id) {
     return heap_is_class(heap, object) ? object : NO_CLASS;
 }
 
+static void mask_field(Copier *copier, Masks *masks, ClassIndex declarer, const Field *field) {
+    const Binding *binding = &copier->heap->binding;
+    KeepScope scope = decide_field(copier, declarer, field, false);
+    if (field->type == HPROF_OBJECT) {
+        if (scope == KEEP_NOWHERE)
+            masks->references[masks->reference_count++] = (Reference){
+                (uint32_t)masks->size, binding_has_field(binding, FIELD_REFERENT, declarer, field)};
+        if (masks->child_count < COUNT_OF(masks->children) &&
+            binding_has_field(binding, FIELD_TREE_CHILDREN, declarer, field))
+            masks->children[masks->child_count++] = (uint32_t)masks->size;
+        scope = KEEP_EVERYWHERE;
+    }
+    unsigned size = hprof_type_bytes(field->type, copier->id_bytes);
+    memset(masks->usual + masks->size, scope == KEEP_EVERYWHERE ? UINT8_MAX : 0, size);
+    memset(masks->near_suspects + masks->size, scope != KEEP_NOWHERE ? UINT8_MAX : 0, size);
+    masks->has_cited |= scope == KEEP_NEAR_SUSPECTS;
+    masks->size += size;
+}
+
 static const Masks *masks_of(Copier *copier, HprofId class_id) {
     uint64_t known = map_get(&copier->masks, class_id);
     if (known != MAP_MISSING) return (const Masks *)(uintptr_t)known;
+    const Binding *binding = &copier->heap->binding;
     const Class *classes = copier->heap->classes.items;
     ClassIndex index = find_class(copier->heap, class_id);
+    BoundClass bound = index == NO_CLASS ? (BoundClass){0} : binding->of_class[index];
     Masks *masks = arena_new(&copier->arena, 1, sizeof *masks);
-    size_t most = 0;
+    masks->usual = arena_new(&copier->arena, bound.bytes, 1);
+    masks->near_suspects = arena_new(&copier->arena, bound.bytes, 1);
+    masks->references = arena_new(&copier->arena, bound.references, sizeof(Reference));
+    // A subclass of an atomic may have fields of its own.
+    const FieldHandle *value =
+        index == NO_CLASS ? NULL : binding_field(binding, index, FIELD_BOX_VALUE, false);
+    masks->is_box = value && value->declarer == index;
     for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super)
-        most += classes[at].fields.count * sizeof(uint64_t);
-    masks->usual = arena_new(&copier->arena, most, 1);
-    masks->near_suspects = arena_new(&copier->arena, most, 1);
-    masks->is_wrapper = index != NO_CLASS && keep_is_wrapper(&classes[index]);
-    for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super) {
-        for (const Field *field = classes[at].fields.items;
-             field < classes[at].fields.items + classes[at].fields.count; field++) {
-            KeepScope scope = decide_field(copier, at, field, false);
-            unsigned size = hprof_type_bytes(field->type, copier->id_bytes);
-            memset(masks->usual + masks->size, scope == KEEP_EVERYWHERE ? UINT8_MAX : 0, size);
-            memset(masks->near_suspects + masks->size, scope != KEEP_NOWHERE ? UINT8_MAX : 0, size);
-            masks->has_cited |= scope == KEEP_NEAR_SUSPECTS;
-            masks->size += size;
-        }
-    }
+        for (uint32_t i = 0; i < classes[at].fields.count; i++)
+            mask_field(copier, masks, at, &classes[at].fields.items[i]);
+    assert(masks->size == bound.bytes);
     map_put(&copier->masks, class_id, (uintptr_t)masks);
     return masks;
 }
 
+// Rewrites the id at `bytes` if it is a shared box's.
+static inline void hide_box(Copier *copier, uint8_t *bytes, HprofId source, bool is_weak) {
+    HprofId id = hprof_id(bytes, copier->id_bytes);
+    if (!shared_boxes_have(&copier->boxes, id)) return;
+    put_number(bytes,
+               is_weak ? shared_boxes_first(&copier->boxes, id)
+                       : shared_boxes_next(&copier->boxes, source, id),
+               copier->id_bytes);
+}
+
+// Which child of a search tree's node is which shows the order of the keys.
+static void sort_children(const Copier *copier, const Masks *masks, uint8_t *fields) {
+    uint8_t *left = fields + masks->children[0], *right = fields + masks->children[1];
+    HprofId first = hprof_id(left, copier->id_bytes), second = hprof_id(right, copier->id_bytes);
+    put_number(left, MIN(first, second), copier->id_bytes);
+    put_number(right, MAX(first, second), copier->id_bytes);
+}
+
 static void append_instance(Copier *copier, const HprofItem *item) {
     const Masks *masks = masks_of(copier, item->class_id);
-    bool is_whole = masks->is_wrapper && keep_wrapper(&copier->keep, item->id);
+    bool is_whole = masks->is_box && map_has(&copier->keep.numbers, item->id);
     const uint8_t *restrict mask =
         masks->has_cited && map_has(&copier->keep.neighbours, item->id) ? masks->near_suspects : masks->usual;
     size_t head = item->contents - item->offset, size = MIN(masks->size, item->length);
     uint8_t *restrict fields = append_original(copier, item->offset, head + size) + head;
     for (size_t i = 0; i < size && !is_whole; i++) fields[i] &= mask[i];
+    for (const Reference *reference = masks->references;
+         reference < masks->references + masks->reference_count &&
+         reference->offset + copier->id_bytes <= size;
+         reference++)
+        hide_box(copier, fields + reference->offset, item->id, reference->is_weak);
+    if (masks->child_count == COUNT_OF(masks->children) && size == masks->size)
+        sort_children(copier, masks, fields);
     append_span(copier, size, item->length, false);
+}
+
+static void append_object_array(Copier *copier, const HprofItem *item, uint64_t end) {
+    unsigned size = copier->id_bytes;
+    bool is_cache = map_has(&copier->boxes.caches, item->id);
+    append_span(copier, item->offset, is_cache ? end : item->contents, true);
+    if (is_cache) return;
+    bool is_rearranged = slots_rearrange(&copier->slots, &copier->window, item);
+    uint64_t count = is_rearranged ? copier->slots.elements.count : item->length;
+    for (uint64_t i = 0; i < count; i++) {
+        uint8_t *bytes =
+            is_rearranged ? append(copier, size) : append_original(copier, item->contents + i * size, size);
+        if (is_rearranged) put_number(bytes, copier->slots.elements.items[i], size);
+        hide_box(copier, bytes, item->id, false);
+    }
+    append_span(copier, item->contents + count * size, end, false);
+}
+
+static void append_primitive_array(Copier *copier, const HprofItem *item, uint64_t end) {
+    KeptBytes kept = keep_bytes(&copier->keep, item->id);
+    ++*(kept.end ? &copier->redaction->arrays_kept : &copier->redaction->arrays_blanked);
+    uint64_t first_kept = MIN(item->contents + kept.first, end),
+             end_kept = MIN(item->contents + kept.end, end);
+    append_span(copier, item->offset, item->contents, true);
+    append_span(copier, item->contents, first_kept, false);
+    append_span(copier, first_kept, end_kept, true);
+    append_span(copier, end_kept, end, false);
+}
+
+// A root has its object's id straight after the tag. So has an array that Android emptied.
+static void append_other(Copier *copier, const HprofItem *item, uint64_t end) {
+    uint8_t *bytes = append_original(copier, item->offset, end - item->offset);
+    if (end - item->offset > copier->id_bytes) hide_box(copier, bytes + 1, 0, false);
 }
 
 static void append_class(Copier *copier, HprofCursor *cursor, const HprofItem *item) {
@@ -242,10 +329,11 @@ static void append_class(Copier *copier, HprofCursor *cursor, const HprofItem *i
         unsigned size = hprof_type_bytes(type, copier->id_bytes);
         // The count of statics, a name or an index, and the type.
         at += (is_static && place == 0 ? 2 : 0) + (is_static ? copier->id_bytes : 2) + 1;
-        bool is_kept = type == HPROF_OBJECT ||
-                       (is_static && place < statics.count &&
-                        decide_field(copier, index, &statics.items[place], true) != KEEP_NOWHERE);
-        if (!is_kept) memset(at, 0, size);
+        const Field *field = is_static && place < statics.count ? &statics.items[place] : NULL;
+        bool is_kept = field && (decide_field(copier, index, field, true) != KEEP_NOWHERE ||
+                                 binding_has_field(&copier->heap->binding, FIELD_SHARED_BOXES, index, field));
+        if (!is_kept && type == HPROF_OBJECT) hide_box(copier, at, item->id, false);
+        if (!is_kept && type != HPROF_OBJECT) memset(at, 0, size);
         at += size;
     }
     arena_destroy(&arena);
@@ -256,17 +344,12 @@ static bool append_segment(Copier *copier, HprofSpan span, bool may_be_cut, Erro
     append_original(copier, span.start - HPROF_RECORD_HEADER_BYTES, HPROF_RECORD_HEADER_BYTES);
     HprofCursor cursor = {.window = &copier->window, .offset = span.start, .end = span.end};
     for (HprofItem item; hprof_next(&cursor, copier->id_bytes, &item);) {
-        if (item.tag == HPROF_INSTANCE) {
-            append_instance(copier, &item);
-        } else if (item.tag == HPROF_CLASS) {
-            append_class(copier, &cursor, &item);
-        } else if (item.tag == HPROF_PRIMITIVE_ARRAY) {
-            bool is_kept = map_has(&copier->keep.arrays, item.id);
-            ++*(is_kept ? &copier->redaction->arrays_kept : &copier->redaction->arrays_blanked);
-            append_span(copier, item.offset, item.contents, true);
-            append_span(copier, item.contents, cursor.offset, is_kept);
-        } else {
-            append_span(copier, item.offset, cursor.offset, true);
+        switch (item.tag) {
+        case HPROF_INSTANCE: append_instance(copier, &item); break;
+        case HPROF_CLASS: append_class(copier, &cursor, &item); break;
+        case HPROF_OBJECT_ARRAY: append_object_array(copier, &item, cursor.offset); break;
+        case HPROF_PRIMITIVE_ARRAY: append_primitive_array(copier, &item, cursor.offset); break;
+        default: append_other(copier, &item, cursor.offset);
         }
     }
     return cursor.stop == HPROF_AT_END || may_be_cut || hprof_cursor_error(&cursor, error);
@@ -295,16 +378,20 @@ bool redact_write(Heap *heap, FILE *stream, Redaction *redaction, Error *error) 
     *redaction = (Redaction){0};
     Copier copier = {heap,
                      keep_decide(heap),
+                     shared_boxes_find(heap),
                      .window.file = heap->dump,
                      .id_bytes = heap->dump->id_bytes,
                      .stream = stream,
                      .redaction = redaction};
+    copier.slots = slots_find(heap, &copier.boxes);
     progress_begin("Redacting", heap->dump->size);
     bool ok = hprof_outline_read(&copier.outline, heap->dump, (unsigned)heap->summary.dump_number, error) &&
               append_dump(&copier, error);
     hprof_outline_destroy(&copier.outline);
     hprof_window_destroy(&copier.window);
     keep_destroy(&copier.keep);
+    slots_destroy(&copier.slots);
+    shared_boxes_destroy(&copier.boxes);
     map_destroy(&copier.masks);
     map_destroy(&copier.listed_fields);
     free(copier.pending.items);

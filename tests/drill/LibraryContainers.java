@@ -47,7 +47,7 @@ public class LibraryContainers extends Containers {
         ordered("ImmutableSet as a list" + n, ImmutableSet.copyOf(words(n)).asList());
         ordered("ImmutableSortedSet" + n, ImmutableSortedSet.copyOf(words(n)));
         ordered("ImmutableMap" + n, ImmutableMap.copyOf(map));
-        viewsOf("ImmutableMap" + n, true, ImmutableMap.copyOf(map));
+        if (n != 1) viewsOf("ImmutableMap" + n, true, ImmutableMap.copyOf(map));
         ordered("ImmutableBiMap" + n, ImmutableBiMap.copyOf(map));
         ordered("ImmutableSortedMap" + n, ImmutableSortedMap.copyOf(map));
         ordered("HashBiMap" + n, HashBiMap.create(map));

@@ -217,6 +217,7 @@ collections:
       java.util.concurrent.CopyOnWriteArrayList$Reversed
     kind: list
     backing: base list
+    size: []
     reversed: true
   - {class: java.util.ReverseOrderDequeView, kind: queue, backing: base, reversed: true}
   - class: java.util.ReverseOrderSortedSetView java.util.LinkedHashSet$1ReverseLinkedHashSetView

@@ -127,6 +127,8 @@ methods:
   worker_loop: "*.runWorker *.getTask"
 
 words:
+  # What an Android dump calls its heaps.
+  heap_names: default app zygote image
   # The system properties that say which JVM it was. VisualVM takes the layout of objects from them.
   jvm_properties: >
     java.version java.specification.version java.vendor java.vm.name java.vm.version java.vm.compressedOopsMode
