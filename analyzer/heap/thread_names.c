@@ -146,7 +146,7 @@ static bool starts_hex_groups(const Name *name, int index) {
                hex_digits_of(name, index + 2) == GROUP;
     return length > 0 && length <= GROUP && at(name, end) == ':' &&
            (at(name, end + 1) == ':' ||
-            (hex_digits_of(name, index + 1) && gap_after(name, index + 1) == ':'));
+            (hex_digits_of(name, index + 1) && at(name, part_at(name, index + 1).end) == ':'));
 }
 
 // Words have vowels, change case seldom, and have at most a small number inside.
@@ -201,7 +201,7 @@ static size_t start_of_run(const Name *name, int index, const char *joiners) {
     for (;; index--) {
         bool is_pools =
             gap_after(name, index) != '.' && (is_counter(name, index) || is_pool_word(name, index));
-        if (is_pools && at(name, name->parts[index].end) != '@') return name->parts[index].end;
+        if (is_pools && !is_one_of(at(name, name->parts[index].end), "@:")) return name->parts[index].end;
         if (!is_one_of(gap_after(name, index - 1), joiners)) return name->parts[index].start;
     }
 }
@@ -213,8 +213,9 @@ static size_t find_data_in_gap(const Name *name, int index) {
     for (size_t place = first; place < (index < name->count ? name->parts[index].start : name->length);
          place++) {
         char sign = name->text[place], next = at(name, place + 1);
-        if (sign == ':' && next && next != '/' && !isdigit((unsigned char)next)) return place;
-        if (is_one_of(sign, SEPARATORS) && !(sign == ':' && next == '/')) continue;
+        bool ends_scheme = sign == ':' && is_one_of(next, "/\\");
+        if (sign == ':' && next && !ends_scheme && !isdigit((unsigned char)next)) return place;
+        if (is_one_of(sign, SEPARATORS) && !ends_scheme) continue;
         if (sign == '@' && is_identity_hash(name, index)) continue;
         bool follows_word = index > 0 && place == first && is_one_of(sign, "@+=/\\:?&%");
         return follows_word ? start_of_run(name, index - 1, is_one_of(sign, "@+") ? JOINERS : ".") : place;
