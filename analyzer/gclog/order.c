@@ -15,7 +15,9 @@ struct File {
     File *next;       // In its run.
     File *head;       // The first of its run.
     bool run_is_current;
-    size_t rank; // In its run.
+    size_t rank;                // In its run.
+    size_t name_rank, age_rank; // How many files have a lower name, and how many are older.
+    size_t age_ties;            // How many are just as old, itself among them.
 };
 
 typedef enum { BY_DATE, BY_TIME, BY_ID } Clock;
@@ -103,12 +105,29 @@ static bool is_borne_out(const Survey *survey) {
     return by_name || by_age;
 }
 
+static void rank_files(const Survey *survey) {
+    for (File *file = survey->files; file < survey->end; file++)
+        for (const File *other = survey->files; other < survey->end; other++) {
+            file->name_rank += compare_names(other, file) < 0;
+            file->age_rank += other->place.source->modified < file->place.source->modified;
+            file->age_ties += other->place.source->modified == file->place.source->modified;
+        }
+}
+
+// Two runs of one program have the same ids at much the same times. Then names and file times decide.
+static int count_doubts(const File *earlier, const File *file) {
+    bool is_next_by_age =
+        file->age_rank == earlier->age_rank || file->age_rank == earlier->age_rank + earlier->age_ties;
+    return (file->name_rank != earlier->name_rank + 1) + !is_next_by_age;
+}
+
 // How badly `file` would follow `earlier` in one run, or INFINITY if it cannot.
 static double misfit(const File *earlier, const File *file) {
     // Nested and concurrent collections take ids out of turn.
     enum { ID_SLACK = 4, ROUNDING = 2 << 10 };
     if (earlier->next || earlier->has_exit || !(earlier->end <= file->start)) return INFINITY;
-    double wait = file->start - earlier->end;
+    const double doubt = GC_LARGEST_TIME / 4;
+    double cost = file->start - earlier->end + doubt * count_doubts(earlier, file);
     bool has_ids = file->first.id != GC_UNKNOWN && earlier->highest_id != GC_UNKNOWN;
     // Without ids, it tells that the old generation seldom changes between collections.
     int64_t gap = has_ids ? MAX(file->first.id - earlier->highest_id - ID_SLACK, 0)
@@ -116,7 +135,7 @@ static double misfit(const File *earlier, const File *file) {
     // No rotated file follows the one that a JVM was writing last, unless it fits so well that the name
     // misleads.
     return gap > 0 && earlier->is_current && !file->is_current ? INFINITY
-                                                               : wait + (double)gap * GC_LARGEST_TIME;
+                                                               : cost + (double)gap * GC_LARGEST_TIME;
 }
 
 static void join_run(const Survey *survey, File *file) {
@@ -148,6 +167,7 @@ static int compare_runs(const void *left, const void *right) {
 // Without dates, the clock starts again with each JVM. So each file goes after the one whose end it fits.
 static bool order_by_runs(Survey *survey, GcPlace *places, Error *error) {
     size_t count = (size_t)(survey->end - survey->files);
+    rank_files(survey);
     for (File *file = survey->files; file < survey->end; file++) {
         if (file->place.has_events && !look_at(survey, file, true, error)) return false;
         join_run(survey, file);

@@ -167,6 +167,17 @@ class Sets(GcTest):
                     os.utime(folder / f"gc.log{suffix}", (1e9, 1e9))
                 self.assert_same(heapsift_json("gc", *folder.iterdir()), report_of("".join(texts)), (names, suffixes))
 
+    def test_two_runs_of_one_program(self):
+        # The second is a little faster, so each file starts soonest after the end of the other run's.
+        runs = [[f"[{n + late:.3f}s] GC({n}) Pause Young 90M->{left}M(256M) 1.{left}ms\n" for n in range(9)]
+                for late, left in [(0.5, 10), (0.4, 20)]]
+        parts = ["[0.001s] Using G1\n" * (at == 0) + "".join(run[at:at + 3]) for run in runs for at in (0, 3, 6)]
+        folder = scratch()
+        for suffix, part in zip([".0", ".1", ".2", ".3", ".4", ""], parts):
+            (folder / f"gc.log{suffix}").write_text(part)
+            os.utime(folder / f"gc.log{suffix}", (1e9, 1e9))
+        self.assert_same(heapsift_json("gc", *folder.iterdir()), report_of("".join(parts)))
+
     def test_archives(self):
         text, folder = text_of("17-g1-leak"), scratch()
         cut = text.index("\n", len(text) // 2) + 1
