@@ -1,5 +1,6 @@
 // The commands that answer one question about a dump.
 #include "analyzer/heap/search.h"
+#include "analyzer/queries/lookup.h"
 #include "analyzer/views/dominator_groups.h"
 #include "analyzer/views/dominators.h"
 #include "analyzer/views/histogram.h"
@@ -8,12 +9,7 @@
 #include "analyzer/views/paths.h"
 #include "analyzer/views/threads.h"
 #include "analyzer/views/waste.h"
-#include "base/parse.h"
 #include "cli/session.h"
-
-#include <errno.h>
-#include <string.h>
-#include <strings.h>
 
 static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
@@ -31,46 +27,10 @@ bool command_histogram(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_histogram, NULL, error);
 }
 
-// The address is in hexadecimal or, as SQL prints it, in decimal.
-static bool find_object(Heap *heap, const char *address, ObjectIndex *object, Error *error) {
-    const char *digits = address + (strncasecmp(address, "0x", 2) == 0 ? 2 : 0);
-    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
-        return error_input(
-            error, "'%s' is not an address; they look like 0x7ff00010, and `heapsift dominators` lists some",
-            address);
-    errno = 0;
-    uint64_t number = strtoull(digits, NULL, 16), decimal;
-    *object = parse_count(address, &decimal) ? heap_find(heap, decimal) : NO_OBJECT;
-    if (*object == NO_OBJECT && errno != ERANGE) *object = heap_find(heap, number);
-    return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
-}
-
-// A class's name stands for its class object, if only one class has it.
-static bool find_class(Heap *heap, const char *pattern, ObjectIndex *object, Error *error) {
-    const bool *is_chosen = search_classes(heap, pattern, &heap->arena, error);
-    if (!is_chosen) return false;
-    *object = NO_OBJECT;
-    for (ClassIndex i = 0; i < heap->classes.count; i++) {
-        if (!is_chosen[i]) continue;
-        if (*object != NO_OBJECT)
-            return error_input(
-                error, "several classes match '%s', such as %s at %s and %s at %s; give an address", pattern,
-                heap->classes.items[*object].name, text_address(heap->classes.items[*object].address).text,
-                heap->classes.items[i].name, text_address(heap->classes.items[i].address).text);
-        *object = i;
-    }
-    return true;
-}
-
 // Finds the object that the second argument names, and titles the report with it.
 static bool start_on_object(Heap *heap, const Options *options, Reply *reply, const char *prefix,
                             ObjectIndex *object, Error *error) {
-    const char *word = options->arguments.items[1];
-    Error unused;
-    bool is_class_name = strchr(word, '.');
-    if (!find_object(heap, word, object, error) &&
-        !find_class(heap, word, object, is_class_name ? error : &unused))
-        return false;
+    if ((*object = lookup_object(heap, options->arguments.items[1], error)) == NO_OBJECT) return false;
     doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &heap->arena),
               text_address(heap_get(heap, COLUMN_ADDRESS, *object)).text);
     view_caveats(reply->document, heap);
@@ -148,7 +108,9 @@ static bool answer_threads(Heap *heap, const Options *options, Reply *reply, voi
     const char *pattern = options->arguments.count > 1 ? options->arguments.items[1] : NULL;
     session_title(heap, options, reply, "Threads");
     return view_threads(reply->document, heap, pattern, session_view_options(options)) > 0 || !pattern ||
-           error_input(error, "no thread has the name or address '%s'; in a name, * matches anything",
+           error_input(error,
+                       "no thread has the name or address '%s'; in a name, * matches anything, and a name "
+                       "that ends in … is whole only with --show-values",
                        pattern);
 }
 

@@ -13,5 +13,6 @@ add_library(heap STATIC
   thread_names.c
   threads.c
   values.c
+  vars.c
 )
 target_link_libraries(heap PUBLIC knowledge)

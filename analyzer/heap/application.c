@@ -26,18 +26,32 @@ static ObjectIndex protection_domain(Heap *heap, ClassIndex klass) {
     return NO_OBJECT;
 }
 
+static ObjectIndex code_location(Heap *heap, ObjectIndex domain) {
+    return heap_reference(heap, heap_reference(heap, domain, FIELD_CODE_SOURCE), FIELD_CODE_LOCATION);
+}
+
+ObjectIndex application_code_path(Heap *heap, ObjectIndex domain) {
+    return heap_reference(heap, code_location(heap, domain), FIELD_URL_PATH);
+}
+
+const char *application_folder_sign(const Knowledge *knowledge, const char *path, size_t *length) {
+    const Names *folders = &knowledge->words.items[WORDS_CLASS_FOLDERS];
+    for (size_t i = 0; i < folders->count; i++) {
+        *length = strlen(folders->items[i]);
+        if (strstr(path, folders->items[i])) return strstr(path, folders->items[i]);
+    }
+    *length = 1;
+    // The address of a jar inside a jar ends with "!/".
+    return text_ends_with(path, "/") && !strchr(path, '!') ? strrchr(path, '/') : NULL;
+}
+
 static Source read_source(Search *search, ObjectIndex domain) {
     Heap *heap = search->heap;
-    ObjectIndex url =
-        heap_reference(heap, heap_reference(heap, domain, FIELD_CODE_SOURCE), FIELD_CODE_LOCATION);
-    if (url == NO_OBJECT) return SOURCE_NONE;
+    if (code_location(heap, domain) == NO_OBJECT) return SOURCE_NONE;
     const char *path =
-        values_string(heap, heap_reference(heap, url, FIELD_URL_PATH), LONGEST_PATH, &search->scratch);
-    const Names *folders = &heap->knowledge->words.items[WORDS_CLASS_FOLDERS];
-    for (size_t i = 0; path && i < folders->count; i++)
-        if (strstr(path, folders->items[i])) return SOURCE_FOLDER;
-    // The address of a jar inside a jar ends with "!/".
-    return path && text_ends_with(path, "/") && !strchr(path, '!') ? SOURCE_FOLDER : SOURCE_JAR;
+        values_string(heap, application_code_path(heap, domain), LONGEST_PATH, &search->scratch);
+    size_t length;
+    return path && application_folder_sign(heap->knowledge, path, &length) ? SOURCE_FOLDER : SOURCE_JAR;
 }
 
 static Source source_of(Search *search, ObjectIndex domain) {

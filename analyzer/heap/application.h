@@ -7,3 +7,8 @@
 
 // Works them out into the heap's provenance, for an index that does not have them yet, and applies them.
 void application_find(Heap *heap);
+
+// The string with the path that a protection domain's classes came from, or NO_OBJECT.
+ObjectIndex application_code_path(Heap *heap, ObjectIndex domain);
+// The part of such a path that shows it to be a folder of the application's classes, or NULL.
+const char *application_folder_sign(const Knowledge *knowledge, const char *path, size_t *length);

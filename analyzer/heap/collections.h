@@ -30,7 +30,7 @@ typedef struct {
 typedef ARRAY(Entry) Entries;
 
 // The first `most` entries of a collection or an object array, in its order, leaving out null elements.
-// Cycles do no harm. Release the items with free().
+// It accepts NO_OBJECT, and cycles do no harm. Release the items with free().
 Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
 // The same, but about `most` taken evenly from the whole where arrays allow it.
 Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);

@@ -11,7 +11,12 @@ const char *name_simple(const char *class_name) {
     return class_name + length + (length > 0);
 }
 
+bool name_is_var(const char *member_name) {
+    return strchr(member_name, '/');
+}
+
 const char *name_simple_member(const char *member_name) {
+    if (name_is_var(member_name)) return member_name;
     const char *last = strrchr(member_name, '.');
     const char *before = last ? memrchr(member_name, '.', (size_t)(last - member_name)) : NULL;
     return before ? before + 1 : member_name;

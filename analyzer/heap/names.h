@@ -7,6 +7,8 @@
 const char *name_simple(const char *class_name);
 // The same for a member: "OrderService.byId".
 const char *name_simple_member(const char *member_name);
+// Whether a member is a Clojure Var, such as "shop.core/price". Its name is never shortened.
+bool name_is_var(const char *member_name);
 
 // `*` in the pattern matches anything. The package and the outer classes may be left out, and a dot may stand
 // for the dollar sign before a nested class.

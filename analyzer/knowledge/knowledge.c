@@ -156,7 +156,7 @@ void packages_add(Map *table, const char *package, Origin origin) {
 
 size_t packages_find(const Map *table, const char *name, Origin *origin) {
     for (size_t length = strcspn(name, "["); length > 0; length--) {
-        if (name[length] && name[length] != '.' && name[length] != '$' && name[length] != '[') continue;
+        if (!strchr(".$[/", name[length])) continue;
         uint64_t found = map_get(table, XXH3_64bits(name, length));
         if (found == MAP_MISSING) continue;
         *origin = (Origin)found;

@@ -48,7 +48,7 @@ typedef struct {
     ARRAY(uint32_t) member_states; // by holding
     Map transitions, shared_states;
     _Atomic uint32_t *state_of; // by object
-    bool is_sampling;
+    bool is_sampling, has_vars;
     Tally **tallies; // by worker, then state
     Trail *paths;    // by worker
 } Builder;
@@ -144,6 +144,9 @@ static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder,
     uint64_t key = (uint64_t)from << 40 | (uint64_t)label << 32 | builder->kinds[klass];
     if (label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(builder->heap, object))
         key = map_mix(map_mix(key, 0), rare_detail(builder, from, object, label));
+    // Each Var gives its value a name of its own.
+    if (builder->has_vars && heap_is(builder->heap, holder, CLASSES_VAR))
+        key = map_mix(map_mix(key, 0), holder);
     uint64_t known = map_get(&builder->transitions, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     State source = builder->states.items[from];
@@ -315,6 +318,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
                        .kinds = memory_new(heap->classes.count, sizeof(ClassIndex)),
                        .state_of = pages_new(heap->object_count, sizeof(uint32_t)),
                        .paths = memory_new(heap->threads, sizeof(Trail)),
+                       .has_vars = binding_declarer(&heap->binding, FIELD_VAR_VALUE) != NO_CLASS,
                        .is_sampling = true};
     Arena scratch = {0};
     Map by_name = {0};

@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/heap/vars.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -56,6 +57,8 @@ Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target,
     if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
     if (role == ROLE_VALUE && heap_is(heap, source, CLASSES_THREAD_LOCAL_ENTRY))
         return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
+    const char *var = var_name_of_slot(heap, source, slot, arena);
+    if (var) return (Link){LINK_STATIC, var};
     bool is_in_set = collection_kind(heap, heap_class_index(heap, container)) == COLLECTION_SET;
     if (role == ROLE_ELEMENT || (role == ROLE_KEY && is_in_set) || heap_class(heap, source)->element_type)
         return (Link){LINK_ELEMENT, ""};
@@ -69,7 +72,7 @@ const char *link_text(Link link, Arena *arena) {
     switch (link.kind) {
     case LINK_CLASS_ROOT: return arena_format(arena, "class %s", link.name);
     case LINK_THREAD: return "thread";
-    case LINK_STATIC: return arena_format(arena, "static %s", member);
+    case LINK_STATIC: return arena_format(arena, name_is_var(member) ? "Var %s" : "static %s", member);
     case LINK_FIELD: return member;
     case LINK_LOCAL: return *member ? arena_format(arena, "local in %s", member) : "local";
     case LINK_THREAD_LOCAL:
@@ -84,6 +87,7 @@ const char *link_text(Link link, Arena *arena) {
 }
 
 bool link_is_in_source(Link link) {
+    if (link.kind == LINK_STATIC && name_is_var(link.name)) return true;
     const char *dot = strrchr(link.name, '.');
     if (!dot || link.kind < LINK_STATIC || link.kind > LINK_THREAD_LOCAL) return false;
     return link.kind == LINK_LOCAL || !(text_starts_with(dot, ".arg$") || text_starts_with(dot, ".this$") ||

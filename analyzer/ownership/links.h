@@ -8,7 +8,7 @@ typedef enum {
     LINK_ROOT,       // the name is its kind
     LINK_CLASS_ROOT, // the name is the class
     LINK_THREAD,
-    LINK_STATIC,       // the name is the field, with its class
+    LINK_STATIC,       // the name is the field, with its class, or a Clojure Var
     LINK_FIELD,        // likewise
     LINK_LOCAL,        // the name is the telling frame's method, with its class
     LINK_THREAD_LOCAL, // the name is the field that holds the ThreadLocal, or else Thread.threadLocals

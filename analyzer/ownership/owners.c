@@ -21,7 +21,7 @@ typedef struct {
 struct Owners {
     Heap *heap;
     _Atomic OwnerId *of_object; // 0 until it is known
-    const bool *is_thread_local_entry;
+    const bool *is_thread_local_entry, *is_var;
     Worker *workers;
     pthread_mutex_t lock;
     ARRAY(const char *) names;
@@ -35,6 +35,7 @@ Owners *owners_create(Heap *heap) {
     owners->heap = heap;
     owners->of_object = pages_new(heap->object_count, sizeof(OwnerId));
     owners->is_thread_local_entry = search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena);
+    owners->is_var = search_subclasses(heap, CLASSES_VAR, &heap->arena);
     owners->workers = memory_new(heap->threads, sizeof *owners->workers);
     pthread_mutex_init(&owners->lock, NULL);
     ARRAY_PUSH(&owners->names, "(the VM)");
@@ -98,7 +99,7 @@ static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label la
     ClassIndex source = heap_class_index(heap, holder);
     if (heap->classes.items[source].element_type) return NAMELESS;
     bool is_unique = label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(heap, holder) ||
-                     owners->is_thread_local_entry[source];
+                     owners->is_thread_local_entry[source] || owners->is_var[source];
     uint64_t key = (uint64_t)(label == REACH_FINAL ? heap_class_index(heap, object) : source) << 8 | label;
     uint64_t id = is_unique ? MAP_MISSING : map_get(&worker->steps, key);
     if (id != MAP_MISSING) return (OwnerId)id;

@@ -1,10 +1,12 @@
 #include "analyzer/redact/keep.h"
 
 #include "analyzer/diagnose/probes.h"
+#include "analyzer/heap/application.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/thread_names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
+#include "analyzer/heap/vars.h"
 
 #include <string.h>
 
@@ -21,9 +23,9 @@ KeptBytes keep_bytes(const Keep *keep, HprofId array) {
     return range == MAP_MISSING ? (KeptBytes){0} : (KeptBytes){(uint32_t)(range >> 32), (uint32_t)range};
 }
 
-// Keeps so many UTF-16 units at the start of a String or a char[]. Up to JDK 6 a string may be a slice of a
-// longer array, of which the rest is not its own.
-static void keep_units(Keep *keep, ObjectIndex string, uint64_t units) {
+// Keeps so many UTF-16 units of a String or a char[], after the first `skipped`. Up to JDK 6 a string may be
+// a slice of a longer array, of which the rest is not its own.
+static void keep_units(Keep *keep, ObjectIndex string, uint64_t skipped, uint64_t units) {
     Heap *heap = keep->heap;
     ObjectIndex array =
         heap_is(heap, string, CLASSES_STRING) ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
@@ -32,22 +34,22 @@ static void keep_units(Keep *keep, ObjectIndex string, uint64_t units) {
     if (offset >= 0) units = MIN(units, (uint64_t)values_number(heap, string, FIELD_STRING_COUNT, 0));
     bool is_wide = heap_class(heap, array)->element_type == HPROF_CHAR ||
                    values_number(heap, string, FIELD_STRING_CODER, 0) == 1;
-    uint64_t first = (uint64_t)MAX(offset, 0) << is_wide, end = first + (units << is_wide);
+    uint64_t first = ((uint64_t)MAX(offset, 0) + skipped) << is_wide, end = first + (units << is_wide);
     HprofId address = heap_get(heap, COLUMN_ADDRESS, array);
     if (end < UINT32_MAX && end > keep_bytes(keep, address).end)
         map_put(&keep->texts, address, first << 32 | end);
 }
 
 static void keep_string(Keep *keep, ObjectIndex string) {
-    keep_units(keep, string, LONGEST_TEXT);
+    keep_units(keep, string, 0, LONGEST_TEXT);
 }
 
-// `text` is the string in UTF-8, of which `length` bytes are to be kept.
-static void keep_start(Keep *keep, ObjectIndex string, const char *text, size_t length) {
+// How many UTF-16 units so many bytes of UTF-8 are.
+static uint64_t count_units(const char *text, size_t length) {
     uint64_t units = 0;
     for (const uint8_t *byte = (const uint8_t *)text; byte < (const uint8_t *)text + length; byte++)
         units += ((*byte & 0xC0) != 0x80) + (*byte >= 0xF0);
-    keep_units(keep, string, units);
+    return units;
 }
 
 static void keep_thread_names(Keep *keep) {
@@ -56,21 +58,37 @@ static void keep_thread_names(Keep *keep) {
     for (const Thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
         ObjectIndex name = heap_reference(heap, thread->object, FIELD_THREAD_NAME);
         const char *text = values_string(heap, name, THREAD_NAME_CHARACTERS, &keep->arena);
-        if (text) keep_start(keep, name, text, thread_name_safe_length(heap->knowledge, text));
+        if (text)
+            keep_units(keep, name, 0, count_units(text, thread_name_safe_length(heap->knowledge, text)));
     }
 }
 
-static void keep_code_name(void *context, ObjectIndex object) {
+// The names of enum constants and of Vars are code.
+static void keep_enum_name(void *context, ObjectIndex constant) {
     Keep *keep = context;
-    keep_string(keep, heap_reference(keep->heap, object, FIELD_CODE_NAME));
+    keep_string(keep, heap_reference(keep->heap, constant, FIELD_ENUM_NAME));
 }
 
-static void keep_code_names(Keep *keep) {
-    Heap *heap = keep->heap;
-    bool *has_name = arena_new(&keep->arena, heap->classes.count, sizeof *has_name);
-    for (ClassIndex i = 0; i < heap->classes.count; i++)
-        has_name[i] = binding_field(&heap->binding, i, FIELD_CODE_NAME, false);
-    search_visit_instances(heap, has_name, UINT64_MAX, keep_code_name, keep);
+static void keep_var_name(void *context, ObjectIndex var) {
+    Keep *keep = context;
+    keep_string(keep, var_name_string(keep->heap, var, FIELD_VAR_NAMESPACE));
+    keep_string(keep, var_name_string(keep->heap, var, FIELD_VAR_NAME));
+}
+
+// Of the path that classes came from, only the little that tells the application's folder from a library's
+// jar.
+static void keep_folder_sign(void *context, ObjectIndex domain) {
+    Keep *keep = context;
+    ObjectIndex path = application_code_path(keep->heap, domain);
+    const char *text = values_string(keep->heap, path, LONGEST_TEXT, &keep->arena);
+    size_t length;
+    const char *sign = text ? application_folder_sign(keep->heap->knowledge, text, &length) : NULL;
+    if (sign) keep_units(keep, path, count_units(text, (size_t)(sign - text)), count_units(sign, length));
+}
+
+static void visit_all(Keep *keep, ClassSet classes, ObjectVisitor *visit) {
+    search_visit_instances(keep->heap, search_subclasses(keep->heap, classes, &keep->arena), UINT64_MAX,
+                           visit, keep);
 }
 
 // An application may add its own words to a message of the JVM's.
@@ -80,7 +98,7 @@ static void keep_error_message(void *context, ObjectIndex error) {
     const char *text = values_string(keep->heap, message, LONGEST_TEXT, &keep->arena);
     size_t length;
     if (text && knowledge_error(keep->heap->knowledge, text, &length))
-        keep_start(keep, message, text, length);
+        keep_units(keep, message, 0, count_units(text, length));
 }
 
 static void keep_properties(Keep *keep, FieldSet field) {
@@ -235,9 +253,10 @@ static void keep_numbers(Keep *keep) {
 Keep keep_decide(Heap *heap) {
     Keep keep = {.heap = heap};
     keep_thread_names(&keep);
-    keep_code_names(&keep);
-    search_visit_instances(heap, search_subclasses(heap, CLASSES_OUT_OF_MEMORY_ERROR, &keep.arena),
-                           UINT64_MAX, keep_error_message, &keep);
+    visit_all(&keep, CLASSES_ENUM, keep_enum_name);
+    visit_all(&keep, CLASSES_VAR, keep_var_name);
+    visit_all(&keep, CLASSES_PROTECTION_DOMAIN, keep_folder_sign);
+    visit_all(&keep, CLASSES_OUT_OF_MEMORY_ERROR, keep_error_message);
     keep_properties(&keep, FIELD_SYSTEM_PROPERTIES);
     keep_properties(&keep, FIELD_SAVED_PROPERTIES);
     keep_evidence(&keep);

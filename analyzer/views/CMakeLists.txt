@@ -23,6 +23,7 @@ target_link_libraries(views PUBLIC
   gate
   gclog
   growth
+  queries
   report
   run
   waste

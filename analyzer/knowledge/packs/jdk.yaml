@@ -16,6 +16,10 @@ classes:
     java.util.concurrent.atomic.AtomicBoolean
   atomic_boolean: java.util.concurrent.atomic.AtomicBoolean
   loader: java.lang.ClassLoader
+  # These live as long as the JVM does, or as the method that they serve.
+  jvm_loader: >
+    jdk.internal.loader.ClassLoaders$* jdk.internal.reflect.DelegatingClassLoader sun.misc.Launcher$*
+    sun.reflect.DelegatingClassLoader sun.reflect.misc.MethodUtil java.lang.BootClassLoader
   # Their statics give the layout of objects, to other tools too.
   layout_constants: jdk.internal.misc.Unsafe sun.misc.Unsafe jdk.internal.misc.UnsafeConstants java.lang.StringUTF16
   protection_domain: java.security.ProtectionDomain
@@ -57,8 +61,6 @@ fields:
     java.lang.Byte$ByteCache.cache java.lang.Character$CharacterCache.cache java.lang.Short$ShortCache.cache
     java.lang.Integer$IntegerCache.cache java.lang.Long$LongCache.cache java.lang.Boolean.FALSE java.lang.Boolean.TRUE
   enum_name: java.lang.Enum.name
-  # Strings that are names in the program's source, which a redacted copy keeps.
-  code_name: java.lang.Enum.name
   # Further numbers that a redacted copy keeps.
   structure: >
     java.lang.Enum.ordinal java.lang.Thread.priority java.lang.Thread$FieldHolder.priority jdk.internal.vm.StackChunk.size

@@ -1,7 +1,16 @@
 ---
 name: clojure
 
+classes:
+  var: clojure.lang.Var
+
 fields:
+  var_value: clojure.lang.Var.root
+  var_name: clojure.lang.Var.sym
+  var_namespace: clojure.lang.Var.ns
+  # These lead from a symbol or a namespace to the string with its name.
+  symbol_name: clojure.lang.Symbol.name clojure.lang.Namespace.name
+  wrapped: clojure.lang.Atom.state clojure.lang.Volatile.val clojure.lang.Agent.state
   tree_children: clojure.lang.PersistentTreeMap$*.left clojure.lang.PersistentTreeMap$*.right
 
 collections:

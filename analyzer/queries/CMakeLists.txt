@@ -1,0 +1,8 @@
+add_library(queries STATIC
+  loaders.c
+  lookup.c
+  page.c
+  stack_groups.c
+  thread_locals.c
+)
+target_link_libraries(queries PUBLIC ownership)
