@@ -88,9 +88,13 @@ static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding
         (next->link.kind != LINK_FIELD || heap_origin(builder->heap, next->link.name) == ORIGIN_PLATFORM);
     unsigned rounds = 0;
     uint32_t nearest = 0;
+    bool is_past_var = false;
     for (uint32_t at = parent; at; at = holdings[at].parent, ++*depth) {
         const Holding *above = &holdings[at];
-        if (above->link.kind != next->link.kind || strcmp(above->class_name, next->class_name) != 0 ||
+        // A Var's value may be of the same classes as the namespace's own table, and is no repeat of it.
+        is_past_var |= above->link.kind == LINK_STATIC && name_is_var(above->link.name);
+        if (is_past_var || above->link.kind != next->link.kind ||
+            strcmp(above->class_name, next->class_name) != 0 ||
             strcmp(above->link.name, next->link.name) != 0)
             continue;
         if (rounds++ == 0) nearest = at;

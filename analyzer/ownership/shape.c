@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <string.h>
 
-static void find_members(const Heap *heap, const Holdings *holdings, uint32_t index, Shape *shape) {
+static void find_members(Heap *heap, const Holdings *holdings, uint32_t index, Shape *shape) {
     const Holding *items = holdings->items, *best = NULL;
     for (uint32_t at = items[index].first_child; at; at = items[at].next_sibling) {
         const Holding *child = &items[at];
@@ -23,6 +23,12 @@ static void find_members(const Heap *heap, const Holdings *holdings, uint32_t in
     uint64_t alike = best->objects - best->folded;
     shape->member_class = best->class_name;
     shape->members = MAX(accumulation_members(holdings, index), alike);
+    // Where a map has its keys and values in arrays, both show as elements.
+    if (best->link.kind == LINK_ELEMENT && items[index].objects == 1 &&
+        collection_kind(heap, heap_class_index(heap, items[index].example)) == COLLECTION_MAP) {
+        int64_t size = collection_size(heap, items[index].example);
+        if (size > 0) shape->members = MIN(shape->members, (uint64_t)size);
+    }
     shape->has_mixed_members = alike < shape->members - shape->members / 5;
 }
 
@@ -64,7 +70,7 @@ static uint64_t clearable_bytes(const Holding *items, uint32_t index) {
     return bytes;
 }
 
-Shape shape_of(const Heap *heap, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
+Shape shape_of(Heap *heap, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
     assert(point.holding > 0 && point.holding < holdings->count);
     const Holding *items = holdings->items, *holding = &items[point.holding];
     Shape shape = {.owner = holdings_owner(heap, holdings, point.holding),

@@ -34,6 +34,7 @@ typedef struct {
     Keep keep;
     SharedBoxes boxes;
     Slots slots;
+    uint64_t next_object; // the likely number of the next, since the index has them in the order of the dump
     HprofOutline outline;
     HprofWindow window;
     unsigned id_bytes;
@@ -244,9 +245,10 @@ static const Masks *masks_of(Copier *copier, HprofId class_id) {
 }
 
 // Rewrites the id at `bytes` if it is a shared box's.
-static inline void hide_box(Copier *copier, uint8_t *bytes, HprofId source, bool is_weak) {
+__attribute__((always_inline)) static inline void hide_box(Copier *copier, uint8_t *bytes, HprofId source,
+                                                           bool is_weak) {
     HprofId id = hprof_id(bytes, copier->id_bytes);
-    if (!shared_boxes_have(&copier->boxes, id)) return;
+    if (!id || !shared_boxes_have(&copier->boxes, id)) return;
     put_number(bytes,
                is_weak ? shared_boxes_first(&copier->boxes, id)
                        : shared_boxes_next(&copier->boxes, source, id),
@@ -268,15 +270,22 @@ static void append_instance(Copier *copier, const HprofItem *item) {
         masks->has_cited && map_has(&copier->keep.neighbours, item->id) ? masks->near_suspects : masks->usual;
     size_t head = item->contents - item->offset, size = MIN(masks->size, item->length);
     uint8_t *restrict fields = append_original(copier, item->offset, head + size) + head;
+    // Before the mask is applied, since reading an id from bytes that were just written one by one is slow.
+    for (unsigned i = 0, count = size == masks->size ? masks->reference_count : 0; i < count; i++)
+        hide_box(copier, fields + masks->references[i].offset, item->id, masks->references[i].is_weak);
     for (size_t i = 0; i < size && !is_whole; i++) fields[i] &= mask[i];
-    for (const Reference *reference = masks->references;
-         reference < masks->references + masks->reference_count &&
-         reference->offset + copier->id_bytes <= size;
-         reference++)
-        hide_box(copier, fields + reference->offset, item->id, reference->is_weak);
     if (masks->child_count == COUNT_OF(masks->children) && size == masks->size)
         sort_children(copier, masks, fields);
     append_span(copier, size, item->length, false);
+}
+
+static ObjectIndex find_array(Copier *copier, HprofId id) {
+    Heap *heap = copier->heap;
+    if (copier->next_object < heap->object_count && heap_get(heap, COLUMN_ADDRESS, copier->next_object) == id)
+        return (ObjectIndex)copier->next_object;
+    ObjectIndex found = heap_find(heap, id);
+    if (found != NO_OBJECT) copier->next_object = found;
+    return found;
 }
 
 static void append_object_array(Copier *copier, const HprofItem *item, uint64_t end) {
@@ -284,13 +293,16 @@ static void append_object_array(Copier *copier, const HprofItem *item, uint64_t 
     bool is_cache = map_has(&copier->boxes.caches, item->id);
     append_span(copier, item->offset, is_cache ? end : item->contents, true);
     if (is_cache) return;
-    bool is_rearranged = slots_rearrange(&copier->slots, &copier->window, item);
+    bool is_rearranged = slots_rearrange(&copier->slots, &copier->window, item, find_array(copier, item->id));
     uint64_t count = is_rearranged ? copier->slots.elements.count : item->length;
-    for (uint64_t i = 0; i < count; i++) {
-        uint8_t *bytes =
-            is_rearranged ? append(copier, size) : append_original(copier, item->contents + i * size, size);
-        if (is_rearranged) put_number(bytes, copier->slots.elements.items[i], size);
-        hide_box(copier, bytes, item->id, false);
+    for (uint64_t first = 0, part; first < count; first += part) {
+        part = MIN(count - first, BLOCK_BYTES / size);
+        uint8_t *bytes = is_rearranged ? append(copier, part * size)
+                                       : append_original(copier, item->contents + first * size, part * size);
+        for (uint64_t i = 0; i < part; i++) {
+            if (is_rearranged) put_number(bytes + i * size, copier->slots.elements.items[first + i], size);
+            hide_box(copier, bytes + i * size, item->id, false);
+        }
     }
     append_span(copier, item->contents + count * size, end, false);
 }
@@ -351,6 +363,7 @@ static bool append_segment(Copier *copier, HprofSpan span, bool may_be_cut, Erro
         case HPROF_PRIMITIVE_ARRAY: append_primitive_array(copier, &item, cursor.offset); break;
         default: append_other(copier, &item, cursor.offset);
         }
+        copier->next_object += hprof_is_object(item.tag);
     }
     return cursor.stop == HPROF_AT_END || may_be_cut || hprof_cursor_error(&cursor, error);
 }

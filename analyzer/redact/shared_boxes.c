@@ -16,8 +16,7 @@ static void add_box(SharedBoxes *boxes, ObjectIndex cache, ObjectIndex box) {
     ARRAY_PUSH(&group->addresses, address);
     group->used += heap_above(heap, COLUMN_DOMINATOR, box) != cache;
     map_put(&boxes->group_of, address, place);
-    boxes->lowest = MIN(boxes->lowest, address);
-    boxes->highest = MAX(boxes->highest, address);
+    bits_add(boxes->filter, address / 8 % BOX_FILTER_BITS);
 }
 
 // The static has one box, or an array of them.
@@ -35,7 +34,7 @@ static void add_static(SharedBoxes *boxes, const FieldHandle *field) {
 }
 
 SharedBoxes shared_boxes_find(Heap *heap) {
-    SharedBoxes boxes = {.heap = heap, .lowest = UINT64_MAX};
+    SharedBoxes boxes = {.heap = heap};
     const Binding *binding = &heap->binding;
     for (ClassIndex klass = binding_declarer(binding, FIELD_SHARED_BOXES); klass != NO_CLASS;
          klass = binding_next_declarer(binding, FIELD_SHARED_BOXES, klass)) {

@@ -4,6 +4,9 @@
 #pragma once
 
 #include "analyzer/heap/heap.h"
+#include "base/bits.h"
+
+enum { BOX_FILTER_BITS = 1 << 17 };
 
 // The shared boxes of one class.
 typedef struct {
@@ -18,14 +21,15 @@ typedef struct {
     ARRAY(BoxGroup) groups;
     Map group_of; // by the address of a box
     Map caches;   // the addresses of the JDK's own arrays of them
-    HprofId lowest, highest;
+    // A bit for each box, by the low bits of its address. It spares most references the map.
+    uint64_t filter[BOX_FILTER_BITS / 64];
 } SharedBoxes;
 
 SharedBoxes shared_boxes_find(Heap *heap);
 void shared_boxes_destroy(SharedBoxes *boxes);
 
 static inline bool shared_boxes_have(const SharedBoxes *boxes, HprofId address) {
-    return address >= boxes->lowest && address <= boxes->highest && map_has(&boxes->group_of, address);
+    return bits_has(boxes->filter, address / 8 % BOX_FILTER_BITS) && map_has(&boxes->group_of, address);
 }
 
 // The first box of the same class. `box` must be a shared one.

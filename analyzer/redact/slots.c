@@ -78,12 +78,13 @@ void slots_destroy(Slots *slots) {
 }
 
 // Null where the dump has no such element.
-static HprofId decode(const Slots *slots, const uint8_t *bytes) {
+static inline HprofId decode(const Slots *slots, const uint8_t *bytes) {
     HprofId id = bytes ? hprof_id(bytes, slots->heap->dump->id_bytes) : 0;
-    return shared_boxes_have(slots->boxes, id) ? shared_boxes_first(slots->boxes, id) : id;
+    return id && shared_boxes_have(slots->boxes, id) ? shared_boxes_first(slots->boxes, id) : id;
 }
 
-static HprofId element_at(const Slots *slots, HprofWindow *window, const HprofItem *array, uint64_t index) {
+static inline HprofId element_at(const Slots *slots, HprofWindow *window, const HprofItem *array,
+                                 uint64_t index) {
     unsigned size = window->file->id_bytes;
     assert(index < array->length);
     return decode(slots, hprof_window_at(window, array->contents + index * size, size));
@@ -95,8 +96,7 @@ static int compare_units(const void *left_item, const void *right_item) {
                                        : COMPARE(left->second, right->second);
 }
 
-bool slots_rearrange(Slots *slots, HprofWindow *window, const HprofItem *array) {
-    ObjectIndex object = array->length > 1 ? heap_find(slots->heap, array->id) : NO_OBJECT;
+bool slots_rearrange(Slots *slots, HprofWindow *window, const HprofItem *array, ObjectIndex object) {
     if (array->length <= 1 || (object != NO_OBJECT && bits_has(slots->ordered, object))) return false;
     bool is_paired = object != NO_OBJECT && bits_has(slots->paired, object);
     ObjectIndex keys = (ObjectIndex)map_get(&slots->keys_of, object),

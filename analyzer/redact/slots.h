@@ -25,5 +25,6 @@ Slots slots_find(Heap *heap, const SharedBoxes *boxes);
 void slots_destroy(Slots *slots);
 
 // Returns false for an array that keeps its order. For any other it fills `slots->elements`, after which all
-// are null. A shared box is there as the first of its class.
-bool slots_rearrange(Slots *slots, HprofWindow *window, const HprofItem *array);
+// are null. A shared box is there as the first of its class. `object` is the array, or NO_OBJECT if the index
+// lacks it.
+bool slots_rearrange(Slots *slots, HprofWindow *window, const HprofItem *array, ObjectIndex object);
