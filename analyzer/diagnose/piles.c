@@ -15,7 +15,7 @@ static Tenure tenure_of(const Link *links, size_t count) {
     return links[0].kind == LINK_THREAD ? TENURE_THREAD : TENURE_OTHER;
 }
 
-static Suspect make_suspect(const Heap *heap, const Holdings *holdings, AccumulationPoint point, Area area,
+static Suspect make_suspect(Heap *heap, const Holdings *holdings, AccumulationPoint point, Area area,
                             Arena *arena) {
     Shape shape = shape_of(heap, holdings, point, arena);
     Suspect suspect = {.area = area,

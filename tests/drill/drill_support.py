@@ -19,12 +19,13 @@ def versions():
     return sorted({min(usable), max(usable)})
 
 
-def need_jars(names):
-    """The system's jars of those names. Without one the test skips, or fails in CI."""
+def need_jars(names, is_extra=False):
+    """The system's jars of those names. Without one the test skips, or fails in CI unless they are extras."""
     jars = tuple(Path(f"/usr/share/java/{name}.jar") for name in names.split())
     for jar in jars:
         if not jar.exists():
-            raise (AssertionError if IN_CI else unittest.SkipTest)(f"{jar} is missing; run scripts/install-packages test")
+            problem = f"{jar} is missing; run scripts/install-packages test extras"
+            raise AssertionError(problem) if IN_CI and not is_extra else unittest.SkipTest(problem)
     return jars
 
 

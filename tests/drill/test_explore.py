@@ -75,7 +75,7 @@ class Threads(unittest.TestCase):
     def test_like_stacks_are_one_group_with_locals_and_thread_locals(self):
         for version in versions():
             with self.subTest(jdk=version):
-                report = heapsift_json("threads", shop(version), "--top", 0)
+                report = heapsift_json("threads", shop(version), "--top", 0, "--show-values")
                 workers = [row for row in report["threads"] if row["name"].startswith("worker-")]
                 self.assertEqual(sorted(row["name"] for row in workers), [f"worker-{i}{HOSTILE}" for i in range(5)])
                 self.assertEqual({(row["state"], row["daemon"], row["group"]) for row in workers}, {("WAITING", False, workers[0]["group"])})

@@ -33,7 +33,8 @@ class Clojure(unittest.TestCase):
 
 class Kotlin(unittest.TestCase):
     def test_a_job_lists_its_children_and_chains_fold_through_it(self):
-        path, _ = dump("Coroutines", versions()[0], jars=need_jars("kotlin-stdlib kotlinx-coroutines-core"))
+        jars = need_jars("kotlin-stdlib kotlinx-coroutines-core atomicfu", is_extra=True)
+        path, _ = dump("Coroutines", versions()[0], jars=jars)
         fields = statics(path, "Coroutines")
         children = show(path, fields["parent"], "--top", 0)
         self.assertEqual((children["size"], len({row["address"] for row in children["elements"]})), (50, 50))

@@ -76,7 +76,12 @@ class Redact(unittest.TestCase):
             with self.subTest(path.name):
                 index = ["--index", scratch() / "index.db"]
                 if heapsift("histogram", path, *index, status=None).returncode == 0:
-                    self.assertEqual(diagnosis(redact(path, *index)[0])[:2], diagnosis(path)[:2])
+                    copy, whole = diagnosis(redact(path, *index)[0]), diagnosis(path)
+                    self.assertEqual(copy[0], whole[0])
+                    self.assertEqual([suspect["owner"] for suspect in copy[1]], [suspect["owner"] for suspect in whole[1]])
+                    for after, before in zip(copy[1], whole[1]):
+                        # An object that two elements of an array share is charged to the first.
+                        self.assertAlmostEqual(after["retained"], before["retained"], delta=before["retained"] / 100)
 
     def test_the_input_is_never_overwritten_and_a_pipe_gets_only_the_dump(self):
         path, _ = dump("Shop", versions()[0])

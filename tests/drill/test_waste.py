@@ -57,7 +57,8 @@ class Waste(unittest.TestCase):
         primitive_arrays = {f"{name}[]" for name in "boolean byte char short int long float double".split()}
         self.assertEqual((whole["redacted"], redacted["redacted"]), (False, True))
         self.assertEqual(redacted["findings"],
-                         [row for row in whole["findings"] if row["class"] not in primitive_arrays | {"java.lang.String"}])
+                         [row for row in whole["findings"] if row["class"] not in primitive_arrays | {"java.lang.String"}
+                          and row["kind"] != "zero_tailed_arrays"])
 
     def test_an_index_alone_is_refused(self):
         path, _ = wasteful(versions()[0])

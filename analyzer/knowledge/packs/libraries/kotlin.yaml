@@ -33,3 +33,5 @@ collections:
     kind: node
     elements: childJob child handler
   - {class: kotlinx.coroutines.internal.ThreadSafeHeap, kind: queue, parts: a, size: size _size _size$volatile}
+  # Some builds keep those fields in these.
+  - {class: kotlinx.atomicfu.AtomicRef, kind: node, parts: value}
