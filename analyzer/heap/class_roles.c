@@ -76,6 +76,7 @@ static const ClassRoles *gather_roles(Heap *heap, ClassIndex index) {
         const CollectionLayout *layout = find_layout(heap, at);
         if (!layout) continue;
         inherit(roles, layout);
+        roles->is_unreadable |= layout->parts || layout->elements || layout->keys;
         if (slots == SLOTS_DEFAULT) slots = layout->slots;
         add_markers(heap, roles, layout->absent);
         const Traits *traits = heap->binding.of_class[at].traits;
@@ -85,6 +86,7 @@ static const ClassRoles *gather_roles(Heap *heap, ClassIndex index) {
         assign_role(heap, roles, index, traits, layout->keys, ROLE_KEY);
         assign_role(heap, roles, index, traits, layout->values, ROLE_VALUE);
     }
+    roles->is_unreadable &= roles->in_order_count + roles->key_count == 0 && !roles->backing;
     roles->has_order =
         slots == SLOTS_DEFAULT ? roles->kind == COLLECTION_LIST || roles->start : slots == SLOTS_ORDERED;
     return roles;

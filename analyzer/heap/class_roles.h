@@ -11,7 +11,8 @@ typedef struct ClassRoles {
     FieldSet size, start, end, bits, key_array, backing;
     ViewKind view;
     unsigned fill;
-    bool has_order; // the positions in its arrays are an order, and not those of a hash table
+    bool is_unreadable; // its rows say where its entries are, and this version has none of those fields
+    bool has_order;     // the positions in its arrays are an order, and not those of a hash table
     bool has_pairs, is_nested, is_reversed, is_between, needs_key;
     ObjectIndex markers[MOST_MARKERS]; // stand for null or for an empty slot
     unsigned marker_count;

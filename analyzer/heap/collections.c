@@ -74,7 +74,7 @@ int64_t collection_size(Heap *heap, ObjectIndex collection) {
         if (roles->kind == COLLECTION_NONE) return -1;
         if (roles->kind == COLLECTION_NODE) break;
         int64_t size = collection_counter(heap, inner);
-        if (size >= 0) return size;
+        if (size >= 0 || roles->is_unreadable) return size;
         ObjectIndex next =
             roles_are_a_view(roles) ? collection_view_same_size(heap, inner) : first_part(heap, inner);
         if (roles_are_a_view(roles) && next == NO_OBJECT) return collection_view_count(heap, inner);

@@ -8,7 +8,7 @@
 enum { THREAD_NAME_CHARACTERS = 2000 };
 
 // How many bytes at the start of the name are no data.
-size_t thread_name_safe_length(const Knowledge *knowledge, const char *name);
+size_t thread_name_safe_length(const Knowledge *knowledge, const char *text);
 // The name itself if it is whole, or else its start and "…". Cutting it again changes nothing.
 const char *thread_name_cut(const Knowledge *knowledge, const char *name, Arena *arena);
 bool thread_name_is_cut(const char *name);

@@ -38,6 +38,16 @@ FieldHandle binding_handle(const Binding *binding, ClassIndex declarer, const Fi
     return handle;
 }
 
+// Scala puts the class's name before a private field that an inner class uses: "com$acme$Cache$$size".
+static int find_instance_field(Fields fields, const char *name) {
+    int place = fields_find(fields, name);
+    for (uint32_t i = 0; place < 0 && i < fields.count; i++) {
+        const char *mark = strstr(fields.items[i].name, "$$");
+        if (mark && strcmp(mark + 2, name) == 0) place = (int)i;
+    }
+    return place;
+}
+
 static void bind_mentions(Binder *binder, ClassIndex index, const char *name) {
     const Class *klass = &binder->binding->classes->items[index];
     const Mention *mentions = binder->knowledge->mentions.items;
@@ -48,7 +58,7 @@ static void bind_mentions(Binder *binder, ClassIndex index, const char *name) {
             ARRAY_PUSH(&binder->sets, (ClassSet)mention->set);
             continue;
         }
-        int place = fields_find(klass->fields, mention->field);
+        int place = find_instance_field(klass->fields, mention->field);
         Fields fields = place < 0 ? klass->statics : klass->fields;
         if (place < 0 && (place = fields_find(fields, mention->field)) < 0) continue;
         ARRAY_PUSH(&binder->fields,

@@ -7,7 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 /** Has data in the names of threads, in errors, in the positions of slots and in references to shared boxes. */
 public class Server {
     static class Patient {
-        Integer age;
+        int visits = 7;
+        Integer age, limit = 5000;
         Boolean insured;
         final AtomicLong balance = new AtomicLong(0x5EC2E7C0DE5EC2E7L);
     }

@@ -3,6 +3,8 @@
 import unittest
 
 from drill_support import dump, need_jars, show, statics, versions
+from support import scratch
+from support.handmade import shop
 
 JARS = "guava caffeine fastutil trove-3 commons-collections4 jctools-core netty-common clojure scala-library"
 
@@ -50,3 +52,15 @@ class Collections(unittest.TestCase):
     def test_libraries(self):
         version = versions()[0]
         self.check_printed(version, *dump("LibraryContainers", version, jars=need_jars(JARS)))
+
+    def test_other_versions_of_a_class(self):
+        """Scala 2.13 lengthens the names of some fields. A version with other fields has no size, rather than 0."""
+        made = shop()
+        long_names = [f"scala$collection$immutable$Set$Set2$$elem{number}" for number in (1, 2)]
+        made.define("scala/collection/immutable/Set$Set2", " ".join(long_names))
+        made.define("scala/collection/immutable/Set$Set1", "renamed")
+        known = made.new("scala/collection/immutable/Set$Set2", **{name: made.array() for name in long_names})
+        unknown = made.new("scala/collection/immutable/Set$Set1", renamed=made.array())
+        path = scratch() / "versions.hprof"
+        path.write_bytes(made.whole())
+        self.assertEqual([show(path, hex(address)).get("size") for address in (known, unknown)], [2, None])

@@ -40,4 +40,4 @@ class Kotlin(unittest.TestCase):
         self.assertEqual((children["size"], len({row["address"] for row in children["elements"]})), (50, 50))
         for address in children["elements"][25]["address"], show(path, fields["outermost"])["fields"]["referent"]:
             chain = heapsift_json("paths", path, address)["chain"]
-            self.assertEqual([step["via"] for step in chain if "_next" in step["via"] or "completion" in step["via"]], [])
+            self.assertNotRegex(" ".join(step["via"] for step in chain), "_next|completion")

@@ -105,7 +105,8 @@ class ThreadNames(unittest.TestCase):
                     ["paths", "--class", "Server$Handler"], ["sql", "SELECT * FROM threads"]]
         for name, *rest in commands:
             for form in ("text", "json", "html"):
-                self.assertEqual(secrets_in(heapsift(name, path, *rest, "--format", form, encoding=None).stdout), [], name)
+                report = heapsift(name, path, *rest, "--format", form, encoding=None).stdout
+                self.assertEqual(secrets_in(report), [], name)
         self.assertIn("ZQalice", heapsift("sql", path, "SELECT * FROM threads", "--show-values").stdout)
         export = scratch() / "export.db"
         heapsift("export", path, "-o", export, "--table", "threads")
@@ -151,7 +152,8 @@ class Copy(unittest.TestCase):
 
     def test_lists_and_rings_keep_their_order_and_trees_lose_theirs(self):
         for name in ("list", "ring"):
-            before, after = (show(source, self.fields[name], "--top", 0)["elements"] for source in (self.path, self.copy))
+            before, after = (show(source, self.fields[name], "--top", 0)["elements"]
+                             for source in (self.path, self.copy))
             self.assertEqual([row["address"] for row in after], [row["address"] for row in before])
         query = "SELECT count(DISTINCT field(address, 'left') > field(address, 'right')) " \
                 "FROM instances('java.util.TreeMap$Entry')"
@@ -166,6 +168,19 @@ class Copy(unittest.TestCase):
                              for source in (self.path, self.copy))
             self.assertEqual((len(before), after), (1, []), field)
         self.assertNotIn(bytes.fromhex("5EC2E7C0DE5EC2E7"), self.copy.read_bytes())
+
+    def test_the_numbers_that_a_pack_tests_are_kept(self):
+        pack, copy = scratch() / "pack.yaml", scratch() / "copy.hprof"
+        pack.write_text("""ended:
+          - {class: Server$Patient, when: [visits > 3, limit < 9999, balance != null], says: they have left}
+          - {class: java.lang.Long, when: value > 0, says: they are positive}""")
+        options = ["--knowledge", pack, "--index", scratch() / "index.db"]
+        report = heapsift_json("redact", self.path, "-o", copy, *options)
+        self.assertLessEqual({"Server$Patient.visits", "Server$Patient.limit"}, set(report["fields_kept"]))
+        patient = show(self.path, self.fields["patients"])["elements"][0]["address"]
+        kept, blanked = (show(source, patient)["fields"] for source in (copy, self.copy))
+        self.assertEqual([kept["visits"], kept["limit"], blanked["visits"], blanked["limit"]], [7, 5000, 0, 0])
+        self.assertNotIn(bytes.fromhex("5EC2E7C0DE5EC2E7"), copy.read_bytes())
 
     def test_totals_and_dominators_stay(self):
         for command in (["histogram", "--top", 0], ["dominators", "--by", "class"]):

@@ -32,7 +32,7 @@ class Shadows(unittest.TestCase):
     def test_a_redacted_copy_has_none_of_the_subclasses_values(self):
         path, copy = shadows("labelled"), scratch() / "copy.hprof"
         heapsift("redact", path, "-o", copy)
-        for secret in (b"ZQalice", b"ZQbob", b"ZQ erledigt", b"\x5e\xc2\xe7\x01", b"\x5e\xc2\xe7\x02", b"\x5e\xc2\xe7\x03"):
+        for secret in (b"ZQalice", b"ZQbob", b"ZQ erledigt", *(b"\x5e\xc2\xe7%c" % last for last in (1, 2, 3))):
             self.assertEqual((secret in path.read_bytes(), secret in copy.read_bytes()), (True, False), secret)
 
     def test_an_enum_with_a_label_gets_the_same_verdict(self):

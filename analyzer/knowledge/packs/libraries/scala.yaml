@@ -5,6 +5,7 @@ name: scala
 fields:
   tree_children: >
     scala.collection.immutable.RedBlackTree$Tree.left scala.collection.immutable.RedBlackTree$Tree.right
+    scala.collection.immutable.RedBlackTree$Tree._left scala.collection.immutable.RedBlackTree$Tree._right
     scala.collection.mutable.RedBlackTree$Node.left scala.collection.mutable.RedBlackTree$Node.right
 
 collections:
@@ -40,6 +41,9 @@ collections:
   - {class: scala.collection.immutable.HashSet, kind: set, parts: rootNode}
   - {class: scala.collection.immutable.BitmapIndexedMapNode, kind: node, parts: content, pairs: true}
   - {class: scala.collection.immutable.BitmapIndexedSetNode, kind: node, parts: content}
+  - class: scala.collection.immutable.HashCollisionMapNode scala.collection.immutable.HashCollisionSetNode
+    kind: node
+    parts: content
   # Up to 2.12 each node of a hash trie is a map or a set of its own.
   - {class: "scala.collection.immutable.HashMap[] scala.collection.immutable.HashSet[]", kind: node}
   - {class: scala.collection.immutable.HashMap$HashTrieMap, kind: map, parts: elems, size: size0}
@@ -59,9 +63,9 @@ collections:
   - {class: scala.collection.immutable.TreeSet, kind: set, parts: tree}
   - class: scala.collection.immutable.RedBlackTree$Tree
     kind: node
-    parts: left right
-    keys: key
-    values: value
+    parts: left right _left _right
+    keys: key _key
+    values: value _value
     between: true
   - {class: scala.collection.mutable.ArrayBuffer, kind: list, parts: array, size: size0}
   - class: scala.collection.mutable.WrappedArray$ofRef scala.collection.mutable.ArraySeq$ofRef
@@ -69,22 +73,22 @@ collections:
     parts: array
   - class: scala.collection.mutable.ListBuffer
     kind: list
-    parts: first scala$collection$mutable$ListBuffer$$start
+    parts: first start
     back_parts: last0
     size: len
   - class: scala.collection.mutable.ArrayDeque
     kind: queue
     parts: array
-    start: start scala$collection$mutable$ArrayDeque$$start
+    start: start
   - {class: scala.collection.mutable.MutableList, kind: list, parts: first0, back_parts: last0, size: len}
   - {class: scala.collection.mutable.LinkedList, kind: node, elements: elem, parts: next}
   - class: scala.collection.mutable.HashMap
     kind: map
-    parts: table scala$collection$mutable$HashMap$$table
+    parts: table
     size: tableSize contentSize
   - class: scala.collection.mutable.HashSet
     kind: set
-    parts: table scala$collection$mutable$HashSet$$table
+    parts: table
     size: tableSize contentSize
   - class: scala.collection.mutable.DefaultEntry scala.collection.mutable.HashMap$Node
       scala.collection.mutable.HashSet$Node
@@ -111,10 +115,10 @@ collections:
     values: value
   - class: scala.collection.mutable.AnyRefMap
     kind: map
-    parts: scala$collection$mutable$AnyRefMap$$_values
-    back_parts: scala$collection$mutable$AnyRefMap$$_keys
-    key_array: scala$collection$mutable$AnyRefMap$$_keys
-  - {class: scala.collection.mutable.TreeMap, kind: map, parts: tree scala$collection$mutable$TreeMap$$tree}
+    parts: _values
+    back_parts: _keys
+    key_array: _keys
+  - {class: scala.collection.mutable.TreeMap, kind: map, parts: tree}
   - {class: scala.collection.mutable.RedBlackTree$Tree, kind: node, parts: root}
   - class: scala.collection.mutable.RedBlackTree$Node
     kind: node
