@@ -145,6 +145,16 @@ static void cite_fields(Keep *keep, const Suspect *suspect) {
             map_put(&keep->cited, name_key(heap, field->declarer, field->name), 1);
 }
 
+// Blank keys all look alike, so the verdict compares only those whose nodes have a hash. Where they were
+// alike before, the nodes get a hash of 1, and the copy still shows a missing equals().
+static void note_equal_keys(Keep *keep, const Suspect *suspect) {
+    enum { MOST_NODES = 100000 };
+    if (suspect_fact(suspect, FACT_DUPLICATE_KEYS) < 0.9) return;
+    Entries entries = collection_sample(keep->heap, suspect->object, MOST_NODES);
+    for (size_t i = 0; i < entries.count; i++) note(keep, &keep->equal_keys, entries.items[i].node);
+    free(entries.items);
+}
+
 static void note_neighbours(Keep *keep, ObjectIndex object) {
     Chain chain = chain_find(keep->heap, object, COLUMN_HOLDER, false, &keep->arena);
     for (size_t i = chain.count - MIN(chain.count, NEIGHBOURS); i < chain.count; i++)
@@ -158,6 +168,7 @@ static void keep_evidence(Keep *keep) {
     Findings findings = findings_load(keep->heap);
     for (size_t i = 0; i < findings.suspects.count; i++) {
         cite_fields(keep, &findings.suspects.items[i]);
+        note_equal_keys(keep, &findings.suspects.items[i]);
         note_neighbours(keep, findings.suspects.items[i].object);
     }
     findings_destroy(&findings);
@@ -265,7 +276,7 @@ Keep keep_decide(Heap *heap) {
 }
 
 void keep_destroy(Keep *keep) {
-    Map *maps[] = {&keep->texts, &keep->numbers, &keep->neighbours, &keep->cited};
+    Map *maps[] = {&keep->texts, &keep->numbers, &keep->neighbours, &keep->equal_keys, &keep->cited};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
     arena_destroy(&keep->arena);
 }

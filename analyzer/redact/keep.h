@@ -9,6 +9,7 @@ typedef struct {
     Map texts;      // by the address of an array: the bytes of it that are kept
     Map numbers;    // the addresses of the boxes and atomics that a kept field holds
     Map neighbours; // the addresses of the objects in and around suspects
+    Map equal_keys; // the addresses of the nodes of maps whose keys nearly all have the same contents
     Map cited;      // keys of the names of the fields that the verdict cites
     Arena arena;
 } Keep;

@@ -24,6 +24,7 @@ typedef struct {
     bool is_box, has_cited;
     Reference *references;
     uint32_t children[2]; // the offsets of a tree node's
+    uint32_t hash_end;    // the offset after a hashed node's hash, or 0
     unsigned reference_count, child_count;
 } Masks;
 
@@ -219,6 +220,8 @@ static void mask_field(Copier *copier, Masks *masks, ClassIndex declarer, const 
     memset(masks->near_suspects + masks->size, scope != KEEP_NOWHERE ? UINT8_MAX : 0, size);
     masks->has_cited |= scope == KEEP_NEAR_SUSPECTS;
     masks->size += size;
+    if (field->type == HPROF_INT && binding_has_field(binding, FIELD_NODE_HASH, declarer, field))
+        masks->hash_end = (uint32_t)masks->size;
 }
 
 static const Masks *masks_of(Copier *copier, HprofId class_id) {
@@ -274,6 +277,8 @@ static void append_instance(Copier *copier, const HprofItem *item) {
     for (unsigned i = 0, count = size == masks->size ? masks->reference_count : 0; i < count; i++)
         hide_box(copier, fields + masks->references[i].offset, item->id, masks->references[i].is_weak);
     for (size_t i = 0; i < size && !is_whole; i++) fields[i] &= mask[i];
+    if (masks->hash_end && masks->hash_end <= size && map_has(&copier->keep.equal_keys, item->id))
+        fields[masks->hash_end - 1] = 1;
     if (masks->child_count == COUNT_OF(masks->children) && size == masks->size)
         sort_children(copier, masks, fields);
     append_span(copier, size, item->length, false);

@@ -77,6 +77,7 @@ public class Shadows {
     static final Pin pin = new Pin(new byte[100_000]);
     static final Object loader = new Inner(new Outer()), refusal = new Refusal(), label = Labelled.OPEN;
     static final List<Object> jobs = new ArrayList<>();
+    static final Set<Job> keys = new HashSet<>();
     static final Timer timer = new Timer(true);
 
     public static void main(String[] arguments) throws Exception {
@@ -87,7 +88,8 @@ public class Shadows {
         for (int i = 0; i < 12_000; i++) {
             Job job = new Job();
             job.status = kind.equals("plain") ? Plain.CLOSED : Labelled.CLOSED;
-            if (kind.equals("reminders")) timer.schedule(new Reminder(), 3_600_000);
+            if (kind.equals("keys")) keys.add(job);
+            else if (kind.equals("reminders")) timer.schedule(new Reminder(), 3_600_000);
             else jobs.add(kind.equals("downloads") ? new Download() : job);
         }
         Dumper.dump(arguments[0], true);

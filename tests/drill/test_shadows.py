@@ -42,3 +42,9 @@ class Shadows(unittest.TestCase):
     def test_a_task_with_a_state_of_its_own_is_not_cancelled(self):
         for kind in ("reminders", "downloads"):
             self.assertNotIn("are cancelled", json.dumps(heapsift_json("analyze", shadows(kind))), kind)
+
+    def test_a_redacted_copy_still_shows_equal_keys(self):
+        path, copy = shadows("keys"), scratch() / "copy.hprof"
+        heapsift("redact", path, "-o", copy)
+        for source in path, copy:
+            self.assertIn("same contents", json.dumps(heapsift_json("analyze", source)["verdict"]))
