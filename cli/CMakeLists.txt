@@ -4,7 +4,7 @@ add_library(cli STATIC
   analyze.c
   check.c
   commands.c
-  diagnosis.c
+  diagnosis_report.c
   earlier.c
   explore.c
   export.c

@@ -3,7 +3,7 @@
 #include "analyzer/views/growth.h"
 #include "analyzer/views/suspects.h"
 #include "analyzer/views/verdict.h"
-#include "cli/diagnosis.h"
+#include "cli/diagnosis_report.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
 
@@ -16,21 +16,21 @@ static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, voi
     const Extras *extras = context;
     if (extras->earlier && !baseline_check_model(extras->earlier, heap, error)) return false;
     DocNode *document = reply->document;
-    Diagnosis diagnosis =
-        diagnosis_make(heap, extras->earlier,
-                       (Testimony){.dump_name = options->arguments.items[0], .log = extras->events.summary});
+    Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.baseline = extras->earlier,
+                                                                  .dump_name = options->arguments.items[0],
+                                                                  .log = extras->events.summary});
     session_title(heap, options, reply, "Heap dump");
-    view_verdict(document, &diagnosis.verdict, &diagnosis.findings);
-    diagnosis_show_suspects(document, heap, &diagnosis, options);
-    view_heap(document, heap);
+    view_verdict(document, diagnosis);
+    diagnosis_report_suspects(document, heap, diagnosis, options);
+    diagnosis_report_memory(document, heap, diagnosis, options);
     if (extras->earlier) {
         DocNode *section = doc_section(document, "since_baseline", "Since the baseline");
         view_growth_caveats(section, heap, extras->earlier);
-        view_growth_totals(section, &diagnosis.growth);
-        view_grown_owners(section, heap, &diagnosis.growth, session_view_options(options));
+        view_growth_totals(section, &diagnosis->growth);
+        view_grown_owners(section, heap, &diagnosis->growth, session_view_options(options));
     }
-    diagnosis_show_background(document, heap, extras->events.summary, options);
-    diagnosis_destroy(&diagnosis);
+    diagnosis_report_background(document, heap, extras->events.summary, options);
+    diagnosis_destroy(diagnosis);
     return true;
 }
 
@@ -53,10 +53,10 @@ bool command_analyze(const Options *options, Reply *reply, Error *error) {
 static bool answer_suspects(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context, (void)error;
     // The verdict decides which suspect comes first.
-    Diagnosis diagnosis = diagnosis_make(heap, NULL, (Testimony){.dump_name = options->arguments.items[0]});
+    Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.dump_name = options->arguments.items[0]});
     session_title(heap, options, reply, "Heap dump");
-    view_suspects(reply->document, heap, &diagnosis.findings, session_view_options(options));
-    diagnosis_destroy(&diagnosis);
+    view_suspects(reply->document, heap, diagnosis, session_view_options(options), false);
+    diagnosis_destroy(diagnosis);
     return true;
 }
 

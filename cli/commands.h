@@ -16,7 +16,8 @@ typedef struct {
 typedef bool CommandFunction(const Options *options, Reply *reply, Error *error);
 
 #define REPORT_OPTIONS "format output"
-#define DUMP_OPTIONS "app-package knowledge index model dump threads max-memory"
+#define OWNER_OPTIONS "app-package knowledge"
+#define DUMP_OPTIONS "index model dump threads max-memory"
 
 typedef struct {
     const char *name;

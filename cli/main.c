@@ -36,6 +36,7 @@ static void apply_defaults(const Command *command, Options *options) {
         options->format = render_format_of(options->output);
     if (!options_given(options, "top")) options->top = command->top;
     if (options->top == 0) options->top = UINT64_MAX;
+    options->shows_owners = strstr(command->options, OWNER_OPTIONS);
     if (options->threads == 0) options->threads = machine_processors();
 }
 

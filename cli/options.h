@@ -19,6 +19,7 @@ typedef struct {
     uint64_t threads;    // At least 1; all processors if not given.
     uint64_t max_memory; // 0 if not given.
     bool show_values;
+    bool shows_owners; // The command does, so the packs and the application's packages bear on it.
     Words gc_logs;
     Words packs, app_packages;
     struct Knowledge *knowledge; // Loaded from those two, or NULL if neither was given.

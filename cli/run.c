@@ -5,7 +5,7 @@
 #include "analyzer/views/gate.h"
 #include "analyzer/views/verdict.h"
 #include "base/output.h"
-#include "cli/diagnosis.h"
+#include "cli/diagnosis_report.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
 
@@ -32,13 +32,13 @@ static void report(const Study *study, Heap *heap, const Options *options, const
     doc_label(document, "Scenario: %s", study->scenario.name);
     view_caveats(document, heap);
     DocNode *rules = gate->count > 0 ? view_gate(document, heap, gate) : NULL;
-    view_verdict(document, &diagnosis->verdict, &diagnosis->findings);
+    view_verdict(document, diagnosis);
     DocNode *rows = options->min_heap ? view_min_heap(document, &study->min_heap) : NULL;
     if (options->collectors) rows = view_collectors(document, &study->collectors);
-    diagnosis_show_suspects(document, heap, diagnosis, options);
+    diagnosis_report_suspects(document, heap, diagnosis, options);
     view_run(document, &study->lab, &study->run, options->keep);
-    view_heap(document, heap);
-    diagnosis_show_background(document, heap, study->pauses.summary, options);
+    diagnosis_report_memory(document, heap, diagnosis, options);
+    diagnosis_report_background(document, heap, study->pauses.summary, options);
     if (!rows || options->format == FORMAT_JUNIT) rows = rules;
     if (rows) doc_main_rows(rows);
 }
@@ -57,15 +57,14 @@ static bool answer_run(Heap *heap, const Options *options, Reply *reply, void *c
     Gate gate = {0};
     bool ok = !study->scenario.budget || gate_run(&gate, heap, &study->budget, inputs, error);
     if (ok) {
-        Diagnosis diagnosis = diagnosis_make(heap, study->baseline,
-                                             (Testimony){.dump_name = inputs.dump_name,
-                                                         .log = study->pauses.summary,
-                                                         .experiment = inputs.experiment});
-        expectations_judge(&gate, &study->scenario, &study->run, heap, &diagnosis.findings,
-                           &diagnosis.verdict);
-        report(study, heap, options, &gate, &diagnosis, reply->document);
+        Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.baseline = study->baseline,
+                                                                      .dump_name = inputs.dump_name,
+                                                                      .log = study->pauses.summary,
+                                                                      .experiment = inputs.experiment});
+        expectations_judge(&gate, &study->scenario, &study->run, heap, diagnosis);
+        report(study, heap, options, &gate, diagnosis, reply->document);
         reply->budget_broken = gate.failures > 0;
-        diagnosis_destroy(&diagnosis);
+        diagnosis_destroy(diagnosis);
     }
     gate_destroy(&gate);
     return ok;

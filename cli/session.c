@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "analyzer/diagnose/gather.h"
 #include "analyzer/heap/values.h"
 #include "base/stream.h"
 #include "hprof/unpacker.h"
@@ -12,7 +13,8 @@ IndexOptions session_index_options(const Options *options) {
                           .threads = (unsigned)options->threads,
                           .shows_values = options->show_values,
                           .max_memory = options->max_memory,
-                          .knowledge = options->knowledge};
+                          .knowledge = options->knowledge,
+                          .accepts_other_knowledge = !options->shows_owners};
 }
 
 ViewOptions session_view_options(const Options *options) {
@@ -23,7 +25,7 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
     const char *path = options->arguments.items[0];
     IndexOptions index_options = session_index_options(options);
     for (;; index_options.must_rebuild = true) {
-        Heap *heap = index_open(path, &index_options, error);
+        Heap *heap = gather_open_heap(path, index_options, error);
         if (!heap) return false;
         bool is_answered =
             index_options.must_rebuild && reply->has_streamed

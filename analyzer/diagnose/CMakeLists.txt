@@ -1,20 +1,36 @@
 add_library(diagnose STATIC
   advice.c
-  biography.c
+  assess.c
+  culprit.c
+  diagnosis.c
   facts.c
+  facts_of_holder.c
+  facts_of_state.c
+  facts_of_time.c
+  gather.c
+  holders.c
+  leaked_objects.c
+  memory_areas.c
+  native_memory.c
+  object_history.c
+  observations.c
   other_run.c
-  piles.c
-  pools.c
+  probe.c
   probe_bounds.c
+  probe_causes.c
   probe_contents.c
   probe_holder.c
+  probe_states.c
+  probe_time.c
   probes.c
   request.c
   resources.c
   rules.c
-  situation.c
-  suspect_text.c
+  shapes.c
   suspects.c
+  thread_groups.c
+  timeline.c
   verdict.c
+  weighing.c
 )
-target_link_libraries(diagnose PUBLIC gclog growth heap PRIVATE PkgConfig::XXHASH)
+target_link_libraries(diagnose PUBLIC gclog growth index PRIVATE PkgConfig::XXHASH)

@@ -1,12 +1,11 @@
 #include "analyzer/diagnose/advice.h"
 
-#include "analyzer/heap/names.h"
-#include "analyzer/ownership/chain.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
+enum { MOST_ITEMS = 3, MANY_THREADS = 4 };
 // A collector needs room to work in besides what is live.
 static const double HEADROOM = 1.3;
 
@@ -32,120 +31,143 @@ static const char *shell_word(const char *text, Arena *arena) {
     return arena_format(arena, "%s'", quoted);
 }
 
-// The owner may be a field of what a ThreadLocal holds, and so not the ThreadLocal itself.
-static const char *thread_local_of(const Trial *culprit) {
-    Chain chain =
-        chain_find(culprit->situation->heap, culprit->suspect->object, COLUMN_HOLDER, false, culprit->arena);
-    for (size_t i = chain.count; i-- > 0;)
-        if (chain.steps[i].link.kind == LINK_THREAD_LOCAL)
-            return name_simple_member(chain.steps[i].link.name);
-    return suspect_short_owner(culprit->suspect);
+static void add(Verdict *verdict, const char *text) {
+    if (text && verdict->advice.count < MOST_ITEMS) ARRAY_PUSH(&verdict->advice, text);
 }
 
-// Adds the advice of the side's weightiest rule, if it has any, after `opening`.
-static void add_fix(Verdict *verdict, const Trial *culprit, const char *const *held, Side side,
-                    const char *opening) {
-    const Rule *best = NULL;
-    for (const Rule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
-        if (held[rule - RULES] && rule->advice && rule->side == side &&
+// A pack's own words, or else those of the side's weightiest rule that has any. NULL if there are none.
+static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
+    const Suspect *suspect = verdict->culprit->subject.suspect;
+    const char *text = suspect_subject(suspect, side == SIDE_LEAK ? SEEN_FIX_IF_LEAK : SEEN_FIX_IF_NEEDED);
+    const VerdictRule *best = NULL;
+    for (const VerdictRule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
+        if (verdict->weighing.holds[rule - RULES] && rule->advice && rule->side == side &&
             (!best || rule->points > best->points))
             best = rule;
-    if (!best) return;
-    const char *text = best->advice, *mark = strpbrk(text, "@#");
-    if (mark)
-        text = arena_format(culprit->arena, "%.*s`%s`%s", (int)(mark - text), text,
-                            *mark == '#' ? thread_local_of(culprit) : suspect_short_owner(culprit->suspect),
-                            mark + 1);
-    ARRAY_PUSH(&verdict->advice, arena_format(culprit->arena, "%s%s", opening, text));
+    double site = suspect_seen(suspect, SEEN_SITE);
+    bool is_out_of_reach =
+        site > 0 ? site <= ORIGIN_APPLICATION : suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
+    if (!*text && side == SIDE_NEEDED && facts_hold(&verdict->culprit->facts, FACT_WORK) &&
+        suspect_seen(suspect, SEEN_THREADS) >= MANY_THREADS)
+        text = "Let fewer threads run {owner} at once, with a smaller pool or a semaphore, or make each hold "
+               "less.";
+    if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
+    return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }
 
 static double limit_of(const Situation *situation) {
-    const GcTrend *trend = situation_trend(situation);
-    if (situation->area == AREA_HEAP) return fmax(situation->heap_limit, situation->firm_bytes);
-    if (situation->area == AREA_DIRECT) return situation->facts->of[FACT_DIRECT_LIMIT].value;
+    const GcTrend *trend = situation_trend(situation, situation->area);
+    if (situation->area == AREA_HEAP) return fmax(situation->heap_limit, situation->strong_bytes);
+    if (situation->area == AREA_DIRECT) return situation_seen(situation, SEEN_DIRECT_LIMIT);
     return trend ? (double)MAX(trend->limit, trend->peak) : 0;
 }
 
-static const char *room_text(const Situation *situation, const Trial *culprit, Arena *arena) {
-    const Suspect *suspect = culprit->suspect;
+static const char *room_text(const Situation *situation, const Suspect *suspect, Arena *arena) {
     Area area = situation->area;
-    double limit = limit_of(situation), size = suspect_fact(suspect, FACT_SIZE),
-           threads = suspect_fact(suspect, FACT_THREADS);
-    double goal = suspect_goal(suspect);
-    double held = area == AREA_HEAP ? (double)suspect->retained : suspect_fact(suspect, FACT_AMOUNT);
     if (area == AREA_THREADS)
         return "Or raise the limit on threads (`ulimit -u`, the container's `pids.max`), or lower `-Xss`.";
+    if (area >= AREA_NATIVE) return "Or give the process more memory, or the heap less of what it has.";
+    double limit = limit_of(situation), size = suspect_seen(suspect, SEEN_SIZE),
+           goal = suspect_seen(suspect, suspect_goal(suspect));
+    double held = area == AREA_HEAP ? (double)suspect->bytes : suspect_seen(suspect, SEEN_AMOUNT);
     if (area != AREA_METASPACE && goal > size && size > 0) {
-        double more = held / size * (goal - size), used = area == AREA_HEAP ? situation->firm_bytes : held;
-        return arena_format(arena, "Or give it room: all %s entries would take about %s, which %s holds.",
+        double more = held / size * (goal - size), used = area == AREA_HEAP ? situation->strong_bytes : held;
+        return arena_format(arena, "Or give it room: at %s it would take about %s, which %s holds.",
                             text_count((uint64_t)goal).text,
                             text_bytes((uint64_t)fmin(held + more, 0x1p62)).text,
                             flag_with_size(area, (used + more) * HEADROOM, arena));
     }
-    if (area != AREA_METASPACE && threads >= 4)
-        return arena_format(arena, "Or run fewer at once: each thread takes about %s, and %s did not fit.",
-                            text_bytes((uint64_t)(held / threads)).text, text_count((uint64_t)threads).text);
     if (limit <= 0) return arena_format(arena, "Or raise `%s`.", LIMIT_FLAGS[area]);
     return arena_format(arena, "Or give it room. A dump cannot show how much more was to come, so try %s.",
                         flag_with_size(area, 2 * limit, arena));
 }
 
-// The paths for jcmd are absolute, since the JVM would take others from its own folder.
-static void add_experiments(Verdict *verdict, const Situation *situation, Testimony testimony, Arena *arena) {
-    const char *dump = shell_word(testimony.dump_name, arena);
-    if (situation->ran_out && situation->area != AREA_THREADS && limit_of(situation) > 0)
-        ARRAY_PUSH(&verdict->advice,
-                   arena_format(arena,
-                                "To be sure, run it again with %s: an overflow then completes or levels off, "
-                                "and a leak only fails later.",
-                                flag_with_size(situation->area, 4 * limit_of(situation), arena)));
-    if (!testimony.growth && situation->ran_out)
-        ARRAY_PUSH(&verdict->advice, arena_format(arena,
-                                                  "To see what grows, take a dump after warm-up with `jcmd "
-                                                  "PID GC.heap_dump /tmp/warm.hprof`, then run "
-                                                  "`heapsift analyze %s --baseline /tmp/warm.hprof`.",
-                                                  dump));
-    if (!testimony.growth && !situation->ran_out)
-        ARRAY_PUSH(
-            &verdict->advice,
+static const char *log_text(const Situation *situation, Arena *arena) {
+    if (situation->run || situation->summary.is_android) return "";
+    return arena_format(
+        arena, " A GC log shows how it came to this: run with `%s` and add `--gc-log gc.log`.",
+        situation->has_unified_logging ? "-Xlog:gc*:file=gc.log" : "-Xloggc:gc.log -XX:+PrintGCDetails");
+}
+
+static const char *dump_command(const Situation *situation, const char *name, Arena *arena) {
+    // The path is absolute, since the JVM would take another from its own folder.
+    return situation->summary.is_android
+               ? arena_format(arena, "`adb shell am dumpheap PID /data/local/tmp/%s`", name)
+               : arena_format(arena, "`jcmd PID GC.heap_dump /tmp/%s`", name);
+}
+
+static void add_experiments(Verdict *verdict, const Situation *situation, const char *dump_name,
+                            Arena *arena) {
+    const char *dump = shell_word(dump_name, arena), *log = log_text(situation, arena);
+    if (!situation->ran_out) {
+        add(verdict,
+            arena_format(
+                arena,
+                "To see whether it %sgrows, let it work for a while, take another dump with %s, then "
+                "run `heapsift analyze /tmp/later.hprof --baseline %s`.%s",
+                situation->has_baseline ? "still " : "", dump_command(situation, "later.hprof", arena), dump,
+                log));
+        return;
+    }
+    if (situation->area < AREA_THREADS && limit_of(situation) > 0) {
+        add(verdict,
             arena_format(arena,
-                         "To see whether anything grows, let it work for a while, take another dump with "
-                         "`jcmd PID GC.heap_dump /tmp/later.hprof`, then run `heapsift analyze "
-                         "/tmp/later.hprof --baseline %s`.",
-                         dump));
-    if (!testimony.log)
-        ARRAY_PUSH(&verdict->advice, "A GC log shows how it came to this: run with `-Xlog:gc*:file=gc.log` "
-                                     "and add `--gc-log gc.log`.");
+                         "To be sure, run it again with %s: an overflow then completes or levels off, and a "
+                         "leak only fails later.%s",
+                         flag_with_size(situation->area, 4 * limit_of(situation), arena), log));
+        log = "";
+    }
+    if (!situation->has_baseline)
+        add(verdict,
+            arena_format(
+                arena,
+                "To see what grows, take a dump after warm-up with %s, then run `heapsift analyze %s "
+                "--baseline /tmp/warm.hprof`.%s",
+                dump_command(situation, "warm.hprof", arena), dump, log));
 }
 
 // A leak that has not yet filled the heap looks, in one dump, like a table that is as large as it will get.
-static const char *all_clear_text(const Verdict *verdict, const Trial *culprit, Testimony testimony,
-                                  Arena *arena) {
-    if (!culprit || verdict->confidence > CONFIDENCE_LOW || testimony.log || testimony.growth)
-        return "Nothing needs to change.";
-    return arena_format(arena, "One dump cannot show growth, so a leak is not ruled out: watch `%s`.",
-                        suspect_short_owner(culprit->suspect));
+static const char *all_clear_text(const Verdict *verdict, const Situation *situation, Arena *arena) {
+    if (verdict->confidence > CONFIDENCE_LOW || !verdict->culprit)
+        return situation->run || situation->has_baseline || !verdict->culprit
+                   ? "Nothing needs to change."
+                   : "Nothing in this dump needs to change. A leak that is still small would not show in it.";
+    return arena_format(arena, "%s, so a leak is not ruled out: watch `%s`.",
+                        situation->has_baseline ? "The two dumps differ too little to tell"
+                        : situation->run        ? "Neither one dump nor this log shows whether it grows"
+                                                : "One dump cannot show growth",
+                        suspect_short_owner(verdict->culprit->subject.suspect));
 }
 
-void advice_add(Verdict *verdict, const Situation *situation, const Trial *culprit, const char *const *held,
-                Testimony testimony, Arena *arena) {
-    bool is_trouble = culprit && (verdict->kind == VERDICT_LEAK || verdict->kind == VERDICT_OVERFLOW);
-    if (is_trouble)
-        add_fix(verdict, culprit, held, verdict->kind == VERDICT_LEAK ? SIDE_LEAK : SIDE_NEEDED, "");
-    if (culprit && verdict->kind == VERDICT_INCONCLUSIVE && situation->ran_out) {
-        add_fix(verdict, culprit, held, SIDE_NEEDED, "If it is all needed: ");
-        add_fix(verdict, culprit, held, SIDE_LEAK, "If it is no longer needed: ");
+static void add_either_fix(Verdict *verdict, Arena *arena) {
+    const char *needed = fix_text(verdict, SIDE_NEEDED, arena), *leak = fix_text(verdict, SIDE_LEAK, arena);
+    if (leak) add(verdict, arena_format(arena, "If it is no longer needed: %s", leak));
+    if (needed) add(verdict, arena_format(arena, "If it is all needed: %s", needed));
+}
+
+void advice_add(Verdict *verdict, const Situation *situation, AdviceInputs inputs, Arena *arena) {
+    const Suspect *culprit = verdict->culprit ? verdict->culprit->subject.suspect : NULL;
+    if (culprit && verdict->kind == VERDICT_LEAK) {
+        add(verdict, fix_text(verdict, SIDE_LEAK, arena));
+        if (inputs.other_holders)
+            add(verdict,
+                arena_format(arena, "Fixing that alone may free nothing: it is also kept alive by %s.",
+                             inputs.other_holders));
     }
-    if (testimony.experiment && testimony.experiment->enough && verdict->kind == VERDICT_OVERFLOW)
-        ARRAY_PUSH(&verdict->advice,
-                   arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",
-                                testimony.experiment->enough));
-    else if (is_trouble && verdict->kind == VERDICT_OVERFLOW)
-        ARRAY_PUSH(&verdict->advice, room_text(situation, culprit, arena));
-    if (verdict->kind == VERDICT_HEALTHY)
-        ARRAY_PUSH(&verdict->advice, all_clear_text(verdict, culprit, testimony, arena));
+    if (culprit && verdict->kind == VERDICT_OVERFLOW) add(verdict, fix_text(verdict, SIDE_NEEDED, arena));
+    if (culprit && verdict->kind == VERDICT_INCONCLUSIVE) add_either_fix(verdict, arena);
+    if (inputs.experiment && inputs.experiment->enough && verdict->kind == VERDICT_OVERFLOW)
+        add(verdict, arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",
+                                  inputs.experiment->enough));
+    else if (culprit && verdict->kind == VERDICT_OVERFLOW)
+        add(verdict, room_text(situation, culprit, arena));
+    if (!culprit && situation->area == AREA_NATIVE)
+        add(verdict,
+            "Run it with `-XX:NativeMemoryTracking=summary`, and see what takes the memory with `jcmd PID "
+            "VM.native_memory`.");
+    if (verdict->kind == VERDICT_HEALTHY) add(verdict, all_clear_text(verdict, situation, arena));
     bool is_unproven_leak =
-        verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM && !testimony.growth;
+        verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM && !situation->has_baseline;
     if (verdict->confidence == CONFIDENCE_LOW || is_unproven_leak)
-        add_experiments(verdict, situation, testimony, arena);
+        add_experiments(verdict, situation, inputs.dump_name, arena);
 }

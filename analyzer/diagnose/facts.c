@@ -1,35 +1,41 @@
 #include "analyzer/diagnose/facts.h"
 
-#include <string.h>
+#include "analyzer/diagnose/fact_functions.h"
 
-#define FACT_NAME(id, name) name,
-static const char *const NAMES[FACT_COUNT] = {FACTS(FACT_NAME)};
+const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT] = {"measured", "known", "structural", "guessed"};
 
-// Above any size or count, and safe to turn into an integer.
-static const double MOST = 1e18;
+// Past the observations.
+enum { ALWAYS = OBSERVATION_COUNT, WITH_LOG, WITH_BASELINE };
 
-Facts facts_none(void) {
-    Facts facts;
-    for (FactId id = 0; id < FACT_COUNT; id++) facts_set(&facts, id, 0, NULL);
-    return facts;
-}
+#define FACT(id, name, kind, needs) [FACT_##id] = {#name, EVIDENCE_##kind},
+const FactType FACT_TYPES[FACT_COUNT] = {FACTS(FACT)};
+#undef FACT
 
-void facts_save(const Facts *facts, uint32_t suspect, Store *store) {
-    sqlite3_stmt *insert = store_prepare(store, "INSERT INTO facts VALUES (?, ?, ?, ?)");
-    for (FactId id = 0; id < FACT_COUNT; id++)
-        if (facts->of[id].value > 0)
-            store_run(store, insert, "utdt", suspect, NAMES[id], facts->of[id].value, facts->of[id].subject);
-    sqlite3_finalize(insert);
-}
+#define FACT(id, name, kind, needs) [FACT_##id] = {fact_##name, needs},
+static const struct {
+    FactFunction *derive;
+    unsigned needs;
+} SOURCES[FACT_COUNT] = {FACTS(FACT)};
+#undef FACT
 
-void facts_load(Facts *facts, uint32_t suspect, Store *store, Arena *arena) {
-    *facts = facts_none();
-    sqlite3_stmt *row = store_prepare(store, "SELECT name, value, subject FROM facts WHERE suspect = ?");
-    if (row) sqlite3_bind_int64(row, 1, suspect);
-    while (store_next(store, row)) {
-        double value = sqlite3_column_double(row, 1);
-        for (FactId id = 0; id < FACT_COUNT; id++)
-            if (strcmp(NAMES[id], store_text(row, 0)) == 0 && value > 0)
-                facts_set(facts, id, value < MOST ? value : MOST, arena_text(arena, store_text(row, 2)));
+static bool can_be_known(const Subject *subject, unsigned needs) {
+    switch (needs) {
+    case ALWAYS: return true;
+    case WITH_LOG: {
+        const GcTrend *trend = subject_trend(subject);
+        return trend && trend->count > 0;
     }
+    case WITH_BASELINE: return subject->has_baseline;
+    default: return subject->suspect->seen.of[needs].is_known;
+    }
+}
+
+Facts facts_derive(const Subject *subject) {
+    Facts facts = {0};
+    for (FactId id = NO_FACT + 1; id < FACT_COUNT; id++) {
+        if (!can_be_known(subject, SOURCES[id].needs)) continue;
+        facts.sentences[id] = SOURCES[id].derive(subject);
+        facts.truth[id] = facts.sentences[id] ? TRUTH_TRUE : TRUTH_FALSE;
+    }
+    return facts;
 }

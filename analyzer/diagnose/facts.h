@@ -1,96 +1,138 @@
-// What was observed about a suspect or a whole dump. Facts are gathered once, while the dump's values are at
-// hand, and kept in the index; the verdict's rules read nothing else of the dump.
+// The facts about a suspect. Each is true, false or unknown, and is of one kind of evidence. They follow from
+// the observations, the situation and a baseline alone, and none depends on another.
 #pragma once
 
-#include "analyzer/store/store.h"
-#include "base/arena.h"
+#include "analyzer/diagnose/situation.h"
+#include "analyzer/diagnose/suspects.h"
 
-enum { FACTS_VERSION = 1 };
+// The surest first.
+typedef enum {
+    EVIDENCE_MEASURED,   // growth between dumps, the floor in a log, the objects' history
+    EVIDENCE_KNOWN,      // what a class is documented to mean
+    EVIDENCE_STRUCTURAL, // who holds it, for how long, and where it lies in the heap
+    EVIDENCE_GUESSED,    // what names and round numbers suggest
+    EVIDENCE_KIND_COUNT
+} EvidenceKind;
 
-// A fact's value is 0 where it does not hold. Its subject is the name of a class, field or method.
+extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
+
+// Each has a function of its name in facts_*.c, and what it takes to be known at all: an observation, or the
+// log, or a baseline.
 // clang-format off
 #define FACTS(FACT) \
-    /* The shape of a suspect. */ \
-    FACT(OWNER_KIND, "owner_kind") /* the LinkKind of its owner, if that is a field or frame */ \
-    FACT(GROUP, "group") /* like containers or objects that it stands for */ \
-    FACT(CONTENTS, "contents") /* what piles up, and its class */ \
-    FACT(MIXED, "mixed") /* many of those are of other classes */ \
-    FACT(LINKED, "linked") /* objects that link to one of their own kind */ \
-    FACT(ONE_WAY, "one_way") /* each of those has just one such link, and its field */ \
-    FACT(PINS, "pins") /* lists or outer objects that its members are views or inner objects of, and their class */ \
-    FACT(SITE, "site") /* the last field on its chain, whoever's it is */ \
-    FACT(REQUEST, "request") /* it is no object but a failed request for more than these bytes, and its frame */ \
-    FACT(REMAINDER, "remainder") /* bytes below it that are other suspects */ \
-    FACT(AMOUNT, "amount") /* classes, native bytes or threads, in those areas */ \
-    FACT(RECLAIMABLE, "reclaimable") /* bytes that only soft and weak references hold */ \
-    FACT(SHARED, "shared") /* the share of its contents that another owner holds too, and that owner */ \
-    /* Where a thread holds it. */ \
-    FACT(THREADS, "threads") /* threads at the root of its chains */ \
-    FACT(POOLS, "pools") /* executors that those threads work for */ \
-    FACT(IN_FAILING_THREAD, "in_failing_thread") /* it is one of them */ \
-    FACT(IN_IDLE_THREAD, "in_idle_thread") /* the share of them that wait for work */ \
-    FACT(IN_LASTING_FRAME, "in_lasting_frame") /* the holding frame runs as long as its thread */ \
-    FACT(IN_ENDLESS_TASK, "in_endless_task") /* a pool's task holds it that repeats, or is not meant to end */ \
-    FACT(BEHIND_FIELD, "behind_field") /* the frame holds it through a field of the application */ \
-    FACT(IN_HAND, "in_hand") /* the failing calls hold its chain step by step, through this field */ \
-    FACT(BEING_INITIALIZED, "being_initialized") /* the failing thread is in its owner's initializer, and that frame */ \
-    FACT(BEING_LOADED, "being_loaded") /* the failing thread is in a loading method of its owner, and that frame */ \
-    /* The state of a sample of its contents. */ \
-    FACT(DEAD, "dead") /* the share that is closed, cancelled or the like, and the sign of it */ \
-    FACT(DUPLICATE_KEYS, "duplicate_keys") /* the share of keys that equal another, and their class */ \
-    FACT(IDENTITY_KEYS, "identity_keys") /* its keys are of a class that compares by identity, and that class */ \
-    FACT(PINNED_KEYS, "pinned_keys") /* the share of weak keys that their own values hold */ \
-    FACT(REPEATS, "repeats") /* the share of elements that are there more than once */ \
-    FACT(STALE_SLOTS, "stale_slots") /* objects past the array's size field, and that field */ \
-    FACT(NO_CONSUMER, "no_consumer") /* it is a queue, and no thread is left that could take from it */ \
-    FACT(PENDING_TASKS, "pending_tasks") /* it is an executor's queue of tasks that are due */ \
-    FACT(PERIODIC_TASKS, "periodic_tasks") /* the share of tasks that run for ever */ \
-    FACT(HANDOVER, "handover") /* it is a blocking queue between threads */ \
+    FACT(RAN_OUT, ran_out, MEASURED, ALWAYS) \
+    FACT(HAS_ROOM, has_room, MEASURED, ALWAYS) \
+    /* The state of its members. */ \
+    FACT(NEVER_KEPT, never_kept, KNOWN, ALWAYS) \
+    FACT(STOPPED_LOADERS, stopped_loaders, KNOWN, ALWAYS) \
+    FACT(ENDED, ended, KNOWN, SEEN_ENDED) \
+    FACT(SEEMS_ENDED, seems_ended, GUESSED, SEEN_SEEMS_ENDED) \
+    FACT(CANCELLED_TASKS, cancelled_tasks, KNOWN, SEEN_ENDED) \
+    FACT(PERIODIC_TASKS, periodic_tasks, KNOWN, SEEN_PERIODIC_TASKS) \
+    FACT(DUPLICATE_KEYS, duplicate_keys, STRUCTURAL, SEEN_DUPLICATE_KEYS) \
+    FACT(IDENTITY_KEYS, identity_keys, KNOWN, SEEN_IDENTITY_KEYS) \
+    FACT(PINNED_KEYS, pinned_keys, STRUCTURAL, SEEN_PINNED_KEYS) \
+    FACT(STALE_SLOTS, stale_slots, STRUCTURAL, ALWAYS) \
+    FACT(REPEATS, repeats, STRUCTURAL, SEEN_REPEATS) \
+    FACT(FINALIZER_BACKLOG, finalizer_backlog, KNOWN, ALWAYS) \
+    FACT(PINNED_PARENTS, pinned_parents, STRUCTURAL, ALWAYS) \
+    FACT(LISTENERS, listeners, GUESSED, SEEN_LISTENERS) \
+    FACT(ONE_WAY_CHAIN, one_way_chain, STRUCTURAL, ALWAYS) \
+    FACT(RECLAIMABLE, reclaimable, KNOWN, ALWAYS) \
+    FACT(REDEFINED_CLASSES, redefined_classes, STRUCTURAL, ALWAYS) \
+    FACT(SPENT_CLASSES, spent_classes, STRUCTURAL, ALWAYS) \
+    FACT(DISTINCT_CLASSES, distinct_classes, STRUCTURAL, ALWAYS) \
+    /* What a pack says of it. */ \
+    FACT(KNOWN_LEAK, known_leak, KNOWN, SEEN_CAUSE_LEAK) \
+    FACT(KNOWN_SIGN_OF_LEAK, known_sign_of_leak, KNOWN, SEEN_CAUSE_LEAK) \
+    FACT(KNOWN_NEED, known_need, KNOWN, SEEN_CAUSE_NEEDED) \
+    FACT(KNOWN_SIGN_OF_NEED, known_sign_of_need, KNOWN, SEEN_CAUSE_NEEDED) \
+    /* Who holds it. */ \
+    FACT(WORK, work, STRUCTURAL, ALWAYS) \
+    FACT(IN_FAILING_CALL, in_failing_call, STRUCTURAL, ALWAYS) \
+    FACT(IN_MAIN_LOOP, in_main_loop, GUESSED, ALWAYS) \
+    FACT(MANY_AT_ONCE, many_at_once, STRUCTURAL, ALWAYS) \
+    FACT(LASTING, lasting, STRUCTURAL, ALWAYS) \
+    FACT(MANY_MEMBERS, many_members, STRUCTURAL, ALWAYS) \
+    FACT(FEW_AND_LARGE, few_and_large, STRUCTURAL, ALWAYS) \
+    FACT(POOL_THREAD_LOCAL, pool_thread_local, STRUCTURAL, ALWAYS) \
+    FACT(ONE_PER_THREAD, one_per_thread, STRUCTURAL, ALWAYS) \
+    FACT(IDLE_THREADS, idle_threads, STRUCTURAL, ALWAYS) \
+    FACT(THREADS_ACCUMULATE, threads_accumulate, STRUCTURAL, ALWAYS) \
+    FACT(NO_CONSUMER, no_consumer, STRUCTURAL, ALWAYS) \
+    FACT(TASK_BACKLOG, task_backlog, STRUCTURAL, ALWAYS) \
+    FACT(QUEUE_BACKLOG, queue_backlog, STRUCTURAL, ALWAYS) \
+    FACT(ONE_REQUEST, one_request, STRUCTURAL, ALWAYS) \
+    FACT(NEARLY_EMPTY, nearly_empty, STRUCTURAL, ALWAYS) \
+    FACT(OUTSIDE_THE_HEAP, outside_the_heap, STRUCTURAL, ALWAYS) \
+    FACT(BEING_INITIALIZED, being_initialized, STRUCTURAL, SEEN_BEING_INITIALIZED) \
+    FACT(BEING_LOADED, being_loaded, GUESSED, SEEN_BEING_LOADED) \
     /* What limits it. */ \
-    FACT(SIZE, "size") /* the entries of its largest container */ \
-    FACT(NESTED, "nested") /* the members that each of its members has in turn */ \
-    FACT(FIXED_ARRAY, "fixed_array") /* it is a plain array with no size field, and the share that is filled */ \
-    FACT(BOUND, "bound") /* the most entries that it may hold, and the field that says so */ \
-    FACT(BOUND_PASSED, "bound_passed") /* such a bound that it is far past */ \
-    FACT(EVICTS, "evicts") /* it is built to drop old entries */ \
-    FACT(KNOWN_COUNT, "known_count") /* a constant beside it that is at or not far above its size */ \
-    /* How its bytes have been used, where the dump has a history. */ \
-    FACT(IDLE_LIMIT, "idle_limit") /* so many collections without a use make an object idle */ \
-    FACT(IDLE, "idle") /* the share that is idle */ \
-    FACT(IDLE_FOR, "idle_for") /* for how many collections, on average */ \
-    FACT(REUSED, "reused") /* the share of its members that are old and yet were used lately */ \
-    FACT(BIRTHS, "births") /* the share of the run in which it gained objects */ \
-    /* The whole dump. */ \
-    FACT(COLLECTIONS, "collections") /* how many there have been, by the history */ \
-    FACT(HEAP_LIMIT, "heap_limit") /* Runtime.maxMemory() */ \
-    FACT(DIRECT_LIMIT, "direct_limit") /* MaxDirectMemorySize */ \
-    FACT(DIRECT_USED, "direct_used") /* what the JDK has reserved of it */ \
-    FACT(UNLOADABLE_CLASSES, "unloadable_classes") /* those of loaders other than the JVM's own, and their commonest loader class */ \
-    FACT(REDEFINED_CLASSES, "redefined_classes") /* copies among them beyond the first */ \
-    FACT(SPENT_CLASSES, "spent_classes") /* numbered classes that only their loader holds, and one of them */ \
-    FACT(AWAITING_FINALIZER, "awaiting_finalizer") /* objects, and their commonest class */ \
-    FACT(THROWN, "thrown") /* an OutOfMemoryError has been thrown, and the name of its area */
+    FACT(KNOWN_BOUND, known_bound, KNOWN, SEEN_KNOWN_BOUND) \
+    FACT(AT_BOUND, at_bound, STRUCTURAL, SEEN_BOUND) \
+    FACT(EVICTS, evicts, STRUCTURAL, SEEN_EVICTS) \
+    FACT(NAMED_BOUND, named_bound, GUESSED, SEEN_BOUND) \
+    FACT(MAY_EVICT, may_evict, GUESSED, SEEN_EVICTS) \
+    FACT(ROUND_NUMBER, round_number, GUESSED, SEEN_ROUND_NUMBER) \
+    FACT(PAST_ITS_BOUND, past_its_bound, GUESSED, SEEN_BOUND_PASSED) \
+    FACT(KNOWN_COUNT, known_count, GUESSED, SEEN_KNOWN_COUNT) \
+    FACT(FIXED_ARRAY, fixed_array, STRUCTURAL, ALWAYS) \
+    FACT(FULL_ARRAY, full_array, STRUCTURAL, ALWAYS) \
+    /* What the dump shows of time. */ \
+    FACT(FROM_THE_START, from_the_start, STRUCTURAL, SEEN_FILLED_AFTER) \
+    FACT(STOPPED_GROWING, stopped_growing, STRUCTURAL, SEEN_FILLED_AFTER) \
+    FACT(CAME_LATER, came_later, STRUCTURAL, SEEN_FILLED_AFTER) \
+    FACT(STILL_ADDED_TO, still_added_to, STRUCTURAL, SEEN_NEWEST_AGE) \
+    FACT(NEVER_REMOVED_FROM, never_removed_from, STRUCTURAL, ALWAYS) \
+    FACT(TURNS_OVER, turns_over, STRUCTURAL, SEEN_CHANGES) \
+    /* The GC log. */ \
+    FACT(FLOOR_CLIMBS, floor_climbs, MEASURED, WITH_LOG) \
+    FACT(NO_END_IN_SIGHT, no_end_in_sight, MEASURED, WITH_LOG) \
+    FACT(SLOW_DRIP, slow_drip, MEASURED, WITH_LOG) \
+    FACT(LONG_CLIMB, long_climb, MEASURED, WITH_LOG) \
+    FACT(BULK_FILL, bulk_fill, MEASURED, WITH_LOG) \
+    FACT(LEVEL_FLOOR, level_floor, MEASURED, WITH_LOG) \
+    FACT(FELL_BEFORE, fell_before, MEASURED, WITH_LOG) \
+    FACT(SUDDEN_RISE, sudden_rise, MEASURED, WITH_LOG) \
+    FACT(FITS_START_UP, fits_start_up, MEASURED, WITH_LOG) \
+    FACT(OUTGREW_START_UP, outgrew_start_up, MEASURED, WITH_LOG) \
+    /* The baseline. */ \
+    FACT(GREW, grew, MEASURED, WITH_BASELINE) \
+    FACT(GREW_MUCH, grew_much, MEASURED, WITH_BASELINE) \
+    FACT(BARELY_GREW, barely_grew, MEASURED, WITH_BASELINE) \
+    FACT(DID_NOT_GROW, did_not_grow, MEASURED, WITH_BASELINE) \
+    /* The objects' history. */ \
+    FACT(GONE_UNUSED, gone_unused, MEASURED, SEEN_IDLE) \
+    FACT(STILL_USED, still_used, MEASURED, SEEN_REUSED)
 // clang-format on
 
-#define FACT_ID(id, name) FACT_##id,
-typedef enum { FACTS(FACT_ID) FACT_COUNT } FactId;
-#undef FACT_ID
+#define FACT(id, name, kind, needs) FACT_##id,
+typedef enum { NO_FACT, FACTS(FACT) FACT_COUNT } FactId;
+#undef FACT
 
 typedef struct {
-    double value;
-    const char *subject; // empty if there is none
-} Fact;
+    const char *name;
+    EvidenceKind kind;
+} FactType;
+
+extern const FactType FACT_TYPES[FACT_COUNT];
 
 typedef struct {
-    Fact of[FACT_COUNT];
+    Truth truth[FACT_COUNT];
+    const char *sentences[FACT_COUNT]; // of those that are true
 } Facts;
 
-Facts facts_none(void);
+// What the facts are about.
+typedef struct {
+    const Situation *situation;
+    const Suspect *suspect;
+    bool has_baseline;
+    double before, now; // what its owner held in the baseline and holds now, in the measure of its area
+    Arena *arena;
+} Subject;
 
-static inline void facts_set(Facts *facts, FactId id, double value, const char *subject) {
-    facts->of[id] = (Fact){value, subject ? subject : ""};
+Facts facts_derive(const Subject *subject);
+
+static inline bool facts_hold(const Facts *facts, FactId id) {
+    return facts->truth[id] == TRUTH_TRUE;
 }
-
-// `suspect` counts from 1, and 0 is the whole dump.
-void facts_save(const Facts *facts, uint32_t suspect, Store *store);
-void facts_load(Facts *facts, uint32_t suspect, Store *store, Arena *arena);

@@ -1,84 +1,94 @@
 // Looks for what would have stopped a container from growing: a bound in or beside it, or a count that it was
 // to reach.
-#include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/probe.h"
 
-#include "analyzer/heap/names.h"
-#include "analyzer/heap/values.h"
+#include "analyzer/heap/conditions.h"
 
 #include <string.h>
 
-#define BOUND_WORDS "max maximum limit capacity bound cap keep retain window budget"
-#define BYTE_WORDS "bytes byte weight memory"
-#define OTHER_QUANTITY_WORDS                                                                                 \
-    "age ms millis milliseconds nanos seconds secs minutes hours days time timeout idle ttl delay interval " \
-    "retries retry attempts length len id ids seed port uid depth value amount price cents version "         \
-    "threads seen so far"
-
 enum {
-    NEIGHBOURS = 3,    // objects up the chain whose fields are read
-    WIDEST_BOUND = 64, // times the size; a bound further off says nothing about this heap
+    NEIGHBOURS = 3,       // objects up the chain whose fields are read
+    KNOWN_NEIGHBOURS = 8, // the same, for what a pack knows
+    WIDEST_BOUND = 64,    // times the size; a guess further off says nothing about this heap
     WIDEST_COUNT = 8,
     FAR_PAST = 4,
     LEAST_BOUND = 8,
     LEAST_COUNT = 100, // small numbers are equal by chance
+    LEAST_ROUND = 200,
 };
+// Libraries spell "no bound" as the largest int or long.
+static const double NO_BOUND = INT32_MAX - 16.0, NO_WEIGHT_BOUND = 0x1p60;
 
 typedef struct {
     const Probe *probe;
     double size, bytes;
 } Search;
 
-static void keep_nearest(const Search *search, FactId id, double value, const FieldValue *field) {
-    const Fact *known = &search->probe->facts->of[id];
-    if (known->value > 0 && (id == FACT_BOUND_PASSED ? known->value >= value : known->value <= value)) return;
-    const char *declarer = search->probe->heap->classes.items[field->declarer].name;
-    facts_set(search->probe->facts, id, value,
-              arena_format(search->probe->arena, "%s.%s", declarer, field->name));
+// An entry is added before the eldest is dropped.
+static bool is_within(double size, double bound) {
+    return size <= bound + 1 + bound / 100;
+}
+
+static void keep_nearest(const Search *search, ObservationId id, double value, const FieldValue *field) {
+    double known = search->probe->seen->of[id].value;
+    if (known > 0 && (id == SEEN_BOUND_PASSED ? known >= value : known <= value)) return;
+    observe(search->probe->seen, id, value, probe_field_name(search->probe, field));
 }
 
 // `is_near` is false for an enclosing class, whose constants may be about anything.
-static void weigh_field(const Search *search, const FieldValue *field, bool is_static, bool is_near) {
-    if ((field->type != HPROF_INT && field->type != HPROF_LONG) ||
-        name_has_word(field->name, OTHER_QUANTITY_WORDS))
-        return;
-    double value = (double)values_integer(field->type, field->bits), size = search->size;
-    // An entry is added before the eldest is dropped.
-    bool is_reached = size <= value + 1 + value / 100;
-    if (name_has_word(field->name, BOUND_WORDS)) {
-        if (name_has_word(field->name, BYTE_WORDS) && value >= search->bytes * 0.8)
-            value = MAX(value / search->bytes, 1) * size;
-        if (is_reached && value >= LEAST_BOUND && value <= size * WIDEST_BOUND)
-            keep_nearest(search, FACT_BOUND, value, field);
-        if (is_near && value >= LEAST_BOUND && value * FAR_PAST <= size &&
-            !name_has_word(field->name, BYTE_WORDS))
-            keep_nearest(search, FACT_BOUND_PASSED, value, field);
+static void weigh_application_field(const Search *search, const FieldValue *field, double value,
+                                    bool is_static, bool is_near) {
+    const Probe *probe = search->probe;
+    double size = search->size;
+    if (probe_finds_word(probe, WORDS_BOUND, field->name)) {
+        bool is_in_bytes = probe_finds_word(probe, WORDS_BYTES, field->name);
+        bool is_kept = is_within(size, value);
+        if (is_in_bytes && value >= search->bytes * 0.8) value = MAX(value / search->bytes, 1) * size;
+        if (is_kept && value >= LEAST_BOUND && value <= size * WIDEST_BOUND)
+            keep_nearest(search, SEEN_BOUND, value, field);
+        if (is_near && value >= LEAST_BOUND && value * FAR_PAST <= size && !is_in_bytes)
+            keep_nearest(search, SEEN_BOUND_PASSED, value, field);
         return;
     }
     // A constant is in capitals. A variable that equals the size is only a count of it.
     bool is_constant = is_static && !strpbrk(field->name, "abcdefghijklmnopqrstuvwxyz");
-    if (is_constant && is_reached && value >= LEAST_COUNT && value <= size * (is_near ? WIDEST_COUNT : 1.05))
-        keep_nearest(search, FACT_KNOWN_COUNT, value, field);
+    if (is_constant && is_within(size, value) && value >= LEAST_COUNT &&
+        value <= size * (is_near ? WIDEST_COUNT : 1.05))
+        keep_nearest(search, SEEN_KNOWN_COUNT, value, field);
+}
+
+// A library's names are about its own workings, so nothing is read into them. But a person chose a number
+// such as 50,000, and one that is not far above the size may have been chosen to limit it.
+static void weigh_library_field(const Search *search, const FieldValue *field, double value) {
+    if (value < LEAST_ROUND || value > search->size * WIDEST_BOUND || !is_within(search->size, value)) return;
+    uint64_t digits = (uint64_t)value;
+    while (digits % 10 == 0) digits /= 10;
+    if (digits < 100 && (uint64_t)value % 100 == 0) keep_nearest(search, SEEN_ROUND_NUMBER, value, field);
 }
 
 static void weigh_fields(const Search *search, ObjectIndex object, bool is_near) {
-    Heap *heap = search->probe->heap;
-    FieldValues values = values_fields(heap, object, search->probe->arena);
+    const Probe *probe = search->probe;
+    Heap *heap = probe->heap;
+    FieldValues values = values_fields(heap, object, probe->arena);
+    bool is_static = heap_is_class(heap, object);
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
-        const char *declarer = heap->classes.items[field->declarer].name;
-        Origin origin = heap_origin(heap, declarer);
-        bool is_static = heap_is_class(heap, object),
-             is_queue = strstr(declarer, "concurrent.LinkedBlocking") != NULL;
-        // A library's constants and the JDK's own fields are about their workings, not about this use of
-        // them.
-        if (origin == ORIGIN_APPLICATION || (!is_static && (origin == ORIGIN_LIBRARY || is_queue)))
-            weigh_field(search, field, is_static, is_near);
+        if ((field->type != HPROF_INT && field->type != HPROF_LONG) ||
+            probe_finds_word(probe, WORDS_OTHER_QUANTITY, field->name))
+            continue;
+        double value = (double)values_integer(field->type, field->bits);
+        Origin origin = heap_origin(heap, heap->classes.items[field->declarer].name);
+        if (origin == ORIGIN_APPLICATION) weigh_application_field(search, field, value, is_static, is_near);
+        // Where a pack knows the class, it has said what its bound is.
+        const Traits *traits = heap->binding.of_class[field->declarer].traits;
+        if (origin == ORIGIN_LIBRARY && !is_static && !(traits && traits->klass == field->declarer))
+            weigh_library_field(search, field, value);
     }
 }
 
 static void weigh_class(const Search *search, ClassIndex index) {
     Heap *heap = search->probe->heap;
     const char *name = heap->classes.items[index].name;
-    if (heap_origin(heap, name) != ORIGIN_APPLICATION) return;
+    if (!probe_is_application(search->probe, name)) return;
     weigh_fields(search, index, true);
     const char *dollar = strchr(name, '$');
     ClassIndex outer =
@@ -88,75 +98,102 @@ static void weigh_class(const Search *search, ClassIndex index) {
     if (outer != NO_CLASS) weigh_fields(search, outer, false);
 }
 
-static bool evicts(Heap *heap, ObjectIndex container) {
-    // The one reason to extend LinkedHashMap is removeEldestEntry, and the one use of access order is
-    // eviction.
-    return heap_is(heap, container, CLASSES_ORDERED_MAP) &&
-           (heap_origin(heap, heap_class(heap, container)->name) == ORIGIN_APPLICATION ||
-            values_number(heap, container, FIELD_ACCESS_ORDER, 0));
+static void weigh_order(const Probe *probe, ObjectIndex container) {
+    Heap *heap = probe->heap;
+    if (!heap_is(heap, container, CLASSES_ORDERED_MAP)) return;
+    bool is_extended = heap_origin(heap, heap_class(heap, container)->name) != ORIGIN_PLATFORM;
+    observe(probe->seen, SEEN_EVICTS, values_number(heap, container, FIELD_ACCESS_ORDER, 0) ? 2 : is_extended,
+            NULL);
+}
+
+static void weigh_known_bounds(const Search *search, ObjectIndex object) {
+    const Probe *probe = search->probe;
+    Heap *heap = probe->heap;
+    for (size_t i = heap->knowledge->bounds.count; i-- > 0 && probe->seen->of[SEEN_KNOWN_BOUND].value == 0;) {
+        const KnownBound *bound = &heap->knowledge->bounds.items[i];
+        if (!heap_is(heap, object, bound->classes) || (bound->of && !probe_is_held_by(probe, bound->of)) ||
+            conditions_test(heap, object, bound->when) != TRUTH_TRUE)
+            continue;
+        double limit = (double)path_number(heap, path_follow(heap, object, bound->limit), 0),
+               used = bound->used.count
+                          ? (double)path_number(heap, path_follow(heap, object, bound->used), -1)
+                          : search->size;
+        bool is_open = limit >= NO_WEIGHT_BOUND || (limit >= NO_BOUND && limit <= INT32_MAX);
+        // Eviction may lag.
+        if (limit <= 0 || is_open || used < 0 || used > 1.5 * limit + LEAST_BOUND) continue;
+        observe(probe->seen, SEEN_KNOWN_BOUND, limit, bound->setting);
+        observe(probe->seen, SEEN_SIZE, used, NULL);
+        if (bound->fix) observe(probe->seen, SEEN_FIX_IF_NEEDED, 1, bound->fix);
+    }
 }
 
 // Reads the container at that step of the chain, what it wraps, and the objects that lead to it.
 static void search_around(const Search *search, size_t step) {
     const Probe *probe = search->probe;
     Heap *heap = probe->heap;
-    ObjectIndex container = probe->chain.steps[step].object, inner = container;
+    ObjectIndex inner = probe->chain.steps[step].object;
     for (unsigned depth = 0; depth < NEIGHBOURS && inner != NO_OBJECT; depth++) {
-        if (evicts(heap, inner)) facts_set(probe->facts, FACT_EVICTS, 1, NULL);
+        weigh_known_bounds(search, inner);
+        weigh_order(probe, inner);
         weigh_fields(search, inner, true);
         weigh_class(search, heap_class_index(heap, inner));
         inner = collection_wrapped(heap, inner);
     }
-    for (size_t i = step; i-- > 0 && step - i <= NEIGHBOURS;) {
+    for (size_t i = step; i-- > 0 && step - i <= KNOWN_NEIGHBOURS;) {
         ObjectIndex object = probe->chain.steps[i].object;
-        bool is_about_it =
-            i + 1 == step || heap_origin(heap, heap_class(heap, object)->name) == ORIGIN_APPLICATION;
-        if (!heap_is_class(heap, object) && is_about_it) weigh_fields(search, object, true);
-        weigh_class(search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
+        // Further up, a collection's bound is on its own entries.
+        if (!is_collection(collection_kind(heap, heap_class_index(heap, object))))
+            weigh_known_bounds(search, object);
+        bool is_about_it = i + 1 == step || probe_is_application(probe, heap_class(heap, object)->name);
+        if (step - i <= NEIGHBOURS && !heap_is_class(heap, object) && is_about_it)
+            weigh_fields(search, object, true);
+        if (step - i <= NEIGHBOURS)
+            weigh_class(search, heap_is_class(heap, object) ? object : heap_class_index(heap, object));
         if (heap_is_class(heap, object)) break;
     }
-    if (heap_field(heap, container, FIELD_FIXED_QUEUE_SLOTS))
-        facts_set(
-            probe->facts, FACT_BOUND,
-            (double)heap_get(heap, COLUMN_LENGTH, heap_reference(heap, container, FIELD_FIXED_QUEUE_SLOTS)),
-            "java.util.concurrent.ArrayBlockingQueue.items");
+}
+
+static bool has_bound(const Observations *seen) {
+    return seen->of[SEEN_KNOWN_BOUND].value > 0 || seen->of[SEEN_BOUND].value > 0;
 }
 
 // A group of containers may be the entries of a cache that has a bound and has not reached it.
 static void search_outer_container(const Probe *probe, double bytes) {
+    static const ObservationId TAKEN[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_EVICTS, SEEN_SIZE,
+                                          SEEN_FIX_IF_NEEDED};
+    Heap *heap = probe->heap;
     size_t step = probe->chain.count - 1;
-    while (step-- > 0 && !is_collection(collection_kind(
-                             probe->heap, heap_class_index(probe->heap, probe->chain.steps[step].object))))
+    while (step-- > 0 &&
+           !is_collection(collection_kind(heap, heap_class_index(heap, probe->chain.steps[step].object))))
         continue;
     if (step == SIZE_MAX) return;
-    Facts outer = facts_none();
+    Observations outer = observations_none();
     Probe outer_probe = *probe;
-    outer_probe.facts = &outer;
-    Search search = {&outer_probe, (double)collection_size(probe->heap, probe->chain.steps[step].object),
-                     bytes};
-    if (search.size >= LEAST_BOUND && search.size * FAR_PAST >= suspect_fact(probe->suspect, FACT_GROUP))
+    outer_probe.seen = &outer;
+    Search search = {&outer_probe, (double)collection_size(heap, probe->chain.steps[step].object), bytes};
+    observe(&outer, SEEN_SIZE, search.size, NULL);
+    if (search.size >= LEAST_BOUND && search.size * FAR_PAST >= suspect_seen(probe->suspect, SEEN_GROUP))
         search_around(&search, step);
-    if (outer.of[FACT_BOUND].value == 0 && outer.of[FACT_EVICTS].value == 0) return;
-    probe->facts->of[FACT_BOUND] = outer.of[FACT_BOUND];
-    probe->facts->of[FACT_EVICTS] = outer.of[FACT_EVICTS];
-    facts_set(probe->facts, FACT_SIZE, search.size, NULL);
+    for (size_t i = 0; i < COUNT_OF(TAKEN) && (has_bound(&outer) || outer.of[SEEN_EVICTS].value > 1); i++)
+        probe->seen->of[TAKEN[i]] = outer.of[TAKEN[i]];
 }
 
 void probe_bounds(const Probe *probe) {
+    static const ObservationId SOUGHT[] = {SEEN_KNOWN_BOUND,  SEEN_BOUND,  SEEN_ROUND_NUMBER,
+                                           SEEN_BOUND_PASSED, SEEN_EVICTS, SEEN_KNOWN_COUNT};
     Heap *heap = probe->heap;
     const Suspect *suspect = probe->suspect;
-    double group = MAX(suspect_fact(suspect, FACT_GROUP), 1),
+    double group = MAX(suspect_seen(suspect, SEEN_GROUP), 1),
            size = (double)collection_size(heap, suspect->object);
-    bool is_linked = size < 0 && suspect_fact(suspect, FACT_LINKED) > 0;
+    bool is_linked = size < 0 && suspect_seen(suspect, SEEN_LINKED) > 0;
     if (is_linked) size = group;
-    if (heap_class(heap, suspect->object)->element_type) size = suspect_fact(suspect, FACT_CONTENTS) / group;
-    facts_set(probe->facts, FACT_SIZE, MAX(size, 0), NULL);
-    double bytes =
-        suspect->area == AREA_DIRECT ? suspect_fact(suspect, FACT_AMOUNT) : (double)suspect->retained;
-    if (size > 0)
-        search_around(&(Search){probe, size, is_linked ? bytes : bytes / group}, probe->chain.count - 1);
-    if (group > 1 && !is_linked && suspect_fact(suspect, FACT_BOUND) == 0)
-        search_outer_container(probe, bytes);
+    if (heap_class(heap, suspect->object)->element_type) size = suspect_seen(suspect, SEEN_CONTENTS) / group;
+    observe(probe->seen, SEEN_SIZE, size, NULL);
+    if (!values_available(heap)) return;
+    for (size_t i = 0; i < COUNT_OF(SOUGHT); i++) observe(probe->seen, SOUGHT[i], 0, NULL);
+    double bytes = suspect->area == AREA_DIRECT ? suspect_seen(suspect, SEEN_AMOUNT) : (double)suspect->bytes;
+    search_around(&(Search){probe, MAX(size, 0), is_linked ? bytes : bytes / group}, probe->chain.count - 1);
+    if (group > 1 && !is_linked && !has_bound(probe->seen)) search_outer_container(probe, bytes);
     // Some other quantity's limit may lie below the size by chance.
-    if (suspect_fact(suspect, FACT_BOUND) > 0) facts_set(probe->facts, FACT_BOUND_PASSED, 0, NULL);
+    if (has_bound(probe->seen)) observe(probe->seen, SEEN_BOUND_PASSED, 0, NULL);
 }

@@ -1,146 +1,16 @@
-// Looks at the state of a sample of what a suspect holds, for signs that the program is done with it.
-#include "analyzer/diagnose/probes.h"
+// Looks at how a sample of a suspect's members are kept: at their keys, at an array's slots and at a queue's
+// consumers.
+#include "analyzer/diagnose/probe.h"
 
-#include "analyzer/diagnose/pools.h"
-#include "analyzer/heap/conditions.h"
+#include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/thread_groups.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
-#include "analyzer/heap/values.h"
-#include "base/text.h"
 
 #include <string.h>
 #include <xxhash.h>
 
-#define ENDED_WORDS                                                                                          \
-    "closed cancelled canceled disposed destroyed done finished completed complete expired released "        \
-    "stopped terminated invalidated shutdown dead deleted removed detached disconnected recycled ended "     \
-    "aborted failed committed acknowledged acked delivered discarded retired"
-#define LIVE_WORDS "open opened active alive valid running connected attached"
-#define NOT_STATE_WORDS "on when if after should auto keep allow can not no un"
-
-enum {
-    LEAST_SAMPLE = 8,
-    MEMBERS_TO_OPEN = 48,
-    PARTS_TO_OPEN = 16, // of each member
-    KEY_DEPTH = 3,
-    KEY_ELEMENTS = 64,
-    HOLDERS_TO_CLIMB = 8,
-};
-
-static double share(size_t part, size_t whole) {
-    return whole >= LEAST_SAMPLE ? (double)part / (double)whole : 0;
-}
-
-bool probe_names_a_state(const char *field) {
-    return name_has_word(field, ENDED_WORDS " " LIVE_WORDS) && !name_has_word(field, NOT_STATE_WORDS);
-}
-
-bool probe_names_a_size(const char *field) {
-    return name_has_word(field, "size count top depth used sp") &&
-           !name_has_word(field, "mod max batch block page chunk disk space memory bytes byte ref use");
-}
-
-static const char *field_sign(const Probe *probe, ObjectIndex object, const FieldValue *field) {
-    Heap *heap = probe->heap;
-    bool says_ended = name_has_word(field->name, ENDED_WORDS),
-         says_live = name_has_word(field->name, LIVE_WORDS);
-    bool is_state = field->type == HPROF_OBJECT && name_has_word(field->name, "state status phase");
-    if (!(says_ended || says_live || is_state) || name_has_word(field->name, NOT_STATE_WORDS)) return NULL;
-    const char *name = arena_format(probe->arena, "%s.%s",
-                                    name_simple(heap->classes.items[field->declarer].name), field->name);
-    FieldHandle handle = binding_handle(&heap->binding, field->declarer, field->field);
-    ObjectIndex target = heap_follow(heap, object, &handle);
-    if (field->type == HPROF_BOOLEAN || heap_is(heap, target, CLASSES_ATOMIC_BOOLEAN)) {
-        bool is_set = values_number_at(heap, object, &handle, 0);
-        return (is_set ? says_ended : says_live)
-                   ? arena_format(probe->arena, "%s is %s", name, is_set ? "true" : "false")
-                   : NULL;
-    }
-    // The name of an enum constant is code, not data.
-    const char *constant =
-        is_state && heap_is(heap, target, CLASSES_ENUM)
-            ? values_string(heap, heap_reference(heap, target, FIELD_ENUM_NAME), KEY_ELEMENTS, probe->arena)
-            : NULL;
-    return constant && name_has_word(constant, ENDED_WORDS)
-               ? arena_format(probe->arena, "%s is %s", name, constant)
-               : NULL;
-}
-
-// The collection before a dump clears references. Those with a queue go when their owner next looks at it,
-// which it has had every chance to do by the time that memory runs out.
-static bool awaits_removal(Heap *heap, ObjectIndex reference) {
-    ObjectIndex no_queue = heap_static_reference(heap, FIELD_NO_QUEUE);
-    return heap_reference(heap, reference, FIELD_REFERENCE_QUEUE) != no_queue &&
-           threads_failing_stack(heap).count == 0;
-}
-
-// What shows that this one object's life is over, or NULL.
-static const char *sign_of_end(const Probe *probe, ObjectIndex object) {
-    Heap *heap = probe->heap;
-    bool is_known = false;
-    for (size_t i = heap->knowledge->ended.count; i-- > 0;) {
-        const EndedState *state = &heap->knowledge->ended.items[i];
-        if (!heap_is(heap, object, state->classes)) continue;
-        if (conditions_test(heap, object, state->when) == TRUTH_TRUE) return state->says;
-        is_known = true;
-    }
-    if (is_known) return NULL;
-    if (heap_is(heap, object, CLASSES_THREAD))
-        return threads_find(heap, object) == NO_THREAD ? "their threads are not running" : NULL;
-    if (heap_is(heap, object, CLASSES_REFERENCE) && !heap_is(heap, object, CLASSES_SOFT_REFERENCE))
-        return heap_reference(heap, object, FIELD_REFERENT) == NO_OBJECT && !awaits_removal(heap, object)
-                   ? "their referents are gone"
-                   : NULL;
-    FieldValues values = values_fields(heap, object, probe->arena);
-    for (size_t i = 0; i < values.count; i++) {
-        const char *sign = field_sign(probe, object, &values.items[i]);
-        if (sign) return sign;
-    }
-    return NULL;
-}
-
-// A listener's state is in the object that it belongs to, so what a member alone holds is opened too.
-static const char *find_sign_of_end(const Probe *probe, const Entry *entry) {
-    Heap *heap = probe->heap;
-    ObjectIndex parts[PARTS_TO_OPEN];
-    size_t count = 0;
-    if (entry->value != NO_OBJECT) parts[count++] = entry->value;
-    if (entry->key != NO_OBJECT) parts[count++] = entry->key;
-    for (size_t next = 0; next < count; next++) {
-        ObjectIndex part = parts[next];
-        if (heap_is_class(heap, part) || heap_class(heap, part)->element_type ||
-            heap_is(heap, part, CLASSES_STRING))
-            continue;
-        const char *sign = sign_of_end(probe, part);
-        if (sign) return sign;
-        Edges edges =
-            collection_kind(heap, heap_class_index(heap, part)) ? (Edges){0} : heap_edges(heap, part);
-        for (uint64_t edge = edges.first; edge < edges.end && count < PARTS_TO_OPEN; edge++) {
-            ObjectIndex target = heap_target(heap, edge);
-            // A JDK object inside a member, such as a stream or a future, may have ended while the member
-            // lives on.
-            if (heap_slot(heap, edge) >= SLOT_FIRST && heap_above(heap, COLUMN_HOLDER, target) == part &&
-                heap_origin(heap, heap_class(heap, target)->name) != ORIGIN_PLATFORM &&
-                heap_class_index(heap, target) != heap_class_index(heap, part))
-                parts[count++] = target;
-        }
-    }
-    return NULL;
-}
-
-static void probe_ended(const Probe *probe) {
-    size_t opened = 0, ended = 0, periodic = 0;
-    const char *sign = NULL;
-    for (size_t i = 0; i < probe->sample.count; i += probe->sample.count / MEMBERS_TO_OPEN + 1, opened++) {
-        const Entry *entry = &probe->sample.items[i];
-        const char *found = find_sign_of_end(probe, entry);
-        ended += found != NULL;
-        if (found) sign = found;
-        periodic += !found && values_number(probe->heap, entry->value, FIELD_TASK_PERIOD, 0) != 0;
-    }
-    facts_set(probe->facts, FACT_DEAD, share(ended, opened), sign);
-    facts_set(probe->facts, FACT_PERIODIC_TASKS, share(periodic, opened), NULL);
-}
+enum { KEY_DEPTH = 3, KEY_ELEMENTS = 64, KEY_PARTS = 16, HOLDERS_TO_CLIMB = 8 };
 
 // Equal for objects with equal contents. It recurses no deeper than `depth`, below which identity stands in.
 static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned depth) {
@@ -154,7 +24,7 @@ static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned d
         return bytes ? XXH3_64bits_withSeed(bytes, length * HPROF_TYPES[type].bytes, hash) : object;
     }
     Edges edges = heap_edges(heap, object);
-    if (edges.end - edges.first > PARTS_TO_OPEN) return object;
+    if (edges.end - edges.first > KEY_PARTS) return object;
     bool is_string = heap_is(heap, object, CLASSES_STRING);
     FieldValues values = is_string ? (FieldValues){0} : values_fields(heap, object, probe->arena);
     for (size_t i = 0; i < values.count; i++)
@@ -179,6 +49,8 @@ static ObjectIndex hashed_key(Heap *heap, const Entry *entry) {
 
 static void probe_keys(const Probe *probe) {
     Heap *heap = probe->heap;
+    if (!values_available(heap)) return;
+    observe(probe->seen, SEEN_IDENTITY_KEYS, 0, NULL);
     Map seen = {0};
     size_t keys = 0, duplicates = 0;
     const char *key_class = NULL;
@@ -187,9 +59,8 @@ static void probe_keys(const Probe *probe) {
         ObjectIndex key = hashed_key(heap, entry);
         if (key == NO_OBJECT) continue;
         const Class *klass = heap_class(heap, key);
-        if (klass->element_type ||
-            text_has_word("java.lang.StringBuilder java.lang.StringBuffer", klass->name)) {
-            facts_set(probe->facts, FACT_IDENTITY_KEYS, 1, klass->name);
+        if (klass->element_type || heap_is(heap, key, CLASSES_STRING_BUILDER)) {
+            observe(probe->seen, SEEN_IDENTITY_KEYS, 1, klass->name);
         } else if (!collection_kind(heap, heap_class_index(heap, key)) &&
                    (heap_origin(heap, klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0)) {
             break;
@@ -198,7 +69,7 @@ static void probe_keys(const Probe *probe) {
         keys++;
         duplicates += map_add(&seen, hash_contents(probe, key, KEY_DEPTH), 1) > 1;
     }
-    facts_set(probe->facts, FACT_DUPLICATE_KEYS, share(duplicates, keys), key_class);
+    observe(probe->seen, SEEN_DUPLICATE_KEYS, probe_share(duplicates, keys), key_class);
     map_destroy(&seen);
 }
 
@@ -215,8 +86,8 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
             above = heap_above(heap, COLUMN_HOLDER, above);
         pinned += above != NO_OBJECT && above == entry->value;
     }
-    facts_set(probe->facts, FACT_PINNED_KEYS, share(pinned, probe->sample.count), NULL);
-    facts_set(probe->facts, FACT_REPEATS, share(repeats, probe->sample.count), NULL);
+    observe(probe->seen, SEEN_PINNED_KEYS, probe_share(pinned, probe->sample.count), NULL);
+    observe(probe->seen, SEEN_REPEATS, probe_share(repeats, probe->sample.count), NULL);
     map_destroy(&seen);
 }
 
@@ -226,10 +97,15 @@ static void probe_array(const Probe *probe) {
     Heap *heap = probe->heap;
     ObjectIndex array = probe->suspect->object, holder = heap_above(heap, COLUMN_HOLDER, array);
     if (heap_class(heap, array)->element_type != HPROF_OBJECT || holder == NO_OBJECT) return;
+    // A library's array is the inside of some collection, which may well grow.
+    if (suspect_seen(probe->suspect, SEEN_SITE) > 0 &&
+        !probe_is_application(probe, suspect_subject(probe->suspect, SEEN_SITE)))
+        return;
     FieldValues values = values_fields(heap, holder, probe->arena);
     const FieldValue *size = NULL;
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
-        bool says_size = probe_names_a_size(field->name);
+        bool says_size = probe_is_application(probe, heap->classes.items[field->declarer].name) &&
+                         probes_read_size(heap->knowledge, field->name);
         if (field->type == HPROF_INT && says_size && (!size || field->bits > size->bits)) size = field;
     }
     int64_t used = size ? values_integer(size->type, size->bits) : -2;
@@ -237,17 +113,13 @@ static void probe_array(const Probe *probe) {
     // Counting the filled slots, not their places, holds for ring buffers and hash tables too.
     double filled = (double)(edges.end - edges.first), stale = filled - (double)used - 1;
     double length = (double)heap_get(heap, COLUMN_LENGTH, array);
-    bool is_plain = heap_origin(heap, probe->suspect->facts.of[FACT_SITE].subject) == ORIGIN_APPLICATION ||
-                    probe->suspect->tenure == TENURE_FRAME;
-    if (is_plain && (!size || (double)used >= length))
-        facts_set(probe->facts, FACT_FIXED_ARRAY, filled / (length + 1), NULL);
-    // The JDK clears its slots. A count beside one of its arrays, as in a sort, is of something else.
-    if (size && heap_origin(heap, heap->classes.items[size->declarer].name) == ORIGIN_PLATFORM) return;
+    bool is_plain = suspect_seen(probe->suspect, SEEN_SITE) > 0 || probe->suspect->lifetime == LIFETIME_FRAME;
+    if (is_plain && (size ? (double)used >= length : values_available(heap)))
+        observe(probe->seen, SEEN_FIXED_ARRAY, filled / (length + 1), NULL);
     // Of many small arrays, the one at hand may be odd by chance.
-    if (used >= -1 && filled * LEAST_SAMPLE >= suspect_fact(probe->suspect, FACT_CONTENTS) &&
+    if (used >= -1 && filled * LEAST_SAMPLE >= suspect_seen(probe->suspect, SEEN_CONTENTS) &&
         stale >= LEAST_SAMPLE && stale > (double)used)
-        facts_set(probe->facts, FACT_STALE_SLOTS, stale,
-                  arena_format(probe->arena, "%s.%s", heap->classes.items[size->declarer].name, size->name));
+        observe(probe->seen, SEEN_STALE_SLOTS, stale, probe_field_name(probe, size));
 }
 
 // Any other thread that runs the application's code, or works for a pool, may be the one that takes.
@@ -266,32 +138,42 @@ static bool may_have_consumer(const Probe *probe) {
     for (uint32_t i = 0; i < threads_stacks(heap)->threads.count; i++) {
         const Frame *frame = threads_telling_frame(heap, i, 0);
         workers += (frame && heap_origin(heap, frame->class_name) != ORIGIN_PLATFORM) ||
-                   pools_of_thread(heap, i) != NO_OBJECT;
+                   thread_pool(heap, i) != NO_OBJECT;
     }
     return workers > 1;
 }
 
 static void probe_queue(const Probe *probe) {
-    const char *name = heap_class(probe->heap, probe->suspect->object)->name;
-    if (collection_kind(probe->heap, heap_class_index(probe->heap, probe->suspect->object)) !=
-            COLLECTION_QUEUE ||
-        !text_starts_with(name, "java.util.concurrent.") || strstr(name, "Delay"))
-        return;
-    bool is_work_queue = strcmp(probe->chain.steps[probe->chain.count - 1].link.name,
-                                "java.util.concurrent.ThreadPoolExecutor.workQueue") == 0;
-    if (is_work_queue)
-        facts_set(probe->facts, FACT_PENDING_TASKS, 1, NULL);
-    else if (!may_have_consumer(probe))
-        facts_set(probe->facts, FACT_NO_CONSUMER, 1, NULL);
-    // One that no consumer can wait on serves as often as a thread-safe list.
-    else if (!strstr(name, "ConcurrentLinked"))
-        facts_set(probe->facts, FACT_HANDOVER, 1, NULL);
+    Heap *heap = probe->heap;
+    ObjectIndex queue = probe->suspect->object;
+    bool is_schedule = heap_is(heap, queue, CLASSES_SCHEDULE);
+    observe(probe->seen, SEEN_SCHEDULE, is_schedule, NULL);
+    observe(probe->seen, SEEN_FINALIZER_QUEUE, heap_is(heap, queue, CLASSES_FINAL_REFERENCE), NULL);
+    bool is_blocking = heap_is(heap, queue, CLASSES_BLOCKING_QUEUE);
+    if (knowledge_has_field(heap->knowledge, FIELD_POOL_QUEUE,
+                            probe->chain.steps[probe->chain.count - 1].link.name))
+        observe(probe->seen, SEEN_PENDING_TASKS, !is_schedule, NULL);
+    else if ((is_blocking || heap_is(heap, queue, CLASSES_CONCURRENT_QUEUE)) && !may_have_consumer(probe))
+        observe(probe->seen, SEEN_NO_CONSUMER, 1, NULL);
+    else
+        // One that no consumer can wait on serves as often as a thread-safe list.
+        observe(probe->seen, SEEN_HANDOVER, is_blocking, NULL);
+}
+
+static void probe_listeners(const Probe *probe) {
+    const char *contents = suspect_subject(probe->suspect, SEEN_CONTENTS), *owner = probe->suspect->owner,
+               *field = strrchr(owner, '.');
+    observe(probe->seen, SEEN_LISTENERS,
+            (field && probe_is_application(probe, owner) && probe_finds_word(probe, WORDS_LISTENER, field)) ||
+                (probe_is_application(probe, contents) &&
+                 probe_finds_word(probe, WORDS_LISTENER, name_simple(contents))),
+            NULL);
 }
 
 void probe_contents(const Probe *probe) {
-    probe_ended(probe);
     probe_keys(probe);
     probe_weak_keys_and_repeats(probe);
     probe_array(probe);
     probe_queue(probe);
+    probe_listeners(probe);
 }

@@ -1,30 +1,38 @@
 // What the threads say about a suspect: whether it is work in progress, and whose.
-#include "analyzer/diagnose/probes.h"
+#include "analyzer/diagnose/probe.h"
 
-#include "analyzer/diagnose/pools.h"
+#include "analyzer/diagnose/thread_groups.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
-#include "analyzer/heap/values.h"
-#include "base/text.h"
 
 #include <string.h>
 
-#define LOOP_WORDS "main run loop serve start listen consume poll forever"
-#define LOADING_WORDS                                                                                        \
-    "load preload init initialize initialise warm warmup populate prime import bootstrap restore"
+// A library that owns a thread has its loop in these outermost frames. Further in, it is doing a piece of
+// work.
+enum { LIBRARY_LOOP_FRAMES = 4 };
 
 // The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not,
 // unless the pool is there to run just that.
-static bool is_lasting_frame(Heap *heap, uint32_t thread, uint32_t depth) {
-    bool is_task = pools_of_thread(heap, thread) != NO_OBJECT;
-    const Frame *frame;
-    for (uint32_t at = depth; (frame = stacks_frame(threads_stacks(heap), thread, at)); at++) {
-        is_task |= at > depth && text_has_word("runWorker doExec", frame->method);
-        bool is_plumbing = heap_origin(heap, frame->class_name) != ORIGIN_APPLICATION ||
-                           strstr(frame->class_name, "$$Lambda");
-        if (!is_plumbing && !name_has_word(frame->method, LOOP_WORDS)) return false;
+static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth) {
+    Heap *heap = probe->heap;
+    const Stacks *stacks = threads_stacks(heap);
+    bool is_task = thread_pool(heap, thread) != NO_OBJECT, is_called_by_application = false;
+    for (uint32_t at = stacks->threads.items[thread].frame_count, library_frames = 0; at-- > depth;) {
+        const Frame *frame = stacks_frame(stacks, thread, at);
+        is_task |= at > depth && frame_is(heap, frame, METHODS_WORKER_LOOP);
+        Origin origin = heap_origin(heap, frame->class_name);
+        if (frame_is(heap, frame, METHODS_THREAD_ENTRY) || strstr(frame->class_name, "$$Lambda")) {
+            is_called_by_application |= origin == ORIGIN_APPLICATION;
+        } else if (origin == ORIGIN_APPLICATION) {
+            if (!probe_finds_word(probe, WORDS_LOOP, frame->method)) return false;
+            is_called_by_application = true;
+        } else if (origin == ORIGIN_LIBRARY
+                       ? is_called_by_application || ++library_frames > LIBRARY_LOOP_FRAMES
+                       : is_called_by_application && at == depth) {
+            return false;
+        }
     }
-    return !is_task || pools_task_is_sole(heap, thread);
+    return !is_task || thread_task_is_sole(heap, thread);
 }
 
 static void probe_frame(const Probe *probe, uint32_t thread) {
@@ -35,15 +43,16 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     if (!local || local->depth == NO_FRAME) return;
     // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
     bool repeats = values_number(heap, held, FIELD_TASK_PERIOD, 0) != 0;
-    bool is_lasting = is_lasting_frame(heap, thread, local->depth);
-    facts_set(probe->facts, FACT_IN_LASTING_FRAME, is_lasting, NULL);
+    bool is_lasting = is_lasting_frame(probe, thread, local->depth);
+    observe(probe->seen, SEEN_IN_LASTING_FRAME, is_lasting, NULL);
     // A program that is meant to end has to shut its pool down.
-    facts_set(probe->facts, FACT_IN_ENDLESS_TASK,
-              repeats || (is_lasting && pools_is_open(heap, pools_of_thread(heap, thread))), NULL);
+    if (values_available(heap))
+        observe(probe->seen, SEEN_IN_ENDLESS_TASK,
+                repeats || (is_lasting && thread_pool_is_open(heap, thread_pool(heap, thread))), NULL);
     for (size_t i = 2; i < chain->count; i++) {
         Link link = chain->steps[i].link;
         if (link.kind == LINK_FIELD && (int)i <= chain->owner)
-            facts_set(probe->facts, FACT_BEHIND_FIELD, 1, NULL);
+            observe(probe->seen, SEEN_BEHIND_FIELD, 1, NULL);
     }
 }
 
@@ -59,13 +68,13 @@ static void probe_failing_stack(const Probe *probe) {
         bool is_owners = strncmp(frame->class_name, owner, length) == 0 && !frame->class_name[length];
         if (!is_owners && heap_origin(heap, owner) != ORIGIN_LIBRARY) continue;
         // A constructor that adds its own object to a static list is no initializer of that list.
-        bool is_static = suspect_fact(probe->suspect, FACT_OWNER_KIND) == LINK_STATIC;
-        bool is_only_one = suspect_fact(probe->suspect, FACT_GROUP) <= 1;
+        bool is_static = suspect_seen(probe->suspect, SEEN_OWNER_KIND) == LINK_STATIC;
+        bool is_only_one = suspect_seen(probe->suspect, SEEN_GROUP) <= 1;
         if (strcmp(frame->method, "<clinit>") == 0 ||
             (strcmp(frame->method, "<init>") == 0 && is_owners && !is_static && is_only_one))
-            facts_set(probe->facts, FACT_BEING_INITIALIZED, 1, frame_method(heap, frame, probe->arena));
-        else if (frame->method[0] != '<' && name_has_word(frame->method, LOADING_WORDS))
-            facts_set(probe->facts, FACT_BEING_LOADED, 1, frame_method(heap, frame, probe->arena));
+            observe(probe->seen, SEEN_BEING_INITIALIZED, 1, frame_method(heap, frame, probe->arena));
+        else if (frame->method[0] != '<' && probe_finds_word(probe, WORDS_LOADING, frame->method))
+            observe(probe->seen, SEEN_BEING_LOADED, 1, frame_method(heap, frame, probe->arena));
     }
 }
 
@@ -74,22 +83,22 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
     Heap *heap = probe->heap;
     const Stacks *stacks = threads_stacks(heap);
     const Thread *model = &stacks->threads.items[example];
-    bool is_group = suspect_fact(probe->suspect, FACT_THREADS) > 1,
-         is_pooled = pools_of_thread(heap, example) != NO_OBJECT;
+    bool is_group = suspect_seen(probe->suspect, SEEN_THREADS) > 1,
+         is_pooled = thread_pool(heap, example) != NO_OBJECT;
     Map pools = {0};
     double like = 0, idle = 0;
     for (uint32_t i = 0; i < stacks->threads.count; i++) {
         if (i != example && (!is_group || heap_class(heap, stacks->threads.items[i].object) !=
                                               heap_class(heap, model->object)))
             continue;
-        ObjectIndex pool = pools_of_thread(heap, i);
+        ObjectIndex pool = thread_pool(heap, i);
         if ((pool != NO_OBJECT) != is_pooled) continue;
         if (is_pooled) map_put(&pools, pool, 1);
         like++;
-        idle += pools_thread_is_idle(heap, i);
+        idle += thread_is_idle(heap, i);
     }
-    facts_set(probe->facts, FACT_IN_IDLE_THREAD, pools_thread_is_idle(heap, example) ? idle / like : 0, NULL);
-    facts_set(probe->facts, FACT_POOLS, (double)pools.count, NULL);
+    observe(probe->seen, SEEN_IN_IDLE_THREAD, thread_is_idle(heap, example) ? idle / like : 0, NULL);
+    observe(probe->seen, SEEN_POOLS, (double)pools.count, NULL);
     map_destroy(&pools);
 }
 
@@ -105,20 +114,25 @@ static void probe_running_call(const Probe *probe, uint32_t failing) {
          step++) {
         if (!threads_find_local(heap, thread, step->object)) continue;
         in_hand++;
+        const char *name = step->link.name;
         if (step->link.kind == LINK_FIELD &&
-            name_has_word(name_simple_member(step->link.name), "current executing running"))
-            field = step->link.name;
+            (knowledge_has_field(heap->knowledge, FIELD_CURRENT_CALL, name) ||
+             (probe_is_application(probe, name) &&
+              probe_finds_word(probe, WORDS_CURRENT, name_simple_member(name)))))
+            field = name;
     }
-    if (field && in_hand >= LEAST_STEPS) facts_set(probe->facts, FACT_IN_HAND, 1, field);
+    if (field && in_hand >= LEAST_STEPS) observe(probe->seen, SEEN_IN_HAND, 1, field);
 }
 
 void probe_holder(const Probe *probe) {
     Heap *heap = probe->heap;
     uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
+    observe(probe->seen, SEEN_BEING_INITIALIZED, 0, NULL);
+    observe(probe->seen, SEEN_BEING_LOADED, 0, NULL);
     probe_failing_stack(probe);
     if (failing != NO_THREAD) probe_running_call(probe, failing);
-    if (thread == NO_THREAD || probe->suspect->tenure == TENURE_STATIC) return;
-    facts_set(probe->facts, FACT_IN_FAILING_THREAD, thread == failing, NULL);
+    if (thread == NO_THREAD || probe->suspect->lifetime == LIFETIME_STATIC) return;
+    observe(probe->seen, SEEN_IN_FAILING_THREAD, thread == failing, NULL);
     probe_like_threads(probe, thread);
-    if (probe->suspect->tenure == TENURE_FRAME && probe->chain.count > 1) probe_frame(probe, thread);
+    if (probe->suspect->lifetime == LIFETIME_FRAME && probe->chain.count > 1) probe_frame(probe, thread);
 }

@@ -1,19 +1,20 @@
 #include "analyzer/diagnose/request.h"
 
+#include "analyzer/heap/threads.h"
+
 static const double ROOM_DESPITE_WASTE = 0.45;
 
 // ZGC's pages, and the regions that G1 gives to large arrays, can be full with little more than half in use.
 static bool had_room(const Situation *situation, const Findings *findings) {
     enum { LARGE_MEMBER = 256 << 10 };
-    const GcTrend *trend = situation_trend(situation);
+    const GcTrend *trend = situation_trend(situation, AREA_HEAP);
     if (situation->heap_limit == 0 || situation->are_bytes_partial ||
         (trend && trend->shape == GC_SHAPE_CLIMB &&
          (double)trend->end > ROOM_FOR_MORE * situation->heap_limit))
         return false;
-    double members = findings->suspects.count ? suspect_fact(findings->suspects.items, FACT_CONTENTS) : 0;
-    bool wastes_room =
-        situation->heap->summary.reference_bytes == 8 ||
-        (members >= 16 && (double)findings->suspects.items->retained / members >= LARGE_MEMBER);
+    double members = findings->suspects.count ? suspect_seen(findings->suspects.items, SEEN_CONTENTS) : 0;
+    bool wastes_room = situation->summary.reference_bytes == 8 ||
+                       (members >= 16 && (double)findings->suspects.items->bytes / members >= LARGE_MEMBER);
     return situation_fullness(situation) <= (wastes_room ? ROOM_DESPITE_WASTE : ROOM_FOR_MORE);
 }
 
@@ -21,32 +22,32 @@ static bool had_room(const Situation *situation, const Findings *findings) {
 static bool is_explained(const Situation *situation, const Findings *findings) {
     for (const Suspect *other = findings->suspects.items;
          other < findings->suspects.items + findings->suspects.count; other++) {
-        bool is_at_hand = situation->was_growing ||
-                          (other->tenure == TENURE_FRAME && suspect_fact(other, FACT_IN_FAILING_THREAD) > 0);
-        if (other->area == AREA_HEAP && is_at_hand && (double)other->retained >= situation->heap_limit / 8)
+        bool is_at_hand = situation->was_growing || (other->lifetime == LIFETIME_FRAME &&
+                                                     suspect_seen(other, SEEN_IN_FAILING_THREAD) > 0);
+        if (other->area == AREA_HEAP && is_at_hand && (double)other->bytes >= situation->heap_limit / 8)
             return true;
     }
     return false;
 }
 
-void request_add(const Situation *situation, Findings *findings) {
-    Heap *heap = situation->heap;
-    if (situation->area != AREA_HEAP || situation->failing.count == 0 || !had_room(situation, findings) ||
+void request_add(Heap *heap, const Situation *situation, Findings *findings) {
+    FailingStack failing = threads_failing_stack(heap);
+    if (situation->area != AREA_HEAP || failing.count == 0 || !had_room(situation, findings) ||
         is_explained(situation, findings))
         return;
-    const Frame *frame = frames_most_telling(heap, situation->failing.frames, situation->failing.count);
+    const Frame *frame = frames_most_telling(heap, failing.frames, failing.count);
     // A suspect is shown with an object. Where the thread is lost, that is the frame's class.
     uint32_t thread = threads_out_of_memory(heap);
     ObjectIndex object = thread == NO_THREAD ? classes_find(&heap->classes, frame->class_name)
                                              : threads_stacks(heap)->threads.items[thread].object;
     if (object == NO_OBJECT) return;
     Suspect request = {.area = AREA_HEAP,
-                       .tenure = TENURE_FRAME,
+                       .lifetime = LIFETIME_FRAME,
                        .owner = frame_method(heap, frame, &findings->arena),
                        .class_name = "",
-                       .facts = facts_none(),
+                       .seen = observations_none(),
                        .object = object};
-    facts_set(&request.facts, FACT_REQUEST, situation->heap_limit - situation->firm_bytes,
-              frame_text(heap, frame, &findings->arena));
+    observe(&request.seen, SEEN_REQUEST, situation->heap_limit - situation->strong_bytes,
+            frame_text(heap, frame, &findings->arena));
     ARRAY_PUSH(&findings->suspects, request);
 }

@@ -1,15 +1,13 @@
 #include "analyzer/diagnose/resources.h"
 
-#include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
-#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { NOTABLE_CLASSES = 500, NOTABLE_COPIES = 50, NOTABLE_DIRECT_BYTES = 1 << 20 };
+enum { NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_NATIVE_BYTES = 16 << 20 };
 
 // Up to JDK 8 the property is always there, as -1 if the flag was not given.
 static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *arena) {
@@ -18,7 +16,7 @@ static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *ar
     bool was_given = false;
     for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         const char *key = values_string(heap, entry->key, LONGEST_TEXT, arena);
-        if (!key || strcmp(key, DIRECT_LIMIT_PROPERTY) != 0) continue;
+        if (!key || !knowledge_has_word(heap->knowledge, WORDS_DIRECT_LIMIT_PROPERTY, key)) continue;
         const char *value = values_string(heap, entry->value, LONGEST_TEXT, arena);
         was_given = !value || strcmp(value, "-1") != 0;
     }
@@ -30,34 +28,13 @@ static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *ar
 // survives in the dump.
 static void read_limits(Heap *heap, Findings *findings) {
     int64_t limit = values_static_number(heap, FIELD_DIRECT_LIMIT, 0);
-    facts_set(&findings->facts, FACT_DIRECT_LIMIT, (double)limit, NULL);
+    if (limit <= 0) return;
+    observe(&findings->seen, SEEN_DIRECT_LIMIT, (double)limit, NULL);
     ObjectIndex properties = heap_static_reference(heap, FIELD_SAVED_PROPERTIES);
     uint64_t used = summary_bytes(&heap->summary);
     if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
         !was_direct_limit_given(heap, properties, &findings->arena))
-        facts_set(&findings->facts, FACT_HEAP_LIMIT, (double)limit, NULL);
-}
-
-Charges resources_direct_buffers(Heap *heap) {
-    Charges charges = {0};
-    Objects buffers =
-        search_instances(heap, search_subclasses(heap, CLASSES_DIRECT_BUFFER, &heap->arena), UINT64_MAX);
-    for (const ObjectIndex *buffer = buffers.items; buffer < buffers.items + buffers.count; buffer++) {
-        // Slices have no cleaner, and a mapped file's does not free memory of ours.
-        if (heap_reference(heap, *buffer, FIELD_BUFFER_CLEANER) == NO_OBJECT ||
-            heap_reference(heap, *buffer, FIELD_BUFFER_FILE) != NO_OBJECT)
-            continue;
-        int64_t capacity = values_number(heap, *buffer, FIELD_BUFFER_CAPACITY, 0);
-        if (capacity > 0) ARRAY_PUSH(&charges, (Charge){*buffer, MEASURE_DIRECT, (uint64_t)capacity});
-    }
-    free(buffers.items);
-    return charges;
-}
-
-static void count_direct_memory(Heap *heap, Findings *findings, Charges buffers) {
-    double reserved = (double)values_static_number(heap, FIELD_DIRECT_RESERVED, 0), found = 0;
-    for (size_t i = 0; i < buffers.count; i++) found += (double)buffers.items[i].amount;
-    facts_set(&findings->facts, FACT_DIRECT_USED, MAX(reserved, found), NULL);
+        observe(&findings->seen, SEEN_HEAP_LIMIT, (double)limit, NULL);
 }
 
 static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
@@ -78,11 +55,11 @@ static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
         // Lambdas share a stable name, and each reflection accessor has a loader to itself; neither is a
         // copy.
         redefined +=
-            !strstr(klass->name, "$$Lambda") && !text_ends_with(loader_class, ".DelegatingClassLoader") &&
+            !strstr(klass->name, "$$Lambda") && !heap_is(heap, klass->loader, CLASSES_REFLECTION_LOADER) &&
             map_add(&copies, map_text_key(heap_stable_name(heap, klass->name, &findings->arena)), 1) > 1;
     }
-    facts_set(&findings->facts, FACT_UNLOADABLE_CLASSES, (double)unloadable, commonest);
-    facts_set(&findings->facts, FACT_REDEFINED_CLASSES, (double)redefined, NULL);
+    observe(&findings->seen, SEEN_UNLOADABLE_CLASSES, (double)unloadable, commonest);
+    observe(&findings->seen, SEEN_REDEFINED_CLASSES, (double)redefined, NULL);
     map_destroy(&copies);
     map_destroy(&by_loader_class);
 }
@@ -101,8 +78,8 @@ static void count_spent_classes(Heap *heap, Findings *findings) {
             if (!isdigit((unsigned char)*letter)) *out++ = *letter;
         *out = '\0';
         double count = strcmp(stem, klass->name) == 0 ? 0 : (double)map_add(&families, map_text_key(stem), 1);
-        if (count > findings->facts.of[FACT_SPENT_CLASSES].value)
-            facts_set(&findings->facts, FACT_SPENT_CLASSES, count, klass->name);
+        if (count > findings->seen.of[SEEN_SPENT_CLASSES].value)
+            observe(&findings->seen, SEEN_SPENT_CLASSES, count, klass->name);
     }
     map_destroy(&families);
 }
@@ -124,8 +101,7 @@ static void count_finalizer_backlog(Heap *heap, Findings *findings) {
                 commonest = heap_class_index(heap, referent);
         }
     }
-    facts_set(&findings->facts, FACT_AWAITING_FINALIZER, (double)waiting,
-              heap->classes.items[commonest].name);
+    observe(&findings->seen, SEEN_AWAITING_FINALIZER, (double)waiting, heap->classes.items[commonest].name);
     free(counts);
     free(references.items);
 }
@@ -145,17 +121,19 @@ static void find_thrown_error(Heap *heap, Findings *findings) {
                                             LONGEST_MESSAGE, &findings->arena);
         size_t length;
         const ErrorMessage *known = message ? knowledge_error(heap->knowledge, message, &length) : NULL;
-        if ((known && !known->is_preallocated) || map_has(&locals, *thrown))
-            facts_set(&findings->facts, FACT_THROWN, 1, AREA_NAMES[known ? known->area : AREA_HEAP]);
+        bool is_in_hand = map_has(&locals, *thrown);
+        // An error with a message of the program's own counts only in a frame's hands, and as the heap's.
+        if ((known && !known->is_preallocated) || (is_in_hand && (known || values_available(heap))))
+            observe(&findings->seen, is_in_hand ? SEEN_THROWN : SEEN_THROWN_BEFORE, 1,
+                    AREA_NAMES[known ? known->area : AREA_HEAP]);
     }
     free(errors.items);
     map_destroy(&locals);
 }
 
-Charges resources_measure(Heap *heap, Findings *findings) {
-    Charges charges = resources_direct_buffers(heap);
+Charges resources_observe(Heap *heap, Findings *findings) {
+    Charges charges = {0};
     read_limits(heap, findings);
-    count_direct_memory(heap, findings, charges);
     charge_classes(heap, findings, &charges);
     count_spent_classes(heap, findings);
     count_finalizer_backlog(heap, findings);
@@ -163,8 +141,14 @@ Charges resources_measure(Heap *heap, Findings *findings) {
     return charges;
 }
 
-bool resources_are_notable(const Facts *facts, Area area) {
-    if (area == AREA_DIRECT) return facts->of[FACT_DIRECT_USED].value >= NOTABLE_DIRECT_BYTES;
-    return facts->of[FACT_REDEFINED_CLASSES].value >= NOTABLE_COPIES ||
-           facts->of[FACT_UNLOADABLE_CLASSES].value >= NOTABLE_CLASSES;
+bool resources_are_notable(const Findings *findings, Area area) {
+    switch (area) {
+    case AREA_HEAP: return true;
+    case AREA_METASPACE: return findings_seen(findings, SEEN_UNLOADABLE_CLASSES) > 0;
+    case AREA_DIRECT: return findings_seen(findings, SEEN_DIRECT_USED) >= NOTABLE_DIRECT_BYTES;
+    case AREA_NATIVE:
+        return findings_seen(findings, SEEN_ZLIB_USED) + findings_seen(findings, SEEN_OTHER_USED) >=
+               NOTABLE_NATIVE_BYTES;
+    default: return false;
+    }
 }

@@ -1,16 +1,10 @@
-// The facts of a whole dump: the JVM's limits, as far as its own statics tell them, its use of metaspace and
-// direct memory, and the OutOfMemoryError that it threw.
+// Observations of a whole dump: the JVM's limits, as far as its own statics tell them, its classes, and the
+// OutOfMemoryErrors that it threw.
 #pragma once
 
-#include "analyzer/diagnose/suspects.h"
+#include "analyzer/diagnose/findings.h"
 
-#define DIRECT_LIMIT_PROPERTY "sun.nio.MaxDirectMemorySize"
-
-typedef ARRAY(Charge) Charges;
-
-// Sets the facts of the whole dump, and returns what to charge to holdings. Release the items with free().
-Charges resources_measure(Heap *heap, Findings *findings);
-// Only the direct buffers of those.
-Charges resources_direct_buffers(Heap *heap);
-// Whether enough of it is in use to look for its owners.
-bool resources_are_notable(const Facts *facts, Area area);
+// Returns the classes to charge to holdings. Release the items with free().
+Charges resources_observe(Heap *heap, Findings *findings);
+// Whether enough of it is in use to look for accumulation points.
+bool resources_are_notable(const Findings *findings, Area area);

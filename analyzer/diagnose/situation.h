@@ -1,31 +1,50 @@
-// What happened, before asking why: whether memory ran out, which kind, and how full it was.
+// What happened, before asking why: whether memory ran out, which kind, and how full it was. It is plain
+// data, so that all that follows from it needs no heap.
 #pragma once
 
-#include "analyzer/diagnose/suspects.h"
+#include "analyzer/diagnose/observations.h"
 #include "analyzer/gclog/summary.h"
-#include "analyzer/heap/threads.h"
+#include "analyzer/knowledge/rows.h"
+#include "analyzer/store/summary.h"
 
 typedef struct {
-    Heap *heap;
-    const Facts *facts; // of the whole dump
-    const GcRun *run;   // NULL without a log
+    Summary summary;
+    const Observations *seen; // of the whole dump
+    const GcRun *run;         // NULL without a log
+    const char *other_run;    // why a log that was given is not weighed, or NULL
+    bool has_baseline;
+    bool has_unified_logging; // the JVM is of version 9 or later
+    uint64_t threads, platform_threads;
 
-    Area area;    // the one that ran out, or else the one most worth a look
+    Area area;    // the one that ran out, or AREA_NONE
     bool ran_out; // or is so full that it is about to
     bool was_thrown;
-    FailingStack failing; // empty unless the dump was written for an OutOfMemoryError
+    bool has_failing_stack; // the dump was written for an OutOfMemoryError
     // The failing thread was enlarging an array, which needs the old one and the new one at once.
     bool was_growing;
-    double firm_bytes; // the heap that no collection would give back
+    double strong_bytes; // the heap that no collection would give back
     // In a truncated dump with no log to make up for it, there may be much more.
     bool are_bytes_partial;
     double heap_limit;   // 0 if unknown
     bool is_limit_least; // only the objects' addresses tell it, and the heap may be larger
 } Situation;
 
-Situation situation_assess(Heap *heap, const Findings *findings, const GcRun *run);
+static inline double situation_seen(const Situation *situation, ObservationId id) {
+    return situation->seen->of[id].value;
+}
 
 // The log's trend for the area, or NULL.
-const GcTrend *situation_trend(const Situation *situation);
+static inline const GcTrend *situation_trend(const Situation *situation, Area area) {
+    if (!situation->run) return NULL;
+    return area == AREA_METASPACE ? &situation->run->metaspace
+           : area == AREA_HEAP    ? &situation->run->floor
+                                  : NULL;
+}
+
 // 0 if the limit is unknown.
-double situation_fullness(const Situation *situation);
+static inline double situation_fullness(const Situation *situation) {
+    return situation->heap_limit > 0 ? situation->strong_bytes / situation->heap_limit : 0;
+}
+
+// A heap that ran out while no fuller than this had room for ordinary objects.
+#define ROOM_FOR_MORE 0.7

@@ -1,94 +1,135 @@
 #include "analyzer/diagnose/suspects.h"
 
-#include "analyzer/diagnose/biography.h"
-#include "analyzer/diagnose/piles.h"
-#include "analyzer/diagnose/pools.h"
-#include "analyzer/diagnose/probes.h"
-#include "analyzer/diagnose/resources.h"
-#include "analyzer/heap/threads.h"
-#include "base/pages.h"
+#include "analyzer/heap/names.h"
+#include "analyzer/ownership/links.h"
+#include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
-const Measure AREA_MEASURES[AREA_THREADS] = {
-    [AREA_HEAP] = MEASURE_BYTES, [AREA_METASPACE] = MEASURE_CLASSES, [AREA_DIRECT] = MEASURE_DIRECT};
+const char *const AREA_LABELS[AREA_NONE] = {[AREA_HEAP] = "heap",
+                                            [AREA_METASPACE] = "metaspace",
+                                            [AREA_DIRECT] = "direct memory",
+                                            [AREA_THREADS] = "threads",
+                                            [AREA_NATIVE] = "native memory"};
 
-static void save(const Findings *findings, Heap *heap) {
-    sqlite3_stmt *insert =
-        store_prepare(heap->store, "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    facts_save(&findings->facts, 0, heap->store);
-    for (uint32_t id = 1; id <= findings->suspects.count; id++) {
-        const Suspect *suspect = &findings->suspects.items[id - 1];
-        store_run(heap->store, insert, "utttlluuu", id, AREA_NAMES[suspect->area], suspect->owner,
-                  suspect->class_name, heap_get(heap, COLUMN_ADDRESS, suspect->object), suspect->retained,
-                  suspect->object, suspect->holding, (uint32_t)suspect->tenure);
-        facts_save(&suspect->facts, id, heap->store);
-        biography_save_sites(suspect, id, heap->store);
-    }
-    sqlite3_finalize(insert);
+static ShortText count_of(const Suspect *suspect, ObservationId id) {
+    return text_count((uint64_t)suspect_seen(suspect, id));
 }
 
-void findings_record(Heap *heap) {
-    Findings findings = {.facts = facts_none()};
-    threads_record_details(heap);
-    Provenance *provenance = &heap->provenance;
-    provenance->facts_version = FACTS_VERSION;
-    provenance->knowledge_digest = heap->knowledge->digest;
-    provenance->packs = heap->knowledge->packs.items;
-    provenance->pack_count = heap->knowledge->packs.count;
-    provenance_save(provenance, heap->store);
-    Charges charges = resources_measure(heap, &findings);
-    uint32_t *holding_of = history_has_sites(heap) || history_has_uses(heap)
-                               ? pages_new(heap->object_count, sizeof *holding_of)
-                               : NULL;
-    Holdings holdings = holdings_build(heap, charges.items, charges.count, holding_of, &findings.arena);
-    free(charges.items);
-    holdings_save(&holdings, heap->store);
-
-    piles_find(heap, &holdings, AREA_HEAP, &findings);
-    if (resources_are_notable(&findings.facts, AREA_METASPACE))
-        piles_find(heap, &holdings, AREA_METASPACE, &findings);
-    if (resources_are_notable(&findings.facts, AREA_DIRECT))
-        piles_find(heap, &holdings, AREA_DIRECT, &findings);
-    for (size_t i = 0; i < findings.suspects.count; i++)
-        probes_examine(heap, &findings.suspects.items[i], &findings.arena);
-    pools_find_piles(heap, &findings);
-    if (holding_of) biographies_write(heap, &holdings, holding_of, &findings);
-    pages_free(holding_of);
-    save(&findings, heap);
-    findings_destroy(&findings);
+ObservationId suspect_goal(const Suspect *suspect) {
+    static const ObservationId GOALS[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_ROUND_NUMBER};
+    for (size_t i = 0; i < COUNT_OF(GOALS); i++)
+        if (suspect_seen(suspect, GOALS[i]) > 0) return GOALS[i];
+    return SEEN_KNOWN_COUNT;
 }
 
-Findings findings_load(Heap *heap) {
-    enum { MOST_STORED = 1000 };
-    Findings findings = {0};
-    sqlite3_stmt *row =
-        store_prepare(heap->store, "SELECT area, owner, class, retained, object, holding, tenure"
-                                   " FROM suspects ORDER BY id");
-    while (store_next(heap->store, row)) {
-        Suspect suspect = {.owner = arena_text(&findings.arena, store_text(row, 1)),
-                           .class_name = arena_text(&findings.arena, store_text(row, 2)),
-                           .retained = store_number(row, 3),
-                           .object = store_index(row, 4, heap->object_count),
-                           .holding = (uint32_t)store_number(row, 5),
-                           .tenure = (Tenure)MIN(store_number(row, 6), TENURE_OTHER)};
-        while (suspect.area < AREA_NONE && strcmp(AREA_NAMES[suspect.area], store_text(row, 0)) != 0)
-            suspect.area++;
-        if (suspect.object == NO_OBJECT || suspect.area == AREA_NONE ||
-            findings.suspects.count == MOST_STORED)
-            store_damaged(heap->store, "its suspects are wrong");
-        else
-            ARRAY_PUSH(&findings.suspects, suspect);
-    }
-    facts_load(&findings.facts, 0, heap->store, &findings.arena);
-    for (uint32_t i = 0; i < findings.suspects.count; i++) {
-        facts_load(&findings.suspects.items[i].facts, i + 1, heap->store, &findings.arena);
-        biography_load_sites(&findings.suspects.items[i], i + 1, heap);
-    }
-    return findings;
+const char *suspect_short_owner(const Suspect *suspect) {
+    // Where no field or frame is on its chain, a class stands in as the owner.
+    bool is_member = suspect_seen(suspect, SEEN_OWNER_KIND) > 0 || suspect_seen(suspect, SEEN_REQUEST) > 0 ||
+                     suspect_seen(suspect, SEEN_THREAD_GROUP) > 0;
+    return is_member ? name_simple_member(suspect->owner) : name_simple(suspect->owner);
 }
 
-void findings_destroy(Findings *findings) {
-    free(findings->suspects.items);
-    arena_destroy(&findings->arena);
+const char *suspect_inner_site(const Suspect *suspect) {
+    const char *site = suspect_subject(suspect, SEEN_SITE);
+    return *site && strcmp(site, suspect->owner) != 0 ? name_simple_member(site) : NULL;
+}
+
+static const char *shape_text(const Suspect *suspect, Arena *arena) {
+    const char *name = text_starts_with(suspect->class_name, "class ") ? suspect->class_name
+                                                                       : name_simple(suspect->class_name);
+    if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
+        return arena_format(arena, "%s threads of class %s", count_of(suspect, SEEN_GROUP).text, name);
+    bool is_group = suspect_seen(suspect, SEEN_GROUP) > 1;
+    const char *text = name;
+    if (is_group)
+        text = arena_format(arena, "%s %s%s", count_of(suspect, SEEN_GROUP).text,
+                            suspect_seen(suspect, SEEN_LINKED) > 0 ? "linked " : "", name);
+    if (suspect_seen(suspect, SEEN_CONTENTS) > 0)
+        text = arena_format(arena, "%s %s %s %s", text, is_group ? "with" : "of",
+                            count_of(suspect, SEEN_CONTENTS).text,
+                            name_simple(suspect_subject(suspect, SEEN_CONTENTS)));
+    if (suspect_seen(suspect, SEEN_MIXED) > 0) text = arena_format(arena, "%s and others", text);
+    return suspect_seen(suspect, SEEN_REMAINDER) > 0 ? arena_format(arena, "The rest of %s", text) : text;
+}
+
+static const char *owner_text(const Suspect *suspect, bool is_dump_whole, Arena *arena) {
+    if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
+        return arena_format(arena, "in %s", suspect_short_owner(suspect));
+    LinkKind kind = (LinkKind)MIN(suspect_seen(suspect, SEEN_OWNER_KIND), LINK_KIND_COUNT);
+    const char *unseen = is_dump_whole ? "the VM or native code" : "something that the dump lacks";
+    const char *member = name_simple_member(suspect->owner);
+    const char *text = kind ? member : suspect->lifetime == LIFETIME_OTHER ? unseen : suspect->owner;
+    if (kind == LINK_STATIC) text = arena_format(arena, "static %s", member);
+    if (kind == LINK_LOCAL) text = arena_format(arena, "a local in %s", member);
+    if (kind == LINK_THREAD_LOCAL) text = arena_format(arena, "the ThreadLocal %s", member);
+    return suspect_seen(suspect, SEEN_THREADS) > 1
+               ? arena_format(arena, "held by %s in %s threads", text, count_of(suspect, SEEN_THREADS).text)
+               : arena_format(arena, "held by %s", text);
+}
+
+static const char *amount_text(const Suspect *suspect, uint64_t heap_bytes, Arena *arena) {
+    if (suspect->area == AREA_METASPACE)
+        return arena_format(arena, "%s classes of %s in metaspace", count_of(suspect, SEEN_AMOUNT).text,
+                            name_simple(suspect_subject(suspect, SEEN_AMOUNT)));
+    if (suspect->area == AREA_DIRECT || suspect->area == AREA_NATIVE)
+        return arena_format(arena, "%s%s of %s", suspect->area == AREA_NATIVE ? "about " : "",
+                            text_bytes((uint64_t)suspect_seen(suspect, SEEN_AMOUNT)).text,
+                            AREA_LABELS[suspect->area]);
+    return arena_format(arena, "%s, %s of the heap", text_bytes(suspect->bytes).text,
+                        text_percent((double)suspect->bytes / (double)MAX(heap_bytes, 1)).text);
+}
+
+const char *suspect_summary(const Suspect *suspect, uint64_t heap_bytes, bool is_dump_whole, Arena *arena) {
+    if (suspect_seen(suspect, SEEN_REQUEST) > 0)
+        return arena_format(arena, "One request too large for the %s that was free, in %s",
+                            text_bytes((uint64_t)suspect_seen(suspect, SEEN_REQUEST)).text,
+                            suspect_short_owner(suspect));
+    return arena_format(arena, "%s, %s, %s", shape_text(suspect, arena),
+                        amount_text(suspect, heap_bytes, arena), owner_text(suspect, is_dump_whole, arena));
+}
+
+// NULL if the name stands for nothing.
+static const char *placeholder(const Suspect *suspect, const char *name, Arena *arena) {
+    const char *code = NULL, *thread_local = suspect_subject(suspect, SEEN_THREAD_LOCAL),
+               *contents = suspect_subject(suspect, SEEN_CONTENTS);
+    if (strcmp(name, "count") == 0)
+        return arena_text(arena, count_of(suspect, *contents ? SEEN_CONTENTS : SEEN_GROUP).text);
+    if (strcmp(name, "size") == 0) {
+        bool is_native = suspect->area == AREA_DIRECT || suspect->area == AREA_NATIVE;
+        return arena_text(
+            arena,
+            text_bytes(is_native ? (uint64_t)suspect_seen(suspect, SEEN_AMOUNT) : suspect->bytes).text);
+    }
+    if (strcmp(name, "owner") == 0) code = suspect_short_owner(suspect);
+    if (strcmp(name, "class") == 0) code = name_simple(*contents ? contents : suspect->class_name);
+    if (strcmp(name, "site") == 0 && !(code = suspect_inner_site(suspect)))
+        code = suspect_short_owner(suspect);
+    if (strcmp(name, "thread_local") == 0)
+        code = *thread_local ? name_simple_member(thread_local) : suspect_short_owner(suspect);
+    return code ? arena_format(arena, "`%s`", code) : NULL;
+}
+
+const char *suspect_fill_in(const Suspect *suspect, const char *text, Arena *arena) {
+    const char *done = "";
+    for (const char *open, *close; (open = strchr(text, '{')) && (close = strchr(open, '}'));
+         text = close + 1) {
+        const char *value =
+            placeholder(suspect, arena_text_of(arena, open + 1, (size_t)(close - open - 1)), arena);
+        done = arena_format(arena, "%s%.*s%s", done, (int)((value ? open : close + 1) - text), text,
+                            value ? value : "");
+    }
+    return arena_format(arena, "%s%s", done, text);
+}
+
+const char *suspect_idle_text(const Suspect *suspect, const Observations *of_dump, Arena *arena) {
+    ShortText limit = count_of(suspect, SEEN_IDLE_LIMIT);
+    if (suspect_seen(suspect, SEEN_IDLE) == 0)
+        return arena_format(arena, "None of it has gone unused for %s collections.", limit.text);
+    return arena_format(
+        arena, "%s of it has gone unused for %s collections or more, on average for %s of the %s so far.",
+        text_percent(suspect_seen(suspect, SEEN_IDLE)).text, limit.text,
+        text_count((uint64_t)lround(suspect_seen(suspect, SEEN_IDLE_FOR))).text,
+        text_count((uint64_t)of_dump->of[SEEN_COLLECTIONS].value).text);
 }

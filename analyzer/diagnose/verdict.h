@@ -1,36 +1,14 @@
-// Leak or overflow: weighs the rules for each suspect, picks the culprit, and says what to do.
+// Leak or overflow. The verdict is a pure function of the situation and of the suspects' facts: it reads no
+// dump.
 #pragma once
 
-#include "analyzer/diagnose/suspects.h"
-#include "analyzer/gclog/summary.h"
-#include "analyzer/growth/growth.h"
+#include "analyzer/diagnose/weighing.h"
 
-typedef enum {
-    VERDICT_LEAK,
-    VERDICT_OVERFLOW,
-    VERDICT_HEALTHY,
-    VERDICT_INCONCLUSIVE,
-    VERDICT_KIND_COUNT
-} VerdictKind;
-typedef enum { CONFIDENCE_LOW, CONFIDENCE_MEDIUM, CONFIDENCE_HIGH, CONFIDENCE_COUNT } Confidence;
-
-extern const char *const VERDICT_KIND_NAMES[VERDICT_KIND_COUNT];
-extern const char *const CONFIDENCE_NAMES[CONFIDENCE_COUNT];
-
+// A suspect with its facts.
 typedef struct {
-    const char *rule;
-    int points; // for a leak above 0, against it below; 0 for what only sets the scene
-    const char *text;
-} Evidence;
-
-typedef struct {
-    VerdictKind kind;
-    Area area;
-    Confidence confidence;
-    bool has_culprit; // it is then the first suspect
-    ARRAY(Evidence) evidence;
-    ARRAY(const char *) advice;
-} Verdict;
+    Subject subject;
+    Facts facts;
+} Candidate;
 
 // What running the program again with other limits showed.
 typedef struct {
@@ -39,16 +17,26 @@ typedef struct {
     const char *enough; // for an overflow, the least flag with which it completed
 } Experiment;
 
-// What the user has besides the dump.
 typedef struct {
-    const char *dump_name;        // for the commands in the advice
-    const GcSummary *log;         // may be NULL
-    const Growth *growth;         // since a baseline; may be NULL
-    const Experiment *experiment; // may be NULL
-} Testimony;
+    const char *rule; // or the name of a fact or circumstance that has no points
+    int points;       // for a leak above 0, against it below
+    EvidenceKind kind;
+    const char *text;
+} Evidence;
 
-// Moves the culprit to the front of the suspects, to which it may add owners that grew, and a request that
-// never reached the heap.
-// The texts live in the findings' arena.
-Verdict verdict_reach(Heap *heap, Findings *findings, Testimony testimony);
+typedef struct {
+    VerdictKind kind;
+    Area area;
+    Confidence confidence;
+    // The suspect that the verdict is about, or NULL. A healthy heap's is the one that is least cleared.
+    const Candidate *culprit;
+    Weighing weighing; // the culprit's
+    // Whatever changed the outcome is here.
+    ARRAY(Evidence) evidence;
+    ARRAY(const char *) advice;
+} Verdict;
+
+// `experiment` may be NULL. The advice is left empty, and the texts live in the arena.
+Verdict verdict_decide(const Situation *situation, const Candidate *candidates, size_t count,
+                       const Experiment *experiment, Arena *arena);
 void verdict_destroy(Verdict *verdict);

@@ -1,10 +1,11 @@
 #include "analyzer/gate/direct_rules.h"
 
+#include "analyzer/diagnose/gather.h"
 #include "base/text.h"
 
 uint64_t direct_memory_used(Heap *heap) {
-    Findings findings = findings_load(heap);
-    uint64_t used = (uint64_t)findings.facts.of[FACT_DIRECT_USED].value;
+    Findings findings = gather_findings(heap);
+    uint64_t used = (uint64_t)findings_seen(&findings, SEEN_DIRECT_USED);
     findings_destroy(&findings);
     return used;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/gate/gc_rules.h"
 
+#include "analyzer/diagnose/gather.h"
 #include "analyzer/diagnose/other_run.h"
 #include "base/text.h"
 
@@ -37,8 +38,8 @@ static bool check_whole(const Judge *judge, const Rule *rule, Error *error) {
 }
 
 static bool check_same_run(const Judge *judge, const Rule *rule, Error *error) {
-    Findings findings = findings_load(judge->heap);
-    DumpedRun dump = other_run_figures(judge->heap, findings.facts.of[FACT_HEAP_LIMIT].value);
+    Findings findings = gather_findings(judge->heap);
+    DumpedRun dump = other_run_figures(judge->heap, findings_seen(&findings, SEEN_HEAP_LIMIT));
     findings_destroy(&findings);
     const char *sign = other_run_sign(judge->inputs.pauses->summary, dump, judge->arena);
     return !sign ||

@@ -1,5 +1,6 @@
 #include "analyzer/gate/judges.h"
 
+#include "analyzer/diagnose/gather.h"
 #include "analyzer/gate/class_sizes.h"
 #include "analyzer/gate/direct_rules.h"
 #include "analyzer/gate/gc_rules.h"
@@ -18,12 +19,12 @@ static void blame_suspect(Judge *judge, Outcome *outcome, const Suspect *suspect
 static void judge_heap_size(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
     if (outcome_settle(outcome, (double)summary_bytes(&judge->heap->summary))) return;
-    Findings findings = findings_load(judge->heap);
+    Findings findings = gather_findings(judge->heap);
     if (findings.suspects.count > 0) {
         const Suspect *largest = findings.suspects.items;
         blame_suspect(judge, outcome, largest);
         outcome->remark = arena_format(judge->arena, "The largest owner is `%s`, with %s.", largest->owner,
-                                       text_bytes(largest->retained).text);
+                                       text_bytes(largest->bytes).text);
     }
     findings_destroy(&findings);
 }
@@ -81,11 +82,10 @@ static void judge_class_size(Judge *judge, const Matches *matches, Outcome *outc
 static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
     GateInputs inputs = judge->inputs;
-    Findings findings = findings_load(judge->heap);
-    Verdict verdict =
-        verdict_reach(judge->heap, &findings,
-                      (Testimony){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
-                                  judge_growth(judge), inputs.experiment});
+    Diagnosis *diagnosis = diagnosis_make(
+        judge->heap, (DiagnosisInputs){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
+                                       inputs.baseline, inputs.experiment});
+    Verdict verdict = diagnosis->verdict;
     outcome->verdict = VERDICT_KIND_NAMES[verdict.kind];
     outcome->has_passed = strcmp(outcome->verdict, outcome->rule->subject) != 0;
     if (!outcome->has_passed) {
@@ -94,10 +94,9 @@ static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome
         for (size_t i = 0; i < verdict.evidence.count; i++)
             outcome->remark =
                 arena_format(judge->arena, "%s %s", outcome->remark, verdict.evidence.items[i].text);
-        if (verdict.has_culprit) blame_suspect(judge, outcome, findings.suspects.items);
+        if (verdict.culprit) blame_suspect(judge, outcome, diagnosis_culprit(diagnosis));
     }
-    verdict_destroy(&verdict);
-    findings_destroy(&findings);
+    diagnosis_destroy(diagnosis);
 }
 
 const RuleMethod RULE_METHODS[RULE_KIND_COUNT] = {

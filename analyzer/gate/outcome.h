@@ -1,7 +1,7 @@
 // What the rules of a budget are given, and what becomes of each.
 #pragma once
 
-#include "analyzer/diagnose/verdict.h"
+#include "analyzer/diagnose/diagnosis.h"
 #include "analyzer/gate/budget.h"
 #include "analyzer/gate/pauses.h"
 #include "analyzer/growth/baseline.h"

@@ -3,6 +3,7 @@
 #include "analyzer/heap/collections.h"
 #include "analyzer/heap/values.h"
 
+#include <math.h>
 #include <string.h>
 
 static PathEnd take_step(Heap *heap, ObjectIndex object, FieldSet set) {
@@ -46,6 +47,12 @@ static Truth compare_constant(Heap *heap, ObjectIndex constant, const Condition 
     return truth;
 }
 
+// NAN if there is none. Any fallback may be the field's own number, so it takes two to tell.
+static double number_at(Heap *heap, PathEnd end) {
+    int64_t number = path_number(heap, end, INT64_MIN);
+    return number == INT64_MIN && path_number(heap, end, 0) == 0 ? NAN : (double)number;
+}
+
 Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition) {
     PathEnd end = path_follow(heap, object, condition->path);
     if (!end.field) return TRUTH_UNKNOWN;
@@ -54,10 +61,10 @@ Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition)
         return end.field->type == HPROF_OBJECT ? compare(condition->comparison, target != NO_OBJECT)
                                                : TRUTH_UNKNOWN;
     if (condition->constant) return compare_constant(heap, target, condition);
-    // Any number may be the field's own, so only two different fallbacks show that there is none.
-    int64_t number = path_number(heap, end, INT64_MIN);
-    if (number == INT64_MIN && path_number(heap, end, 0) == 0) return TRUTH_UNKNOWN;
-    return compare(condition->comparison, COMPARE(number, condition->number));
+    double number = number_at(heap, end), other = (double)condition->number;
+    if (condition->other.count > 0) other *= number_at(heap, path_follow(heap, object, condition->other));
+    return isnan(number) || isnan(other) ? TRUTH_UNKNOWN
+                                         : compare(condition->comparison, COMPARE(number, other));
 }
 
 Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions) {
@@ -67,4 +74,16 @@ Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions) {
         if (truth != TRUTH_TRUE) all = truth;
     }
     return all;
+}
+
+const EndedState *conditions_find_end(Heap *heap, ObjectIndex object, bool *is_known) {
+    if (is_known) *is_known = false;
+    for (size_t i = heap->knowledge->ended.count; i-- > 0;) {
+        const EndedState *state = &heap->knowledge->ended.items[i];
+        Truth truth = heap_is(heap, object, state->classes) ? conditions_test(heap, object, state->when)
+                                                            : TRUTH_UNKNOWN;
+        if (is_known) *is_known |= truth != TRUTH_UNKNOWN;
+        if (truth == TRUTH_TRUE) return state;
+    }
+    return NULL;
 }

@@ -4,8 +4,6 @@
 
 #include "analyzer/heap/heap.h"
 
-typedef enum { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
-
 // The field at the end of a path, and the object that has it.
 typedef struct {
     ObjectIndex object;
@@ -22,3 +20,7 @@ bool path_starts_at(Heap *heap, ObjectIndex object, FieldPath path);
 Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition);
 // Whether all hold.
 Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions);
+
+// The last row of ended states that holds for the object, or NULL. Unless it is NULL, `*is_known` tells
+// whether any row could be tested on it.
+const EndedState *conditions_find_end(Heap *heap, ObjectIndex object, bool *is_known);

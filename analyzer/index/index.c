@@ -1,6 +1,5 @@
 #include "analyzer/index/index.h"
 
-#include "analyzer/diagnose/suspects.h"
 #include "analyzer/graph/build.h"
 #include "analyzer/heap/application.h"
 #include "analyzer/heap/threads.h"
@@ -61,8 +60,10 @@ static Heap *reuse(const char *index_path, const BuildOptions *wanted, const Ind
                      : NULL;
     if (heap && memcmp(&heap->summary.source, &wanted->source, sizeof wanted->source) == 0 &&
         memcmp(&heap->summary.history, &wanted->history, sizeof wanted->history) == 0 &&
-        heap->provenance.facts_version == FACTS_VERSION && heap->summary.model == options->model &&
-        is_dump_wanted(&heap->summary, options))
+        heap->provenance.facts_version == options->facts_version &&
+        (options->accepts_other_knowledge || !options->complete ||
+         heap->provenance.knowledge_digest == options->knowledge->digest) &&
+        heap->summary.model == options->model && is_dump_wanted(&heap->summary, options))
         return heap;
     heap_close(heap);
     return NULL;
@@ -93,12 +94,12 @@ static Heap *open_named_index(const char *path, const IndexOptions *options, Are
 
 // Takes over the store.
 static Heap *build(const char *dump_path, const char *index_path, Store *store, const BuildOptions *options,
-                   const Knowledge *knowledge, Arena *arena, Error *error) {
+                   const IndexOptions *index_options, Arena *arena, Error *error) {
     HprofFile *dump =
         hprof_file_open(dump_path, index_dump_access(index_path, options->threads, arena), error);
     Heap *heap = NULL;
     if (dump && graph_build(dump, options, store, error))
-        heap = heap_open(store, knowledge, options->threads, error);
+        heap = heap_open(store, index_options->knowledge, options->threads, error);
     else
         store_close(store);
     if (!heap) {
@@ -113,7 +114,8 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
         heap_close(heap);
         return NULL;
     }
-    findings_record(heap);
+    threads_record_details(heap);
+    if (index_options->complete) index_options->complete(heap);
     seal_apply(store);
     Fingerprint now = {0};
     take_fingerprint(dump_path, &now);
@@ -151,7 +153,7 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
         if (!store) return NULL;
         // Another process may have built it while this one waited for its turn.
         if (!(heap = reuse(index_path, &build_options, options)))
-            return build(path, index_path, store, &build_options, options->knowledge, arena, error);
+            return build(path, index_path, store, &build_options, options, arena, error);
         store_close(store);
     }
     attach_dump(heap, path, index_path);

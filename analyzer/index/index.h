@@ -15,6 +15,12 @@ typedef struct {
     bool shows_values;          // and so the whole names of threads
     uint64_t max_memory;        // 0 if not given
     const Knowledge *knowledge; // it must outlive the heap; NULL for the built-in packs alone
+    // The command shows no owners, so an index that other packs or packages made will do.
+    bool accepts_other_knowledge;
+    // Adds what the layers above keep in a new index, before it is sealed. One with another version of that
+    // is built again.
+    void (*complete)(Heap *heap);
+    uint64_t facts_version;
 } IndexOptions;
 
 // `path` names a dump, "-" for standard input, or an index. Returns NULL on failure.

@@ -154,6 +154,9 @@ static bool read_condition(CellReader *reader, Cell cell, Condition *condition) 
         condition->comparison++;
     char *operand =
         condition->comparison < NO_COMPARISON ? sign + strlen(SIGNS[condition->comparison]) : NULL;
+    char *times = operand ? strstr(operand, " * ") : NULL;
+    if (times) *times = '\0';
+    if (times && !read_number_path(reader, cell, times + strlen(" * "), &condition->other)) return false;
     if (!operand || !read_operand(operand + strspn(operand, SPACES), condition))
         return refuse(reader, cell,
                       "a test such as `com.acme.Job.state >= 3` or `com.acme.Job.closed == true`");

@@ -74,7 +74,8 @@ void knowledge_destroy(Knowledge *knowledge) {
     for (size_t i = 0; i < knowledge->words.count; i++) free(knowledge->words.items[i].items);
     void *arrays[] = {knowledge->packs.items,       knowledge->app_packages.items, knowledge->mentions.items,
                       knowledge->prefixes.items,    knowledge->methods.items,      knowledge->words.items,
-                      knowledge->collections.items, knowledge->errors.items,       knowledge->ended.items};
+                      knowledge->collections.items, knowledge->errors.items,       knowledge->ended.items,
+                      knowledge->bounds.items,      knowledge->causes.items,       knowledge->native.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     map_destroy(&knowledge->origins);
     map_destroy(&knowledge->structure);
@@ -82,6 +83,27 @@ void knowledge_destroy(Knowledge *knowledge) {
     map_destroy(&knowledge->last_mentions);
     arena_destroy(&knowledge->arena);
     free(knowledge);
+}
+
+static bool is_mentioned(const Knowledge *knowledge, uint64_t class_key, FieldSet set, const char *field) {
+    const Mention *mentions = knowledge->mentions.items;
+    uint64_t first = map_get(&knowledge->first_mentions, class_key);
+    for (uint32_t at = first == MAP_MISSING ? 0 : (uint32_t)first; at; at = mentions[at].next)
+        if (mentions[at].set == set && mentions[at].field && strcmp(mentions[at].field, field) == 0)
+            return true;
+    return false;
+}
+
+bool knowledge_has_field(const Knowledge *knowledge, FieldSet set, const char *name) {
+    const char *dot = strrchr(name, '.');
+    if (!dot) return false;
+    bool is_found = is_mentioned(knowledge, XXH3_64bits(name, (size_t)(dot - name)), set, dot + 1);
+    for (size_t i = 0; i < knowledge->prefixes.count && !is_found; i++) {
+        const char *prefix = knowledge->prefixes.items[i];
+        is_found = strncmp(prefix, name, strlen(prefix) - 1) == 0 &&
+                   is_mentioned(knowledge, map_text_key(prefix), set, dot + 1);
+    }
+    return is_found;
 }
 
 bool knowledge_has_method(const Knowledge *knowledge, MethodSet set, const char *class_name,

@@ -9,8 +9,6 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-extern const char *const AREA_NAMES[AREA_COUNT];
-
 typedef ARRAY(const char *) Names;
 
 // A class that a set names, or a field of it. A class's name may end in `*`.
@@ -46,6 +44,9 @@ typedef struct Knowledge {
     ARRAY(CollectionLayout) collections;
     ARRAY(ErrorMessage) errors;
     ARRAY(EndedState) ended;
+    ARRAY(KnownBound) bounds;
+    ARRAY(KnownCause) causes;
+    ARRAY(NativeUse) native;
     Arena arena;
 } Knowledge;
 
@@ -67,6 +68,8 @@ static inline bool knowledge_is_structure(const Knowledge *knowledge, FieldSet s
     return (set != NO_FIELDS && (unsigned)set <= STRUCTURE_TERM_COUNT) || map_has(&knowledge->structure, set);
 }
 
+// Takes a field's name with its declaring class, as links have it.
+bool knowledge_has_field(const Knowledge *knowledge, FieldSet set, const char *name);
 bool knowledge_has_method(const Knowledge *knowledge, MethodSet set, const char *class_name,
                           const char *method);
 bool knowledge_has_word(const Knowledge *knowledge, WordSet set, const char *word);

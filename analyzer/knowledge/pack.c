@@ -68,12 +68,68 @@ static const Column ENDED_COLUMNS[] = {
     {COLUMN(EndedState, "when", CELL_CONDITIONS, when), .is_required = true},
     {COLUMN(EndedState, "says", CELL_TEXT, says), .is_required = true},
     {COLUMN(EndedState, "never_kept", CELL_FLAG, is_never_kept)},
+    {COLUMN(EndedState, "object", CELL_PATH, on)},
     {COLUMN(EndedState, "fix", CELL_TEXT, fix)},
     {0},
 };
 
+static const Column BOUND_COLUMNS[] = {
+    {COLUMN(KnownBound, "class", CELL_CLASSES, classes), .is_required = true},
+    {COLUMN(KnownBound, "limit", CELL_PATH, limit), .is_required = true},
+    {COLUMN(KnownBound, "setting", CELL_TEXT, setting), .is_required = true},
+    {COLUMN(KnownBound, "used", CELL_PATH, used)},
+    {COLUMN(KnownBound, "of", CELL_FIELDS, of)},
+    {COLUMN(KnownBound, "when", CELL_CONDITIONS, when)},
+    {COLUMN(KnownBound, "fix", CELL_TEXT, fix)},
+    {0},
+};
+
+static const Column CAUSE_COLUMNS[] = {
+    {COLUMN(KnownCause, "held_by", CELL_FIELDS, held_by)},
+    {COLUMN(KnownCause, "through", CELL_CLASSES, through)},
+    {COLUMN(KnownCause, "members", CELL_CLASSES, members)},
+    {COLUMN(KnownCause, "frames", CELL_METHODS, frames)},
+    {COLUMN(KnownCause, "area", CELL_CHOICE, area), .choices = "any " AREA_CHOICES},
+    {COLUMN(KnownCause, "least", CELL_NUMBER, least)},
+    {COLUMN(KnownCause, "when", CELL_CONDITIONS, when)},
+    {COLUMN(KnownCause, "means", CELL_CHOICE, means), .choices = "nothing leak needed"},
+    {COLUMN(KnownCause, "sure", CELL_FLAG, is_sure)},
+    {COLUMN(KnownCause, "says", CELL_TEXT, says)},
+    {COLUMN(KnownCause, "if_leak", CELL_TEXT, if_leak)},
+    {COLUMN(KnownCause, "if_overflow", CELL_TEXT, if_overflow)},
+    {0},
+};
+
+static const Column NATIVE_COLUMNS[] = {
+    {COLUMN(NativeUse, "class", CELL_CLASSES, classes), .is_required = true},
+    {COLUMN(NativeUse, "kind", CELL_CHOICE, kind), .is_required = true,
+     .choices = "direct mapped zlib other"},
+    {COLUMN(NativeUse, "when", CELL_CONDITIONS, when)},
+    {COLUMN(NativeUse, "size", CELL_PATH, size)},
+    {COLUMN(NativeUse, "bytes", CELL_NUMBER, bytes)},
+    {COLUMN(NativeUse, "object", CELL_PATH, on)},
+    {COLUMN(NativeUse, "part_of", CELL_PATH, from)},
+    {0},
+};
+
+// What is wrong with a row beyond its single keys, or NULL.
+typedef const char *RowCheck(const void *row);
+
+static const char *check_cause(const void *row) {
+    const KnownCause *cause = row;
+    if (!cause->held_by && !cause->through && !cause->members && !cause->frames)
+        return "'held_by', 'through', 'members' or 'frames', or it would apply to everything";
+    if (cause->means != MEANS_NOTHING) return cause->says ? NULL : "'says' with 'means'";
+    return cause->if_leak || cause->if_overflow ? NULL : "'means', 'if_leak' or 'if_overflow'";
+}
+
+static const char *check_native(const void *row) {
+    const NativeUse *use = row;
+    return use->size.count > 0 || use->bytes > 0 ? NULL : "'size' or 'bytes'";
+}
+
 static bool read_row(CellReader *reader, const yaml_node_t *node, const char *place, const Column *columns,
-                     void *row) {
+                     RowCheck *check, void *row) {
     const char *keys[YAML_MOST_KEYS + 1] = {0};
     for (size_t i = 0; columns[i].key; i++) keys[i] = columns[i].key;
     YamlMembers members;
@@ -87,24 +143,28 @@ static bool read_row(CellReader *reader, const yaml_node_t *node, const char *pl
         if (cell.node && !cell_read(reader, cell, (char *)row + column->offset)) return false;
         if (i == 0 && column->type == CELL_CLASSES) reader->declarers = cell.node;
     }
-    return true;
+    const char *lacking = check ? check(row) : NULL;
+    return !lacking || yaml_refuse(reader->file, yaml_line(node), "%s needs %s", place, lacking);
 }
 
 // Defines read_TABLE(), which appends the rows of a list to that table of the knowledge.
-#define TABLE_READER(table, Row, place, columns)                                                             \
+#define TABLE_READER(table, Row, place, columns, check)                                                      \
     static bool read_##table(CellReader *reader, const yaml_node_t *list) {                                  \
         const yaml_node_t *node;                                                                             \
         for (size_t i = 0; (node = yaml_item(reader->file, list, i)); i++) {                                 \
             Row row = {0};                                                                                   \
-            if (!read_row(reader, node, place, columns, &row)) return false;                                 \
+            if (!read_row(reader, node, place, columns, check, &row)) return false;                          \
             ARRAY_PUSH(&reader->knowledge->table, row);                                                      \
         }                                                                                                    \
         return true;                                                                                         \
     }
 
-TABLE_READER(collections, CollectionLayout, "a collection", COLLECTION_COLUMNS)
-TABLE_READER(ended, EndedState, "an ended state", ENDED_COLUMNS)
-TABLE_READER(errors, ErrorMessage, "an error", ERROR_COLUMNS)
+TABLE_READER(collections, CollectionLayout, "a collection", COLLECTION_COLUMNS, NULL)
+TABLE_READER(ended, EndedState, "an ended state", ENDED_COLUMNS, NULL)
+TABLE_READER(bounds, KnownBound, "a bound", BOUND_COLUMNS, NULL)
+TABLE_READER(causes, KnownCause, "a cause", CAUSE_COLUMNS, check_cause)
+TABLE_READER(native, NativeUse, "a use of native memory", NATIVE_COLUMNS, check_native)
+TABLE_READER(errors, ErrorMessage, "an error", ERROR_COLUMNS, NULL)
 
 static bool refuse_term(YamlFile *file, const yaml_node_t *key, const char *section,
                         const char *const *terms) {
@@ -198,7 +258,8 @@ static const struct {
     {"version", read_version}, {"name", read_name},     {"packages", read_packages},
     {"classes", read_classes}, {"fields", read_fields}, {"methods", read_methods},
     {"words", read_words},     {"errors", read_errors}, {"collections", read_collections},
-    {"ended", read_ended},
+    {"ended", read_ended},     {"bounds", read_bounds}, {"causes", read_causes},
+    {"native", read_native},
 };
 
 bool pack_read(Knowledge *knowledge, YamlFile *file) {

@@ -21,6 +21,8 @@ typedef enum {
     AREA_COUNT
 } Area;
 
+extern const char *const AREA_NAMES[AREA_COUNT];
+
 typedef enum {
     COLLECTION_NONE,
     COLLECTION_LIST,
@@ -73,6 +75,8 @@ typedef struct {
     bool needs_key;   // a node that is only a marker if it has no key
 } CollectionLayout;
 
+typedef enum { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
+
 // A test of an object: a path of fields from it, and what the last must hold.
 typedef enum { IS_EQUAL, IS_UNEQUAL, IS_AT_MOST, IS_AT_LEAST, IS_BELOW, IS_ABOVE, NO_COMPARISON } Comparison;
 
@@ -89,6 +93,7 @@ typedef struct {
     bool is_against_null;
     int64_t number;       // false is 0 and true is 1
     const char *constant; // an enum's, in place of the number
+    FieldPath other;      // if there is one, the number is a factor for what this leads to
 } Condition;
 
 typedef struct {
@@ -109,5 +114,46 @@ typedef struct {
     Conditions when;
     const char *says;   // "they are cancelled"
     bool is_never_kept; // even one that stays reachable is a leak, however small
+    FieldPath on;       // to the object that has ended, if this one only watches it
     const char *fix;
 } EndedState;
+
+// What limits a collection that the class is, or has.
+typedef struct {
+    ClassSet classes;
+    FieldSet of; // if given, it applies only with one of these on the chain
+    Conditions when;
+    FieldPath limit;
+    FieldPath used;      // how much of the limit is taken, if that is not the collection's size
+    const char *setting; // what its users call it
+    const char *fix;
+} KnownBound;
+
+typedef enum { MEANS_NOTHING, MEANS_LEAK, MEANS_NEEDED } Meaning;
+
+// A way in which memory is known to accumulate. It applies to a suspect that fits all that it gives.
+typedef struct {
+    FieldSet held_by; // one is on the chain
+    ClassSet through; // an object on the chain
+    ClassSet members;
+    MethodSet frames;
+    uint32_t area;  // an Area plus one, or 0 for any
+    uint32_t least; // members
+    Conditions when;
+    Meaning means;
+    bool is_sure;
+    const char *says, *if_leak, *if_overflow;
+} KnownCause;
+
+typedef enum { NATIVE_DIRECT, NATIVE_MAPPED, NATIVE_ZLIB, NATIVE_OTHER, NATIVE_KIND_COUNT } NativeKind;
+
+// Memory outside the heap that each instance stands for.
+typedef struct {
+    ClassSet classes;
+    NativeKind kind;
+    Conditions when;
+    FieldPath size;
+    uint32_t bytes; // in place of the size, an estimate
+    FieldPath on;   // to the object that it is charged to, if that is not this one
+    FieldPath from; // to the object whose memory it is a part of, as a pool's buffers are of a chunk
+} NativeUse;

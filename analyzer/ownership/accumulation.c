@@ -70,8 +70,10 @@ static void sum_subtrees(Search *search) {
 // A StringBuilder's array and a loader's classes are parts of their holder, and never points themselves.
 static bool is_inner_part(const Search *search, const Holding *holding) {
     const Holding *parent = &search->holdings->items[holding->parent];
+    // One loader may keep many others, in a collection of its own.
     if (search->measure == MEASURE_CLASSES && heap_is(search->heap, parent->example, CLASSES_LOADER))
-        return true;
+        return parent->objects > 1 || holding->link.kind != LINK_FIELD ||
+               heap_origin(search->heap, holding->link.name) == ORIGIN_PLATFORM;
     HprofType element_type = class_name_element_type(holding->class_name);
     return element_type && element_type != HPROF_OBJECT && holding->link.kind == LINK_FIELD &&
            heap_origin(search->heap, holding->link.name) == ORIGIN_PLATFORM;

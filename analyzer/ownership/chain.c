@@ -31,9 +31,15 @@ static ObjectIndex object_at(const Tracer *tracer, size_t place) {
     return tracer->path.items[tracer->path.count - 1 - place];
 }
 
-static void trace(Tracer *tracer, ObjectIndex object, ColumnId column) {
+static void trace(Tracer *tracer, ObjectIndex object, ColumnId column, ObjectIndex last) {
     Heap *heap = tracer->heap;
-    climb_to_top(heap, column, object, &tracer->path);
+    Trail *path = &tracer->path;
+    climb_to_top(heap, column, object, path);
+    if (last != NO_OBJECT) {
+        LONG_ARRAY_PUSH(path, last);
+        memmove(path->items + 1, path->items, (path->count - 1) * sizeof last);
+        path->items[0] = last;
+    }
     tracer->classes = pages_new(tracer->path.count, sizeof *tracer->classes);
     for (size_t place = 0; place < tracer->path.count; place++)
         tracer->classes[place] = heap_class_index(heap, object_at(tracer, place));
@@ -112,10 +118,12 @@ static const char *fold_note(Stop stop, Arena *arena) {
                         text_count(stop.skipped / stop.period).text);
 }
 
-Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {
+// `last` is an object that `object` refers to, with which the chain is to end, or NO_OBJECT.
+static Chain find(Heap *heap, ObjectIndex object, ColumnId column, ObjectIndex last, bool show_values,
+                  Arena *arena) {
     if (heap_reachability(heap, object) == REACH_NONE) return (Chain){.owner = -1};
     Tracer tracer = {.heap = heap, .arena = arena, .show_values = show_values};
-    trace(&tracer, object, column);
+    trace(&tracer, object, column, last);
     Stops stops = find_stops(&tracer);
     Chain chain = {.steps = arena_new(arena, stops.count, sizeof(Step)), .length = tracer.path.count - 1};
     chain.steps[chain.count++] = root_step(&tracer);
@@ -125,7 +133,7 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
         ObjectIndex source = object_at(&tracer, stops.items[i].place - 1),
                     target = object_at(&tracer, stops.items[i].place);
         Slot slot = heap_slot_between(heap, source, target);
-        if (column == COLUMN_HOLDER && !heap_class(heap, source)->element_type)
+        if (column == COLUMN_HOLDER && target != last && !heap_class(heap, source)->element_type)
             slot = heap_holder_slot(heap, target);
         Role role = collection_role(heap, source, is_inside, slot, target);
         if (stops.items[i].skipped) note = fold_note(stops.items[i], arena);
@@ -146,6 +154,14 @@ Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_valu
     pages_free(tracer.classes);
     pages_free(tracer.path.items);
     return chain;
+}
+
+Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {
+    return find(heap, object, column, NO_OBJECT, show_values, arena);
+}
+
+Chain chain_by_reference(Heap *heap, ObjectIndex source, ObjectIndex target, bool show_values, Arena *arena) {
+    return find(heap, source, COLUMN_HOLDER, target, show_values, arena);
 }
 
 Chain chain_through(Heap *heap, ObjectIndex source, Link link, ObjectIndex target, bool show_values,

@@ -14,6 +14,7 @@ typedef enum {
     MEASURE_BYTES,
     MEASURE_CLASSES, // of loaders that could be unloaded
     MEASURE_DIRECT,  // native bytes behind direct buffers
+    MEASURE_NATIVE,  // other native bytes. An index and a baseline do not keep them.
     MEASURE_COUNT
 } Measure;
 
@@ -44,8 +45,32 @@ typedef struct {
     uint64_t amount;
 } Charge;
 
-// Of the whole heap. Unless it is NULL, `holding_of` gets each object's holding, or 0 for the unreachable.
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, uint32_t *holding_of,
+typedef ARRAY(Charge) Charges;
+
+// An object that stands for so many bytes of the heap around it.
+typedef struct {
+    ObjectIndex object;
+    uint64_t bytes;
+} ByteSample;
+
+// Which holding each object is in. It is as large as the heap, so it does not outlast the building of an
+// index.
+typedef struct {
+    uint32_t *state_of;   // by object
+    uint32_t *holding_of; // by state
+    ByteSample *samples;  // taken evenly by bytes, in the order of the objects
+    size_t sample_count;
+} HoldingMap;
+
+// 0 for an unreachable object.
+static inline uint32_t holding_map_get(const HoldingMap *map, ObjectIndex object) {
+    return map->holding_of[map->state_of[object]];
+}
+
+void holding_map_destroy(HoldingMap *map);
+
+// Of the whole heap.
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, HoldingMap *map,
                         Arena *arena);
 // Of the instances of the chosen classes alone: other objects appear on their chains, but are not counted.
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);

@@ -49,6 +49,7 @@ typedef struct {
     Map transitions, shared_states;
     _Atomic uint32_t *state_of; // by object
     bool is_sampling, has_vars;
+    ARRAY(ByteSample) samples;
     Tally **tallies; // by worker, then state
     Trail *paths;    // by worker
 } Builder;
@@ -196,7 +197,10 @@ static void sample_by_bytes(Builder *builder, Trail *path) {
             if (builder->is_chosen && !(classes[i] < heap->classes.count && builder->is_chosen[classes[i]]))
                 continue;
             if ((left -= (int64_t)(sizes[i] & INT64_MAX)) > 0) continue;
-            find_state(builder, (ObjectIndex)(chunk * CHUNK_VALUES + i), path);
+            ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i);
+            find_state(builder, object, path);
+            // It stands for the stride before it, and for what of itself lies past that.
+            ARRAY_PUSH(&builder->samples, (ByteSample){object, stride / 2 + (uint64_t)-left});
             left = (int64_t)((random = map_mix(random, 1)) % stride);
         }
     }
@@ -344,7 +348,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
     return builder;
 }
 
-static Holdings finish_building(Builder *builder, uint32_t *holding_of) {
+static Holdings finish_building(Builder *builder, HoldingMap *map) {
     Heap *heap = builder->heap;
     sample_by_bytes(builder, builder->paths);
     builder->is_sampling = false;
@@ -356,8 +360,9 @@ static Holdings finish_building(Builder *builder, uint32_t *holding_of) {
     for (unsigned i = 1; i < heap->threads; i++)
         add_tallies(builder->tallies[0], builder->tallies[i], builder->states.count);
     credit_holdings(builder, builder->tallies[0]);
-    for (ObjectIndex object = 0; holding_of && object < heap->object_count; object++)
-        holding_of[object] = builder->states.items[builder->state_of[object]].holding;
+    *map = (HoldingMap){(uint32_t *)builder->state_of, memory_new(builder->states.count, sizeof(uint32_t)),
+                        builder->samples.items, builder->samples.count};
+    for (size_t i = 0; i < builder->states.count; i++) map->holding_of[i] = builder->states.items[i].holding;
     for (unsigned i = 0; i < heap->threads; i++) {
         free(builder->tallies[i]);
         pages_free(builder->paths[i].items);
@@ -369,14 +374,19 @@ static Holdings finish_building(Builder *builder, uint32_t *holding_of) {
     void *arrays[] = {builder->tallies,      builder->paths,          builder->kinds,
                       builder->states.items, builder->holdings.items, builder->member_states.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
-    pages_free((void *)builder->state_of);
     map_destroy(&builder->local_keys);
     map_destroy(&builder->transitions);
     map_destroy(&builder->shared_states);
     return holdings;
 }
 
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, uint32_t *holding_of,
+void holding_map_destroy(HoldingMap *map) {
+    pages_free(map->state_of);
+    free(map->holding_of);
+    free(map->samples);
+}
+
+Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, HoldingMap *map,
                         Arena *arena) {
     progress_begin("Finding owners", heap->object_count);
     Builder builder = start_building(heap, NULL, arena);
@@ -395,10 +405,13 @@ Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, 
             builder.holdings.items[builder.states.items[state].holding].own[charge->measure] +=
                 charge->amount;
     }
-    return finish_building(&builder, holding_of);
+    return finish_building(&builder, map);
 }
 
 Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena) {
     Builder builder = start_building(heap, is_chosen, arena);
-    return finish_building(&builder, NULL);
+    HoldingMap map;
+    Holdings holdings = finish_building(&builder, &map);
+    holding_map_destroy(&map);
+    return holdings;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/redact/keep.h"
 
+#include "analyzer/diagnose/gather.h"
 #include "analyzer/diagnose/probes.h"
 #include "analyzer/heap/application.h"
 #include "analyzer/heap/search.h"
@@ -7,6 +8,7 @@
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
 #include "analyzer/heap/vars.h"
+#include "analyzer/ownership/chain.h"
 
 #include <string.h>
 
@@ -124,24 +126,26 @@ static uint64_t name_key(const Heap *heap, ClassIndex declarer, const char *fiel
     return key;
 }
 
-static bool is_state_flag(const Field *field, bool is_static) {
-    return !is_static && probe_names_a_state(field->name);
+static bool is_state_flag(const Heap *heap, ClassIndex declarer, const Field *field, bool is_static) {
+    return !is_static && heap_origin(heap, heap->classes.items[declarer].name) == ORIGIN_APPLICATION &&
+           probes_read_state(heap->knowledge, field->name);
 }
 
 // All that redaction knows of the verdict's facts is here.
 static void cite_fields(Keep *keep, const Suspect *suspect) {
-    static const FactId CITING[] = {FACT_BOUND, FACT_BOUND_PASSED, FACT_KNOWN_COUNT};
+    static const ObservationId CITING[] = {SEEN_BOUND, SEEN_BOUND_PASSED, SEEN_KNOWN_COUNT,
+                                           SEEN_ROUND_NUMBER};
     Heap *heap = keep->heap;
     for (size_t i = 0; i < COUNT_OF(CITING); i++)
-        if (suspect_fact(suspect, CITING[i]) > 0)
-            map_put(&keep->cited, map_text_key(suspect->facts.of[CITING[i]].subject), 1);
+        if (suspect_seen(suspect, CITING[i]) > 0)
+            map_put(&keep->cited, map_text_key(suspect_subject(suspect, CITING[i])), 1);
     // Blanked, the count beside an array would say that all its elements are stale.
     ObjectIndex holder = heap_class(heap, suspect->object)->element_type == HPROF_OBJECT
                              ? heap_above(heap, COLUMN_HOLDER, suspect->object)
                              : NO_OBJECT;
     FieldValues fields = holder == NO_OBJECT ? (FieldValues){0} : values_fields(heap, holder, &keep->arena);
     for (const FieldValue *field = fields.items; field < fields.items + fields.count; field++)
-        if (field->type == HPROF_INT && probe_names_a_size(field->name))
+        if (field->type == HPROF_INT && probes_read_size(heap->knowledge, field->name))
             map_put(&keep->cited, name_key(heap, field->declarer, field->name), 1);
 }
 
@@ -149,7 +153,7 @@ static void cite_fields(Keep *keep, const Suspect *suspect) {
 // alike before, the nodes get a hash of 1, and the copy still shows a missing equals().
 static void note_equal_keys(Keep *keep, const Suspect *suspect) {
     enum { MOST_NODES = 100000 };
-    if (suspect_fact(suspect, FACT_DUPLICATE_KEYS) < 0.9) return;
+    if (suspect_seen(suspect, SEEN_DUPLICATE_KEYS) < 0.9) return;
     Entries entries = collection_sample(keep->heap, suspect->object, MOST_NODES);
     for (size_t i = 0; i < entries.count; i++) note(keep, &keep->equal_keys, entries.items[i].node);
     free(entries.items);
@@ -165,7 +169,7 @@ static void note_neighbours(Keep *keep, ObjectIndex object) {
 }
 
 static void keep_evidence(Keep *keep) {
-    Findings findings = findings_load(keep->heap);
+    Findings findings = gather_findings(keep->heap);
     for (size_t i = 0; i < findings.suspects.count; i++) {
         cite_fields(keep, &findings.suspects.items[i]);
         note_equal_keys(keep, &findings.suspects.items[i]);
@@ -198,7 +202,8 @@ KeepScope keep_field(Keep *keep, ClassIndex declarer, const Field *field, bool i
     if (naming == NAMED_AS_STRUCTURE) return KEEP_EVERYWHERE;
     if (naming == NAMED_AS_VALUE || field->type == HPROF_OBJECT) return KEEP_NOWHERE;
     if (is_static && binding_is(&heap->binding, declarer, CLASSES_LAYOUT_CONSTANTS)) return KEEP_EVERYWHERE;
-    if (field->type == HPROF_BOOLEAN && is_state_flag(field, is_static)) return KEEP_EVERYWHERE;
+    if (field->type == HPROF_BOOLEAN && is_state_flag(keep->heap, declarer, field, is_static))
+        return KEEP_EVERYWHERE;
     return keep->cited.count > 0 && map_has(&keep->cited, name_key(heap, declarer, field->name))
                ? KEEP_NEAR_SUSPECTS
                : KEEP_NOWHERE;
@@ -225,7 +230,7 @@ static const NumberField *find_number_fields(Keep *keep, ClassIndex declarer, bo
     for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
         if (field->type != HPROF_OBJECT) continue;
         bool is_structure = naming_of(keep->heap, declarer, field) == NAMED_AS_STRUCTURE;
-        if (!is_structure && !is_state_flag(field, is_static)) continue;
+        if (!is_structure && !is_state_flag(keep->heap, declarer, field, is_static)) continue;
         NumberField number = {binding_handle(&keep->heap->binding, declarer, field), is_structure, found};
         found = arena_copy(&keep->arena, &number, 1, sizeof number);
     }

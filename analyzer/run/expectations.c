@@ -23,7 +23,8 @@ static void add(Gate *gate, const char *name, Expectation expected, const char *
 static const char *names_of(Heap *heap, const Suspect *suspect, Arena *arena) {
     Texts names = {0};
     ARRAY_PUSH(&names, suspect->owner);
-    ARRAY_PUSH(&names, suspect_summary(heap, suspect, arena));
+    ARRAY_PUSH(&names,
+               suspect_summary(suspect, summary_bytes(&heap->summary), heap->summary.is_complete, arena));
     Chain chain = suspect->object == NO_OBJECT
                       ? (Chain){0}
                       : chain_find(heap, suspect->object, COLUMN_HOLDER, false, arena);
@@ -37,7 +38,7 @@ static const char *names_of(Heap *heap, const Suspect *suspect, Arena *arena) {
 }
 
 void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, Heap *heap,
-                        const Findings *findings, const Verdict *verdict) {
+                        const Diagnosis *diagnosis) {
     Outcome *outcomes = arena_new(&gate->arena, gate->count + EXPECT_COUNT + 1, sizeof *outcomes);
     for (size_t i = 0; i < gate->count; i++) outcomes[i] = gate->outcomes[i];
     gate->outcomes = outcomes;
@@ -47,7 +48,8 @@ void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, He
         const char *completed = ENDING_NAMES[END_COMPLETED], *ending = ENDING_NAMES[run->ending];
         add(gate, "run.ending", (Expectation){{&completed, 1, 1}, scenario->budget_line}, ending, ending);
     }
-    const Suspect *culprit = verdict->has_culprit ? findings->suspects.items : NULL;
+    const Verdict *verdict = &diagnosis->verdict;
+    const Suspect *culprit = diagnosis_culprit(diagnosis);
     const char *actual[EXPECT_COUNT] = {[EXPECT_VERDICT] = VERDICT_KIND_NAMES[verdict->kind],
                                         [EXPECT_AREA] = AREA_NAMES[verdict->area],
                                         [EXPECT_CULPRIT] = culprit ? culprit->owner : "none"};

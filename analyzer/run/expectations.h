@@ -6,4 +6,4 @@
 
 // Adds an outcome for each expectation to those of the budget. The gate is `{0}` if there is no budget.
 void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, Heap *heap,
-                        const Findings *findings, const Verdict *verdict);
+                        const Diagnosis *diagnosis);

@@ -35,7 +35,8 @@ static bool read_directory(Column *column, uint64_t count, const uint8_t *direct
 void column_open(Column *column, Store *store, ColumnId id) {
     *column = (Column){.store = store};
     store_lock(store);
-    sqlite3_stmt *row = store_prepare(store, "SELECT count, checksum, directory FROM columns WHERE name = ?");
+    sqlite3_stmt *row =
+        store_prepare(store, "SELECT count, checksum, directory FROM columns NOT INDEXED WHERE name = ?");
     if (row) sqlite3_bind_text(row, 1, COLUMN_NAMES[id], -1, SQLITE_STATIC);
     bool is_present = store_next(store, row), is_sound = is_present;
     if (is_sound) {

@@ -263,6 +263,17 @@ void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {
     view_gc_notes(section, &summary->notes);
 }
 
+void view_gc_briefly(DocNode *section, const GcSummary *summary) {
+    Arena arena = {0};
+    const char *titles = "";
+    for (const GcFinding *finding = summary->findings; finding < summary->findings + summary->finding_count;
+         finding++)
+        if (finding->severity >= GC_WARNING) titles = arena_format(&arena, "%s%s. ", titles, finding->title);
+    doc_paragraph(section, NULL, "%s`heapsift gc` gives the log's figures and findings.", titles);
+    view_gc_notes(section, &summary->notes);
+    arena_destroy(&arena);
+}
+
 static void add_tallies(DocNode *section, const char *key, const char *label, DocColumn name,
                         const GcTallies *tallies, uint64_t top) {
     DocNode *table = DOC_TABLE(section, key, tallies->count > 0 ? label : NULL, {"pauses", "Pauses"},

@@ -12,3 +12,6 @@ void view_gc_notes(DocNode *section, const GcReadNotes *notes);
 
 // Adds the tables of pauses by kind and cause, of at most `top` rows each, and of the sizes of the spaces.
 void view_gc_tables(DocNode *section, const GcSummary *summary, uint64_t top);
+// Beside a verdict, which has weighed the floor already: the titles of the graver findings, and what was not
+// read.
+void view_gc_briefly(DocNode *section, const GcSummary *summary);

@@ -4,7 +4,7 @@
 #include "analyzer/store/model.h"
 #include "hprof/damage.h"
 
-enum { MOST_FRAMES = 24 };
+enum { MOST_FRAMES = 24, TOP_FRAMES = 2, BRIEF_FRAMES = 4 };
 
 DocValue view_address(Heap *heap, ObjectIndex object) {
     if (object == NO_OBJECT) return doc_null();
@@ -121,7 +121,7 @@ void view_caveats(DocNode *parent, Heap *heap) {
     arena_destroy(&arena);
 }
 
-void view_failing_thread(DocNode *parent, Heap *heap) {
+void view_failing_thread(DocNode *parent, Heap *heap, bool is_brief) {
     uint32_t index = threads_out_of_memory(heap);
     const Thread *thread = index == NO_THREAD ? NULL : &threads_list(heap)->items[index];
     FailingStack stack = threads_failing_stack(heap);
@@ -135,12 +135,21 @@ void view_failing_thread(DocNode *parent, Heap *heap) {
     doc_field(section, "name", NULL, thread ? doc_text(thread->name) : doc_null());
     doc_field(section, "address", NULL, thread ? doc_address(thread->address) : doc_null());
     DocNode *whole = doc_lines(section, "stack", NULL), *shown = doc_lines(section, NULL, "");
+    size_t lines = 0, left_out = 0;
     for (size_t depth = 0; depth < stack.count; depth++) {
         const char *frame = frame_text(heap, &stack.frames[depth], &arena);
         doc_line(whole, "%s", frame);
-        if (depth < MOST_FRAMES) doc_line(shown, "at %s", frame);
+        bool is_own = heap_origin(heap, stack.frames[depth].class_name) == ORIGIN_APPLICATION;
+        if (is_brief ? depth >= TOP_FRAMES && (!is_own || lines >= BRIEF_FRAMES) : depth >= MOST_FRAMES) {
+            left_out++;
+            continue;
+        }
+        if (left_out > 0) doc_line(shown, "... %s more", text_count(left_out).text);
+        doc_line(shown, "at %s", frame);
+        lines++;
+        left_out = 0;
     }
-    if (stack.count > MOST_FRAMES) doc_line(shown, "... %s more", text_count(stack.count - MOST_FRAMES).text);
+    if (left_out > 0) doc_line(shown, "... %s more", text_count(left_out).text);
     arena_destroy(&arena);
 }
 

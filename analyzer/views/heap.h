@@ -15,7 +15,8 @@ void view_heap(DocNode *parent, Heap *heap);
 // this is. Every report starts with it.
 void view_caveats(DocNode *parent, Heap *heap);
 // The thread that ran out of memory and its stack, if there is one.
-void view_failing_thread(DocNode *parent, Heap *heap);
+// If `is_brief`, people see its top and the application's frames.
+void view_failing_thread(DocNode *parent, Heap *heap, bool is_brief);
 void view_chain(DocNode *parent, const char *key, const char *label, Heap *heap, Chain chain);
 // For people: how many rows a table left out.
 void view_rest(DocNode *parent, uint64_t shown, uint64_t all, const char *things);

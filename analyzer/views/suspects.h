@@ -1,8 +1,12 @@
-// Suspects as a part of a report.
+// The suspects, each with its chain and what it is made of.
 #pragma once
 
-#include "analyzer/diagnose/suspects.h"
+#include "analyzer/diagnose/diagnosis.h"
 #include "analyzer/views/heap.h"
 
-// In the order of the findings. The small ones are left out unless `options.top` asks for all.
-void view_suspects(DocNode *parent, Heap *heap, const Findings *findings, ViewOptions options);
+// Small ones are left out unless `top` is unlimited. If `is_brief`, people see less of all but the first, and
+// no step of a chain twice.
+void view_suspects(DocNode *parent, Heap *heap, const Diagnosis *diagnosis, ViewOptions options,
+                   bool is_brief);
+// A chart of how the heap filled, by owner, if the order of addresses tells.
+void view_timeline(DocNode *parent, const Diagnosis *diagnosis);

@@ -1,5 +1,5 @@
 // The passes over the heap: one that reads the dump, and two over the index that settle the duplicates.
-#include "analyzer/diagnose/resources.h"
+#include "analyzer/diagnose/native_memory.h"
 #include "analyzer/waste/scan.h"
 #include "base/pages.h"
 #include "base/progress.h"
@@ -113,10 +113,11 @@ static void run_pass(Scan *scan, const char *label, Visit *visit) {
 }
 
 static void charge_direct_buffers(Worker *worker) {
-    Charges charges = resources_direct_buffers(worker->heap);
-    for (const Charge *charge = charges.items; charge < charges.items + charges.count; charge++)
-        scan_charge(worker, WASTE_DIRECT_BUFFERS, charge->object, NO_CLASS, charge->amount, charge->amount);
-    free(charges.items);
+    NativeMemory memory = native_memory_find(worker->heap);
+    for (const NativeBlock *block = memory.items; block < memory.items + memory.count; block++)
+        if (block->kind == NATIVE_DIRECT && block->bytes > 0)
+            scan_charge(worker, WASTE_DIRECT_BUFFERS, block->object, NO_CLASS, block->bytes, block->bytes);
+    free(memory.items);
 }
 
 static int compare_findings(const void *left_item, const void *right_item) {

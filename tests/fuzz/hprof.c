@@ -1,6 +1,6 @@
 // Any bytes as a dump: they must give an input error that names the place, or a sound index that adds up and
 // answers a command. The header's time, which means nothing to the reader, picks the model and the command.
-#include "analyzer/index/index.h"
+#include "analyzer/diagnose/gather.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_write(FUZZ_DUMP, data, size);
     IndexOptions options = {.model = choices[0] % HEAP_MODEL_COUNT, .threads = 1, .must_rebuild = true};
     Error error;
-    Heap *heap = index_open(FUZZ_DUMP, &options, &error);
+    Heap *heap = gather_open_heap(FUZZ_DUMP, options, &error);
     if (!heap) {
         if (error.kind != ERROR_INPUT || !strstr(error.message, FUZZ_DUMP ":")) fuzz_fail(error.message);
         return 0;

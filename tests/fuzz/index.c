@@ -1,7 +1,7 @@
 // Any index must give an answer or an input error. Random bytes would only try SQLite and the checksums, so
 // the input is a list of edits to the index of the dump that HEAPSIFT_FUZZ_DUMP names, with the checksums
 // made good.
-#include "analyzer/index/index.h"
+#include "analyzer/diagnose/gather.h"
 
 #include "analyzer/store/column_writer.h"
 #include "analyzer/store/seal.h"
@@ -28,7 +28,7 @@ static struct {
 static void remember_original(void) {
     fuzz_copy_dump();
     Error error;
-    Heap *heap = index_open(FUZZ_DUMP, &(IndexOptions){.threads = 1}, &error);
+    Heap *heap = gather_open_heap(FUZZ_DUMP, (IndexOptions){.threads = 1}, &error);
     if (!heap) abort();
     for (ColumnId id = 0; id < COLUMN_COUNT; id++)
         for (uint64_t i = 0; i < heap->columns[id].count; i++)

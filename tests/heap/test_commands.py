@@ -92,7 +92,8 @@ class Packings(unittest.TestCase):
         with gzip.open(dump, "wb", compresslevel=1) as packed:
             packed.write(depot().read_bytes())
         self.same_as_plain(dump)
-        self.assertEqual(sorted(path.name for path in dump.parent.iterdir()), [dump.name, dump.name + ".heapsift.db"])
+        self.assertEqual(sorted(path.name for path in dump.parent.iterdir()),
+                         [dump.name, dump.name + ".heapsift.db", dump.name + ".heapsift.db.seek"])
 
     @unittest.skipUnless(shutil.which("zstd"), "zstd is not installed")
     def test_zstd(self):

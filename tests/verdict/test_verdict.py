@@ -9,7 +9,7 @@ from support.scenarios import dumps_of
 
 class LookAlikes(unittest.TestCase):
     def test_what_tells_look_alikes_apart(self):
-        cases = [("ClickPipeline", True, "leak", "falls_behind"), ("SpanExporter", True, "leak", "falls_behind"),
+        cases = [("ClickPipeline", True, "leak", "consumers_fall_behind"), ("SpanExporter", True, "leak", "falls_behind"),
                  ("WebhookSender", False, "leak", "piled_up"), ("TopicReader", False, "leak", "piled_up"),
                  ("BulkLoader", True, "overflow", "fell_before"), ("ScriptHost", False, "healthy", "has_room")]
         dumps = dumps_of([case[0] for case in cases])

@@ -4,10 +4,18 @@ name: jdk-collections
 
 classes:
   ordered_map: java.util.LinkedHashMap
+  schedule: java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue java.util.TaskQueue
+  blocking_queue: >
+    java.util.concurrent.ArrayBlockingQueue java.util.concurrent.LinkedBlockingQueue
+    java.util.concurrent.LinkedBlockingDeque java.util.concurrent.LinkedTransferQueue
+    java.util.concurrent.PriorityBlockingQueue
+  concurrent_queue: java.util.concurrent.ConcurrentLinkedQueue java.util.concurrent.ConcurrentLinkedDeque
 
 fields:
   access_order: java.util.LinkedHashMap.accessOrder
-  fixed_queue_slots: java.util.concurrent.ArrayBlockingQueue.items
+  changes: >
+    java.util.AbstractList.modCount java.util.HashMap.modCount java.util.TreeMap.modCount java.util.Hashtable.modCount
+    java.util.WeakHashMap.modCount java.util.IdentityHashMap.modCount java.util.PriorityQueue.modCount
   node_key: >
     java.util.HashMap$Node.key java.util.HashMap$Entry.key java.util.HashMap$HashMapEntry.key
     java.util.Hashtable$Entry.key java.util.Hashtable$HashtableEntry.key java.util.TreeMap$Entry.key

@@ -16,6 +16,7 @@ classes:
     java.util.concurrent.atomic.AtomicBoolean
   atomic_boolean: java.util.concurrent.atomic.AtomicBoolean
   loader: java.lang.ClassLoader
+  reflection_loader: jdk.internal.reflect.DelegatingClassLoader sun.reflect.DelegatingClassLoader
   # These live as long as the JVM does, or as the method that they serve.
   jvm_loader: >
     jdk.internal.loader.ClassLoaders$* jdk.internal.reflect.DelegatingClassLoader sun.misc.Launcher$*
@@ -126,9 +127,25 @@ methods:
   idle: >
     *Queue.take *Queue.poll *Queue.remove *Deque.take *Deque.takeFirst *Deque.takeLast *Deque.poll *Deque.pollFirst
     *ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *TimerThread.mainLoop *SelectorImpl.select *ServerSocket.accept
-  worker_loop: "*.runWorker *.getTask"
+  worker_loop: "*.runWorker *.getTask *ForkJoinTask.doExec"
+  # Where a thread or a program begins, which says nothing of what it is for.
+  thread_entry: "*.run *.runWith *.main"
+  # Enlarging an array needs the old one and the new one at once.
+  growing: >
+    *.copyOf *.grow *.resize *.ensureCapacity *.ensureCapacityInternal *.rehash *.transfer *.expandCapacity
+    *.doubleCapacity
+  # These make classes and metadata, and never a huge object.
+  defining: >
+    *.defineClass0 *.defineClass1 *.defineClass2 *.defineAnonymousClass *.findBootstrapClass *.forName0
+  linking: >
+    java.lang.Class*.* java.lang.invoke.*.* java.lang.reflect.Proxy*.* jdk.internal.reflect.*.* jdk.internal.loader.*.*
+    jdk.internal.misc.Unsafe.* jdk.internal.classfile.*.* jdk.internal.org.objectweb.*.* sun.invoke.*.*
+  new_array: "*.*Array*"
 
 words:
+  direct_limit_property: sun.nio.MaxDirectMemorySize
+  # The launcher's thread takes this name to wait for the others.
+  after_main: DestroyJavaVM
   # What an Android dump calls its heaps.
   heap_names: default app zygote image
   # The system properties that say which JVM it was. VisualVM takes the layout of objects from them.
@@ -155,3 +172,50 @@ ended:
   - {class: java.util.concurrent.FutureTask, when: state >= 4, says: they are cancelled}
   - {class: java.util.TimerTask, when: state == 3, says: they are cancelled}
   - {class: java.util.concurrent.CompletableFuture, when: result != null, says: they have completed}
+
+bounds:
+  - class: java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque
+    limit: capacity
+    setting: capacity
+    fix: Give the queue of {owner} a smaller capacity, or make its items smaller.
+  - class: java.util.concurrent.ArrayBlockingQueue
+    limit: items
+    setting: capacity
+    fix: Give the queue of {owner} a smaller capacity, or make its items smaller.
+
+native:
+  # A slice has no cleaner, and a mapped file has a descriptor.
+  - class: java.nio.DirectByteBuffer
+    kind: direct
+    when: [cleaner != null, java.nio.MappedByteBuffer.fd == null]
+    size: java.nio.Buffer.capacity
+  - class: java.nio.DirectByteBuffer
+    kind: mapped
+    when: [cleaner != null, java.nio.MappedByteBuffer.fd != null]
+    size: java.nio.Buffer.capacity
+  # zlib takes 256 KB and its state to deflate, and a window of 32 KB and its state to inflate.
+  - class: java.util.zip.Deflater
+    kind: zlib
+    when: zsRef/java.util.zip.Deflater$DeflaterZStreamRef.address|java.util.zip.ZStreamRef.address != 0
+    bytes: 268000
+  - class: java.util.zip.Inflater
+    kind: zlib
+    when: zsRef/java.util.zip.Inflater$InflaterZStreamRef.address|java.util.zip.ZStreamRef.address != 0
+    bytes: 40000
+
+causes:
+  - held_by: java.io.DeleteOnExitHook.files
+    means: leak
+    says: The JDK keeps the path of each `deleteOnExit()` until the JVM ends.
+    if_leak: Delete each temporary file yourself when it has served, and stop calling `deleteOnExit()`.
+  - held_by: java.lang.ApplicationShutdownHooks.hooks
+    least: 3
+    means: leak
+    says: The JDK keeps each shutdown hook, with all that it refers to, until the JVM ends.
+    if_leak: >
+      Register a shutdown hook once, or call `Runtime.removeShutdownHook` when what added it is closed or undeployed.
+  - held_by: java.io.ObjectOutputStream$HandleTable.objs java.io.ObjectInputStream$HandleTable.entries
+    least: 100
+    means: leak
+    says: An object stream keeps every object that has gone through it, until it is reset or closed.
+    if_leak: Call `reset()` on the ObjectOutputStream after each message, or use a stream for each.

@@ -1,0 +1,12 @@
+// The other references that keep a suspect alive. Cutting its own chain frees nothing while one of them
+// stays.
+#pragma once
+
+#include "analyzer/diagnose/findings.h"
+
+// For the suspects that matter, in one scan of all references.
+void holders_find(Heap *heap, Findings *findings);
+
+// `number` counts from 1.
+void holders_save(const Suspect *suspect, uint32_t number, Store *store);
+void holders_load(Suspect *suspect, uint32_t number, Heap *heap);

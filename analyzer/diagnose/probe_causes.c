@@ -1,0 +1,96 @@
+// Holds a suspect against the packs' known causes.
+#include "analyzer/diagnose/probe.h"
+
+#include "analyzer/diagnose/thread_groups.h"
+#include "analyzer/heap/conditions.h"
+#include "analyzer/heap/threads.h"
+
+enum { MEMBERS_TESTED = 16, MOST_WRAPPERS = 3 };
+
+static bool leads_through(const Probe *probe, ClassSet classes) {
+    for (size_t i = 0; i < probe->chain.count; i++)
+        if (heap_is(probe->heap, probe->chain.steps[i].object, classes)) return true;
+    return false;
+}
+
+// Of a group of like objects, the object is itself a member.
+static bool has_members(const Probe *probe, ClassSet classes) {
+    size_t alike = 0;
+    for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count; entry++)
+        alike += heap_is(probe->heap, entry->value, classes) || heap_is(probe->heap, entry->key, classes);
+    return 2 * alike > probe->sample.count || heap_is(probe->heap, probe->suspect->object, classes);
+}
+
+// The stack of the thread whose work it is, or else of the one that ran out of memory.
+static bool has_frame(const Probe *probe, MethodSet methods) {
+    Heap *heap = probe->heap;
+    bool is_own =
+        probe->suspect->lifetime == LIFETIME_FRAME || suspect_seen(probe->suspect, SEEN_THREAD_GROUP) > 0;
+    uint32_t thread = is_own ? threads_find(heap, probe->chain.steps[0].object) : NO_THREAD;
+    FailingStack stack = thread == NO_THREAD
+                             ? threads_failing_stack(heap)
+                             : (FailingStack){stacks_frame(threads_stacks(heap), thread, 0),
+                                              threads_stacks(heap)->threads.items[thread].frame_count};
+    for (size_t i = 0; i < stack.count; i++)
+        if (frame_is(heap, &stack.frames[i], methods)) return true;
+    return false;
+}
+
+// A test is of the nearest object that has its first field: the container, an object up its chain, or most of
+// its members.
+static bool holds(const Probe *probe, const Condition *condition) {
+    Heap *heap = probe->heap;
+    ObjectIndex inner = probe->suspect->object;
+    for (unsigned depth = 0; depth < MOST_WRAPPERS && inner != NO_OBJECT;
+         depth++, inner = collection_wrapped(heap, inner))
+        if (path_starts_at(heap, inner, condition->path))
+            return condition_test(heap, inner, condition) == TRUTH_TRUE;
+    size_t tested = 0, held = 0;
+    for (size_t i = 0; i < probe->sample.count; i += probe->sample.count / MEMBERS_TESTED + 1) {
+        Entry entry = probe->sample.items[i];
+        ObjectIndex member = path_starts_at(heap, entry.value, condition->path) ? entry.value : entry.key;
+        if (!path_starts_at(heap, member, condition->path)) continue;
+        tested++;
+        held += condition_test(heap, member, condition) == TRUTH_TRUE;
+    }
+    if (tested > 0) return 2 * held > tested;
+    for (size_t i = probe->chain.count; i-- > 0;)
+        if (path_starts_at(heap, probe->chain.steps[i].object, condition->path))
+            return condition_test(heap, probe->chain.steps[i].object, condition) == TRUTH_TRUE;
+    return false;
+}
+
+static bool applies(const Probe *probe, const KnownCause *cause) {
+    const Suspect *suspect = probe->suspect;
+    double members = MAX(suspect_seen(suspect, SEEN_CONTENTS), suspect_seen(suspect, SEEN_GROUP));
+    bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) && members >= cause->least &&
+                    (!cause->held_by || probe_is_held_by(probe, cause->held_by)) &&
+                    (!cause->through || leads_through(probe, cause->through)) &&
+                    (!cause->members || has_members(probe, cause->members)) &&
+                    (!cause->frames || has_frame(probe, cause->frames));
+    for (uint32_t i = 0; is_alike && i < cause->when.count; i++)
+        is_alike = holds(probe, &cause->when.items[i]);
+    return is_alike;
+}
+
+// The last row that applies says what it means. Earlier ones may still give the advice that it lacks.
+void probe_causes(const Probe *probe) {
+    const Knowledge *knowledge = probe->heap->knowledge;
+    Observations *seen = probe->seen;
+    const KnownCause *meaning = NULL;
+    const char *if_leak = NULL, *if_needed = NULL;
+    for (size_t i = knowledge->causes.count; i-- > 0;) {
+        const KnownCause *cause = &knowledge->causes.items[i];
+        if (!applies(probe, cause)) continue;
+        if (!meaning && cause->means != MEANS_NOTHING) meaning = cause;
+        if (!if_leak) if_leak = cause->if_leak;
+        if (!if_needed) if_needed = cause->if_overflow;
+    }
+    bool is_leak = meaning && meaning->means == MEANS_LEAK;
+    double weight = meaning ? 1 + meaning->is_sure : 0;
+    observe(seen, SEEN_CAUSE_LEAK, is_leak ? weight : 0, is_leak ? meaning->says : NULL);
+    observe(seen, SEEN_CAUSE_NEEDED, is_leak ? 0 : weight, meaning && !is_leak ? meaning->says : NULL);
+    if (if_leak) observe(seen, SEEN_FIX_IF_LEAK, 1, if_leak);
+    // The bound's own advice names the setting that was found.
+    if (if_needed && !seen->of[SEEN_FIX_IF_NEEDED].is_known) observe(seen, SEEN_FIX_IF_NEEDED, 1, if_needed);
+}

@@ -1,0 +1,156 @@
+#include "analyzer/diagnose/thread_groups.h"
+
+#include "analyzer/heap/climb.h"
+#include "analyzer/heap/threads.h"
+#include "analyzer/heap/values.h"
+#include "analyzer/ownership/owner.h"
+
+enum { NOTABLE_THREADS = 100, MOST_GROUPS = 5, IDLE_FRAMES = 12 };
+
+bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods) {
+    return knowledge_has_method(heap->knowledge, methods, frame->class_name, frame->method);
+}
+
+bool thread_is_idle(Heap *heap, uint32_t thread) {
+    const Stacks *stacks = threads_stacks(heap);
+    const Frame *frame;
+    // Past the JDK's frames, only a library's own may say so.
+    bool is_past_the_jdk = false;
+    for (uint32_t depth = 0; depth < IDLE_FRAMES && (frame = stacks_frame(stacks, thread, depth)); depth++) {
+        Origin origin = heap_origin(heap, frame->class_name);
+        if ((origin != ORIGIN_PLATFORM || !is_past_the_jdk) && frame_is(heap, frame, METHODS_IDLE))
+            return !stacks->threads.items[thread].ran_out_of_memory;
+        if (origin == ORIGIN_APPLICATION) break;
+        is_past_the_jdk |= origin != ORIGIN_PLATFORM;
+    }
+    return false;
+}
+
+// The thread that made the pool, or that hands it a task, has it in a local too, but not in these frames.
+static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, ClassSet classes, FieldSet or_through) {
+    const Thread *thread = &threads_stacks(heap)->threads.items[index];
+    const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
+    for (uint32_t i = thread->local_count; i-- > 0;) {
+        ObjectIndex found = heap_is(heap, locals[i].object, classes)
+                                ? locals[i].object
+                                : heap_reference(heap, locals[i].object, or_through);
+        const Frame *frame = stacks_frame(threads_stacks(heap), index, locals[i].depth);
+        if (found != NO_OBJECT && frame && frame_is(heap, frame, METHODS_WORKER_LOOP)) return found;
+    }
+    return NO_OBJECT;
+}
+
+ObjectIndex thread_pool(Heap *heap, uint32_t index) {
+    ObjectIndex pool =
+        heap_reference(heap, threads_stacks(heap)->threads.items[index].object, FIELD_THREAD_POOL);
+    return pool != NO_OBJECT ? pool : local_of_worker_loop(heap, index, CLASSES_POOL, FIELD_THREAD_POOL);
+}
+
+// The launcher's thread takes this name to wait for the others.
+static bool has_main_returned(Heap *heap) {
+    const Threads *threads = threads_list(heap);
+    for (size_t i = 0; i < threads->count; i++)
+        if (knowledge_has_word(heap->knowledge, WORDS_AFTER_MAIN, threads->items[i].name)) return true;
+    return false;
+}
+
+bool thread_task_is_sole(Heap *heap, uint32_t thread) {
+    ObjectIndex queue = heap_reference(heap, thread_pool(heap, thread), FIELD_POOL_QUEUE);
+    ObjectIndex worker = local_of_worker_loop(heap, thread, CLASSES_POOL_WORKER, NO_FIELDS);
+    return queue != NO_OBJECT && collection_size(heap, queue) <= 0 &&
+           values_number(heap, worker, FIELD_WORKER_TASKS, -1) == 0 && has_main_returned(heap);
+}
+
+bool thread_pool_is_open(Heap *heap, ObjectIndex pool) {
+    return values_number(heap, pool, FIELD_POOL_STATE, 0) < 0;
+}
+
+typedef struct {
+    const char *owner;
+    ObjectIndex example;
+    uint64_t threads, idle, pools, retained;
+} Group;
+
+static int compare_groups(const void *left_item, const void *right_item) {
+    const Group *left = left_item, *right = right_item;
+    return left->threads != right->threads ? COMPARE(right->threads, left->threads)
+                                           : COMPARE(left->example, right->example);
+}
+
+static uint64_t group_key(Heap *heap, uint32_t thread, const char *owner) {
+    return map_text_key(owner) ^ heap_class_index(heap, threads_stacks(heap)->threads.items[thread].object);
+}
+
+static uint32_t root_thread(Heap *heap, ObjectIndex object) {
+    Trail trail = {0};
+    climb_to_top(heap, COLUMN_HOLDER, object, &trail);
+    uint32_t thread = threads_find(heap, trail.items[trail.count - 1]);
+    pages_free(trail.items);
+    return thread;
+}
+
+// What each of many forgotten threads holds is their doing. What busy ones hold in their frames is their
+// work, and stays a suspect of its own.
+static void absorb_what_they_hold(Heap *heap, Findings *findings, Suspect *group) {
+    if (!threads_have_piled_up(group)) return;
+    bool is_idle = suspect_seen(group, SEEN_IN_IDLE_THREAD) >= 0.6;
+    uint64_t key = group_key(heap, threads_find(heap, group->object), group->owner), absorbed = 0, left = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->suspects.count; i++) {
+        const Suspect *suspect = &findings->suspects.items[i];
+        uint32_t thread = suspect->area == AREA_HEAP && suspect_seen(suspect, SEEN_THREADS) >= PILED_THREADS
+                              ? root_thread(heap, suspect->object)
+                              : NO_THREAD;
+        bool is_theirs = thread != NO_THREAD &&
+                         group_key(heap, thread, owner_of_thread(heap, thread, &findings->arena)) == key;
+        bool is_absorbed = is_theirs && (is_idle || suspect->lifetime != LIFETIME_FRAME);
+        if (is_theirs) *(is_absorbed ? &absorbed : &left) += suspect->bytes;
+        if (!is_absorbed) findings->suspects.items[kept++] = *suspect;
+    }
+    findings->suspects.count = kept;
+    group->bytes = MAX(group->bytes - MIN(left, group->bytes), absorbed);
+    observe(&group->seen, SEEN_WHOLE, 1, NULL);
+}
+
+static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Group group) {
+    Suspect suspect = {.area = AREA_THREADS,
+                       .lifetime = LIFETIME_THREAD,
+                       .seen = observations_none(),
+                       .owner = group.owner,
+                       .class_name = heap_class(heap, group.example)->name,
+                       .object = group.example,
+                       .holding = map ? holding_map_get(map, group.example) : 0,
+                       .bytes = group.retained};
+    static const ObservationId COUNTS[] = {SEEN_THREAD_GROUP, SEEN_GROUP, SEEN_THREADS, SEEN_AMOUNT};
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        observe(&suspect.seen, COUNTS[i], (double)group.threads, NULL);
+    observe(&suspect.seen, SEEN_OWNER_ORIGIN, heap_origin(heap, group.owner), NULL);
+    observe(&suspect.seen, SEEN_IN_IDLE_THREAD, (double)group.idle / (double)group.threads, NULL);
+    observe(&suspect.seen, SEEN_POOLS, (double)group.pools, NULL);
+    absorb_what_they_hold(heap, findings, &suspect);
+    ARRAY_PUSH(&findings->suspects, suspect);
+}
+
+void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings) {
+    const Stacks *stacks = threads_stacks(heap);
+    if (stacks->threads.count < NOTABLE_THREADS) return;
+    ARRAY(Group) groups = {0};
+    Map places = {0}, pools = {0};
+    for (uint32_t i = 0; i < stacks->threads.count; i++) {
+        ObjectIndex thread = stacks->threads.items[i].object, pool = thread_pool(heap, i);
+        const char *owner = owner_of_thread(heap, i, &findings->arena);
+        uint64_t place = map_put_first(&places, group_key(heap, i, owner), groups.count);
+        if (place == groups.count) ARRAY_PUSH(&groups, (Group){.owner = owner, .example = thread});
+        Group *group = &groups.items[place];
+        group->threads++;
+        group->retained += heap_get(heap, COLUMN_RETAINED, thread);
+        group->idle += thread_is_idle(heap, i);
+        group->pools += pool != NO_OBJECT && map_add(&pools, map_mix(pool, place), 1) == 1;
+    }
+    ARRAY_SORT(&groups, compare_groups);
+    for (size_t i = 0; i < MIN(groups.count, MOST_GROUPS) && groups.items[i].threads >= NOTABLE_THREADS; i++)
+        add_group(heap, map, findings, groups.items[i]);
+    free(groups.items);
+    map_destroy(&places);
+    map_destroy(&pools);
+}

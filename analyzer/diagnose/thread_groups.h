@@ -1,0 +1,17 @@
+// What threads are doing: which pool they work for, whether they are idle, and where like ones accumulate.
+#pragma once
+
+#include "analyzer/diagnose/findings.h"
+
+bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods);
+// Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
+bool thread_is_idle(Heap *heap, uint32_t thread);
+// The executor whose worker the thread is, or NO_OBJECT.
+ObjectIndex thread_pool(Heap *heap, uint32_t index);
+// Whether the worker's task is what the program now lives for: its first, with none waiting behind it, after
+// `main` has returned.
+bool thread_task_is_sole(Heap *heap, uint32_t thread);
+// Whether nobody has shut the executor down.
+bool thread_pool_is_open(Heap *heap, ObjectIndex pool);
+// Appends a suspect for each large group of threads that are alike. `map` may be NULL.
+void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings);
