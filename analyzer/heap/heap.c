@@ -37,7 +37,7 @@ Origin heap_origin(const Heap *heap, const char *name) {
     return origin;
 }
 
-Heap *heap_open(Store *store, const Knowledge *knowledge, unsigned threads, Error *error) {
+Heap *heap_open(Store *store, Knowledge *knowledge, unsigned threads, Error *error) {
     Heap *heap = memory_new(1, sizeof *heap);
     heap->store = store;
     heap->threads = threads;
@@ -47,12 +47,13 @@ Heap *heap_open(Store *store, const Knowledge *knowledge, unsigned threads, Erro
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_open(&heap->columns[id], store, id);
     check_counts(heap);
     heap->knowledge = knowledge;
+    bool is_known = knowledge_add_libraries(knowledge, &heap->classes, error);
     heap->provenance = provenance_load(store, &heap->arena);
     heap_apply_packages(heap);
     if (!store_is_damaged(store))
         heap->binding =
             binding_create(knowledge, &heap->classes, (unsigned)heap->summary.id_bytes, &heap->arena);
-    if (heap_check(heap, error)) return heap;
+    if (is_known && heap_check(heap, error)) return heap;
     heap_close(heap);
     return NULL;
 }

@@ -50,7 +50,7 @@ typedef struct {
 } Heap;
 
 // Takes over the store, also on failure, when it returns NULL.
-Heap *heap_open(Store *store, const Knowledge *knowledge, unsigned threads, Error *error);
+Heap *heap_open(Store *store, Knowledge *knowledge, unsigned threads, Error *error);
 // Accepts NULL.
 void heap_close(Heap *heap);
 // Fails if anything read so far, from the index or the dump, could not be trusted.

@@ -12,9 +12,9 @@ typedef struct {
     unsigned dump_number; // 0 for the last
     unsigned threads;
     bool must_rebuild;
-    bool shows_values;          // and so the whole names of threads
-    uint64_t max_memory;        // 0 if not given
-    const Knowledge *knowledge; // it must outlive the heap; NULL for the built-in packs alone
+    bool shows_values;    // and so the whole names of threads
+    uint64_t max_memory;  // 0 if not given
+    Knowledge *knowledge; // it must outlive the heap; NULL for the built-in packs alone
     // The command shows no owners, so an index that other packs or packages made will do.
     bool accepts_other_knowledge;
     // Adds what the layers above keep in a new index, before it is sealed. One with another version of that

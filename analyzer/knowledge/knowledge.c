@@ -13,6 +13,8 @@
 extern const char BUILT_IN_PACKS[];
 #define PACK_START "---\n"
 
+// A pack on a library names its packages on one line.
+#define REQUIRES "\nrequires:"
 #define WHAT "a knowledge pack"
 
 const char *const AREA_NAMES[AREA_COUNT] = {
@@ -22,20 +24,66 @@ const char *const AREA_NAMES[AREA_COUNT] = {
 
 static bool load_pack(Knowledge *knowledge, YamlFile *file, bool is_open) {
     bool ok = is_open && pack_read(knowledge, file);
-    knowledge->digest = map_mix(knowledge->digest, file->digest);
     yaml_file_close(file);
     return ok;
 }
 
+static bool load_own_pack(Knowledge *knowledge, PackText pack, Error *error) {
+    YamlFile file;
+    return load_pack(knowledge, &file,
+                     yaml_file_of_own_text(&file, "a built-in pack", pack.text, pack.size, error));
+}
+
+// The user's packs come after all others, so none can wait if there are any.
 static bool load_built_in(Knowledge *knowledge, Error *error) {
+    size_t size = strlen(BUILT_IN_PACKS);
+    knowledge->digest = XXH3_64bits(BUILT_IN_PACKS, size);
     bool ok = true;
     for (const char *text = BUILT_IN_PACKS, *end; ok && *text; text = end) {
         end = strstr(text, "\n" PACK_START);
-        end = end ? end + 1 : text + strlen(text);
-        YamlFile file;
-        ok = load_pack(knowledge, &file,
-                       yaml_file_of_own_text(&file, "a built-in pack", text, (size_t)(end - text), error));
+        end = end ? end + 1 : BUILT_IN_PACKS + size;
+        const char *line = strstr(text, REQUIRES);
+        PackText pack = {text, (size_t)(end - text), line && line < end ? line + strlen(REQUIRES) : NULL};
+        if (pack.packages && !knowledge->is_customised)
+            ARRAY_PUSH(&knowledge->waiting, pack);
+        else
+            ok = load_own_pack(knowledge, pack, error);
     }
+    return ok;
+}
+
+// Each package that has a class, and those above it.
+static Map list_packages(const Classes *classes) {
+    Map packages = {0};
+    for (const Class *klass = classes->items; klass < classes->items + classes->count; klass++) {
+        size_t length = class_name_package_length(klass->name);
+        while (length > 0 && map_add(&packages, XXH3_64bits(klass->name, length), 1) == 1)
+            while (--length > 0 && klass->name[length] != '.') continue;
+    }
+    return packages;
+}
+
+static bool is_required(PackText pack, const Map *packages) {
+    for (const char *word = pack.packages; *(word += strspn(word, " ")) && *word != '\n';
+         word += strcspn(word, " \n"))
+        if (map_has(packages, XXH3_64bits(word, strcspn(word, " \n")))) return true;
+    return false;
+}
+
+bool knowledge_add_libraries(Knowledge *knowledge, const Classes *classes, Error *error) {
+    if (knowledge->waiting.count == 0) return true;
+    Map packages = classes ? list_packages(classes) : (Map){0};
+    bool ok = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < knowledge->waiting.count; i++) {
+        PackText pack = knowledge->waiting.items[i];
+        if (ok && (!classes || is_required(pack, &packages)))
+            ok = load_own_pack(knowledge, pack, error);
+        else
+            knowledge->waiting.items[kept++] = pack;
+    }
+    knowledge->waiting.count = kept;
+    map_destroy(&packages);
     return ok;
 }
 
@@ -60,6 +108,7 @@ Knowledge *knowledge_load(KnowledgeOptions options, Error *error) {
     for (size_t i = 0; ok && i < options.path_count; i++) {
         YamlFile file;
         ok = load_pack(knowledge, &file, yaml_file_open(&file, options.paths[i], WHAT, error));
+        knowledge->digest = map_mix(knowledge->digest, file.digest);
     }
     for (size_t i = 0; ok && i < options.app_package_count; i++)
         ok = add_app_package(knowledge, options.app_packages[i], error);
@@ -72,10 +121,11 @@ void knowledge_destroy(Knowledge *knowledge) {
     if (!knowledge) return;
     for (size_t i = 0; i < knowledge->methods.count; i++) free(knowledge->methods.items[i].items);
     for (size_t i = 0; i < knowledge->words.count; i++) free(knowledge->words.items[i].items);
-    void *arrays[] = {knowledge->packs.items,       knowledge->app_packages.items, knowledge->mentions.items,
-                      knowledge->prefixes.items,    knowledge->methods.items,      knowledge->words.items,
-                      knowledge->collections.items, knowledge->errors.items,       knowledge->ended.items,
-                      knowledge->bounds.items,      knowledge->causes.items,       knowledge->native.items};
+    void *arrays[] = {knowledge->waiting.items,  knowledge->packs.items,       knowledge->app_packages.items,
+                      knowledge->mentions.items, knowledge->prefixes.items,    knowledge->methods.items,
+                      knowledge->words.items,    knowledge->collections.items, knowledge->errors.items,
+                      knowledge->ended.items,    knowledge->bounds.items,      knowledge->causes.items,
+                      knowledge->native.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     map_destroy(&knowledge->origins);
     map_destroy(&knowledge->structure);

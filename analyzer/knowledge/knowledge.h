@@ -1,9 +1,10 @@
 // What heapsift knows about Java classes, read from YAML packs: those that are compiled in, and the user's.
-// Nothing here depends on a dump; binding.h resolves it against one. Once loaded it never changes, so threads
-// may share it.
+// Nothing here depends on a dump; binding.h resolves it against one. Once a heap is open it never changes, so
+// threads may share it.
 #pragma once
 
 #include "analyzer/knowledge/rows.h"
+#include "analyzer/store/classes.h"
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/map.h"
@@ -26,7 +27,14 @@ typedef struct {
 
 typedef ARRAY(MethodPattern) MethodPatterns;
 
+typedef struct {
+    const char *text;
+    size_t size;
+    const char *packages; // that it requires, up to the end of the line; or NULL
+} PackText;
+
 typedef struct Knowledge {
+    ARRAY(PackText) waiting;           // the packs on libraries that no dump has needed yet
     Names packs;                       // their names, in the order of loading
     Names app_packages;                // those that the user named
     bool is_customised;                // the user gave packs or packages
@@ -59,6 +67,10 @@ typedef struct {
 
 // Returns NULL on failure, with the file and the line.
 Knowledge *knowledge_load(KnowledgeOptions options, Error *error);
+// Reading all packs would take longer than most questions, so those on libraries wait for a dump that has
+// their classes. This loads them, or with NULL all of them. Bindings that were made before it are no longer
+// valid.
+bool knowledge_add_libraries(Knowledge *knowledge, const Classes *classes, Error *error);
 // Accepts NULL.
 void knowledge_destroy(Knowledge *knowledge);
 

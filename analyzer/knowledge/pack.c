@@ -246,6 +246,11 @@ static bool read_version(CellReader *reader, const yaml_node_t *node) {
     return yaml_check_version(reader->file, node, yaml_line(node), "knowledge packs");
 }
 
+// It only says when the pack is worth loading.
+static bool read_requires(CellReader *reader, const yaml_node_t *node) {
+    return cell_split(reader, (Cell){node, "requires", CELL_WORDS, NULL}, &reader->names);
+}
+
 static bool read_name(CellReader *reader, const yaml_node_t *node) {
     Names *packs = &reader->knowledge->packs;
     return cell_read(reader, (Cell){node, "name", CELL_TEXT, NULL}, &packs->items[packs->count - 1]);
@@ -255,11 +260,11 @@ static const struct {
     const char *key;
     bool (*read)(CellReader *reader, const yaml_node_t *node);
 } SECTIONS[] = {
-    {"version", read_version}, {"name", read_name},     {"packages", read_packages},
-    {"classes", read_classes}, {"fields", read_fields}, {"methods", read_methods},
-    {"words", read_words},     {"errors", read_errors}, {"collections", read_collections},
-    {"ended", read_ended},     {"bounds", read_bounds}, {"causes", read_causes},
-    {"native", read_native},
+    {"version", read_version},         {"name", read_name},       {"requires", read_requires},
+    {"packages", read_packages},       {"classes", read_classes}, {"fields", read_fields},
+    {"methods", read_methods},         {"words", read_words},     {"errors", read_errors},
+    {"collections", read_collections}, {"ended", read_ended},     {"bounds", read_bounds},
+    {"causes", read_causes},           {"native", read_native},
 };
 
 bool pack_read(Knowledge *knowledge, YamlFile *file) {
