@@ -1,8 +1,8 @@
 # One static library for each folder, the lower layers first.
 add_subdirectory(gclog)
 add_subdirectory(store)
-add_subdirectory(graph)
 add_subdirectory(knowledge)
+add_subdirectory(graph)
 add_subdirectory(heap)
 add_subdirectory(ownership)
 add_subdirectory(queries)

@@ -4,6 +4,8 @@
 #include "analyzer/graph/link.h"
 #include "analyzer/graph/reach.h"
 #include "analyzer/graph/retained.h"
+#include "analyzer/graph/unlisted.h"
+#include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "base/pages.h"
 #include "base/progress.h"
@@ -21,9 +23,11 @@ typedef struct {
     HprofOutline outline;
     Survey survey;
     Catalog catalog;
+    Binding binding;
     Numbering numbering;
     Roots roots;
     Graph graph;
+    Map context_edges;
     Reach reach;
     ObjectIndex *nearest;
     Dominators dominators;
@@ -130,12 +134,55 @@ static void find_chains(void *context, size_t task, unsigned worker) {
     (void)worker;
     Build *build = context;
     if (task == 0) {
-        build->reach = reach_find_owners(&build->graph, &build->roots, !build->summary.is_complete);
+        build->reach = reach_find_owners(&build->graph, &build->roots, &build->context_edges, !build->summary.is_complete);
     } else {
-        numbering_save(&build->numbering, build->graph.object_count, build->store);
-        numbering_destroy(&build->numbering);
         build->nearest = reach_find_nearest(&build->graph, &build->roots);
     }
+}
+
+static void find_chains_beside_numbering(void *context, size_t task, unsigned worker) {
+    Build *build = context;
+    if (task == 1) {
+        numbering_save(&build->numbering, build->graph.object_count, build->store);
+        numbering_destroy(&build->numbering);
+    }
+    find_chains(build, task, worker);
+}
+
+static bool is_thread_context(const Binding *binding, ClassIndex klass, Label label) {
+    for (const Traits *traits = binding->of_class[klass].traits; traits; traits = traits->inherited)
+        for (const BoundField *field = traits->fields; field < traits->fields + traits->field_count; field++)
+            if (field->set == FIELD_THREAD_CONTEXT && field->handle.type == HPROF_OBJECT &&
+                !field->handle.is_static && binding_slot(binding, klass, &field->handle) == label)
+                return true;
+    return false;
+}
+
+static void find_context_edges(Build *build) {
+    const Roots *roots = &build->roots;
+    Column classes;
+    column_open(&classes, build->store, COLUMN_CLASS);
+    for (size_t i = roots->class_count; i < roots->class_and_thread_count; i++) {
+        ClassIndex klass = (ClassIndex)column_get(&classes, roots->objects.items[i]);
+        // Virtual threads are left as they are, since there may be millions.
+        if (binding_is(&build->binding, klass, CLASSES_VIRTUAL_THREAD)) continue;
+        EdgeRange edges = graph_edges(&build->graph, roots->objects.items[i]);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++)
+            if (is_thread_context(&build->binding, klass, build->graph.labels[edge]))
+                map_put(&build->context_edges, edge, 0);
+    }
+    column_close(&classes);
+}
+
+// Few dumps have unlisted roots, so those that do are simply searched again.
+static void find_unlisted_roots(Build *build) {
+    UnlistedJob job = {&build->graph, build->reach.reachability, build->reach.lasting, &build->binding, build->store};
+    if (!unlisted_add_roots(&job, &build->roots, &build->summary)) return;
+    build->summary.roots = build->roots.objects.count;
+    reach_destroy(&build->reach);
+    PAGES_DROP(build->nearest);
+    progress_begin("Following references", 2 * (uint64_t)build->graph.object_count);
+    workers_run(build->threads, 2, find_chains, build);
 }
 
 static void write_chains(Build *build) {
@@ -179,9 +226,15 @@ static void count_classes_and_loaders(Build *build) {
 static void analyze_graph(Build *build) {
     Graph *graph = &build->graph;
     progress_begin("Following references", 2 * (uint64_t)graph->object_count);
+    find_context_edges(build);
     // In a truncated dump the first search adds roots, which the second needs.
-    workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains, build);
+    workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains_beside_numbering, build);
     build->summary.orphans = build->roots.objects.count - build->summary.roots;
+    // Android's runtime writes all of its roots.
+    if (build->model->has_unlisted_roots && build->summary.is_complete && !build->summary.is_android)
+        find_unlisted_roots(build);
+    map_destroy(&build->context_edges);
+    PAGES_DROP(build->reach.lasting);
     if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
     PAGES_DROP(graph->labels);
@@ -213,6 +266,7 @@ bool graph_build(HprofFile *file, const BuildOptions *options, Store *store, Err
     hprof_outline_destroy(&build.outline);
     survey_destroy(&build.survey);
     if (ok) {
+        build.binding = binding_create(options->knowledge, &build.catalog.classes, file->id_bytes, &build.catalog.arena);
         analyze_graph(&build);
         classes_save(&build.catalog.classes, store);
         stacks_save(&build.roots.stacks, store);

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 19 };
 
@@ -209,13 +210,46 @@ static void adopt_cycles(Search *search, Roots *roots) {
     }
 }
 
-Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans) {
+// Follows either the edges from the threads to their context, or all their others.
+static void expand_threads(Search *search, const Roots *roots, const Map *context_edges, bool wants_context) {
+    const Graph *graph = search->graph;
+    for (size_t i = roots->class_count; i < roots->class_and_thread_count; i++) {
+        ObjectIndex thread = roots->objects.items[i];
+        EdgeRange edges = graph_edges(graph, thread);
+        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
+            if (map_has(context_edges, edge) != wants_context) continue;
+            if (graph->labels[edge] <= REACH_PHANTOM)
+                defer(search, thread, graph->targets[edge], graph->labels[edge]);
+            else
+                visit(search, graph->targets[edge], thread, graph->labels[edge]);
+        }
+    }
+}
+
+static void follow_statics_and_threads(Search *search, const Roots *roots, const Map *context_edges) {
+    // The threads go through the queue unexpanded, so that no static leads into one.
+    visit_roots(search, roots, roots->class_count, roots->class_and_thread_count);
+    search->head = search->tail;
+    visit_roots(search, roots, 0, roots->class_count);
+    expand(search, search->tail);
+    if (getenv("SF")) drain(search);
+    expand_threads(search, roots, context_edges, false);
+    drain(search);
+    expand_threads(search, roots, context_edges, true);
+    drain(search);
+    for (size_t i = 0; i < roots->class_value_maps.count; i++)
+        visit(search, roots->class_value_maps.items[i], roots->class_value_maps.items[i], 0);
+    drain(search);
+    size_t words = bits_words(search->graph->object_count);
+    search->reach.lasting = memcpy(pages_new(words, sizeof(uint64_t)), search->seen, words * sizeof(uint64_t));
+}
+
+Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans) {
     Search search = search_create(graph);
     search.reach.labels = pages_new(graph->object_count, sizeof(Label));
     search.reach.reachability = pages_new(graph->object_count, 1);
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
-    visit_roots(&search, roots, 0, roots->class_and_thread_count);
-    drain(&search);
+    follow_statics_and_threads(&search, roots, context_edges);
     follow_locals_oldest_first(&search, roots);
     visit_roots(&search, roots, roots->class_and_thread_count, roots->objects.count);
     drain(&search);
@@ -241,6 +275,7 @@ void reach_destroy(Reach *reach) {
     PAGES_DROP(reach->labels);
     PAGES_DROP(reach->reachability);
     PAGES_DROP(reach->shared);
+    PAGES_DROP(reach->lasting);
     free(reach->weak_sources.items);
     reach->weak_sources = (ObjectList){0};
 }

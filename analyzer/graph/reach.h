@@ -2,7 +2,8 @@
 //
 // A shortest chain often says little. When a static map runs out of memory, the map and its table are also
 // locals of the failing HashMap.put, one step from a root. So each object also has an owner's chain, found by
-// searching from one kind of holder at a time: statics and the fields of threads; then locals, from the
+// searching from one kind of holder at a time: statics and the fields that say what a thread is for; then a
+// thread's context, such as its context class loader and what it waits on; then locals, from the
 // outermost frames inward and from a frame's first variable on; then the VM's own handles; then soft, weak,
 // final and phantom references.
 #pragma once
@@ -16,12 +17,14 @@ typedef struct {
     Label *labels;
     uint8_t *reachability;
     uint64_t *shared;        // a bit for each object that more than one edge leads to
+    uint64_t *lasting; // a bit for each object that a static or a thread's field holds
     ObjectList weak_sources; // References, and objects that are not strongly reachable
 } Reach;
 
+// `context_edges` has the positions of the edges from threads to their context.
 // With `adopt_orphans`, whatever no root reaches is made reachable by appending to the roots: in a truncated
 // dump its holder may be missing.
-Reach reach_find_owners(const Graph *graph, Roots *roots, bool adopt_orphans);
+Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans);
 // The step before each object on a shortest chain of its strength. Release it with pages_free().
 ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots);
 void reach_destroy(Reach *reach);

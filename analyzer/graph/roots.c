@@ -188,10 +188,13 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
         .is_root =
             memory_new(bits_words(catalog->first_dumped_object + survey->object_count), sizeof(uint64_t))};
     Roots *roots = &gathering.roots;
-    for (size_t i = 0; i < survey->roots.count; i++)
+    for (size_t i = 0; i < survey->roots.count; i++) {
         roots->has_threads |= survey->roots.items[i].tag == HPROF_ROOT_THREAD;
+        roots->has_frame_roots |= survey->roots.items[i].tag == HPROF_ROOT_JAVA_FRAME;
+    }
     resolve_loaders(&gathering);
     add_class_roots(&gathering, survey);
+    roots->class_count = roots->objects.count;
     add_threads(&gathering, survey);
     if (roots->stacks.threads.count == 0) add_failing_stack(&gathering);
     roots->class_and_thread_count = roots->objects.count;
@@ -212,6 +215,7 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
 
 void roots_destroy(Roots *roots) {
     free(roots->objects.items);
+    free(roots->class_value_maps.items);
     free(roots->listed_locals.items);
     free(roots->edges.items);
     stacks_destroy(&roots->stacks);

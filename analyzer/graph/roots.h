@@ -16,12 +16,13 @@ typedef struct {
     // Classes and threads, which a developer can find in the code, come before handles that say only that
     // the VM or native code holds an object.
     ObjectList objects;
-    size_t class_and_thread_count;
+    size_t class_count, class_and_thread_count;
+    ObjectList class_value_maps; // those of the objects that their classes hold (unlisted.h)
     Stacks stacks;
     // The stacks' locals as the dump lists them: in a frame, `this`, parameters, variables, then operands.
     ARRAY(Local) listed_locals;
     ARRAY(ImplicitEdge) edges; // by source; the last has none and ends the list
-    bool has_threads;
+    bool has_threads, has_frame_roots;
 } Roots;
 
 // Writes the `roots` table, marks the catalog's root classes and resolves each class's loader.

@@ -152,6 +152,9 @@ static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder,
     // Each Var gives its value a name of its own.
     if (builder->has_vars && heap_is(builder->heap, holder, CLASSES_VAR))
         key = map_mix(map_mix(key, 0), holder);
+    // So does each ClassValue.
+    if (builder->heap->summary.unlisted_bytes[UNLISTED_CLASS_VALUE] && from != TOP)
+        key = map_mix(map_mix(key, 0), link_class_value(builder->heap, holder));
     uint64_t known = map_get(&builder->transitions, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     State source = builder->states.items[from];

@@ -44,6 +44,21 @@ static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena
     return *name ? name : UNNAMED_THREAD_LOCAL;
 }
 
+ObjectIndex link_class_value(Heap *heap, ObjectIndex entry) {
+    if (!heap_field(heap, entry, FIELD_CLASS_VALUE_CONTENTS)) return NO_OBJECT;
+    return heap_reference(heap, heap_reference(heap, entry, FIELD_REFERENT), FIELD_CLASS_VALUE_OF_VERSION);
+}
+
+// A ClassValue's value is named after the field that holds the ClassValue. The name is empty if there is none.
+static Link link_of_class_value(Heap *heap, ObjectIndex entry, ObjectIndex target, Arena *arena) {
+    ObjectIndex key = link_class_value(heap, entry);
+    ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
+    if (holder == NO_OBJECT || heap_reference(heap, entry, FIELD_CLASS_VALUE_CONTENTS) != target)
+        return (Link){LINK_FIELD, ""};
+    return (Link){heap_is_class(heap, holder) ? LINK_STATIC : LINK_FIELD,
+                  field_name(heap, holder, heap_holder_slot(heap, key), arena)};
+}
+
 static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target) {
     const Local *local = threads_find_local(heap, thread, target);
     const Frame *frame = local ? threads_telling_frame(heap, local->thread, local->depth) : NULL;
@@ -59,6 +74,8 @@ Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target,
         return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
     const char *var = var_name_of_slot(heap, source, slot, arena);
     if (var) return (Link){LINK_STATIC, var};
+    Link class_value = link_of_class_value(heap, source, target, arena);
+    if (*class_value.name) return class_value;
     bool is_in_set = collection_kind(heap, heap_class_index(heap, container)) == COLLECTION_SET;
     if (role == ROLE_ELEMENT || (role == ROLE_KEY && is_in_set) || heap_class(heap, source)->element_type)
         return (Link){LINK_ELEMENT, ""};

@@ -32,6 +32,8 @@ Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena);
 // in.
 Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
                   ObjectIndex container, Arena *arena);
+// The ClassValue for which the object holds a value, or NO_OBJECT if it is no such entry.
+ObjectIndex link_class_value(Heap *heap, ObjectIndex entry);
 // For people: "static OrderService.byId", "local in Ledger.sort", "value".
 const char *link_text(Link link, Arena *arena);
 

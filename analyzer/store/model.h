@@ -13,6 +13,8 @@ typedef struct {
     bool has_frames;
     // A class lives as long as its loader, so the classes of the JVM's own loaders are roots.
     bool loaders_hold_classes;
+    // Live objects whose roots the dump lacks get roots of their own.
+    bool has_unlisted_roots;
     // The boot loader is an object, at address 0.
     bool has_boot_loader_object;
 } HeapModel;

@@ -5,6 +5,13 @@
 #include <stddef.h>
 #include <string.h>
 
+const char *const UNLISTED_ROOT_NAMES[UNLISTED_COUNT] = {
+    [UNLISTED_CLASS_VALUE] = "held by a ClassValue",
+    [UNLISTED_VIRTUAL_LOCAL] = "local of a virtual thread",
+    [UNLISTED_LOCAL] = "local (this dump lists none)",
+    [UNLISTED_OTHER] = "alive, but the dump gives no root",
+};
+
 #define MEMBER(name, member)                                                                                 \
     { name, offsetof(Summary, member) }
 #define STRENGTH(name, level) MEMBER(name "_objects", objects[level]), MEMBER(name "_bytes", bytes[level])
@@ -51,6 +58,10 @@ static const struct {
     MEMBER("shared_objects", shared_objects),
     MEMBER("shared_bytes", shared_bytes),
     MEMBER("cut_arrays", cut_arrays),
+    MEMBER("class_value_bytes", unlisted_bytes[UNLISTED_CLASS_VALUE]),
+    MEMBER("virtual_local_bytes", unlisted_bytes[UNLISTED_VIRTUAL_LOCAL]),
+    MEMBER("unlisted_local_bytes", unlisted_bytes[UNLISTED_LOCAL]),
+    MEMBER("rootless_bytes", unlisted_bytes[UNLISTED_OTHER]),
 };
 
 _Static_assert(COUNT_OF(MEMBERS) * sizeof(uint64_t) == sizeof(Summary), "every member has a row");

@@ -10,6 +10,18 @@ typedef struct {
     uint64_t sample_hash; // of the file's two ends
 } Fingerprint;
 
+// Why a dump lacks the root of live objects (graph/unlisted.h).
+typedef enum {
+    UNLISTED_CLASS_VALUE,
+    UNLISTED_VIRTUAL_LOCAL,
+    UNLISTED_LOCAL,
+    UNLISTED_OTHER,
+    UNLISTED_COUNT
+} UnlistedRoot;
+
+// Their kinds in the `roots` table, and so in chains and baselines.
+extern const char *const UNLISTED_ROOT_NAMES[UNLISTED_COUNT];
+
 // Every member is a uint64_t, so that one table can save and load them.
 typedef struct {
     Fingerprint source;
@@ -36,6 +48,7 @@ typedef struct {
     uint64_t extra_bytes;                  // after the end of a complete dump
     uint64_t shared_objects, shared_bytes; // Android's image and zygote heaps, whose objects have no size
     uint64_t cut_arrays;                   // that the JVM shortened to fit a record
+    uint64_t unlisted_bytes[UNLISTED_COUNT]; // counted as reachable, though no listed root reaches them
 } Summary;
 
 void summary_save(const Summary *summary, Store *store);

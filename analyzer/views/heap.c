@@ -34,6 +34,13 @@ static void add_amount(DocNode *section, const char *label, uint64_t bytes, uint
                      text_count(objects).text);
 }
 
+static void view_unlisted_amounts(DocNode *section, const Summary *summary) {
+    DocNode *table = DOC_TABLE(section, "unlisted_roots", NULL, {"root", ""}, {"bytes", ""});
+    for (UnlistedRoot kind = 0; kind < UNLISTED_COUNT; kind++)
+        if (summary->unlisted_bytes[kind])
+            DOC_ROW(table, doc_text(UNLISTED_ROOT_NAMES[kind]), doc_bytes(summary->unlisted_bytes[kind]));
+}
+
 void view_heap(DocNode *parent, Heap *heap) {
     static const char *const LABELS[REACH_COUNT] = {
         [REACH_SOFT] = "Of that, softly held",
@@ -56,6 +63,7 @@ void view_heap(DocNode *parent, Heap *heap) {
         if (LABELS[level] && summary->bytes[level] > summary_bytes(summary) / 200)
             add_amount(section, LABELS[level], summary->bytes[level], summary->objects[level]);
     }
+    view_unlisted_amounts(section, summary);
     doc_field(section, "classes", "Classes", doc_count(summary->classes));
     doc_field(section, "class_loaders", "Class loaders", doc_count(summary->loaders));
     doc_field(section, "gc_roots", NULL, doc_count(summary->roots));
@@ -89,6 +97,21 @@ static void view_truncation(DocNode *parent, const Summary *summary, Arena *aren
                   text_count(summary->dangling_references).text, text_count(summary->orphans).text);
 }
 
+static void view_unlisted_roots(DocNode *parent, const Summary *summary) {
+    static const char *const REASONS[UNLISTED_COUNT] = {
+        [UNLISTED_CLASS_VALUE] = "A ClassValue holds it, and the JVM writes no root for that.",
+        [UNLISTED_VIRTUAL_LOCAL] = "This JDK leaves out the stacks of parked virtual threads, so it is taken for "
+                                   "their locals. A dump from JDK 25 names each thread and method.",
+        [UNLISTED_LOCAL] = "This dump lists no locals, which jhsdb leaves out, so it is taken for "
+                           "those. It may be garbage; a dump from `jcmd PID GC.heap_dump` settles that.",
+        [UNLISTED_OTHER] = "It survived the collection before the OutOfMemoryError, so it was in use then.",
+    };
+    for (UnlistedRoot kind = 0; kind < UNLISTED_COUNT; kind++)
+        if (summary->unlisted_bytes[kind])
+            doc_paragraph(parent, NULL, "%s has no root in the dump, but is counted as live. %s",
+                          text_bytes(summary->unlisted_bytes[kind]).text, REASONS[kind]);
+}
+
 void view_caveats(DocNode *parent, Heap *heap) {
     Arena arena = {0};
     const Summary *summary = &heap->summary;
@@ -117,6 +140,7 @@ void view_caveats(DocNode *parent, Heap *heap) {
                       "size is larger, "
                       "and what only the lost elements held counts as unreachable.",
                       text_count(summary->cut_arrays).text);
+    view_unlisted_roots(parent, summary);
     if (!summary->is_complete) view_truncation(parent, summary, &arena);
     arena_destroy(&arena);
 }

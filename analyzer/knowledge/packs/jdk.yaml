@@ -23,6 +23,10 @@ classes:
     sun.reflect.DelegatingClassLoader sun.reflect.misc.MethodUtil java.lang.BootClassLoader
   # Their statics give the layout of objects, to other tools too.
   layout_constants: jdk.internal.misc.Unsafe sun.misc.Unsafe jdk.internal.misc.UnsafeConstants java.lang.StringUTF16
+  class_value_map: java.lang.ClassValue$ClassValueMap
+  stack_chunk: jdk.internal.vm.StackChunk
+  # What the JVM writes over unused parts of the heap.
+  filler: int[] jdk.internal.vm.FillerObject jdk.internal.vm.FillerArray jdk.internal.vm.FillerElement[]
   protection_domain: java.security.ProtectionDomain
   thread: java.lang.Thread
   virtual_thread: java.lang.BaseVirtualThread
@@ -71,6 +75,11 @@ fields:
   no_queue: java.lang.ref.ReferenceQueue.NULL java.lang.ref.ReferenceQueue.NULL_QUEUE
 
   thread_name: java.lang.Thread.name
+  # What a thread inherits or waits on, as opposed to what it is for. A chain takes these only if it has to.
+  thread_context: >
+    java.lang.Thread.contextClassLoader java.lang.Thread.inheritedAccessControlContext java.lang.Thread.group
+    java.lang.Thread.uncaughtExceptionHandler java.lang.Thread.blocker java.lang.Thread.nioBlocker
+    java.lang.Thread.parkBlocker
   thread_holder: java.lang.Thread.holder
   thread_daemon: java.lang.Thread.daemon java.lang.Thread$FieldHolder.daemon
   thread_status: java.lang.Thread.threadStatus java.lang.Thread$FieldHolder.threadStatus
@@ -89,6 +98,8 @@ fields:
     java.util.concurrent.Executors$DelegatedScheduledExecutorService.e
     java.util.concurrent.atomic.AtomicReference.value java.util.Optional.value
 
+  class_value_contents: java.lang.ClassValue$Entry.value
+  class_value_of_version: java.lang.ClassValue$Version.classValue
   loader_parent: java.lang.ClassLoader.parent
   main_class: sun.launcher.LauncherHelper.appClass
   code_source: java.security.ProtectionDomain.codesource
