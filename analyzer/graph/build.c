@@ -1,6 +1,7 @@
 #include "analyzer/graph/build.h"
 
 #include "analyzer/graph/android.h"
+#include "analyzer/graph/layout_inference.h"
 #include "analyzer/graph/link.h"
 #include "analyzer/graph/reach.h"
 #include "analyzer/graph/retained.h"
@@ -101,6 +102,7 @@ static bool read_graph(Build *build, HprofFile *file, unsigned dump_number, Erro
     if (!survey_sound_part(build, file, dump_number, error) ||
         !catalog_create(catalog, &build->survey, &build->outline, build->model, error))
         return false;
+    catalog->is_android = android_is_dump(catalog);
     Layout layout = layout_infer(catalog, &build->survey, build->model);
     build->numbering =
         numbering_create(&build->survey, &catalog->numbers, catalog->first_dumped_object, build->threads);

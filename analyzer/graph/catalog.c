@@ -1,7 +1,5 @@
 #include "analyzer/graph/catalog.h"
 
-#include "analyzer/graph/android.h"
-
 #include <inttypes.h>
 
 // Classes that have no id get the lowest free addresses, as in MAT.
@@ -97,7 +95,6 @@ bool catalog_create(Catalog *catalog, const Survey *survey, HprofOutline *outlin
         catalog->boot_loader = catalog->first_dumped_object++;
         map_put_first(&catalog->numbers, 0, catalog->boot_loader);
     }
-    catalog->is_android = android_is_dump(catalog);
     ClassIndex endless = classes_find_endless(&catalog->classes);
     if (endless == NO_CLASS) return true;
     return error_input(error,

@@ -21,7 +21,7 @@ typedef struct {
     ClassIndex class_class, loader_class, primitive_arrays[HPROF_TYPE_LIMIT];
     ObjectIndex boot_loader; // NO_OBJECT unless the model has one
     ObjectIndex first_dumped_object;
-    bool is_android;
+    bool is_android; // set by the builder, from android_is_dump()
 
     HprofOutline *outline;
     Map symbols; // id -> text

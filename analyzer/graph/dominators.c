@@ -42,7 +42,7 @@ static inline void prefetch_paths(uint32_t prefetched[PREFETCHED_EDGES], const S
 }
 
 // A node that no side edge leads to has its parent for semidominator and dominator, so only the edges are
-// walked. Those that lower their target's semidominator are kept, with that for their source.
+// walked. An edge that lowers its target's semidominator is kept, with the new semidominator as its source.
 static void find_semidominators(Dominators *dominators) {
     Shortcut *restrict shortcuts = pages_new(dominators->count, sizeof *shortcuts);
     SideEdge *restrict edges = dominators->side_edges;

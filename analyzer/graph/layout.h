@@ -1,4 +1,4 @@
-// How large objects were in the JVM. The dump does not say, so the layout is inferred.
+// How large objects were in the JVM.
 #pragma once
 
 #include "analyzer/graph/catalog.h"
@@ -17,9 +17,6 @@ typedef struct {
     unsigned word_bytes;         // of a native pointer
     FieldPacking packing;
 } Layout;
-
-// Also gives each class in the catalog its instance size and the size of its class object.
-Layout layout_infer(Catalog *catalog, const Survey *survey, const HeapModel *model);
 
 static inline uint64_t layout_array_size(const Layout *layout, unsigned element_bytes, uint32_t length) {
     return round_up(round_up(layout->array_header_bytes, element_bytes) + (uint64_t)length * element_bytes,

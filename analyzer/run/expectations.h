@@ -1,4 +1,4 @@
-// Holds a run and its verdict against what the scenario expects.
+// Checks a run and its verdict against what the scenario expects.
 #pragma once
 
 #include "analyzer/gate/gate.h"

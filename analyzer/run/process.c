@@ -16,7 +16,7 @@
 
 enum { TAIL_BYTES = 64 * 1024, POLL_MILLISECONDS = 10, STATUS_NOT_STARTED = 127, STATUS_SIGNALLED = 128 };
 
-// The child announces itself, so there is no moment in which the janitor could miss it.
+// The child reports its own process group to the janitor, so it is killed even if heapsift dies during the fork.
 static _Noreturn void become(const Workspace *workspace, const char *const *words, const char *folder,
                              int output) {
     bool is_ready = setsid() > 0 && workspace_tell_janitor(workspace, getpid()) &&
@@ -53,7 +53,7 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-// It is not reaped, so that its number still names its group.
+// The process is not reaped yet, so that its pid still names its process group.
 static bool has_ended(pid_t child) {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == child;

@@ -14,7 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-// The longest word keeps a list of aliases of one long text small.
+// The limit on a word's length bounds the memory that many YAML aliases of one long text can take.
 enum { DEFAULT_SECONDS = 120, MOST_WORDS = 5000, LONGEST_WORD = 8192 };
 
 typedef enum {

@@ -1,4 +1,4 @@
-#include "analyzer/graph/layout.h"
+#include "analyzer/graph/layout_inference.h"
 
 #include "analyzer/graph/instance_size.h"
 #include "hprof/items.h"
