@@ -136,7 +136,8 @@ static void find_chains(void *context, size_t task, unsigned worker) {
     (void)worker;
     Build *build = context;
     if (task == 0) {
-        build->reach = reach_find_owners(&build->graph, &build->roots, &build->context_edges, !build->summary.is_complete);
+        build->reach = reach_find_owners(&build->graph, &build->roots, &build->context_edges,
+                                         !build->summary.is_complete);
     } else {
         build->nearest = reach_find_nearest(&build->graph, &build->roots);
     }
@@ -178,7 +179,8 @@ static void find_context_edges(Build *build) {
 
 // Few dumps have unlisted roots, so those that do are simply searched again.
 static void find_unlisted_roots(Build *build) {
-    UnlistedJob job = {&build->graph, build->reach.reachability, build->reach.lasting, &build->binding, build->store};
+    UnlistedJob job = {&build->graph, build->reach.reachability, build->reach.lasting, &build->binding,
+                       build->store};
     if (!unlisted_add_roots(&job, &build->roots, &build->summary)) return;
     build->summary.roots = build->roots.objects.count;
     reach_destroy(&build->reach);
@@ -268,7 +270,8 @@ bool graph_build(HprofFile *file, const BuildOptions *options, Store *store, Err
     hprof_outline_destroy(&build.outline);
     survey_destroy(&build.survey);
     if (ok) {
-        build.binding = binding_create(options->knowledge, &build.catalog.classes, file->id_bytes, &build.catalog.arena);
+        build.binding =
+            binding_create(options->knowledge, &build.catalog.classes, file->id_bytes, &build.catalog.arena);
         analyze_graph(&build);
         classes_save(&build.catalog.classes, store);
         stacks_save(&build.roots.stacks, store);

@@ -41,7 +41,8 @@ static Membership *assign_groups(const Classes *classes, Arena *arena) {
 TreeOrder group_totals_order(const Dominators *dominators) {
     const uint32_t *restrict above = dominators->above;
     const uint32_t count = dominators->count;
-    // Each entry first counts a node's descendants. It then tracks the next free place among them, which ends up as the end of the subtree.
+    // Each entry first counts a node's descendants. It then tracks the next free place among them, which ends
+    // up as the end of the subtree.
     uint32_t *restrict ends = pages_new_in_order(count, sizeof *ends);
     uint32_t *restrict numbers = pages_new_in_order(count, sizeof *numbers);
     for (uint32_t number = count - 1; number > 0; number--) ends[above[number]] += ends[number] + 1;
@@ -63,7 +64,8 @@ static void add_outermost_members(Membership *members, TreeOrder order, Weights 
         }
         uint32_t number = order.numbers[place];
         const Membership *member = &members[weights_class(retained, number)];
-        // Packages and loaders hold whole classes, so an object inside another of its class is also inside another of its package and loader.
+        // Packages and loaders hold whole classes, so an object inside another of its class is also inside
+        // another of its package and loader.
         if (place < member->groups[BY_CLASS].covered_until) continue;
         for (Grouping by = 0; by < GROUPING_COUNT; by++) {
             Group *group = &members[member->leaders[by]].groups[by];

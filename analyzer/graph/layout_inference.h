@@ -1,5 +1,5 @@
-// A dump does not say how its JVM laid objects out, so that is inferred from Unsafe's constants or from the gaps
-// between addresses.
+// A dump does not say how its JVM laid objects out, so that is inferred from Unsafe's constants or from the
+// gaps between addresses.
 #pragma once
 
 #include "analyzer/graph/layout.h"

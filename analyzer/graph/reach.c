@@ -232,7 +232,6 @@ static void follow_statics_and_threads(Search *search, const Roots *roots, const
     search->head = search->tail;
     visit_roots(search, roots, 0, roots->class_count);
     expand(search, search->tail);
-    if (getenv("SF")) drain(search);
     expand_threads(search, roots, context_edges, false);
     drain(search);
     expand_threads(search, roots, context_edges, true);
@@ -241,7 +240,8 @@ static void follow_statics_and_threads(Search *search, const Roots *roots, const
         visit(search, roots->class_value_maps.items[i], roots->class_value_maps.items[i], 0);
     drain(search);
     size_t words = bits_words(search->graph->object_count);
-    search->reach.lasting = memcpy(pages_new(words, sizeof(uint64_t)), search->seen, words * sizeof(uint64_t));
+    search->reach.lasting =
+        memcpy(pages_new(words, sizeof(uint64_t)), search->seen, words * sizeof(uint64_t));
 }
 
 Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans) {

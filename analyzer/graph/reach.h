@@ -17,7 +17,7 @@ typedef struct {
     Label *labels;
     uint8_t *reachability;
     uint64_t *shared;        // a bit for each object that more than one edge leads to
-    uint64_t *lasting; // a bit for each object that a static or a thread's field holds
+    uint64_t *lasting;       // a bit for each object that a static or a thread's field holds
     ObjectList weak_sources; // References, and objects that are not strongly reachable
 } Reach;
 

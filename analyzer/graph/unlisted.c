@@ -105,8 +105,8 @@ static bool is_enough(Finder *finder, uint64_t bytes) {
     return bytes >= finder->heap_bytes / LEAST_PART_OF_HEAP;
 }
 
-// Marks what `top` leads to, and returns the bytes that were not marked yet. It goes either to the unreachable
-// objects, or along strong references.
+// Marks what `top` leads to, and returns the bytes that were not marked yet. It goes either to the
+// unreachable objects, or along strong references.
 static uint64_t mark_from(Finder *finder, ObjectIndex top, uint64_t *marked, bool only_unreachable) {
     assert(finder->job.reachability[top] == REACH_NONE);
     if (bits_has(marked, top)) return 0;
@@ -119,7 +119,8 @@ static uint64_t mark_from(Finder *finder, ObjectIndex top, uint64_t *marked, boo
         EdgeRange edges = graph_edges(graph, finder->queue[head]);
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             ObjectIndex target = graph->targets[edge];
-            bool leads_on = only_unreachable ? finder->job.reachability[target] == REACH_NONE : graph->labels[edge] > REACH_PHANTOM;
+            bool leads_on = only_unreachable ? finder->job.reachability[target] == REACH_NONE
+                                             : graph->labels[edge] > REACH_PHANTOM;
             if (!leads_on || bits_has(marked, target)) continue;
             bits_add(marked, target);
             finder->queue[tail++] = target;
@@ -146,19 +147,22 @@ static ObjectList find_class_value_maps(Finder *finder) {
     ObjectList maps = {0};
     uint64_t classes[CHUNK_VALUES], chunk = UINT64_MAX;
     FOR_UNREACHABLE(object, finder) {
-        if (object / CHUNK_VALUES != chunk) column_read(&finder->classes, chunk = object / CHUNK_VALUES, classes);
-        if (binding_is(finder->job.binding, (ClassIndex)classes[object % CHUNK_VALUES], CLASSES_CLASS_VALUE_MAP))
+        if (object / CHUNK_VALUES != chunk)
+            column_read(&finder->classes, chunk = object / CHUNK_VALUES, classes);
+        if (binding_is(finder->job.binding, (ClassIndex)classes[object % CHUNK_VALUES],
+                       CLASSES_CLASS_VALUE_MAP))
             ARRAY_PUSH(&maps, object);
     }
     return maps;
 }
 
-// A class holds its map for as long as it is loaded, so this needs no collection to be true. What a local holds
-// too counts here, since the call that adds to a value has it in a local.
+// A class holds its map for as long as it is loaded, so this needs no collection to be true. What a local
+// holds too counts here, since the call that adds to a value has it in a local.
 static void adopt_class_values(Finder *finder) {
     ObjectList maps = find_class_value_maps(finder);
     uint64_t bytes = 0;
-    for (size_t i = 0; i < maps.count; i++) bytes += mark_from(finder, maps.items[i], finder->job.lasting, false);
+    for (size_t i = 0; i < maps.count; i++)
+        bytes += mark_from(finder, maps.items[i], finder->job.lasting, false);
     if (!is_enough(finder, bytes)) maps.count = 0;
     for (size_t i = 0; i < maps.count; i++) adopt(finder, maps.items[i], UNLISTED_CLASS_VALUE);
     finder->roots->class_value_maps = maps;
@@ -304,10 +308,12 @@ static void adopt_the_rest(Finder *finder) {
 bool unlisted_add_roots(const UnlistedJob *job, Roots *roots, Summary *summary) {
     assert(summary->is_complete);
     size_t listed = roots->objects.count;
-    Finder finder = {.job = *job, .roots = roots, .summary = summary,
- .adopted = pages_new(bits_words(job->graph->object_count), sizeof(uint64_t)),
- .queue = pages_new_in_order(job->graph->object_count, sizeof(ObjectIndex)),
- .insert = store_prepare(job->store, "INSERT INTO roots VALUES (?, ?, ?)")};
+    Finder finder = {.job = *job,
+                     .roots = roots,
+                     .summary = summary,
+                     .adopted = pages_new(bits_words(job->graph->object_count), sizeof(uint64_t)),
+                     .queue = pages_new_in_order(job->graph->object_count, sizeof(ObjectIndex)),
+                     .insert = store_prepare(job->store, "INSERT INTO roots VALUES (?, ?, ?)")};
     column_open(&finder.addresses, job->store, COLUMN_ADDRESS);
     column_open(&finder.classes, job->store, COLUMN_CLASS);
     column_open(&finder.sizes, job->store, COLUMN_SHALLOW);

@@ -17,6 +17,6 @@ typedef struct {
     Store *store; // with the address, class and shallow columns written
 } UnlistedJob;
 
-// Adds the tops of such data to the roots and to the `roots` table, and what they hold to the summary. Returns
-// whether it added any.
+// Adds the tops of such data to the roots and to the `roots` table, and what they hold to the summary.
+// Returns whether it added any.
 bool unlisted_add_roots(const UnlistedJob *job, Roots *roots, Summary *summary);

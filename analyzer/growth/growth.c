@@ -21,9 +21,41 @@ typedef struct {
     int64_t own_delta;
 } Compared;
 
+// Classes that are too small for the baseline count as unchanged.
+static NamedSize class_gain(const Baseline *earlier, NamedSize now) {
+    NamedSize then = named_sizes_find(earlier->classes, now.name);
+    if (now.bytes <= MAX(then.bytes, BASELINE_LEAST_BYTES)) return (NamedSize){0};
+    return (NamedSize){.objects = now.objects - MIN(then.objects, now.objects),
+                       .bytes = now.bytes - then.bytes};
+}
+
+static void limit_gain(Change *change, uint64_t most) {
+    change->before = MAX(change->before, change->after - MIN(most, change->after));
+}
+
+// A baseline of version 1 charged shared objects along other chains. A holding that gained more than all
+// classes together has objects that were charged elsewhere, so it is credited only with the gain of its own
+// class.
+static void discount_other_chains(Growth *growth, Heap *heap, const Baseline *earlier, Compared *compared,
+                                  Arena *scratch) {
+    NamedSizes classes = named_sizes_of_classes(heap, scratch);
+    uint64_t all_gains = 0;
+    for (size_t i = 0; i < classes.count; i++) all_gains += class_gain(earlier, classes.items[i]).bytes;
+    for (uint32_t i = 1; i < growth->holdings.count; i++) {
+        Compared *here = &compared[i];
+        if (change_delta(here->bytes) <= (int64_t)(all_gains + all_gains / 8)) continue;
+        NamedSize now = named_sizes_find(classes, growth->holdings.items[i].class_name);
+        NamedSize gain = now.bytes ? class_gain(earlier, now) : now;
+        limit_gain(&here->bytes, gain.bytes);
+        limit_gain(&here->objects, gain.objects);
+        limit_gain(&here->count, gain.objects);
+        growth->totals_before[i][MEASURE_BYTES] = here->bytes.before;
+    }
+}
+
 // An earlier holding with no partner counts for the nearest one above it that has.
-static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *earlier, Arena *scratch) {
-    const Holdings *later = &growth->holdings;
+static Compared *compare_holdings(Growth *growth, Heap *heap, const Baseline *baseline, Arena *scratch) {
+    const Holdings *later = &growth->holdings, *earlier = &baseline->holdings;
     const uint32_t *earlier_of = growth->earlier_of = matching_find(heap, earlier, later, &growth->arena);
     Compared *compared = arena_new(scratch, later->count, sizeof *compared);
     uint32_t *heirs = arena_new(scratch, earlier->count, sizeof *heirs);
@@ -46,6 +78,7 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Holdings *ea
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             growth->totals_before[heirs[i]][measure] += old->own[measure];
     }
+    if (baseline->version == 1) discount_other_chains(growth, heap, baseline, compared, scratch);
     for (uint32_t i = later->count; i-- > 1;) {
         uint32_t parent = later->items[i].parent;
         compared[i].own_delta = change_delta(compared[i].bytes);
@@ -196,7 +229,7 @@ Growth growth_measure(Heap *later, const Baseline *earlier) {
     growth.holdings = holdings_load(later, &growth.arena);
     growth.totals_before = arena_new(&growth.arena, growth.holdings.count, sizeof *growth.totals_before);
     Arena scratch = {0};
-    Compared *compared = compare_holdings(&growth, later, &earlier->holdings, &scratch);
+    Compared *compared = compare_holdings(&growth, later, earlier, &scratch);
     // A holding that was just too small for the baseline must not pass for growth.
     uint64_t least = 2 * baseline_least_holding(MAX(growth.bytes.before, growth.bytes.after));
     add_rows(later, &growth, compared, find_points(later, &growth, earlier, least, &scratch));

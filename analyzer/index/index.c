@@ -130,7 +130,9 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
 
 static Heap *open_dump(const char *path, const IndexOptions *options, Arena *arena, Error *error) {
     BuildOptions build_options = {.knowledge = options->knowledge,
-        .model = options->model, .dump_number = options->dump_number, .threads = options->threads};
+                                  .model = options->model,
+                                  .dump_number = options->dump_number,
+                                  .threads = options->threads};
     if (strcmp(path, "-") != 0 && access(path, R_OK) != 0) {
         error_errno(error, "cannot open %s", path);
         const char *beside = arena_format(arena, "%s" INDEX_SUFFIX, path);

@@ -49,7 +49,8 @@ ObjectIndex link_class_value(Heap *heap, ObjectIndex entry) {
     return heap_reference(heap, heap_reference(heap, entry, FIELD_REFERENT), FIELD_CLASS_VALUE_OF_VERSION);
 }
 
-// A ClassValue's value is named after the field that holds the ClassValue. The name is empty if there is none.
+// A ClassValue's value is named after the field that holds the ClassValue. The name is empty if there is
+// none.
 static Link link_of_class_value(Heap *heap, ObjectIndex entry, ObjectIndex target, Arena *arena) {
     ObjectIndex key = link_class_value(heap, entry);
     ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);

@@ -16,7 +16,8 @@
 
 enum { TAIL_BYTES = 64 * 1024, POLL_MILLISECONDS = 10, STATUS_NOT_STARTED = 127, STATUS_SIGNALLED = 128 };
 
-// The child reports its own process group to the janitor, so it is killed even if heapsift dies during the fork.
+// The child reports its own process group to the janitor, so it is killed even if heapsift dies during the
+// fork.
 static _Noreturn void become(const Workspace *workspace, const char *const *words, const char *folder,
                              int output) {
     bool is_ready = setsid() > 0 && workspace_tell_janitor(workspace, getpid()) &&

@@ -44,10 +44,10 @@ typedef struct {
     uint64_t classes, loaders, roots, top_dominators; // all reachable
 
     // Release 0.1.0 wrote none of these. An index that lacks one reads as 0.
-    uint64_t damage;                       // an HprofCause: why reading stopped at `dump_bytes`
-    uint64_t extra_bytes;                  // after the end of a complete dump
-    uint64_t shared_objects, shared_bytes; // Android's image and zygote heaps, whose objects have no size
-    uint64_t cut_arrays;                   // that the JVM shortened to fit a record
+    uint64_t damage;                         // an HprofCause: why reading stopped at `dump_bytes`
+    uint64_t extra_bytes;                    // after the end of a complete dump
+    uint64_t shared_objects, shared_bytes;   // Android's image and zygote heaps, whose objects have no size
+    uint64_t cut_arrays;                     // that the JVM shortened to fit a record
     uint64_t unlisted_bytes[UNLISTED_COUNT]; // counted as reachable, though no listed root reaches them
 } Summary;
 

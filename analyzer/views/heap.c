@@ -100,8 +100,9 @@ static void view_truncation(DocNode *parent, const Summary *summary, Arena *aren
 static void view_unlisted_roots(DocNode *parent, const Summary *summary) {
     static const char *const REASONS[UNLISTED_COUNT] = {
         [UNLISTED_CLASS_VALUE] = "A ClassValue holds it, and the JVM writes no root for that.",
-        [UNLISTED_VIRTUAL_LOCAL] = "This JDK leaves out the stacks of parked virtual threads, so it is taken for "
-                                   "their locals. A dump from JDK 25 names each thread and method.",
+        [UNLISTED_VIRTUAL_LOCAL] =
+            "This JDK leaves out the stacks of parked virtual threads, so it is taken for "
+            "their locals. A dump from JDK 25 names each thread and method.",
         [UNLISTED_LOCAL] = "This dump lists no locals, which jhsdb leaves out, so it is taken for "
                            "those. It may be garbage; a dump from `jcmd PID GC.heap_dump` settles that.",
         [UNLISTED_OTHER] = "It survived the collection before the OutOfMemoryError, so it was in use then.",
