@@ -93,6 +93,15 @@ const char *fact_one_per_thread(const Subject *subject) {
     return SAY("Each of %s threads of a pool keeps one, so the pool's size limits them.", COUNT(THREADS));
 }
 
+const char *fact_one_per_call(const Subject *subject) {
+    double busy = situation_seen(subject->situation, SEEN_BUSY_THREADS), members = subject_members(subject);
+    if (busy < 2 * MANY_THREADS || members < busy * 0.7 || members > busy * 1.3 || SEEN(THREADS) > 1 ||
+        subject->suspect->area == AREA_METASPACE)
+        return NULL;
+    return SAY("It has %s members, about one for each of the %s like threads that are at work.",
+               text_count((uint64_t)members).text, text_count((uint64_t)busy).text);
+}
+
 const char *fact_idle_threads(const Subject *subject) {
     if (!threads_have_piled_up(subject->suspect) || SEEN(IN_IDLE_THREAD) < MOST) return NULL;
     if (SEEN(POOLS) > 0)

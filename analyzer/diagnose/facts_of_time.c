@@ -26,6 +26,13 @@ const char *fact_came_later(const Subject *subject) {
     return "By the order of addresses it came after what was there from the start, and is among the newest.";
 }
 
+const char *fact_came_with_the_work(const Subject *subject) {
+    if (SEEN(AFTER_WORKERS) < 0.8 || has_stopped(subject) || SEEN(FILLED_BEFORE) < SOME_CAME_BEFORE)
+        return NULL;
+    return "By the order of addresses it came after start-up, when the program's threads were at work, and "
+           "is among the newest.";
+}
+
 // The collections before a dump take their time, and nothing is added meanwhile.
 const char *fact_still_added_to(const Subject *subject) {
     double slack = subject->situation->ran_out ? 2 : 0.3;

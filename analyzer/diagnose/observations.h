@@ -80,6 +80,7 @@ enum { FACTS_VERSION = 1 };
     SEEN(FILLED_BEFORE, "filled_before", 1) /* the share of the suspects' bytes that lie below nearly all of it */ \
     SEEN(FILLED_AFTER, "filled_after", 1) /* and above, without those that are always new: work and full caches */ \
     SEEN(PASSING_AFTER, "passing_after", 1) /* the share of those that lie above it */ \
+    SEEN(AFTER_WORKERS, "after_workers", 1) /* the share of it that lies above the threads that do the program's work */ \
     SEEN(NEWEST_AGE, "newest_age", 1) /* seconds from its latest timestamp to the dump, and their field */ \
     SEEN(OLDEST_AGE, "oldest_age", 1) /* the same from the earliest */ \
     SEEN(CHANGES, "changes", 1) /* how often it was changed, for each entry that it has now */ \
@@ -92,6 +93,7 @@ enum { FACTS_VERSION = 1 };
     SEEN(BIRTHS, "births", 0) /* the share of the run in which it gained objects */ \
     /* The whole dump. */ \
     SEEN(COLLECTIONS, "collections", 0) /* how many there have been, by the history */ \
+    SEEN(BUSY_THREADS, "busy_threads", 1) /* the most threads of one pool, or of one kind, that are at work */ \
     SEEN(HEAP_LIMIT, "heap_limit", 0) /* Runtime.maxMemory() */ \
     SEEN(DIRECT_LIMIT, "direct_limit", 0) /* MaxDirectMemorySize */ \
     SEEN(DIRECT_USED, "direct_used", 0) /* what is reserved of it, and its main owner */ \

@@ -8,7 +8,8 @@
 #define MAYBE_LIMITED LIMITED, FACT_NAMED_BOUND, FACT_MAY_EVICT, FACT_ROUND_NUMBER
 // Filling a table or a queue adds without removing too.
 #define FILLING                                                                                              \
-    FACT_BEING_INITIALIZED, FACT_BEING_LOADED, FACT_KNOWN_COUNT, FACT_FIXED_ARRAY, FACT_KNOWN_SIGN_OF_NEED
+    FACT_BEING_INITIALIZED, FACT_BEING_LOADED, FACT_KNOWN_COUNT, FACT_FIXED_ARRAY, FACT_KNOWN_SIGN_OF_NEED,  \
+        FACT_ONE_PER_CALL
 #define BACKLOG FACT_TASK_BACKLOG, FACT_QUEUE_BACKLOG
 #define NOT_GROWING FACT_FROM_THE_START, FACT_STOPPED_GROWING, FACT_DID_NOT_GROW
 // It is shown to be of no more use, however it came about.
@@ -81,11 +82,14 @@ const VerdictRule RULES[] = {
     {LEAK(lasting_owner, 1), .all = {FACT_LASTING}, .unless = {MAYBE_LIMITED},
      .advice = "Remove entries from {owner} once they have served, or give it a bound or an expiry.",
      .library_advice = IN_A_LIBRARY},
-    {LEAK(piled_up, 1), .all = {FACT_MANY_MEMBERS, FACT_LASTING, FACT_RAN_OUT}, .unless = {MAYBE_LIMITED, NOT_GROWING}},
+    {LEAK(piled_up, 1), .all = {FACT_MANY_MEMBERS, FACT_LASTING, FACT_RAN_OUT}, .unless = {MAYBE_LIMITED, NOT_GROWING, FACT_ONE_PER_CALL}},
     {LEAK(in_main_loop, 1), .all = {FACT_IN_MAIN_LOOP}, .unless = {MAYBE_LIMITED},
      .advice = "Let the loop in {owner} drop what it has finished with."},
     {LEAK(outside_the_heap, 1), .all = {FACT_OUTSIDE_THE_HEAP, FACT_HAS_ROOM}, .unless = {MAYBE_LIMITED}},
     {LEAK(came_later, 1), .all = {FACT_CAME_LATER, FACT_LASTING, FACT_RAN_OUT}, .unless = {MAYBE_LIMITED, FILLING, BACKLOG}},
+    {LEAK(came_with_the_work, 2), .all = {FACT_CAME_WITH_THE_WORK, FACT_LASTING, FACT_MANY_MEMBERS},
+     .unless = {FACT_RAN_OUT, MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED, FACT_FIXED_ARRAY, FACT_KNOWN_COUNT, FACT_TURNS_OVER, FACT_BARELY_GREW,
+                FACT_DID_NOT_GROW, FACT_LEVEL_FLOOR}},
     {LEAK(still_added_to, 1), .all = {FACT_STILL_ADDED_TO, FACT_LASTING, FACT_HAS_ROOM},
      .unless = {MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED, FACT_TURNS_OVER, FACT_BARELY_GREW, NOT_GROWING}},
     {LEAK(only_added_to, 1), .all = {FACT_NEVER_REMOVED_FROM, FACT_STILL_ADDED_TO, FACT_LASTING},
@@ -143,6 +147,8 @@ const VerdictRule RULES[] = {
     {NEEDED(few_and_large, 2), .all = {FACT_FEW_AND_LARGE, FACT_LASTING, FACT_RAN_OUT}, .unless = {FACT_MANY_MEMBERS, MAYBE_LIMITED},
      .advice = "Make what {owner} holds smaller, or work on a part of it at a time."},
     {NEEDED(one_per_thread, 3), .all = {FACT_ONE_PER_THREAD}, .advice = "Use fewer threads, or keep less in {owner}."},
+    {NEEDED(one_per_call, 3), .all = {FACT_ONE_PER_CALL, FACT_LASTING, FACT_RAN_OUT},
+     .advice = "Let fewer calls run at once, or lower the size of the buffers that each keeps in {site}."},
     {NEEDED(reclaimable, 5), .all = {FACT_RECLAIMABLE, FACT_HAS_ROOM}},
     {NEEDED(from_the_start, 3), .all = {FACT_FROM_THE_START, FACT_LASTING},
      .unless = {DONE_WITH, FACT_KNOWN_SIGN_OF_LEAK, FACT_SEEMS_ENDED, FACT_STILL_ADDED_TO, FACT_GREW, FACT_OUTGREW_START_UP},

@@ -9,7 +9,7 @@ typedef enum {
     SIDE_NEEDED, // it does: an overflow if memory ran out, and otherwise healthy
 } Side;
 
-enum { MOST_RULE_FACTS = 3, MOST_EXCEPTIONS = 20, MOST_RULES = 96 };
+enum { MOST_RULE_FACTS = 3, MOST_EXCEPTIONS = 24, MOST_RULES = 96 };
 
 typedef struct {
     const char *name;

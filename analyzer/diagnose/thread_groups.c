@@ -46,6 +46,14 @@ ObjectIndex thread_pool(Heap *heap, uint32_t index) {
     return pool != NO_OBJECT ? pool : local_of_worker_loop(heap, index, CLASSES_POOL, FIELD_THREAD_POOL);
 }
 
+bool thread_is_worker(Heap *heap, uint32_t thread) {
+    const Stacks *stacks = threads_stacks(heap);
+    const Frame *first = stacks_frame(stacks, thread, stacks->threads.items[thread].frame_count - 1);
+    if (!first || frame_is(heap, first, METHODS_MAIN)) return false;
+    return heap_origin(heap, threads_telling_frame(heap, thread, 0)->class_name) == ORIGIN_APPLICATION ||
+           thread_pool(heap, thread) != NO_OBJECT;
+}
+
 // The launcher's thread takes this name to wait for the others.
 static bool has_main_returned(Heap *heap) {
     const Threads *threads = threads_list(heap);
@@ -133,9 +141,9 @@ static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Gro
 
 void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings) {
     const Stacks *stacks = threads_stacks(heap);
-    if (stacks->threads.count < NOTABLE_THREADS) return;
     ARRAY(Group) groups = {0};
-    Map places = {0}, pools = {0};
+    Map places = {0}, pools = {0}, busy = {0};
+    uint64_t most_busy = 0;
     for (uint32_t i = 0; i < stacks->threads.count; i++) {
         ObjectIndex thread = stacks->threads.items[i].object, pool = thread_pool(heap, i);
         const char *owner = owner_of_thread(heap, i, &findings->arena);
@@ -144,13 +152,19 @@ void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings) {
         Group *group = &groups.items[place];
         group->threads++;
         group->retained += heap_get(heap, COLUMN_RETAINED, thread);
-        group->idle += thread_is_idle(heap, i);
+        bool is_idle = thread_is_idle(heap, i);
+        group->idle += is_idle;
+        uint64_t kind = pool != NO_OBJECT ? pool : group_key(heap, i, owner),
+                 count = !is_idle && thread_is_worker(heap, i) ? map_add(&busy, kind, 1) : 0;
+        most_busy = MAX(most_busy, count);
         group->pools += pool != NO_OBJECT && map_add(&pools, map_mix(pool, place), 1) == 1;
     }
+    observe(&findings->seen, SEEN_BUSY_THREADS, (double)most_busy, NULL);
     ARRAY_SORT(&groups, compare_groups);
     for (size_t i = 0; i < MIN(groups.count, MOST_GROUPS) && groups.items[i].threads >= NOTABLE_THREADS; i++)
         add_group(heap, map, findings, groups.items[i]);
     free(groups.items);
     map_destroy(&places);
     map_destroy(&pools);
+    map_destroy(&busy);
 }

@@ -6,6 +6,8 @@
 bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods);
 // Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
 bool thread_is_idle(Heap *heap, uint32_t thread);
+// Whether it works for a pool, or was started to run the application's code.
+bool thread_is_worker(Heap *heap, uint32_t thread);
 // The executor whose worker the thread is, or NO_OBJECT.
 ObjectIndex thread_pool(Heap *heap, uint32_t index);
 // Whether the worker's task is what the program now lives for: its first, with none waiting behind it, after
@@ -13,5 +15,6 @@ ObjectIndex thread_pool(Heap *heap, uint32_t index);
 bool thread_task_is_sole(Heap *heap, uint32_t thread);
 // Whether nobody has shut the executor down.
 bool thread_pool_is_open(Heap *heap, ObjectIndex pool);
-// Appends a suspect for each large group of threads that are alike. `map` may be NULL.
+// Appends a suspect for each large group of threads that are alike, and observes how many are busy. `map` may
+// be NULL.
 void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings);

@@ -1,6 +1,7 @@
 #include "analyzer/diagnose/timeline.h"
 
 #include "analyzer/diagnose/shapes.h"
+#include "analyzer/diagnose/thread_groups.h"
 #include "analyzer/heap/threads.h"
 
 #include <math.h>
@@ -59,6 +60,23 @@ static uint64_t find_origin(Heap *heap, const Timeline *timeline, double heap_li
     return after_gap > 0 && 2 * above > early ? samples[after_gap].age - widest / 2 : 0;
 }
 
+static int compare_numbers(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+// A server starts its workers when it has loaded what it needs. Young collections may carry a thread's object
+// along for a while, which only makes it seem later than it was.
+static uint64_t find_start_of_work(Heap *heap, const Timeline *timeline) {
+    const Threads *threads = threads_list(heap);
+    ARRAY(uint64_t) ages = {0};
+    for (uint32_t i = 0; i < threads->count; i++)
+        if (thread_is_worker(heap, i)) ARRAY_PUSH(&ages, threads->items[i].address - timeline->origin);
+    ARRAY_SORT(&ages, compare_numbers);
+    uint64_t median = ages.count ? ages.items[ages.count / 2] : 0;
+    free(ages.items);
+    return median;
+}
+
 Timeline timeline_read(Heap *heap, const HoldingMap *map, const Findings *findings) {
     Timeline timeline = {0};
     if (!map || !heap->summary.is_complete || heap->summary.is_android) return timeline;
@@ -70,6 +88,7 @@ Timeline timeline_read(Heap *heap, const HoldingMap *map, const Findings *findin
     for (size_t i = 0; timeline.origin && i < timeline.samples.count; i++)
         timeline.samples.items[i].age -= timeline.origin;
     if (timeline.origin) ARRAY_SORT(&timeline.samples, compare_ages);
+    timeline.work_began = find_start_of_work(heap, &timeline);
     timeline.is_out_of_order = memory_new(findings->suspects.count, sizeof(bool));
     return timeline;
 }
@@ -80,7 +99,7 @@ void timeline_destroy(Timeline *timeline) {
 }
 
 typedef struct {
-    double bytes, passed; // of its samples
+    double bytes, passed, after_workers; // of its samples
     size_t samples;
     double before, after, passing_after;
     double stretches[TIMELINE_STRETCHES];
@@ -137,6 +156,7 @@ static double measure_spans(const Timeline *timeline, const Findings *findings, 
         }
         if (is_new) always_new_above -= bytes;
         span->passed += bytes;
+        if (sample->age > timeline->work_began) span->after_workers += bytes;
         clocked_passed += bytes;
     }
     return clocked;
@@ -167,6 +187,8 @@ void timeline_record(const Timeline *timeline, Findings *findings) {
         observe(seen, SEEN_FILLED_BEFORE, spans[i].before, NULL);
         observe(seen, SEEN_FILLED_AFTER, spans[i].after, NULL);
         observe(seen, SEEN_PASSING_AFTER, spans[i].passing_after, NULL);
+        if (timeline->work_began)
+            observe(seen, SEEN_AFTER_WORKERS, spans[i].after_workers / spans[i].bytes, NULL);
     }
     free(spans);
 }

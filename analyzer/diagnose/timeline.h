@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     ARRAY(TimelineSample) samples; // the oldest first
     uint64_t origin;               // the address at which the heap began to fill
+    uint64_t work_began;           // the age of the threads that do the program's work; 0 if it has none
     bool *is_out_of_order;         // by suspect: its members contradict the clock
 } Timeline;
 

@@ -27,8 +27,9 @@ static Confidence confidence_of(const Weighing *weighing, const Tally *tally, bo
         sure = tally->weightiest_sure[is_leak ? SIDE_LEAK : SIDE_NEEDED];
     if (strength - guessed < LEAST_BESIDE_GUESSES) return CONFIDENCE_LOW;
     if (is_leak && !ran_out) strength -= QUIET_LEAK_MARGIN - 1;
-    bool is_telling = sure >= TELLING_POINTS || (weighing->weightiest[!is_leak] >= TELLING_POINTS &&
-                                                 strength - guessed >= TELLING_POINTS);
+    // A guess can confirm the other evidence, but that must have weight of its own.
+    bool is_telling = guessed >= TELLING_POINTS ? strength - guessed >= TELLING_POINTS
+                                                : sure >= TELLING_POINTS && strength - guessed >= HIGH_MARGIN;
     if (strength >= HIGH_MARGIN && is_telling) return CONFIDENCE_HIGH;
     bool is_of_hints = weighing->weightiest[!is_leak] < CLEAR_MARGIN;
     return strength >= (is_of_hints ? MEDIUM_MARGIN_OF_HINTS : MEDIUM_MARGIN) ? CONFIDENCE_MEDIUM

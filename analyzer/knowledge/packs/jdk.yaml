@@ -141,6 +141,7 @@ methods:
   worker_loop: "*.runWorker *.getTask *ForkJoinTask.doExec"
   # Where a thread or a program begins, which says nothing of what it is for.
   thread_entry: "*.run *.runWith *.main"
+  main: "*.main"
   # Enlarging an array needs the old one and the new one at once.
   growing: >
     *.copyOf *.grow *.resize *.ensureCapacity *.ensureCapacityInternal *.rehash *.transfer *.expandCapacity

@@ -1,5 +1,6 @@
 ---
 name: clojure
+requires: clojure.lang
 
 classes:
   var: clojure.lang.Var

@@ -1,6 +1,7 @@
 ---
 # Libraries of collections. Where a map's keys or its values are no objects, it shows as a set of the others.
 name: collections
+requires: com.carrotsearch.hppc gnu.trove io.netty it.unimi.dsi org.apache.commons org.eclipse.collections org.jctools
 
 classes:
   cache_node: org.apache.commons.collections4.map.AbstractReferenceMap$SoftRef

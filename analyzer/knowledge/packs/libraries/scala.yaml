@@ -1,6 +1,7 @@
 ---
 # Scala 2.11 to 2.13. Scala 3 uses the library of 2.13.
 name: scala
+requires: scala
 
 fields:
   tree_children: >
