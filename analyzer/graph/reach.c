@@ -226,12 +226,12 @@ static void expand_threads(Search *search, const Roots *roots, const Map *contex
     }
 }
 
-static void follow_statics_and_threads(Search *search, const Roots *roots, const Map *context_edges) {
+static void follow_lasting_holders(Search *search, const Roots *roots, const Map *context_edges) {
     // The threads go through the queue unexpanded, so that no static leads into one.
     visit_roots(search, roots, roots->class_count, roots->class_and_thread_count);
     search->head = search->tail;
     visit_roots(search, roots, 0, roots->class_count);
-    expand(search, search->tail);
+    drain(search);
     expand_threads(search, roots, context_edges, false);
     drain(search);
     expand_threads(search, roots, context_edges, true);
@@ -249,7 +249,7 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edg
     search.reach.labels = pages_new(graph->object_count, sizeof(Label));
     search.reach.reachability = pages_new(graph->object_count, 1);
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
-    follow_statics_and_threads(&search, roots, context_edges);
+    follow_lasting_holders(&search, roots, context_edges);
     follow_locals_oldest_first(&search, roots);
     visit_roots(&search, roots, roots->class_and_thread_count, roots->objects.count);
     drain(&search);

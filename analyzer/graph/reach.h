@@ -2,10 +2,10 @@
 //
 // A shortest chain often says little. When a static map runs out of memory, the map and its table are also
 // locals of the failing HashMap.put, one step from a root. So each object also has an owner's chain, found by
-// searching from one kind of holder at a time: statics and the fields that say what a thread is for; then a
-// thread's context, such as its context class loader and what it waits on; then locals, from the
-// outermost frames inward and from a frame's first variable on; then the VM's own handles; then soft, weak,
-// final and phantom references.
+// searching from one kind of holder at a time: statics; then the fields that say what a thread is for; then a
+// thread's context, such as its context class loader and what it waits on; then the values of ClassValues;
+// then locals, from the outermost frames inward and from a frame's first variable on; then the VM's own
+// handles; then soft, weak, final and phantom references.
 #pragma once
 
 #include "analyzer/graph/roots.h"
