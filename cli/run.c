@@ -2,6 +2,7 @@
 #include "analyzer/views/run.h"
 
 #include "analyzer/run/expectations.h"
+#include "analyzer/run/still_held.h"
 #include "analyzer/views/gate.h"
 #include "analyzer/views/verdict.h"
 #include "base/output.h"
@@ -44,11 +45,13 @@ static void report(const Study *study, Heap *heap, const Options *options, const
 }
 
 static bool answer_run(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
-    const Study *study = context;
+    Study *study = context;
     if (!heap->summary.is_complete)
         return error_input(error, "%s: the dump is truncated; the timeout or a full disk may have cut it off",
                            study->scenario.name);
     if (study->baseline && !baseline_check_model(study->baseline, heap, error)) return false;
+    if (!still_held_check(&study->min_heap, &study->lab, heap, session_index_options(options), error))
+        return false;
     GateInputs inputs = {.dump_name = options->keep ? study->run.dump : "-",
                          .baseline = study->baseline,
                          .pauses = study->pauses.summary ? &study->pauses : NULL,
@@ -115,7 +118,8 @@ static bool run_program(Study *study, const Options *options, Error *error) {
     if (keep && mkdir(keep, 0777) != 0 && errno != EEXIST) return error_errno(error, "cannot make %s", keep);
     Lab *lab = &study->lab;
     Run *run = &study->run;
-    if (!lab_open(lab, &study->scenario, options->vm ? options->vm : study->scenario.vm, keep, error))
+    if (!lab_open(lab, &study->scenario, options->knowledge, options->vm ? options->vm : study->scenario.vm,
+                  keep, error))
         return false;
     Variation variation = {.wants_dump = true, .wants_history = can_afford_history(study)};
     do {

@@ -6,6 +6,7 @@ add_library(run STATIC
   min_heap.c
   process.c
   scenario.c
+  still_held.c
   toolchain.c
   workspace.c
 )

@@ -164,8 +164,11 @@ static bool may_keep(const Lab *lab, KeptPaths kept, Error *error) {
     return kept_may_replace(kept.dump, error) && kept_may_replace(kept.log, error);
 }
 
-bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error) {
-    *lab = (Lab){.scenario = scenario};
+bool lab_open(Lab *lab, const Scenario *scenario, const Knowledge *knowledge, const char *vm,
+              const char *keep, Error *error) {
+    *lab = (Lab){.scenario = scenario, .knowledge = knowledge};
+    if (!knowledge) lab->knowledge = lab->own_knowledge = knowledge_load((KnowledgeOptions){0}, error);
+    if (!lab->knowledge) return false;
     if (keep && !may_keep(lab, kept_paths(lab, keep), error)) return false;
     if (!toolchain_find(&lab->toolchain, vm, &lab->arena, error) || !open_workspace(lab, keep, error))
         return false;
@@ -179,6 +182,7 @@ bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *ke
 
 void lab_close(Lab *lab) {
     workspace_close(&lab->workspace);
+    knowledge_destroy(lab->own_knowledge);
     arena_destroy(&lab->arena);
 }
 
@@ -215,21 +219,16 @@ static void add_scenario_flags(const Lab *lab, Variation variation, Texts *words
     if (variation.flag) ADD(words, variation.flag);
 }
 
-static Area area_of(const char *message) {
-    static const struct {
-        const char *words;
-        Area area;
-    } SIGNS[] = {{"Metaspace", AREA_METASPACE},
-                 {"class space", AREA_METASPACE},
-                 {"buffer memory", AREA_DIRECT},
-                 {"native thread", AREA_THREADS}};
-    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
-        if (memmem(message, strcspn(message, "\n"), SIGNS[i].words, strlen(SIGNS[i].words)))
-            return SIGNS[i].area;
-    return AREA_HEAP;
+// `thrown` is the output from the error's name on, or NULL. An unknown message is taken to mean the heap.
+static Area area_of(const Lab *lab, const char *thrown) {
+    if (!thrown) return AREA_HEAP;
+    const char *message = strstr(thrown, OUT_OF_MEMORY) + strlen(OUT_OF_MEMORY);
+    size_t length;
+    const ErrorMessage *known = knowledge_error(lab->knowledge, message + strspn(message, ": "), &length);
+    return known ? known->area : AREA_HEAP;
 }
 
-static void read_ending(Run *run, bool has_failure_dump) {
+static void read_ending(const Lab *lab, Run *run, bool has_failure_dump) {
     const ProcessEnd *end = &run->process;
     // A program that ends well ran out only if one of its threads died of it.
     const char *message = strstr(end->output, end->status == 0 ? "\" " OUT_OF_MEMORY : OUT_OF_MEMORY);
@@ -238,7 +237,7 @@ static void read_ending(Run *run, bool has_failure_dump) {
                   : end->timed_out   ? END_TIMED_OUT
                   : end->status == 0 ? END_COMPLETED
                                      : END_FAILED;
-    run->area = ran_out ? area_of(message ? message : "") : AREA_NONE;
+    run->area = ran_out ? area_of(lab, message) : AREA_NONE;
 }
 
 static bool has_contents(const char *path) {
@@ -268,7 +267,7 @@ bool lab_run(Lab *lab, Variation variation, Run *run, Error *error) {
         return false;
     progress_end();
 
-    read_ending(run, has_contents(dumps[AT_FAILURE]));
+    read_ending(lab, run, has_contents(dumps[AT_FAILURE]));
     run->log = has_contents(log) ? log : NULL;
     for (size_t i = 0; i < MOMENT_COUNT; i++) {
         if (variation.wants_dump && !run->dump && has_contents(dumps[i]))

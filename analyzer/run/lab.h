@@ -1,13 +1,15 @@
 // Compiles a scenario's program once, and runs it as often as the question needs.
 #pragma once
 
-#include "analyzer/diagnose/suspects.h"
+#include "analyzer/knowledge/knowledge.h"
 #include "analyzer/run/process.h"
 #include "analyzer/run/scenario.h"
 #include "analyzer/run/toolchain.h"
 
 typedef struct {
     const Scenario *scenario;
+    const Knowledge *knowledge;
+    Knowledge *own_knowledge; // the same, if the lab is to release it
     Toolchain toolchain;
     Workspace workspace;
     const char *class_path;
@@ -34,8 +36,10 @@ typedef struct {
     const char *moment;     // of the dump: "out_of_memory", "program" or "exit"
 } Run;
 
-// `keep` is the folder that lab_keep() will be given, or NULL. Close the lab after a failure too.
-bool lab_open(Lab *lab, const Scenario *scenario, const char *vm, const char *keep, Error *error);
+// `knowledge` is NULL for the built-in packs. `keep` is the folder that lab_keep() will be given, or NULL.
+// Close the lab after a failure too.
+bool lab_open(Lab *lab, const Scenario *scenario, const Knowledge *knowledge, const char *vm,
+              const char *keep, Error *error);
 void lab_close(Lab *lab);
 
 // How the program ended is no failure of this function.

@@ -4,16 +4,19 @@
 #include "base/machine.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
     MEGABYTE = 1 << 20,
     DEFAULT_FACTOR = 8,
-    TELLING_FACTOR = 4, // a need that outgrows less than this says little
-    PRECISION = 32,     // the answer is within this part of itself, or a megabyte
-    // Just under its need a program may collect for ever, so it gets this many times what it took with room.
+    TELLING_FACTOR = 4, // running out at less than this multiple of the limit does not show a leak
+    PRECISION = 32,     // the answer is exact to one part in this many, or to a megabyte
+    // With slightly too little heap a program may collect for ever. It is stopped after this many times the
+    // time that it took with enough.
     PATIENCE = 10,
     LEAST_PATIENCE_SECONDS = 10,
+    ROOM_FOR_DUMPING = 4 * MEGABYTE, // for the classes that write the dump at exit
 };
 
 // Sizes that may not exceed the heap's.
@@ -136,4 +139,12 @@ bool min_heap_find(MinHeap *search, Lab *lab, const Run *first, Error *error) {
         return bisect(search, lab, too_small, (Attempt){limit, run.ending, run.process.seconds}, error);
     give_up(search, lab, &run, too_small);
     return true;
+}
+
+bool min_heap_run_with_room(const MinHeap *search, Lab *lab, Run *run, Error *error) {
+    assert(search->result == NEED_FOUND && search->area == AREA_HEAP);
+    uint64_t limit = search->least + search->least / 4 + ROOM_FOR_DUMPING;
+    Variation variation = {
+        .drops = sizes_the_heap, .flag = flag_for(search, limit, &lab->arena), .wants_dump = true};
+    return lab_run(lab, variation, run, error);
 }

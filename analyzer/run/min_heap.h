@@ -25,3 +25,5 @@ typedef struct {
 
 // `first` is the scenario's own run, which completed or ran out. Release the attempts with free().
 bool min_heap_find(MinHeap *search, Lab *lab, const Run *first, Error *error);
+// After a search that found a size: one more run, with a little more than that, which leaves a dump.
+bool min_heap_run_with_room(const MinHeap *search, Lab *lab, Run *run, Error *error);

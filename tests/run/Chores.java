@@ -3,10 +3,13 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 public class Chores {
     static final List<Object> kept = new ArrayList<>();
+    static final Map<String, byte[]> seen = new HashMap<>();
     static Object latest;
 
     public static void main(String[] args) throws Exception {
@@ -15,6 +18,13 @@ public class Chores {
             case "fill" -> {
                 long kilobytes = Long.parseLong(args[1]);
                 for (long i = 0; i != kilobytes; i++) kept.add(new byte[1008]);
+            }
+            case "work" -> {
+                for (int i = 0; i < 12_345; i++) kept.add(new byte[1008]);
+                kept.clear();
+            }
+            case "remember" -> {
+                for (int i = 0; i < Integer.parseInt(args[1]); i++) seen.put("request-" + i, new byte[300]);
             }
             // The first run ends as a JVM does whose main thread dies while another thread dumps.
             case "race" -> {

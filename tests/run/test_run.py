@@ -150,11 +150,24 @@ class Runs(unittest.TestCase):
 class Experiments(unittest.TestCase):
     def test_the_smallest_heap_tells_an_overflow_from_a_leak(self):
         flags = "flags: -Xms8m -Xmx8m -XX:+UseSerialGC"
-        bounded, endless = (heapsift_json("run", chore(f"args: fill {size}\n{flags}"), "--min-heap") for size in (12 * 1024, -1))
+        bounded, endless = (heapsift_json("run", chore(f"args: {args}\n{flags}"), "--min-heap") for args in ("work", "fill -1"))
         self.assertEqual((bounded["verdict"]["kind"], bounded["min_heap"]["result"]), ("overflow", "found"))
         self.assertTrue(12 * MB < bounded["min_heap"]["bytes"] <= 16 * MB, bounded["min_heap"])
         self.assertEqual((endless["verdict"]["kind"], endless["min_heap"]["result"]), ("leak", "outgrows"))
         self.assertEqual([row["limit"] // MB for row in endless["min_heap"]["runs"]], [8, 16, 32, 64])
+
+    def test_what_is_still_held_when_the_work_is_done_is_a_leak(self):
+        for args, owner in ("remember 30011", "Chores.seen"), ("fill 12345", "Chores.kept"):
+            with self.subTest(args):
+                scenario = chore(f"args: {args}\nflags: -Xmx8m -XX:+UseSerialGC")
+                report = heapsift_json("run", scenario, "--min-heap")
+                self.assertEqual((report["verdict"]["kind"], report["min_heap"]["result"]), ("leak", "found"))
+                self.assertIn(f"`{owner}` still holds", report["min_heap"]["summary"])
+                self.assertNotIn("room", " ".join(report["verdict"]["advice"]))
+
+    def test_a_table_that_is_loaded_once_stays_an_overflow(self):
+        report = heapsift_json("run", FIXTURES / "scenarios/AddressLookup.yaml", "--min-heap")
+        self.assertEqual((report["verdict"]["kind"], report["min_heap"]["result"]), ("overflow", "found"))
 
     def test_a_short_search_decides_nothing(self):
         report = heapsift_json("run", chore("args: fill -1\nflags: -Xmx8m\nmax_heap: 12MB"), "--min-heap")
