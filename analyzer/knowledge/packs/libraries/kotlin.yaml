@@ -1,6 +1,7 @@
 ---
 # Most of Kotlin's collections are the JDK's.
 name: kotlin
+requires: kotlin kotlinx
 
 collections:
   - {class: kotlin.collections.EmptyList, kind: list}
@@ -35,3 +36,27 @@ collections:
   - {class: kotlinx.coroutines.internal.ThreadSafeHeap, kind: queue, parts: a, size: size _size _size$volatile}
   # Some builds keep those fields in these.
   - {class: kotlinx.atomicfu.AtomicRef, kind: node, parts: value}
+
+methods:
+  idle: kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.*ark
+fields:
+  thread_pool: kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.this$0
+
+# A job that is over has its result as its state. A Deferred with a value may be kept for that value.
+ended:
+  - class: kotlinx.coroutines.JobSupport
+    when: _state|_state$volatile == kotlin.Unit
+    says: the jobs have completed
+    fix: Take each Job out of {owner} in `invokeOnCompletion`, or let a CoroutineScope keep track of them.
+  - class: kotlinx.coroutines.JobSupport
+    when: _state/kotlinx.atomicfu.AtomicRef.value == kotlin.Unit
+    says: the jobs have completed
+    fix: Take each Job out of {owner} in `invokeOnCompletion`, or let a CoroutineScope keep track of them.
+  - class: kotlinx.coroutines.JobSupport
+    when: _state|_state$volatile/kotlinx.coroutines.CompletedExceptionally.cause != null
+    says: the jobs were cancelled or have failed
+    fix: Take each Job out of {owner} in `invokeOnCompletion`, or let a CoroutineScope keep track of them.
+  - class: kotlinx.coroutines.JobSupport
+    when: _state/kotlinx.atomicfu.AtomicRef.value/kotlinx.coroutines.CompletedExceptionally.cause != null
+    says: the jobs were cancelled or have failed
+    fix: Take each Job out of {owner} in `invokeOnCompletion`, or let a CoroutineScope keep track of them.
