@@ -18,3 +18,107 @@ causes:
     means: leak
     says: An object stream keeps every object that has gone through it, until it is reset or closed.
     if_leak: Call `reset()` on the ObjectOutputStream after each message, or use a stream for each.
+  - held_by: java.lang.ClassLoader.parallelLockMap
+    least: 200000
+    means: leak
+    says: A class loader keeps a lock for each name that it was ever asked for, even if there is no such class.
+  - held_by: java.lang.ClassLoader.parallelLockMap
+    if_leak: >
+      Stop looking up classes under names that are new each time, as script engines and `Class.forName` on input do, or use
+      a loader that you can drop.
+  - held_by: java.lang.ThreadGroup.groups
+    members: java.lang.ThreadGroup
+    least: 1000
+    means: leak
+    says: Up to JDK 18, a ThreadGroup stays in its parent until it is destroyed.
+    if_leak: Share one ThreadGroup, or call `destroy()` on each when its threads have ended.
+  - held_by: java.lang.ThreadGroup.threads
+    if_leak: "End these threads when their work is over: close what started them, or shut their executor down."
+  - held_by: java.sql.DriverManager.registeredDrivers
+    if_leak: >
+      Call `DriverManager.deregisterDriver` for each driver that the application loaded when it stops, or put the driver in
+      the server's own library folder.
+  - held_by: java.sql.DriverManager.registeredDrivers
+    least: 200
+    means: leak
+    says: DriverManager keeps each driver that is registered, and has {count}.
+    if_leak: Register a driver once, not for each connection, or call `DriverManager.deregisterDriver` for each.
+  - held_by: javax.crypto.JceSecurity.verificationResults
+    least: 50
+    means: leak
+    says: The JDK has kept a result for each of {count} security Provider objects.
+    if_leak: Create the Provider once, add it with `Security.addProvider`, and pass its name or that object to `getInstance`.
+  - held_by: java.lang.Throwable.suppressedExceptions
+    least: 1000
+    means: leak
+    says: An exception keeps all that `addSuppressed` gives it, and this one has {count}.
+    if_leak: Throw a new exception each time in place of a shared one, or construct the shared one with suppression disabled.
+  - held_by: com.sun.jmx.mbeanserver.Repository.domainTb
+    members: com.sun.jmx.mbeanserver.NamedObject
+    if_leak: Call `unregisterMBean` for each MBean when what it describes is closed, or close the pool or client that registered it.
+  - held_by: com.sun.jmx.mbeanserver.Repository.domainTb
+    members: com.sun.jmx.mbeanserver.NamedObject
+    least: 1000
+    means: unbounded
+    says: An MBean server keeps each MBean, with all that it refers to, until it is unregistered.
+  - held_by: java.util.logging.Logger.handlers java.util.logging.Logger$ConfigurationData.handlers
+    members: java.util.logging.Handler
+    least: 200
+    means: leak
+    says: A Logger keeps each Handler until it is removed, and {count} have been added.
+    if_leak: Add the Handler once, or call `removeHandler` and `close()` for each when its work is over.
+  - members: java.util.concurrent.FutureTask
+    held_by: java.util.concurrent.ExecutorCompletionService.completionQueue
+    if_leak: &take_results >
+      An ExecutorCompletionService keeps each result until it is taken. Call `take()` or `poll()` for every task, or submit
+      to the executor itself.
+    if_overflow: *take_results
+  - held_by: java.util.concurrent.CompletableFuture.stack
+    if_leak: >
+      A CompletableFuture keeps each dependent stage until it completes. Do not chain `thenApply`, `whenComplete` or `anyOf`
+      to one that lasts, or give each piece of work a future of its own.
+  - through: java.lang.ClassValue$Entry
+    if_leak: >
+      A ClassValue keeps its value as long as the class lives. Bound what the value collects, or call `remove` for the class;
+      a value that refers to its ClassValue is never freed.
+  - held_by: java.net.InMemoryCookieStore.cookieJar java.net.InMemoryCookieStore.domainIndex java.net.InMemoryCookieStore.uriIndex
+    if_leak: >
+      The CookieManager keeps the cookies of every site. Use one for each conversation, or `CookiePolicy.ACCEPT_NONE`, or call
+      `getCookieStore().removeAll()` now and then.
+  - through: sun.net.www.http.KeepAliveCache sun.net.www.http.KeepAliveStreamCleaner
+    if_leak: >
+      Read each HttpURLConnection's stream to its end and close it, and share one SSLSocketFactory, since connections are
+      kept apart for each.
+  - held_by: sun.nio.ch.SelectorImpl.keys sun.nio.ch.SelectorImpl.publicKeys sun.nio.ch.EPollSelectorImpl.fdToKey
+    members: java.nio.channels.SelectionKey
+    if_leak: >
+      A Selector keeps each key, with its attachment, until its channel is closed. Close a channel when `read` returns -1 or
+      fails, and close those that stay idle.
+  - held_by: sun.security.ssl.SSLSessionContextImpl.sessionCache sun.security.ssl.SSLSessionContextImpl.sessionHostPortCache
+    if_leak: &fewer_sessions >
+      Bound the cache of TLS sessions with `-Djavax.net.ssl.sessionCacheSize=1000` or `setSessionCacheSize`, and share one
+      SSLContext.
+    if_overflow: *fewer_sessions
+  - through: sun.nio.ch.Util$BufferCache
+    means: needed
+    says: For I/O on a heap buffer, each thread keeps a direct buffer as large as the largest that it has passed.
+    if_leak: &cap_buffers Set `-Djdk.nio.maxCachedBufferSize=262144`, or read and write in smaller pieces.
+    if_overflow: *cap_buffers
+  - area: threads
+    frames: java.util.TimerThread.mainLoop
+    if_leak: Each Timer has a thread. Share one Timer or scheduled executor, or call `cancel()` on each when its work is over.
+  - area: threads
+    frames: java.util.concurrent.ThreadPoolExecutor.getTask
+    if_leak: >
+      An executor's threads wait until it is shut down. Share one executor, or call `shutdown()` on each, or close the
+      client that owns it.
+  - through: >
+      com.sun.org.apache.xerces.internal.dom.* org.apache.xerces.dom.* org.dom4j.tree.* org.jdom2.Document org.jdom.Document
+    if_overflow: A DOM takes several times the size of its file. Stream the XML with StAX (`XMLStreamReader`) or SAX.
+
+bounds:
+  - class: sun.security.util.MemoryCache
+    of: sun.security.ssl.SSLSessionContextImpl.sessionCache sun.security.ssl.SSLSessionContextImpl.sessionHostPortCache
+    limit: maxSize
+    setting: javax.net.ssl.sessionCacheSize
+    fix: Lower `-Djavax.net.ssl.sessionCacheSize`, or call `setSessionCacheSize` on the SSLSessionContext.

@@ -39,3 +39,40 @@ collections:
     kind: list
     backing: cache
     view: values
+
+# The fields are in generated subclasses, which have only those that the cache's settings need.
+bounds:
+  - class: com.github.benmanes.caffeine.cache.BoundedLocalCache
+    limit: com.github.benmanes.caffeine.cache.*.maximum
+    setting: maximumSize
+    fix: Lower the `maximumSize` of {owner} to what fits, or bound it in bytes with `maximumWeight` and a `weigher`.
+  - class: com.github.benmanes.caffeine.cache.BoundedLocalCache
+    when: weigher/com.github.benmanes.caffeine.cache.BoundedWeigher.delegate != null
+    limit: com.github.benmanes.caffeine.cache.*.maximum
+    used: com.github.benmanes.caffeine.cache.*.weightedSize
+    setting: maximumWeight
+    fix: &lower_the_weight >
+      Lower the `maximumWeight` of {owner}, and check that its `weigher` counts all that an entry holds.
+  - class: com.github.benmanes.caffeine.cache.BoundedLocalCache
+    when: >
+      weigher/com.github.benmanes.caffeine.cache.Async$AsyncWeigher.delegate/
+      com.github.benmanes.caffeine.cache.BoundedWeigher.delegate != null
+    limit: com.github.benmanes.caffeine.cache.*.maximum
+    used: com.github.benmanes.caffeine.cache.*.weightedSize
+    setting: maximumWeight
+    fix: *lower_the_weight
+
+causes:
+  - through: com.github.benmanes.caffeine.cache.BoundedLocalCache*
+    if_leak: >
+      Give the cache {owner} a `maximumSize` (or `maximumWeight`) that fits the heap, and an expiry that is no longer
+      than its entries are of use.
+  - through: com.github.benmanes.caffeine.cache.UnboundedLocalCache*
+    if_leak: &bound_it >
+      The cache {owner} has no bound on its size. Build it with `maximumSize` (or `maximumWeight`), and with an
+      `expireAfterWrite` or `expireAfterAccess` that is no longer than its entries are of use.
+    if_overflow: *bound_it
+  - through: com.github.benmanes.caffeine.cache.UnboundedLocalCache*
+    least: 1000
+    means: unbounded
+    says: It is a Caffeine cache with neither a maximum size nor an expiry, so it never evicts.

@@ -127,3 +127,51 @@ collections:
   - class: com.google.common.collect.AbstractMapBasedMultiset com.google.common.collect.StandardTable
     kind: none
     parts: backingMap
+
+bounds:
+  # Without a weigher of the user's, each entry weighs 1.
+  - class: com.google.common.cache.LocalCache
+    when: weigher == INSTANCE
+    limit: maxWeight
+    setting: maximumSize
+    fix: Lower the `maximumSize` of {owner} to what fits, or bound it in bytes with `maximumWeight` and a `weigher`.
+  - class: com.google.common.collect.EvictingQueue
+    limit: maxSize
+    setting: maxSize
+    fix: Create {owner} with a smaller `maxSize`, or make its items smaller.
+
+causes:
+  - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
+    when: com.google.common.cache.LocalCache.maxWeight < 0
+    if_leak: &bound_it >
+      The cache {owner} has no bound on its size. Build it with `maximumSize` (or `maximumWeight`), and with an
+      `expireAfterWrite` or `expireAfterAccess` that is no longer than its entries are of use.
+    if_overflow: *bound_it
+  - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
+    least: 1000
+    when:
+      - com.google.common.cache.LocalCache.maxWeight < 0
+      - com.google.common.cache.LocalCache.expireAfterAccessNanos == 0
+      - com.google.common.cache.LocalCache.expireAfterWriteNanos == 0
+      - com.google.common.cache.LocalCache.keyStrength == STRONG
+      - com.google.common.cache.LocalCache.valueStrength == STRONG
+    means: unbounded
+    says: It is a Guava cache with neither a maximum size nor an expiry, so it never evicts.
+  - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
+    when:
+      - com.google.common.cache.LocalCache.maxWeight > 0
+      - com.google.common.cache.LocalCache.maxWeight < 1000000000000
+      - com.google.common.cache.LocalCache.weigher != INSTANCE
+    means: needed
+    says: It is a Guava cache with a `maximumWeight`, at which it evicts.
+    if_overflow: Lower the `maximumWeight` of {owner}, and check that its `weigher` counts all that an entry holds.
+  - held_by: com.google.common.eventbus.SubscriberRegistry.subscribers com.google.common.eventbus.EventBus.subscribersByType
+    least: 1000
+    means: unbounded
+    says: An EventBus keeps each subscriber until it is unregistered.
+    if_leak: Call `unregister` on the EventBus for each object that you `register`, when that object's work is over.
+  - held_by: com.google.common.collect.Interners$InternerImpl.map
+    if_leak: &intern_less >
+      A strong interner keeps every value that it has seen. Use `Interners.newWeakInterner()`, or intern only values
+      from a small set.
+    if_overflow: *intern_less
