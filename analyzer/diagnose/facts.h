@@ -45,6 +45,7 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     /* What a pack says of it. */ \
     FACT(KNOWN_LEAK, known_leak, KNOWN, SEEN_CAUSE_LEAK) \
     FACT(KNOWN_SIGN_OF_LEAK, known_sign_of_leak, KNOWN, SEEN_CAUSE_LEAK) \
+    FACT(KNOWN_UNBOUNDED, known_unbounded, KNOWN, SEEN_CAUSE_LEAK) \
     FACT(KNOWN_NEED, known_need, KNOWN, SEEN_CAUSE_NEEDED) \
     FACT(KNOWN_SIGN_OF_NEED, known_sign_of_need, KNOWN, SEEN_CAUSE_NEEDED) \
     /* Who holds it. */ \

@@ -145,6 +145,10 @@ const char *fact_known_sign_of_leak(const Subject *subject) {
     return cause(subject, SEEN_CAUSE_LEAK, 1);
 }
 
+const char *fact_known_unbounded(const Subject *subject) {
+    return cause(subject, SEEN_CAUSE_LEAK, 0.5);
+}
+
 const char *fact_known_need(const Subject *subject) {
     return cause(subject, SEEN_CAUSE_NEEDED, 2);
 }

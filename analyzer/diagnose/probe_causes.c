@@ -64,6 +64,7 @@ static bool applies(const Probe *probe, const KnownCause *cause) {
     const Suspect *suspect = probe->suspect;
     double members = MAX(suspect_seen(suspect, SEEN_CONTENTS), suspect_seen(suspect, SEEN_GROUP));
     bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) && members >= cause->least &&
+                    (!cause->is_in_call || suspect->lifetime == LIFETIME_FRAME) &&
                     (!cause->held_by || probe_is_held_by(probe, cause->held_by)) &&
                     (!cause->through || leads_through(probe, cause->through)) &&
                     (!cause->members || has_members(probe, cause->members)) &&
@@ -86,8 +87,8 @@ void probe_causes(const Probe *probe) {
         if (!if_leak) if_leak = cause->if_leak;
         if (!if_needed) if_needed = cause->if_overflow;
     }
-    bool is_leak = meaning && meaning->means == MEANS_LEAK;
-    double weight = meaning ? 1 + meaning->is_sure : 0;
+    bool is_leak = meaning && meaning->means != MEANS_NEEDED;
+    double weight = !meaning ? 0 : meaning->means == MEANS_UNBOUNDED ? 0.5 : 1 + meaning->is_sure;
     observe(seen, SEEN_CAUSE_LEAK, is_leak ? weight : 0, is_leak ? meaning->says : NULL);
     observe(seen, SEEN_CAUSE_NEEDED, is_leak ? 0 : weight, meaning && !is_leak ? meaning->says : NULL);
     if (if_leak) observe(seen, SEEN_FIX_IF_LEAK, 1, if_leak);

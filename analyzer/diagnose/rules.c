@@ -33,6 +33,8 @@ const VerdictRule RULES[] = {
      .advice = "Clear {owner} when the application stops: one object, class or thread keeps its whole loader."},
     {LEAK(known_leak, 6), .all = {FACT_KNOWN_LEAK}},
     {LEAK(known_site, 3), .all = {FACT_KNOWN_SIGN_OF_LEAK}, .unless = {FACT_KNOWN_BOUND, FACT_DID_NOT_GROW}},
+    {LEAK(never_evicts, 1), .all = {FACT_KNOWN_UNBOUNDED, FACT_LASTING, FACT_CAME_LATER},
+     .unless = {LIMITED, FILLING, FACT_BARELY_GREW, NOT_GROWING}},
     {LEAK(ended_objects, 5), .all = {FACT_ENDED}, .unless = {FACT_WORK, LIMITED},
      .advice = "Take each entry out of {owner} when it is closed, cancelled or complete.",
      .library_advice = "Take the finished entries from {site}, or unregister each one when its work is over."},

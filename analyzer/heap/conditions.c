@@ -39,6 +39,8 @@ static Truth compare(Comparison comparison, int order) {
 
 static Truth compare_constant(Heap *heap, ObjectIndex constant, const Condition *condition) {
     enum { LONGEST_NAME = 200 };
+    if (constant != NO_OBJECT && !heap_is(heap, constant, CLASSES_ENUM))
+        return compare(condition->comparison, 1);
     Arena arena = {0};
     const char *name =
         values_string(heap, heap_reference(heap, constant, FIELD_ENUM_NAME), LONGEST_NAME, &arena);

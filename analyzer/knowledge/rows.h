@@ -129,7 +129,8 @@ typedef struct {
     const char *fix;
 } KnownBound;
 
-typedef enum { MEANS_NOTHING, MEANS_LEAK, MEANS_NEEDED } Meaning;
+// What is unbounded may still have few keys, so that is only a hint of a leak.
+typedef enum { MEANS_NOTHING, MEANS_LEAK, MEANS_NEEDED, MEANS_UNBOUNDED } Meaning;
 
 // A way in which memory is known to accumulate. It applies to a suspect that fits all that it gives.
 typedef struct {
@@ -137,8 +138,9 @@ typedef struct {
     ClassSet through; // an object on the chain
     ClassSet members;
     MethodSet frames;
-    uint32_t area;  // an Area plus one, or 0 for any
-    uint32_t least; // members
+    bool is_in_call; // only a running call holds it
+    uint32_t area;   // an Area plus one, or 0 for any
+    uint32_t least;  // members
     Conditions when;
     Meaning means;
     bool is_sure;

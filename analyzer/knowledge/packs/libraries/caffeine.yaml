@@ -1,5 +1,6 @@
 ---
 name: caffeine
+requires: com.github.benmanes.caffeine
 
 # Its map leads to nodes of its own, of generated classes. Weak keys and weak or soft values lie in references.
 classes:

@@ -1,5 +1,6 @@
 ---
 name: guava
+requires: com.google.common
 
 fields:
   # A cache keeps its value one step further on.

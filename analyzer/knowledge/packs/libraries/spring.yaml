@@ -41,7 +41,7 @@ causes:
     if_leak: This store keeps tokens on the heap and is meant for development. Use the JDBC one, and delete expired tokens.
   - frames: org.springframework.jdbc.core.RowMapperResultSetExtractor.extractData
     through: java.util.ArrayList
-    when: java.lang.Thread.name != null
+    in_call: true
     if_overflow: >
       `query` and `queryForList` return all rows at once. Page the query, or stream it with a `RowCallbackHandler` or
       `queryForStream`, and set a fetch size.
