@@ -12,24 +12,25 @@ typedef struct {
     Baseline *earlier;
 } Extras;
 
-static bool answer_analyze(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_analyze(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
+    const Heap *heap = query->heap;
     const Extras *extras = context;
     if (extras->earlier && !baseline_check_model(extras->earlier, heap, error)) return false;
     DocNode *document = reply->document;
-    Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.baseline = extras->earlier,
-                                                                  .dump_name = options->arguments.items[0],
-                                                                  .log = extras->events.summary});
+    Diagnosis *diagnosis = diagnosis_make(query, (DiagnosisInputs){.baseline = extras->earlier,
+                                                                   .dump_name = options->arguments.items[0],
+                                                                   .log = extras->events.summary});
     session_title(heap, options, reply, "Heap dump");
     view_verdict(document, diagnosis);
-    diagnosis_report_suspects(document, heap, diagnosis, options);
+    diagnosis_report_suspects(document, query, diagnosis, options);
     diagnosis_report_memory(document, heap, diagnosis, options);
     if (extras->earlier) {
         DocNode *section = doc_section(document, "since_baseline", "Since the baseline");
-        view_growth_caveats(section, heap, extras->earlier);
+        view_growth_caveats(section, query, extras->earlier);
         view_growth_totals(section, &diagnosis->growth);
-        view_grown_owners(section, heap, &diagnosis->growth, session_view_options(options));
+        view_grown_owners(section, query, &diagnosis->growth, session_view_options(options));
     }
-    diagnosis_report_background(document, heap, extras->events.summary, options);
+    diagnosis_report_background(document, query, extras->events.summary, options);
     diagnosis_destroy(diagnosis);
     return true;
 }
@@ -50,12 +51,12 @@ bool command_analyze(const Options *options, Reply *reply, Error *error) {
     return ok;
 }
 
-static bool answer_suspects(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_suspects(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context, (void)error;
     // The verdict decides which suspect comes first.
-    Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.dump_name = options->arguments.items[0]});
-    session_title(heap, options, reply, "Heap dump");
-    view_suspects(reply->document, heap, diagnosis, session_view_options(options), false);
+    Diagnosis *diagnosis = diagnosis_make(query, (DiagnosisInputs){.dump_name = options->arguments.items[0]});
+    session_title(query->heap, options, reply, "Heap dump");
+    view_suspects(reply->document, query, diagnosis, session_view_options(options), false);
     diagnosis_destroy(diagnosis);
     return true;
 }

@@ -17,20 +17,21 @@ static bool refuse_truncated(const char *path, Error *error) {
                        stream_name_of(path));
 }
 
-static bool answer_check(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_check(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
+    const Heap *heap = query->heap;
     const Check *check = context;
     if (!heap->summary.is_complete) return refuse_truncated(options->arguments.items[0], error);
     const Pauses *pauses = check->pauses.summary ? &check->pauses : NULL;
     if (options->init) {
         Arena arena = {0};
-        const char *text = first_budget(heap, check->baseline, pauses, &arena);
-        if (heap_check(heap, error)) fputs(text, reply->target.stream);
+        const char *text = first_budget(query, check->baseline, pauses, &arena);
+        if (query_check(query, error)) fputs(text, reply->target.stream);
         arena_destroy(&arena);
         return true;
     }
     Gate gate;
     bool ok = gate_run(
-        &gate, heap, &check->budget,
+        &gate, query, &check->budget,
         (GateInputs){options->arguments.items[0], check->baseline, pauses, options->show_values, NULL},
         error);
     if (ok) {

@@ -11,26 +11,26 @@ bool diagnosis_report_is_brief(const Options *options) {
            !options_given(options, "top");
 }
 
-void diagnosis_report_suspects(DocNode *document, Heap *heap, const Diagnosis *diagnosis,
+void diagnosis_report_suspects(DocNode *document, Query *query, const Diagnosis *diagnosis,
                                const Options *options) {
     bool is_brief = diagnosis_report_is_brief(options);
-    view_suspects(document, heap, diagnosis, session_view_options(options), is_brief);
+    view_suspects(document, query, diagnosis, session_view_options(options), is_brief);
     if (options->format == FORMAT_HTML) {
         view_timeline(document, diagnosis);
-        view_page_tree(document, heap);
+        view_page_tree(document, query);
     }
-    view_failing_thread(document, heap, is_brief);
+    view_failing_thread(document, query->heap, is_brief);
 }
 
-void diagnosis_report_memory(DocNode *document, Heap *heap, const Diagnosis *diagnosis,
+void diagnosis_report_memory(DocNode *document, const Heap *heap, const Diagnosis *diagnosis,
                              const Options *options) {
     view_memory(document, diagnosis, diagnosis_report_is_brief(options));
     view_heap(document, heap);
 }
 
-void diagnosis_report_background(DocNode *document, Heap *heap, const GcSummary *log,
+void diagnosis_report_background(DocNode *document, Query *query, const GcSummary *log,
                                  const Options *options) {
-    if (options->format == FORMAT_HTML) view_page_sections(document, heap, options->show_values);
+    if (options->format == FORMAT_HTML) view_page_sections(document, query, options->show_values);
     if (!log) return;
     DocNode *section = doc_section(document, "gc", "GC log");
     if (diagnosis_report_is_brief(options))

@@ -11,11 +11,11 @@ typedef struct {
     Baseline *baseline;
 } Loading;
 
-static bool summarize(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool summarize(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)reply, (void)error;
     Loading *loading = context;
     baseline_destroy(loading->baseline);
-    loading->baseline = baseline_of_heap(heap, direct_memory_used(heap), loading->with_owners);
+    loading->baseline = baseline_of_heap(query, direct_memory_used(query), loading->with_owners);
     loading->baseline->path = options->arguments.items[0];
     return true;
 }

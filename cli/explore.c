@@ -11,10 +11,12 @@
 #include "analyzer/views/waste.h"
 #include "cli/session.h"
 
-static bool answer_histogram(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_histogram(Query *query, const Options *options, Reply *reply, void *context,
+                             Error *error) {
+    const Heap *heap = query->heap;
     (void)context;
     const bool *is_chosen =
-        options->class_pattern ? search_classes(heap, options->class_pattern, &heap->arena, error) : NULL;
+        options->class_pattern ? search_classes(heap, options->class_pattern, &query->arena, error) : NULL;
     if (options->class_pattern && !is_chosen) return false;
     session_title(heap, options, reply, "Histogram");
     view_histogram(reply->document, heap, (HistogramGrouping)options->by, is_chosen, options->top);
@@ -28,33 +30,35 @@ bool command_histogram(const Options *options, Reply *reply, Error *error) {
 }
 
 // Finds the object that the second argument names, and titles the report with it.
-static bool start_on_object(Heap *heap, const Options *options, Reply *reply, const char *prefix,
+static bool start_on_object(Query *query, const Options *options, Reply *reply, const char *prefix,
                             ObjectIndex *object, Error *error) {
+    const Heap *heap = query->heap;
     if ((*object = lookup_object(heap, options->arguments.items[1], error)) == NO_OBJECT) return false;
-    doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &heap->arena),
+    doc_label(reply->document, "%s%s at %s", prefix, view_object_name(heap, *object, &query->arena),
               text_address(heap_get(heap, COLUMN_ADDRESS, *object)).text);
     view_caveats(reply->document, heap);
     return true;
 }
 
-static bool answer_dominators(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_dominators(Query *query, const Options *options, Reply *reply, void *context,
+                              Error *error) {
     (void)context;
     TreePart part = {.top_object = NO_OBJECT, .depth = MAX(options->depth, 1), .width = options->top};
     // Each level multiplies the rows.
     if (part.depth > 1 && !options_given(options, "top")) part.width = part.depth > 3 ? 3 : 5;
     if (options->arguments.count == 1)
-        session_title(heap, options, reply, "Dominators");
-    else if (!start_on_object(heap, options, reply, "Retained by ", &part.top_object, error))
+        session_title(query->heap, options, reply, "Dominators");
+    else if (!start_on_object(query, options, reply, "Retained by ", &part.top_object, error))
         return false;
-    doc_treemap(view_dominators(reply->document, heap, part), "retained");
+    doc_treemap(view_dominators(reply->document, query, part), "retained");
     return true;
 }
 
-static bool answer_dominator_groups(Heap *heap, const Options *options, Reply *reply, void *context,
+static bool answer_dominator_groups(Query *query, const Options *options, Reply *reply, void *context,
                                     Error *error) {
     (void)context, (void)error;
-    session_title(heap, options, reply, "Dominators by class");
-    view_dominator_groups(reply->document, heap, options->depth ? options->depth : UINT64_MAX,
+    session_title(query->heap, options, reply, "Dominators by class");
+    view_dominator_groups(reply->document, query, options->depth ? options->depth : UINT64_MAX,
                           options_given(options, "top") ? options->top : 3);
     return true;
 }
@@ -67,21 +71,22 @@ bool command_dominators(const Options *options, Reply *reply, Error *error) {
                           error);
 }
 
-static bool answer_paths(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_paths(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
+    const Heap *heap = query->heap;
     (void)context;
     if (!options->class_pattern) {
         ObjectIndex object;
-        if (!start_on_object(heap, options, reply, "What holds ", &object, error)) return false;
-        view_path(reply->document, heap, object, session_view_options(options));
+        if (!start_on_object(query, options, reply, "What holds ", &object, error)) return false;
+        view_path(reply->document, query, object, session_view_options(options));
         if (heap_is_class(heap, object))
             doc_paragraph(reply->document, NULL,
                           "This is the class itself; `--class` shows what holds its instances.");
         return true;
     }
-    const bool *is_chosen = search_classes(heap, options->class_pattern, &heap->arena, error);
+    const bool *is_chosen = search_classes(heap, options->class_pattern, &query->arena, error);
     if (!is_chosen) return false;
-    session_title(heap, options, reply, arena_format(&heap->arena, "What holds %s", options->class_pattern));
-    view_class_paths(reply->document, heap, is_chosen, session_view_options(options));
+    session_title(heap, options, reply, arena_format(&query->arena, "What holds %s", options->class_pattern));
+    view_class_paths(reply->document, query, is_chosen, session_view_options(options));
     return true;
 }
 
@@ -91,11 +96,11 @@ bool command_paths(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_paths, NULL, error);
 }
 
-static bool answer_object(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_object(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
     ObjectIndex object;
-    if (!start_on_object(heap, options, reply, "", &object, error)) return false;
-    view_object(reply->document, heap, object, session_view_options(options));
+    if (!start_on_object(query, options, reply, "", &object, error)) return false;
+    view_object(reply->document, query, object, session_view_options(options));
     return true;
 }
 
@@ -103,11 +108,11 @@ bool command_object(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_object, NULL, error);
 }
 
-static bool answer_threads(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_threads(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
     const char *pattern = options->arguments.count > 1 ? options->arguments.items[1] : NULL;
-    session_title(heap, options, reply, "Threads");
-    return view_threads(reply->document, heap, pattern, session_view_options(options)) > 0 || !pattern ||
+    session_title(query->heap, options, reply, "Threads");
+    return view_threads(reply->document, query, pattern, session_view_options(options)) > 0 || !pattern ||
            error_input(error,
                        "no thread has the name or address '%s'; in a name, * matches anything, and a name "
                        "that ends in … is whole only with --show-values",
@@ -118,10 +123,10 @@ bool command_threads(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_threads, NULL, error);
 }
 
-static bool answer_loaders(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_loaders(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context, (void)error;
-    session_title(heap, options, reply, "Class loaders");
-    view_loaders(reply->document, heap, session_view_options(options));
+    session_title(query->heap, options, reply, "Class loaders");
+    view_loaders(reply->document, query, session_view_options(options));
     return true;
 }
 
@@ -129,11 +134,11 @@ bool command_loaders(const Options *options, Reply *reply, Error *error) {
     return session_answer(options, reply, answer_loaders, NULL, error);
 }
 
-static bool answer_waste(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_waste(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
-    if (!session_need_values(heap, options, "waste", error)) return false;
-    session_title(heap, options, reply, "Waste");
-    view_waste(reply->document, heap, session_view_options(options));
+    if (!session_need_values(query, options, "waste", error)) return false;
+    session_title(query->heap, options, reply, "Waste");
+    view_waste(reply->document, query, session_view_options(options));
     return true;
 }
 

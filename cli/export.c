@@ -29,7 +29,7 @@ static bool export_table(Database *database, Export *export, const char *table, 
     return ok;
 }
 
-static bool answer_export(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_export(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     Export *export = context;
     Output *output = &export->output;
     reply->has_streamed = output->direct;
@@ -39,10 +39,10 @@ static bool answer_export(Heap *heap, const Options *options, Reply *reply, void
         (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0))
         return error_errno(error, "cannot write %s", options->output);
     Database *database =
-        database_open(heap, export->is_csv ? NULL : output->partial, options->max_memory, error);
+        database_open(query, export->is_csv ? NULL : output->partial, options->max_memory, error);
     // The data itself may be going to standard output, and `--format csv` was meant for it.
     DocNode *report = output->direct || options->format == FORMAT_CSV ? NULL : reply->document;
-    if (report) view_caveats(doc_label(report, "Exported to %s", options->output), heap);
+    if (report) view_caveats(doc_label(report, "Exported to %s", options->output), query->heap);
     DocNode *tables = report ? DOC_TABLE(report, "tables", "", {"rows", "Rows"}, {"table", "Table"}) : NULL;
     bool ok = database;
     const char *table;

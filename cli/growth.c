@@ -13,31 +13,31 @@ typedef struct {
 } Earlier;
 
 // Measuring an earlier dump's owners takes a pass over it, so that waits until a row needs them.
-static bool measure(Growth *growth, Heap *heap, Earlier *earlier, const Options *options, Error *error) {
-    *growth = growth_measure(heap, earlier->baseline);
+static bool measure(Growth *growth, Query *query, Earlier *earlier, const Options *options, Error *error) {
+    *growth = growth_measure(query, earlier->baseline);
     if (!growth->lacks_owner_sizes || earlier->baseline->has_owners) return true;
     growth_destroy(growth);
     baseline_destroy(earlier->baseline);
     if (!(earlier->baseline = earlier_load(earlier->path, options, true, error))) return false;
-    *growth = growth_measure(heap, earlier->baseline);
+    *growth = growth_measure(query, earlier->baseline);
     return true;
 }
 
-static bool answer_diff(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_diff(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     Earlier *loaded = context;
     Growth growth;
-    if (!baseline_check_model(loaded->baseline, heap, error) ||
-        !measure(&growth, heap, loaded, options, error))
+    if (!baseline_check_model(loaded->baseline, query->heap, error) ||
+        !measure(&growth, query, loaded, options, error))
         return false;
     const Baseline *earlier = loaded->baseline;
     ViewOptions view_options = session_view_options(options);
     doc_label(reply->document, "Growth from %s to %s", earlier->path,
               stream_name_of(options->arguments.items[0]));
-    view_caveats(reply->document, heap);
-    view_growth_caveats(reply->document, heap, earlier);
+    view_caveats(reply->document, query->heap);
+    view_growth_caveats(reply->document, query, earlier);
     view_growth_totals(reply->document, &growth);
-    doc_main_rows(view_grown_owners(reply->document, heap, &growth, view_options));
-    view_grown_classes(reply->document, heap, &growth, view_options);
+    doc_main_rows(view_grown_owners(reply->document, query, &growth, view_options));
+    view_grown_classes(reply->document, query, &growth, view_options);
     growth_destroy(&growth);
     return true;
 }
@@ -55,12 +55,12 @@ bool command_diff(const Options *options, Reply *reply, Error *error) {
     return ok;
 }
 
-static bool answer_baseline(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_baseline(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
-    if (!heap->summary.is_complete)
+    if (!query->heap->summary.is_complete)
         return error_input(error, "%s is truncated, so it cannot serve as a baseline",
                            stream_name_of(options->arguments.items[0]));
-    Baseline *baseline = baseline_of_heap(heap, direct_memory_used(heap), true);
+    Baseline *baseline = baseline_of_heap(query, direct_memory_used(query), true);
     view_baseline(reply->document, baseline);
     baseline_destroy(baseline);
     return true;

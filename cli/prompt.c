@@ -80,14 +80,14 @@ static const char *add_line(TextBuffer *typed, const char *line) {
     return typed->items;
 }
 
-bool prompt_run(Results *results, Heap *heap, Error *error) {
+bool prompt_run(Results *results, Query *query, Error *error) {
     setlocale(LC_CTYPE, "");
     EditLine *editor = el_init("heapsift", stdin, stderr, stderr);
     History *past = history_init();
     if (!editor || !past) memory_exhausted(BUFSIZ);
     HistEvent event;
     TextBuffer typed = {0};
-    const char *path = history_path(&heap->arena);
+    const char *path = history_path(&query->arena);
     history(past, &event, H_SETSIZE, HISTORY_ENTRIES);
     history(past, &event, H_SETUNIQUE, 1);
     if (path) history(past, &event, H_LOAD, path);
@@ -101,7 +101,7 @@ bool prompt_run(Results *results, Heap *heap, Error *error) {
     struct sigaction before;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, &before);
     fputs(HELP, stderr);
-    for (bool is_going = true; is_going && heap_check(heap, error);) {
+    for (bool is_going = true; is_going && query_check(query, error);) {
         int count;
         const char *line = el_gets(editor, &count);
         if (!line) {
@@ -119,5 +119,5 @@ bool prompt_run(Results *results, Heap *heap, Error *error) {
     free(typed.items);
     history_end(past);
     el_end(editor);
-    return heap_check(heap, error);
+    return query_check(query, error);
 }

@@ -4,4 +4,4 @@
 #include "cli/results.h"
 
 // Runs statements from the terminal until the user leaves. A mistake in one is shown and ends nothing.
-bool prompt_run(Results *results, Heap *heap, Error *error);
+bool prompt_run(Results *results, Query *query, Error *error);

@@ -20,16 +20,16 @@ static void describe(DocNode *document, const char *path, const Redaction *redac
     for (size_t i = 0; i < redaction->fields.count; i++) doc_line(lines, "%s", redaction->fields.items[i]);
 }
 
-static bool answer_redact(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_redact(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     (void)context;
     Output output;
     unsigned flags = OUTPUT_PRIVATE | (hprof_is_redacted(options->output) ? FILE_HEAP_DUMP : 0);
-    if (!session_need_values(heap, options, "redact", error) ||
+    if (!session_need_values(query, options, "redact", error) ||
         !output_open(&output, options->output, flags, error))
         return false;
     reply->has_streamed = output.direct;
     Redaction redaction;
-    bool ok = redact_write(heap, output.stream, &redaction, error) && heap_check(heap, error);
+    bool ok = redact_write(query, output.stream, &redaction, error) && query_check(query, error);
     if (!ok) output_discard(&output);
     ok = ok && output_commit(&output, error);
     if (ok && strcmp(options->output, "-") != 0) describe(reply->document, options->output, &redaction);

@@ -28,29 +28,30 @@ typedef struct {
     CollectorRuns collectors;
 } Study;
 
-static void report(const Study *study, Heap *heap, const Options *options, const Gate *gate,
+static void report(const Study *study, Query *query, const Options *options, const Gate *gate,
                    const Diagnosis *diagnosis, DocNode *document) {
+    const Heap *heap = query->heap;
     doc_label(document, "Scenario: %s", study->scenario.name);
     view_caveats(document, heap);
     DocNode *rules = gate->count > 0 ? view_gate(document, heap, gate) : NULL;
     view_verdict(document, diagnosis);
     DocNode *rows = options->min_heap ? view_min_heap(document, &study->min_heap) : NULL;
     if (options->collectors) rows = view_collectors(document, &study->collectors);
-    diagnosis_report_suspects(document, heap, diagnosis, options);
+    diagnosis_report_suspects(document, query, diagnosis, options);
     view_run(document, &study->lab, &study->run, options->keep);
     diagnosis_report_memory(document, heap, diagnosis, options);
-    diagnosis_report_background(document, heap, study->pauses.summary, options);
+    diagnosis_report_background(document, query, study->pauses.summary, options);
     if (!rows || options->format == FORMAT_JUNIT) rows = rules;
     if (rows) doc_main_rows(rows);
 }
 
-static bool answer_run(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_run(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     Study *study = context;
-    if (!heap->summary.is_complete)
+    if (!query->heap->summary.is_complete)
         return error_input(error, "%s: the dump is truncated; the timeout or a full disk may have cut it off",
                            study->scenario.name);
-    if (study->baseline && !baseline_check_model(study->baseline, heap, error)) return false;
-    if (!still_held_check(&study->min_heap, &study->lab, heap, session_index_options(options), error))
+    if (study->baseline && !baseline_check_model(study->baseline, query->heap, error)) return false;
+    if (!still_held_check(&study->min_heap, &study->lab, query, session_index_options(options), error))
         return false;
     GateInputs inputs = {.dump_name = options->keep ? study->run.dump : "-",
                          .baseline = study->baseline,
@@ -58,14 +59,14 @@ static bool answer_run(Heap *heap, const Options *options, Reply *reply, void *c
                          .show_values = options->show_values,
                          .experiment = study->min_heap.bears_on_verdict ? &study->min_heap.experiment : NULL};
     Gate gate = {0};
-    bool ok = !study->scenario.budget || gate_run(&gate, heap, &study->budget, inputs, error);
+    bool ok = !study->scenario.budget || gate_run(&gate, query, &study->budget, inputs, error);
     if (ok) {
-        Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.baseline = study->baseline,
-                                                                      .dump_name = inputs.dump_name,
-                                                                      .log = study->pauses.summary,
-                                                                      .experiment = inputs.experiment});
-        expectations_judge(&gate, &study->scenario, &study->run, heap, diagnosis);
-        report(study, heap, options, &gate, diagnosis, reply->document);
+        Diagnosis *diagnosis = diagnosis_make(query, (DiagnosisInputs){.baseline = study->baseline,
+                                                                       .dump_name = inputs.dump_name,
+                                                                       .log = study->pauses.summary,
+                                                                       .experiment = inputs.experiment});
+        expectations_judge(&gate, &study->scenario, &study->run, query, diagnosis);
+        report(study, query, options, &gate, diagnosis, reply->document);
         reply->budget_broken = gate.failures > 0;
         diagnosis_destroy(diagnosis);
     }

@@ -3,7 +3,6 @@
 #include "analyzer/diagnose/gather.h"
 #include "analyzer/heap/values.h"
 #include "base/stream.h"
-#include "hprof/unpacker.h"
 
 IndexOptions session_index_options(const Options *options) {
     return (IndexOptions){.index_path = options->index,
@@ -27,16 +26,17 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
     for (;; index_options.must_rebuild = true) {
         Heap *heap = gather_open_heap(path, index_options, error);
         if (!heap) return false;
+        Query *query = query_begin(heap);
         bool is_answered =
             index_options.must_rebuild && reply->has_streamed
                 ? error_input(error,
                               "%s: its index was damaged and has been built again; run the command again",
                               path)
-                : answer(heap, options, reply, context, error);
-        bool is_sound = heap_check(heap, error);
-        bool lost_seek_table = !is_sound && heap->dump && unpacker_gave_up(heap->dump->unpacker);
-        bool can_mend = (store_is_damaged(heap->store) || lost_seek_table) && !index_options.must_rebuild &&
-                        heap->dump_path && !store_is_index(path);
+                : answer(query, options, reply, context, error);
+        bool is_sound = query_check(query, error);
+        bool can_mend = heap_needs_rebuild(heap) && !index_options.must_rebuild && heap->dump_path &&
+                        !store_is_index(path);
+        query_end(query);
         heap_close(heap);
         if (!can_mend) return is_answered && is_sound;
         doc_destroy(reply->document);
@@ -45,14 +45,14 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
     }
 }
 
-bool session_need_values(Heap *heap, const Options *options, const char *what, Error *error) {
-    if (values_available(heap)) return true;
-    return heap_check(heap, error) &&
+bool session_need_values(Query *query, const Options *options, const char *what, Error *error) {
+    if (values_available(query)) return true;
+    return query_check(query, error) &&
            error_input(error, "%s: %s reads values, which an index does not hold; name the dump itself",
                        options->arguments.items[0], what);
 }
 
-void session_title(Heap *heap, const Options *options, Reply *reply, const char *what) {
+void session_title(const Heap *heap, const Options *options, Reply *reply, const char *what) {
     doc_label(reply->document, "%s: %s", what, stream_name_of(options->arguments.items[0]));
     view_caveats(reply->document, heap);
 }

@@ -5,7 +5,7 @@
 #include "analyzer/views/heap.h"
 #include "cli/commands.h"
 
-typedef bool HeapAnswer(Heap *heap, const Options *options, Reply *reply, void *context, Error *error);
+typedef bool HeapAnswer(Query *query, const Options *options, Reply *reply, void *context, Error *error);
 
 // Opens the dump that the first argument names and lets `answer` fill the reply. If the index turns out to be
 // damaged, it is built again and the answer is made anew, unless part of it has gone out.
@@ -14,6 +14,6 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
 IndexOptions session_index_options(const Options *options);
 ViewOptions session_view_options(const Options *options);
 // Fails if only the index is at hand. `what` is the command.
-bool session_need_values(Heap *heap, const Options *options, const char *what, Error *error);
+bool session_need_values(Query *query, const Options *options, const char *what, Error *error);
 // Titles the report "What: DUMP" and adds the dump's caveats.
-void session_title(Heap *heap, const Options *options, Reply *reply, const char *what);
+void session_title(const Heap *heap, const Options *options, Reply *reply, const char *what);

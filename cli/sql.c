@@ -14,20 +14,20 @@ typedef struct {
     Results results;
 } Inquiry;
 
-static bool answer_sql(Heap *heap, const Options *options, Reply *reply, void *context, Error *error) {
+static bool answer_sql(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     Inquiry *inquiry = context;
     progress_end();
     Results *results = &inquiry->results;
-    *results = (Results){.database = database_open(heap, NULL, options->max_memory, error),
+    *results = (Results){.database = database_open(query, NULL, options->max_memory, error),
                          .format = options->format,
                          .target = reply->target,
                          .most_rows = options->top};
     if (!results->database) return false;
-    if (!heap->summary.is_complete)
+    if (!query->heap->summary.is_complete)
         fputs("heapsift: the dump is truncated, so the tables hold only part of the heap\n", stderr);
     bool ok = inquiry->sql ? results_run(results, inquiry->sql, error) &&
                                  (results->statements > 0 || error_input(error, "the query is empty"))
-                           : prompt_run(results, heap, error);
+                           : prompt_run(results, query, error);
     reply->has_streamed = inquiry->sql && results->statements > 0;
     database_close(results->database);
     return ok;

@@ -10,7 +10,7 @@
 static const double ROOMY = 0.6, FULL = 0.85;
 enum { MANY_COPIES = 200, MANY_THREADS = 100, TOP_FRAMES = 3, HEAP_PER_CLASS = 4096 };
 
-static bool top_frames_include(Heap *heap, size_t frames, MethodSet methods) {
+static bool top_frames_include(const Heap *heap, size_t frames, MethodSet methods) {
     FailingStack stack = threads_failing_stack(heap);
     for (size_t depth = 0; depth < MIN(stack.count, frames); depth++)
         if (frame_is(heap, &stack.frames[depth], methods)) return true;
@@ -18,7 +18,7 @@ static bool top_frames_include(Heap *heap, size_t frames, MethodSet methods) {
 }
 
 // HotSpot marks the thread for which it wrote the dump, and does so only for the heap and for metaspace.
-static bool was_marked(Heap *heap) {
+static bool was_marked(const Heap *heap) {
     return threads_failing_stack(heap).count > 0 || threads_out_of_memory(heap) != NO_THREAD;
 }
 
@@ -39,7 +39,7 @@ static bool has_thrown(const Situation *situation, Area area) {
            (run && run->out_of_memory && strcmp(run->failure.area.text, AREA_NAMES[area]) == 0);
 }
 
-static bool failed_in_metaspace(Heap *heap, const Situation *situation) {
+static bool failed_in_metaspace(const Heap *heap, const Situation *situation) {
     const GcRun *run = situation->run;
     if (has_thrown(situation, AREA_METASPACE) || (run && run->metaspace_exhausted && !run->ends_in_thrash))
         return true;
@@ -57,7 +57,7 @@ static bool failed_in_metaspace(Heap *heap, const Situation *situation) {
 }
 
 // The error for which the dump was written decides, whatever others are still held.
-static Area area_that_ran_out(Heap *heap, const Situation *situation) {
+static Area area_that_ran_out(const Heap *heap, const Situation *situation) {
     static const Area UNMARKED[] = {AREA_DIRECT, AREA_THREADS, AREA_NATIVE, AREA_HEAP};
     const GcRun *run = situation->run;
     if (failed_in_metaspace(heap, situation)) return AREA_METASPACE;
@@ -74,7 +74,7 @@ static Area area_that_ran_out(Heap *heap, const Situation *situation) {
 // A heap with compressed references is one range of addresses. HotSpot ends it at 4 GB if it fits above
 // 2 GB, and otherwise at 32 GB, less the 1 GB that classes may take. But a heap that starts at a round
 // address may have been put there by -XX:HeapBaseMinAddress. Returns 0 for any other heap.
-static double least_heap_limit(Heap *heap) {
+static double least_heap_limit(const Heap *heap) {
     const double gigabyte = 1 << 30;
     uint64_t count = heap->object_count - heap->summary.first_dumped_object;
     if (count == 0 || heap->summary.id_bytes != 8 || heap->summary.reference_bytes != 4) return 0;
@@ -86,14 +86,14 @@ static double least_heap_limit(Heap *heap) {
 }
 
 // The collections before an OutOfMemoryError measured what the dump has lost.
-static void make_up_for_the_cut(Heap *heap, Situation *situation) {
+static void make_up_for_the_cut(const Heap *heap, Situation *situation) {
     const GcRun *run = situation->run;
     situation->are_bytes_partial = !run || run->floor.measured_count == 0 || !was_marked(heap);
     if (!situation->are_bytes_partial)
         situation->strong_bytes = fmax(situation->strong_bytes, (double)run->floor.end);
 }
 
-static void find_heap_limit(Heap *heap, Situation *situation) {
+static void find_heap_limit(const Heap *heap, Situation *situation) {
     const GcRun *run = situation->run;
     situation->heap_limit = situation_seen(situation, SEEN_HEAP_LIMIT);
     if (situation->heap_limit == 0 && run && run->heap_max > 0) situation->heap_limit = (double)run->heap_max;
@@ -103,7 +103,7 @@ static void find_heap_limit(Heap *heap, Situation *situation) {
     if (least > 0) situation->heap_limit = fmax(least, (double)summary_bytes(&heap->summary));
 }
 
-Situation assess_situation(Heap *heap, Findings *findings, const GcSummary *log) {
+Situation assess_situation(const Heap *heap, Findings *findings, const GcSummary *log) {
     const uint64_t *bytes = heap->summary.bytes;
     Situation situation = {.summary = heap->summary,
                            .seen = &findings->seen,

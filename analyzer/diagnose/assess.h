@@ -5,4 +5,4 @@
 #include "analyzer/diagnose/situation.h"
 
 // `log` may be NULL.
-Situation assess_situation(Heap *heap, Findings *findings, const GcSummary *log);
+Situation assess_situation(const Heap *heap, Findings *findings, const GcSummary *log);

@@ -11,7 +11,7 @@
 #include <string.h>
 
 // The cause may be too small to be a suspect by its size.
-static void add_grown_owners(Heap *heap, Findings *findings, const Growth *growth) {
+static void add_grown_owners(Query *query, Findings *findings, const Growth *growth) {
     enum { MOST_ADDED = 5, LEAST_GROWTH = 256 << 10 };
     for (size_t i = 0; i < MIN(growth->owners.count, MOST_ADDED); i++) {
         const OwnerGrowth *grown = &growth->owners.items[i];
@@ -29,7 +29,7 @@ static void add_grown_owners(Heap *heap, Findings *findings, const Growth *growt
                  strcmp(suspect->class_name, findings->holdings.items[grown->holding].class_name) == 0);
         }
         if (is_known) continue;
-        Suspect suspect = gather_suspect_at(heap, findings, grown->holding);
+        Suspect suspect = gather_suspect_at(query, findings, grown->holding);
         ARRAY_PUSH(&findings->suspects, suspect);
     }
 }
@@ -53,15 +53,15 @@ static Subject make_subject(Diagnosis *diagnosis, const Suspect *suspect) {
 }
 
 // "`A.x`, `B.y` and `C.z`", or NULL.
-static const char *name_other_holders(Heap *heap, const Suspect *suspect, Arena *arena) {
+static const char *name_other_holders(Query *query, const Suspect *suspect, Arena *arena) {
     const char *names = NULL;
     for (unsigned i = 0; i < suspect->other_holder_count; i++) {
-        Chain chain = chain_by_reference(heap, suspect->other_holders[i].source,
+        Chain chain = chain_by_reference(query, suspect->other_holders[i].source,
                                          suspect->other_holders[i].target, false, arena);
         if (chain.owner < 0) continue;
         const char *name = name_simple_member(chain.steps[chain.owner].link.name);
         // A library's second index on the same objects goes with its first.
-        if (heap_origin(heap, chain.steps[chain.owner].link.name) == ORIGIN_LIBRARY &&
+        if (heap_origin(query->heap, chain.steps[chain.owner].link.name) == ORIGIN_LIBRARY &&
             suspect_seen(suspect, SEEN_LOADERS) == 0 && suspect_seen(suspect, SEEN_NEVER_KEPT) == 0)
             continue;
         names = names ? arena_format(arena, "%s%s`%s`", names,
@@ -87,17 +87,17 @@ static void put_culprit_first(Diagnosis *diagnosis) {
         diagnosis->candidate_count--;
 }
 
-Diagnosis *diagnosis_make(Heap *heap, DiagnosisInputs inputs) {
+Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
     Diagnosis *diagnosis = memory_new(1, sizeof *diagnosis);
     Findings *findings = &diagnosis->findings;
     Situation *situation = &diagnosis->situation;
-    *findings = gather_findings(heap);
-    *situation = assess_situation(heap, findings, inputs.log);
+    *findings = gather_findings(query);
+    *situation = assess_situation(query->heap, findings, inputs.log);
     if ((situation->has_baseline = inputs.baseline)) {
-        diagnosis->growth = growth_measure(heap, inputs.baseline);
-        add_grown_owners(heap, findings, &diagnosis->growth);
+        diagnosis->growth = growth_measure(query, inputs.baseline);
+        add_grown_owners(query, findings, &diagnosis->growth);
     }
-    request_add(heap, situation, findings);
+    request_add(query->heap, situation, findings);
     diagnosis->candidate_count = findings->suspects.count;
     diagnosis->candidates = arena_new(&findings->arena, diagnosis->candidate_count, sizeof(Candidate));
     for (size_t i = 0; i < diagnosis->candidate_count; i++) {
@@ -111,7 +111,7 @@ Diagnosis *diagnosis_make(Heap *heap, DiagnosisInputs inputs) {
     const Suspect *culprit = diagnosis_culprit(diagnosis);
     advice_add(&diagnosis->verdict, situation,
                (AdviceInputs){inputs.dump_name, inputs.experiment,
-                              culprit ? name_other_holders(heap, culprit, &findings->arena) : NULL},
+                              culprit ? name_other_holders(query, culprit, &findings->arena) : NULL},
                &findings->arena);
     diagnosis->memory = memory_areas_list(situation, findings);
     return diagnosis;

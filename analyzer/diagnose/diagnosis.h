@@ -25,7 +25,7 @@ typedef struct {
     MemoryAreas memory;
 } Diagnosis;
 
-Diagnosis *diagnosis_make(Heap *heap, DiagnosisInputs inputs);
+Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs);
 void diagnosis_destroy(Diagnosis *diagnosis);
 
 // NULL if no suspect is large enough to weigh.

@@ -14,27 +14,21 @@
 enum { MOST_STORED = 1000 };
 
 // `map` is NULL where the holdings come from an index.
-static void find_suspects(Heap *heap, const HoldingMap *map, Findings *findings) {
+static void find_suspects(Query *query, const HoldingMap *map, Findings *findings) {
     for (Area area = 0; area < AREA_NONE; area++)
-        if (resources_are_notable(findings, area)) shapes_find(heap, map, area, findings);
-    if (map) leaked_objects_find(heap, map, findings);
-    thread_groups_find(heap, map, findings);
-    Timeline timeline = timeline_read(heap, map, findings);
+        if (resources_are_notable(findings, area)) shapes_find(query, map, area, findings);
+    if (map) leaked_objects_find(query, map, findings);
+    thread_groups_find(query->heap, map, findings);
+    Timeline timeline = timeline_read(query, map, findings);
     for (size_t i = 0; i < findings->suspects.count; i++)
-        probes_examine(heap, findings, &findings->suspects.items[i], &timeline);
+        probes_examine(query, findings, &findings->suspects.items[i], &timeline);
     timeline_record(&timeline, findings);
     timeline_destroy(&timeline);
-    holders_find(heap, findings);
-    if (map) object_history_read(heap, map, findings);
+    holders_find(query, findings);
+    if (map) object_history_read(query, map, findings);
 }
 
-static void save(Heap *heap, const Findings *findings) {
-    Provenance *provenance = &heap->provenance;
-    provenance->facts_version = FACTS_VERSION;
-    provenance->knowledge_digest = heap->knowledge->digest;
-    provenance->packs = heap->knowledge->packs.items;
-    provenance->pack_count = heap->knowledge->packs.count;
-    provenance_save(provenance, heap->store);
+static void save(const Heap *heap, const Findings *findings) {
     holdings_save(&findings->holdings, heap->store);
     sqlite3_stmt *insert =
         store_prepare(heap->store, "INSERT INTO suspects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
@@ -51,20 +45,20 @@ static void save(Heap *heap, const Findings *findings) {
     sqlite3_finalize(insert);
 }
 
-static void complete_index(Heap *heap) {
+static void complete_index(Query *query) {
     Findings findings = {.seen = observations_none()};
-    NativeMemory native = native_memory_find(heap);
-    Charges charges = resources_observe(heap, &findings);
+    NativeMemory native = native_memory_find(query);
+    Charges charges = resources_observe(query, &findings);
     native_memory_charge(&native, &charges);
-    leaked_objects_charge(heap, &charges);
+    leaked_objects_charge(query, &charges);
     HoldingMap map;
-    findings.holdings = holdings_build(heap, charges.items, charges.count, &map, &findings.arena);
+    findings.holdings = holdings_build(query, charges.items, charges.count, &map, &findings.arena);
     free(charges.items);
-    native_memory_observe(heap, &native, &map, &findings);
+    native_memory_observe(query, &native, &map, &findings);
     free(native.items);
-    find_suspects(heap, &map, &findings);
+    find_suspects(query, &map, &findings);
     holding_map_destroy(&map);
-    save(heap, &findings);
+    save(query->heap, &findings);
     findings_destroy(&findings);
 }
 
@@ -75,11 +69,11 @@ Heap *gather_open_heap(const char *path, IndexOptions options, Error *error) {
 }
 
 // Without their observations.
-static Suspects load_suspects(Heap *heap, Findings *findings) {
+static Suspects load_suspects(const Heap *heap, Findings *findings) {
     Suspects suspects = {0};
     sqlite3_stmt *row =
-        store_prepare(heap->store, "SELECT area, owner, class, retained, object, holding, tenure"
-                                   " FROM suspects ORDER BY id");
+        store_select(heap->store, "SELECT area, owner, class, retained, object, holding, tenure"
+                                  " FROM suspects ORDER BY id");
     while (store_next(heap->store, row)) {
         Suspect suspect = {.owner = arena_text(&findings->arena, store_text(row, 1)),
                            .class_name = arena_text(&findings->arena, store_text(row, 2)),
@@ -99,17 +93,18 @@ static Suspects load_suspects(Heap *heap, Findings *findings) {
     return suspects;
 }
 
-static void load_details(Heap *heap, Findings *findings, Suspect *suspect, uint32_t number) {
+static void load_details(const Heap *heap, Findings *findings, Suspect *suspect, uint32_t number) {
     observations_load(&suspect->seen, number, heap->provenance.facts_version, heap->store, &findings->arena);
     object_history_load_sites(suspect, number, heap);
 }
 
 // What only the dump could tell is taken from the stored suspect at the same place, if it still means the
 // same.
-static void gather_again(Heap *heap, Findings *findings, Suspects stored) {
-    free(resources_observe(heap, findings).items);
+static void gather_again(Query *query, Findings *findings, Suspects stored) {
+    const Heap *heap = query->heap;
+    free(resources_observe(query, findings).items);
     observations_load(&findings->seen, 0, heap->provenance.facts_version, heap->store, &findings->arena);
-    find_suspects(heap, NULL, findings);
+    find_suspects(query, NULL, findings);
     for (size_t i = 0; i < findings->suspects.count; i++) {
         Suspect *suspect = &findings->suspects.items[i];
         for (uint32_t k = 0; k < stored.count; k++)
@@ -121,14 +116,15 @@ static void gather_again(Heap *heap, Findings *findings, Suspects stored) {
     free(stored.items);
 }
 
-Findings gather_findings(Heap *heap) {
+Findings gather_findings(Query *query) {
+    const Heap *heap = query->heap;
     Findings findings = {.seen = observations_none()};
     findings.holdings = holdings_load(heap, &findings.arena);
     Suspects stored = load_suspects(heap, &findings);
     const Provenance *provenance = &heap->provenance;
     if (provenance->facts_version != FACTS_VERSION ||
         (heap->knowledge->is_customised && provenance->knowledge_digest != heap->knowledge->digest)) {
-        gather_again(heap, &findings, stored);
+        gather_again(query, &findings, stored);
         return findings;
     }
     findings.suspects = stored;
@@ -140,8 +136,8 @@ Findings gather_findings(Heap *heap) {
     return findings;
 }
 
-Suspect gather_suspect_at(Heap *heap, Findings *findings, uint32_t holding) {
-    Suspect suspect = shapes_suspect_at(heap, NULL, findings, holding);
-    probes_examine(heap, findings, &suspect, &(Timeline){0});
+Suspect gather_suspect_at(Query *query, Findings *findings, uint32_t holding) {
+    Suspect suspect = shapes_suspect_at(query, NULL, findings, holding);
+    probes_examine(query, findings, &suspect, &(Timeline){0});
     return suspect;
 }

@@ -8,6 +8,6 @@
 Heap *gather_open_heap(const char *path, IndexOptions options, Error *error);
 // The index's own, if they are of today's version and knowledge. Otherwise they are gathered again, as far as
 // the index allows.
-Findings gather_findings(Heap *heap);
+Findings gather_findings(Query *query);
 // One more suspect, for a holding that was too small to be one.
-Suspect gather_suspect_at(Heap *heap, Findings *findings, uint32_t holding);
+Suspect gather_suspect_at(Query *query, Findings *findings, uint32_t holding);

@@ -28,7 +28,7 @@ typedef struct {
 } Searched;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     Arena arena;
     ARRAY(Searched) searched;
     // The objects whose holders are wanted. Whatever holds one of them keeps its suspect alive.
@@ -39,14 +39,15 @@ typedef struct {
 } Search;
 
 // If its holder dominates it, every chain to it comes through that holder.
-static bool has_other_ways_in(Heap *heap, ObjectIndex object) {
+static bool has_other_ways_in(const Heap *heap, ObjectIndex object) {
     return heap_above(heap, COLUMN_HOLDER, object) != heap_above(heap, COLUMN_DOMINATOR, object);
 }
 
 static void add_target(Search *search, size_t place, ObjectIndex object) {
     if (map_has(&search->suspect_of, object)) return;
     map_put(&search->suspect_of, object, place);
-    if (!has_other_ways_in(search->heap, object) && search->searched.items[place].loader == NO_OBJECT) return;
+    if (!has_other_ways_in(search->query->heap, object) && search->searched.items[place].loader == NO_OBJECT)
+        return;
     bits_add(search->is_target, object);
     search->lowest = MIN(search->lowest, object);
     search->highest = MAX(search->highest, object);
@@ -54,23 +55,24 @@ static void add_target(Search *search, size_t place, ObjectIndex object) {
 
 // A loader lives as long as any of its classes, and a class as long as any of its instances.
 static void add_loader_targets(Search *search, size_t place, ObjectIndex loader) {
-    Heap *heap = search->heap;
+    const Heap *heap = search->query->heap;
     bool *is_its = arena_new(&search->arena, heap->classes.count, sizeof *is_its);
     add_target(search, place, loader);
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         if ((is_its[i] = heap->classes.items[i].loader == loader)) add_target(search, place, i);
-    Objects instances = search_instances(heap, is_its, MOST_TARGETS);
+    Objects instances = search_instances(search->query, is_its, MOST_TARGETS);
     for (size_t i = 0; i < instances.count; i++) add_target(search, place, instances.items[i]);
     free(instances.items);
 }
 
-static void choose_shared_member(Heap *heap, Searched *searched) {
-    Entries sample = collection_sample(heap, searched->suspect->object, MEMBERS_SAMPLED);
+static void choose_shared_member(Query *query, Searched *searched) {
+    Entries sample = collection_sample(query, searched->suspect->object, MEMBERS_SAMPLED);
     size_t shared = 0;
     ObjectIndex member = NO_OBJECT;
     for (const Entry *entry = sample.items; entry < sample.items + sample.count; entry++) {
-        if (entry->value == NO_OBJECT || heap_above(heap, COLUMN_HOLDER, entry->value) != entry->node ||
-            !has_other_ways_in(heap, entry->value))
+        if (entry->value == NO_OBJECT ||
+            heap_above(query->heap, COLUMN_HOLDER, entry->value) != entry->node ||
+            !has_other_ways_in(query->heap, entry->value))
             continue;
         if (shared++ <= sample.count / 2) member = entry->value;
     }
@@ -82,7 +84,7 @@ static void choose_shared_member(Heap *heap, Searched *searched) {
 }
 
 // The first of the loaders that the suspect stands for.
-static ObjectIndex find_loader(Heap *heap, const Findings *findings, const Suspect *suspect) {
+static ObjectIndex find_loader(const Heap *heap, const Findings *findings, const Suspect *suspect) {
     if (heap_is(heap, suspect->object, CLASSES_LOADER)) return suspect->object;
     const char *name = suspect_subject(suspect, SEEN_LOADERS);
     for (uint32_t i = suspect->holding; *name && i < findings->holdings.count; i++)
@@ -93,7 +95,8 @@ static ObjectIndex find_loader(Heap *heap, const Findings *findings, const Suspe
 }
 
 static void add_suspect(Search *search, const Findings *findings, Suspect *suspect) {
-    Heap *heap = search->heap;
+    Query *query = search->query;
+    const Heap *heap = query->heap;
     size_t place = search->searched.count;
     ARRAY_PUSH(
         &search->searched,
@@ -104,7 +107,7 @@ static void add_suspect(Search *search, const Findings *findings, Suspect *suspe
         return;
     }
     add_target(search, place, suspect->object);
-    Chain chain = chain_find(heap, suspect->object, COLUMN_HOLDER, false, &search->arena);
+    Chain chain = chain_find(query, suspect->object, COLUMN_HOLDER, false, &search->arena);
     // The application's object that has the collection is as good a handle on it.
     for (size_t step = chain.count, above = 0; step-- > 1 && above <= STEPS_ABOVE; above++) {
         ObjectIndex object = chain.steps[step].object;
@@ -113,7 +116,7 @@ static void add_suspect(Search *search, const Findings *findings, Suspect *suspe
             break;
         add_target(search, place, object);
     }
-    if (suspect_seen(suspect, SEEN_LINKED) == 0) choose_shared_member(heap, searched);
+    if (suspect_seen(suspect, SEEN_LINKED) == 0) choose_shared_member(query, searched);
     if (searched->member != NO_OBJECT) add_target(search, place, searched->member);
 }
 
@@ -121,19 +124,19 @@ static void add_suspect(Search *search, const Findings *findings, Suspect *suspe
 static bool is_held_through(const Search *search, size_t place, ObjectIndex source) {
     for (unsigned steps = 0; source != NO_OBJECT && steps < MOST_CLIMB; steps++) {
         if (map_get(&search->suspect_of, source) == place) return true;
-        source = heap_above(search->heap, COLUMN_HOLDER, source);
+        source = heap_above(search->query->heap, COLUMN_HOLDER, source);
     }
     return source != NO_OBJECT;
 }
 
 static const char *owner_of(Search *search, OtherHolder holder, bool *is_passing) {
-    Chain chain = chain_by_reference(search->heap, holder.source, holder.target, false, &search->arena);
+    Chain chain = chain_by_reference(search->query, holder.source, holder.target, false, &search->arena);
     *is_passing = chain.count > 1 && chain.steps[1].link.kind == LINK_LOCAL;
     return chain.owner >= 0 ? chain.steps[chain.owner].link.name : NULL;
 }
 
 static void consider(Search *search, Findings *findings, uint64_t edge, ObjectIndex target) {
-    Heap *heap = search->heap;
+    const Heap *heap = search->query->heap;
     size_t place = map_get(&search->suspect_of, target);
     Searched *searched = &search->searched.items[place];
     Suspect *suspect = searched->suspect;
@@ -158,7 +161,7 @@ static void consider(Search *search, Findings *findings, uint64_t edge, ObjectIn
 }
 
 static void scan_references(Search *search, Findings *findings) {
-    Column *column = &search->heap->columns[COLUMN_TARGET];
+    const Column *column = &search->query->heap->columns[COLUMN_TARGET];
     uint64_t targets[CHUNK_VALUES];
     for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {
         size_t count = column_may_hold(column, chunk, search->lowest, search->highest)
@@ -178,8 +181,9 @@ static bool matters(const Heap *heap, const Suspect *suspect) {
            suspect->bytes * 100 >= summary_bytes(&heap->summary) * LEAST_PERCENT;
 }
 
-void holders_find(Heap *heap, Findings *findings) {
-    Search search = {.heap = heap, .lowest = UINT64_MAX};
+void holders_find(Query *query, Findings *findings) {
+    const Heap *heap = query->heap;
+    Search search = {.query = query, .lowest = UINT64_MAX};
     search.is_target = pages_new(bits_words(heap->object_count), sizeof(uint64_t));
     for (size_t i = 0; i < findings->suspects.count && search.searched.count < MOST_SEARCHED; i++)
         if (matters(heap, &findings->suspects.items[i]))
@@ -214,8 +218,8 @@ void holders_save(const Suspect *suspect, uint32_t number, Store *store) {
     sqlite3_finalize(insert);
 }
 
-void holders_load(Suspect *suspect, uint32_t number, Heap *heap) {
-    sqlite3_stmt *row = store_prepare(
+void holders_load(Suspect *suspect, uint32_t number, const Heap *heap) {
+    sqlite3_stmt *row = store_select(
         heap->store, "SELECT value, subject FROM facts WHERE suspect = ? AND name = 'holder' ORDER BY rowid");
     if (row) sqlite3_bind_int64(row, 1, number);
     while (store_next(heap->store, row)) {

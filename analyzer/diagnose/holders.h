@@ -5,8 +5,8 @@
 #include "analyzer/diagnose/findings.h"
 
 // For the suspects that matter, in one scan of all references.
-void holders_find(Heap *heap, Findings *findings);
+void holders_find(Query *query, Findings *findings);
 
 // `number` counts from 1.
 void holders_save(const Suspect *suspect, uint32_t number, Store *store);
-void holders_load(Suspect *suspect, uint32_t number, Heap *heap);
+void holders_load(Suspect *suspect, uint32_t number, const Heap *heap);

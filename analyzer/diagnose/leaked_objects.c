@@ -15,11 +15,12 @@ typedef struct {
 
 typedef ARRAY(Leaked) LeakedObjects;
 
-static bool is_held_for_good(Heap *heap, ObjectIndex object) {
+static bool is_held_for_good(const Heap *heap, ObjectIndex object) {
     return object != NO_OBJECT && heap_reachability(heap, object) == REACH_STRONG;
 }
 
-static LeakedObjects find_never_kept(Heap *heap) {
+static LeakedObjects find_never_kept(Query *query) {
+    const Heap *heap = query->heap;
     LeakedObjects leaked = {0};
     const Knowledge *knowledge = heap->knowledge;
     bool *is_chosen = memory_new(heap->classes.count, sizeof *is_chosen);
@@ -27,10 +28,10 @@ static LeakedObjects find_never_kept(Heap *heap) {
         for (size_t i = 0; heap->classes.items[klass].totals.instances && i < knowledge->ended.count; i++)
             is_chosen[klass] |= knowledge->ended.items[i].is_never_kept &&
                                 binding_is(&heap->binding, klass, knowledge->ended.items[i].classes);
-    Objects objects = search_instances(heap, is_chosen, MOST_OBJECTS_TESTED);
+    Objects objects = search_instances(query, is_chosen, MOST_OBJECTS_TESTED);
     Map known = {0};
     for (size_t i = 0; i < objects.count; i++) {
-        const EndedState *state = conditions_find_end(heap, objects.items[i], NULL);
+        const EndedState *state = conditions_find_end(query, objects.items[i], NULL);
         if (!state || !state->is_never_kept) continue;
         PathEnd end = path_follow(heap, objects.items[i], state->on);
         ObjectIndex object = state->on.count ? heap_follow(heap, end.object, end.field) : objects.items[i];
@@ -43,15 +44,15 @@ static LeakedObjects find_never_kept(Heap *heap) {
     return leaked;
 }
 
-void leaked_objects_charge(Heap *heap, Charges *charges) {
-    LeakedObjects leaked = find_never_kept(heap);
+void leaked_objects_charge(Query *query, Charges *charges) {
+    LeakedObjects leaked = find_never_kept(query);
     for (size_t i = 0; i < leaked.count; i++)
         ARRAY_PUSH(charges, (Charge){leaked.items[i].object, MEASURE_BYTES, 0});
     free(leaked.items);
 }
 
 // A destroyed screen holds its views and fragments, which have ended with it.
-static bool is_inside_another(Heap *heap, const Map *leaked, ObjectIndex object) {
+static bool is_inside_another(const Heap *heap, const Map *leaked, ObjectIndex object) {
     enum { MOST_STEPS = 1000 };
     for (unsigned steps = 0;
          steps < MOST_STEPS && (object = heap_above(heap, COLUMN_HOLDER, object)) != NO_OBJECT; steps++)
@@ -59,9 +60,10 @@ static bool is_inside_another(Heap *heap, const Map *leaked, ObjectIndex object)
     return false;
 }
 
-static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Leaked example, uint64_t count) {
+static void add_group(Query *query, const HoldingMap *map, Findings *findings, Leaked example,
+                      uint64_t count) {
     uint32_t holding = holding_map_get(map, example.object);
-    Suspect suspect = shapes_suspect_at(heap, map, findings, holding);
+    Suspect suspect = shapes_suspect_at(query, map, findings, holding);
     // A call that is still tidying up may hold one for a moment.
     if (suspect.lifetime == LIFETIME_FRAME && suspect_seen(&suspect, SEEN_SITE) == 0) return;
     // Live ones may be in the same place.
@@ -76,18 +78,18 @@ static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Lea
     ARRAY_PUSH(&findings->suspects, suspect);
 }
 
-static void find_ended_objects(Heap *heap, const HoldingMap *map, Findings *findings) {
-    LeakedObjects leaked = find_never_kept(heap), examples = {0};
+static void find_ended_objects(Query *query, const HoldingMap *map, Findings *findings) {
+    LeakedObjects leaked = find_never_kept(query), examples = {0};
     Map all = {0}, counts = {0};
     for (size_t i = 0; i < leaked.count; i++) map_put(&all, leaked.items[i].object, 1);
     for (size_t i = 0; i < leaked.count; i++) {
         uint32_t holding = holding_map_get(map, leaked.items[i].object);
-        if (holding && !is_inside_another(heap, &all, leaked.items[i].object) &&
+        if (holding && !is_inside_another(query->heap, &all, leaked.items[i].object) &&
             map_add(&counts, holding, 1) == 1)
             ARRAY_PUSH(&examples, leaked.items[i]);
     }
     for (size_t i = 0; i < MIN(examples.count, MOST_GROUPS); i++)
-        add_group(heap, map, findings, examples.items[i],
+        add_group(query, map, findings, examples.items[i],
                   map_get(&counts, holding_map_get(map, examples.items[i].object)));
     free(leaked.items);
     free(examples.items);
@@ -96,7 +98,7 @@ static void find_ended_objects(Heap *heap, const HoldingMap *map, Findings *find
 }
 
 // By loader: how many of its classes another loader defines too.
-static Map count_copies(Heap *heap) {
+static Map count_copies(const Heap *heap) {
     Map definitions = {0}, copies = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -110,8 +112,9 @@ static Map count_copies(Heap *heap) {
     return copies;
 }
 
-static void observe_loaders(Heap *heap, const HoldingMap *map, Findings *findings, Suspect *suspect,
+static void observe_loaders(Query *query, const HoldingMap *map, Findings *findings, Suspect *suspect,
                             Objects loaders, const Map *copies) {
+    const Heap *heap = query->heap;
     uint64_t old = 0, stopped = 0;
     const EndedState *sign = NULL;
     ObjectIndex example = NO_OBJECT;
@@ -119,7 +122,7 @@ static void observe_loaders(Heap *heap, const HoldingMap *map, Findings *finding
         if (!is_held_for_good(heap, *loader) ||
             !findings_is_under(findings, holding_map_get(map, *loader), suspect->holding))
             continue;
-        const EndedState *state = conditions_find_end(heap, *loader, NULL);
+        const EndedState *state = conditions_find_end(query, *loader, NULL);
         if (!state && !map_has(copies, *loader)) continue;
         if (example == NO_OBJECT || (state && !sign)) example = *loader;
         if (state) sign = state;
@@ -134,14 +137,14 @@ static void observe_loaders(Heap *heap, const HoldingMap *map, Findings *finding
     if (heap_is(heap, suspect->object, CLASSES_LOADER)) suspect->object = example;
 }
 
-static void find_old_loaders(Heap *heap, const HoldingMap *map, Findings *findings) {
+static void find_old_loaders(Query *query, const HoldingMap *map, Findings *findings) {
     Objects loaders =
-        search_instances(heap, search_subclasses(heap, CLASSES_LOADER, &findings->arena), UINT64_MAX);
-    Map copies = count_copies(heap);
+        search_instances(query, search_subclasses(query->heap, CLASSES_LOADER, &findings->arena), UINT64_MAX);
+    Map copies = count_copies(query->heap);
     ARRAY(uint32_t) whole = {0};
     for (size_t i = 0; i < findings->suspects.count; i++) {
         Suspect *suspect = &findings->suspects.items[i];
-        if (suspect->area == AREA_METASPACE) observe_loaders(heap, map, findings, suspect, loaders, &copies);
+        if (suspect->area == AREA_METASPACE) observe_loaders(query, map, findings, suspect, loaders, &copies);
         if (suspect_seen(suspect, SEEN_LOADERS) > 0) ARRAY_PUSH(&whole, suspect->holding);
     }
     for (size_t i = 0; i < whole.count; i++) shapes_absorb(findings, whole.items[i]);
@@ -150,7 +153,7 @@ static void find_old_loaders(Heap *heap, const HoldingMap *map, Findings *findin
     free(loaders.items);
 }
 
-void leaked_objects_find(Heap *heap, const HoldingMap *map, Findings *findings) {
-    find_ended_objects(heap, map, findings);
-    if (findings_seen(findings, SEEN_UNLOADABLE_CLASSES) > 0) find_old_loaders(heap, map, findings);
+void leaked_objects_find(Query *query, const HoldingMap *map, Findings *findings) {
+    find_ended_objects(query, map, findings);
+    if (findings_seen(findings, SEEN_UNLOADABLE_CLASSES) > 0) find_old_loaders(query, map, findings);
 }

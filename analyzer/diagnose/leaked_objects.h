@@ -5,6 +5,6 @@
 #include "analyzer/diagnose/findings.h"
 
 // Gives each such object a holding of its own, however small it is.
-void leaked_objects_charge(Heap *heap, Charges *charges);
+void leaked_objects_charge(Query *query, Charges *charges);
 // Call it after the suspects of the heap and of metaspace were found.
-void leaked_objects_find(Heap *heap, const HoldingMap *map, Findings *findings);
+void leaked_objects_find(Query *query, const HoldingMap *map, Findings *findings);

@@ -5,25 +5,26 @@
 #include "analyzer/heap/values.h"
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     NativeMemory blocks;
     Map lent; // by the object that stands for a pool's block: what others have borrowed of it
 } Search;
 
-static ObjectIndex object_at(Heap *heap, ObjectIndex object, FieldPath path) {
+static ObjectIndex object_at(const Heap *heap, ObjectIndex object, FieldPath path) {
     PathEnd end = path_follow(heap, object, path);
     return path.count == 0 ? object : heap_follow(heap, end.object, end.field);
 }
 
 static void examine(void *context, ObjectIndex object) {
     Search *search = context;
-    Heap *heap = search->heap;
+    Query *query = search->query;
+    const Heap *heap = query->heap;
     for (size_t i = heap->knowledge->native.count; i-- > 0;) {
         const NativeUse *use = &heap->knowledge->native.items[i];
-        if (!heap_is(heap, object, use->classes) || conditions_test(heap, object, use->when) != TRUTH_TRUE)
+        if (!heap_is(heap, object, use->classes) || conditions_test(query, object, use->when) != TRUTH_TRUE)
             continue;
         int64_t bytes =
-            use->size.count ? path_number(heap, path_follow(heap, object, use->size), 0) : use->bytes;
+            use->size.count ? path_number(query, path_follow(heap, object, use->size), 0) : use->bytes;
         ObjectIndex charged = object_at(heap, object, use->on);
         if (bytes <= 0 || charged == NO_OBJECT) return;
         ARRAY_PUSH(&search->blocks, (NativeBlock){charged, use->kind, (uint64_t)bytes});
@@ -32,14 +33,15 @@ static void examine(void *context, ObjectIndex object) {
     }
 }
 
-NativeMemory native_memory_find(Heap *heap) {
-    Search search = {.heap = heap};
+NativeMemory native_memory_find(Query *query) {
+    const Heap *heap = query->heap;
+    Search search = {.query = query};
     bool *is_chosen = memory_new(heap->classes.count, sizeof *is_chosen);
     for (ClassIndex klass = 0; klass < heap->classes.count; klass++)
         for (size_t i = 0; heap->classes.items[klass].totals.instances && i < heap->knowledge->native.count;
              i++)
             is_chosen[klass] |= binding_is(&heap->binding, klass, heap->knowledge->native.items[i].classes);
-    search_visit_instances(heap, is_chosen, UINT64_MAX, examine, &search);
+    search_visit_instances(query, is_chosen, UINT64_MAX, examine, &search);
     for (size_t i = 0; i < search.blocks.count; i++) {
         NativeBlock *block = &search.blocks.items[i];
         if (map_has(&search.lent, block->object))
@@ -57,11 +59,11 @@ static uint64_t total_of(const NativeMemory *memory, NativeKind kind) {
     return bytes;
 }
 
-uint64_t native_memory_direct_bytes(Heap *heap, const NativeMemory *memory) {
+uint64_t native_memory_direct_bytes(Query *query, const NativeMemory *memory) {
     uint64_t counted = 0;
-    for (ClassIndex klass = binding_declarer(&heap->binding, FIELD_DIRECT_RESERVED); klass != NO_CLASS;
-         klass = binding_next_declarer(&heap->binding, FIELD_DIRECT_RESERVED, klass)) {
-        int64_t bytes = values_number(heap, klass, FIELD_DIRECT_RESERVED, 0);
+    for (ClassIndex klass = binding_declarer(&query->heap->binding, FIELD_DIRECT_RESERVED); klass != NO_CLASS;
+         klass = binding_next_declarer(&query->heap->binding, FIELD_DIRECT_RESERVED, klass)) {
+        int64_t bytes = values_number(query, klass, FIELD_DIRECT_RESERVED, 0);
         counted += (uint64_t)MAX(bytes, 0);
     }
     return MAX(counted, total_of(memory, NATIVE_DIRECT));
@@ -77,8 +79,8 @@ void native_memory_charge(const NativeMemory *memory, Charges *charges) {
     }
 }
 
-static const char *main_owner(Heap *heap, const NativeMemory *memory, NativeKind kind, const HoldingMap *map,
-                              const Holdings *holdings) {
+static const char *main_owner(const Heap *heap, const NativeMemory *memory, NativeKind kind,
+                              const HoldingMap *map, const Holdings *holdings) {
     Map by_holding = {0}, by_owner = {0};
     for (const NativeBlock *block = memory->items; block < memory->items + memory->count; block++)
         if (block->kind == kind) map_add(&by_holding, holding_map_get(map, block->object), block->bytes);
@@ -96,7 +98,7 @@ static const char *main_owner(Heap *heap, const NativeMemory *memory, NativeKind
     return main;
 }
 
-void native_memory_observe(Heap *heap, const NativeMemory *memory, const HoldingMap *map,
+void native_memory_observe(Query *query, const NativeMemory *memory, const HoldingMap *map,
                            Findings *findings) {
     static const ObservationId TOTALS[NATIVE_KIND_COUNT] = {[NATIVE_DIRECT] = SEEN_DIRECT_USED,
                                                             [NATIVE_MAPPED] = SEEN_MAPPED_USED,
@@ -104,7 +106,7 @@ void native_memory_observe(Heap *heap, const NativeMemory *memory, const Holding
                                                             [NATIVE_OTHER] = SEEN_OTHER_USED};
     for (NativeKind kind = 0; kind < NATIVE_KIND_COUNT; kind++)
         observe(&findings->seen, TOTALS[kind],
-                (double)(kind == NATIVE_DIRECT ? native_memory_direct_bytes(heap, memory)
+                (double)(kind == NATIVE_DIRECT ? native_memory_direct_bytes(query, memory)
                                                : total_of(memory, kind)),
-                main_owner(heap, memory, kind, map, &findings->holdings));
+                main_owner(query->heap, memory, kind, map, &findings->holdings));
 }

@@ -13,11 +13,12 @@ typedef struct {
 typedef ARRAY(NativeBlock) NativeMemory;
 
 // Release the items with free().
-NativeMemory native_memory_find(Heap *heap);
+NativeMemory native_memory_find(Query *query);
 // The direct memory in use: the blocks' or, where that is more, what the JDK's and the libraries' own
 // counters say.
-uint64_t native_memory_direct_bytes(Heap *heap, const NativeMemory *memory);
+uint64_t native_memory_direct_bytes(Query *query, const NativeMemory *memory);
 
 void native_memory_charge(const NativeMemory *memory, Charges *charges);
 // Observes each kind's total and its main owner.
-void native_memory_observe(Heap *heap, const NativeMemory *memory, const HoldingMap *map, Findings *findings);
+void native_memory_observe(Query *query, const NativeMemory *memory, const HoldingMap *map,
+                           Findings *findings);

@@ -20,11 +20,11 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     int64_t collections, long_idle;
 } Calendar;
 
-static Calendar read_calendar(Heap *heap) {
+static Calendar read_calendar(const Heap *heap) {
     Calendar calendar = {heap, 0, 0};
     ObjectIndex last = heap->object_count - 1;
     calendar.collections = MAX(
@@ -34,7 +34,7 @@ static Calendar read_calendar(Heap *heap) {
 }
 
 static void tally_use(Tally *tally, const Calendar *calendar, ObjectIndex object, uint64_t bytes) {
-    Heap *heap = calendar->heap;
+    const Heap *heap = calendar->heap;
     int64_t born = history_collections(heap, COLUMN_BORN, object),
             idle = history_collections(heap, COLUMN_IDLE, object);
     if (born < 0) return;
@@ -94,7 +94,8 @@ static void observe_use(Observations *seen, const Tally *tally, const Calendar *
     observe(seen, SEEN_BIRTHS, (double)__builtin_popcount(tally->stretches_with_births) / STRETCHES, NULL);
 }
 
-void object_history_read(Heap *heap, const HoldingMap *map, Findings *findings) {
+void object_history_read(Query *query, const HoldingMap *map, Findings *findings) {
+    const Heap *heap = query->heap;
     if (!history_has_sites(heap) && !history_has_uses(heap)) return;
     Calendar calendar = read_calendar(heap);
     observe(&findings->seen, SEEN_COLLECTIONS, (double)calendar.collections, NULL);
@@ -131,9 +132,9 @@ void object_history_save_sites(const Suspect *suspect, uint32_t number, Store *s
     sqlite3_finalize(insert);
 }
 
-void object_history_load_sites(Suspect *suspect, uint32_t number, Heap *heap) {
+void object_history_load_sites(Suspect *suspect, uint32_t number, const Heap *heap) {
     if (!history_has_sites(heap)) return;
-    sqlite3_stmt *row = store_prepare(
+    sqlite3_stmt *row = store_select(
         heap->store, "SELECT site, objects, bytes FROM allocations WHERE suspect = ? ORDER BY rowid");
     if (row) sqlite3_bind_int64(row, 1, number);
     while (store_next(heap->store, row)) {

@@ -27,7 +27,7 @@ void observations_save(const Observations *seen, uint32_t suspect, Store *store)
 }
 
 void observations_load(Observations *seen, uint32_t suspect, uint64_t version, Store *store, Arena *arena) {
-    sqlite3_stmt *row = store_prepare(store, "SELECT name, value, subject FROM facts WHERE suspect = ?");
+    sqlite3_stmt *row = store_select(store, "SELECT name, value, subject FROM facts WHERE suspect = ?");
     if (row) sqlite3_bind_int64(row, 1, suspect);
     while (store_next(store, row)) {
         double value = sqlite3_column_double(row, 1);

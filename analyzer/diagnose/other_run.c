@@ -5,7 +5,7 @@
 
 enum { CLOCK_SLACK_SECONDS = 60, LEAST_BYTES = 8 << 20 };
 
-DumpedRun other_run_figures(Heap *heap, double heap_limit) {
+DumpedRun other_run_figures(const Heap *heap, double heap_limit) {
     uint64_t all_bytes = summary_bytes(&heap->summary) + heap->summary.bytes[REACH_NONE];
     return (DumpedRun){.all_bytes = heap->summary.is_complete ? all_bytes : 0,
                        .date = (double)heap->summary.epoch_milliseconds / 1000,

@@ -13,6 +13,6 @@ typedef struct {
 } DumpedRun;
 
 // Takes from the dump all but the limit, which is the caller's estimate.
-DumpedRun other_run_figures(Heap *heap, double heap_limit);
+DumpedRun other_run_figures(const Heap *heap, double heap_limit);
 // What shows that the log is not of the run that wrote the dump, or NULL. It lives in the arena.
 const char *other_run_sign(const GcSummary *log, DumpedRun dump, Arena *arena);

@@ -1,7 +1,7 @@
 #include "analyzer/diagnose/probe.h"
 
 size_t probe_member_parts(const Probe *probe, const Entry *entry, ObjectIndex parts[MOST_MEMBER_PARTS]) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     size_t count = 0;
     if (entry->value != NO_OBJECT) parts[count++] = entry->value;
     if (entry->key != NO_OBJECT) parts[count++] = entry->key;
@@ -25,11 +25,13 @@ size_t probe_member_parts(const Probe *probe, const Entry *entry, ObjectIndex pa
 }
 
 const char *probe_field_name(const Probe *probe, const FieldValue *field) {
-    return arena_format(probe->arena, "%s.%s", probe->heap->classes.items[field->declarer].name, field->name);
+    return arena_format(probe->arena, "%s.%s", probe->query->heap->classes.items[field->declarer].name,
+                        field->name);
 }
 
 bool probe_is_held_by(const Probe *probe, FieldSet fields) {
     for (size_t i = 0; i < probe->chain.count; i++)
-        if (knowledge_has_field(probe->heap->knowledge, fields, probe->chain.steps[i].link.name)) return true;
+        if (knowledge_has_field(probe->query->heap->knowledge, fields, probe->chain.steps[i].link.name))
+            return true;
     return false;
 }

@@ -7,7 +7,7 @@
 #include "analyzer/ownership/chain.h"
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     Suspect *suspect;
     Observations *seen;
     Chain chain;    // never empty
@@ -26,11 +26,11 @@ static inline double probe_share(size_t part, size_t whole) {
 size_t probe_member_parts(const Probe *probe, const Entry *entry, ObjectIndex parts[MOST_MEMBER_PARTS]);
 
 static inline bool probe_is_application(const Probe *probe, const char *name) {
-    return heap_origin(probe->heap, name) == ORIGIN_APPLICATION;
+    return heap_origin(probe->query->heap, name) == ORIGIN_APPLICATION;
 }
 
 static inline bool probe_finds_word(const Probe *probe, WordSet words, const char *name) {
-    return knowledge_finds_word(probe->heap->knowledge, words, name);
+    return knowledge_finds_word(probe->query->heap->knowledge, words, name);
 }
 
 // Whether one of the fields is on the suspect's chain.

@@ -68,8 +68,8 @@ static void weigh_library_field(const Search *search, const FieldValue *field, d
 
 static void weigh_fields(const Search *search, ObjectIndex object, bool is_near) {
     const Probe *probe = search->probe;
-    Heap *heap = probe->heap;
-    FieldValues values = values_fields(heap, object, probe->arena);
+    const Heap *heap = probe->query->heap;
+    FieldValues values = values_fields(probe->query, object, probe->arena);
     bool is_static = heap_is_class(heap, object);
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
         if ((field->type != HPROF_INT && field->type != HPROF_LONG) ||
@@ -86,7 +86,7 @@ static void weigh_fields(const Search *search, ObjectIndex object, bool is_near)
 }
 
 static void weigh_class(const Search *search, ClassIndex index) {
-    Heap *heap = search->probe->heap;
+    const Heap *heap = search->probe->query->heap;
     const char *name = heap->classes.items[index].name;
     if (!probe_is_application(search->probe, name)) return;
     weigh_fields(search, index, true);
@@ -99,24 +99,25 @@ static void weigh_class(const Search *search, ClassIndex index) {
 }
 
 static void weigh_order(const Probe *probe, ObjectIndex container) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     if (!heap_is(heap, container, CLASSES_ORDERED_MAP)) return;
     bool is_extended = heap_origin(heap, heap_class(heap, container)->name) != ORIGIN_PLATFORM;
-    observe(probe->seen, SEEN_EVICTS, values_number(heap, container, FIELD_ACCESS_ORDER, 0) ? 2 : is_extended,
-            NULL);
+    observe(probe->seen, SEEN_EVICTS,
+            values_number(probe->query, container, FIELD_ACCESS_ORDER, 0) ? 2 : is_extended, NULL);
 }
 
 static void weigh_known_bounds(const Search *search, ObjectIndex object) {
     const Probe *probe = search->probe;
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     for (size_t i = heap->knowledge->bounds.count; i-- > 0 && probe->seen->of[SEEN_KNOWN_BOUND].value == 0;) {
         const KnownBound *bound = &heap->knowledge->bounds.items[i];
         if (!heap_is(heap, object, bound->classes) || (bound->of && !probe_is_held_by(probe, bound->of)) ||
-            conditions_test(heap, object, bound->when) != TRUTH_TRUE)
+            conditions_test(query, object, bound->when) != TRUTH_TRUE)
             continue;
-        double limit = (double)path_number(heap, path_follow(heap, object, bound->limit), 0),
+        double limit = (double)path_number(query, path_follow(heap, object, bound->limit), 0),
                used = bound->used.count
-                          ? (double)path_number(heap, path_follow(heap, object, bound->used), -1)
+                          ? (double)path_number(query, path_follow(heap, object, bound->used), -1)
                           : search->size;
         bool is_open = limit >= NO_WEIGHT_BOUND || (limit >= NO_BOUND && limit <= INT32_MAX);
         // Eviction may lag.
@@ -130,7 +131,7 @@ static void weigh_known_bounds(const Search *search, ObjectIndex object) {
 // Reads the container at that step of the chain, what it wraps, and the objects that lead to it.
 static void search_around(const Search *search, size_t step) {
     const Probe *probe = search->probe;
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     ObjectIndex inner = probe->chain.steps[step].object;
     for (unsigned depth = 0; depth < NEIGHBOURS && inner != NO_OBJECT; depth++) {
         weigh_known_bounds(search, inner);
@@ -161,7 +162,7 @@ static bool has_bound(const Observations *seen) {
 static void search_outer_container(const Probe *probe, double bytes) {
     static const ObservationId TAKEN[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_EVICTS, SEEN_SIZE,
                                           SEEN_FIX_IF_NEEDED};
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     size_t step = probe->chain.count - 1;
     while (step-- > 0 &&
            !is_collection(collection_kind(heap, heap_class_index(heap, probe->chain.steps[step].object))))
@@ -170,7 +171,8 @@ static void search_outer_container(const Probe *probe, double bytes) {
     Observations outer = observations_none();
     Probe outer_probe = *probe;
     outer_probe.seen = &outer;
-    Search search = {&outer_probe, (double)collection_size(heap, probe->chain.steps[step].object), bytes};
+    Search search = {&outer_probe, (double)collection_size(probe->query, probe->chain.steps[step].object),
+                     bytes};
     observe(&outer, SEEN_SIZE, search.size, NULL);
     if (search.size >= LEAST_BOUND && search.size * FAR_PAST >= suspect_seen(probe->suspect, SEEN_GROUP))
         search_around(&search, step);
@@ -181,15 +183,16 @@ static void search_outer_container(const Probe *probe, double bytes) {
 void probe_bounds(const Probe *probe) {
     static const ObservationId SOUGHT[] = {SEEN_KNOWN_BOUND,  SEEN_BOUND,  SEEN_ROUND_NUMBER,
                                            SEEN_BOUND_PASSED, SEEN_EVICTS, SEEN_KNOWN_COUNT};
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
     const Suspect *suspect = probe->suspect;
     double group = MAX(suspect_seen(suspect, SEEN_GROUP), 1),
-           size = (double)collection_size(heap, suspect->object);
+           size = (double)collection_size(query, suspect->object);
     bool is_linked = size < 0 && suspect_seen(suspect, SEEN_LINKED) > 0;
     if (is_linked) size = group;
-    if (heap_class(heap, suspect->object)->element_type) size = suspect_seen(suspect, SEEN_CONTENTS) / group;
+    if (heap_class(query->heap, suspect->object)->element_type)
+        size = suspect_seen(suspect, SEEN_CONTENTS) / group;
     observe(probe->seen, SEEN_SIZE, size, NULL);
-    if (!values_available(heap)) return;
+    if (!values_available(query)) return;
     for (size_t i = 0; i < COUNT_OF(SOUGHT); i++) observe(probe->seen, SOUGHT[i], 0, NULL);
     double bytes = suspect->area == AREA_DIRECT ? suspect_seen(suspect, SEEN_AMOUNT) : (double)suspect->bytes;
     search_around(&(Search){probe, MAX(size, 0), is_linked ? bytes : bytes / group}, probe->chain.count - 1);

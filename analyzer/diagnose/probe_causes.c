@@ -9,7 +9,7 @@ enum { MEMBERS_TESTED = 16, MOST_WRAPPERS = 3 };
 
 static bool leads_through(const Probe *probe, ClassSet classes) {
     for (size_t i = 0; i < probe->chain.count; i++)
-        if (heap_is(probe->heap, probe->chain.steps[i].object, classes)) return true;
+        if (heap_is(probe->query->heap, probe->chain.steps[i].object, classes)) return true;
     return false;
 }
 
@@ -17,13 +17,14 @@ static bool leads_through(const Probe *probe, ClassSet classes) {
 static bool has_members(const Probe *probe, ClassSet classes) {
     size_t alike = 0;
     for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count; entry++)
-        alike += heap_is(probe->heap, entry->value, classes) || heap_is(probe->heap, entry->key, classes);
-    return 2 * alike > probe->sample.count || heap_is(probe->heap, probe->suspect->object, classes);
+        alike += heap_is(probe->query->heap, entry->value, classes) ||
+                 heap_is(probe->query->heap, entry->key, classes);
+    return 2 * alike > probe->sample.count || heap_is(probe->query->heap, probe->suspect->object, classes);
 }
 
 // The stack of the thread whose work it is, or else of the one that ran out of memory.
 static bool has_frame(const Probe *probe, MethodSet methods) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     bool is_own =
         probe->suspect->lifetime == LIFETIME_FRAME || suspect_seen(probe->suspect, SEEN_THREAD_GROUP) > 0;
     uint32_t thread = is_own ? threads_find(heap, probe->chain.steps[0].object) : NO_THREAD;
@@ -39,24 +40,25 @@ static bool has_frame(const Probe *probe, MethodSet methods) {
 // A test is of the nearest object that has its first field: the container, an object up its chain, or most of
 // its members.
 static bool holds(const Probe *probe, const Condition *condition) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     ObjectIndex inner = probe->suspect->object;
     for (unsigned depth = 0; depth < MOST_WRAPPERS && inner != NO_OBJECT;
          depth++, inner = collection_wrapped(heap, inner))
         if (path_starts_at(heap, inner, condition->path))
-            return condition_test(heap, inner, condition) == TRUTH_TRUE;
+            return condition_test(query, inner, condition) == TRUTH_TRUE;
     size_t tested = 0, held = 0;
     for (size_t i = 0; i < probe->sample.count; i += probe->sample.count / MEMBERS_TESTED + 1) {
         Entry entry = probe->sample.items[i];
         ObjectIndex member = path_starts_at(heap, entry.value, condition->path) ? entry.value : entry.key;
         if (!path_starts_at(heap, member, condition->path)) continue;
         tested++;
-        held += condition_test(heap, member, condition) == TRUTH_TRUE;
+        held += condition_test(query, member, condition) == TRUTH_TRUE;
     }
     if (tested > 0) return 2 * held > tested;
     for (size_t i = probe->chain.count; i-- > 0;)
         if (path_starts_at(heap, probe->chain.steps[i].object, condition->path))
-            return condition_test(heap, probe->chain.steps[i].object, condition) == TRUTH_TRUE;
+            return condition_test(query, probe->chain.steps[i].object, condition) == TRUTH_TRUE;
     return false;
 }
 
@@ -76,7 +78,7 @@ static bool applies(const Probe *probe, const KnownCause *cause) {
 
 // The last row that applies says what it means. Earlier ones may still give the advice that it lacks.
 void probe_causes(const Probe *probe) {
-    const Knowledge *knowledge = probe->heap->knowledge;
+    const Knowledge *knowledge = probe->query->heap->knowledge;
     Observations *seen = probe->seen;
     const KnownCause *meaning = NULL;
     const char *if_leak = NULL, *if_needed = NULL;

@@ -14,19 +14,21 @@ enum { KEY_DEPTH = 3, KEY_ELEMENTS = 64, KEY_PARTS = 16, HOLDERS_TO_CLIMB = 8 };
 
 // Equal for objects with equal contents. It recurses no deeper than `depth`, below which identity stands in.
 static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned depth) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     if (object == NO_OBJECT || depth == 0 || heap_is_class(heap, object)) return object;
     uint64_t hash = heap_class_index(heap, object), length = heap_get(heap, COLUMN_LENGTH, object);
     HprofType type = heap_class(heap, object)->element_type;
     if (type && type != HPROF_OBJECT) {
-        const uint8_t *bytes =
-            length <= (uint64_t)KEY_ELEMENTS * KEY_ELEMENTS ? values_elements(heap, object, 0, length) : NULL;
+        const uint8_t *bytes = length <= (uint64_t)KEY_ELEMENTS * KEY_ELEMENTS
+                                   ? values_elements(query, object, 0, length)
+                                   : NULL;
         return bytes ? XXH3_64bits_withSeed(bytes, length * HPROF_TYPES[type].bytes, hash) : object;
     }
     Edges edges = heap_edges(heap, object);
     if (edges.end - edges.first > KEY_PARTS) return object;
     bool is_string = heap_is(heap, object, CLASSES_STRING);
-    FieldValues values = is_string ? (FieldValues){0} : values_fields(heap, object, probe->arena);
+    FieldValues values = is_string ? (FieldValues){0} : values_fields(query, object, probe->arena);
     for (size_t i = 0; i < values.count; i++)
         if (values.items[i].type != HPROF_OBJECT)
             hash = XXH3_64bits_withSeed(&values.items[i].bits, sizeof(uint64_t), hash);
@@ -40,23 +42,24 @@ static uint64_t hash_contents(const Probe *probe, ObjectIndex object, unsigned d
 
 // The key of a hashed map or set, or NO_OBJECT. A redacted dump has lost the hash, and its keys all look
 // alike.
-static ObjectIndex hashed_key(Heap *heap, const Entry *entry) {
-    ObjectIndex key = heap_class(heap, entry->node)->element_type
+static ObjectIndex hashed_key(Query *query, const Entry *entry) {
+    ObjectIndex key = heap_class(query->heap, entry->node)->element_type
                           ? NO_OBJECT
-                          : heap_reference(heap, entry->node, FIELD_NODE_KEY);
-    return key != NO_OBJECT && values_number(heap, entry->node, FIELD_NODE_HASH, 0) != 0 ? key : NO_OBJECT;
+                          : heap_reference(query->heap, entry->node, FIELD_NODE_KEY);
+    return key != NO_OBJECT && values_number(query, entry->node, FIELD_NODE_HASH, 0) != 0 ? key : NO_OBJECT;
 }
 
 static void probe_keys(const Probe *probe) {
-    Heap *heap = probe->heap;
-    if (!values_available(heap)) return;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
+    if (!values_available(query)) return;
     observe(probe->seen, SEEN_IDENTITY_KEYS, 0, NULL);
     Map seen = {0};
     size_t keys = 0, duplicates = 0;
     const char *key_class = NULL;
     for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
          entry++) {
-        ObjectIndex key = hashed_key(heap, entry);
+        ObjectIndex key = hashed_key(query, entry);
         if (key == NO_OBJECT) continue;
         const Class *klass = heap_class(heap, key);
         if (klass->element_type || heap_is(heap, key, CLASSES_STRING_BUILDER)) {
@@ -74,7 +77,7 @@ static void probe_keys(const Probe *probe) {
 }
 
 static void probe_weak_keys_and_repeats(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     Map seen = {0};
     size_t pinned = 0, repeats = 0;
     for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
@@ -94,14 +97,15 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
 // An array is either fixed, or behind a stack or list that may lower its size and leave the slots above it
 // filled.
 static void probe_array(const Probe *probe) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     ObjectIndex array = probe->suspect->object, holder = heap_above(heap, COLUMN_HOLDER, array);
     if (heap_class(heap, array)->element_type != HPROF_OBJECT || holder == NO_OBJECT) return;
     // A library's array is the inside of some collection, which may well grow.
     if (suspect_seen(probe->suspect, SEEN_SITE) > 0 &&
         !probe_is_application(probe, suspect_subject(probe->suspect, SEEN_SITE)))
         return;
-    FieldValues values = values_fields(heap, holder, probe->arena);
+    FieldValues values = values_fields(query, holder, probe->arena);
     const FieldValue *size = NULL;
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
         bool says_size = probe_is_application(probe, heap->classes.items[field->declarer].name) &&
@@ -114,7 +118,7 @@ static void probe_array(const Probe *probe) {
     double filled = (double)(edges.end - edges.first), stale = filled - (double)used - 1;
     double length = (double)heap_get(heap, COLUMN_LENGTH, array);
     bool is_plain = suspect_seen(probe->suspect, SEEN_SITE) > 0 || probe->suspect->lifetime == LIFETIME_FRAME;
-    if (is_plain && (size ? (double)used >= length : values_available(heap)))
+    if (is_plain && (size ? (double)used >= length : values_available(query)))
         observe(probe->seen, SEEN_FIXED_ARRAY, filled / (length + 1), NULL);
     // Of many small arrays, the one at hand may be odd by chance.
     if (used >= -1 && filled * LEAST_SAMPLE >= suspect_seen(probe->suspect, SEEN_CONTENTS) &&
@@ -124,7 +128,7 @@ static void probe_array(const Probe *probe) {
 
 // Any other thread that runs the application's code, or works for a pool, may be the one that takes.
 static bool may_have_consumer(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     ObjectIndex owner =
         probe->chain.count > 1 ? probe->chain.steps[probe->chain.count - 2].object : NO_OBJECT;
     Edges edges = owner == NO_OBJECT ? (Edges){0} : heap_edges(heap, owner);
@@ -144,7 +148,7 @@ static bool may_have_consumer(const Probe *probe) {
 }
 
 static void probe_queue(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     ObjectIndex queue = probe->suspect->object;
     bool is_schedule = heap_is(heap, queue, CLASSES_SCHEDULE);
     observe(probe->seen, SEEN_SCHEDULE, is_schedule, NULL);

@@ -14,7 +14,7 @@ enum { LIBRARY_LOOP_FRAMES = 4 };
 // The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not,
 // unless the pool is there to run just that.
 static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     const Stacks *stacks = threads_stacks(heap);
     bool is_task = thread_pool(heap, thread) != NO_OBJECT, is_called_by_application = false;
     for (uint32_t at = stacks->threads.items[thread].frame_count, library_frames = 0; at-- > depth;) {
@@ -32,23 +32,24 @@ static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth
             return false;
         }
     }
-    return !is_task || thread_task_is_sole(heap, thread);
+    return !is_task || thread_task_is_sole(probe->query, thread);
 }
 
 static void probe_frame(const Probe *probe, uint32_t thread) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     const Chain *chain = &probe->chain;
     ObjectIndex held = chain->steps[1].object;
     const Local *local = threads_find_local(heap, chain->steps[0].object, held);
     if (!local || local->depth == NO_FRAME) return;
     // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
-    bool repeats = values_number(heap, held, FIELD_TASK_PERIOD, 0) != 0;
+    bool repeats = values_number(query, held, FIELD_TASK_PERIOD, 0) != 0;
     bool is_lasting = is_lasting_frame(probe, thread, local->depth);
     observe(probe->seen, SEEN_IN_LASTING_FRAME, is_lasting, NULL);
     // A program that is meant to end has to shut its pool down.
-    if (values_available(heap))
+    if (values_available(query))
         observe(probe->seen, SEEN_IN_ENDLESS_TASK,
-                repeats || (is_lasting && thread_pool_is_open(heap, thread_pool(heap, thread))), NULL);
+                repeats || (is_lasting && thread_pool_is_open(query, thread_pool(heap, thread))), NULL);
     for (size_t i = 2; i < chain->count; i++) {
         Link link = chain->steps[i].link;
         if (link.kind == LINK_FIELD && (int)i <= chain->owner)
@@ -57,9 +58,9 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
 }
 
 static void probe_failing_stack(const Probe *probe) {
-    const Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     const char *owner = probe->suspect->owner, *dot = strrchr(owner, '.');
-    FailingStack stack = threads_failing_stack(probe->heap);
+    FailingStack stack = threads_failing_stack(probe->query->heap);
     for (size_t depth = 0; dot && depth < stack.count; depth++) {
         const Frame *frame = &stack.frames[depth];
         if (heap_origin(heap, frame->class_name) != ORIGIN_APPLICATION) continue;
@@ -80,7 +81,7 @@ static void probe_failing_stack(const Probe *probe) {
 
 // The threads that are like this one: of its class, and in a pool if it is.
 static void probe_like_threads(const Probe *probe, uint32_t example) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     const Stacks *stacks = threads_stacks(heap);
     const Thread *model = &stacks->threads.items[example];
     bool is_group = suspect_seen(probe->suspect, SEEN_THREADS) > 1,
@@ -106,7 +107,7 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
 // The calls then have the objects of the chain in hand, one after another.
 static void probe_running_call(const Probe *probe, uint32_t failing) {
     enum { LEAST_STEPS = 2 };
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     ObjectIndex thread = threads_stacks(heap)->threads.items[failing].object;
     unsigned in_hand = 0;
     const char *field = NULL;
@@ -125,7 +126,7 @@ static void probe_running_call(const Probe *probe, uint32_t failing) {
 }
 
 void probe_holder(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
     observe(probe->seen, SEEN_BEING_INITIALIZED, 0, NULL);
     observe(probe->seen, SEEN_BEING_LOADED, 0, NULL);

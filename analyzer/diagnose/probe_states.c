@@ -14,7 +14,8 @@ typedef struct {
 } Sign;
 
 static const char *guess_from_field(const Probe *probe, ObjectIndex object, const FieldValue *field) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     if (field->type != HPROF_BOOLEAN && field->type != HPROF_OBJECT) return NULL;
     bool says_ended = probe_finds_word(probe, WORDS_ENDED, field->name),
          says_live = probe_finds_word(probe, WORDS_LIVE, field->name);
@@ -26,13 +27,13 @@ static const char *guess_from_field(const Probe *probe, ObjectIndex object, cons
     FieldHandle handle = binding_handle(&heap->binding, field->declarer, field->field);
     ObjectIndex target = heap_follow(heap, object, &handle);
     if (field->type == HPROF_BOOLEAN || heap_is(heap, target, CLASSES_ATOMIC_BOOLEAN)) {
-        bool is_set = values_number_at(heap, object, &handle, 0);
+        bool is_set = values_number_at(query, object, &handle, 0);
         return (is_set ? says_ended : says_live)
                    ? arena_format(probe->arena, "%s is %s", name, is_set ? "true" : "false")
                    : NULL;
     }
     // The name of an enum constant is code, not data.
-    const char *constant = is_state ? values_string(heap, heap_reference(heap, target, FIELD_ENUM_NAME),
+    const char *constant = is_state ? values_string(query, heap_reference(heap, target, FIELD_ENUM_NAME),
                                                     LONGEST_CONSTANT, probe->arena)
                                     : NULL;
     return constant && probe_finds_word(probe, WORDS_ENDED, constant)
@@ -42,17 +43,18 @@ static const char *guess_from_field(const Probe *probe, ObjectIndex object, cons
 
 // The collection before a dump clears references. Those with a queue go when their owner next looks at it,
 // which it has had every chance to do by the time that memory runs out.
-static bool awaits_removal(Heap *heap, ObjectIndex reference) {
+static bool awaits_removal(const Heap *heap, ObjectIndex reference) {
     return heap_reference(heap, reference, FIELD_REFERENCE_QUEUE) !=
                heap_static_reference(heap, FIELD_NO_QUEUE) &&
            threads_failing_stack(heap).count == 0;
 }
 
 static Sign sign_of_end(const Probe *probe, ObjectIndex object) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
+    const Heap *heap = query->heap;
     if (heap_is_class(heap, object) || heap_class(heap, object)->element_type) return (Sign){0};
     bool is_known;
-    const EndedState *state = conditions_find_end(heap, object, &is_known);
+    const EndedState *state = conditions_find_end(query, object, &is_known);
     if (is_known) return state && state->on.count == 0 ? (Sign){state->says, state->fix, false} : (Sign){0};
     // Some JVMs do not list their virtual threads.
     if (heap_is(heap, object, CLASSES_THREAD))
@@ -66,7 +68,7 @@ static Sign sign_of_end(const Probe *probe, ObjectIndex object) {
                                    ? "their referents are gone"
                                    : NULL};
     FieldValues values = probe_is_application(probe, heap_class(heap, object)->name)
-                             ? values_fields(heap, object, probe->arena)
+                             ? values_fields(query, object, probe->arena)
                              : (FieldValues){0};
     const char *words = NULL;
     for (size_t i = 0; i < values.count && !words; i++)
@@ -91,9 +93,9 @@ void probe_states(const Probe *probe) {
         Sign sign = find_sign_of_end(probe, entry);
         if (sign.words) signs[sign.is_guess] = sign;
         ended[sign.is_guess] += sign.words != NULL;
-        periodic += !sign.words && values_number(probe->heap, entry->value, FIELD_TASK_PERIOD, 0) != 0;
+        periodic += !sign.words && values_number(probe->query, entry->value, FIELD_TASK_PERIOD, 0) != 0;
     }
-    bool has_values = values_available(probe->heap);
+    bool has_values = values_available(probe->query);
     if (has_values || ended[0] > 0)
         observe(probe->seen, SEEN_ENDED, probe_share(ended[0], opened), signs[0].words);
     if (signs[0].fix && 2 * ended[0] > opened) observe(probe->seen, SEEN_FIX_IF_LEAK, 1, signs[0].fix);

@@ -48,7 +48,7 @@ static double agreement(const Series *series) {
 
 // Seconds before the dump, or NAN if the number is no time near it.
 static double age_in_seconds(const Probe *probe, const FieldValue *field) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     if (field->type != HPROF_LONG) return NAN;
     bool is_seconds = binding_has_field(&heap->binding, FIELD_SECONDS, field->declarer, field->field);
     double age = (double)heap->summary.epoch_milliseconds / 1000 -
@@ -60,8 +60,8 @@ static void read_stamps(const Probe *probe, const Entry *entry, uint64_t age, Se
     ObjectIndex parts[MOST_MEMBER_PARTS];
     unsigned added = 0; // a bit for each series
     for (size_t i = 0, count = probe_member_parts(probe, entry, parts); i < count; i++) {
-        if (heap_is_class(probe->heap, parts[i])) continue;
-        FieldValues values = values_fields(probe->heap, parts[i], probe->arena);
+        if (heap_is_class(probe->query->heap, parts[i])) continue;
+        FieldValues values = values_fields(probe->query, parts[i], probe->arena);
         for (const FieldValue *field = values.items; field < values.items + values.count; field++) {
             double seconds = age_in_seconds(probe, field);
             unsigned at = 0;
@@ -100,14 +100,14 @@ static bool observe_ids(const Probe *probe, const Series *ids) {
 }
 
 static void observe_changes(const Probe *probe) {
-    Heap *heap = probe->heap;
+    Query *query = probe->query;
     ObjectIndex inner = probe->suspect->object;
     for (unsigned depth = 0; depth < MOST_WRAPPERS && inner != NO_OBJECT;
-         depth++, inner = collection_wrapped(heap, inner)) {
-        int64_t changes = values_number(heap, inner, FIELD_CHANGES, -1);
+         depth++, inner = collection_wrapped(query->heap, inner)) {
+        int64_t changes = values_number(query, inner, FIELD_CHANGES, -1);
         // In access order, each look-up counts as a change.
-        if (changes < 0 || values_number(heap, inner, FIELD_ACCESS_ORDER, 0)) continue;
-        int64_t size = collection_size(heap, inner);
+        if (changes < 0 || values_number(query, inner, FIELD_ACCESS_ORDER, 0)) continue;
+        int64_t size = collection_size(query, inner);
         if (size >= LEAST_MEMBERS) observe(probe->seen, SEEN_CHANGES, (double)changes / (double)size, NULL);
         return;
     }
@@ -115,7 +115,7 @@ static void observe_changes(const Probe *probe) {
 
 // A list that was only ever added to is in the order of time.
 static bool is_in_order_of_arrival(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     Observation changes = probe->seen->of[SEEN_CHANGES];
     return collection_kind(heap, heap_class_index(heap, probe->suspect->object)) == COLLECTION_LIST &&
            changes.is_known && fabs(changes.value - 1) < 0.02 &&
@@ -124,7 +124,7 @@ static bool is_in_order_of_arrival(const Probe *probe) {
 }
 
 bool probe_time(const Probe *probe, const Timeline *timeline) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     observe_changes(probe);
     if (probe->sample.count < LEAST_MEMBERS) return true;
     Series stamps[MOST_STAMP_FIELDS] = {0}, ids = {0}, places = {0};
@@ -137,7 +137,7 @@ bool probe_time(const Probe *probe, const Timeline *timeline) {
         uint64_t age = timeline_age(timeline, heap, member);
         if (member != entry->node) series_add(&places, (double)i, age);
         read_stamps(probe, entry, age, stamps);
-        int64_t id = values_number(heap, entry->key, FIELD_BOX_VALUE, -1);
+        int64_t id = values_number(probe->query, entry->key, FIELD_BOX_VALUE, -1);
         if (id >= 0) series_add(&ids, (double)id, age);
     }
     bool is_confirmed = observe_stamps(probe, stamps, opened);

@@ -6,7 +6,7 @@ enum { SAMPLE_ENTRIES = 1500, LEAST_BYTES = 256 * 1024 };
 
 // Objects that link to their own kind are their own contents.
 static Entries sample_links(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     Entries entries = {0};
     size_t links = 0;
     for (ObjectIndex object = probe->suspect->object;
@@ -24,26 +24,26 @@ static Entries sample_links(const Probe *probe) {
     }
     if (entries.count == SAMPLE_ENTRIES && links <= entries.count) {
         ObjectIndex first = entries.items[0].value, second = entries.items[1].value;
-        Link link = link_of_edge(heap, first, heap_holder_slot(heap, second), second, ROLE_PLAIN, first,
-                                 probe->arena);
+        Link link = link_of_edge(probe->query, first, heap_holder_slot(heap, second), second, ROLE_PLAIN,
+                                 first, probe->arena);
         observe(probe->seen, SEEN_ONE_WAY, 1, link.name);
     }
     return entries;
 }
 
 static Entries sample_members(const Probe *probe) {
-    Heap *heap = probe->heap;
+    const Heap *heap = probe->query->heap;
     ObjectIndex object = probe->suspect->object;
     bool is_linked = suspect_seen(probe->suspect, SEEN_LINKED) > 0 &&
                      !is_collection(collection_kind(heap, heap_class_index(heap, object)));
-    return is_linked ? sample_links(probe) : collection_sample(heap, object, SAMPLE_ENTRIES);
+    return is_linked ? sample_links(probe) : collection_sample(probe->query, object, SAMPLE_ENTRIES);
 }
 
-void probes_examine(Heap *heap, Findings *findings, Suspect *suspect, Timeline *timeline) {
-    Probe probe = {.heap = heap,
+void probes_examine(Query *query, Findings *findings, Suspect *suspect, Timeline *timeline) {
+    Probe probe = {.query = query,
                    .suspect = suspect,
                    .seen = &suspect->seen,
-                   .chain = chain_find(heap, suspect->object, COLUMN_HOLDER, false, &findings->arena),
+                   .chain = chain_find(query, suspect->object, COLUMN_HOLDER, false, &findings->arena),
                    .arena = &findings->arena};
     if (probe.chain.count == 0) return;
     bool is_group = suspect_seen(suspect, SEEN_THREAD_GROUP) > 0;

@@ -4,7 +4,7 @@
 #include "analyzer/diagnose/timeline.h"
 
 // The timeline notes it if the suspect is one of the findings' and contradicts the clock.
-void probes_examine(Heap *heap, Findings *findings, Suspect *suspect, Timeline *timeline);
+void probes_examine(Query *query, Findings *findings, Suspect *suspect, Timeline *timeline);
 
 // Whether probes read an application's flag, or its int beside an array, that has this name. Redaction keeps
 // those.

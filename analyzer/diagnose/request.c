@@ -30,7 +30,7 @@ static bool is_explained(const Situation *situation, const Findings *findings) {
     return false;
 }
 
-void request_add(Heap *heap, const Situation *situation, Findings *findings) {
+void request_add(const Heap *heap, const Situation *situation, Findings *findings) {
     FailingStack failing = threads_failing_stack(heap);
     if (situation->area != AREA_HEAP || failing.count == 0 || !had_room(situation, findings) ||
         is_explained(situation, findings))

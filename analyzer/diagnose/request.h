@@ -5,4 +5,4 @@
 #include "analyzer/diagnose/situation.h"
 
 // Appends the request to the suspects, if the heap ran out with room to spare.
-void request_add(Heap *heap, const Situation *situation, Findings *findings);
+void request_add(const Heap *heap, const Situation *situation, Findings *findings);

@@ -10,14 +10,14 @@
 enum { NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_NATIVE_BYTES = 16 << 20 };
 
 // Up to JDK 8 the property is always there, as -1 if the flag was not given.
-static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *arena) {
+static bool was_direct_limit_given(Query *query, ObjectIndex properties, Arena *arena) {
     enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 64 };
-    Entries entries = collection_entries(heap, properties, MOST_PROPERTIES);
+    Entries entries = collection_entries(query, properties, MOST_PROPERTIES);
     bool was_given = false;
     for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        const char *key = values_string(heap, entry->key, LONGEST_TEXT, arena);
-        if (!key || !knowledge_has_word(heap->knowledge, WORDS_DIRECT_LIMIT_PROPERTY, key)) continue;
-        const char *value = values_string(heap, entry->value, LONGEST_TEXT, arena);
+        const char *key = values_string(query, entry->key, LONGEST_TEXT, arena);
+        if (!key || !knowledge_has_word(query->heap->knowledge, WORDS_DIRECT_LIMIT_PROPERTY, key)) continue;
+        const char *value = values_string(query, entry->value, LONGEST_TEXT, arena);
         was_given = !value || strcmp(value, "-1") != 0;
     }
     free(entries.items);
@@ -26,18 +26,18 @@ static bool was_direct_limit_given(Heap *heap, ObjectIndex properties, Arena *ar
 
 // Unless MaxDirectMemorySize is given, the JDK sets its direct limit to Runtime.maxMemory(), which so
 // survives in the dump.
-static void read_limits(Heap *heap, Findings *findings) {
-    int64_t limit = values_static_number(heap, FIELD_DIRECT_LIMIT, 0);
+static void read_limits(Query *query, Findings *findings) {
+    int64_t limit = values_static_number(query, FIELD_DIRECT_LIMIT, 0);
     if (limit <= 0) return;
     observe(&findings->seen, SEEN_DIRECT_LIMIT, (double)limit, NULL);
-    ObjectIndex properties = heap_static_reference(heap, FIELD_SAVED_PROPERTIES);
-    uint64_t used = summary_bytes(&heap->summary);
+    ObjectIndex properties = heap_static_reference(query->heap, FIELD_SAVED_PROPERTIES);
+    uint64_t used = summary_bytes(&query->heap->summary);
     if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
-        !was_direct_limit_given(heap, properties, &findings->arena))
+        !was_direct_limit_given(query, properties, &findings->arena))
         observe(&findings->seen, SEEN_HEAP_LIMIT, (double)limit, NULL);
 }
 
-static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
+static void charge_classes(const Heap *heap, Findings *findings, Charges *charges) {
     Map copies = {0}, by_loader_class = {0};
     uint64_t unloadable = 0, redefined = 0, most = 0;
     const char *commonest = NULL;
@@ -66,7 +66,7 @@ static void charge_classes(Heap *heap, Findings *findings, Charges *charges) {
 
 // Generated classes differ by a number in their names. One with no instance has most likely served its
 // purpose.
-static void count_spent_classes(Heap *heap, Findings *findings) {
+static void count_spent_classes(const Heap *heap, Findings *findings) {
     Map families = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         const Class *klass = &heap->classes.items[i];
@@ -84,10 +84,11 @@ static void count_spent_classes(Heap *heap, Findings *findings) {
     map_destroy(&families);
 }
 
-static void count_finalizer_backlog(Heap *heap, Findings *findings) {
+static void count_finalizer_backlog(Query *query, Findings *findings) {
+    const Heap *heap = query->heap;
     if (heap->summary.objects[REACH_FINAL] == 0) return;
     Objects references = search_instances(
-        heap, search_subclasses(heap, CLASSES_FINAL_REFERENCE, &findings->arena), UINT64_MAX);
+        query, search_subclasses(heap, CLASSES_FINAL_REFERENCE, &findings->arena), UINT64_MAX);
     uint64_t *counts = memory_new(heap->classes.count, sizeof *counts), waiting = 0;
     ClassIndex commonest = 0;
     for (size_t i = 0; i < references.count; i++) {
@@ -107,7 +108,8 @@ static void count_finalizer_backlog(Heap *heap, Findings *findings) {
 }
 
 // Only heap and metaspace failures mark their thread, but the error itself may still be in the heap.
-static void find_thrown_error(Heap *heap, Findings *findings) {
+static void find_thrown_error(Query *query, Findings *findings) {
+    const Heap *heap = query->heap;
     enum { MOST_ERRORS = 1000, LONGEST_MESSAGE = 200 };
     const Stacks *stacks = threads_stacks(heap);
     const bool *is_error = search_subclasses(heap, CLASSES_OUT_OF_MEMORY_ERROR, &findings->arena);
@@ -115,15 +117,15 @@ static void find_thrown_error(Heap *heap, Findings *findings) {
     for (size_t i = 0; i < stacks->locals.count; i++)
         if (is_error[heap_class_index(heap, stacks->locals.items[i].object)])
             map_put(&locals, stacks->locals.items[i].object, 1);
-    Objects errors = search_instances(heap, is_error, MOST_ERRORS);
+    Objects errors = search_instances(query, is_error, MOST_ERRORS);
     for (const ObjectIndex *thrown = errors.items; thrown < errors.items + errors.count; thrown++) {
-        const char *message = values_string(heap, heap_reference(heap, *thrown, FIELD_ERROR_MESSAGE),
+        const char *message = values_string(query, heap_reference(heap, *thrown, FIELD_ERROR_MESSAGE),
                                             LONGEST_MESSAGE, &findings->arena);
         size_t length;
         const ErrorMessage *known = message ? knowledge_error(heap->knowledge, message, &length) : NULL;
         bool is_in_hand = map_has(&locals, *thrown);
         // An error with a message of the program's own counts only in a frame's hands, and as the heap's.
-        if ((known && !known->is_preallocated) || (is_in_hand && (known || values_available(heap))))
+        if ((known && !known->is_preallocated) || (is_in_hand && (known || values_available(query))))
             observe(&findings->seen, is_in_hand ? SEEN_THROWN : SEEN_THROWN_BEFORE, 1,
                     AREA_NAMES[known ? known->area : AREA_HEAP]);
     }
@@ -131,13 +133,13 @@ static void find_thrown_error(Heap *heap, Findings *findings) {
     map_destroy(&locals);
 }
 
-Charges resources_observe(Heap *heap, Findings *findings) {
+Charges resources_observe(Query *query, Findings *findings) {
     Charges charges = {0};
-    read_limits(heap, findings);
-    charge_classes(heap, findings, &charges);
-    count_spent_classes(heap, findings);
-    count_finalizer_backlog(heap, findings);
-    find_thrown_error(heap, findings);
+    read_limits(query, findings);
+    charge_classes(query->heap, findings, &charges);
+    count_spent_classes(query->heap, findings);
+    count_finalizer_backlog(query, findings);
+    find_thrown_error(query, findings);
     return charges;
 }
 

@@ -5,6 +5,6 @@
 #include "analyzer/diagnose/findings.h"
 
 // Returns the classes to charge to holdings. Release the items with free().
-Charges resources_observe(Heap *heap, Findings *findings);
+Charges resources_observe(Query *query, Findings *findings);
 // Whether enough of it is in use to look for accumulation points.
 bool resources_are_notable(const Findings *findings, Area area);

@@ -23,7 +23,7 @@ static Lifetime lifetime_of(const Link *links, size_t count) {
 }
 
 // A thread that recurses has many locals in one holding, so its threads are counted from their stacks.
-static uint64_t count_threads_with_local(Heap *heap, const HoldingMap *map, const Holdings *holdings,
+static uint64_t count_threads_with_local(const Heap *heap, const HoldingMap *map, const Holdings *holdings,
                                          uint32_t holding) {
     while (holdings->items[holdings->items[holding].parent].parent) holding = holdings->items[holding].parent;
     const Stacks *stacks = threads_stacks(heap);
@@ -51,9 +51,9 @@ static void observe_links(const Heap *heap, const Shape *shape, Observations *se
     }
 }
 
-static Suspect make_suspect(Heap *heap, const HoldingMap *map, Findings *findings, AccumulationPoint point,
+static Suspect make_suspect(Query *query, const HoldingMap *map, Findings *findings, AccumulationPoint point,
                             Area area) {
-    Shape shape = shape_of(heap, &findings->holdings, point, &findings->arena);
+    Shape shape = shape_of(query, &findings->holdings, point, &findings->arena);
     Suspect suspect = {.area = area,
                        .seen = observations_none(),
                        .lifetime = lifetime_of(shape.links, shape.link_count),
@@ -63,7 +63,7 @@ static Suspect make_suspect(Heap *heap, const HoldingMap *map, Findings *finding
                        .holding = point.holding,
                        .bytes = point.bytes};
     Observations *seen = &suspect.seen;
-    observe_links(heap, &shape, seen);
+    observe_links(query->heap, &shape, seen);
     observe(seen, SEEN_GROUP, (double)shape.objects, NULL);
     observe(seen, SEEN_LINKED, (double)shape.linked, NULL);
     observe(seen, SEEN_REMAINDER, (double)point.bytes_below, NULL);
@@ -73,7 +73,8 @@ static Suspect make_suspect(Heap *heap, const HoldingMap *map, Findings *finding
     observe(seen, SEEN_NESTED, shape.nested_fan_out, NULL);
     uint64_t threads = suspect.lifetime == LIFETIME_STATIC ? 0 : shape.threads;
     if (threads > 1 && map && shape.link_count > 1 && shape.links[1].kind == LINK_LOCAL)
-        threads = MIN(threads, count_threads_with_local(heap, map, &findings->holdings, point.holding));
+        threads =
+            MIN(threads, count_threads_with_local(query->heap, map, &findings->holdings, point.holding));
     observe(seen, SEEN_THREADS, (double)threads, NULL);
     observe(seen, SEEN_PINS, shape.pinned_class ? (double)shape.pinned : 0, shape.pinned_class);
     observe(seen, SEEN_CONTENTS, shape.member_class ? (double)shape.members : 0, shape.member_class);
@@ -113,8 +114,8 @@ static int compare_suspects(const void *left_item, const void *right_item) {
                                            : COMPARE(left->holding, right->holding);
 }
 
-Suspect shapes_suspect_at(Heap *heap, const HoldingMap *map, Findings *findings, uint32_t holding) {
-    return make_suspect(heap, map, findings, accumulation_at(&findings->holdings, holding), AREA_HEAP);
+Suspect shapes_suspect_at(Query *query, const HoldingMap *map, Findings *findings, uint32_t holding) {
+    return make_suspect(query, map, findings, accumulation_at(&findings->holdings, holding), AREA_HEAP);
 }
 
 // A pack may know that the bytes under a container are really a setting's doing, such as that of a buffer's
@@ -138,12 +139,12 @@ static bool move_down(const Heap *heap, const Findings *findings, Measure measur
     return points->count > before;
 }
 
-void shapes_find(Heap *heap, const HoldingMap *map, Area area, Findings *findings) {
-    AccumulationPoints points = accumulation_find(heap, &findings->holdings, AREA_MEASURES[area]);
+void shapes_find(Query *query, const HoldingMap *map, Area area, Findings *findings) {
+    AccumulationPoints points = accumulation_find(query->heap, &findings->holdings, AREA_MEASURES[area]);
     Suspects suspects = {0};
     for (size_t i = 0; i < points.count; i++) {
-        if (move_down(heap, findings, AREA_MEASURES[area], &points, i)) continue;
-        Suspect suspect = make_suspect(heap, map, findings, points.items[i], area);
+        if (move_down(query->heap, findings, AREA_MEASURES[area], &points, i)) continue;
+        Suspect suspect = make_suspect(query, map, findings, points.items[i], area);
         if (!merge_into_twin(&suspects, &suspect)) ARRAY_PUSH(&suspects, suspect);
     }
     ARRAY_SORT(&suspects, compare_suspects);

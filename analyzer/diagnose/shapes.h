@@ -7,9 +7,9 @@
 extern const Measure AREA_MEASURES[AREA_NONE];
 
 // Appends the area's suspects, the largest first. `map` may be NULL.
-void shapes_find(Heap *heap, const HoldingMap *map, Area area, Findings *findings);
+void shapes_find(Query *query, const HoldingMap *map, Area area, Findings *findings);
 // The suspect that one holding would be, with all that lies under it.
-Suspect shapes_suspect_at(Heap *heap, const HoldingMap *map, Findings *findings, uint32_t holding);
+Suspect shapes_suspect_at(Query *query, const HoldingMap *map, Findings *findings, uint32_t holding);
 // Removes the heap's suspects at or under the holding, for which one suspect now stands.
 void shapes_absorb(Findings *findings, uint32_t holding);
 

@@ -11,7 +11,7 @@ bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods) {
     return knowledge_has_method(heap->knowledge, methods, frame->class_name, frame->method);
 }
 
-bool thread_is_idle(Heap *heap, uint32_t thread) {
+bool thread_is_idle(const Heap *heap, uint32_t thread) {
     const Stacks *stacks = threads_stacks(heap);
     const Frame *frame;
     // Past the JDK's frames, only a library's own may say so.
@@ -27,7 +27,8 @@ bool thread_is_idle(Heap *heap, uint32_t thread) {
 }
 
 // The thread that made the pool, or that hands it a task, has it in a local too, but not in these frames.
-static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, ClassSet classes, FieldSet or_through) {
+static ObjectIndex local_of_worker_loop(const Heap *heap, uint32_t index, ClassSet classes,
+                                        FieldSet or_through) {
     const Thread *thread = &threads_stacks(heap)->threads.items[index];
     const Local *locals = threads_stacks(heap)->locals.items + thread->first_local;
     for (uint32_t i = thread->local_count; i-- > 0;) {
@@ -40,13 +41,13 @@ static ObjectIndex local_of_worker_loop(Heap *heap, uint32_t index, ClassSet cla
     return NO_OBJECT;
 }
 
-ObjectIndex thread_pool(Heap *heap, uint32_t index) {
+ObjectIndex thread_pool(const Heap *heap, uint32_t index) {
     ObjectIndex pool =
         heap_reference(heap, threads_stacks(heap)->threads.items[index].object, FIELD_THREAD_POOL);
     return pool != NO_OBJECT ? pool : local_of_worker_loop(heap, index, CLASSES_POOL, FIELD_THREAD_POOL);
 }
 
-bool thread_is_worker(Heap *heap, uint32_t thread) {
+bool thread_is_worker(const Heap *heap, uint32_t thread) {
     const Stacks *stacks = threads_stacks(heap);
     const Frame *first = stacks_frame(stacks, thread, stacks->threads.items[thread].frame_count - 1);
     if (!first || frame_is(heap, first, METHODS_MAIN)) return false;
@@ -55,22 +56,23 @@ bool thread_is_worker(Heap *heap, uint32_t thread) {
 }
 
 // The launcher's thread takes this name to wait for the others.
-static bool has_main_returned(Heap *heap) {
+static bool has_main_returned(const Heap *heap) {
     const Threads *threads = threads_list(heap);
     for (size_t i = 0; i < threads->count; i++)
         if (knowledge_has_word(heap->knowledge, WORDS_AFTER_MAIN, threads->items[i].name)) return true;
     return false;
 }
 
-bool thread_task_is_sole(Heap *heap, uint32_t thread) {
+bool thread_task_is_sole(Query *query, uint32_t thread) {
+    const Heap *heap = query->heap;
     ObjectIndex queue = heap_reference(heap, thread_pool(heap, thread), FIELD_POOL_QUEUE);
     ObjectIndex worker = local_of_worker_loop(heap, thread, CLASSES_POOL_WORKER, NO_FIELDS);
-    return queue != NO_OBJECT && collection_size(heap, queue) <= 0 &&
-           values_number(heap, worker, FIELD_WORKER_TASKS, -1) == 0 && has_main_returned(heap);
+    return queue != NO_OBJECT && collection_size(query, queue) <= 0 &&
+           values_number(query, worker, FIELD_WORKER_TASKS, -1) == 0 && has_main_returned(heap);
 }
 
-bool thread_pool_is_open(Heap *heap, ObjectIndex pool) {
-    return values_number(heap, pool, FIELD_POOL_STATE, 0) < 0;
+bool thread_pool_is_open(Query *query, ObjectIndex pool) {
+    return values_number(query, pool, FIELD_POOL_STATE, 0) < 0;
 }
 
 typedef struct {
@@ -85,11 +87,11 @@ static int compare_groups(const void *left_item, const void *right_item) {
                                            : COMPARE(left->example, right->example);
 }
 
-static uint64_t group_key(Heap *heap, uint32_t thread, const char *owner) {
+static uint64_t group_key(const Heap *heap, uint32_t thread, const char *owner) {
     return map_text_key(owner) ^ heap_class_index(heap, threads_stacks(heap)->threads.items[thread].object);
 }
 
-static uint32_t root_thread(Heap *heap, ObjectIndex object) {
+static uint32_t root_thread(const Heap *heap, ObjectIndex object) {
     Trail trail = {0};
     climb_to_top(heap, COLUMN_HOLDER, object, &trail);
     uint32_t thread = threads_find(heap, trail.items[trail.count - 1]);
@@ -99,7 +101,7 @@ static uint32_t root_thread(Heap *heap, ObjectIndex object) {
 
 // What each of many forgotten threads holds is their doing. What busy ones hold in their frames is their
 // work, and stays a suspect of its own.
-static void absorb_what_they_hold(Heap *heap, Findings *findings, Suspect *group) {
+static void absorb_what_they_hold(const Heap *heap, Findings *findings, Suspect *group) {
     if (!threads_have_piled_up(group)) return;
     bool is_idle = suspect_seen(group, SEEN_IN_IDLE_THREAD) >= 0.6;
     uint64_t key = group_key(heap, threads_find(heap, group->object), group->owner), absorbed = 0, left = 0;
@@ -120,7 +122,7 @@ static void absorb_what_they_hold(Heap *heap, Findings *findings, Suspect *group
     observe(&group->seen, SEEN_WHOLE, 1, NULL);
 }
 
-static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Group group) {
+static void add_group(const Heap *heap, const HoldingMap *map, Findings *findings, Group group) {
     Suspect suspect = {.area = AREA_THREADS,
                        .lifetime = LIFETIME_THREAD,
                        .seen = observations_none(),
@@ -139,7 +141,7 @@ static void add_group(Heap *heap, const HoldingMap *map, Findings *findings, Gro
     ARRAY_PUSH(&findings->suspects, suspect);
 }
 
-void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings) {
+void thread_groups_find(const Heap *heap, const HoldingMap *map, Findings *findings) {
     const Stacks *stacks = threads_stacks(heap);
     ARRAY(Group) groups = {0};
     Map places = {0}, pools = {0}, busy = {0};

@@ -5,16 +5,16 @@
 
 bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods);
 // Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
-bool thread_is_idle(Heap *heap, uint32_t thread);
+bool thread_is_idle(const Heap *heap, uint32_t thread);
 // Whether it works for a pool, or was started to run the application's code.
-bool thread_is_worker(Heap *heap, uint32_t thread);
+bool thread_is_worker(const Heap *heap, uint32_t thread);
 // The executor whose worker the thread is, or NO_OBJECT.
-ObjectIndex thread_pool(Heap *heap, uint32_t index);
+ObjectIndex thread_pool(const Heap *heap, uint32_t index);
 // Whether the worker's task is what the program now lives for: its first, with none waiting behind it, after
 // `main` has returned.
-bool thread_task_is_sole(Heap *heap, uint32_t thread);
+bool thread_task_is_sole(Query *query, uint32_t thread);
 // Whether nobody has shut the executor down.
-bool thread_pool_is_open(Heap *heap, ObjectIndex pool);
+bool thread_pool_is_open(Query *query, ObjectIndex pool);
 // Appends a suspect for each large group of threads that are alike, and observes how many are busy. `map` may
 // be NULL.
-void thread_groups_find(Heap *heap, const HoldingMap *map, Findings *findings);
+void thread_groups_find(const Heap *heap, const HoldingMap *map, Findings *findings);

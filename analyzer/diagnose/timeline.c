@@ -23,8 +23,10 @@ static int compare_ages(const void *left_item, const void *right_item) {
 }
 
 // In a large dump that is sorted by address, a chunk's range tells well enough where its objects are.
-static void read_samples(Heap *heap, const HoldingMap *map, const uint32_t *suspect_of, Timeline *timeline) {
-    Column *column = &heap->columns[COLUMN_ADDRESS];
+static void read_samples(Query *query, const HoldingMap *map, const uint32_t *suspect_of,
+                         Timeline *timeline) {
+    const Heap *heap = query->heap;
+    const Column *column = &heap->columns[COLUMN_ADDRESS];
     bool is_rough = heap->columns[COLUMN_BY_ADDRESS].count == 0 && column->chunk_count > FEW_CHUNKS;
     uint64_t addresses[CHUNK_VALUES], loaded = UINT64_MAX;
     for (const ByteSample *sample = map->samples; sample < map->samples + map->sample_count; sample++) {
@@ -41,7 +43,7 @@ static void read_samples(Heap *heap, const HoldingMap *map, const uint32_t *susp
 
 // Serial has its young generation below the old one, in the first third of the heap, and an empty survivor
 // space between them. The threads that start with the JVM then lie above that gap.
-static uint64_t find_origin(Heap *heap, const Timeline *timeline, double heap_limit) {
+static uint64_t find_origin(const Heap *heap, const Timeline *timeline, double heap_limit) {
     enum { EARLY_THREADS = 5, LEAST_GAP_PART = 60 };
     const TimelineSample *samples = timeline->samples.items;
     size_t count = timeline->samples.count, after_gap = 0;
@@ -66,7 +68,7 @@ static int compare_numbers(const void *left, const void *right) {
 
 // A server starts its workers when it has loaded what it needs. Young collections may carry a thread's object
 // along for a while, which only makes it seem later than it was.
-static uint64_t find_start_of_work(Heap *heap, const Timeline *timeline) {
+static uint64_t find_start_of_work(const Heap *heap, const Timeline *timeline) {
     const Threads *threads = threads_list(heap);
     ARRAY(uint64_t) ages = {0};
     for (uint32_t i = 0; i < threads->count; i++)
@@ -77,11 +79,12 @@ static uint64_t find_start_of_work(Heap *heap, const Timeline *timeline) {
     return median;
 }
 
-Timeline timeline_read(Heap *heap, const HoldingMap *map, const Findings *findings) {
+Timeline timeline_read(Query *query, const HoldingMap *map, const Findings *findings) {
+    const Heap *heap = query->heap;
     Timeline timeline = {0};
     if (!map || !heap->summary.is_complete || heap->summary.is_android) return timeline;
     uint32_t *suspect_of = shapes_assign_holdings(heap, findings, AREA_HEAP);
-    read_samples(heap, map, suspect_of, &timeline);
+    read_samples(query, map, suspect_of, &timeline);
     free(suspect_of);
     if (timeline.samples.count == 0) return timeline;
     timeline.origin = find_origin(heap, &timeline, findings_seen(findings, SEEN_HEAP_LIMIT));

@@ -25,11 +25,11 @@ typedef struct {
 } Timeline;
 
 // `map` may be NULL.
-Timeline timeline_read(Heap *heap, const HoldingMap *map, const Findings *findings);
+Timeline timeline_read(Query *query, const HoldingMap *map, const Findings *findings);
 void timeline_destroy(Timeline *timeline);
 
 // Rises with the time of allocation.
-static inline uint64_t timeline_age(const Timeline *timeline, Heap *heap, ObjectIndex object) {
+static inline uint64_t timeline_age(const Timeline *timeline, const Heap *heap, ObjectIndex object) {
     return heap_get(heap, COLUMN_ADDRESS, object) - timeline->origin;
 }
 

@@ -3,7 +3,7 @@
 #include "analyzer/heap/search.h"
 #include "analyzer/ownership/holdings.h"
 
-bool *class_sizes_choose(Heap *heap, const char *pattern, Arena *arena, Error *error) {
+bool *class_sizes_choose(const Heap *heap, const char *pattern, Arena *arena, Error *error) {
     bool *is_chosen = search_classes(heap, pattern, arena, error);
     if (is_chosen) search_add_subclasses(heap, is_chosen);
     return is_chosen;
@@ -23,9 +23,10 @@ static bool is_weak(uint64_t reachability) {
     return reachability == REACH_WEAK || reachability == REACH_PHANTOM;
 }
 
-uint64_t *class_sizes_weakly_held(Heap *heap, Arena *arena) {
+uint64_t *class_sizes_weakly_held(Query *query, Arena *arena) {
+    const Heap *heap = query->heap;
     uint64_t *counts = arena_new(arena, heap->classes.count, sizeof *counts), levels[CHUNK_VALUES];
-    Column *column = &heap->columns[COLUMN_REACHABILITY];
+    const Column *column = &heap->columns[COLUMN_REACHABILITY];
     uint64_t missing = heap->summary.objects[REACH_WEAK] + heap->summary.objects[REACH_PHANTOM];
     for (uint64_t chunk = 0; missing > 0 && chunk < column->chunk_count; chunk++) {
         size_t count = column_may_hold(column, chunk, REACH_WEAK, REACH_PHANTOM)
@@ -47,14 +48,14 @@ uint64_t class_sizes_instances(const Heap *heap, const bool *is_chosen, const ui
     return instances;
 }
 
-ObjectIndex class_sizes_most_held(Heap *heap, const bool *is_chosen, uint64_t *count) {
+ObjectIndex class_sizes_most_held(Query *query, const bool *is_chosen, uint64_t *count) {
     Arena arena = {0};
-    Holdings holdings = holdings_of_classes(heap, is_chosen, &arena);
+    Holdings holdings = holdings_of_classes(query, is_chosen, &arena);
     ObjectIndex example = NO_OBJECT;
     *count = 0;
     for (const Holding *holding = holdings.items + 1; holding < holdings.items + holdings.count; holding++) {
         if (holding->objects + holding->others <= *count ||
-            is_weak(heap_reachability(heap, holding->example)))
+            is_weak(heap_reachability(query->heap, holding->example)))
             continue;
         *count = holding->objects + holding->others;
         example = holding->example;

@@ -3,8 +3,8 @@
 #include "analyzer/diagnose/gather.h"
 #include "base/text.h"
 
-uint64_t direct_memory_used(Heap *heap) {
-    Findings findings = gather_findings(heap);
+uint64_t direct_memory_used(Query *query) {
+    Findings findings = gather_findings(query);
     uint64_t used = (uint64_t)findings_seen(&findings, SEEN_DIRECT_USED);
     findings_destroy(&findings);
     return used;
@@ -29,15 +29,15 @@ static void blame_buffers(Judge *judge, Outcome *outcome, const Holdings *holdin
         return;
     }
     judge_blame(judge, outcome, holdings->items[best].example);
-    outcome->owner = arena_text(judge->arena, holdings_owner(judge->heap, holdings, best));
+    outcome->owner = arena_text(judge->arena, holdings_owner(judge->query->heap, holdings, best));
     outcome->remark = arena_format(judge->arena, "%sThe buffers of `%s` have %s.", start, outcome->owner,
                                    text_bytes(holdings->items[best].total[MEASURE_DIRECT]).text);
 }
 
 void direct_rules_judge_size(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
-    if (outcome_settle(outcome, (double)direct_memory_used(judge->heap))) return;
-    Holdings holdings = holdings_load(judge->heap, judge->arena);
+    if (outcome_settle(outcome, (double)direct_memory_used(judge->query))) return;
+    Holdings holdings = holdings_load(judge->query->heap, judge->arena);
     blame_buffers(judge, outcome, &holdings, NULL);
 }
 
@@ -48,7 +48,7 @@ void direct_rules_judge_growth(Judge *judge, const Matches *matches, Outcome *ou
     Change bytes = baseline->version == 1
                        ? (Change){baseline->holdings.items->total[MEASURE_DIRECT],
                                   judge_growth(judge)->holdings.items->total[MEASURE_DIRECT]}
-                       : (Change){baseline->direct_bytes, direct_memory_used(judge->heap)};
+                       : (Change){baseline->direct_bytes, direct_memory_used(judge->query)};
     if (outcome_settle(outcome, change_in(outcome->rule->unit, bytes))) return;
     outcome->remark = arena_format(judge->arena, "Direct memory %s.", change_text(bytes, judge->arena));
     blame_buffers(judge, outcome, &judge_growth(judge)->holdings, judge_growth(judge));

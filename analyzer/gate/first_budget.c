@@ -74,7 +74,7 @@ static uint64_t measure_as_pattern(OwnerSizes *owners, const char *pattern) {
 }
 
 // Collections are taken even when empty, since that is where the next leak will be.
-static NamedSizes choose_owners(Heap *heap, OwnerSizes *owners, Arena *arena) {
+static NamedSizes choose_owners(const Heap *heap, OwnerSizes *owners, Arena *arena) {
     NamedSizes chosen = {arena_new(arena, owner_sizes_count(owners), sizeof(NamedSize)), 0};
     ARRAY(size_t) fit = {0};
     for (size_t i = 0; i < owner_sizes_count(owners); i++) {
@@ -159,10 +159,10 @@ static const char *owner_rule(const char *pattern, uint64_t bytes, const char *g
                         text_bytes(bytes).text);
 }
 
-static const char *owner_rules(Heap *heap, bool with_growth, Arena *arena) {
-    OwnerSizes *owners = owner_sizes_open(heap);
-    NamedSizes chosen = choose_owners(heap, owners, arena);
-    Names packages = package_patterns(heap, owners, arena);
+static const char *owner_rules(Query *query, bool with_growth, Arena *arena) {
+    OwnerSizes *owners = owner_sizes_open(query);
+    NamedSizes chosen = choose_owners(query->heap, owners, arena);
+    Names packages = package_patterns(query->heap, owners, arena);
     const char *text = chosen.count + packages.count ? "owners:\n" : "";
     const char *of_each = arena_format(arena, "max_growth: 10%%, tolerance: %dKB", LEAST_ROOM / KB);
     for (size_t i = 0; i < packages.count + chosen.count; i++) {
@@ -177,9 +177,10 @@ static const char *owner_rules(Heap *heap, bool with_growth, Arena *arena) {
     return text;
 }
 
-static const char *class_rules(Heap *heap, Arena *arena) {
+static const char *class_rules(Query *query, Arena *arena) {
+    const Heap *heap = query->heap;
     NamedSizes classes = named_sizes_of_classes(heap, arena);
-    const uint64_t *weakly_held = class_sizes_weakly_held(heap, arena);
+    const uint64_t *weakly_held = class_sizes_weakly_held(query, arena);
     ARRAY_SORT(&classes, compare_bytes);
     const char *text = "";
     for (size_t i = 0, written = 0; i < classes.count && written < MOST_CLASSES; i++) {
@@ -214,8 +215,8 @@ static const char *gc_rules(const Pauses *pauses, Arena *arena) {
     return text;
 }
 
-const char *first_budget(Heap *heap, bool with_growth, const Pauses *pauses, Arena *arena) {
-    uint64_t bytes = summary_bytes(&heap->summary), direct = direct_memory_used(heap);
+const char *first_budget(Query *query, bool with_growth, const Pauses *pauses, Arena *arena) {
+    uint64_t bytes = summary_bytes(&query->heap->summary), direct = direct_memory_used(query);
     return arena_format(arena,
                         "# A memory budget for `heapsift check`. The comments give what was measured.\n"
                         "version: 1\n"
@@ -229,7 +230,7 @@ const char *first_budget(Heap *heap, bool with_growth, const Pauses *pauses, Are
                         size_with_room(bytes, HEAP_ROOM, arena), text_bytes(bytes).text,
                         with_growth ? growth_rule(bytes, 5, arena) : "# max_growth: 5%  # needs --baseline",
                         size_with_room(direct, MB, arena), text_bytes(direct).text,
-                        owner_rules(heap, with_growth, arena), class_rules(heap, arena),
+                        owner_rules(query, with_growth, arena), class_rules(query, arena),
                         pauses ? gc_rules(pauses, arena)
                                : "# gc: {max_pause: 200ms, max_full_gcs: 0}  # needs --gc-log\n");
 }

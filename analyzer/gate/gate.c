@@ -28,9 +28,9 @@ bool gate_check_inputs(const Budget *budget, bool has_baseline, bool has_logs, E
 }
 
 static bool match_classes(Judge *judge, const char *pattern, Matches *matches, Error *error) {
-    const bool *classes = class_sizes_choose(judge->heap, pattern, judge->arena, error);
+    const bool *classes = class_sizes_choose(judge->query->heap, pattern, judge->arena, error);
     if (!classes) return false;
-    if (class_sizes_look_like_interfaces(judge->heap, classes))
+    if (class_sizes_look_like_interfaces(judge->query->heap, classes))
         return error_input(
             error,
             "what '%s' matches has no instances, fields or subclasses, and may be an interface. A "
@@ -56,7 +56,8 @@ static bool match(Judge *judge, const Rule *rule, Matches *matches, Error *error
 // Finds what the rule matches, and fails if it cannot be judged.
 static bool prepare(Judge *judge, const Rule *rule, Matches *matches, Error *error) {
     const Baseline *baseline = judge->inputs.baseline;
-    if (RULE_METHODS[rule->kind].need == NEEDS_BASELINE && !baseline_has_layout_of(baseline, judge->heap))
+    if (RULE_METHODS[rule->kind].need == NEEDS_BASELINE &&
+        !baseline_has_layout_of(baseline, judge->query->heap))
         return budget_refuse(
             judge->budget, rule->line, error,
             "growth cannot be measured from %s, whose JVM gave objects other sizes; make the "
@@ -77,17 +78,17 @@ static void judge_rule(Judge *judge, const Matches *matches, Outcome *outcome) {
     }
 }
 
-bool gate_run(Gate *gate, Heap *heap, const Budget *budget, GateInputs inputs, Error *error) {
+bool gate_run(Gate *gate, Query *query, const Budget *budget, GateInputs inputs, Error *error) {
     *gate = (Gate){.count = budget->rules.count};
     gate->outcomes = arena_new(&gate->arena, gate->count, sizeof *gate->outcomes);
-    if (inputs.baseline) gate->jdk_change = jdk_change_text(heap, inputs.baseline, &gate->arena);
-    Judge judge = {.heap = heap,
+    if (inputs.baseline) gate->jdk_change = jdk_change_text(query, inputs.baseline, &gate->arena);
+    Judge judge = {.query = query,
                    .budget = budget,
                    .inputs = inputs,
                    .arena = &gate->arena,
                    .has_other_jdk = gate->jdk_change,
                    .matches = arena_new(&gate->arena, gate->count, sizeof(Matches))};
-    bool ok = !inputs.baseline || baseline_check_model(inputs.baseline, heap, error);
+    bool ok = !inputs.baseline || baseline_check_model(inputs.baseline, query->heap, error);
     for (size_t i = 0; ok && i < gate->count; i++)
         ok = prepare(&judge, &budget->rules.items[i], &judge.matches[i], error);
     for (size_t i = 0; ok && i < gate->count; i++) {

@@ -14,5 +14,5 @@ bool gate_has_rule(const Budget *budget, RuleKind kind);
 // Fails if a rule needs a baseline or a log that is not given. Ask this before the long work.
 bool gate_check_inputs(const Budget *budget, bool has_baseline, bool has_logs, Error *error);
 // Destroy the gate after a failure too. The outcomes point into the budget.
-bool gate_run(Gate *gate, Heap *heap, const Budget *budget, GateInputs inputs, Error *error);
+bool gate_run(Gate *gate, Query *query, const Budget *budget, GateInputs inputs, Error *error);
 void gate_destroy(Gate *gate);

@@ -38,8 +38,8 @@ static bool check_whole(const Judge *judge, const Rule *rule, Error *error) {
 }
 
 static bool check_same_run(const Judge *judge, const Rule *rule, Error *error) {
-    Findings findings = gather_findings(judge->heap);
-    DumpedRun dump = other_run_figures(judge->heap, findings_seen(&findings, SEEN_HEAP_LIMIT));
+    Findings findings = gather_findings(judge->query);
+    DumpedRun dump = other_run_figures(judge->query->heap, findings_seen(&findings, SEEN_HEAP_LIMIT));
     findings_destroy(&findings);
     const char *sign = other_run_sign(judge->inputs.pauses->summary, dump, judge->arena);
     return !sign ||

@@ -10,14 +10,14 @@ bool outcome_settle(Outcome *outcome, double actual) {
 
 void judge_blame(Judge *judge, Outcome *outcome, ObjectIndex object) {
     if (object == NO_OBJECT) return;
-    Chain chain = chain_find(judge->heap, object, COLUMN_HOLDER, judge->inputs.show_values, judge->arena);
+    Chain chain = chain_find(judge->query, object, COLUMN_HOLDER, judge->inputs.show_values, judge->arena);
     outcome->chain = chain;
     outcome->owner = chain.owner < 0 ? NULL : chain.steps[chain.owner].link.name;
 }
 
 const Growth *judge_growth(Judge *judge) {
     if (!judge->inputs.baseline) return NULL;
-    if (!judge->growth.totals_before) judge->growth = growth_measure(judge->heap, judge->inputs.baseline);
+    if (!judge->growth.totals_before) judge->growth = growth_measure(judge->query, judge->inputs.baseline);
     return &judge->growth;
 }
 

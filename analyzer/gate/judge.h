@@ -13,7 +13,7 @@ typedef struct {
 } Matches;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     const Budget *budget;
     GateInputs inputs;
     Arena *arena;

@@ -18,8 +18,8 @@ static void blame_suspect(Judge *judge, Outcome *outcome, const Suspect *suspect
 
 static void judge_heap_size(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
-    if (outcome_settle(outcome, (double)summary_bytes(&judge->heap->summary))) return;
-    Findings findings = gather_findings(judge->heap);
+    if (outcome_settle(outcome, (double)summary_bytes(&judge->query->heap->summary))) return;
+    Findings findings = gather_findings(judge->query);
     if (findings.suspects.count > 0) {
         const Suspect *largest = findings.suspects.items;
         blame_suspect(judge, outcome, largest);
@@ -33,10 +33,10 @@ static void judge_heap_growth(Judge *judge, const Matches *matches, Outcome *out
     enum { MOST_NAMED = 3, LEAST_FRACTION = 10 };
     (void)matches;
     const Baseline *baseline = judge->inputs.baseline;
-    Change bytes = {baseline->bytes, summary_bytes(&judge->heap->summary)};
-    int64_t of_jdk = judge->has_other_jdk
-                         ? jdk_change_bytes(judge->heap, &baseline->holdings, &judge_growth(judge)->holdings)
-                         : 0;
+    Change bytes = {baseline->bytes, summary_bytes(&judge->query->heap->summary)};
+    int64_t of_jdk = judge->has_other_jdk ? jdk_change_bytes(judge->query->heap, &baseline->holdings,
+                                                             &judge_growth(judge)->holdings)
+                                          : 0;
     const char *left_out =
         of_jdk == 0 ? ""
                     : arena_format(judge->arena, "The JDK's own objects %s by %s, which is left out.",
@@ -54,37 +54,39 @@ static void judge_heap_growth(Judge *judge, const Matches *matches, Outcome *out
         if (change_delta(rows[i].bytes) >= change_delta(rows->bytes) / LEAST_FRACTION)
             outcome->remark = arena_format(judge->arena, "%s `%s` %s.", outcome->remark, rows[i].owner,
                                            change_text(rows[i].bytes, judge->arena));
-    outcome->chain = growth_chain(judge->heap, rows, judge->inputs.show_values, judge->arena);
+    outcome->chain = growth_chain(judge->query, rows, judge->inputs.show_values, judge->arena);
     outcome->owner = arena_text(judge->arena, rows->owner);
 }
 
 static void judge_class_instances(Judge *judge, const Matches *matches, Outcome *outcome) {
-    if (!judge->weakly_held) judge->weakly_held = class_sizes_weakly_held(judge->heap, judge->arena);
-    uint64_t instances = class_sizes_instances(judge->heap, matches->classes, judge->weakly_held), held;
+    if (!judge->weakly_held) judge->weakly_held = class_sizes_weakly_held(judge->query, judge->arena);
+    uint64_t instances = class_sizes_instances(judge->query->heap, matches->classes, judge->weakly_held),
+             held;
     if (outcome_settle(outcome, (double)instances)) return;
-    judge_blame(judge, outcome, class_sizes_most_held(judge->heap, matches->classes, &held));
+    judge_blame(judge, outcome, class_sizes_most_held(judge->query, matches->classes, &held));
     if (instances > 1 && held > 0)
         outcome->remark = arena_format(judge->arena, "This chain holds %s of them.",
                                        held == instances ? "all" : text_count(held).text);
 }
 
 static void judge_class_size(Judge *judge, const Matches *matches, Outcome *outcome) {
-    if (outcome_settle(outcome, (double)retained_set_of_classes(judge->heap, matches->classes, NULL))) return;
+    if (outcome_settle(outcome, (double)retained_set_of_classes(judge->query, matches->classes, NULL)))
+        return;
     ObjectIndex largest;
-    retained_set_of_classes(judge->heap, matches->classes, &largest);
+    retained_set_of_classes(judge->query, matches->classes, &largest);
     judge_blame(judge, outcome, largest);
     outcome->remark =
         arena_format(judge->arena, "This instance is the largest of %s, and retains %s.",
-                     text_count(class_sizes_instances(judge->heap, matches->classes, NULL)).text,
-                     text_bytes(heap_get(judge->heap, COLUMN_RETAINED, largest)).text);
+                     text_count(class_sizes_instances(judge->query->heap, matches->classes, NULL)).text,
+                     text_bytes(heap_get(judge->query->heap, COLUMN_RETAINED, largest)).text);
 }
 
 static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome) {
     (void)matches;
     GateInputs inputs = judge->inputs;
     Diagnosis *diagnosis = diagnosis_make(
-        judge->heap, (DiagnosisInputs){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
-                                       inputs.baseline, inputs.experiment});
+        judge->query, (DiagnosisInputs){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
+                                        inputs.baseline, inputs.experiment});
     Verdict verdict = diagnosis->verdict;
     outcome->verdict = VERDICT_KIND_NAMES[verdict.kind];
     outcome->has_passed = strcmp(outcome->verdict, outcome->rule->subject) != 0;

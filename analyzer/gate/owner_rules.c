@@ -11,7 +11,8 @@
 
 static const Renames *renames_of(Judge *judge) {
     if (judge->inputs.baseline && !judge->knows_renames)
-        judge->renames = renames_find(judge->heap, judge->inputs.baseline, judge_growth(judge), judge->arena);
+        judge->renames =
+            renames_find(judge->query, judge->inputs.baseline, judge_growth(judge), judge->arena);
     judge->knows_renames = true;
     return &judge->renames;
 }
@@ -33,8 +34,8 @@ static const char *hint_for(Judge *judge, const char *pattern) {
 }
 
 bool owner_rules_match(Judge *judge, const char *pattern, Matches *matches, Error *error) {
-    if (!judge->owners) judge->owners = owner_sizes_open(judge->heap);
-    bool knows_locals = threads_stacks(judge->heap)->locals.count > 0, has_methods = false,
+    if (!judge->owners) judge->owners = owner_sizes_open(judge->query);
+    bool knows_locals = threads_stacks(judge->query->heap)->locals.count > 0, has_methods = false,
          has_fields = false;
     for (size_t i = 0; i < owner_sizes_count(judge->owners); i++) {
         Link link = owner_sizes_link(judge->owners, i);
@@ -60,7 +61,7 @@ static void blame_owner(Judge *judge, Outcome *outcome, OwnerSize size) {
     if (size.target == NO_OBJECT) return;
     Link link = {size.link.kind, arena_text(judge->arena, size.link.name)};
     outcome->chain =
-        chain_through(judge->heap, size.source, link, size.target, judge->inputs.show_values, judge->arena);
+        chain_through(judge->query, size.source, link, size.target, judge->inputs.show_values, judge->arena);
     outcome->owner = link.name;
 }
 
@@ -130,7 +131,7 @@ static uint64_t size_before(Judge *judge, const Rule *rule, OwnerSize size) {
 // The JDK's own fields change with its release, and the compiler numbers anonymous classes anew. A pattern
 // with a star passes over those, where it has others to judge.
 static bool is_comparable(const Judge *judge, Link link) {
-    if (judge->has_other_jdk && heap_origin(judge->heap, link.name) == ORIGIN_PLATFORM) return false;
+    if (judge->has_other_jdk && heap_origin(judge->query->heap, link.name) == ORIGIN_PLATFORM) return false;
     return link_is_in_source(link);
 }
 
@@ -139,7 +140,7 @@ void owner_rules_judge_growth(Judge *judge, const Matches *matches, Outcome *out
     const Rule *rule = outcome->rule;
     Marks marks = baseline_has_current_owners(judge->inputs.baseline)
                       ? (Marks){0}
-                      : pool_owners_mark_growth(judge_growth(judge), judge->heap);
+                      : pool_owners_mark_growth(judge_growth(judge), judge->query);
     owner_sizes_mark(judge->owners, marks.items, marks.count);
     OwnerSize *sizes = owner_sizes_measure_each(judge->owners, matches->owners.items, matches->owners.count);
     owner_sizes_mark(judge->owners, NULL, 0);

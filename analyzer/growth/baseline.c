@@ -26,7 +26,7 @@ const char *const BASELINE_LINK_NAMES[LINK_KIND_COUNT] = {
     [LINK_IMPLICIT] = "implicit",
 };
 
-static NamedSizes notable_classes(Heap *heap, Arena *arena) {
+static NamedSizes notable_classes(const Heap *heap, Arena *arena) {
     NamedSizes all = named_sizes_of_classes(heap, arena), kept = {all.items, 0};
     for (const NamedSize *size = all.items; size < all.items + all.count; size++)
         if (size->bytes >= BASELINE_LEAST_BYTES || heap_origin(heap, size->name) == ORIGIN_APPLICATION)
@@ -34,8 +34,8 @@ static NamedSizes notable_classes(Heap *heap, Arena *arena) {
     return kept;
 }
 
-static NamedSizes notable_owners(Heap *heap, Arena *arena) {
-    OwnerSizes *owners = owner_sizes_open(heap);
+static NamedSizes notable_owners(Query *query, Arena *arena) {
+    OwnerSizes *owners = owner_sizes_open(query);
     size_t count = owner_sizes_count(owners), *all = memory_new(count, sizeof *all);
     for (size_t i = 0; i < count; i++) owner_sizes_want(owners, all[i] = i);
     OwnerSize *sizes = owner_sizes_measure_each(owners, all, count);
@@ -78,7 +78,7 @@ static void fold_small_holdings(Holdings *holdings, uint64_t least) {
     }
 }
 
-static Holdings notable_holdings(Heap *heap, Arena *arena) {
+static Holdings notable_holdings(const Heap *heap, Arena *arena) {
     Arena scratch = {0};
     Holdings all = holdings_load(heap, &scratch), kept = {arena_new(arena, all.count, sizeof(Holding)), 0};
     uint64_t least = baseline_least_holding(summary_bytes(&heap->summary));
@@ -109,24 +109,25 @@ static Holdings notable_holdings(Heap *heap, Arena *arena) {
     return kept;
 }
 
-const char *baseline_java_version(Heap *heap, Arena *arena) {
+const char *baseline_java_version(Query *query, Arena *arena) {
     enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 40 };
-    ObjectIndex properties = heap_static_reference(heap, FIELD_SYSTEM_PROPERTIES);
-    if (properties == NO_OBJECT || !values_available(heap)) return NULL;
+    ObjectIndex properties = heap_static_reference(query->heap, FIELD_SYSTEM_PROPERTIES);
+    if (properties == NO_OBJECT || !values_available(query)) return NULL;
     Arena scratch = {0};
-    Entries entries = collection_entries(heap, properties, MOST_PROPERTIES);
+    Entries entries = collection_entries(query, properties, MOST_PROPERTIES);
     const char *version = NULL;
     for (const Entry *entry = entries.items; !version && entry < entries.items + entries.count; entry++) {
-        const char *key = values_string(heap, entry->key, LONGEST_TEXT, &scratch);
+        const char *key = values_string(query, entry->key, LONGEST_TEXT, &scratch);
         if (key && strcmp(key, "java.version") == 0)
-            version = values_string(heap, entry->value, LONGEST_TEXT, arena);
+            version = values_string(query, entry->value, LONGEST_TEXT, arena);
     }
     free(entries.items);
     arena_destroy(&scratch);
     return version && isdigit((unsigned char)*version) ? version : NULL;
 }
 
-Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners) {
+Baseline *baseline_of_heap(Query *query, uint64_t direct_bytes, bool with_owners) {
+    const Heap *heap = query->heap;
     const Summary *summary = &heap->summary;
     Baseline *baseline = memory_new(1, sizeof *baseline);
     *baseline = (Baseline){.path = "",
@@ -142,10 +143,10 @@ Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners) 
                            .direct_bytes = direct_bytes,
                            .is_complete = summary->is_complete,
                            .has_owners = with_owners};
-    baseline->java_version = baseline_java_version(heap, &baseline->arena);
+    baseline->java_version = baseline_java_version(query, &baseline->arena);
     baseline->holdings = notable_holdings(heap, &baseline->arena);
     baseline->classes = notable_classes(heap, &baseline->arena);
-    if (with_owners) baseline->owners = notable_owners(heap, &baseline->arena);
+    if (with_owners) baseline->owners = notable_owners(query, &baseline->arena);
     return baseline;
 }
 

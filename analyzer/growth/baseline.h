@@ -34,7 +34,7 @@ typedef struct {
 } Baseline;
 
 // Measuring the owners takes a pass over the whole heap, and only budgets need them.
-Baseline *baseline_of_heap(Heap *heap, uint64_t direct_bytes, bool with_owners);
+Baseline *baseline_of_heap(Query *query, uint64_t direct_bytes, bool with_owners);
 // Whether the path names a baseline rather than a dump or an index. False for a pipe, which is left unread.
 bool baseline_is_file(const char *path);
 // Returns NULL on failure.
@@ -43,7 +43,7 @@ Baseline *baseline_read(const char *path, Error *error);
 void baseline_destroy(Baseline *baseline);
 
 // The property java.version, or NULL if the dump does not tell it.
-const char *baseline_java_version(Heap *heap, Arena *arena);
+const char *baseline_java_version(Query *query, Arena *arena);
 
 // In version 1, the size of an owner lacks its indirect bytes.
 static inline bool baseline_has_current_owners(const Baseline *baseline) {

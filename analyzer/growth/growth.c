@@ -36,8 +36,8 @@ static void limit_gain(Change *change, uint64_t most) {
 // A baseline of version 1 charged shared objects along other chains. A holding that gained more than all
 // classes together has objects that were charged elsewhere, so it is credited only with the gain of its own
 // class.
-static void discount_other_chains(Growth *growth, Heap *heap, const Baseline *earlier, Compared *compared,
-                                  Arena *scratch) {
+static void discount_other_chains(Growth *growth, const Heap *heap, const Baseline *earlier,
+                                  Compared *compared, Arena *scratch) {
     NamedSizes classes = named_sizes_of_classes(heap, scratch);
     uint64_t all_gains = 0;
     for (size_t i = 0; i < classes.count; i++) all_gains += class_gain(earlier, classes.items[i]).bytes;
@@ -54,9 +54,9 @@ static void discount_other_chains(Growth *growth, Heap *heap, const Baseline *ea
 }
 
 // An earlier holding with no partner counts for the nearest one above it that has.
-static Compared *compare_holdings(Growth *growth, Heap *heap, const Baseline *baseline, Arena *scratch) {
+static Compared *compare_holdings(Growth *growth, Query *query, const Baseline *baseline, Arena *scratch) {
     const Holdings *later = &growth->holdings, *earlier = &baseline->holdings;
-    const uint32_t *earlier_of = growth->earlier_of = matching_find(heap, earlier, later, &growth->arena);
+    const uint32_t *earlier_of = growth->earlier_of = matching_find(query, earlier, later, &growth->arena);
     Compared *compared = arena_new(scratch, later->count, sizeof *compared);
     uint32_t *heirs = arena_new(scratch, earlier->count, sizeof *heirs);
     for (uint32_t i = 0; i < later->count; i++) {
@@ -78,7 +78,7 @@ static Compared *compare_holdings(Growth *growth, Heap *heap, const Baseline *ba
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             growth->totals_before[heirs[i]][measure] += old->own[measure];
     }
-    if (baseline->version == 1) discount_other_chains(growth, heap, baseline, compared, scratch);
+    if (baseline->version == 1) discount_other_chains(growth, query->heap, baseline, compared, scratch);
     for (uint32_t i = later->count; i-- > 1;) {
         uint32_t parent = later->items[i].parent;
         compared[i].own_delta = change_delta(compared[i].bytes);
@@ -122,7 +122,7 @@ static void merge_owners(Growth *growth) {
     ARRAY_SORT(&growth->owners, compare_owners);
 }
 
-static bool *find_points(Heap *heap, const Growth *growth, const Baseline *earlier, uint64_t least,
+static bool *find_points(const Heap *heap, const Growth *growth, const Baseline *earlier, uint64_t least,
                          Arena *scratch) {
     EarlierHolding *before = arena_new(scratch, growth->holdings.count, sizeof *before);
     for (uint32_t i = 0; i < growth->holdings.count; i++) {
@@ -161,12 +161,12 @@ static int compare_own_growth(const void *left_item, const void *right_item) {
                                                : COMPARE(left, right);
 }
 
-static uint64_t class_key(Heap *heap, ObjectIndex object, Arena *scratch) {
+static uint64_t class_key(const Heap *heap, ObjectIndex object, Arena *scratch) {
     return map_text_key(heap_stable_name(heap, heap_class(heap, object)->name, scratch));
 }
 
 // Nodes and tables have no holdings of their own, so they are looked for inside the collection.
-static void note_insides(Heap *heap, ObjectIndex collection, Map *examples, Arena *scratch) {
+static void note_insides(const Heap *heap, ObjectIndex collection, Map *examples, Arena *scratch) {
     ObjectIndex parts[EXAMPLE_OBJECTS] = {collection};
     for (size_t next = 0, count = 1; next < count; next++) {
         map_put_first(examples, class_key(heap, parts[next], scratch), parts[next]);
@@ -181,7 +181,7 @@ static void note_insides(Heap *heap, ObjectIndex collection, Map *examples, Aren
 }
 
 // From a class's key to an instance in the holding where that class grew most.
-static Map find_examples(Heap *heap, const Growth *growth, const Compared *compared, Arena *scratch) {
+static Map find_examples(const Heap *heap, const Growth *growth, const Compared *compared, Arena *scratch) {
     uint32_t count = growth->holdings.count;
     const Compared **sorted = arena_new(scratch, count, sizeof *sorted);
     for (uint32_t i = 0; i < count; i++) sorted[i] = &compared[i];
@@ -203,7 +203,7 @@ static int compare_classes(const void *left_item, const void *right_item) {
     return order ? order : strcmp(left->name, right->name);
 }
 
-static void find_classes(Growth *growth, Heap *heap, const Baseline *earlier, const Map *examples) {
+static void find_classes(Growth *growth, const Heap *heap, const Baseline *earlier, const Map *examples) {
     NamedSizes later = named_sizes_of_classes(heap, &growth->arena);
     for (const NamedSize *now = later.items; now < later.items + later.count; now++) {
         NamedSize then = named_sizes_find(earlier->classes, now->name);
@@ -219,24 +219,24 @@ static void find_classes(Growth *growth, Heap *heap, const Baseline *earlier, co
     ARRAY_SORT(&growth->classes, compare_classes);
 }
 
-Growth growth_measure(Heap *later, const Baseline *earlier) {
-    const Summary *summary = &later->summary;
+Growth growth_measure(Query *later, const Baseline *earlier) {
+    const Summary *summary = &later->heap->summary;
     Growth growth = {.bytes = {earlier->bytes, summary_bytes(summary)},
                      .objects = {earlier->objects, summary_objects(summary)},
                      .class_count = {earlier->class_count, summary->classes},
                      .loaders = {earlier->loaders, summary->loaders},
-                     .threads = {earlier->threads, threads_list(later)->count}};
-    growth.holdings = holdings_load(later, &growth.arena);
+                     .threads = {earlier->threads, threads_list(later->heap)->count}};
+    growth.holdings = holdings_load(later->heap, &growth.arena);
     growth.totals_before = arena_new(&growth.arena, growth.holdings.count, sizeof *growth.totals_before);
     Arena scratch = {0};
     Compared *compared = compare_holdings(&growth, later, earlier, &scratch);
     // A holding that was just too small for the baseline must not pass for growth.
     uint64_t least = 2 * baseline_least_holding(MAX(growth.bytes.before, growth.bytes.after));
-    add_rows(later, &growth, compared, find_points(later, &growth, earlier, least, &scratch));
+    add_rows(later->heap, &growth, compared, find_points(later->heap, &growth, earlier, least, &scratch));
     pool_owners_name(&growth, later, earlier, (int64_t)least);
     merge_owners(&growth);
-    Map examples = find_examples(later, &growth, compared, &scratch);
-    find_classes(&growth, later, earlier, &examples);
+    Map examples = find_examples(later->heap, &growth, compared, &scratch);
+    find_classes(&growth, later->heap, earlier, &examples);
     map_destroy(&examples);
     arena_destroy(&scratch);
     return growth;
@@ -248,7 +248,7 @@ void growth_destroy(Growth *growth) {
     arena_destroy(&growth->arena);
 }
 
-Chain growth_chain(Heap *later, const OwnerGrowth *row, bool show_values, Arena *arena) {
+Chain growth_chain(Query *later, const OwnerGrowth *row, bool show_values, Arena *arena) {
     if (!row->field.name) return chain_find(later, row->example, COLUMN_HOLDER, show_values, arena);
     Link field = {row->field.kind, arena_text(arena, row->field.name)};
     return chain_through(later, row->source, field, row->target, show_values, arena);

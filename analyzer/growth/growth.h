@@ -8,7 +8,7 @@
 #include "analyzer/growth/changes.h"
 #include "analyzer/ownership/chain.h"
 
-Growth growth_measure(Heap *later, const Baseline *earlier);
+Growth growth_measure(Query *later, const Baseline *earlier);
 void growth_destroy(Growth *growth);
 // From a GC root through the row's owner.
-Chain growth_chain(Heap *later, const OwnerGrowth *row, bool show_values, Arena *arena);
+Chain growth_chain(Query *later, const OwnerGrowth *row, bool show_values, Arena *arena);

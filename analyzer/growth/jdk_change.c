@@ -8,7 +8,7 @@
 enum { MOST_CHANGE_BYTES = 4 << 20 };
 
 // A field that a class of the JDK had then and lacks now proves that it is another release.
-static bool has_lost_a_field(Heap *heap, const Holdings *earlier) {
+static bool has_lost_a_field(const Heap *heap, const Holdings *earlier) {
     FieldNames names = field_names_of(heap);
     bool has_lost = false;
     for (const Holding *holding = earlier->items; holding < earlier->items + earlier->count; holding++)
@@ -20,14 +20,15 @@ static bool has_lost_a_field(Heap *heap, const Holdings *earlier) {
     return has_lost;
 }
 
-const char *jdk_change_text(Heap *later, const Baseline *earlier, Arena *arena) {
+const char *jdk_change_text(Query *later, const Baseline *earlier, Arena *arena) {
     const char *then = earlier->java_version, *now = baseline_java_version(later, arena);
     if (then && now)
         return strcmp(then, now) == 0
                    ? NULL
                    : arena_format(arena, "The baseline is of JDK %s, and this dump of JDK %s.", then, now);
-    return has_lost_a_field(later, &earlier->holdings) ? "The baseline is of another JDK than this dump."
-                                                       : NULL;
+    return has_lost_a_field(later->heap, &earlier->holdings)
+               ? "The baseline is of another JDK than this dump."
+               : NULL;
 }
 
 static bool names_only_the_jdk(const Heap *heap, const Holding *holding) {

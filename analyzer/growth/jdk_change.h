@@ -4,7 +4,7 @@
 #include "analyzer/growth/baseline.h"
 
 // A sentence that says how the JDKs differ, or NULL if nothing shows that they do.
-const char *jdk_change_text(Heap *later, const Baseline *earlier, Arena *arena);
+const char *jdk_change_text(Query *later, const Baseline *earlier, Arena *arena);
 
 // The change in what the JDK holds with no class, field or frame of the application or a library on the way.
 // It is capped at what two releases differ by, since an application can fill the JDK's tables too.

@@ -10,7 +10,7 @@ typedef enum { SAME_CHAIN, SAME_PLACE, SAME_FIELD, RENAMED_FIELD, SAME_CLASS, LI
 enum { NO_KEY = 0, FEW_OBJECTS = 16 };
 
 typedef struct {
-    Heap *heap; // the later one
+    Query *query; // the later one
     const Holdings *earlier, *later;
     uint32_t *earlier_of, *later_of;
     FieldNames later_fields;
@@ -68,7 +68,7 @@ static bool is_still_held(const Matcher *matcher, const Holding *old) {
     uint32_t holder = matcher->later_of[old->parent];
     if (holder == NO_HOLDING || !link_is_member(old->link)) return true;
     uint64_t each = (old->objects - old->folded) / MAX(matcher->earlier->items[old->parent].objects, 1);
-    return collection_size(matcher->heap, matcher->later->items[holder].example) * 2 > (int64_t)each;
+    return collection_size(matcher->query, matcher->later->items[holder].example) * 2 > (int64_t)each;
 }
 
 // Whether the new holder was large enough in the baseline to have held the members already.
@@ -87,7 +87,7 @@ static bool was_already_held(const Matcher *matcher, const Holding *holding, con
 
 static bool try_to_pair(Matcher *matcher, uint32_t index, Likeness likeness) {
     const Holding *holding = &matcher->later->items[index];
-    uint64_t key = key_of(matcher->heap, likeness, holding, matcher->earlier_of[holding->parent]);
+    uint64_t key = key_of(matcher->query->heap, likeness, holding, matcher->earlier_of[holding->parent]);
     uint32_t first = key == NO_KEY ? NO_HOLDING : (uint32_t)map_get(&matcher->first_with_key, key + likeness);
     if (first == NO_HOLDING) return false;
     while (first != NO_HOLDING && matcher->later_of[first] != NO_HOLDING)
@@ -115,7 +115,7 @@ static void list_by_keys(Matcher *matcher, Arena *arena) {
         uint32_t *next = matcher->next_with_key[likeness] = arena_new(arena, earlier->count, sizeof *next);
         for (uint32_t i = earlier->count; i-- > 1;) {
             const Holding *holding = &earlier->items[order[i]];
-            uint64_t key = key_of(matcher->heap, likeness, holding, holding->parent);
+            uint64_t key = key_of(matcher->query->heap, likeness, holding, holding->parent);
             if (key == NO_KEY) continue;
             if (likeness == RENAMED_FIELD) {
                 map_put(&matcher->earlier_fields, map_text_key(holding->link.name), 0);
@@ -133,11 +133,11 @@ static uint32_t *only_the_tops_paired(uint32_t count, Arena *arena) {
     return partners;
 }
 
-uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holdings *later, Arena *arena) {
-    Matcher matcher = {.heap = later_heap,
+uint32_t *matching_find(Query *query, const Holdings *earlier, const Holdings *later, Arena *arena) {
+    Matcher matcher = {.query = query,
                        .earlier = earlier,
                        .later = later,
-                       .later_fields = field_names_of(later_heap),
+                       .later_fields = field_names_of(query->heap),
                        .earlier_of = only_the_tops_paired(later->count, arena),
                        .later_of = only_the_tops_paired(earlier->count, arena)};
     list_by_keys(&matcher, arena);

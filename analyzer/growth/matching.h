@@ -10,4 +10,4 @@
 #define NO_HOLDING UINT32_MAX
 
 // For each later holding, the earlier one or NO_HOLDING. No earlier one is given twice.
-uint32_t *matching_find(Heap *later_heap, const Holdings *earlier, const Holdings *later, Arena *arena);
+uint32_t *matching_find(Query *query, const Holdings *earlier, const Holdings *later, Arena *arena);

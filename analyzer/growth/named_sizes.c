@@ -30,7 +30,7 @@ NamedSize named_sizes_find(NamedSizes sizes, const char *name) {
     return found ? *found : wanted;
 }
 
-NamedSizes named_sizes_of_classes(Heap *heap, Arena *arena) {
+NamedSizes named_sizes_of_classes(const Heap *heap, Arena *arena) {
     NamedSizes sizes = {arena_new(arena, heap->classes.count, sizeof(NamedSize)), 0};
     for (const Class *klass = heap->classes.items; klass < heap->classes.items + heap->classes.count; klass++)
         if (klass->totals.instances > 0)

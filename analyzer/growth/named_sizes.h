@@ -15,7 +15,7 @@ typedef struct {
 } NamedSizes;
 
 // The instances and shallow bytes of all classes that have any.
-NamedSizes named_sizes_of_classes(Heap *heap, Arena *arena);
+NamedSizes named_sizes_of_classes(const Heap *heap, Arena *arena);
 // Sorts them and adds up those of one name.
 void named_sizes_merge(NamedSizes *sizes);
 // Zeros for a name that is not there.

@@ -15,7 +15,7 @@ static bool is_pool_holding(const Heap *heap, const Holdings *holdings, uint32_t
     return holdings->items[index].link.kind == LINK_THREAD;
 }
 
-static bool have_like_chains(Heap *heap, ObjectIndex one, ObjectIndex other) {
+static bool have_like_chains(const Heap *heap, ObjectIndex one, ObjectIndex other) {
     for (unsigned steps = 0; one != other && steps < MOST_SEARCHED; steps++) {
         if (one == NO_OBJECT || other == NO_OBJECT ||
             heap_class_index(heap, one) != heap_class_index(heap, other) ||
@@ -34,13 +34,14 @@ static int compare_amounts(const void *left_item, const void *right_item) {
 }
 
 // The holding's objects with their retained sizes: its example, and then the largest others.
-static Marks find_peers(Heap *heap, const Holding *holding) {
+static Marks find_peers(Query *query, const Holding *holding) {
+    const Heap *heap = query->heap;
     Marks peers = {0};
     ARRAY_PUSH(&peers, (Mark){holding->example, heap_get(heap, COLUMN_RETAINED, holding->example)});
     if (holding->objects == 1) return peers;
     bool *is_chosen = memory_new(heap->classes.count, sizeof *is_chosen);
     is_chosen[heap_class_index(heap, holding->example)] = true;
-    Objects instances = search_instances(heap, is_chosen, MOST_SEARCHED);
+    Objects instances = search_instances(query, is_chosen, MOST_SEARCHED);
     for (const ObjectIndex *at = instances.items; at < instances.items + instances.count; at++)
         if (*at != holding->example && have_like_chains(heap, *at, holding->example))
             ARRAY_PUSH(&peers, (Mark){*at, heap_get(heap, COLUMN_RETAINED, *at)});
@@ -51,13 +52,13 @@ static Marks find_peers(Heap *heap, const Holding *holding) {
     return peers;
 }
 
-Marks pool_owners_mark_growth(const Growth *growth, Heap *later) {
+Marks pool_owners_mark_growth(const Growth *growth, Query *later) {
     Marks marks = {0};
     for (const OwnerGrowth *row = growth->owners.items; row < growth->owners.items + growth->owners.count;
          row++) {
         uint64_t delta = (uint64_t)change_delta(row->bytes);
         ARRAY_PUSH(&marks, (Mark){row->example, delta});
-        if (row->field.name || !is_pool_holding(later, &growth->holdings, row->holding)) continue;
+        if (row->field.name || !is_pool_holding(later->heap, &growth->holdings, row->holding)) continue;
         Marks peers = find_peers(later, &growth->holdings.items[row->holding]);
         for (size_t i = 1; i < peers.count && peers.items[i].amount >= delta / 2; i++)
             ARRAY_PUSH(&marks, (Mark){peers.items[i].object, delta});
@@ -67,7 +68,7 @@ Marks pool_owners_mark_growth(const Growth *growth, Heap *later) {
 }
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     const Baseline *earlier;
     Growth *growth;
     int64_t least;
@@ -76,11 +77,11 @@ typedef struct {
 } Naming;
 
 static void open_fields(Naming *naming) {
-    naming->owners = owner_sizes_open(naming->heap);
+    naming->owners = owner_sizes_open(naming->query);
     for (size_t i = 0; i < owner_sizes_count(naming->owners); i++) {
         Link link = owner_sizes_link(naming->owners, i);
         if (!link_is_field(link) || !link_is_in_source(link) ||
-            heap_origin(naming->heap, link.name) != ORIGIN_APPLICATION)
+            heap_origin(naming->query->heap, link.name) != ORIGIN_APPLICATION)
             continue;
         owner_sizes_want(naming->owners, i);
         ARRAY_PUSH(&naming->fields, i);
@@ -117,7 +118,8 @@ static Portions divide(Naming *naming, const Marks *peers, OwnerSize **sizes) {
         while (at < portions.count && portions.items[at].size != size) at++;
         if (at == portions.count) ARRAY_PUSH(&portions, (Portion){size, .example = peers->items[i].object});
         portions.items[at].retained += peers->items[i].amount;
-        portions.items[at].entries += (uint64_t)MAX(collection_size(naming->heap, peers->items[i].object), 0);
+        portions.items[at].entries +=
+            (uint64_t)MAX(collection_size(naming->query, peers->items[i].object), 0);
     }
     return portions;
 }
@@ -171,7 +173,7 @@ static void add_row(Naming *naming, OwnerGrowth *rest, const Portion *portion, i
 // Returns what is left of the row.
 static OwnerGrowth name_row(Naming *naming, OwnerGrowth row) {
     if (!naming->owners) open_fields(naming);
-    Marks peers = find_peers(naming->heap, &naming->growth->holdings.items[row.holding]);
+    Marks peers = find_peers(naming->query, &naming->growth->holdings.items[row.holding]);
     OwnerSize *sizes;
     Portions portions = divide(naming, &peers, &sizes);
     OwnerGrowth rest = row;
@@ -186,7 +188,7 @@ static OwnerGrowth name_row(Naming *naming, OwnerGrowth row) {
     return rest;
 }
 
-void pool_owners_name(Growth *growth, Heap *later, const Baseline *earlier, int64_t least) {
+void pool_owners_name(Growth *growth, Query *later, const Baseline *earlier, int64_t least) {
     Naming naming = {later, earlier, growth, .least = least};
     int64_t largest = 0;
     for (size_t i = 0; i < growth->owners.count; i++)
@@ -194,7 +196,7 @@ void pool_owners_name(Growth *growth, Heap *later, const Baseline *earlier, int6
     for (size_t i = growth->owners.count; i-- > 0;) {
         // Naming takes a pass over the heap, which a row that is not shown is not worth.
         if (change_delta(growth->owners.items[i].bytes) < largest / GROWTH_NEGLIGIBLE) continue;
-        if (!is_pool_holding(later, &growth->holdings, growth->owners.items[i].holding)) continue;
+        if (!is_pool_holding(later->heap, &growth->holdings, growth->owners.items[i].holding)) continue;
         OwnerGrowth rest = name_row(&naming, growth->owners.items[i]);
         growth->owners.items[i] =
             change_delta(rest.bytes) >= least ? rest : growth->owners.items[--growth->owners.count];

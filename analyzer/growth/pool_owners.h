@@ -9,10 +9,10 @@
 
 // Renames and splits the rows of `growth->owners`, and leaves them unsorted. A row has at least `least`
 // bytes.
-void pool_owners_name(Growth *growth, Heap *later, const Baseline *earlier, int64_t least);
+void pool_owners_name(Growth *growth, Query *later, const Baseline *earlier, int64_t least);
 
 // Release the items with free().
 typedef ARRAY(Mark) Marks;
 
 // Each row's growth, on each object that it may have happened in.
-Marks pool_owners_mark_growth(const Growth *growth, Heap *later);
+Marks pool_owners_mark_growth(const Growth *growth, Query *later);

@@ -43,18 +43,18 @@ static const char *only_one_in_class(const Names *names, const char *field) {
 
 // The baseline's owners are methods too, and nothing tells those from fields that are gone.
 static Names find_lost(const Renames *renames, const Baseline *earlier, const FieldNames *names,
-                       Heap *later) {
+                       Query *later) {
     Map methods = {0};
     for (uint32_t i = 0; i < earlier->holdings.count; i++)
         if (earlier->holdings.items[i].link.kind == LINK_LOCAL)
             map_put(&methods, map_text_key(earlier->holdings.items[i].link.name), 0);
-    const Stacks *stacks = threads_stacks(later);
+    const Stacks *stacks = threads_stacks(later->heap);
     for (size_t i = 0; i < stacks->frames.count; i++)
         map_put(&methods, map_text_key(threads_method(later, &stacks->frames.items[i])), 0);
     Names lost = {0};
     for (const NamedSize *owner = earlier->owners.items;
          owner < earlier->owners.items + earlier->owners.count; owner++)
-        if (heap_origin(later, owner->name) == ORIGIN_APPLICATION &&
+        if (heap_origin(later->heap, owner->name) == ORIGIN_APPLICATION &&
             !map_has(&methods, map_text_key(owner->name)) && !field_names_have(names, owner->name) &&
             field_names_have_class_of(names, owner->name) && !is_among(renames, owner->name))
             ARRAY_PUSH(&lost, owner->name);
@@ -62,13 +62,13 @@ static Names find_lost(const Renames *renames, const Baseline *earlier, const Fi
     return lost;
 }
 
-static Names find_gained(const Renames *renames, const Baseline *earlier, const Names *lost, Heap *later,
+static Names find_gained(const Renames *renames, const Baseline *earlier, const Names *lost, Query *later,
                          Arena *arena) {
     OwnerSizes *owners = owner_sizes_open(later);
     ARRAY(size_t) chosen = {0};
     for (size_t i = 0; i < owner_sizes_count(owners); i++) {
         Link link = owner_sizes_link(owners, i);
-        if (!is_new(later, earlier, renames, link) || !only_one_in_class(lost, link.name)) continue;
+        if (!is_new(later->heap, earlier, renames, link) || !only_one_in_class(lost, link.name)) continue;
         owner_sizes_want(owners, i);
         ARRAY_PUSH(&chosen, i);
     }
@@ -82,10 +82,10 @@ static Names find_gained(const Renames *renames, const Baseline *earlier, const 
     return gained;
 }
 
-Renames renames_find(Heap *later, const Baseline *earlier, const Growth *growth, Arena *arena) {
+Renames renames_find(Query *later, const Baseline *earlier, const Growth *growth, Arena *arena) {
     Renames renames = {0};
-    FieldNames names = field_names_of(later);
-    add_paired(&renames, earlier, growth, &names, later);
+    FieldNames names = field_names_of(later->heap);
+    add_paired(&renames, earlier, growth, &names, later->heap);
     Names lost = find_lost(&renames, earlier, &names, later),
           gained = lost.count ? find_gained(&renames, earlier, &lost, later, arena) : (Names){0};
     for (size_t i = 0; i < gained.count; i++)

@@ -9,6 +9,7 @@ add_library(heap STATIC
   heap.c
   history.c
   names.c
+  query.c
   search.c
   thread_names.c
   threads.c

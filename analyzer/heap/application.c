@@ -10,14 +10,14 @@ enum { LONGEST_PATH = 4096 };
 typedef enum { SOURCE_NONE, SOURCE_FOLDER, SOURCE_JAR } Source;
 
 typedef struct {
-    Heap *heap;
-    ARRAY(PackageOrigin) packages;
+    Query *query;
+    PackageOrigins packages;
     Map places;  // in the packages, by name
     Map sources; // by protection domain
     Arena scratch;
 } Search;
 
-static ObjectIndex protection_domain(Heap *heap, ClassIndex klass) {
+static ObjectIndex protection_domain(const Heap *heap, ClassIndex klass) {
     Edges edges = heap_edges(heap, klass);
     for (uint64_t edge = edges.first; edge < edges.end; edge++)
         if (heap_slot(heap, edge) == SLOT_INTERNAL &&
@@ -26,11 +26,11 @@ static ObjectIndex protection_domain(Heap *heap, ClassIndex klass) {
     return NO_OBJECT;
 }
 
-static ObjectIndex code_location(Heap *heap, ObjectIndex domain) {
+static ObjectIndex code_location(const Heap *heap, ObjectIndex domain) {
     return heap_reference(heap, heap_reference(heap, domain, FIELD_CODE_SOURCE), FIELD_CODE_LOCATION);
 }
 
-ObjectIndex application_code_path(Heap *heap, ObjectIndex domain) {
+ObjectIndex application_code_path(const Heap *heap, ObjectIndex domain) {
     return heap_reference(heap, code_location(heap, domain), FIELD_URL_PATH);
 }
 
@@ -46,10 +46,10 @@ const char *application_folder_sign(const Knowledge *knowledge, const char *path
 }
 
 static Source read_source(Search *search, ObjectIndex domain) {
-    Heap *heap = search->heap;
+    const Heap *heap = search->query->heap;
     if (code_location(heap, domain) == NO_OBJECT) return SOURCE_NONE;
     const char *path =
-        values_string(heap, application_code_path(heap, domain), LONGEST_PATH, &search->scratch);
+        values_string(search->query, application_code_path(heap, domain), LONGEST_PATH, &search->scratch);
     size_t length;
     return path && application_folder_sign(heap->knowledge, path, &length) ? SOURCE_FOLDER : SOURCE_JAR;
 }
@@ -65,23 +65,24 @@ static Source source_of(Search *search, ObjectIndex domain) {
 static void note_maker(Search *search, const char *name, Origin origin) {
     Origin known;
     size_t package = class_name_package_length(name),
-           length = packages_find(&search->heap->knowledge->origins, name, &known);
+           length = packages_find(&search->query->heap->knowledge->origins, name, &known);
     if (package == 0 || (length > 0 && origin != ORIGIN_APPLICATION)) return;
     if (length == 0) length = strcspn(name, ".");
     if (length < package) length += 1 + strcspn(name + length + 1, ".");
     const char *maker = arena_text_of(&search->scratch, name, length);
     uint64_t place = map_put_first(&search->places, map_text_key(maker), search->packages.count);
     if (place == search->packages.count)
-        ARRAY_PUSH(&search->packages, (PackageOrigin){arena_text(&search->heap->arena, maker), origin});
+        ARRAY_PUSH(&search->packages, (PackageOrigin){arena_text(&search->query->arena, maker), origin});
 }
 
-static ClassIndex find_main_class(Heap *heap) {
+static ClassIndex find_main_class(const Heap *heap) {
     ObjectIndex main = heap_static_reference(heap, FIELD_MAIN_CLASS);
     return heap_is_class(heap, main) && !binding_is(&heap->binding, main, CLASSES_LAUNCHER) ? main : NO_CLASS;
 }
 
-void application_find(Heap *heap) {
-    Search search = {.heap = heap};
+PackageOrigins application_find(Query *query) {
+    const Heap *heap = query->heap;
+    Search search = {.query = query};
     const Class *classes = heap->classes.items;
     ClassIndex main = find_main_class(heap);
     bool is_found = main != NO_CLASS;
@@ -100,13 +101,9 @@ void application_find(Heap *heap) {
     }
     for (size_t i = 0; is_found && i < from_other_jars.count; i++)
         note_maker(&search, classes[from_other_jars.items[i]].name, ORIGIN_LIBRARY);
-    heap->provenance.package_count = search.packages.count;
-    heap->provenance.packages =
-        arena_copy(&heap->arena, search.packages.items, search.packages.count, sizeof(PackageOrigin));
-    heap_apply_packages(heap);
     free(from_other_jars.items);
-    free(search.packages.items);
     map_destroy(&search.places);
     map_destroy(&search.sources);
     arena_destroy(&search.scratch);
+    return search.packages;
 }

@@ -3,12 +3,15 @@
 // package from any other jar is then a library's.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
-// Works them out into the heap's provenance, for an index that does not have them yet, and applies them.
-void application_find(Heap *heap);
+typedef ARRAY(PackageOrigin) PackageOrigins;
+
+// For an index that does not have them yet. The names last as long as the query; release the items with
+// free().
+PackageOrigins application_find(Query *query);
 
 // The string with the path that a protection domain's classes came from, or NO_OBJECT.
-ObjectIndex application_code_path(Heap *heap, ObjectIndex domain);
+ObjectIndex application_code_path(const Heap *heap, ObjectIndex domain);
 // The part of such a path that shows it to be a folder of the application's classes, or NULL.
 const char *application_folder_sign(const Knowledge *knowledge, const char *path, size_t *length);

@@ -1,5 +1,7 @@
 #include "analyzer/heap/class_roles.h"
 
+#include "analyzer/heap/cache.h"
+
 // The last row that names the class itself.
 static const CollectionLayout *find_layout(const Heap *heap, ClassIndex index) {
     const Traits *traits = heap->binding.of_class[index].traits;
@@ -31,7 +33,7 @@ static void assign_role(const Heap *heap, ClassRoles *roles, ClassIndex klass, c
             assign_slot(roles, binding_slot(&heap->binding, klass, &field->handle), role);
 }
 
-static void add_markers(Heap *heap, ClassRoles *roles, FieldSet set) {
+static void add_markers(const Heap *heap, ClassRoles *roles, FieldSet set) {
     ClassIndex declarer = binding_declarer(&heap->binding, set);
     if (declarer == NO_CLASS) return;
     const Traits *traits = heap->binding.of_class[declarer].traits;
@@ -66,11 +68,11 @@ static void inherit(ClassRoles *roles, const CollectionLayout *layout) {
     roles->needs_key |= layout->needs_key;
 }
 
-static const ClassRoles *gather_roles(Heap *heap, ClassIndex index) {
+static const ClassRoles *gather_roles(const Heap *heap, ClassIndex index) {
     const Class *classes = heap->classes.items;
-    ClassRoles *roles = arena_new(&heap->arena, 1, sizeof *roles);
+    ClassRoles *roles = arena_new(&heap->cache->arena, 1, sizeof *roles);
     roles->field_count = heap->binding.of_class[index].references;
-    roles->roles = arena_new(&heap->arena, roles->field_count, 1);
+    roles->roles = arena_new(&heap->cache->arena, roles->field_count, 1);
     SlotOrder slots = SLOTS_DEFAULT;
     for (ClassIndex at = index; at != NO_CLASS; at = classes[at].super) {
         const CollectionLayout *layout = find_layout(heap, at);
@@ -93,12 +95,23 @@ static const ClassRoles *gather_roles(Heap *heap, ClassIndex index) {
 }
 
 // It recurses as deep as the superclasses go, which is limited.
-const ClassRoles *roles_of(Heap *heap, ClassIndex index) {
+static const ClassRoles *make_roles(const Heap *heap, ClassIndex index) {
     static const ClassRoles NONE = {0};
-    if (!heap->roles) heap->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->roles);
-    if (heap->roles[index]) return heap->roles[index];
+    const ClassRoles *roles = atomic_load(&heap->cache->roles[index]);
+    if (roles) return roles;
     const Class *klass = &heap->classes.items[index];
     bool has_roles =
-        find_layout(heap, index) || (klass->super != NO_CLASS && roles_of(heap, klass->super) != &NONE);
-    return heap->roles[index] = has_roles ? gather_roles(heap, index) : &NONE;
+        find_layout(heap, index) || (klass->super != NO_CLASS && make_roles(heap, klass->super) != &NONE);
+    roles = has_roles ? gather_roles(heap, index) : &NONE;
+    atomic_store_explicit(&heap->cache->roles[index], roles, memory_order_release);
+    return roles;
+}
+
+const ClassRoles *roles_of(const Heap *heap, ClassIndex index) {
+    const ClassRoles *roles = atomic_load_explicit(&heap->cache->roles[index], memory_order_acquire);
+    if (roles) return roles;
+    store_lock(heap->store);
+    roles = make_roles(heap, index);
+    store_unlock(heap->store);
+    return roles;
 }

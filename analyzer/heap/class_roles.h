@@ -24,9 +24,9 @@ typedef struct ClassRoles {
 } ClassRoles;
 
 // Made on first use.
-const ClassRoles *roles_of(Heap *heap, ClassIndex index);
+const ClassRoles *roles_of(const Heap *heap, ClassIndex index);
 
-static inline const ClassRoles *roles_of_object(Heap *heap, ObjectIndex object) {
+static inline const ClassRoles *roles_of_object(const Heap *heap, ObjectIndex object) {
     return roles_of(heap, heap_class_index(heap, object));
 }
 

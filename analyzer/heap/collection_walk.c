@@ -22,7 +22,7 @@ typedef struct {
 } Task;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     EntryRequest request;
     bool is_map;
     uint64_t count;
@@ -35,9 +35,9 @@ typedef struct {
 static bool enter_once(Walk *walk, ObjectIndex part) {
     enum { FEW_PARTS = 256, OBJECTS_PER_PART = 1024 };
     if (!walk->entered_bits) {
-        if (walk->entered.count < FEW_PARTS + walk->heap->object_count / OBJECTS_PER_PART)
+        if (walk->entered.count < FEW_PARTS + walk->query->heap->object_count / OBJECTS_PER_PART)
             return map_add(&walk->entered, part, 1) == 1;
-        walk->entered_bits = pages_new(bits_words(walk->heap->object_count), sizeof(uint64_t));
+        walk->entered_bits = pages_new(bits_words(walk->query->heap->object_count), sizeof(uint64_t));
         for (const MapEntry *entry = walk->entered.entries;
              entry < walk->entered.entries + walk->entered.capacity; entry++)
             if (entry->value_plus_one) bits_add(walk->entered_bits, entry->key);
@@ -80,7 +80,7 @@ static void hand_over(Walk *walk, Entry entry) {
 }
 
 // An array's edges are in the order of their slots.
-static uint64_t first_edge_from(Heap *heap, Edges edges, uint64_t slot) {
+static uint64_t first_edge_from(const Heap *heap, Edges edges, uint64_t slot) {
     while (edges.first < edges.end) {
         uint64_t middle = (edges.first + edges.end) / 2;
         if (heap_slot(heap, middle) < slot)
@@ -91,7 +91,7 @@ static uint64_t first_edge_from(Heap *heap, Edges edges, uint64_t slot) {
     return edges.first;
 }
 
-ObjectIndex collection_slot(Heap *heap, ObjectIndex object, Slot slot) {
+ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot) {
     if (object == NO_OBJECT) return NO_OBJECT;
     Edges edges = heap_edges(heap, object);
     if (heap_class(heap, object)->element_type) {
@@ -105,12 +105,12 @@ ObjectIndex collection_slot(Heap *heap, ObjectIndex object, Slot slot) {
 
 // A ring buffer's elements before its start come last.
 static void enter_array(Walk *walk, Task task) {
-    Heap *heap = walk->heap;
+    const Heap *heap = walk->query->heap;
     Edges edges = collection_array_edges(heap, task.part);
     uint64_t split = edges.first;
     const ClassRoles *owner = task.place.owner;
     if (owner && owner->start && !owner->is_nested) {
-        uint64_t start = (uint64_t)values_number(heap, task.place.owner_object, owner->start, 0);
+        uint64_t start = (uint64_t)values_number(walk->query, task.place.owner_object, owner->start, 0);
         split = first_edge_from(heap, edges,
                                 SLOT_FIRST + start % MAX(heap_get(heap, COLUMN_LENGTH, task.part), 1));
     }
@@ -122,7 +122,7 @@ static void enter_array(Walk *walk, Task task) {
 }
 
 // A list's own array has elements only, even if those are another map's nodes.
-static bool leads_on(Heap *heap, const Task *task, ObjectIndex element) {
+static bool leads_on(const Heap *heap, const Task *task, ObjectIndex element) {
     const ClassRoles *owner = task->place.owner;
     if (!owner) return false;
     if (roles_of_object(heap, task->part)->kind == COLLECTION_NODE) return true;
@@ -132,7 +132,7 @@ static bool leads_on(Heap *heap, const Task *task, ObjectIndex element) {
 }
 
 static void continue_array(Walk *walk, Task task) {
-    Heap *heap = walk->heap;
+    const Heap *heap = walk->query->heap;
     const ClassRoles *owner = task.place.owner;
     uint64_t edge = task.rest.first, step = 1;
     Entry entry = {NO_OBJECT, heap_target(heap, edge), task.part};
@@ -156,14 +156,15 @@ static void continue_array(Walk *walk, Task task) {
 }
 
 // A cache may keep a key or a value in a node of its own, and that in a weak or soft reference.
-static ObjectIndex unwrap(Heap *heap, ObjectIndex object) {
+static ObjectIndex unwrap(const Heap *heap, ObjectIndex object) {
     for (unsigned depth = 0; depth < MOST_LAYERS && heap_is(heap, object, CLASSES_CACHE_NODE); depth++)
         object = heap_reference(heap, object, FIELD_CACHE_NODE_VALUE);
     return object;
 }
 
 // A node that is itself a weak reference has its key there.
-static Entry entry_of(Heap *heap, ObjectIndex node, const ClassRoles *roles, ObjectIndex value_reference) {
+static Entry entry_of(const Heap *heap, ObjectIndex node, const ClassRoles *roles,
+                      ObjectIndex value_reference) {
     Entry entry = {NO_OBJECT, heap_reference(heap, value_reference, FIELD_REFERENCED_VALUE), node};
     Edges edges = heap_edges(heap, node);
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
@@ -191,13 +192,13 @@ static void relay_entry(void *context, Entry entry) {
 static void enter_view(Walk *walk, Task task) {
     Relay relay = {walk, task.place};
     relay.place.is_in_map &= task.place.owner->view != VIEW_ENTRIES;
-    collection_view_walk(walk->heap, task.part,
+    collection_view_walk(walk->query, task.part,
                          (EntryRequest){walk->request.most - walk->count, walk->request.is_sample,
                                         walk->request.depth + 1, relay_entry, &relay});
 }
 
 static void enter_instance(Walk *walk, Task task) {
-    Heap *heap = walk->heap;
+    const Heap *heap = walk->query->heap;
     const ClassRoles *roles = roles_of_object(heap, task.part);
     Place *place = &task.place;
     *place = (Place){roles, roles->marker_count ? roles : place->marked, task.part,
@@ -229,10 +230,11 @@ static void enter_instance(Walk *walk, Task task) {
     }
 }
 
-uint64_t collection_walk(Heap *heap, ObjectIndex collection, EntryRequest request) {
+uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request) {
+    const Heap *heap = query->heap;
     if (collection == NO_OBJECT || request.depth > MOST_LAYERS) return 0;
     CollectionKind kind = roles_of_object(heap, collection)->kind;
-    Walk walk = {.heap = heap, .request = request, .is_map = kind == COLLECTION_MAP};
+    Walk walk = {.query = query, .request = request, .is_map = kind == COLLECTION_MAP};
     if (is_collection(kind) || heap_class(heap, collection)->element_type)
         push_part(&walk, &(Place){0}, collection);
     while (walk.stack.count > 0 && walk.count < request.most) {
@@ -254,10 +256,10 @@ static void keep_entry(void *entries, Entry entry) {
     ARRAY_PUSH((Entries *)entries, entry);
 }
 
-Entries collection_gather(Heap *heap, ObjectIndex collection, EntryRequest request) {
+Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request) {
     Entries entries = {0};
     request.visit = keep_entry;
     request.context = &entries;
-    collection_walk(heap, collection, request);
+    collection_walk(query, collection, request);
     return entries;
 }

@@ -15,8 +15,8 @@ typedef struct {
 } EntryRequest;
 
 // Returns how many entries were handed over.
-uint64_t collection_walk(Heap *heap, ObjectIndex collection, EntryRequest request);
+uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request);
 // The same into an array, without the request's visitor. Release the items with free().
-Entries collection_gather(Heap *heap, ObjectIndex collection, EntryRequest request);
+Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request);
 // The object in that slot, or NO_OBJECT, which it also accepts.
-ObjectIndex collection_slot(Heap *heap, ObjectIndex object, Slot slot);
+ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot);

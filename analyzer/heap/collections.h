@@ -1,25 +1,25 @@
 // Collections as their users see them: elements and entries, not nodes and tables.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef enum { ROLE_PLAIN, ROLE_PART, ROLE_BACK_PART, ROLE_KEY, ROLE_VALUE, ROLE_ELEMENT } Role;
 
-CollectionKind collection_kind(Heap *heap, ClassIndex klass);
+CollectionKind collection_kind(const Heap *heap, ClassIndex klass);
 
 static inline bool is_collection(CollectionKind kind) {
     return kind != COLLECTION_NONE && kind != COLLECTION_NODE;
 }
 
 // What an edge is to a collection. `is_inside` says that the source was itself reached as a part.
-Role collection_role(Heap *heap, ObjectIndex source, bool is_inside, Slot slot, ObjectIndex target);
+Role collection_role(const Heap *heap, ObjectIndex source, bool is_inside, Slot slot, ObjectIndex target);
 
 static inline bool role_leads_inside(Role role) {
     return role == ROLE_PART || role == ROLE_BACK_PART;
 }
 
-// The edges to an array's elements that are not null. Threads may share it.
-Edges collection_array_edges(Heap *heap, ObjectIndex array);
+// The edges to an array's elements that are not null.
+Edges collection_array_edges(const Heap *heap, ObjectIndex array);
 
 typedef struct {
     ObjectIndex key;   // NO_OBJECT outside a map, and for a null or cleared key
@@ -31,17 +31,17 @@ typedef ARRAY(Entry) Entries;
 
 // The first `most` entries of a collection or an object array, in its order, leaving out null elements.
 // It accepts NO_OBJECT, and cycles do no harm. Release the items with free().
-Entries collection_entries(Heap *heap, ObjectIndex collection, uint64_t most);
+Entries collection_entries(Query *query, ObjectIndex collection, uint64_t most);
 // The same, but about `most` taken evenly from the whole where arrays allow it.
-Entries collection_sample(Heap *heap, ObjectIndex collection, uint64_t most);
+Entries collection_sample(Query *query, ObjectIndex collection, uint64_t most);
 typedef void EntryVisitor(void *context, Entry entry);
 // Hands over all entries one by one, unless `visit` is NULL, and returns how many there are.
-uint64_t collection_visit(Heap *heap, ObjectIndex collection, EntryVisitor *visit, void *context);
+uint64_t collection_visit(Query *query, ObjectIndex collection, EntryVisitor *visit, void *context);
 // The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
-ObjectIndex collection_wrapped(Heap *heap, ObjectIndex collection);
+ObjectIndex collection_wrapped(const Heap *heap, ObjectIndex collection);
 // The size of a collection or the length of an array. It is -1 for anything else, for a wrapper around that,
 // and for a view whose extent the dump does not tell.
-int64_t collection_size(Heap *heap, ObjectIndex collection);
+int64_t collection_size(Query *query, ObjectIndex collection);
 
 // What scans need to know of a class, so that they need not ask about each instance.
 typedef struct {
@@ -53,7 +53,6 @@ typedef struct {
 } CollectionShape;
 
 // Whether an array of a nested collection has this element as a further level, and not as a member.
-bool collection_is_level(Heap *heap, ObjectIndex array, ObjectIndex element);
+bool collection_is_level(const Heap *heap, ObjectIndex array, ObjectIndex element);
 
-// Once each class with instances has been asked about, threads may share collection_role().
-CollectionShape collection_shape(Heap *heap, ClassIndex klass);
+CollectionShape collection_shape(const Heap *heap, ClassIndex klass);

@@ -2,7 +2,7 @@
 // condition names, gives unknown and never a wrong answer.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 // The field at the end of a path, and the object that has it.
 typedef struct {
@@ -11,16 +11,16 @@ typedef struct {
 } PathEnd;
 
 // A step that names a static field leaves the object behind and goes on from that field.
-PathEnd path_follow(Heap *heap, ObjectIndex object, FieldPath path);
+PathEnd path_follow(const Heap *heap, ObjectIndex object, FieldPath path);
 // The number there, or the size of the collection there, or else `fallback`.
-int64_t path_number(Heap *heap, PathEnd end, int64_t fallback);
+int64_t path_number(Query *query, PathEnd end, int64_t fallback);
 // Whether the object is one that the path can start from.
-bool path_starts_at(Heap *heap, ObjectIndex object, FieldPath path);
+bool path_starts_at(const Heap *heap, ObjectIndex object, FieldPath path);
 
-Truth condition_test(Heap *heap, ObjectIndex object, const Condition *condition);
+Truth condition_test(Query *query, ObjectIndex object, const Condition *condition);
 // Whether all hold.
-Truth conditions_test(Heap *heap, ObjectIndex object, Conditions conditions);
+Truth conditions_test(Query *query, ObjectIndex object, Conditions conditions);
 
 // The last row of ended states that holds for the object, or NULL. Unless it is NULL, `*is_known` tells
 // whether any row could be tested on it.
-const EndedState *conditions_find_end(Heap *heap, ObjectIndex object, bool *is_known);
+const EndedState *conditions_find_end(Query *query, ObjectIndex object, bool *is_known);

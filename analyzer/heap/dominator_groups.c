@@ -16,7 +16,7 @@ typedef struct {
 } Kind;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     uint64_t large_bytes;
     bool is_sampling;
     DominatorGroups groups;
@@ -44,7 +44,7 @@ static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIn
 }
 
 static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {
-    Heap *heap = sorter->heap;
+    const Heap *heap = sorter->heap;
     uint32_t place = climb_to_known(heap, COLUMN_DOMINATOR, sorter->places, &object, path);
     if (place == UNKNOWN)
         place = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? NOWHERE : FIRST_PLACE;
@@ -59,7 +59,7 @@ static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {
 
 // Uneven strides keep the sample from falling in step with a pattern of allocation.
 static void sample(Sorter *sorter) {
-    Heap *heap = sorter->heap;
+    const Heap *heap = sorter->heap;
     uint64_t stride = 2 * summary_bytes(&heap->summary) / SAMPLES + 1, random = 1, sizes[CHUNK_VALUES];
     int64_t left = 0;
     for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
@@ -84,7 +84,7 @@ static void add_tally(DominatorGroup *sum, DominatorGroup more) {
 
 static void tally_chunks(void *context, size_t task, unsigned worker) {
     Sorter *sorter = context;
-    Heap *heap = sorter->heap;
+    const Heap *heap = sorter->heap;
     uint64_t dominators[CHUNK_VALUES], classes[CHUNK_VALUES], sizes[CHUNK_VALUES], retained[CHUNK_VALUES];
     for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_DOMINATOR], chunk, dominators);
@@ -109,7 +109,8 @@ static void tally_chunks(void *context, size_t task, unsigned worker) {
     }
 }
 
-DominatorGroups dominator_groups_find(Heap *heap) {
+DominatorGroups dominator_groups_find(Query *query) {
+    const Heap *heap = query->heap;
     Sorter sorter = {heap,
                      summary_bytes(&heap->summary) / LARGE_PARTS + 1,
                      .is_sampling = true,
@@ -118,7 +119,7 @@ DominatorGroups dominator_groups_find(Heap *heap) {
                      .paths = memory_new(heap->threads, sizeof(Trail))};
     ARRAY_PUSH(&sorter.groups, (DominatorGroup){.example = NO_OBJECT});
     ARRAY_PUSH(&sorter.kinds, (Kind){NO_CLASS, 0});
-    progress_begin("Grouping dominators", heap->object_count);
+    query_begin_step(query, "Grouping dominators", heap->object_count);
     sample(&sorter);
     sorter.is_sampling = false;
     for (unsigned i = 0; i < heap->threads; i++)

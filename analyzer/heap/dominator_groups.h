@@ -5,7 +5,7 @@
 // of the others are exact.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef struct {
     uint32_t parent;
@@ -16,4 +16,4 @@ typedef struct {
 // Group 0 is the top of the tree, and a parent comes before its children. Release the items with free().
 typedef ARRAY(DominatorGroup) DominatorGroups;
 
-DominatorGroups dominator_groups_find(Heap *heap);
+DominatorGroups dominator_groups_find(Query *query);

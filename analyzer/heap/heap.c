@@ -1,6 +1,8 @@
 #include "analyzer/heap/heap.h"
 
+#include "analyzer/heap/cache.h"
 #include "analyzer/store/model.h"
+#include "hprof/unpacker.h"
 
 #include <string.h>
 
@@ -17,7 +19,7 @@ static void check_counts(Heap *heap) {
     heap->object_count = (uint32_t)count;
 }
 
-void heap_apply_packages(Heap *heap) {
+static void apply_packages(Heap *heap) {
     const Map *known = &heap->knowledge->origins;
     for (const MapEntry *entry = known->entries; entry < known->entries + known->capacity; entry++)
         if (entry->value_plus_one) map_put(&heap->origins, entry->key, entry->value_plus_one - 1);
@@ -27,6 +29,15 @@ void heap_apply_packages(Heap *heap) {
         if (package.origin == ORIGIN_APPLICATION || !packages_find(known, package.name, &said))
             packages_add(&heap->origins, package.name, MIN(package.origin, ORIGIN_APPLICATION));
     }
+}
+
+void heap_set_packages(Heap *heap, const PackageOrigin *packages, size_t count) {
+    PackageOrigin *copies = arena_new(&heap->arena, count, sizeof *copies);
+    for (size_t i = 0; i < count; i++)
+        copies[i] = (PackageOrigin){arena_text(&heap->arena, packages[i].name), packages[i].origin};
+    heap->provenance.packages = copies;
+    heap->provenance.package_count = count;
+    apply_packages(heap);
 }
 
 Origin heap_origin(const Heap *heap, const char *name) {
@@ -43,52 +54,67 @@ Heap *heap_open(Store *store, Knowledge *knowledge, unsigned threads, Error *err
     heap->threads = threads;
     summary_load(&heap->summary, store);
     heap->classes = classes_load(store, &heap->arena);
+    heap->cache = arena_new(&heap->arena, 1, sizeof *heap->cache);
+    heap->cache->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->cache->roles);
+    pthread_mutex_init(&heap->cache->dump_lock, NULL);
     heap->class_class = classes_find(&heap->classes, "java.lang.Class");
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_open(&heap->columns[id], store, id);
     check_counts(heap);
     heap->knowledge = knowledge;
     bool is_known = knowledge_add_libraries(knowledge, &heap->classes, error);
     heap->provenance = provenance_load(store, &heap->arena);
-    heap_apply_packages(heap);
+    apply_packages(heap);
     if (!store_is_damaged(store))
         heap->binding =
             binding_create(knowledge, &heap->classes, (unsigned)heap->summary.id_bytes, &heap->arena);
-    if (is_known && heap_check(heap, error)) return heap;
+    if (is_known && store_check(store, error)) return heap;
     heap_close(heap);
     return NULL;
+}
+
+static void empty_cache(HeapCache *cache) {
+    free(cache->threads.items);
+    stacks_destroy(&cache->stacks);
+    Map *maps[] = {&cache->threads_by_object, &cache->locals_by_object, &cache->classes_by_address,
+                   &cache->root_kinds};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
+    arena_destroy(&cache->arena);
 }
 
 void heap_close(Heap *heap) {
     if (!heap) return;
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_close(&heap->columns[id]);
-    stacks_destroy(&heap->stacks);
+    empty_cache(heap->cache);
+    hprof_file_close(heap->cache->dump);
+    pthread_mutex_destroy(&heap->cache->dump_lock);
     free(heap->classes.items);
-    Map *maps[] = {&heap->threads_by_object,  &heap->locals_by_object, &heap->method_names,
-                   &heap->classes_by_address, &heap->root_kinds,       &heap->origins};
-    for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
-    hprof_window_destroy(&heap->window);
-    hprof_file_close(heap->dump);
+    map_destroy(&heap->origins);
     store_close(heap->store);
     knowledge_destroy(heap->own_knowledge);
     arena_destroy(&heap->arena);
     free(heap);
 }
 
-bool heap_check(Heap *heap, Error *error) {
-    const Error *failure =
-        heap->dump_failure.kind != ERROR_NONE ? &heap->dump_failure : &heap->window.failure;
-    if (failure->kind == ERROR_NONE) return store_check(heap->store, error);
-    *error = *failure;
-    return false;
+bool heap_needs_rebuild(const Heap *heap) {
+    HeapCache *cache = heap->cache;
+    pthread_mutex_lock(&cache->dump_lock);
+    bool lost_seek_table = cache->dump && unpacker_gave_up(cache->dump->unpacker);
+    pthread_mutex_unlock(&cache->dump_lock);
+    return lost_seek_table || store_is_damaged(heap->store);
 }
 
-ObjectIndex heap_object_of_rank(Heap *heap, uint64_t rank) {
+ObjectIndex heap_object_of_rank(const Heap *heap, uint64_t rank) {
     if (heap->columns[COLUMN_BY_ADDRESS].count == 0)
         return (ObjectIndex)(heap->summary.first_dumped_object + rank);
     return (ObjectIndex)(heap_get(heap, COLUMN_BY_ADDRESS, rank) + rank - heap->object_count);
 }
 
-ObjectIndex heap_find(Heap *heap, HprofId address) {
+static void map_class_addresses(const Heap *heap, HeapCache *cache) {
+    for (ObjectIndex i = 0; i < heap->summary.first_dumped_object; i++)
+        map_put_first(&cache->classes_by_address, heap_get(heap, COLUMN_ADDRESS, i), i);
+}
+
+ObjectIndex heap_find(const Heap *heap, HprofId address) {
     uint64_t low = 0, high = heap->columns[COLUMN_BY_ADDRESS].count;
     if (high == 0) high = heap->object_count - heap->summary.first_dumped_object;
     while (low < high) {
@@ -101,13 +127,11 @@ ObjectIndex heap_find(Heap *heap, HprofId address) {
         else
             high = middle;
     }
-    if (heap->classes_by_address.count == 0)
-        for (ObjectIndex i = 0; i < heap->summary.first_dumped_object; i++)
-            map_put_first(&heap->classes_by_address, heap_get(heap, COLUMN_ADDRESS, i), i);
-    return (ObjectIndex)map_get(&heap->classes_by_address, address);
+    const HeapCache *cache = cache_with(heap, &heap->cache->has_class_addresses, map_class_addresses);
+    return (ObjectIndex)map_get(&cache->classes_by_address, address);
 }
 
-ObjectIndex heap_edge_source(Heap *heap, uint64_t edge) {
+ObjectIndex heap_edge_source(const Heap *heap, uint64_t edge) {
     const Column *firsts = &heap->columns[COLUMN_FIRST_EDGE];
     // The last object whose edges start at or before this one. The chunks' ranges narrow it down unread.
     uint64_t low = 0, high = heap->object_count;
@@ -121,7 +145,7 @@ ObjectIndex heap_edge_source(Heap *heap, uint64_t edge) {
     return (ObjectIndex)low;
 }
 
-Slot heap_slot_between(Heap *heap, ObjectIndex source, ObjectIndex target) {
+Slot heap_slot_between(const Heap *heap, ObjectIndex source, ObjectIndex target) {
     Slot weak = SLOT_INTERNAL;
     Edges edges = heap_edges(heap, source);
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
@@ -133,7 +157,7 @@ Slot heap_slot_between(Heap *heap, ObjectIndex source, ObjectIndex target) {
     return weak;
 }
 
-Slot heap_holder_slot(Heap *heap, ObjectIndex object) {
+Slot heap_holder_slot(const Heap *heap, ObjectIndex object) {
     Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
     return label < LABEL_FAR ? label
                              : heap_slot_between(heap, heap_get_object(heap, COLUMN_HOLDER, object), object);
@@ -147,7 +171,7 @@ typedef struct {
     uint32_t next;
 } ReferenceFields;
 
-static ReferenceFields reference_fields(Heap *heap, ObjectIndex object) {
+static ReferenceFields reference_fields(const Heap *heap, ObjectIndex object) {
     bool is_static = heap_is_class(heap, object);
     return (ReferenceFields){&heap->classes, is_static, is_static ? object : heap_class_index(heap, object),
                              0};
@@ -165,7 +189,7 @@ static const Field *next_reference_field(ReferenceFields *walk) {
     return NULL;
 }
 
-DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot) {
+DeclaredField heap_slot_field(const Heap *heap, ObjectIndex object, Slot slot) {
     ReferenceFields walk = reference_fields(heap, object);
     const Field *field;
     for (Slot at = SLOT_FIRST; (field = next_reference_field(&walk)); at++)
@@ -175,17 +199,17 @@ DeclaredField heap_slot_field(Heap *heap, ObjectIndex object, Slot slot) {
     return (DeclaredField){field, walk.declarer};
 }
 
-bool heap_is(Heap *heap, ObjectIndex object, ClassSet set) {
+bool heap_is(const Heap *heap, ObjectIndex object, ClassSet set) {
     return object != NO_OBJECT && binding_is(&heap->binding, heap_class_index(heap, object), set);
 }
 
-const FieldHandle *heap_field(Heap *heap, ObjectIndex object, FieldSet set) {
+const FieldHandle *heap_field(const Heap *heap, ObjectIndex object, FieldSet set) {
     if (object == NO_OBJECT) return NULL;
     bool is_static = heap_is_class(heap, object);
     return binding_field(&heap->binding, is_static ? object : heap_class_index(heap, object), set, is_static);
 }
 
-ObjectIndex heap_follow(Heap *heap, ObjectIndex object, const FieldHandle *field) {
+ObjectIndex heap_follow(const Heap *heap, ObjectIndex object, const FieldHandle *field) {
     if (!field || field->type != HPROF_OBJECT) return NO_OBJECT;
     Slot wanted = binding_slot(&heap->binding, heap_class_index(heap, object), field);
     Edges edges = heap_edges(heap, object);
@@ -196,23 +220,24 @@ ObjectIndex heap_follow(Heap *heap, ObjectIndex object, const FieldHandle *field
     return NO_OBJECT;
 }
 
-ObjectIndex heap_reference(Heap *heap, ObjectIndex object, FieldSet set) {
+ObjectIndex heap_reference(const Heap *heap, ObjectIndex object, FieldSet set) {
     return heap_follow(heap, object, heap_field(heap, object, set));
 }
 
-ObjectIndex heap_static_reference(Heap *heap, FieldSet set) {
+ObjectIndex heap_static_reference(const Heap *heap, FieldSet set) {
     return heap_reference(heap, binding_declarer(&heap->binding, set), set);
 }
 
-const char *heap_root_kind(Heap *heap, ObjectIndex object) {
+const char *heap_root_kind(const Heap *heap, ObjectIndex object) {
     const char *kind = NULL;
-    sqlite3_stmt *row = store_prepare(heap->store, "SELECT kind FROM roots WHERE object = ?");
+    HeapCache *cache = heap->cache;
+    sqlite3_stmt *row = store_select(heap->store, "SELECT kind FROM roots WHERE object = ?");
     if (row) sqlite3_bind_int64(row, 1, object);
     while (store_next(heap->store, row)) {
         uint64_t key = map_text_key(store_text(row, 0));
-        if (!map_has(&heap->root_kinds, key))
-            map_put(&heap->root_kinds, key, (uintptr_t)arena_text(&heap->arena, store_text(row, 0)));
-        kind = (const char *)(uintptr_t)map_get(&heap->root_kinds, key);
+        if (!map_has(&cache->root_kinds, key))
+            map_put(&cache->root_kinds, key, (uintptr_t)arena_text(&cache->arena, store_text(row, 0)));
+        kind = (const char *)(uintptr_t)map_get(&cache->root_kinds, key);
     }
     bool is_orphan = !kind && heap_above(heap, COLUMN_HOLDER, object) == NO_OBJECT &&
                      heap_reachability(heap, object) != REACH_NONE;

@@ -19,9 +19,9 @@ static inline bool history_has_uses(const Heap *heap) {
 }
 
 // For a value of COLUMN_SITE. NULL if it names none.
-const Site *history_site(Heap *heap, uint64_t number);
+const Site *history_site(const Heap *heap, uint64_t number);
 
 // The collections in COLUMN_BORN, COLUMN_LAST_USED or COLUMN_IDLE, or -1 if they are unknown.
-static inline int64_t history_collections(Heap *heap, ColumnId column, ObjectIndex object) {
+static inline int64_t history_collections(const Heap *heap, ColumnId column, ObjectIndex object) {
     return (int64_t)(uint32_t)heap_get(heap, column, object) - 1;
 }

@@ -3,7 +3,7 @@
 #include "analyzer/heap/names.h"
 #include "base/nearest.h"
 
-bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error) {
+bool *search_classes(const Heap *heap, const char *pattern, Arena *arena, Error *error) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen), has_any = false;
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         has_any |= is_chosen[i] = name_matches(pattern, heap->classes.items[i].name);
@@ -23,15 +23,16 @@ void search_add_subclasses(const Heap *heap, bool *is_chosen) {
             is_chosen[i] = is_chosen[at];
 }
 
-bool *search_subclasses(Heap *heap, ClassSet set, Arena *arena) {
+bool *search_subclasses(const Heap *heap, ClassSet set, Arena *arena) {
     bool *is_chosen = arena_new(arena, heap->classes.count, sizeof *is_chosen);
     for (ClassIndex i = 0; i < heap->classes.count; i++) is_chosen[i] = binding_is(&heap->binding, i, set);
     return is_chosen;
 }
 
-void search_visit_instances(Heap *heap, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
+void search_visit_instances(Query *query, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
                             void *context) {
-    Column *column = &heap->columns[COLUMN_CLASS];
+    const Heap *heap = query->heap;
+    const Column *column = &heap->columns[COLUMN_CLASS];
     uint64_t lowest = UINT64_MAX, highest = 0, expected = 0, classes[CHUNK_VALUES];
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         if (!is_chosen[i] || heap->classes.items[i].totals.instances == 0) continue;
@@ -59,9 +60,9 @@ static void keep_object(void *objects, ObjectIndex object) {
     ARRAY_PUSH((Objects *)objects, object);
 }
 
-Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most) {
+Objects search_instances(Query *query, const bool *is_chosen, uint64_t most) {
     Objects found = {0};
-    search_visit_instances(heap, is_chosen, most, keep_object, &found);
+    search_visit_instances(query, is_chosen, most, keep_object, &found);
     return found;
 }
 
@@ -93,7 +94,7 @@ static void cut_back(Ranking *ranking, uint64_t most) {
 }
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     uint64_t most;
     Map places; // dominator -> its place in the request
     uint64_t lowest, highest;
@@ -102,7 +103,7 @@ typedef struct {
 } DominatedScan;
 
 static void scan_dominated(DominatedScan *scan, uint64_t chunk) {
-    Heap *heap = scan->heap;
+    const Heap *heap = scan->heap;
     uint64_t above[CHUNK_VALUES], retained[CHUNK_VALUES], addresses[CHUNK_VALUES],
         first = chunk * CHUNK_VALUES;
     size_t count = column_read(&heap->columns[COLUMN_DOMINATOR], chunk, above);
@@ -130,9 +131,9 @@ static void scan_dominated(DominatedScan *scan, uint64_t chunk) {
     }
 }
 
-Dominated *search_dominated(Heap *heap, const ObjectIndex *dominators, size_t count, uint64_t most,
+Dominated *search_dominated(Query *query, const ObjectIndex *dominators, size_t count, uint64_t most,
                             Arena *arena) {
-    DominatedScan scan = {.heap = heap,
+    DominatedScan scan = {.heap = query->heap,
                           .most = most,
                           .lowest = UINT64_MAX,
                           .rankings = arena_new(arena, count, sizeof(Ranking)),
@@ -142,7 +143,7 @@ Dominated *search_dominated(Heap *heap, const ObjectIndex *dominators, size_t co
         scan.lowest = MIN(scan.lowest, dominators[i]);
         scan.highest = MAX(scan.highest, dominators[i]);
     }
-    const Column *column = &heap->columns[COLUMN_DOMINATOR];
+    const Column *column = &query->heap->columns[COLUMN_DOMINATOR];
     for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {
         // An object at the top names itself.
         bool may_have_top = scan.highest == NO_OBJECT && column_may_hold(column, chunk, chunk * CHUNK_VALUES,
@@ -161,8 +162,8 @@ Dominated *search_dominated(Heap *heap, const ObjectIndex *dominators, size_t co
     return scan.results;
 }
 
-Incoming search_incoming(Heap *heap, ObjectIndex target, uint64_t most) {
-    Column *column = &heap->columns[COLUMN_TARGET];
+Incoming search_incoming(Query *query, ObjectIndex target, uint64_t most) {
+    const Column *column = &query->heap->columns[COLUMN_TARGET];
     Incoming incoming = {0};
     uint64_t targets[CHUNK_VALUES];
     for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {

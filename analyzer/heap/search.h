@@ -1,18 +1,18 @@
 // Questions that scan a column. The chunks' ranges let most scans skip most of it.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 // For each class, whether its name matches. Fails, with a suggestion, if none does.
-bool *search_classes(Heap *heap, const char *pattern, Arena *arena, Error *error);
+bool *search_classes(const Heap *heap, const char *pattern, Arena *arena, Error *error);
 void search_add_subclasses(const Heap *heap, bool *is_chosen);
 // The same for the classes of a set and their subclasses; there may be none.
-bool *search_subclasses(Heap *heap, ClassSet set, Arena *arena);
+bool *search_subclasses(const Heap *heap, ClassSet set, Arena *arena);
 // The first `most` reachable instances of the chosen classes. Release the items with free().
-Objects search_instances(Heap *heap, const bool *is_chosen, uint64_t most);
+Objects search_instances(Query *query, const bool *is_chosen, uint64_t most);
 typedef void ObjectVisitor(void *context, ObjectIndex object);
 // The same one by one, for classes that may have a great many.
-void search_visit_instances(Heap *heap, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
+void search_visit_instances(Query *query, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
                             void *context);
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 
 // For each of `count` objects, the `most` largest of those that it immediately dominates, in one scan.
 // NO_OBJECT stands for the top of the tree.
-Dominated *search_dominated(Heap *heap, const ObjectIndex *dominators, size_t count, uint64_t most,
+Dominated *search_dominated(Query *query, const ObjectIndex *dominators, size_t count, uint64_t most,
                             Arena *arena);
 
 typedef struct {
@@ -30,4 +30,4 @@ typedef struct {
     uint64_t count;        // of all
 } Incoming;
 
-Incoming search_incoming(Heap *heap, ObjectIndex target, uint64_t most);
+Incoming search_incoming(Query *query, ObjectIndex target, uint64_t most);

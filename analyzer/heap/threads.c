@@ -1,5 +1,6 @@
 #include "analyzer/heap/threads.h"
 
+#include "analyzer/heap/cache.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/thread_names.h"
 #include "analyzer/heap/values.h"
@@ -20,60 +21,68 @@ static uint64_t local_key(ObjectIndex thread_object, ObjectIndex object) {
     return (uint64_t)thread_object << 32 | object;
 }
 
-const Threads *threads_list(Heap *heap) {
-    const Threads *threads = &heap->stacks.threads;
-    if (heap->has_threads) return threads;
-    heap->has_threads = true;
-    stacks_load_threads(&heap->stacks, heap->store, heap->object_count, &heap->arena);
-    for (size_t i = 0; i < threads->count; i++) {
-        Thread *thread = &threads->items[i];
-        map_put(&heap->threads_by_object, thread->object, i);
+static void load_threads(const Heap *heap, HeapCache *cache) {
+    Stacks stacks = {0};
+    stacks_load_threads(&stacks, heap->store, heap->object_count, &cache->arena);
+    cache->threads = stacks.threads;
+    for (size_t i = 0; i < cache->threads.count; i++) {
+        Thread *thread = &cache->threads.items[i];
+        map_put(&cache->threads_by_object, thread->object, i);
         // An index of release 0.1.0 has whole names.
-        thread->name = thread_name_cut(heap->knowledge, thread->name, &heap->arena);
+        thread->name = thread_name_cut(heap->knowledge, thread->name, &cache->arena);
     }
-    return threads;
 }
 
-const Stacks *threads_stacks(Heap *heap) {
-    Stacks *stacks = &heap->stacks;
-    if (heap->has_frames) return stacks;
-    heap->has_frames = true;
-    threads_list(heap);
-    stacks_load_frames(stacks, heap->store, heap->object_count, &heap->arena);
-    heap->telling_depths = arena_new(&heap->arena, stacks->frames.count, sizeof *heap->telling_depths);
+const Threads *threads_list(const Heap *heap) {
+    if (atomic_load(&heap->cache->has_frames)) return &heap->cache->stacks.threads;
+    return &cache_with(heap, &heap->cache->has_threads, load_threads)->threads;
+}
+
+static void load_frames(const Heap *heap, HeapCache *cache) {
+    Stacks *stacks = &cache->stacks;
+    const Threads *threads = threads_list(heap);
+    for (size_t i = 0; i < threads->count; i++) ARRAY_PUSH(&stacks->threads, threads->items[i]);
+    stacks_load_frames(stacks, heap->store, heap->object_count, &cache->arena);
+    cache->telling_depths = arena_new(&cache->arena, stacks->frames.count, sizeof *cache->telling_depths);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
         const Thread *thread = &stacks->threads.items[local->thread];
         uint64_t key = local_key(thread->object, local->object);
         if (thread->local_count > FEW_LOCALS &&
-            (local->depth != NO_FRAME || !map_has(&heap->locals_by_object, key)))
-            map_put(&heap->locals_by_object, key, i);
+            (local->depth != NO_FRAME || !map_has(&cache->locals_by_object, key)))
+            map_put(&cache->locals_by_object, key, i);
     }
-    return stacks;
 }
 
-static const char *read_name(Heap *heap, const Thread *thread, size_t most, Arena *arena) {
-    return values_string(heap, heap_reference(heap, thread->object, FIELD_THREAD_NAME), most, arena);
+const Stacks *threads_stacks(const Heap *heap) {
+    return &cache_with(heap, &heap->cache->has_frames, load_frames)->stacks;
 }
 
-void threads_read_whole_names(Heap *heap) {
-    const Threads *threads = threads_list(heap);
+static const char *read_name(Query *query, const Thread *thread, size_t most, Arena *arena) {
+    return values_string(query, heap_reference(query->heap, thread->object, FIELD_THREAD_NAME), most, arena);
+}
+
+void threads_read_whole_names(Query *query) {
+    const Threads *threads = threads_list(query->heap);
     for (Thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
-        const char *name =
-            thread_name_is_cut(thread->name) ? read_name(heap, thread, SIZE_MAX, &heap->arena) : NULL;
+        const char *name = thread_name_is_cut(thread->name)
+                               ? read_name(query, thread, SIZE_MAX, &query->heap->cache->arena)
+                               : NULL;
         if (name) thread->name = name;
     }
 }
 
-static void read_details(Heap *heap, Thread *thread) {
-    const char *name = read_name(heap, thread, THREAD_NAME_CHARACTERS, &heap->arena);
-    thread->name = name ? thread_name_cut(heap->knowledge, name, &heap->arena) : "";
+static void read_details(Query *query, Thread *thread) {
+    const Heap *heap = query->heap;
+    const char *name = read_name(query, thread, THREAD_NAME_CHARACTERS, &query->arena);
+    thread->name =
+        name ? arena_text(&heap->cache->arena, thread_name_cut(heap->knowledge, name, &query->arena)) : "";
     thread->is_virtual = heap_is(heap, thread->object, CLASSES_VIRTUAL_THREAD);
     // Since virtual threads came, a platform thread keeps these in a holder.
     ObjectIndex holder = heap_reference(heap, thread->object, FIELD_THREAD_HOLDER);
     if (holder == NO_OBJECT) holder = thread->object;
-    thread->is_daemon = thread->is_virtual || values_number(heap, holder, FIELD_THREAD_DAEMON, 0);
-    int64_t status = values_number(heap, holder, FIELD_THREAD_STATUS, 0);
+    thread->is_daemon = thread->is_virtual || values_number(query, holder, FIELD_THREAD_DAEMON, 0);
+    int64_t status = values_number(query, holder, FIELD_THREAD_STATUS, 0);
     for (size_t i = COUNT_OF(STATES); i-- > 0;)
         if (status & STATES[i].bit) thread->state = STATES[i].name;
     if (thread->is_virtual)
@@ -81,25 +90,25 @@ static void read_details(Heap *heap, Thread *thread) {
             heap_reference(heap, thread->object, FIELD_CARRIER_THREAD) == NO_OBJECT ? "UNMOUNTED" : "MOUNTED";
 }
 
-void threads_record_details(Heap *heap) {
-    const Stacks *stacks = threads_stacks(heap);
-    for (size_t i = 0; i < stacks->threads.count; i++) read_details(heap, &stacks->threads.items[i]);
-    stacks_save_thread_details(stacks, heap->store);
+void threads_record_details(Query *query) {
+    const Stacks *stacks = threads_stacks(query->heap);
+    for (size_t i = 0; i < stacks->threads.count; i++) read_details(query, &stacks->threads.items[i]);
+    stacks_save_thread_details(stacks, query->heap->store);
 }
 
-uint32_t threads_find(Heap *heap, ObjectIndex thread_object) {
+uint32_t threads_find(const Heap *heap, ObjectIndex thread_object) {
     threads_list(heap);
-    return (uint32_t)map_get(&heap->threads_by_object, thread_object);
+    return (uint32_t)map_get(&heap->cache->threads_by_object, thread_object);
 }
 
-uint32_t threads_out_of_memory(Heap *heap) {
+uint32_t threads_out_of_memory(const Heap *heap) {
     const Threads *threads = threads_list(heap);
     for (uint32_t i = 0; i < threads->count; i++)
         if (threads->items[i].ran_out_of_memory) return i;
     return NO_THREAD;
 }
 
-FailingStack threads_failing_stack(Heap *heap) {
+FailingStack threads_failing_stack(const Heap *heap) {
     uint32_t index = threads_out_of_memory(heap);
     if (index == NO_THREAD && threads_list(heap)->count > 0) return (FailingStack){0};
     const Stacks *stacks = threads_stacks(heap);
@@ -109,9 +118,9 @@ FailingStack threads_failing_stack(Heap *heap) {
 }
 
 // Deeper frames come later and replace the others, except that a local with no frame says least.
-const Local *threads_find_local(Heap *heap, ObjectIndex thread_object, ObjectIndex object) {
+const Local *threads_find_local(const Heap *heap, ObjectIndex thread_object, ObjectIndex object) {
     const Stacks *stacks = threads_stacks(heap);
-    uint64_t place = map_get(&heap->locals_by_object, local_key(thread_object, object));
+    uint64_t place = map_get(&heap->cache->locals_by_object, local_key(thread_object, object));
     if (place != MAP_MISSING) return &stacks->locals.items[place];
     uint32_t index = threads_find(heap, thread_object);
     const Thread *thread = index == NO_THREAD ? NULL : &stacks->threads.items[index];
@@ -140,25 +149,27 @@ const Frame *frames_most_telling(const Heap *heap, const Frame *frames, size_t c
     return best;
 }
 
-// For all depths at once, since a search from each would be quadratic in a deep stack.
-static void find_telling_depths(const Heap *heap, const Frame *frames, uint32_t count, uint32_t *depths) {
+// For all depths at once, since a search from each would be quadratic in a deep stack. Threads that do
+// this at the same time store the same values.
+static void find_telling_depths(const Heap *heap, const Frame *frames, uint32_t count,
+                                _Atomic uint32_t *depths) {
     Origin best_origin = ORIGIN_PLATFORM, origin = ORIGIN_PLATFORM;
     for (uint32_t depth = count, best = 0; depth-- > 0;) {
         if (depth + 1 == count || frames[depth].class_name != frames[depth + 1].class_name)
             origin = frame_origin(heap, &frames[depth]);
         if (origin >= best_origin) best = depth;
         best_origin = MAX(best_origin, origin);
-        depths[depth] = best + 1;
+        atomic_store_explicit(&depths[depth], best + 1, memory_order_relaxed);
     }
 }
 
-const Frame *threads_telling_frame(Heap *heap, uint32_t thread, uint32_t depth) {
+const Frame *threads_telling_frame(const Heap *heap, uint32_t thread, uint32_t depth) {
     const Stacks *stacks = threads_stacks(heap);
     const Thread *owner = &stacks->threads.items[thread];
     if (depth >= owner->frame_count) return NULL;
     const Frame *frames = &stacks->frames.items[owner->first_frame];
-    uint32_t *depths = &heap->telling_depths[owner->first_frame];
-    if (!*depths) find_telling_depths(heap, frames, owner->frame_count, depths);
+    _Atomic uint32_t *depths = &heap->cache->telling_depths[owner->first_frame];
+    if (!depths[depth]) find_telling_depths(heap, frames, owner->frame_count, depths);
     return &frames[depths[depth] - 1];
 }
 
@@ -166,12 +177,12 @@ const char *frame_method(const Heap *heap, const Frame *frame, Arena *arena) {
     return arena_format(arena, "%s.%s", heap_stable_name(heap, frame->class_name, arena), frame->method);
 }
 
-const char *threads_method(Heap *heap, const Frame *frame) {
+const char *threads_method(Query *query, const Frame *frame) {
     // The stacks keep each text once, so its address stands for it.
     uint64_t key = map_mix(map_mix((uintptr_t)frame->class_name, 0), (uintptr_t)frame->method);
-    if (!map_has(&heap->method_names, key))
-        map_put(&heap->method_names, key, (uintptr_t)frame_method(heap, frame, &heap->arena));
-    return (const char *)(uintptr_t)map_get(&heap->method_names, key);
+    if (!map_has(&query->method_names, key))
+        map_put(&query->method_names, key, (uintptr_t)frame_method(query->heap, frame, &query->arena));
+    return (const char *)(uintptr_t)map_get(&query->method_names, key);
 }
 
 const char *frame_text(const Heap *heap, const Frame *frame, Arena *arena) {

@@ -3,25 +3,24 @@
 #include "hprof/items.h"
 #include "hprof/names.h"
 
-bool values_available(Heap *heap) {
-    if (!heap->dump && heap->dump_path && heap->dump_failure.kind == ERROR_NONE)
-        heap->dump = hprof_file_open(heap->dump_path, heap->dump_access, &heap->dump_failure);
-    heap->window.file = heap->dump;
-    return heap->dump;
+bool values_available(Query *query) {
+    return query_dump(query);
 }
 
-static bool read_item(Heap *heap, ObjectIndex object, HprofCursor *cursor, HprofItem *item) {
+static bool read_item(Query *query, ObjectIndex object, HprofCursor *cursor, HprofItem *item) {
+    const Heap *heap = query->heap;
     uint64_t offset = heap_get(heap, COLUMN_OFFSET, object);
-    if (offset == 0 || !values_available(heap)) return false;
-    *cursor = (HprofCursor){.window = &heap->window, .offset = offset, .end = heap->dump->size};
-    if (hprof_next(cursor, heap->dump->id_bytes, item) && item->id == heap_get(heap, COLUMN_ADDRESS, object))
+    if (offset == 0 || !values_available(query)) return false;
+    *cursor = (HprofCursor){.window = &query->window, .offset = offset, .end = query_dump(query)->size};
+    if (hprof_next(cursor, query_dump(query)->id_bytes, item) &&
+        item->id == heap_get(heap, COLUMN_ADDRESS, object))
         return true;
     store_damaged(heap->store, "it does not match its dump");
     return false;
 }
 
-static FieldValues read_statics(Heap *heap, ClassIndex index, HprofCursor *cursor, const HprofItem *item,
-                                Arena *arena) {
+static FieldValues read_statics(const Heap *heap, ClassIndex index, HprofCursor *cursor,
+                                const HprofItem *item, Arena *arena) {
     HprofClass record = hprof_item_class(cursor, item, arena);
     Fields names = heap->classes.items[index].statics;
     FieldValues values = {.count = MIN(names.count, record.static_count)};
@@ -34,26 +33,26 @@ static FieldValues read_statics(Heap *heap, ClassIndex index, HprofCursor *curso
 
 // Steps through the fields of an instance's record.
 typedef struct {
-    Heap *heap;
+    Query *query;
     const uint8_t *bytes;
     size_t left;
     ClassIndex declarer;
     uint32_t next;
 } FieldWalk;
 
-static FieldWalk walk_fields(Heap *heap, ObjectIndex object, const HprofItem *item) {
+static FieldWalk walk_fields(Query *query, ObjectIndex object, const HprofItem *item) {
     const uint8_t *bytes =
-        item->tag == HPROF_INSTANCE ? hprof_window_at(&heap->window, item->contents, item->length) : NULL;
-    return (FieldWalk){heap, bytes, bytes ? item->length : 0, heap_class_index(heap, object), 0};
+        item->tag == HPROF_INSTANCE ? hprof_window_at(&query->window, item->contents, item->length) : NULL;
+    return (FieldWalk){query, bytes, bytes ? item->length : 0, heap_class_index(query->heap, object), 0};
 }
 
 static bool next_field(FieldWalk *walk, FieldValue *value) {
-    const Class *classes = walk->heap->classes.items;
+    const Class *classes = walk->query->heap->classes.items;
     for (; walk->declarer != NO_CLASS && walk->next == classes[walk->declarer].fields.count; walk->next = 0)
         walk->declarer = classes[walk->declarer].super;
     if (walk->declarer == NO_CLASS) return false;
     const Field *field = &classes[walk->declarer].fields.items[walk->next++];
-    unsigned size = hprof_type_bytes(field->type, walk->heap->dump->id_bytes);
+    unsigned size = hprof_type_bytes(field->type, query_dump(walk->query)->id_bytes);
     if (size > walk->left) return false;
     *value = (FieldValue){field->name, walk->declarer, field->type, hprof_value(walk->bytes, size), field};
     walk->bytes += size;
@@ -61,14 +60,15 @@ static bool next_field(FieldWalk *walk, FieldValue *value) {
     return true;
 }
 
-FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena) {
+FieldValues values_fields(Query *query, ObjectIndex object, Arena *arena) {
     HprofCursor cursor;
     HprofItem item;
     FieldValues values = {0};
-    if (!read_item(heap, object, &cursor, &item)) return values;
+    if (!read_item(query, object, &cursor, &item)) return values;
     if (item.tag == HPROF_CLASS)
-        return heap_is_class(heap, object) ? read_statics(heap, object, &cursor, &item, arena) : values;
-    FieldWalk walk = walk_fields(heap, object, &item), counting = walk;
+        return heap_is_class(query->heap, object) ? read_statics(query->heap, object, &cursor, &item, arena)
+                                                  : values;
+    FieldWalk walk = walk_fields(query, object, &item), counting = walk;
     for (FieldValue value; next_field(&counting, &value);) values.count++;
     values.items = arena_new(arena, values.count, sizeof *values.items);
     for (size_t i = 0; i < values.count; i++) next_field(&walk, &values.items[i]);
@@ -84,87 +84,91 @@ int64_t values_integer(HprofType type, uint64_t bits) {
     }
 }
 
-bool values_read(Heap *heap, ObjectIndex object, const FieldHandle *field, uint64_t *bits) {
+bool values_read(Query *query, ObjectIndex object, const FieldHandle *field, uint64_t *bits) {
     if (!field) return false;
     if (field->is_static) {
         Arena arena = {0};
-        FieldValues statics = values_fields(heap, object, &arena);
+        FieldValues statics = values_fields(query, object, &arena);
         if (field->index < statics.count) *bits = statics.items[field->index].bits;
         arena_destroy(&arena);
         return field->index < statics.count;
     }
     HprofCursor cursor;
     HprofItem item;
-    if (!read_item(heap, object, &cursor, &item) || item.tag != HPROF_INSTANCE) return false;
-    unsigned size = hprof_type_bytes(field->type, heap->dump->id_bytes);
-    uint64_t start = heap->binding.of_class[heap_class_index(heap, object)].bytes - field->bytes_from_end;
+    if (!read_item(query, object, &cursor, &item) || item.tag != HPROF_INSTANCE) return false;
+    unsigned size = hprof_type_bytes(field->type, query_dump(query)->id_bytes);
+    uint64_t start =
+        query->heap->binding.of_class[heap_class_index(query->heap, object)].bytes - field->bytes_from_end;
     const uint8_t *bytes =
-        start + size <= item.length ? hprof_window_at(&heap->window, item.contents + start, size) : NULL;
+        start + size <= item.length ? hprof_window_at(&query->window, item.contents + start, size) : NULL;
     if (bytes) *bits = hprof_value(bytes, size);
     return bytes;
 }
 
-int64_t values_number_at(Heap *heap, ObjectIndex object, const FieldHandle *field, int64_t fallback) {
+int64_t values_number_at(Query *query, ObjectIndex object, const FieldHandle *field, int64_t fallback) {
     if (field && field->type == HPROF_OBJECT) {
-        object = heap_follow(heap, object, field);
-        field = heap_field(heap, object, FIELD_BOX_VALUE);
+        object = heap_follow(query->heap, object, field);
+        field = heap_field(query->heap, object, FIELD_BOX_VALUE);
     }
     uint64_t bits;
     bool is_whole =
         field && field->type != HPROF_OBJECT && field->type != HPROF_FLOAT && field->type != HPROF_DOUBLE;
-    return is_whole && values_read(heap, object, field, &bits) ? values_integer(field->type, bits) : fallback;
+    return is_whole && values_read(query, object, field, &bits) ? values_integer(field->type, bits)
+                                                                : fallback;
 }
 
-int64_t values_number(Heap *heap, ObjectIndex object, FieldSet set, int64_t fallback) {
-    return values_number_at(heap, object, heap_field(heap, object, set), fallback);
+int64_t values_number(Query *query, ObjectIndex object, FieldSet set, int64_t fallback) {
+    return values_number_at(query, object, heap_field(query->heap, object, set), fallback);
 }
 
-int64_t values_static_number(Heap *heap, FieldSet set, int64_t fallback) {
-    return values_number(heap, binding_declarer(&heap->binding, set), set, fallback);
+int64_t values_static_number(Query *query, FieldSet set, int64_t fallback) {
+    return values_number(query, binding_declarer(&query->heap->binding, set), set, fallback);
 }
 
-const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count) {
+const uint8_t *values_elements(Query *query, ObjectIndex array, uint64_t first, uint64_t count) {
     HprofCursor cursor;
     HprofItem item;
-    if (!read_item(heap, array, &cursor, &item) ||
+    if (!read_item(query, array, &cursor, &item) ||
         (item.tag != HPROF_PRIMITIVE_ARRAY && item.tag != HPROF_OBJECT_ARRAY) || first > item.length ||
         count > item.length - first)
         return NULL;
     HprofType type = item.type ? item.type : HPROF_OBJECT;
-    uint64_t size = hprof_type_bytes(type, heap->dump->id_bytes);
-    return type == heap_class(heap, array)->element_type
-               ? hprof_window_at(&heap->window, item.contents + first * size, count * size)
+    uint64_t size = hprof_type_bytes(type, query_dump(query)->id_bytes);
+    return type == heap_class(query->heap, array)->element_type
+               ? hprof_window_at(&query->window, item.contents + first * size, count * size)
                : NULL;
 }
 
 // UTF-16 inside a byte[] keeps the order of the machine that the JVM ran on.
-static bool is_big_endian(Heap *heap) {
-    if (!heap->knows_byte_order) heap->is_big_endian = values_static_number(heap, FIELD_BIG_ENDIAN_FLAG, 0);
-    heap->knows_byte_order = true;
-    return heap->is_big_endian;
+static bool is_big_endian(Query *query) {
+    if (!query->knows_byte_order)
+        query->is_big_endian = values_static_number(query, FIELD_BIG_ENDIAN_FLAG, 0);
+    query->knows_byte_order = true;
+    return query->is_big_endian;
 }
 
-const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena) {
+const char *values_string(Query *query, ObjectIndex string, size_t most, Arena *arena) {
+    const Heap *heap = query->heap;
     bool is_builder = heap_is(heap, string, CLASSES_STRING_BUILDER);
     bool is_string = is_builder || heap_is(heap, string, CLASSES_STRING);
     ObjectIndex array = is_string ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
     HprofType type = array == NO_OBJECT ? 0 : heap_class(heap, array)->element_type;
     if (type != HPROF_CHAR && !(type == HPROF_BYTE && is_string)) return NULL;
-    bool is_paired = type == HPROF_BYTE && values_number(heap, string, FIELD_STRING_CODER, 0) == 1;
-    bool is_little = is_paired && !is_big_endian(heap);
+    bool is_paired = type == HPROF_BYTE && values_number(query, string, FIELD_STRING_CODER, 0) == 1;
+    bool is_little = is_paired && !is_big_endian(query);
     uint64_t length = heap_get(heap, COLUMN_LENGTH, array) >> is_paired, first = 0;
     // Up to JDK 6 and on Dalvik, strings share arrays. Later Android has a count but no offset, with a flag
     // in it.
     int64_t offset =
-        is_string && type == HPROF_CHAR ? values_number(heap, string, FIELD_STRING_OFFSET, -1) : -1;
+        is_string && type == HPROF_CHAR ? values_number(query, string, FIELD_STRING_OFFSET, -1) : -1;
     if (is_builder) offset = 0;
     if (offset >= 0) {
         first = MIN((uint64_t)offset, length);
-        length = MIN((uint64_t)values_number(heap, string, FIELD_STRING_COUNT, 0), length - first);
+        length = MIN((uint64_t)values_number(query, string, FIELD_STRING_COUNT, 0), length - first);
     }
     length = MIN(length, most);
-    if (length == 0) return values_available(heap) ? "" : NULL;
-    const uint8_t *bytes = values_elements(heap, array, first, length << is_paired);
+    if (length == 0) return values_available(query) ? "" : NULL;
+    const uint8_t *bytes = values_elements(query, array, first, length << is_paired);
     if (!bytes) return NULL;
     uint16_t *units = memory_new(length, sizeof *units);
     for (size_t i = 0; i < length; i++) {

@@ -1,8 +1,8 @@
 // Field values and array contents, which only the dump has. Where the index stands in for the dump they are
-// all absent. A failure to read the dump shows in heap_check().
+// all absent. A failure to read the dump shows in query_check().
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef struct {
     const char *name;
@@ -17,23 +17,23 @@ typedef struct {
     size_t count;
 } FieldValues;
 
-bool values_available(Heap *heap);
+bool values_available(Query *query);
 
 // An instance's fields, its own first, or a class object's statics.
-FieldValues values_fields(Heap *heap, ObjectIndex object, Arena *arena);
+FieldValues values_fields(Query *query, ObjectIndex object, Arena *arena);
 // One field that the object is known to have, or NULL. For a reference `*bits` is an address.
-bool values_read(Heap *heap, ObjectIndex object, const FieldHandle *field, uint64_t *bits);
+bool values_read(Query *query, ObjectIndex object, const FieldHandle *field, uint64_t *bits);
 // The same if it is a boolean or a whole number, also in a box or an AtomicInteger; or else `fallback`.
-int64_t values_number_at(Heap *heap, ObjectIndex object, const FieldHandle *field, int64_t fallback);
+int64_t values_number_at(Query *query, ObjectIndex object, const FieldHandle *field, int64_t fallback);
 // The same for the object's field of that set. It accepts NO_OBJECT.
-int64_t values_number(Heap *heap, ObjectIndex object, FieldSet set, int64_t fallback);
+int64_t values_number(Query *query, ObjectIndex object, FieldSet set, int64_t fallback);
 // The same for a static field, of the first class that declares one of the set.
-int64_t values_static_number(Heap *heap, FieldSet set, int64_t fallback);
+int64_t values_static_number(Query *query, FieldSet set, int64_t fallback);
 // With its sign extended.
 int64_t values_integer(HprofType type, uint64_t bits);
 
 // The big-endian bytes of `count` elements of an array from `first` on, valid until the next call here. NULL
 // if the dump does not have them all.
-const uint8_t *values_elements(Heap *heap, ObjectIndex array, uint64_t first, uint64_t count);
+const uint8_t *values_elements(Query *query, ObjectIndex array, uint64_t first, uint64_t count);
 // The first `most` characters of a String, a StringBuilder or a char[], in UTF-8. NULL for anything else.
-const char *values_string(Heap *heap, ObjectIndex string, size_t most, Arena *arena);
+const char *values_string(Query *query, ObjectIndex string, size_t most, Arena *arena);

@@ -21,7 +21,7 @@ static const ColumnId COLUMNS[CELL_COUNT] = {
     [CELL_BORN] = COLUMN_BORN, [CELL_LAST_USED] = COLUMN_LAST_USED, [CELL_IDLE] = COLUMN_IDLE};
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const char *path;
     uint64_t line;
     bool has_header;
@@ -53,7 +53,7 @@ static bool parse_row(char *text, uint64_t numbers[CELL_COUNT]) {
 }
 
 static bool read_row(Reading *reading, char *text, Error *error) {
-    Heap *heap = reading->heap;
+    const Heap *heap = reading->heap;
     uint64_t numbers[CELL_COUNT];
     if (!parse_row(text, numbers)) return refuse(reading, "expected four whole numbers, as " HEADER, error);
     if (numbers[CELL_BORN] > numbers[CELL_LAST_USED])
@@ -92,7 +92,7 @@ static bool read_lines(Reading *reading, FILE *file, Error *error) {
 
 // Another run's history would give wrong answers wherever two addresses happen to agree.
 static bool check_is_whole(Reading *reading, Error *error) {
-    Heap *heap = reading->heap;
+    const Heap *heap = reading->heap;
     reading->line = MAX(reading->line, 1);
     for (uint64_t object = heap->summary.first_dumped_object; object < heap->object_count; object++) {
         if (reading->cells[CELL_BORN][object]) continue;
@@ -106,7 +106,7 @@ static bool check_is_whole(Reading *reading, Error *error) {
     return true;
 }
 
-bool history_file_record(Heap *heap, const char *path, Error *error) {
+bool history_file_record(const Heap *heap, const char *path, Error *error) {
     FILE *file = fopen(path, "re");
     if (!file) return error_errno(error, "cannot open %s", path);
     Reading reading = {.heap = heap, .path = path};
@@ -115,11 +115,9 @@ bool history_file_record(Heap *heap, const char *path, Error *error) {
     bool ok = read_lines(&reading, file, error) && check_is_whole(&reading, error);
     fclose(file);
     for (int cell = CELL_BORN; cell < CELL_COUNT; cell++) {
-        if (ok) {
+        if (ok)
             column_write(heap->store, COLUMNS[cell], reading.cells[cell], sizeof(uint32_t),
                          heap->object_count);
-            column_open(&heap->columns[COLUMNS[cell]], heap->store, COLUMNS[cell]);
-        }
         pages_free(reading.cells[cell]);
     }
     return ok;

@@ -5,4 +5,4 @@
 
 // Where the dump's history is, or would be. A dump that was compressed afterwards keeps its history.
 const char *history_file_path(const char *dump_path, Arena *arena);
-bool history_file_record(Heap *heap, const char *path, Error *error);
+bool history_file_record(const Heap *heap, const char *path, Error *error);

@@ -2,6 +2,7 @@
 
 #include "analyzer/graph/build.h"
 #include "analyzer/heap/application.h"
+#include "analyzer/heap/cache.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
@@ -69,6 +70,12 @@ static Heap *reuse(const char *index_path, const BuildOptions *wanted, const Ind
     return NULL;
 }
 
+static void find_packages(Heap *heap, Query *query) {
+    PackageOrigins packages = application_find(query);
+    heap_set_packages(heap, packages.items, packages.count);
+    free(packages.items);
+}
+
 static Heap *open_named_index(const char *path, const IndexOptions *options, Arena *arena, Error *error) {
     Heap *heap = open_existing(path, options, error);
     if (!heap) return NULL;
@@ -88,8 +95,52 @@ static Heap *open_named_index(const char *path, const IndexOptions *options, Are
     const char *dump_path = index_dump_path(path, arena);
     if (take_fingerprint(dump_path, &source) && memcmp(&summary->source, &source, sizeof source) == 0)
         attach_dump(heap, dump_path, path);
-    if (heap->provenance.facts_version == 0) application_find(heap);
     return heap;
+}
+
+static bool record_history(Heap *heap, Query *query, const char *dump_path, Error *error) {
+    const char *history_path = history_file_path(dump_path, &query->arena);
+    if (!sites_record(query, error) ||
+        (index_can_reread(history_path) && !history_file_record(heap, history_path, error)))
+        return false;
+    for (ColumnId id = COLUMN_SITE;
+         (heap->summary.has_allocation_traces || index_can_reread(history_path)) && id < COLUMN_COUNT; id++) {
+        column_close(&heap->columns[id]);
+        column_open(&heap->columns[id], heap->store, id);
+    }
+    return true;
+}
+
+static void record_provenance(Heap *heap, uint64_t facts_version) {
+    Provenance *provenance = &heap->provenance;
+    provenance->facts_version = facts_version;
+    provenance->knowledge_digest = heap->knowledge->digest;
+    provenance->packs = heap->knowledge->packs.items;
+    provenance->pack_count = heap->knowledge->packs.count;
+    provenance_save(provenance, heap->store);
+}
+
+// Adds all that is worked out from the graph, and seals the index.
+static bool complete(Heap *heap, const char *dump_path, const IndexOptions *options, Error *error) {
+    Query *query = query_begin(heap);
+    find_packages(heap, query);
+    bool ok = record_history(heap, query, dump_path, error);
+    if (ok) {
+        threads_record_details(query);
+        if (options->complete) {
+            options->complete(query);
+            record_provenance(heap, options->facts_version);
+        }
+        seal_apply(heap->store);
+    }
+    Fingerprint now = {0};
+    take_fingerprint(dump_path, &now);
+    if (ok && memcmp(&now, &heap->summary.source, sizeof now) != 0)
+        ok = error_input(error, "%s changed while it was read; wait until the JVM has finished writing it",
+                         dump_path);
+    ok = ok && query_check(query, error);
+    query_end(query);
+    return ok;
 }
 
 // Takes over the store.
@@ -106,24 +157,8 @@ static Heap *build(const char *dump_path, const char *index_path, Store *store, 
         hprof_file_close(dump);
         return NULL;
     }
-    heap->dump = dump;
-    application_find(heap);
-    const char *history_path = history_file_path(dump_path, arena);
-    if (!sites_record(heap, error) ||
-        (index_can_reread(history_path) && !history_file_record(heap, history_path, error))) {
-        heap_close(heap);
-        return NULL;
-    }
-    threads_record_details(heap);
-    if (index_options->complete) index_options->complete(heap);
-    seal_apply(store);
-    Fingerprint now = {0};
-    take_fingerprint(dump_path, &now);
-    bool is_unchanged =
-        memcmp(&now, &options->source, sizeof now) == 0 ||
-        error_input(error, "%s changed while it was read; wait until the JVM has finished writing it",
-                    dump_path);
-    if (is_unchanged && heap_check(heap, error) && store_commit(store, error)) return heap;
+    heap->cache->dump = dump;
+    if (complete(heap, dump_path, index_options, error) && store_commit(store, error)) return heap;
     heap_close(heap);
     return NULL;
 }
@@ -162,6 +197,17 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
     return heap;
 }
 
+// Reads what the heap needs of its dump and the index does not hold. Damage to the index is left for the
+// first query to report, whose caller can then have it built again.
+static bool read_unstored(Heap *heap, const IndexOptions *options, bool is_named_index, Error *error) {
+    Query *query = query_begin(heap);
+    if (is_named_index && heap->provenance.facts_version == 0) find_packages(heap, query);
+    if (options->shows_values) threads_read_whole_names(query);
+    bool ok = query_check(query, error) || heap_needs_rebuild(heap);
+    query_end(query);
+    return ok;
+}
+
 Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     Arena arena = {0};
     // The temporary folder is often memory itself, so working data goes where the index does.
@@ -173,10 +219,14 @@ Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     fitted.threads = pages_most_threads(options->threads);
     Knowledge *built_in = NULL;
     if (!fitted.knowledge) fitted.knowledge = built_in = knowledge_load((KnowledgeOptions){0}, error);
-    Heap *heap = !fitted.knowledge      ? NULL
-                 : store_is_index(path) ? open_named_index(path, &fitted, &arena, error)
-                                        : open_dump(path, &fitted, &arena, error);
-    if (heap && options->shows_values) threads_read_whole_names(heap);
+    bool is_named_index = store_is_index(path);
+    Heap *heap = !fitted.knowledge ? NULL
+                 : is_named_index  ? open_named_index(path, &fitted, &arena, error)
+                                   : open_dump(path, &fitted, &arena, error);
+    if (heap && !read_unstored(heap, options, is_named_index, error)) {
+        heap_close(heap);
+        heap = NULL;
+    }
     if (heap)
         heap->own_knowledge = built_in;
     else

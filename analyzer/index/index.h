@@ -1,7 +1,7 @@
 // From a path that the user gives to an open heap: finds the dump's index, or builds it.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 #include "analyzer/index/location.h"
 #include "analyzer/store/model.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     bool accepts_other_knowledge;
     // Adds what the layers above keep in a new index, before it is sealed. One with another version of that
     // is built again.
-    void (*complete)(Heap *heap);
+    void (*complete)(Query *query);
     uint64_t facts_version;
 } IndexOptions;
 

@@ -64,38 +64,39 @@ static uint32_t site_of_trace(Recording *recording, uint32_t serial) {
     return site;
 }
 
-static bool write_column(Recording *recording, Heap *heap, Error *error) {
-    HprofWindow window = {.file = heap->dump};
+static bool write_column(Recording *recording, Query *query, Error *error) {
+    const Heap *heap = query->heap;
+    HprofWindow window = {.file = query_dump(query)};
     ColumnWriter *writer = column_writer_create(heap->store, COLUMN_SITE);
-    Column *offsets = &heap->columns[COLUMN_OFFSET];
-    progress_begin("Reading allocation sites", heap->object_count);
+    const Column *offsets = &heap->columns[COLUMN_OFFSET];
+    query_begin_step(query, "Reading allocation sites", heap->object_count);
     for (uint64_t chunk = 0; chunk < offsets->chunk_count; chunk++) {
         uint64_t values[CHUNK_VALUES];
         size_t count = column_read(offsets, chunk, values);
         for (size_t i = 0; i < count; i++) {
             // Every kind of object has its trace after its tag and id.
             const uint8_t *trace =
-                values[i] ? hprof_window_at(&window, values[i] + 1 + heap->dump->id_bytes, 4) : NULL;
+                values[i] ? hprof_window_at(&window, values[i] + 1 + query_dump(query)->id_bytes, 4) : NULL;
             values[i] = trace ? site_of_trace(recording, hprof_u32(trace)) : 0;
         }
         column_writer_append(writer, values, sizeof *values, count);
         progress_advance(count);
     }
     column_writer_finish(writer);
-    column_open(&heap->columns[COLUMN_SITE], heap->store, COLUMN_SITE);
     *error = window.failure.kind != ERROR_NONE ? window.failure : recording->outline.window.failure;
     hprof_window_destroy(&window);
     return error->kind == ERROR_NONE;
 }
 
-bool sites_record(Heap *heap, Error *error) {
+bool sites_record(Query *query, Error *error) {
+    const Heap *heap = query->heap;
     if (!heap->summary.has_allocation_traces) return true;
     Recording recording = {.heap = heap,
                            .store = heap->store,
                            .insert = store_prepare(heap->store, "INSERT INTO sites VALUES (?, ?, ?, ?)")};
-    bool ok =
-        hprof_outline_read(&recording.outline, heap->dump, (unsigned)heap->summary.dump_number, error) &&
-        write_column(&recording, heap, error);
+    bool ok = hprof_outline_read(&recording.outline, query_dump(query), (unsigned)heap->summary.dump_number,
+                                 error) &&
+              write_column(&recording, query, error);
     sqlite3_finalize(recording.insert);
     hprof_outline_destroy(&recording.outline);
     map_destroy(&recording.by_trace);

@@ -2,6 +2,6 @@
 // usual dump, whose objects have no traces, pays nothing for it.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
-bool sites_record(Heap *heap, Error *error);
+bool sites_record(Query *query, Error *error);

@@ -16,7 +16,7 @@ typedef struct {
 } Subtree;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const Holdings *holdings;
     const EarlierHolding *earlier; // NULL for one dump
     Measure measure;
@@ -173,12 +173,12 @@ static AccumulationPoints find(Search search) {
     return search.points;
 }
 
-AccumulationPoints accumulation_find(Heap *heap, const Holdings *holdings, Measure measure) {
+AccumulationPoints accumulation_find(const Heap *heap, const Holdings *holdings, Measure measure) {
     return find((Search){heap, holdings, NULL, measure,
                          .least = holdings->items[0].total[measure] * LEAST_PERCENT / 100 + 1});
 }
 
-AccumulationPoints accumulation_find_growth(Heap *heap, const Holdings *holdings,
+AccumulationPoints accumulation_find_growth(const Heap *heap, const Holdings *holdings,
                                             const EarlierHolding *earlier, uint64_t least) {
     return find((Search){heap, holdings, earlier, MEASURE_BYTES, .least = least});
 }

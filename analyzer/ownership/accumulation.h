@@ -22,10 +22,10 @@ typedef struct {
 typedef ARRAY(AccumulationPoint) AccumulationPoints;
 
 // The points with at least a hundredth of the whole.
-AccumulationPoints accumulation_find(Heap *heap, const Holdings *holdings, Measure measure);
+AccumulationPoints accumulation_find(const Heap *heap, const Holdings *holdings, Measure measure);
 // The points whose bytes grew by at least `least`. `earlier` has an item for each holding. A container is a
 // point if it has more members; if it has as many and each has grown, the point is inside them.
-AccumulationPoints accumulation_find_growth(Heap *heap, const Holdings *holdings,
+AccumulationPoints accumulation_find_growth(const Heap *heap, const Holdings *holdings,
                                             const EarlierHolding *earlier, uint64_t least);
 
 // Any holding as a point, with all its bytes.

@@ -20,7 +20,7 @@ typedef struct {
 typedef LONG_ARRAY(Stop) Stops;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     Arena *arena;
     bool show_values;
     Trail path;
@@ -32,7 +32,7 @@ static ObjectIndex object_at(const Tracer *tracer, size_t place) {
 }
 
 static void trace(Tracer *tracer, ObjectIndex object, ColumnId column, ObjectIndex last) {
-    Heap *heap = tracer->heap;
+    const Heap *heap = tracer->query->heap;
     Trail *path = &tracer->path;
     climb_to_top(heap, column, object, path);
     if (last != NO_OBJECT) {
@@ -71,18 +71,18 @@ static Stops find_stops(const Tracer *tracer) {
 }
 
 static const char *key_text(const Tracer *tracer, ObjectIndex node) {
-    Heap *heap = tracer->heap;
-    ObjectIndex key = heap_reference(heap, node, FIELD_NODE_KEY);
+    Query *query = tracer->query;
+    ObjectIndex key = heap_reference(query->heap, node, FIELD_NODE_KEY);
     if (key == NO_OBJECT || !tracer->show_values) return NULL;
-    const char *text = values_string(heap, key, LONGEST_KEY, tracer->arena);
+    const char *text = values_string(query, key, LONGEST_KEY, tracer->arena);
     if (text) return arena_format(tracer->arena, "[\"%s\"]", text);
-    int64_t number = values_number(heap, key, FIELD_BOX_VALUE, INT64_MIN);
+    int64_t number = values_number(query, key, FIELD_BOX_VALUE, INT64_MIN);
     return number == INT64_MIN ? NULL : arena_format(tracer->arena, "[%" PRId64 "]", number);
 }
 
 static const char *edge_text(const Tracer *tracer, Link link, ObjectIndex source, Slot slot,
                              ObjectIndex target) {
-    Heap *heap = tracer->heap;
+    const Heap *heap = tracer->query->heap;
     const Local *local = link.kind == LINK_LOCAL ? threads_find_local(heap, source, target) : NULL;
     const Frame *frame = local ? stacks_frame(threads_stacks(heap), local->thread, local->depth) : NULL;
     if (frame) {
@@ -100,7 +100,7 @@ static const char *edge_text(const Tracer *tracer, Link link, ObjectIndex source
 }
 
 static Step root_step(const Tracer *tracer) {
-    Heap *heap = tracer->heap;
+    const Heap *heap = tracer->query->heap;
     Step step = {.object = object_at(tracer, 0)};
     step.link = link_of_root(heap, step.object, tracer->arena);
     step.via = link_text(step.link, tracer->arena);
@@ -119,10 +119,11 @@ static const char *fold_note(Stop stop, Arena *arena) {
 }
 
 // `last` is an object that `object` refers to, with which the chain is to end, or NO_OBJECT.
-static Chain find(Heap *heap, ObjectIndex object, ColumnId column, ObjectIndex last, bool show_values,
+static Chain find(Query *query, ObjectIndex object, ColumnId column, ObjectIndex last, bool show_values,
                   Arena *arena) {
+    const Heap *heap = query->heap;
     if (heap_reachability(heap, object) == REACH_NONE) return (Chain){.owner = -1};
-    Tracer tracer = {.heap = heap, .arena = arena, .show_values = show_values};
+    Tracer tracer = {.query = query, .arena = arena, .show_values = show_values};
     trace(&tracer, object, column, last);
     Stops stops = find_stops(&tracer);
     Chain chain = {.steps = arena_new(arena, stops.count, sizeof(Step)), .length = tracer.path.count - 1};
@@ -140,7 +141,7 @@ static Chain find(Heap *heap, ObjectIndex object, ColumnId column, ObjectIndex l
         is_inside = role_leads_inside(role);
         if (is_inside && i + 1 < stops.count) continue;
         Link link =
-            link_of_edge(heap, source, slot, target, role, chain.steps[chain.count - 1].object, arena);
+            link_of_edge(query, source, slot, target, role, chain.steps[chain.count - 1].object, arena);
         const char *via = edge_text(&tracer, link, source, slot, target);
         if (heap_is_class(heap, target))
             via = arena_format(arena, "%s: class %s", via, heap->classes.items[target].name);
@@ -156,17 +157,18 @@ static Chain find(Heap *heap, ObjectIndex object, ColumnId column, ObjectIndex l
     return chain;
 }
 
-Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {
-    return find(heap, object, column, NO_OBJECT, show_values, arena);
+Chain chain_find(Query *query, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {
+    return find(query, object, column, NO_OBJECT, show_values, arena);
 }
 
-Chain chain_by_reference(Heap *heap, ObjectIndex source, ObjectIndex target, bool show_values, Arena *arena) {
-    return find(heap, source, COLUMN_HOLDER, target, show_values, arena);
+Chain chain_by_reference(Query *query, ObjectIndex source, ObjectIndex target, bool show_values,
+                         Arena *arena) {
+    return find(query, source, COLUMN_HOLDER, target, show_values, arena);
 }
 
-Chain chain_through(Heap *heap, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
+Chain chain_through(Query *query, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
                     Arena *arena) {
-    Chain chain = chain_find(heap, source, COLUMN_HOLDER, show_values, arena);
+    Chain chain = chain_find(query, source, COLUMN_HOLDER, show_values, arena);
     Step *steps = arena_new(arena, chain.count + 1, sizeof *steps);
     if (chain.count > 0) memcpy(steps, chain.steps, chain.count * sizeof *steps);
     steps[chain.count] = (Step){.object = target, .link = link, .via = link_text(link, arena)};

@@ -20,10 +20,11 @@ typedef struct {
 
 // `column` is COLUMN_HOLDER for the owner's chain or COLUMN_NEAREST for a shortest one. With `show_values`,
 // map keys are shown.
-Chain chain_find(Heap *heap, ObjectIndex object, ColumnId column, bool show_values, Arena *arena);
+Chain chain_find(Query *query, ObjectIndex object, ColumnId column, bool show_values, Arena *arena);
 // The owner's chain to `source`, and on by its reference to `target`.
-Chain chain_by_reference(Heap *heap, ObjectIndex source, ObjectIndex target, bool show_values, Arena *arena);
+Chain chain_by_reference(Query *query, ObjectIndex source, ObjectIndex target, bool show_values,
+                         Arena *arena);
 // The owner's chain to `source`, and then its link to `target`, which may be charged to something else. That
 // link is the chain's owner.
-Chain chain_through(Heap *heap, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
+Chain chain_through(Query *query, ObjectIndex source, Link link, ObjectIndex target, bool show_values,
                     Arena *arena);

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t charged, targets, shared_targets;
 } FieldUse;
 
-CrossJudge cross_judge_create(Heap *heap, const OwnerList *list) {
+CrossJudge cross_judge_create(const Heap *heap, const OwnerList *list) {
     return (CrossJudge){heap, list,
                         .result.hubs = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                         .uses = pages_new(heap->object_count, sizeof(struct TargetUse))};
@@ -40,7 +40,7 @@ bool cross_judge_is_many_to_one(CrossJudge *judge, const References *references)
 }
 
 static bool is_charged_to_field(const CrossJudge *judge, ObjectIndex object, uint32_t owner) {
-    Heap *heap = judge->heap;
+    const Heap *heap = judge->heap;
     Label label = (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object);
     ObjectIndex holder = label < SLOT_FIRST ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, object);
     return holder != NO_OBJECT &&
@@ -79,7 +79,7 @@ static void count_uses(CrossJudge *judge, FieldUse *field) {
 // A receipt's product is a member of the catalog, and no part of the receipt even if it was sold only once.
 // A member is a part only if most of the field's targets are its own, or all of that class are its targets.
 static bool is_part(const CrossJudge *judge, const FieldUse *field, ObjectIndex target) {
-    Heap *heap = judge->heap;
+    const Heap *heap = judge->heap;
     if (judge->uses[target].references != 1 || owner_list_class_of(judge->list, heap, target)->is_boundary)
         return false;
     uint64_t all = field->charged + field->targets;

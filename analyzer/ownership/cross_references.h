@@ -31,14 +31,14 @@ typedef struct {
 } CrossReferences;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const OwnerList *list;
     CrossReferences result;
     struct TargetUse *uses; // by object
     Map is_service;
 } CrossJudge;
 
-CrossJudge cross_judge_create(Heap *heap, const OwnerList *list);
+CrossJudge cross_judge_create(const Heap *heap, const OwnerList *list);
 // Whether these cross references of one field, which may be only the first, show that its targets are shared
 // as a rule. Such a field adds nothing to the result, so it need not be gathered further.
 bool cross_judge_is_many_to_one(CrossJudge *judge, const References *references);

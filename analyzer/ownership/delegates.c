@@ -8,7 +8,7 @@ static bool has_delegate(const Delegates *delegates, ObjectIndex object) {
     return false;
 }
 
-static bool refers_to_one_object(Heap *heap, Edges edges) {
+static bool refers_to_one_object(const Heap *heap, Edges edges) {
     ObjectIndex only = NO_OBJECT;
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
         if (heap_slot(heap, edge) < SLOT_FIRST) continue;
@@ -19,14 +19,15 @@ static bool refers_to_one_object(Heap *heap, Edges edges) {
 }
 
 // One of many like objects, such as a logger, refers to what they all share, unless it is a mere wrapper.
-static bool leads_on(Heap *heap, const OwningClass *owning, ObjectIndex object) {
+static bool leads_on(const Heap *heap, const OwningClass *owning, ObjectIndex object) {
     if (owning->is_data || owning->is_boundary) return owning->is_thread;
     return owning->is_wrapper || heap_class(heap, object)->totals.instances <= FEW_INSTANCES ||
            refers_to_one_object(heap, heap_edges(heap, object));
 }
 
-void delegates_find(Delegates *delegates, Heap *heap, const OwnerList *list, const CrossReferences *crossing,
-                    ObjectIndex object, DelegateFilter *admits, void *context) {
+void delegates_find(Delegates *delegates, const Heap *heap, const OwnerList *list,
+                    const CrossReferences *crossing, ObjectIndex object, DelegateFilter *admits,
+                    void *context) {
     delegates->items[0] = object;
     delegates->count = 1;
     for (size_t next = 0; next < delegates->count; next++) {

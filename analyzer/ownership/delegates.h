@@ -16,5 +16,6 @@ typedef bool DelegateFilter(void *context, ObjectIndex object);
 // Hubs and boundaries are left out, and so is what `admits` refuses, unless it is NULL. A thread that a class
 // outside the JDK refers to is among them, for the sake of its task and its own fields. Threads may share
 // this.
-void delegates_find(Delegates *delegates, Heap *heap, const OwnerList *list, const CrossReferences *crossing,
-                    ObjectIndex object, DelegateFilter *admits, void *context);
+void delegates_find(Delegates *delegates, const Heap *heap, const OwnerList *list,
+                    const CrossReferences *crossing, ObjectIndex object, DelegateFilter *admits,
+                    void *context);

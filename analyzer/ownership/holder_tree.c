@@ -10,7 +10,8 @@ typedef struct {
     uint32_t below;     // the objects under it, as far as they are added up
 } Branch;
 
-static void read_holders(Heap *heap, Branch *branches, uint32_t *children) {
+static void read_holders(Query *query, Branch *branches, uint32_t *children) {
+    const Heap *heap = query->heap;
     uint64_t holders[CHUNK_VALUES];
     for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_HOLDER].chunk_count; chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
@@ -43,12 +44,12 @@ static uint32_t sum_upward(Branch *branches, uint32_t count, uint32_t *counters,
     return ordered;
 }
 
-static void find_places(Heap *heap, Branch *branches, Place *places) {
-    uint32_t count = heap->object_count;
+static void find_places(Query *query, Branch *branches, Place *places) {
+    uint32_t count = query->heap->object_count;
     ObjectIndex *order = pages_new(count, sizeof *order);
-    read_holders(heap, branches, places);
+    read_holders(query, branches, places);
     if (sum_upward(branches, count, places, order) < count) {
-        store_damaged(heap->store, "its holders form a cycle");
+        store_damaged(query->heap->store, "its holders form a cycle");
         for (ObjectIndex i = 0; i < count; i++) branches[order[i] = i] = (Branch){.parent = i};
     }
     for (uint32_t i = count, next_top = 0; i-- > 0;) {
@@ -65,10 +66,10 @@ static void find_places(Heap *heap, Branch *branches, Place *places) {
 }
 
 // Gives each node its own bytes in place of those before it. The few that do not fit go into `huge`.
-static void fill_nodes(HolderTree *tree, Heap *heap, const uint32_t *below, Map *huge) {
+static void fill_nodes(HolderTree *tree, Query *query, const uint32_t *below, Map *huge) {
     uint64_t sizes[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
-        size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
+    for (uint64_t chunk = 0; chunk < query->heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+        size_t count = column_read(&query->heap->columns[COLUMN_SHALLOW], chunk, sizes);
         for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++) {
             Place place = tree->places[object];
             tree->nodes[place] = (TreeNode){place + below[object] + 1, (uint32_t)MIN(sizes[i], UINT32_MAX)};
@@ -88,18 +89,18 @@ static void sum_bytes(HolderTree *tree, uint32_t count, const Map *huge) {
     }
 }
 
-HolderTree holder_tree_build(Heap *heap) {
-    uint32_t count = heap->object_count;
+HolderTree holder_tree_build(Query *query) {
+    uint32_t count = query->heap->object_count;
     HolderTree tree = {.places = pages_new(count, sizeof *tree.places)};
     Branch *branches = pages_new(count, sizeof *branches);
-    find_places(heap, branches, tree.places);
+    find_places(query, branches, tree.places);
     // Without the parents, the nodes can be made with no higher peak of memory.
     uint32_t *below = pages_new(count, sizeof *below);
     for (ObjectIndex i = 0; i < count; i++) below[i] = branches[i].below;
     pages_free(branches);
     tree.nodes = pages_new((size_t)count + 1, sizeof *tree.nodes);
     Map huge = {0};
-    fill_nodes(&tree, heap, below, &huge);
+    fill_nodes(&tree, query, below, &huge);
     pages_free(below);
     sum_bytes(&tree, count, &huge);
     map_destroy(&huge);

@@ -2,7 +2,7 @@
 // has the places that follow its own.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef uint32_t Place;
 
@@ -17,7 +17,7 @@ typedef struct {
     ARRAY(Place) wraps; // where the rest of `bytes_before` goes up by one
 } HolderTree;
 
-HolderTree holder_tree_build(Heap *heap);
+HolderTree holder_tree_build(Query *query);
 void holder_tree_destroy(HolderTree *tree);
 
 // Also true for the place itself.

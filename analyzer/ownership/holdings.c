@@ -39,12 +39,12 @@ void holdings_save(const Holdings *holdings, Store *store) {
     sqlite3_finalize(insert);
 }
 
-Holdings holdings_load(Heap *heap, Arena *arena) {
+Holdings holdings_load(const Heap *heap, Arena *arena) {
     ARRAY(Holding) loaded = {0};
     bool is_sound = true;
     sqlite3_stmt *row =
-        store_prepare(heap->store, "SELECT parent, link, via, class, example, largest, objects, folded,"
-                                   " strays, bytes, classes, direct_bytes FROM holdings ORDER BY id");
+        store_select(heap->store, "SELECT parent, link, via, class, example, largest, objects, folded,"
+                                  " strays, bytes, classes, direct_bytes FROM holdings ORDER BY id");
     while (store_next(heap->store, row)) {
         is_sound &= store_number(row, 0) < MAX(loaded.count, 1) && store_number(row, 1) < LINK_KIND_COUNT &&
                     store_number(row, 4) < heap->object_count;
@@ -71,7 +71,7 @@ Holdings holdings_load(Heap *heap, Arena *arena) {
     return holdings;
 }
 
-Holdings holdings_narrow(Heap *heap, const bool *is_chosen, Arena *arena) {
+Holdings holdings_narrow(const Heap *heap, const bool *is_chosen, Arena *arena) {
     enum { MANY_INSTANCES = 200000, MOST_MISSED_PERCENT = 1 };
     Map by_name = {0};
     Totals missed = {0};

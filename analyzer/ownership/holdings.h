@@ -70,20 +70,20 @@ static inline uint32_t holding_map_get(const HoldingMap *map, ObjectIndex object
 void holding_map_destroy(HoldingMap *map);
 
 // Of the whole heap.
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, HoldingMap *map,
+Holdings holdings_build(Query *query, const Charge *charges, size_t charge_count, HoldingMap *map,
                         Arena *arena);
 // Of the instances of the chosen classes alone: other objects appear on their chains, but are not counted.
-Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena);
+Holdings holdings_of_classes(Query *query, const bool *is_chosen, Arena *arena);
 
 // The same at once, from the index's tree of the whole heap. It has no holdings unless the classes have a
 // great many instances and that tree has nearly all of them.
-Holdings holdings_narrow(Heap *heap, const bool *is_chosen, Arena *arena);
+Holdings holdings_narrow(const Heap *heap, const bool *is_chosen, Arena *arena);
 
 // Sets the totals and the links between children from each holding's parent and own amounts.
 void holdings_finish(Holdings *holdings);
 void holdings_save(const Holdings *holdings, Store *store);
 // Has only holding 0 if the index is damaged.
-Holdings holdings_load(Heap *heap, Arena *arena);
+Holdings holdings_load(const Heap *heap, Arena *arena);
 
 // The links from a root down to the holding.
 Link *holdings_path(const Holdings *holdings, uint32_t index, size_t *count, Arena *arena);

@@ -38,7 +38,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     const bool *is_chosen; // NULL for all classes
     Arena *arena;
     ClassIndex *kinds; // for each class, the first with the same stable name
@@ -84,9 +84,9 @@ static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding
     const Holding *holdings = builder->holdings.items;
     bool is_same_class = strcmp(holdings[parent].class_name, next->class_name) == 0;
     if (is_same_class && next->link.kind == LINK_FIELD && !is_array) return parent;
-    bool is_platform =
-        heap_origin(builder->heap, next->class_name) == ORIGIN_PLATFORM &&
-        (next->link.kind != LINK_FIELD || heap_origin(builder->heap, next->link.name) == ORIGIN_PLATFORM);
+    bool is_platform = heap_origin(builder->query->heap, next->class_name) == ORIGIN_PLATFORM &&
+                       (next->link.kind != LINK_FIELD ||
+                        heap_origin(builder->query->heap, next->link.name) == ORIGIN_PLATFORM);
     unsigned rounds = 0;
     uint32_t nearest = 0;
     bool is_past_var = false;
@@ -105,7 +105,7 @@ static uint32_t find_fold(const Builder *builder, uint32_t parent, const Holding
 
 static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, Slot slot,
                            ObjectIndex object) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     State source = builder->states.items[from];
     ClassIndex kind = builder->kinds[heap_class_index(heap, object)];
     Holding next = {.parent = source.holding,
@@ -117,7 +117,7 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
     }
     Role role = collection_role(heap, holder, source.kind == STATE_INSIDE, slot, object);
     if (role_leads_inside(role)) return share_state(builder, source.holding, STATE_INSIDE, kind);
-    next.link = link_of_edge(heap, holder, slot, object, role,
+    next.link = link_of_edge(builder->query, holder, slot, object, role,
                              builder->holdings.items[source.holding].example, builder->arena);
     if (heap_is_class(heap, object))
         next.class_name =
@@ -138,35 +138,35 @@ static uint32_t make_state(Builder *builder, uint32_t from, ObjectIndex holder, 
 
 // What tells this object apart from others of its class in the same slot.
 static uint64_t rare_detail(Builder *builder, uint32_t from, ObjectIndex object, Label label) {
-    uint64_t detail = heap_is_class(builder->heap, object) ? builder->kinds[object] + (uint64_t)1 : 0;
-    if (from == TOP) return map_mix(detail, map_has(&builder->heap->threads_by_object, object));
+    uint64_t detail = heap_is_class(builder->query->heap, object) ? builder->kinds[object] + (uint64_t)1 : 0;
+    if (from == TOP) return map_mix(detail, threads_find(builder->query->heap, object) != NO_THREAD);
     if (label == SLOT_LOCAL) return map_mix(detail, map_get(&builder->local_keys, object));
-    return map_mix(detail, heap_holder_slot(builder->heap, object));
+    return map_mix(detail, heap_holder_slot(builder->query->heap, object));
 }
 
 static inline uint32_t step(Builder *builder, uint32_t from, ObjectIndex holder, Label label,
                             ClassIndex klass, ObjectIndex object) {
     uint64_t key = (uint64_t)from << 40 | (uint64_t)label << 32 | builder->kinds[klass];
-    if (label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(builder->heap, object))
+    if (label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(builder->query->heap, object))
         key = map_mix(map_mix(key, 0), rare_detail(builder, from, object, label));
     // Each Var gives its value a name of its own.
-    if (builder->has_vars && heap_is(builder->heap, holder, CLASSES_VAR))
+    if (builder->has_vars && heap_is(builder->query->heap, holder, CLASSES_VAR))
         key = map_mix(map_mix(key, 0), holder);
     // So does each ClassValue.
-    if (builder->heap->summary.unlisted_bytes[UNLISTED_CLASS_VALUE] && from != TOP)
-        key = map_mix(map_mix(key, 0), link_class_value(builder->heap, holder));
+    if (builder->query->heap->summary.unlisted_bytes[UNLISTED_CLASS_VALUE] && from != TOP)
+        key = map_mix(map_mix(key, 0), link_class_value(builder->query->heap, holder));
     uint64_t known = map_get(&builder->transitions, key);
     if (known != MAP_MISSING) return (uint32_t)known;
     State source = builder->states.items[from];
     if (!builder->is_sampling || source.kind == STATE_OTHER || builder->states.count >= MOST_STATES)
         return source.other;
-    Slot slot = from == TOP ? SLOT_LOCAL : heap_holder_slot(builder->heap, object);
+    Slot slot = from == TOP ? SLOT_LOCAL : heap_holder_slot(builder->query->heap, object);
     return (uint32_t)map_put_first(&builder->transitions, key,
                                    make_state(builder, from, holder, slot, object));
 }
 
 static uint32_t find_state(Builder *builder, ObjectIndex object, Trail *path) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     uint32_t state = climb_to_known(heap, COLUMN_HOLDER, builder->state_of, &object, path);
     if (state == UNKNOWN)
         state = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? UNREACHABLE : TOP;
@@ -182,7 +182,7 @@ static uint32_t find_state(Builder *builder, ObjectIndex object, Trail *path) {
 }
 
 static void sample_by_bytes(Builder *builder, Trail *path) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     Totals chosen = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         if (builder->is_chosen && !builder->is_chosen[i]) continue;
@@ -212,7 +212,7 @@ static void sample_by_bytes(Builder *builder, Trail *path) {
 // Loads what the climbs from these objects will read. Climbing side by side, they wait for memory only once a
 // step.
 static void scout_chains(const Builder *builder, ObjectIndex *objects, size_t count) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     const _Atomic uint32_t *state_of = builder->state_of;
     for (unsigned steps = 0; steps < SCOUTED_STEPS && count > 0; steps++) {
         size_t unknown = 0;
@@ -234,7 +234,7 @@ static void scout_chains(const Builder *builder, ObjectIndex *objects, size_t co
 // The places in the chunk of the objects that count.
 static size_t choose_rows(const Builder *builder, const uint64_t *classes, size_t count, uint32_t *rows) {
     const bool *is_chosen = builder->is_chosen;
-    uint64_t class_count = builder->heap->classes.count;
+    uint64_t class_count = builder->query->heap->classes.count;
     size_t chosen = 0;
     for (size_t i = 0; i < count; i++) {
         rows[chosen] = (uint32_t)i;
@@ -244,7 +244,7 @@ static size_t choose_rows(const Builder *builder, const uint64_t *classes, size_
 }
 
 static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     Tally *tallies = builder->tallies[worker];
     uint64_t classes[CHUNK_VALUES], holders[CHUNK_VALUES], labels[CHUNK_VALUES], sizes[CHUNK_VALUES],
         retained[CHUNK_VALUES];
@@ -322,8 +322,9 @@ static void credit_holdings(Builder *builder, const Tally *tallies) {
     }
 }
 
-static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
-    Builder builder = {.heap = heap,
+static Builder start_building(Query *query, const bool *is_chosen, Arena *arena) {
+    const Heap *heap = query->heap;
+    Builder builder = {.query = query,
                        .is_chosen = is_chosen,
                        .arena = arena,
                        .kinds = memory_new(heap->classes.count, sizeof(ClassIndex)),
@@ -341,7 +342,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
          local++) {
         ObjectIndex thread = stacks->threads.items[local->thread].object;
         if (heap_above(heap, COLUMN_HOLDER, local->object) != thread) continue;
-        Link link = link_of_edge(heap, thread, SLOT_LOCAL, local->object, ROLE_PLAIN, thread, &scratch);
+        Link link = link_of_edge(query, thread, SLOT_LOCAL, local->object, ROLE_PLAIN, thread, &scratch);
         map_put(&builder.local_keys, local->object, map_text_key(link.name) >> 1);
     }
     map_destroy(&by_name);
@@ -352,7 +353,7 @@ static Builder start_building(Heap *heap, const bool *is_chosen, Arena *arena) {
 }
 
 static Holdings finish_building(Builder *builder, HoldingMap *map) {
-    Heap *heap = builder->heap;
+    const Heap *heap = builder->query->heap;
     sample_by_bytes(builder, builder->paths);
     builder->is_sampling = false;
     builder->tallies = memory_new(heap->threads, sizeof *builder->tallies);
@@ -389,10 +390,11 @@ void holding_map_destroy(HoldingMap *map) {
     free(map->samples);
 }
 
-Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, HoldingMap *map,
+Holdings holdings_build(Query *query, const Charge *charges, size_t charge_count, HoldingMap *map,
                         Arena *arena) {
-    progress_begin("Finding owners", heap->object_count);
-    Builder builder = start_building(heap, NULL, arena);
+    const Heap *heap = query->heap;
+    query_begin_step(query, "Finding owners", heap->object_count);
+    Builder builder = start_building(query, NULL, arena);
     // The application's statics are what budgets name, so they have holdings however little they hold.
     for (ClassIndex i = 0; i < heap->classes.count && builder.states.count < MOST_STATES / 4; i++) {
         Edges edges = heap_origin(heap, heap->classes.items[i].name) == ORIGIN_APPLICATION
@@ -411,8 +413,8 @@ Holdings holdings_build(Heap *heap, const Charge *charges, size_t charge_count, 
     return finish_building(&builder, map);
 }
 
-Holdings holdings_of_classes(Heap *heap, const bool *is_chosen, Arena *arena) {
-    Builder builder = start_building(heap, is_chosen, arena);
+Holdings holdings_of_classes(Query *query, const bool *is_chosen, Arena *arena) {
+    Builder builder = start_building(query, is_chosen, arena);
     HoldingMap map;
     Holdings holdings = finish_building(&builder, &map);
     holding_map_destroy(&map);

@@ -17,7 +17,7 @@ static const char *const IMPLICIT_NAMES[SLOT_FIRST] = {
     [SLOT_INTERNAL] = "internal to the VM",
 };
 
-Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena) {
+Link link_of_root(const Heap *heap, ObjectIndex root, Arena *arena) {
     if (heap_is_class(heap, root))
         return (Link){LINK_CLASS_ROOT, heap_stable_name(heap, heap->classes.items[root].name, arena)};
     if (threads_find(heap, root) != NO_THREAD) return (Link){LINK_THREAD, ""};
@@ -30,13 +30,13 @@ const char *link_field_name(const Heap *heap, DeclaredField field, Arena *arena)
     return arena_format(arena, "%s.%s", class_name, field.field->name);
 }
 
-static const char *field_name(Heap *heap, ObjectIndex source, Slot slot, Arena *arena) {
+static const char *field_name(const Heap *heap, ObjectIndex source, Slot slot, Arena *arena) {
     DeclaredField found = heap_slot_field(heap, source, slot);
     return found.field ? link_field_name(heap, found, arena) : "";
 }
 
 // A ThreadLocal has no name but that of the field that holds it.
-static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena) {
+static const char *thread_local_name(const Heap *heap, ObjectIndex entry, Arena *arena) {
     ObjectIndex key = heap_reference(heap, entry, FIELD_REFERENT);
     ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
     Slot slot = holder == NO_OBJECT ? SLOT_LOCAL : heap_holder_slot(heap, key);
@@ -44,14 +44,14 @@ static const char *thread_local_name(Heap *heap, ObjectIndex entry, Arena *arena
     return *name ? name : UNNAMED_THREAD_LOCAL;
 }
 
-ObjectIndex link_class_value(Heap *heap, ObjectIndex entry) {
+ObjectIndex link_class_value(const Heap *heap, ObjectIndex entry) {
     if (!heap_field(heap, entry, FIELD_CLASS_VALUE_CONTENTS)) return NO_OBJECT;
     return heap_reference(heap, heap_reference(heap, entry, FIELD_REFERENT), FIELD_CLASS_VALUE_OF_VERSION);
 }
 
 // A ClassValue's value is named after the field that holds the ClassValue. The name is empty if there is
 // none.
-static Link link_of_class_value(Heap *heap, ObjectIndex entry, ObjectIndex target, Arena *arena) {
+static Link link_of_class_value(const Heap *heap, ObjectIndex entry, ObjectIndex target, Arena *arena) {
     ObjectIndex key = link_class_value(heap, entry);
     ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
     if (holder == NO_OBJECT || heap_reference(heap, entry, FIELD_CLASS_VALUE_CONTENTS) != target)
@@ -60,20 +60,21 @@ static Link link_of_class_value(Heap *heap, ObjectIndex entry, ObjectIndex targe
                   field_name(heap, holder, heap_holder_slot(heap, key), arena)};
 }
 
-static Link link_of_local(Heap *heap, ObjectIndex thread, ObjectIndex target) {
-    const Local *local = threads_find_local(heap, thread, target);
-    const Frame *frame = local ? threads_telling_frame(heap, local->thread, local->depth) : NULL;
-    return (Link){LINK_LOCAL, frame ? threads_method(heap, frame) : ""};
+static Link link_of_local(Query *query, ObjectIndex thread, ObjectIndex target) {
+    const Local *local = threads_find_local(query->heap, thread, target);
+    const Frame *frame = local ? threads_telling_frame(query->heap, local->thread, local->depth) : NULL;
+    return (Link){LINK_LOCAL, frame ? threads_method(query, frame) : ""};
 }
 
-Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
+Link link_of_edge(Query *query, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
                   ObjectIndex container, Arena *arena) {
-    if (slot == SLOT_LOCAL) return link_of_local(heap, source, target);
+    const Heap *heap = query->heap;
+    if (slot == SLOT_LOCAL) return link_of_local(query, source, target);
     if (slot_is_referent(slot)) return (Link){LINK_REFERENT, REACHABILITY_NAMES[slot]};
     if (slot < SLOT_FIRST) return (Link){LINK_IMPLICIT, IMPLICIT_NAMES[slot]};
     if (role == ROLE_VALUE && heap_is(heap, source, CLASSES_THREAD_LOCAL_ENTRY))
         return (Link){LINK_THREAD_LOCAL, thread_local_name(heap, source, arena)};
-    const char *var = var_name_of_slot(heap, source, slot, arena);
+    const char *var = var_name_of_slot(query, source, slot, arena);
     if (var) return (Link){LINK_STATIC, var};
     Link class_value = link_of_class_value(heap, source, target, arena);
     if (*class_value.name) return class_value;

@@ -27,13 +27,13 @@ typedef struct {
 
 // "com.acme.OrderService.byId"
 const char *link_field_name(const Heap *heap, DeclaredField field, Arena *arena);
-Link link_of_root(Heap *heap, ObjectIndex root, Arena *arena);
+Link link_of_root(const Heap *heap, ObjectIndex root, Arena *arena);
 // `role` is what collection_role() says of the edge, and `container` the collection that the source is or is
 // in.
-Link link_of_edge(Heap *heap, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
+Link link_of_edge(Query *query, ObjectIndex source, Slot slot, ObjectIndex target, Role role,
                   ObjectIndex container, Arena *arena);
 // The ClassValue for which the object holds a value, or NO_OBJECT if it is no such entry.
-ObjectIndex link_class_value(Heap *heap, ObjectIndex entry);
+ObjectIndex link_class_value(const Heap *heap, ObjectIndex entry);
 // For people: "static OrderService.byId", "local in Ledger.sort", "value".
 const char *link_text(Link link, Arena *arena);
 

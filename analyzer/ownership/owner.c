@@ -13,7 +13,7 @@ Claim owner_claim(const Heap *heap, Link link) {
     return link.kind == LINK_LOCAL && text_ends_with(link.name, ".main") ? CLAIM_MAIN : CLAIM_APPLICATION;
 }
 
-bool owner_excludes_class(Heap *heap, ClassIndex klass) {
+bool owner_excludes_class(const Heap *heap, ClassIndex klass) {
     return (collection_kind(heap, klass) != COLLECTION_NONE ||
             binding_is(&heap->binding, klass, CLASSES_STRING)) &&
            heap_origin(heap, heap->classes.items[klass].name) == ORIGIN_PLATFORM;
@@ -27,7 +27,7 @@ int owner_of_links(const Heap *heap, const Link *links, size_t count) {
     return owner;
 }
 
-const char *owner_of_thread(Heap *heap, uint32_t thread, Arena *arena) {
+const char *owner_of_thread(const Heap *heap, uint32_t thread, Arena *arena) {
     const Stacks *stacks = threads_stacks(heap);
     const Frame *frame = threads_telling_frame(heap, thread, 0);
     if (frame && heap_origin(heap, frame->class_name) != ORIGIN_PLATFORM)

@@ -25,7 +25,7 @@ _Static_assert(CLAIM_REFERENCE < 1 << CLAIM_BITS, "a claim fits into its bits");
 Claim owner_claim(const Heap *heap, Link link);
 
 // Whether the class is one of the JDK's collections, a part of one, or String. Their fields own nothing.
-bool owner_excludes_class(Heap *heap, ClassIndex klass);
+bool owner_excludes_class(const Heap *heap, ClassIndex klass);
 
 // One step down a chain. Updates the claim that stands, and returns whether the next link is now the owner.
 static inline bool owner_step(Claim *standing, Claim next) {
@@ -41,4 +41,4 @@ static inline bool owner_step(Claim *standing, Claim next) {
 int owner_of_links(const Heap *heap, const Link *links, size_t count);
 // The method that a thread is in for its owner. `thread` is a position among the stacks' threads. A thread
 // with no frame gives its class.
-const char *owner_of_thread(Heap *heap, uint32_t thread, Arena *arena);
+const char *owner_of_thread(const Heap *heap, uint32_t thread, Arena *arena);

@@ -9,7 +9,7 @@ static uint32_t add_owner(OwnerList *list, LinkKind kind, const char *name) {
     return (uint32_t)owner;
 }
 
-static SlotOwners list_fields(OwnerList *list, Heap *heap, ClassIndex index, LinkKind kind) {
+static SlotOwners list_fields(OwnerList *list, const Heap *heap, ClassIndex index, LinkKind kind) {
     const Class *klass = &heap->classes.items[index];
     Fields fields = kind == LINK_STATIC ? klass->statics : klass->fields;
     bool are_owners = kind == LINK_STATIC || !owner_excludes_class(heap, index);
@@ -24,7 +24,7 @@ static SlotOwners list_fields(OwnerList *list, Heap *heap, ClassIndex index, Lin
     return slots;
 }
 
-static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
+static void list_class(OwnerList *list, const Heap *heap, ClassIndex index) {
     const Class *klass = &heap->classes.items[index];
     OwningClass *owning = &list->classes[index];
     owning->is_container = collection_kind(heap, index) != COLLECTION_NONE || klass->element_type;
@@ -37,15 +37,15 @@ static void list_class(OwnerList *list, Heap *heap, ClassIndex index) {
     owning->statics = list_fields(list, heap, index, LINK_STATIC);
 }
 
-static void list_methods(OwnerList *list, Heap *heap) {
-    const Stacks *stacks = threads_stacks(heap);
+static void list_methods(OwnerList *list, Query *query) {
+    const Stacks *stacks = threads_stacks(query->heap);
     for (size_t i = 0; i < stacks->frames.count; i++)
-        add_owner(list, LINK_LOCAL, threads_method(heap, &stacks->frames.items[i]));
+        add_owner(list, LINK_LOCAL, threads_method(query, &stacks->frames.items[i]));
     list->of_locals = arena_new(&list->arena, stacks->locals.count, sizeof *list->of_locals);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
-        const Frame *frame = threads_telling_frame(heap, local->thread, local->depth);
-        list->of_locals[i] = frame ? add_owner(list, LINK_LOCAL, threads_method(heap, frame)) : NO_OWNER;
+        const Frame *frame = threads_telling_frame(query->heap, local->thread, local->depth);
+        list->of_locals[i] = frame ? add_owner(list, LINK_LOCAL, threads_method(query, frame)) : NO_OWNER;
     }
 }
 
@@ -62,11 +62,12 @@ static void find_present(OwnerList *list, const Heap *heap) {
         }
 }
 
-OwnerList owner_list_create(Heap *heap) {
+OwnerList owner_list_create(Query *query) {
+    const Heap *heap = query->heap;
     OwnerList list = {0};
     list.classes = arena_new(&list.arena, heap->classes.count, sizeof *list.classes);
     for (ClassIndex i = 0; i < heap->classes.count; i++) list_class(&list, heap, i);
-    list_methods(&list, heap);
+    list_methods(&list, query);
     find_present(&list, heap);
     return list;
 }

@@ -34,10 +34,11 @@ typedef struct {
 } OwnerList;
 
 // Afterwards threads may share collection_role().
-OwnerList owner_list_create(Heap *heap);
+OwnerList owner_list_create(Query *query);
 void owner_list_destroy(OwnerList *list);
 
-static inline const OwningClass *owner_list_class_of(const OwnerList *list, Heap *heap, ObjectIndex object) {
+static inline const OwningClass *owner_list_class_of(const OwnerList *list, const Heap *heap,
+                                                     ObjectIndex object) {
     return &list->classes[heap_class_index(heap, object)];
 }
 

@@ -7,7 +7,7 @@
 #include <assert.h>
 
 struct OwnerSizes {
-    Heap *heap;
+    Query *query;
     OwnerList list;
     bool *is_wanted; // by owner
     const Mark *marks;
@@ -18,16 +18,16 @@ struct OwnerSizes {
     OwnerWalk *walks; // by worker
 };
 
-OwnerSizes *owner_sizes_open(Heap *heap) {
+OwnerSizes *owner_sizes_open(Query *query) {
     OwnerSizes *owners = memory_new(1, sizeof *owners);
-    *owners = (OwnerSizes){.heap = heap, .list = owner_list_create(heap)};
+    *owners = (OwnerSizes){.query = query, .list = owner_list_create(query)};
     owners->is_wanted = memory_new(owners->list.links.count, sizeof *owners->is_wanted);
     return owners;
 }
 
 void owner_sizes_close(OwnerSizes *owners) {
     if (!owners) return;
-    for (unsigned i = 0; owners->walks && i < owners->heap->threads; i++)
+    for (unsigned i = 0; owners->walks && i < owners->query->heap->threads; i++)
         owner_walk_destroy(&owners->walks[i]);
     free(owners->walks);
     free(owners->is_wanted);
@@ -61,15 +61,15 @@ void owner_sizes_mark(OwnerSizes *owners, const Mark *marks, size_t count) {
 
 static void prepare(OwnerSizes *owners) {
     if (owners->walks) return;
-    owners->survey = owner_survey_run(owners->heap, &owners->list, owners->is_wanted);
-    owners->services = service_index_create(owners->heap, &owners->list, &owners->survey);
-    owners->walks = memory_new(owners->heap->threads, sizeof *owners->walks);
+    owners->survey = owner_survey_run(owners->query, &owners->list, owners->is_wanted);
+    owners->services = service_index_create(owners->query->heap, &owners->list, &owners->survey);
+    owners->walks = memory_new(owners->query->heap->threads, sizeof *owners->walks);
 }
 
 static OwnerWalk *walk_of(const OwnerSizes *owners, unsigned worker) {
     OwnerWalk *walk = &owners->walks[worker];
     if (!walk->heap)
-        *walk = owner_walk_create(owners->heap, &owners->list, &owners->survey, &owners->services);
+        *walk = owner_walk_create(owners->query, &owners->list, &owners->survey, &owners->services);
     return walk;
 }
 
@@ -180,7 +180,7 @@ OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, si
     batch.next = memory_new(count, sizeof *batch.next);
     form_groups(&batch, count);
     progress_begin("Measuring owners", count);
-    workers_run(owners->heap->threads, batch.firsts.count, measure_group, &batch);
+    workers_run(owners->query->heap->threads, batch.firsts.count, measure_group, &batch);
     free(batch.firsts.items);
     free(batch.next);
     return batch.sizes;

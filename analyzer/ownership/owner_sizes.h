@@ -39,7 +39,7 @@ static inline bool owner_size_is_of_few(OwnerSize size) {
 }
 
 // Lists the owners, which is quick.
-OwnerSizes *owner_sizes_open(Heap *heap);
+OwnerSizes *owner_sizes_open(Query *query);
 // Accepts NULL.
 void owner_sizes_close(OwnerSizes *owners);
 

@@ -42,7 +42,7 @@ typedef struct {
 } TaskResult;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const OwnerList *list;
     const bool *is_wanted;
     OwnerSurvey survey;
@@ -75,7 +75,7 @@ static void add_room(References *references, const bool *is_wanted, SlotOwners s
 // A field has at most a reference for each instance, so all owners can share one array that never moves.
 // `is_wanted` is NULL for all owners.
 static References *make_room(const Pass *pass, const bool *is_wanted, Reference **all) {
-    Heap *heap = pass->heap;
+    const Heap *heap = pass->heap;
     const OwnerList *list = pass->list;
     const Class *classes = heap->classes.items;
     References *references = memory_new(list->links.count, sizeof *references);
@@ -116,7 +116,7 @@ static void add_crossing(Pass *pass, CrossReference found) {
 static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
     (void)worker;
     const Pass *pass = context;
-    Heap *heap = pass->heap;
+    const Heap *heap = pass->heap;
     uint64_t classes[CHUNK_VALUES], labels[CHUNK_VALUES], holders[CHUNK_VALUES];
     size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
     column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
@@ -170,7 +170,7 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
 }
 
 static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
-    Heap *heap = pass->heap;
+    const Heap *heap = pass->heap;
     const HolderTree *tree = &pass->survey.tree;
     uint64_t targets[CHUNK_VALUES], slots[CHUNK_VALUES], first = chunk * CHUNK_VALUES;
     size_t count = column_read(&heap->columns[COLUMN_TARGET], chunk, targets);
@@ -297,16 +297,17 @@ static void sort_shares(Pass *pass) {
     }
 }
 
-OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_wanted) {
+OwnerSurvey owner_survey_run(Query *query, const OwnerList *list, const bool *is_wanted) {
+    const Heap *heap = query->heap;
     const Column *targets = &heap->columns[COLUMN_TARGET];
-    progress_begin("Following references", targets->count);
-    Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(heap)};
+    query_begin_step(query, "Following references", targets->count);
+    Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(query)};
     pass.survey.references = make_room(&pass, is_wanted, &pass.survey.all_references);
     pass.crossing = make_room(&pass, NULL, &pass.all_crossing);
     pass.is_many_to_one = memory_new(list->links.count, sizeof *pass.is_many_to_one);
     pass.judge = cross_judge_create(heap, list);
-    Objects entries =
-        search_instances(heap, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena), UINT64_MAX);
+    Objects entries = search_instances(
+        query, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &query->arena), UINT64_MAX);
     // A reference to what is charged to a local may be a share of two kinds.
     pass.shares = pages_new(2 * targets->count + entries.count, sizeof *pass.shares);
     pass.data = pages_new(bits_words(heap->object_count), sizeof(uint64_t));

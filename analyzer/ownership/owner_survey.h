@@ -35,7 +35,7 @@ typedef struct {
 } OwnerSurvey;
 
 // Only the wanted owners get their references.
-OwnerSurvey owner_survey_run(Heap *heap, const OwnerList *list, const bool *is_wanted);
+OwnerSurvey owner_survey_run(Query *query, const OwnerList *list, const bool *is_wanted);
 void owner_survey_destroy(OwnerSurvey *survey);
 
 static inline uint64_t owner_survey_sharers_before(const OwnerSurvey *survey, Place place) {

@@ -8,7 +8,7 @@
 enum { MOST_STEPS_UP = 64, MANY_SHARES = 256 };
 static const ptrdiff_t LOOKAHEAD = 12;
 
-ServiceIndex service_index_create(Heap *heap, const OwnerList *list, const OwnerSurvey *survey) {
+ServiceIndex service_index_create(const Heap *heap, const OwnerList *list, const OwnerSurvey *survey) {
     ServiceIndex index = {0};
     const Objects *services = &survey->crossing.services;
     for (const ObjectIndex *service = services->items; service < services->items + services->count;
@@ -29,8 +29,9 @@ void service_index_destroy(ServiceIndex *index) {
     free(index->entries.items);
 }
 
-OwnerWalk owner_walk_create(Heap *heap, const OwnerList *list, const OwnerSurvey *survey,
+OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurvey *survey,
                             const ServiceIndex *services) {
+    const Heap *heap = query->heap;
     return (OwnerWalk){heap,
                        list,
                        survey,
@@ -145,7 +146,7 @@ static void enter_around_sources(OwnerWalk *walk, Place place) {
 // Whether the chain from `above` to the source has a field that only happens to be the shortest way to an
 // object which is also held from elsewhere.
 static bool is_above_by_chance(const OwnerWalk *walk, ObjectIndex above, ObjectIndex source) {
-    Heap *heap = walk->heap;
+    const Heap *heap = walk->heap;
     const HolderTree *tree = &walk->survey->tree;
     for (unsigned steps = 0; source != above && steps < MOST_STEPS_UP; steps++) {
         ObjectIndex holder = heap_above(heap, COLUMN_HOLDER, source),

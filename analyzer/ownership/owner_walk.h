@@ -15,11 +15,11 @@ typedef struct {
     entries;
 } ServiceIndex;
 
-ServiceIndex service_index_create(Heap *heap, const OwnerList *list, const OwnerSurvey *survey);
+ServiceIndex service_index_create(const Heap *heap, const OwnerList *list, const OwnerSurvey *survey);
 void service_index_destroy(ServiceIndex *index);
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const OwnerList *list;
     const OwnerSurvey *survey;
     const ServiceIndex *services;
@@ -39,7 +39,7 @@ typedef struct {
     char apart[64]; // keeps two workers out of one cache line
 } OwnerWalk;
 
-OwnerWalk owner_walk_create(Heap *heap, const OwnerList *list, const OwnerSurvey *survey,
+OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurvey *survey,
                             const ServiceIndex *services);
 void owner_walk_destroy(OwnerWalk *walk);
 void owner_walk_clear(OwnerWalk *walk);

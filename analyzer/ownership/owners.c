@@ -19,7 +19,7 @@ typedef struct {
 } Worker;
 
 struct Owners {
-    Heap *heap;
+    Query *query;
     _Atomic OwnerId *of_object; // 0 until it is known
     const bool *is_thread_local_entry, *is_var;
     Worker *workers;
@@ -30,12 +30,13 @@ struct Owners {
     unsigned scratch_uses;
 };
 
-Owners *owners_create(Heap *heap) {
+Owners *owners_create(Query *query) {
+    const Heap *heap = query->heap;
     Owners *owners = memory_new(1, sizeof *owners);
-    owners->heap = heap;
+    owners->query = query;
     owners->of_object = pages_new(heap->object_count, sizeof(OwnerId));
-    owners->is_thread_local_entry = search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &heap->arena);
-    owners->is_var = search_subclasses(heap, CLASSES_VAR, &heap->arena);
+    owners->is_thread_local_entry = search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &query->arena);
+    owners->is_var = search_subclasses(heap, CLASSES_VAR, &query->arena);
     owners->workers = memory_new(heap->threads, sizeof *owners->workers);
     pthread_mutex_init(&owners->lock, NULL);
     ARRAY_PUSH(&owners->names, "(the VM)");
@@ -43,7 +44,7 @@ Owners *owners_create(Heap *heap) {
 }
 
 void owners_destroy(Owners *owners) {
-    for (unsigned i = 0; i < owners->heap->threads; i++) {
+    for (unsigned i = 0; i < owners->query->heap->threads; i++) {
         map_destroy(&owners->workers[i].steps);
         pages_free(owners->workers[i].path.items);
     }
@@ -74,12 +75,12 @@ const char *owners_name(const Owners *owners, OwnerId id) {
 
 static OwnerId make_id(Owners *owners, const char *name, Claim claim) {
     uint64_t place = map_put_first(&owners->places, map_text_key(name), owners->names.count);
-    if (place == owners->names.count) ARRAY_PUSH(&owners->names, arena_text(&owners->heap->arena, name));
+    if (place == owners->names.count) ARRAY_PUSH(&owners->names, arena_text(&owners->query->arena, name));
     return (OwnerId)place << CLAIM_BITS | claim;
 }
 
 static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object, Arena *arena) {
-    Heap *heap = owners->heap;
+    const Heap *heap = owners->query->heap;
     Slot slot = heap_holder_slot(heap, object);
     if (slot == REACH_FINAL)
         return make_id(owners, arena_format(arena, "%s.finalize", heap_class(heap, object)->name),
@@ -88,14 +89,14 @@ static OwnerId name_edge(Owners *owners, ObjectIndex holder, ObjectIndex object,
     if (role_leads_inside(role) || (role == ROLE_PLAIN && slot >= SLOT_FIRST &&
                                     owner_excludes_class(heap, heap_class_index(heap, holder))))
         return NAMELESS;
-    Link link = link_of_edge(heap, holder, slot, object, role, holder, arena);
+    Link link = link_of_edge(owners->query, holder, slot, object, role, holder, arena);
     Claim claim = owner_claim(heap, link);
     return claim == CLAIM_NONE || claim == CLAIM_REFERENCE ? claim : make_id(owners, link.name, claim);
 }
 
 // Most edges are named by their source's class and their label alone. The others are met only once.
 static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label label, ObjectIndex object) {
-    Heap *heap = owners->heap;
+    const Heap *heap = owners->query->heap;
     ClassIndex source = heap_class_index(heap, holder);
     if (heap->classes.items[source].element_type) return NAMELESS;
     bool is_unique = label == SLOT_LOCAL || label == LABEL_FAR || heap_is_class(heap, holder) ||
@@ -112,7 +113,7 @@ static OwnerId step(Owners *owners, Worker *worker, ObjectIndex holder, Label la
 }
 
 OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker) {
-    Heap *heap = owners->heap;
+    const Heap *heap = owners->query->heap;
     Worker *own = &owners->workers[worker];
     OwnerId owner = climb_to_known(heap, COLUMN_HOLDER, owners->of_object, &object, &own->path);
     while (own->path.count > 0) {

@@ -7,7 +7,7 @@ typedef struct Owners Owners;
 // Equal for equal names.
 typedef uint32_t OwnerId;
 
-Owners *owners_create(Heap *heap);
+Owners *owners_create(Query *query);
 void owners_destroy(Owners *owners);
 
 // `worker` is below the heap's thread count. What only a Reference holds belongs to the owner of that

@@ -5,7 +5,7 @@
 #include "base/pages.h"
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const bool *is_chosen;
     uint64_t *known, *covered; // objects that are, or are not, at or under a chosen instance
     uint64_t bytes, most_bytes;
@@ -13,7 +13,7 @@ typedef struct {
 } Sum;
 
 static bool has_chosen_dominator(Sum *sum, ObjectIndex object) {
-    Heap *heap = sum->heap;
+    const Heap *heap = sum->heap;
     bool is_covered = false;
     uint64_t steps = 0;
     for (ObjectIndex at = object; !is_covered && steps < heap->object_count &&
@@ -43,7 +43,8 @@ static void add_instance(void *context, ObjectIndex instance) {
     sum->most_bytes = MAX(sum->most_bytes, retained);
 }
 
-uint64_t retained_set_of_classes(Heap *heap, const bool *is_chosen, ObjectIndex *largest) {
+uint64_t retained_set_of_classes(Query *query, const bool *is_chosen, ObjectIndex *largest) {
+    const Heap *heap = query->heap;
     size_t with_instances = 0;
     uint64_t recorded = 0;
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -57,7 +58,7 @@ uint64_t retained_set_of_classes(Heap *heap, const bool *is_chosen, ObjectIndex 
                .known = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                .covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                .largest = NO_OBJECT};
-    search_visit_instances(heap, is_chosen, UINT64_MAX, add_instance, &sum);
+    search_visit_instances(query, is_chosen, UINT64_MAX, add_instance, &sum);
     pages_free(sum.known);
     pages_free(sum.covered);
     if (largest) *largest = sum.largest;

@@ -2,8 +2,8 @@
 // of them dominates is in that one's size already, and is not added again.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 // `is_chosen` is by class. Unless it is NULL, `largest` gets the instance that retains most, or NO_OBJECT;
 // without it, a single class is answered at once from the totals that the index has.
-uint64_t retained_set_of_classes(Heap *heap, const bool *is_chosen, ObjectIndex *largest);
+uint64_t retained_set_of_classes(Query *query, const bool *is_chosen, ObjectIndex *largest);

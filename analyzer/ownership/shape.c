@@ -6,7 +6,8 @@
 #include <assert.h>
 #include <string.h>
 
-static void find_members(Heap *heap, const Holdings *holdings, uint32_t index, Shape *shape) {
+static void find_members(Query *query, const Holdings *holdings, uint32_t index, Shape *shape) {
+    const Heap *heap = query->heap;
     const Holding *items = holdings->items, *best = NULL;
     for (uint32_t at = items[index].first_child; at; at = items[at].next_sibling) {
         const Holding *child = &items[at];
@@ -26,7 +27,7 @@ static void find_members(Heap *heap, const Holdings *holdings, uint32_t index, S
     // Where a map has its keys and values in arrays, both show as elements.
     if (best->link.kind == LINK_ELEMENT && items[index].objects == 1 &&
         collection_kind(heap, heap_class_index(heap, items[index].example)) == COLLECTION_MAP) {
-        int64_t size = collection_size(heap, items[index].example);
+        int64_t size = collection_size(query, items[index].example);
         if (size > 0) shape->members = MIN(shape->members, (uint64_t)size);
     }
     shape->has_mixed_members = alike < shape->members - shape->members / 5;
@@ -70,10 +71,10 @@ static uint64_t clearable_bytes(const Holding *items, uint32_t index) {
     return bytes;
 }
 
-Shape shape_of(Heap *heap, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
+Shape shape_of(Query *query, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
     assert(point.holding > 0 && point.holding < holdings->count);
     const Holding *items = holdings->items, *holding = &items[point.holding];
-    Shape shape = {.owner = holdings_owner(heap, holdings, point.holding),
+    Shape shape = {.owner = holdings_owner(query->heap, holdings, point.holding),
                    .class_name = holding->class_name,
                    .example = holding->example,
                    .objects = holding->objects,
@@ -81,11 +82,11 @@ Shape shape_of(Heap *heap, const Holdings *holdings, AccumulationPoint point, Ar
                    .reclaimable = MIN(clearable_bytes(items, point.holding), point.bytes),
                    .nested_fan_out = nested_fan_out(holdings, point.holding)};
     shape.links = holdings_path(holdings, point.holding, &shape.link_count, arena);
-    shape.owner_link = owner_of_links(heap, shape.links, shape.link_count);
+    shape.owner_link = owner_of_links(query->heap, shape.links, shape.link_count);
     for (size_t i = 0; i < shape.link_count; i++)
         if (link_is_clearable(shape.links[i])) shape.reclaimable = point.bytes;
     if (shape.links[0].kind == LINK_THREAD) shape.threads = count_threads(items, point.holding);
-    find_members(heap, holdings, point.holding, &shape);
+    find_members(query, holdings, point.holding, &shape);
     find_pinned(items, point.holding, &shape);
     return shape;
 }

@@ -13,7 +13,7 @@ typedef struct {
 } Node;
 
 struct LoaderTree {
-    Heap *heap;
+    Query *query;
     ARRAY(Node) nodes; // the boot loader, then the largest first
     Map places;        // by object
 };
@@ -29,7 +29,7 @@ static int compare_loaders(const void *left_item, const void *right_item) {
 
 static void add_loader(void *context, ObjectIndex object) {
     LoaderTree *tree = context;
-    Heap *heap = tree->heap;
+    const Heap *heap = tree->query->heap;
     // MAT's model has an object for the boot loader.
     if (heap_get(heap, COLUMN_ADDRESS, object) == 0)
         map_put(&tree->places, object, BOOT);
@@ -38,13 +38,14 @@ static void add_loader(void *context, ObjectIndex object) {
                                                    .retained = heap_get(heap, COLUMN_RETAINED, object)}});
 }
 
-LoaderTree *loader_tree_create(Heap *heap) {
+LoaderTree *loader_tree_create(Query *query) {
+    const Heap *heap = query->heap;
     LoaderTree *tree = memory_new(1, sizeof *tree);
-    tree->heap = heap;
+    tree->query = query;
     ARRAY_PUSH(&tree->nodes, (Node){.totals = {NO_OBJECT, "(boot loader)", .count = 1}});
     map_put(&tree->places, NO_OBJECT, BOOT);
     Arena arena = {0};
-    search_visit_instances(heap, search_subclasses(heap, CLASSES_LOADER, &arena), UINT64_MAX, add_loader,
+    search_visit_instances(query, search_subclasses(heap, CLASSES_LOADER, &arena), UINT64_MAX, add_loader,
                            tree);
     arena_destroy(&arena);
     Node *nodes = tree->nodes.items;
@@ -134,12 +135,12 @@ Loaders loader_tree_rest(const LoaderTree *tree, ObjectIndex parent, uint64_t fi
 }
 
 Loaders loader_tree_pins(const LoaderTree *tree, Page page, Arena *arena) {
-    Owners *owners = owners_create(tree->heap);
+    Owners *owners = owners_create(tree->query);
     LoaderList sums = {0};
     Map places = {0};
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const LoaderTotals *loader = &tree->nodes.items[i].totals;
-        if (heap_is(tree->heap, loader->object, CLASSES_JVM_LOADER)) continue;
+        if (heap_is(tree->query->heap, loader->object, CLASSES_JVM_LOADER)) continue;
         const char *owner = owners_name(owners, owners_find(owners, loader->object, 0));
         add_to_sum(&sums, &places, map_mix(map_mix(map_text_key(loader->name), 0), map_text_key(owner)),
                    owner, loader);
@@ -156,7 +157,7 @@ static int compare_copies(const void *left_item, const void *right_item) {
                                          : strcmp(left->name, right->name);
 }
 
-DuplicateClasses loaders_duplicates(Heap *heap, Page page, Arena *arena) {
+DuplicateClasses loaders_duplicates(const Heap *heap, Page page, Arena *arena) {
     ARRAY(DuplicateClass) all = {0};
     Map places = {0}, definitions = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {

@@ -1,7 +1,7 @@
 // Class loaders: their tree of parents, the classes that several of them define, and what keeps them alive.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 #include "analyzer/queries/page.h"
 
 // One loader, or the sum of several.
@@ -15,7 +15,7 @@ typedef PAGED(LoaderTotals) Loaders;
 
 typedef struct LoaderTree LoaderTree;
 
-LoaderTree *loader_tree_create(Heap *heap);
+LoaderTree *loader_tree_create(Query *query);
 void loader_tree_destroy(LoaderTree *tree);
 
 // With the boot loader.
@@ -36,4 +36,4 @@ typedef struct {
 typedef PAGED(DuplicateClass) DuplicateClasses;
 
 // Those with the most copies first.
-DuplicateClasses loaders_duplicates(Heap *heap, Page page, Arena *arena);
+DuplicateClasses loaders_duplicates(const Heap *heap, Page page, Arena *arena);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-static bool find_address(Heap *heap, const char *address, ObjectIndex *object, Error *error) {
+static bool find_address(const Heap *heap, const char *address, ObjectIndex *object, Error *error) {
     const char *digits = address + (strncasecmp(address, "0x", 2) == 0 ? 2 : 0);
     if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
         return error_input(
@@ -22,7 +22,8 @@ static bool find_address(Heap *heap, const char *address, ObjectIndex *object, E
     return *object != NO_OBJECT || error_input(error, "no object starts at %s in this dump", address);
 }
 
-static bool find_class(Heap *heap, const char *pattern, ObjectIndex *object, Arena *arena, Error *error) {
+static bool find_class(const Heap *heap, const char *pattern, ObjectIndex *object, Arena *arena,
+                       Error *error) {
     const Class *classes = heap->classes.items;
     const bool *is_chosen = search_classes(heap, pattern, arena, error);
     *object = NO_OBJECT;
@@ -38,7 +39,7 @@ static bool find_class(Heap *heap, const char *pattern, ObjectIndex *object, Are
     return is_chosen;
 }
 
-ObjectIndex lookup_object(Heap *heap, const char *text, Error *error) {
+ObjectIndex lookup_object(const Heap *heap, const char *text, Error *error) {
     Arena arena = {0};
     Error unused;
     ObjectIndex object = NO_OBJECT;

@@ -5,4 +5,4 @@
 
 // `text` is an address, in hexadecimal or, as SQL prints it, in decimal. Or it is a pattern that matches one
 // class, and stands for its class object. Returns NO_OBJECT on failure.
-ObjectIndex lookup_object(Heap *heap, const char *text, Error *error);
+ObjectIndex lookup_object(const Heap *heap, const char *text, Error *error);

@@ -14,7 +14,7 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     const Stacks *stacks;
     Map class_keys; // by the address of a class's name, which the stacks keep once
     Arena arena;
@@ -64,7 +64,8 @@ static bool matches(const Thread *thread, const char *pattern) {
            strcasecmp(pattern, text_address(thread->address).text) == 0;
 }
 
-StackGroups stack_groups_find(Heap *heap, const char *pattern, Page threads, Page groups, Arena *arena) {
+StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page threads, Page groups,
+                              Arena *arena) {
     Grouping grouping = {.heap = heap, .stacks = threads_stacks(heap)};
     const Thread *all = grouping.stacks->threads.items;
     ARRAY(GroupedThread) members = {0};

@@ -24,4 +24,4 @@ typedef struct {
 } StackGroups;
 
 // With a pattern, only the threads that have that name or address, each in a group of its own.
-StackGroups stack_groups_find(Heap *heap, const char *pattern, Page threads, Page groups, Arena *arena);
+StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page threads, Page groups, Arena *arena);

@@ -22,7 +22,7 @@ static HeldObjects take_page(HeldList list, Page page, Arena *arena) {
     return held;
 }
 
-HeldObjects thread_frame_locals(Heap *heap, uint32_t thread, uint32_t depth, Page page, Arena *arena) {
+HeldObjects thread_frame_locals(const Heap *heap, uint32_t thread, uint32_t depth, Page page, Arena *arena) {
     const Stacks *stacks = threads_stacks(heap);
     assert(thread < stacks->threads.count);
     const Local *locals = stacks->locals.items;
@@ -43,24 +43,26 @@ HeldObjects thread_frame_locals(Heap *heap, uint32_t thread, uint32_t depth, Pag
     return take_page(list, page, arena);
 }
 
-static const char *field_of(Heap *heap, ObjectIndex map, const Entry *entry, Arena *arena) {
+static const char *field_of(Query *query, ObjectIndex map, const Entry *entry, Arena *arena) {
     if (entry->key == NO_OBJECT) return "(collected)";
-    const char *name = link_of_edge(heap, entry->node, SLOT_FIRST, entry->value, ROLE_VALUE, map, arena).name;
+    const char *name =
+        link_of_edge(query, entry->node, SLOT_FIRST, entry->value, ROLE_VALUE, map, arena).name;
     return *name ? name : "(in no field)";
 }
 
-HeldObjects thread_local_values(Heap *heap, uint32_t thread, Page page, Arena *arena) {
+HeldObjects thread_local_values(Query *query, uint32_t thread, Page page, Arena *arena) {
+    const Heap *heap = query->heap;
     static const FieldSet MAPS[] = {FIELD_THREAD_LOCALS, FIELD_INHERITABLE_THREAD_LOCALS};
     assert(thread < threads_list(heap)->count);
     HeldList list = {0};
     for (size_t i = 0; i < COUNT_OF(MAPS); i++) {
         ObjectIndex map = heap_reference(heap, threads_list(heap)->items[thread].object, MAPS[i]);
-        Entries entries = collection_entries(heap, map, UINT64_MAX);
+        Entries entries = collection_entries(query, map, UINT64_MAX);
         for (size_t k = 0; k < entries.count; k++) {
             const Entry *entry = &entries.items[k];
             if (entry->value != NO_OBJECT)
                 ARRAY_PUSH(&list, (HeldObject){entry->value, heap_get(heap, COLUMN_RETAINED, entry->value),
-                                               field_of(heap, map, entry, arena)});
+                                               field_of(query, map, entry, arena)});
         }
         free(entries.items);
     }

@@ -2,7 +2,7 @@
 // in threads_list(), and the largest objects come first.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 #include "analyzer/queries/page.h"
 
 typedef struct {
@@ -15,5 +15,5 @@ typedef struct {
 typedef PAGED(HeldObject) HeldObjects;
 
 // `depth` may be NO_FRAME, for what the thread's native code holds.
-HeldObjects thread_frame_locals(Heap *heap, uint32_t thread, uint32_t depth, Page page, Arena *arena);
-HeldObjects thread_local_values(Heap *heap, uint32_t thread, Page page, Arena *arena);
+HeldObjects thread_frame_locals(const Heap *heap, uint32_t thread, uint32_t depth, Page page, Arena *arena);
+HeldObjects thread_local_values(Query *query, uint32_t thread, Page page, Arena *arena);

@@ -2,10 +2,10 @@
 // blanked. docs/redact.md lists the same.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     Map texts;      // by the address of an array: the bytes of it that are kept
     Map numbers;    // the addresses of the boxes and atomics that a kept field holds
     Map neighbours; // the addresses of the objects in and around suspects
@@ -14,7 +14,7 @@ typedef struct {
     Arena arena;
 } Keep;
 
-Keep keep_decide(Heap *heap);
+Keep keep_decide(Query *query);
 void keep_destroy(Keep *keep);
 
 typedef enum {

@@ -31,7 +31,7 @@ typedef struct {
 typedef ARRAY(MapEntry) MapEntries;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     Keep keep;
     SharedBoxes boxes;
     Slots slots;
@@ -127,7 +127,8 @@ static uint64_t append_records(Copier *copier, const Map *offsets, const Map *wa
 }
 
 static void want_field_names(Copier *copier, Map *wanted, uint64_t offset) {
-    HprofCursor cursor = {.window = &copier->window, .offset = offset, .end = copier->heap->dump->size};
+    HprofCursor cursor = {
+        .window = &copier->window, .offset = offset, .end = query_dump(copier->query)->size};
     HprofItem item;
     if (offset == 0 || !hprof_next(&cursor, copier->id_bytes, &item) || item.tag != HPROF_CLASS) return;
     Arena arena = {0};
@@ -144,8 +145,8 @@ static Map find_wanted_symbols(Copier *copier) {
     for (size_t i = 0; i < outline->class_names.capacity; i++)
         if (outline->class_names.entries[i].value_plus_one)
             map_put(&wanted, outline->class_names.entries[i].value_plus_one - 1, 1);
-    for (ClassIndex i = 0; i < copier->heap->classes.count; i++)
-        want_field_names(copier, &wanted, heap_get(copier->heap, COLUMN_OFFSET, i));
+    for (ClassIndex i = 0; i < copier->query->heap->classes.count; i++)
+        want_field_names(copier, &wanted, heap_get(copier->query->heap, COLUMN_OFFSET, i));
     MapEntries frames = sorted_entries(&outline->frames, compare_values);
     for (size_t i = 0; i < frames.count; i++) {
         // After its own id come the method, the signature and the source file.
@@ -157,11 +158,11 @@ static Map find_wanted_symbols(Copier *copier) {
     }
     free(frames.items);
     // Android names its heaps.
-    for (size_t i = 0; copier->heap->dump->is_android && i < outline->symbols.capacity; i++) {
+    for (size_t i = 0; query_dump(copier->query)->is_android && i < outline->symbols.capacity; i++) {
         const MapEntry *entry = &outline->symbols.entries[i];
         const char *text =
             entry->value_plus_one ? hprof_outline_symbol(outline, entry->key, &copier->arena) : NULL;
-        if (text && knowledge_has_word(copier->heap->knowledge, WORDS_HEAP_NAMES, text))
+        if (text && knowledge_has_word(copier->query->heap->knowledge, WORDS_HEAP_NAMES, text))
             map_put(&wanted, entry->key, 1);
     }
     return wanted;
@@ -188,23 +189,23 @@ static void append_names(Copier *copier) {
 
 // Also lists what is kept of the application, for its owner to see.
 static KeepScope decide_field(Copier *copier, ClassIndex declarer, const Field *field, bool is_static) {
-    Heap *heap = copier->heap;
+    const Heap *heap = copier->query->heap;
     KeepScope scope = keep_field(&copier->keep, declarer, field, is_static);
     const char *class_name = heap->classes.items[declarer].name;
     if (scope == KEEP_NOWHERE || heap_origin(heap, class_name) == ORIGIN_PLATFORM) return scope;
-    const char *name = arena_format(&heap->arena, "%s.%s", class_name, field->name);
+    const char *name = arena_format(&copier->query->arena, "%s.%s", class_name, field->name);
     if (map_add(&copier->listed_fields, map_text_key(name), 1) == 1)
         ARRAY_PUSH(&copier->redaction->fields, name);
     return scope;
 }
 
-static ClassIndex find_class(Heap *heap, HprofId id) {
+static ClassIndex find_class(const Heap *heap, HprofId id) {
     ObjectIndex object = heap_find(heap, id);
     return heap_is_class(heap, object) ? object : NO_CLASS;
 }
 
 static void mask_field(Copier *copier, Masks *masks, ClassIndex declarer, const Field *field) {
-    const Binding *binding = &copier->heap->binding;
+    const Binding *binding = &copier->query->heap->binding;
     KeepScope scope = decide_field(copier, declarer, field, false);
     if (field->type == HPROF_OBJECT) {
         if (scope == KEEP_NOWHERE)
@@ -227,9 +228,9 @@ static void mask_field(Copier *copier, Masks *masks, ClassIndex declarer, const 
 static const Masks *masks_of(Copier *copier, HprofId class_id) {
     uint64_t known = map_get(&copier->masks, class_id);
     if (known != MAP_MISSING) return (const Masks *)(uintptr_t)known;
-    const Binding *binding = &copier->heap->binding;
-    const Class *classes = copier->heap->classes.items;
-    ClassIndex index = find_class(copier->heap, class_id);
+    const Binding *binding = &copier->query->heap->binding;
+    const Class *classes = copier->query->heap->classes.items;
+    ClassIndex index = find_class(copier->query->heap, class_id);
     BoundClass bound = index == NO_CLASS ? (BoundClass){0} : binding->of_class[index];
     Masks *masks = arena_new(&copier->arena, 1, sizeof *masks);
     masks->usual = arena_new(&copier->arena, bound.bytes, 1);
@@ -285,7 +286,7 @@ static void append_instance(Copier *copier, const HprofItem *item) {
 }
 
 static ObjectIndex find_array(Copier *copier, HprofId id) {
-    Heap *heap = copier->heap;
+    const Heap *heap = copier->query->heap;
     if (copier->next_object < heap->object_count && heap_get(heap, COLUMN_ADDRESS, copier->next_object) == id)
         return (ObjectIndex)copier->next_object;
     ObjectIndex found = heap_find(heap, id);
@@ -332,10 +333,10 @@ static void append_other(Copier *copier, const HprofItem *item, uint64_t end) {
 static void append_class(Copier *copier, HprofCursor *cursor, const HprofItem *item) {
     Arena arena = {0};
     HprofClass klass = hprof_item_class(cursor, item, &arena);
-    ClassIndex index = find_class(copier->heap, item->id);
+    ClassIndex index = find_class(copier->query->heap, item->id);
     // A second record of one class may not agree with the first.
-    bool is_known = index != NO_CLASS && heap_get(copier->heap, COLUMN_OFFSET, index) == item->offset;
-    Fields statics = is_known ? copier->heap->classes.items[index].statics : (Fields){0};
+    bool is_known = index != NO_CLASS && heap_get(copier->query->heap, COLUMN_OFFSET, index) == item->offset;
+    Fields statics = is_known ? copier->query->heap->classes.items[index].statics : (Fields){0};
     // The tag, seven ids, the trace, the instance size and the count of constants.
     uint8_t *at = append_original(copier, item->offset, cursor->offset - item->offset) + 1 +
                   7 * copier->id_bytes + 4 + 4 + 2;
@@ -347,8 +348,9 @@ static void append_class(Copier *copier, HprofCursor *cursor, const HprofItem *i
         // The count of statics, a name or an index, and the type.
         at += (is_static && place == 0 ? 2 : 0) + (is_static ? copier->id_bytes : 2) + 1;
         const Field *field = is_static && place < statics.count ? &statics.items[place] : NULL;
-        bool is_kept = field && (decide_field(copier, index, field, true) != KEEP_NOWHERE ||
-                                 binding_has_field(&copier->heap->binding, FIELD_SHARED_BOXES, index, field));
+        bool is_kept =
+            field && (decide_field(copier, index, field, true) != KEEP_NOWHERE ||
+                      binding_has_field(&copier->query->heap->binding, FIELD_SHARED_BOXES, index, field));
         if (!is_kept && type == HPROF_OBJECT) hide_box(copier, at, item->id, false);
         if (!is_kept && type != HPROF_OBJECT) memset(at, 0, size);
         at += size;
@@ -392,18 +394,19 @@ static bool append_dump(Copier *copier, Error *error) {
     return error->kind == ERROR_NONE;
 }
 
-bool redact_write(Heap *heap, FILE *stream, Redaction *redaction, Error *error) {
+bool redact_write(Query *query, FILE *stream, Redaction *redaction, Error *error) {
     *redaction = (Redaction){0};
-    Copier copier = {heap,
-                     keep_decide(heap),
-                     shared_boxes_find(heap),
-                     .window.file = heap->dump,
-                     .id_bytes = heap->dump->id_bytes,
+    Copier copier = {query,
+                     keep_decide(query),
+                     shared_boxes_find(query->heap),
+                     .window.file = query_dump(query),
+                     .id_bytes = query_dump(query)->id_bytes,
                      .stream = stream,
                      .redaction = redaction};
-    copier.slots = slots_find(heap, &copier.boxes);
-    progress_begin("Redacting", heap->dump->size);
-    bool ok = hprof_outline_read(&copier.outline, heap->dump, (unsigned)heap->summary.dump_number, error) &&
+    copier.slots = slots_find(query, &copier.boxes);
+    query_begin_step(query, "Redacting", query_dump(query)->size);
+    bool ok = hprof_outline_read(&copier.outline, query_dump(query),
+                                 (unsigned)query->heap->summary.dump_number, error) &&
               append_dump(&copier, error);
     hprof_outline_destroy(&copier.outline);
     hprof_window_destroy(&copier.window);

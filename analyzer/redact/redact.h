@@ -16,4 +16,4 @@ typedef struct {
 } Redaction;
 
 // The dump must be available. Failed writes stay on the stream.
-bool redact_write(Heap *heap, FILE *stream, Redaction *redaction, Error *error);
+bool redact_write(Query *query, FILE *stream, Redaction *redaction, Error *error);

@@ -5,7 +5,7 @@
 #include <assert.h>
 
 static void add_box(SharedBoxes *boxes, ObjectIndex cache, ObjectIndex box) {
-    Heap *heap = boxes->heap;
+    const Heap *heap = boxes->heap;
     HprofId address = heap_get(heap, COLUMN_ADDRESS, box);
     if (!heap_is(heap, box, CLASSES_BOX) || map_has(&boxes->group_of, address)) return;
     ClassIndex klass = heap_class_index(heap, box);
@@ -21,7 +21,7 @@ static void add_box(SharedBoxes *boxes, ObjectIndex cache, ObjectIndex box) {
 
 // The static has one box, or an array of them.
 static void add_static(SharedBoxes *boxes, const FieldHandle *field) {
-    Heap *heap = boxes->heap;
+    const Heap *heap = boxes->heap;
     ObjectIndex held = heap_follow(heap, field->declarer, field);
     if (held == NO_OBJECT) return;
     if (!heap_class(heap, held)->element_type) {
@@ -33,7 +33,7 @@ static void add_static(SharedBoxes *boxes, const FieldHandle *field) {
     for (uint64_t edge = edges.first; edge < edges.end; edge++) add_box(boxes, held, heap_target(heap, edge));
 }
 
-SharedBoxes shared_boxes_find(Heap *heap) {
+SharedBoxes shared_boxes_find(const Heap *heap) {
     SharedBoxes boxes = {.heap = heap};
     const Binding *binding = &heap->binding;
     for (ClassIndex klass = binding_declarer(binding, FIELD_SHARED_BOXES); klass != NO_CLASS;

@@ -17,7 +17,7 @@ typedef struct {
 } BoxGroup;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     ARRAY(BoxGroup) groups;
     Map group_of; // by the address of a box
     Map caches;   // the addresses of the JDK's own arrays of them
@@ -25,7 +25,7 @@ typedef struct {
     uint64_t filter[BOX_FILTER_BITS / 64];
 } SharedBoxes;
 
-SharedBoxes shared_boxes_find(Heap *heap);
+SharedBoxes shared_boxes_find(const Heap *heap);
 void shared_boxes_destroy(SharedBoxes *boxes);
 
 static inline bool shared_boxes_have(const SharedBoxes *boxes, HprofId address) {

@@ -7,12 +7,12 @@
 
 #include <assert.h>
 
-static bool is_object_array(Heap *heap, ObjectIndex object) {
+static bool is_object_array(const Heap *heap, ObjectIndex object) {
     return object != NO_OBJECT && heap_class(heap, object)->element_type == HPROF_OBJECT;
 }
 
 static void mark_ordered(Slots *slots, ObjectIndex array, bool is_nested) {
-    Heap *heap = slots->heap;
+    const Heap *heap = slots->query->heap;
     bits_add(slots->ordered, array);
     if (!is_nested) return;
     Objects waiting = {0};
@@ -31,7 +31,7 @@ static void mark_ordered(Slots *slots, ObjectIndex array, bool is_nested) {
 
 static void mark_arrays(void *context, ObjectIndex collection) {
     Slots *slots = context;
-    Heap *heap = slots->heap;
+    const Heap *heap = slots->query->heap;
     CollectionShape shape = collection_shape(heap, heap_class_index(heap, collection));
     ObjectIndex keys = heap_reference(heap, collection, shape.key_array);
     if (!is_object_array(heap, keys)) keys = NO_OBJECT;
@@ -54,9 +54,10 @@ static void mark_arrays(void *context, ObjectIndex collection) {
     }
 }
 
-Slots slots_find(Heap *heap, const SharedBoxes *boxes) {
+Slots slots_find(Query *query, const SharedBoxes *boxes) {
+    const Heap *heap = query->heap;
     size_t words = bits_words(heap->object_count);
-    Slots slots = {.heap = heap,
+    Slots slots = {.query = query,
                    .boxes = boxes,
                    .ordered = pages_new(words, sizeof(uint64_t)),
                    .paired = pages_new(words, sizeof(uint64_t))};
@@ -65,7 +66,7 @@ Slots slots_find(Heap *heap, const SharedBoxes *boxes) {
         CollectionShape shape = collection_shape(heap, i);
         is_special[i] = shape.has_order || shape.has_pairs || shape.key_array;
     }
-    search_visit_instances(heap, is_special, UINT64_MAX, mark_arrays, &slots);
+    search_visit_instances(query, is_special, UINT64_MAX, mark_arrays, &slots);
     free(is_special);
     return slots;
 }
@@ -79,7 +80,7 @@ void slots_destroy(Slots *slots) {
 
 // Null where the dump has no such element.
 static inline HprofId decode(const Slots *slots, const uint8_t *bytes) {
-    HprofId id = bytes ? hprof_id(bytes, slots->heap->dump->id_bytes) : 0;
+    HprofId id = bytes ? hprof_id(bytes, query_dump(slots->query)->id_bytes) : 0;
     return id && shared_boxes_have(slots->boxes, id) ? shared_boxes_first(slots->boxes, id) : id;
 }
 
@@ -107,9 +108,9 @@ bool slots_rearrange(Slots *slots, HprofWindow *window, const HprofItem *array, 
         if (is_paired)
             unit.second = element_at(slots, window, array, index + 1);
         else if (keys != NO_OBJECT)
-            unit = (SlotUnit){decode(slots, values_elements(slots->heap, keys, index, 1)), unit.first};
+            unit = (SlotUnit){decode(slots, values_elements(slots->query, keys, index, 1)), unit.first};
         else if (values != NO_OBJECT)
-            unit.second = decode(slots, values_elements(slots->heap, values, index, 1));
+            unit.second = decode(slots, values_elements(slots->query, values, index, 1));
         if (unit.first || unit.second) LONG_ARRAY_PUSH(&slots->units, unit);
     }
     ARRAY_SORT(&slots->units, compare_units);

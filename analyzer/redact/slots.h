@@ -3,6 +3,7 @@
 // to what the references show. Only the arrays of lists and ring buffers stay as they are.
 #pragma once
 
+#include "analyzer/heap/query.h"
 #include "analyzer/redact/shared_boxes.h"
 #include "base/long_array.h"
 #include "hprof/items.h"
@@ -13,7 +14,7 @@ typedef struct {
 } SlotUnit;
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     const SharedBoxes *boxes;
     uint64_t *ordered, *paired; // sets of arrays
     Map keys_of, values_of;     // of arrays that have a map's keys and its values side by side
@@ -21,7 +22,7 @@ typedef struct {
     LONG_ARRAY(HprofId) elements;
 } Slots;
 
-Slots slots_find(Heap *heap, const SharedBoxes *boxes);
+Slots slots_find(Query *query, const SharedBoxes *boxes);
 void slots_destroy(Slots *slots);
 
 // Returns false for an array that keeps its order. For any other it fills `slots->elements`, after which all

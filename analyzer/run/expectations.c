@@ -20,14 +20,15 @@ static void add(Gate *gate, const char *name, Expectation expected, const char *
 }
 
 // The names that a report shows for the suspect.
-static const char *names_of(Heap *heap, const Suspect *suspect, Arena *arena) {
+static const char *names_of(Query *query, const Suspect *suspect, Arena *arena) {
+    const Heap *heap = query->heap;
     Texts names = {0};
     ARRAY_PUSH(&names, suspect->owner);
     ARRAY_PUSH(&names,
                suspect_summary(suspect, summary_bytes(&heap->summary), heap->summary.is_complete, arena));
     Chain chain = suspect->object == NO_OBJECT
                       ? (Chain){0}
-                      : chain_find(heap, suspect->object, COLUMN_HOLDER, false, arena);
+                      : chain_find(query, suspect->object, COLUMN_HOLDER, false, arena);
     for (size_t i = 0; i < chain.count; i++) {
         ARRAY_PUSH(&names, chain.steps[i].via);
         ARRAY_PUSH(&names, heap_class(heap, chain.steps[i].object)->name);
@@ -37,7 +38,7 @@ static const char *names_of(Heap *heap, const Suspect *suspect, Arena *arena) {
     return joined;
 }
 
-void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, Heap *heap,
+void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, Query *query,
                         const Diagnosis *diagnosis) {
     Outcome *outcomes = arena_new(&gate->arena, gate->count + EXPECT_COUNT + 1, sizeof *outcomes);
     for (size_t i = 0; i < gate->count; i++) outcomes[i] = gate->outcomes[i];
@@ -57,5 +58,5 @@ void expectations_judge(Gate *gate, const Scenario *scenario, const Run *run, He
         if (scenario->expected[kind].choices.count > 0)
             add(gate, arena_format(&gate->arena, "expect.%s", EXPECTATION_NAMES[kind]),
                 scenario->expected[kind], actual[kind],
-                kind == EXPECT_CULPRIT && culprit ? names_of(heap, culprit, &gate->arena) : actual[kind]);
+                kind == EXPECT_CULPRIT && culprit ? names_of(query, culprit, &gate->arena) : actual[kind]);
 }

@@ -13,7 +13,7 @@ static bool may_be_needed(const Candidate *candidate) {
 }
 
 // The culprit's bytes in the dump at exit, or 0 if it is gone or may be needed.
-static uint64_t bytes_at_exit(Heap *at_exit, const Suspect *culprit) {
+static uint64_t bytes_at_exit(Query *at_exit, const Suspect *culprit) {
     Diagnosis *diagnosis = diagnosis_make(at_exit, (DiagnosisInputs){.dump_name = "-"});
     uint64_t bytes = 0;
     for (size_t i = 0; i < diagnosis->candidate_count; i++) {
@@ -37,8 +37,10 @@ static bool compare_with_exit(MinHeap *search, Lab *lab, const Suspect *culprit,
     options.dump_number = 0;
     Heap *at_exit = gather_open_heap(run.dump, options, error);
     if (!at_exit) return false;
-    uint64_t bytes = bytes_at_exit(at_exit, culprit);
-    bool ok = heap_check(at_exit, error);
+    Query *query = query_begin(at_exit);
+    uint64_t bytes = bytes_at_exit(query, culprit);
+    bool ok = query_check(query, error);
+    query_end(query);
     heap_close(at_exit);
     if (bytes < suspect_strong_bytes(culprit)) return ok;
     search->finding = arena_format(
@@ -48,11 +50,11 @@ static bool compare_with_exit(MinHeap *search, Lab *lab, const Suspect *culprit,
     return ok;
 }
 
-bool still_held_check(MinHeap *search, Lab *lab, Heap *heap, IndexOptions options, Error *error) {
+bool still_held_check(MinHeap *search, Lab *lab, Query *query, IndexOptions options, Error *error) {
     if (!search->bears_on_verdict || search->area != AREA_HEAP || search->experiment.kind != VERDICT_OVERFLOW)
         return true;
     // The log is left out: a short leak fills the heap as steeply as a load does.
-    Diagnosis *diagnosis = diagnosis_make(heap, (DiagnosisInputs){.dump_name = "-"});
+    Diagnosis *diagnosis = diagnosis_make(query, (DiagnosisInputs){.dump_name = "-"});
     const Suspect *culprit = diagnosis_culprit(diagnosis);
     bool may_leak =
         culprit && diagnosis->verdict.kind != VERDICT_OVERFLOW && !may_be_needed(diagnosis->verdict.culprit);

@@ -7,4 +7,4 @@
 
 // `heap` is the dump of the scenario's own run. If that run's culprit may be such a leak, the program runs
 // once more with enough room, and the search's experiment becomes a leak if the dump at its exit confirms it.
-bool still_held_check(MinHeap *search, Lab *lab, Heap *heap, IndexOptions options, Error *error);
+bool still_held_check(MinHeap *search, Lab *lab, Query *query, IndexOptions options, Error *error);

@@ -17,7 +17,7 @@ static Run run_of_key(Cursor *cursor, uint32_t key) {
     cursor->key = key;
     if (cursor->keyed_by == FIELD_ADDRESS) return (Run){NULL, key, 1};
     if (cursor->keyed_by == FIELD_SOURCE) {
-        Edges edges = heap_edges(cursor->heap, cursor->source = key);
+        Edges edges = heap_edges(cursor->query->heap, cursor->source = key);
         return (Run){NULL, edges.first, edges.end - edges.first};
     }
     Numbers rows = lookup_rows(cursor->host->lookups, FIELDS[cursor->keyed_by].column, key);
@@ -65,7 +65,7 @@ static void take_matching_classes(Cursor *cursor, Access access, const char *pat
     Numbers all = lookup_keys(cursor->host->lookups, COLUMN_CLASS);
     cursor->own_keys.count = 0;
     for (uint64_t i = 0; pattern && i < all.count; i++) {
-        const char *name = cursor->heap->classes.items[all.items[i]].name;
+        const char *name = cursor->query->heap->classes.items[all.items[i]].name;
         if ((access == BY_LIKE ? sqlite3_strlike(pattern, name, 0) : sqlite3_strglob(pattern, name)) == 0)
             ARRAY_PUSH(&cursor->own_keys, all.items[i]);
     }
@@ -89,7 +89,7 @@ static void take_planned(Cursor *cursor, Plan plan, sqlite3_value **values) {
         cursor->keyed_by = FIELD_COUNT;
         cursor->run = (Run){objects.items, 0, objects.count};
     } else if (plan.access == BY_NULL) {
-        take_one_key(cursor, cursor->heap->object_count);
+        take_one_key(cursor, cursor->query->heap->object_count);
     } else if (plan.access == BY_LIKE || plan.access == BY_GLOB) {
         take_matching_classes(cursor, plan.access, (const char *)sqlite3_value_text(*values));
     } else if (field == FIELD_VIA) {
@@ -132,7 +132,7 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *unused, int
     else if (kind->start)
         kind->start(cursor, *values);
     else
-        cursor->run.count = table_row_count(cursor->heap, kind);
+        cursor->run.count = table_row_count(cursor->query->heap, kind);
     int status = next(base);
     return status == SQLITE_OK ? check(cursor) : status;
 }
@@ -144,7 +144,7 @@ static int is_done(sqlite3_vtab_cursor *base) {
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
     Cursor *cursor = (Cursor *)base;
     if (column < cursor->kind->field_count) cursor->kind->give(cursor, cursor->kind->fields[column], result);
-    return store_is_damaged(cursor->heap->store) ? check(cursor) : SQLITE_OK;
+    return store_is_damaged(cursor->query->heap->store) ? check(cursor) : SQLITE_OK;
 }
 
 // SQLite tells rows apart by this when it answers each side of an OR on its own.
@@ -205,7 +205,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
     Cursor *cursor = sqlite3_malloc64(sizeof *cursor);
     if (!cursor) return SQLITE_NOMEM;
     *cursor =
-        (Cursor){.host = table->host, .heap = table->host->heap, .kind = table->kind, .subject = NO_OBJECT};
+        (Cursor){.host = table->host, .query = table->host->query, .kind = table->kind, .subject = NO_OBJECT};
     *opened = &cursor->base;
     return SQLITE_OK;
 }
@@ -263,7 +263,7 @@ int cursor_create_table(Host *host, const TableKind *kind) {
     };
     Module *module = memory_new(1, sizeof *module);
     *module = (Module){host, kind, METHODS};
-    if (host->is_extension) {
+    if (host_is_extension(host)) {
         module->methods.xFilter = guarded_filter;
         module->methods.xNext = guarded_next;
         module->methods.xColumn = guarded_column;

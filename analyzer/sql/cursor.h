@@ -53,7 +53,7 @@ typedef struct {
 struct Cursor {
     sqlite3_vtab_cursor base;
     Host *host;
-    Heap *heap;
+    Query *query;
     const TableKind *kind;
 
     uint64_t row; // an object or an edge

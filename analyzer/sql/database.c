@@ -70,10 +70,10 @@ static bool connect_to(Database *database, const char *output, unsigned threads,
     return status == SQLITE_OK;
 }
 
-Database *database_open(Heap *heap, const char *output, uint64_t max_memory, Error *error) {
+Database *database_open(Query *query, const char *output, uint64_t max_memory, Error *error) {
     Database *database = memory_new(1, sizeof *database);
-    if (connect_to(database, output, MAX(heap->threads, 1), max_memory))
-        database->host = tables_attach(database->connection, heap, false, error);
+    if (connect_to(database, output, MAX(query->heap->threads, 1), max_memory))
+        database->host = tables_attach(database->connection, query, NULL, error);
     else
         error_environment(error, "cannot start SQLite: %s", sqlite3_errmsg(database->connection));
     if (!database->host) {
@@ -169,7 +169,7 @@ static bool deliver_rows(Database *database, sqlite3_stmt *statement, RowSink si
         arena_destroy(&blobs);
     }
     arena_destroy(&arena);
-    return status == SQLITE_ROW || status == SQLITE_DONE ? heap_check(database->host->heap, error)
+    return status == SQLITE_ROW || status == SQLITE_DONE ? query_check(database->host->query, error)
                                                          : explain_failure(database, error);
 }
 

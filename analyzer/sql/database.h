@@ -1,14 +1,14 @@
 // SQL on a heap, for heapsift's own commands.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 #include "analyzer/report/value.h"
 
 typedef struct Database Database;
 
 // The heap must outlive it. `output` is NULL, or an empty file that database_export() fills. `max_memory` is
 // the limit for the whole process, or 0. Returns NULL on failure.
-Database *database_open(Heap *heap, const char *output, uint64_t max_memory, Error *error);
+Database *database_open(Query *query, const char *output, uint64_t max_memory, Error *error);
 // Accepts NULL.
 void database_close(Database *database);
 

@@ -12,7 +12,7 @@ static bool attach(sqlite3 *database, Error *error) {
         return error_input(error, "heapsift: the main database is not an index; open DUMP" INDEX_SUFFIX
                                   ", which any heapsift command on the dump makes");
     Heap *heap = index_open(path, &(IndexOptions){.threads = machine_processors()}, error);
-    Host *host = heap ? tables_attach(database, heap, true, error) : NULL;
+    Host *host = heap ? tables_attach(database, query_begin(heap), heap, error) : NULL;
     return host && tables_fill(host, ALL_LISTINGS, error);
 }
 

@@ -28,7 +28,7 @@ static void finish(Host *host, sqlite3_context *result) {
 }
 
 static bool needs_dump(Host *host, sqlite3_context *result, const char *function) {
-    if (values_available(host->heap)) return true;
+    if (values_available(host->query)) return true;
     if (!host_is_sound(host)) return false;
     error_input(&host->failure,
                 "%s() reads values, and the index holds none: it needs the dump, unchanged, with the index "
@@ -68,7 +68,8 @@ static TypedPath *parse_path(Host *host, const char *text, Error *error) {
     for (char *word; ok && (word = strsep(&rest, ".[]"));) {
         if (!*word) continue;
         PathStep step = {.klass = NO_CLASS};
-        if (!parse_count(word, &step.index)) ok = check_name(&host->heap->classes, step.name = word, error);
+        if (!parse_count(word, &step.index))
+            ok = check_name(&host->query->heap->classes, step.name = word, error);
         ARRAY_PUSH(&path->steps, step);
     }
     if (ok && path->steps.count == 0) ok = error_input(error, "field() takes a path such as 'customer.name'");
@@ -78,7 +79,7 @@ static TypedPath *parse_path(Host *host, const char *text, Error *error) {
 }
 
 // A name that the user gives means what it would in Java: the field of the nearest class that has one.
-static void resolve_step(Heap *heap, ClassIndex klass, bool is_static, PathStep *step) {
+static void resolve_step(const Heap *heap, ClassIndex klass, bool is_static, PathStep *step) {
     const Class *classes = heap->classes.items;
     step->klass = klass;
     step->field = (FieldHandle){.is_static = is_static};
@@ -89,7 +90,7 @@ static void resolve_step(Heap *heap, ClassIndex klass, bool is_static, PathStep 
     }
 }
 
-static HprofType type_at(Heap *heap, ObjectIndex object, PathStep *step) {
+static HprofType type_at(const Heap *heap, ObjectIndex object, PathStep *step) {
     if (!step->name)
         return step->index < heap_get(heap, COLUMN_LENGTH, object) ? heap_class(heap, object)->element_type
                                                                    : 0;
@@ -101,7 +102,7 @@ static HprofType type_at(Heap *heap, ObjectIndex object, PathStep *step) {
 }
 
 // An array's edges are in the order of their slots.
-static ObjectIndex element_at(Heap *heap, ObjectIndex array, uint64_t index) {
+static ObjectIndex element_at(const Heap *heap, ObjectIndex array, uint64_t index) {
     for (Edges edges = heap_edges(heap, array); edges.first < edges.end;) {
         uint64_t middle = (edges.first + edges.end) / 2;
         Slot slot = heap_slot(heap, middle);
@@ -135,15 +136,15 @@ static void give_primitive_at(Host *host, sqlite3_context *result, ObjectIndex o
     if (!needs_dump(host, result, "field")) return;
     uint64_t bits;
     if (step->name) {
-        if (values_read(host->heap, object, &step->field, &bits)) give_primitive(host, result, type, bits);
+        if (values_read(host->query, object, &step->field, &bits)) give_primitive(host, result, type, bits);
         return;
     }
-    const uint8_t *bytes = values_elements(host->heap, object, step->index, 1);
+    const uint8_t *bytes = values_elements(host->query, object, step->index, 1);
     if (bytes) give_primitive(host, result, type, hprof_value(bytes, hprof_type_bytes(type, 0)));
 }
 
 static void follow_path(Host *host, sqlite3_context *result, ObjectIndex object, TypedPath *path) {
-    Heap *heap = host->heap;
+    const Heap *heap = host->query->heap;
     for (size_t i = 0; i < path->steps.count && object != NO_OBJECT; i++) {
         PathStep *step = &path->steps.items[i];
         HprofType type = type_at(heap, object, step);
@@ -180,7 +181,7 @@ static void call_string(sqlite3_context *result, int count, sqlite3_value **argu
     Host *host = sqlite3_user_data(result);
     ObjectIndex object = host_object(host, arguments[0]);
     if (object != NO_OBJECT && needs_dump(host, result, "string")) {
-        const char *text = values_string(host->heap, object, SIZE_MAX, host_scratch(host));
+        const char *text = values_string(host->query, object, SIZE_MAX, host_scratch(host));
         size_t length = text ? strlen(text) : 0;
         if (text) sqlite3_result_text64(result, text, length, SQLITE_TRANSIENT, SQLITE_UTF8);
         if (length > LONG_TEXT) arena_destroy(&host->scratch);
@@ -191,13 +192,13 @@ static void call_string(sqlite3_context *result, int count, sqlite3_value **argu
 static void call_size(sqlite3_context *result, int count, sqlite3_value **arguments) {
     (void)count;
     Host *host = sqlite3_user_data(result);
-    Heap *heap = host->heap;
+    const Heap *heap = host->query->heap;
     ObjectIndex object = host_object(host, arguments[0]);
     bool has_size =
         object != NO_OBJECT && (heap_class(heap, object)->element_type ||
                                 (is_collection(collection_kind(heap, heap_class_index(heap, object))) &&
                                  needs_dump(host, result, "size")));
-    int64_t size = has_size ? collection_size(heap, object) : -1;
+    int64_t size = has_size ? collection_size(host->query, object) : -1;
     if (size >= 0) sqlite3_result_int64(result, size);
     finish(host, result);
 }
@@ -205,15 +206,15 @@ static void call_size(sqlite3_context *result, int count, sqlite3_value **argume
 static void call_site(sqlite3_context *result, int count, sqlite3_value **arguments) {
     (void)count;
     Host *host = sqlite3_user_data(result);
-    const Site *site =
-        history_site(host->heap, heap_get(host->heap, COLUMN_SITE, host_object(host, arguments[0])));
+    const Site *site = history_site(
+        host->query->heap, heap_get(host->query->heap, COLUMN_SITE, host_object(host, arguments[0])));
     if (site) sqlite3_result_text(result, site->name, -1, SQLITE_STATIC);
     finish(host, result);
 }
 
 static void give_collections(sqlite3_context *result, ColumnId column, sqlite3_value *address) {
     Host *host = sqlite3_user_data(result);
-    int64_t collections = history_collections(host->heap, column, host_object(host, address));
+    int64_t collections = history_collections(host->query->heap, column, host_object(host, address));
     if (collections >= 0) sqlite3_result_int64(result, collections);
     finish(host, result);
 }

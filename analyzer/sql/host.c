@@ -29,7 +29,7 @@ static ObjectIndex find_object(Host *host, HprofId wanted) {
     size_t place = recent_place(wanted);
     return host->recent[place].address == wanted && host->recent[place].object_plus_one
                ? host->recent[place].object_plus_one - 1
-               : heap_find(host->heap, wanted);
+               : heap_find(host->query->heap, wanted);
 }
 
 ObjectIndex host_object(Host *host, sqlite3_value *address) {
@@ -45,7 +45,7 @@ ObjectIndex host_object_equal_to(Host *host, sqlite3_value *value) {
 
 void host_give_address(Host *host, sqlite3_context *result, ObjectIndex object) {
     if (object == NO_OBJECT) return;
-    HprofId address = heap_get(host->heap, COLUMN_ADDRESS, object);
+    HprofId address = heap_get(host->query->heap, COLUMN_ADDRESS, object);
     size_t place = recent_place(address);
     host->recent[place].address = address;
     host->recent[place].object_plus_one = object + 1;
@@ -59,15 +59,15 @@ Arena *host_scratch(Host *host) {
 }
 
 bool host_is_sound(Host *host) {
-    return heap_check(host->heap, &host->failure);
+    return query_check(host->query, &host->failure);
 }
 
 bool host_run(Host *host, RecoveryBody *body, void *context) {
-    if (!host->is_extension) {
+    if (!host_is_extension(host)) {
         body(context);
     } else if (!host->is_broken && !recovery_run(body, context, &host->failure)) {
         host->is_broken = true;
-        store_unlock_all(host->heap->store);
+        store_unlock_all(host->query->heap->store);
         error_environment(&host->failure, "heapsift: %s; open the database again to go on",
                           host->failure.message);
     }

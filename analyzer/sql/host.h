@@ -15,9 +15,9 @@ SQLITE_EXTENSION_INIT3
 enum { RECENT_BITS = 10 };
 
 typedef struct {
-    Heap *heap;
-    bool is_extension; // and so owns the heap, and must not end the process
-    bool is_broken;    // a call was abandoned, so the heap may only be closed
+    Query *query;
+    Heap *opened;   // by the extension, which then owns it and the query; otherwise NULL
+    bool is_broken; // a call was abandoned, so the heap may only be closed
     sqlite3 *database;
     Vias *vias;
     Lookups *lookups;
@@ -31,6 +31,11 @@ typedef struct {
     unsigned scratch_uses;
     unsigned filled_listings; // a bit for each
 } Host;
+
+// The extension runs inside another program, and must not end it.
+static inline bool host_is_extension(const Host *host) {
+    return host->opened;
+}
 
 // The object at a function's argument, given as a number or as text like '0x7ff00010'; otherwise NO_OBJECT.
 ObjectIndex host_object(Host *host, sqlite3_value *address);

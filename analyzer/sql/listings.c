@@ -55,29 +55,29 @@ static void retained_by(sqlite3_context *result, int count, sqlite3_value **argu
 
 static void thread_name(sqlite3_context *result, int count, sqlite3_value **arguments) {
     (void)count;
-    Heap *heap = sqlite3_user_data(result);
+    const Heap *heap = sqlite3_user_data(result);
     uint32_t thread = threads_find(heap, (ObjectIndex)sqlite3_value_int64(*arguments));
     if (thread != NO_THREAD)
         sqlite3_result_text(result, threads_list(heap)->items[thread].name, -1, SQLITE_STATIC);
 }
 
-void listings_prepare(Heap *heap) {
+void listings_prepare(const Heap *heap) {
     sqlite3 *index = store_database(heap->store);
-    store_accept(heap->store, sqlite3_create_function(index, "thread_name", 1, SQLITE_UTF8, heap, thread_name,
-                                                      NULL, NULL));
-    store_accept(heap->store,
-                 sqlite3_create_function(index, "address_of", 1, SQLITE_UTF8, heap, address_of, NULL, NULL));
-    store_accept(heap->store, sqlite3_create_function(index, "retained_by", 1, SQLITE_UTF8, heap, retained_by,
-                                                      NULL, NULL));
+    store_accept(heap->store, sqlite3_create_function(index, "thread_name", 1, SQLITE_UTF8, (void *)heap,
+                                                      thread_name, NULL, NULL));
+    store_accept(heap->store, sqlite3_create_function(index, "address_of", 1, SQLITE_UTF8, (void *)heap,
+                                                      address_of, NULL, NULL));
+    store_accept(heap->store, sqlite3_create_function(index, "retained_by", 1, SQLITE_UTF8, (void *)heap,
+                                                      retained_by, NULL, NULL));
 }
 
-void listing_read(Heap *heap, const Listing *listing, ListingSink *sink, void *context) {
+void listing_read(const Heap *heap, const Listing *listing, ListingSink *sink, void *context) {
     sqlite3 *index = store_database(heap->store);
     // An index has GC events only once it was given a log.
     if (!listing->columns && sqlite3_table_column_metadata(index, NULL, listing->name, NULL, NULL, NULL, NULL,
                                                            NULL, NULL) != SQLITE_OK)
         return;
-    sqlite3_stmt *row = store_prepare(heap->store, listing->select);
+    sqlite3_stmt *row = store_select(heap->store, listing->select);
     int count = sqlite3_column_count(row);
     ListingCell *cells = memory_new((size_t)count, sizeof *cells);
     while (store_next(heap->store, row)) {

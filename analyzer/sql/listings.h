@@ -26,6 +26,6 @@ typedef void ListingSink(void *context, const ListingCell *cells, int count);
 // "name TYPE, ..."
 const char *listing_columns(const Listing *listing, Arena *arena);
 // Call it once, before reading any.
-void listings_prepare(Heap *heap);
-// A failure shows in heap_check().
-void listing_read(Heap *heap, const Listing *listing, ListingSink *sink, void *context);
+void listings_prepare(const Heap *heap);
+// A failure shows in query_check().
+void listing_read(const Heap *heap, const Listing *listing, ListingSink *sink, void *context);

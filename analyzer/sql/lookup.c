@@ -26,14 +26,14 @@ typedef struct {
 } Lookup;
 
 struct Lookups {
-    Heap *heap;
+    const Heap *heap;
     Vias *vias;
     Lookup of[COLUMN_COUNT];
 };
 
-Lookups *lookups_create(Heap *heap, Vias *vias) {
+Lookups *lookups_create(Query *query, Vias *vias) {
     Lookups *lookups = memory_new(1, sizeof *lookups);
-    lookups->heap = heap;
+    lookups->heap = query->heap;
     lookups->vias = vias;
     return lookups;
 }
@@ -75,7 +75,7 @@ static uint64_t key_count(const Lookups *lookups, ColumnId column) {
 static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
                         uint64_t keys[CHUNK_VALUES]) {
     if (column == COLUMN_SLOT) return vias_read(lookups->vias, chunk, keys);
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     size_t count = column_read(&heap->columns[column], chunk, keys);
     uint64_t limit = key_count(lookups, column), first = chunk * CHUNK_VALUES;
     if (holds_sizes(column)) {
@@ -89,7 +89,7 @@ static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
 }
 
 static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     NumberList found = {0};
     uint64_t keys[CHUNK_VALUES];
     bool is_a_value = column != COLUMN_SLOT && (column != COLUMN_DOMINATOR || key != heap->object_count);
@@ -104,7 +104,7 @@ static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
 
 // A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
 static void invert(Lookups *lookups, ColumnId column) {
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     Lookup *lookup = &lookups->of[column];
     const Column *values = &heap->columns[column];
     uint64_t keys[CHUNK_VALUES], limit = key_count(lookups, column);
@@ -135,7 +135,7 @@ static unsigned most_scans(ColumnId column) {
 }
 
 Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     Lookup *lookup = &lookups->of[column];
     if (!lookup->rows && lookup->scan_count < most_scans(column)) {
         NumberList found = scan(lookups, column, key);
@@ -146,7 +146,7 @@ Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
     uint32_t *rows = lookup->rows + lookup->firsts[key],
              count = lookup->firsts[key + 1] - lookup->firsts[key];
     if (lookup->sorted_keys && key >= EXACT_SIZES && !bits_has(lookup->sorted_keys, key)) {
-        qsort_r(rows, count, sizeof *rows, compare_values, &heap->columns[column]);
+        qsort_r(rows, count, sizeof *rows, compare_values, (void *)&heap->columns[column]);
         bits_add(lookup->sorted_keys, key);
     }
     return (Numbers){rows, count};
@@ -157,7 +157,7 @@ static const char *key_name(const Heap *heap, ColumnId column, uint32_t key) {
 }
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     ColumnId column;
 } Naming;
 
@@ -167,17 +167,17 @@ static int compare_names(const void *left, const void *right, void *context) {
                   key_name(naming->heap, naming->column, *(const uint32_t *)right));
 }
 
-static int64_t signed_address(Heap *heap, ObjectIndex object) {
+static int64_t signed_address(const Heap *heap, ObjectIndex object) {
     return (int64_t)heap_get(heap, COLUMN_ADDRESS, object);
 }
 
 // Merges the classes into the other objects, which the index has in order. SQL's integers have a sign, so an
 // address with the top bit set comes first.
-static void order_by_address(Heap *heap, uint32_t *out) {
+static void order_by_address(const Heap *heap, uint32_t *out) {
     uint64_t class_count = heap->summary.first_dumped_object, count = heap->object_count - class_count;
     uint32_t *classes = memory_new(class_count, sizeof *classes);
     for (uint32_t i = 0; i < class_count; i++) classes[i] = i;
-    qsort_r(classes, class_count, sizeof *classes, compare_values, &heap->columns[COLUMN_ADDRESS]);
+    qsort_r(classes, class_count, sizeof *classes, compare_values, (void *)&heap->columns[COLUMN_ADDRESS]);
     uint64_t rank = count, next_class = 0;
     while (rank > 0 && signed_address(heap, heap_object_of_rank(heap, rank - 1)) < 0) rank--;
     for (uint64_t i = 0; i < count; i++, rank++) {
@@ -193,7 +193,7 @@ static void order_by_address(Heap *heap, uint32_t *out) {
 }
 
 Numbers lookup_keys(Lookups *lookups, ColumnId column) {
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     // The columns of objects share the dominator's keys, of which the first stands for NULL.
     ColumnId owner = holds_sizes(column) || holds_names(column) ? column : COLUMN_DOMINATOR;
     uint32_t **keys = &lookups->of[owner].keys;
@@ -220,13 +220,13 @@ typedef struct {
     int64_t lowest, highest;
 } Wanted;
 
-static int compare_to_wanted(Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
+static int compare_to_wanted(const Heap *heap, ColumnId column, uint32_t key, Wanted wanted) {
     if (wanted.name) return strcmp(key_name(heap, column, key), wanted.name);
     int64_t address = signed_address(heap, key);
     return address < wanted.lowest ? -1 : address > wanted.highest;
 }
 
-static Numbers find_keys(Heap *heap, ColumnId column, Numbers keys, Wanted wanted) {
+static Numbers find_keys(const Heap *heap, ColumnId column, Numbers keys, Wanted wanted) {
     uint64_t ends[2];
     for (int side = 0; side < 2; side++) {
         uint64_t low = 0, high = keys.count;
@@ -256,13 +256,13 @@ Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
     return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
 }
 
-static uint32_t name_key(Heap *heap, ColumnId named, ObjectIndex object) {
+static uint32_t name_key(const Heap *heap, ColumnId named, ObjectIndex object) {
     return named == COLUMN_CLASS ? heap_class_index(heap, object) : heap_reachability(heap, object);
 }
 
 // Distributes the objects, in the order of the second column, into a bucket for each name.
 static void order_by_two(Lookups *lookups, ColumnId named, ColumnId next, uint32_t *out) {
-    Heap *heap = lookups->heap;
+    const Heap *heap = lookups->heap;
     Numbers names = lookup_keys(lookups, named), keys = lookup_keys(lookups, next);
     uint32_t *buckets = memory_new(names.count, sizeof *buckets),
              *places = memory_new(names.count + 1, sizeof *places);

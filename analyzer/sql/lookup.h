@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct Lookups Lookups;
 
-Lookups *lookups_create(Heap *heap, Vias *vias);
+Lookups *lookups_create(Query *query, Vias *vias);
 void lookups_destroy(Lookups *lookups);
 
 // The rows with that key, in ascending order of value and then of row. The first few questions scan the

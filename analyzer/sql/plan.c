@@ -28,7 +28,7 @@ static FieldId keyed_field(const Table *table, int column) {
     const TableKind *kind = table->kind;
     FieldId field = column >= 0 && column < kind->field_count ? kind->fields[column] : FIELD_COUNT;
     bool is_too_long = (field == FIELD_TARGET || field == FIELD_VIA) &&
-                       table_row_count(table->host->heap, kind) > UINT32_MAX;
+                       table_row_count(table->host->query->heap, kind) > UINT32_MAX;
     return field <= FIELD_REACHABILITY && !is_too_long ? field : FIELD_COUNT;
 }
 
@@ -59,7 +59,7 @@ static Access access_for(const Table *table, sqlite3_index_info *query, int cons
 
 static double estimate_rows(const Table *table, Plan plan) {
     enum { HANDFUL = 4, FUNCTION_ROWS = 500 };
-    double all = (double)table_row_count(table->host->heap, table->kind);
+    double all = (double)table_row_count(table->host->query->heap, table->kind);
     switch ((Access)plan.access) {
     case BY_EQUAL: return all * FIELDS[plan.field].share + FIELDS[plan.field].rows;
     case BY_NULL:

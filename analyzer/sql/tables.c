@@ -22,7 +22,8 @@ static void destroy_host(void *item) {
     Host *host = item;
     if (host->lookups) lookups_destroy(host->lookups);
     if (host->vias) vias_destroy(host->vias);
-    if (host->is_extension) heap_close(host->heap);
+    if (host_is_extension(host)) query_end(host->query);
+    heap_close(host->opened);
     arena_destroy(&host->scratch);
     free(host);
 }
@@ -40,9 +41,9 @@ typedef struct {
 static void create_tables(void *context) {
     Creation *creation = context;
     Host *host = creation->host;
-    host->vias = vias_create(host->heap);
-    host->lookups = lookups_create(host->heap, host->vias);
-    listings_prepare(host->heap);
+    host->vias = vias_create(host->query);
+    host->lookups = lookups_create(host->query, host->vias);
+    listings_prepare(host->query->heap);
     int status = functions_register(host);
     for (size_t i = 0; i < VIRTUAL_TABLE_COUNT && status == SQLITE_OK; i++)
         status = cursor_create_table(host, &VIRTUAL_TABLES[i]);
@@ -54,9 +55,9 @@ static void create_tables(void *context) {
     creation->status = status;
 }
 
-Host *tables_attach(sqlite3 *database, Heap *heap, bool is_extension, Error *error) {
+Host *tables_attach(sqlite3 *database, Query *query, Heap *opened, Error *error) {
     Host *host = memory_new(1, sizeof *host);
-    *host = (Host){.heap = heap, .is_extension = is_extension, .database = database};
+    *host = (Host){.query = query, .opened = opened, .database = database};
     // This function's destructor ties the host to the connection. It also runs if the call fails.
     Creation creation = {host, sqlite3_create_function_v2(database, TABLES_MARK, 0, SQLITE_UTF8, host,
                                                           give_version, NULL, NULL, destroy_host)};
@@ -103,7 +104,7 @@ static void copy_listing(void *context) {
     Filling *filling = context;
     Host *host = filling->host;
     const Listing *listing = filling->listing;
-    listing_read(host->heap, listing, insert_row, filling);
+    listing_read(host->query->heap, listing, insert_row, filling);
     for (size_t i = 0; i < COUNT_OF(listing->keys) && listing->keys[i] && filling->status == SQLITE_OK; i++)
         filling->status =
             execute(host, arena_format(host_scratch(host), "CREATE INDEX temp.%s_by_%s ON %s(%s)",
@@ -116,7 +117,7 @@ static bool fill(Host *host, const Listing *listing, Error *error) {
     sqlite3_finalize(filling.insert);
     if (!has_run) *error = host->failure;
     bool ok =
-        has_run && heap_check(host->heap, error) &&
+        has_run && query_check(host->query, error) &&
         (filling.status == SQLITE_OK || error_environment(error, "cannot fill the table %s: %s",
                                                           listing->name, sqlite3_errstr(filling.status)));
     execute(host, ok ? "RELEASE heapsift" : "ROLLBACK TO heapsift; RELEASE heapsift");

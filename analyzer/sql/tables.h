@@ -9,7 +9,7 @@
 
 // The host lives until the connection closes, and in the extension the heap with it. The small tables start
 // empty. Returns NULL on failure.
-Host *tables_attach(sqlite3 *database, Heap *heap, bool is_extension, Error *error);
+Host *tables_attach(sqlite3 *database, Query *query, Heap *opened, Error *error);
 
 #define ALL_LISTINGS (~0U)
 

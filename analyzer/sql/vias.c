@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct Vias {
-    Heap *heap;
+    Query *query;
     uint32_t index_count;
     ARRAY(const char *) names;
     Map by_name, by_slot, by_link;
@@ -15,12 +15,12 @@ struct Vias {
     Arena arena;
 };
 
-Vias *vias_create(Heap *heap) {
+Vias *vias_create(Query *query) {
     Vias *vias = memory_new(1, sizeof *vias);
-    vias->heap = heap;
-    const Column *slots = &heap->columns[COLUMN_SLOT];
+    vias->query = query;
+    const Column *slots = &query->heap->columns[COLUMN_SLOT];
     // No array is longer than its dump, whatever a damaged index says.
-    uint64_t longest = MIN(heap->summary.dump_bytes, INT32_MAX);
+    uint64_t longest = MIN(query->heap->summary.dump_bytes, INT32_MAX);
     for (uint64_t chunk = 0; chunk < slots->chunk_count; chunk++)
         vias->index_count = (uint32_t)MAX(vias->index_count, MIN(slots->entries[chunk].highest, longest));
     ARRAY_PUSH(&vias->names, NULL);
@@ -61,16 +61,17 @@ static uint32_t key_of_link(Vias *vias, Link link) {
 static uint32_t find_key(Vias *vias, ObjectIndex source, Slot slot, ObjectIndex target) {
     if (slot < SLOT_FIRST && !slot_is_referent(slot))
         return key_of_link(vias,
-                           link_of_edge(vias->heap, source, slot, target, ROLE_PLAIN, source, &vias->arena));
-    const Field *field = heap_slot_field(vias->heap, source, slot).field;
+                           link_of_edge(vias->query, source, slot, target, ROLE_PLAIN, source, &vias->arena));
+    const Field *field = heap_slot_field(vias->query->heap, source, slot).field;
     return key_of_name(vias, field ? field->name : NULL);
 }
 
 static inline uint32_t key_in_class(Vias *vias, ObjectIndex source, ClassIndex klass, Slot slot,
                                     ObjectIndex target) {
-    if (slot >= SLOT_FIRST && vias->heap->classes.items[klass].element_type)
+    if (slot >= SLOT_FIRST && vias->query->heap->classes.items[klass].element_type)
         return MIN(slot - SLOT_FIRST, vias->index_count);
-    if (slot == SLOT_LOCAL || heap_is_class(vias->heap, source)) return find_key(vias, source, slot, target);
+    if (slot == SLOT_LOCAL || heap_is_class(vias->query->heap, source))
+        return find_key(vias, source, slot, target);
     uint64_t id = (uint64_t)klass << 32 | slot, key = map_get(&vias->by_slot, id);
     return (uint32_t)(key != MAP_MISSING
                           ? key
@@ -78,7 +79,7 @@ static inline uint32_t key_in_class(Vias *vias, ObjectIndex source, ClassIndex k
 }
 
 uint32_t vias_key(Vias *vias, ObjectIndex source, Slot slot, ObjectIndex target) {
-    return key_in_class(vias, source, heap_class_index(vias->heap, source), slot, target);
+    return key_in_class(vias, source, heap_class_index(vias->query->heap, source), slot, target);
 }
 
 const char *vias_text(const Vias *vias, uint32_t key, ShortText *room) {
@@ -97,7 +98,7 @@ static void add_fields(Vias *vias, Fields fields) {
 
 uint32_t vias_count(Vias *vias) {
     if (vias->count) return vias->count;
-    Heap *heap = vias->heap;
+    const Heap *heap = vias->query->heap;
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         add_fields(vias, heap->classes.items[i].fields);
         add_fields(vias, heap->classes.items[i].statics);
@@ -105,7 +106,7 @@ uint32_t vias_count(Vias *vias) {
     for (Slot slot = 0; slot < SLOT_FIRST; slot++) find_key(vias, 0, slot, 0);
     const Stacks *stacks = threads_stacks(heap);
     for (size_t i = 0; i < stacks->frames.count; i++)
-        key_of_link(vias, (Link){LINK_LOCAL, threads_method(heap, &stacks->frames.items[i])});
+        key_of_link(vias, (Link){LINK_LOCAL, threads_method(vias->query, &stacks->frames.items[i])});
     return vias->count = vias->index_count + (uint32_t)vias->names.count;
 }
 
@@ -117,7 +118,7 @@ uint32_t vias_find(Vias *vias, const char *text) {
 }
 
 size_t vias_read(Vias *vias, uint64_t chunk, uint64_t keys[CHUNK_VALUES]) {
-    Heap *heap = vias->heap;
+    const Heap *heap = vias->query->heap;
     uint64_t first = chunk * CHUNK_VALUES, last_key = vias_count(vias) - 1;
     size_t count = column_read(&heap->columns[COLUMN_SLOT], chunk, keys), at = 0;
     for (ObjectIndex source = heap_edge_source(heap, first); at < count; source++) {

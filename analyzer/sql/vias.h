@@ -2,12 +2,12 @@
 // by it without a text being made for each.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 #include "base/text.h"
 
 typedef struct Vias Vias;
 
-Vias *vias_create(Heap *heap);
+Vias *vias_create(Query *query);
 void vias_destroy(Vias *vias);
 
 uint32_t vias_key(Vias *vias, ObjectIndex source, Slot slot, ObjectIndex target);

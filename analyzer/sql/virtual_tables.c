@@ -8,7 +8,7 @@
 // ---- objects
 
 static void give_object(Cursor *cursor, FieldId field, sqlite3_context *result) {
-    Heap *heap = cursor->heap;
+    const Heap *heap = cursor->query->heap;
     ObjectIndex object = (ObjectIndex)cursor->row;
     switch (field) {
     case FIELD_CLASS: {
@@ -36,11 +36,11 @@ static void give_object(Cursor *cursor, FieldId field, sqlite3_context *result) 
 static ObjectIndex source_of_row(Cursor *cursor) {
     enum { MOST_STEPS = 16 };
     for (unsigned step = 0; step < MOST_STEPS; step++, cursor->source++) {
-        Edges edges = heap_edges(cursor->heap, cursor->source);
+        Edges edges = heap_edges(cursor->query->heap, cursor->source);
         if (cursor->row < edges.first) break;
         if (cursor->row < edges.end) return cursor->source;
     }
-    return cursor->source = heap_edge_source(cursor->heap, cursor->row);
+    return cursor->source = heap_edge_source(cursor->query->heap, cursor->row);
 }
 
 static void give_via(Host *host, sqlite3_context *result, uint32_t key) {
@@ -51,7 +51,7 @@ static void give_via(Host *host, sqlite3_context *result, uint32_t key) {
 
 // Rows that come by a key are scattered, so their key is used rather than read again.
 static void give_ref(Cursor *cursor, FieldId field, sqlite3_context *result) {
-    Heap *heap = cursor->heap;
+    const Heap *heap = cursor->query->heap;
     bool is_key = field == cursor->keyed_by;
     if (field == FIELD_VIA)
         give_via(cursor->host, result,
@@ -68,7 +68,7 @@ static void give_ref(Cursor *cursor, FieldId field, sqlite3_context *result) {
 // ---- instances
 
 static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
-    const Classes *classes = &cursor->heap->classes;
+    const Classes *classes = &cursor->query->heap->classes;
     const char *pattern = (const char *)sqlite3_value_text(argument);
     if (!pattern) pattern = "";
     if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return;
@@ -89,8 +89,8 @@ static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
 }
 
 static bool is_chosen_instance(Cursor *cursor, ObjectIndex object) {
-    return bits_has(cursor->chosen, heap_class_index(cursor->heap, object)) &&
-           heap_reachability(cursor->heap, object) != REACH_NONE;
+    return bits_has(cursor->chosen, heap_class_index(cursor->query->heap, object)) &&
+           heap_reachability(cursor->query->heap, object) != REACH_NONE;
 }
 
 static void start_instances(Cursor *cursor, sqlite3_value *argument) {
@@ -102,7 +102,7 @@ static void start_instances(Cursor *cursor, sqlite3_value *argument) {
 // ---- retained_set
 
 static void choose_retained(Cursor *cursor, sqlite3_value *argument) {
-    Heap *heap = cursor->heap;
+    const Heap *heap = cursor->query->heap;
     ObjectIndex top = host_object(cursor->host, argument);
     Trail *set = &cursor->objects;
     if (!cursor->chosen) cursor->chosen = pages_new(bits_words(heap->object_count), sizeof *cursor->chosen);
@@ -132,7 +132,7 @@ static void start_retained(Cursor *cursor, sqlite3_value *argument) {
 // ---- root_path
 
 static void start_path(Cursor *cursor, sqlite3_value *argument) {
-    Heap *heap = cursor->heap;
+    const Heap *heap = cursor->query->heap;
     Trail *path = &cursor->objects;
     ObjectIndex object = host_object(cursor->host, argument);
     if (object != NO_OBJECT && heap_reachability(heap, object) == REACH_NONE) object = NO_OBJECT;
@@ -144,7 +144,7 @@ static void start_path(Cursor *cursor, sqlite3_value *argument) {
 // Searching a large array for each of its elements would be quadratic.
 static Slot slot_between(Cursor *cursor, ObjectIndex source, ObjectIndex target) {
     enum { MANY_EDGES = 1024 };
-    Heap *heap = cursor->heap;
+    const Heap *heap = cursor->query->heap;
     Edges edges = heap_edges(heap, source);
     if (edges.end - edges.first < MANY_EDGES || !heap_class(heap, source)->element_type ||
         heap->columns[COLUMN_TARGET].count > UINT32_MAX)
@@ -166,9 +166,9 @@ static void give_step(Cursor *cursor, FieldId field, sqlite3_context *result) {
     } else if (field != FIELD_VIA) {
         give_object(cursor, field, result);
     } else if (cursor->taken == 1) {
-        sqlite3_result_text(result, heap_root_kind(cursor->heap, object), -1, SQLITE_STATIC);
+        sqlite3_result_text(result, heap_root_kind(cursor->query->heap, object), -1, SQLITE_STATIC);
     } else {
-        ObjectIndex source = heap_above(cursor->heap, COLUMN_NEAREST, object);
+        ObjectIndex source = heap_above(cursor->query->heap, COLUMN_NEAREST, object);
         give_via(cursor->host, result,
                  vias_key(cursor->host->vias, source, slot_between(cursor, source, object), object));
     }
@@ -185,7 +185,7 @@ static void start_entries(Cursor *cursor, sqlite3_value *argument) {
     if (collection != cursor->subject) {
         cursor->subject = collection;
         cursor->entries.count = 0;
-        if (collection != NO_OBJECT) collection_visit(cursor->heap, collection, keep_entry, cursor);
+        if (collection != NO_OBJECT) collection_visit(cursor->query, collection, keep_entry, cursor);
     }
     cursor->run.count = cursor->entries.count;
 }

@@ -33,29 +33,29 @@ static bool read_directory(Column *column, uint64_t count, const uint8_t *direct
 }
 
 void column_open(Column *column, Store *store, ColumnId id) {
-    *column = (Column){.store = store};
-    store_lock(store);
+    *column = (Column){.store = store, .cache = memory_new(1, sizeof(ColumnCache))};
     sqlite3_stmt *row =
-        store_prepare(store, "SELECT count, checksum, directory FROM columns NOT INDEXED WHERE name = ?");
+        store_select(store, "SELECT count, checksum, directory FROM columns NOT INDEXED WHERE name = ?");
     if (row) sqlite3_bind_text(row, 1, COLUMN_NAMES[id], -1, SQLITE_STATIC);
-    bool is_present = store_next(store, row), is_sound = is_present;
-    if (is_sound) {
+    bool is_present = false, is_sound = false;
+    while (store_next(store, row)) {
+        if (is_present) continue;
+        is_present = true;
         const uint8_t *directory = sqlite3_column_blob(row, 2);
         size_t size = (size_t)sqlite3_column_bytes(row, 2);
         is_sound = XXH3_64bits_withSeed(directory, size, store_number(row, 0)) == store_number(row, 1) &&
                    read_directory(column, store_number(row, 0), directory, size);
-        sqlite3_finalize(row);
     }
     if (!is_sound && (is_present || id < COLUMN_SITE)) store_damaged(store, "a column's directory is wrong");
-    store_unlock(store);
 }
 
 void column_close(Column *column) {
     if (!column->store) return;
     store_lock(column->store);
-    sqlite3_blob_close(column->blob);
+    sqlite3_blob_close(column->cache->blob);
     store_unlock(column->store);
-    pages_free(column->cache);
+    pages_free(column->cache->bytes);
+    free(column->cache);
     free(column->chunks);
     free(column->entries);
     free(column->starts);
@@ -63,24 +63,25 @@ void column_close(Column *column) {
     *column = (Column){0};
 }
 
-static bool read_stream(Column *column, uint64_t start, uint8_t *out, size_t size) {
+static bool read_stream(const Column *column, uint64_t start, uint8_t *out, size_t size) {
     int status = SQLITE_OK;
     store_lock(column->store);
     for (size_t done = 0, part; done < size && status == SQLITE_OK; done += part) {
         sqlite3_int64 id = (sqlite3_int64)column->blob_ids[(start + done) / BLOB_BYTES];
         size_t within = (start + done) % BLOB_BYTES;
         part = MIN(size - done, BLOB_BYTES - within);
-        status = column->blob ? sqlite3_blob_reopen(column->blob, id)
-                              : sqlite3_blob_open(store_database(column->store), "main", "blobs", "bytes", id,
-                                                  0, &column->blob);
-        if (status == SQLITE_OK) status = sqlite3_blob_read(column->blob, out + done, (int)part, (int)within);
+        status = column->cache->blob ? sqlite3_blob_reopen(column->cache->blob, id)
+                                     : sqlite3_blob_open(store_database(column->store), "main", "blobs",
+                                                         "bytes", id, 0, &column->cache->blob);
+        if (status == SQLITE_OK)
+            status = sqlite3_blob_read(column->cache->blob, out + done, (int)part, (int)within);
     }
     bool is_read = store_accept(column->store, status);
     store_unlock(column->store);
     return is_read;
 }
 
-static void fetch(Column *column, uint64_t chunk, uint8_t *out) {
+static void fetch(const Column *column, uint64_t chunk, uint8_t *out) {
     size_t size = column->starts[chunk + 1] - column->starts[chunk];
     if (read_stream(column, column->starts[chunk], out, size) &&
         XXH3_64bits(out, size) == column->entries[chunk].checksum)
@@ -89,16 +90,16 @@ static void fetch(Column *column, uint64_t chunk, uint8_t *out) {
     memset(out, 0, size);
 }
 
-const uint8_t *column_load(Column *column, uint64_t chunk) {
+const uint8_t *column_load(const Column *column, uint64_t chunk) {
     store_lock(column->store);
     const uint8_t *bytes = atomic_load(&column->chunks[chunk].bytes);
     if (!bytes) {
         // Each chunk has slack of its own, so reading its last value never touches a chunk being loaded.
-        if (!column->cache)
-            column->cache =
+        if (!column->cache->bytes)
+            column->cache->bytes =
                 pages_new(column->starts[column->chunk_count] + column->chunk_count * PACKING_SLACK, 1);
-        uint8_t *place = column->cache + column->cached_bytes;
-        column->cached_bytes += column->starts[chunk + 1] - column->starts[chunk] + PACKING_SLACK;
+        uint8_t *place = column->cache->bytes + column->cache->used;
+        column->cache->used += column->starts[chunk + 1] - column->starts[chunk] + PACKING_SLACK;
         fetch(column, chunk, place);
         atomic_store(&column->chunks[chunk].bytes, bytes = place);
     }
@@ -129,7 +130,7 @@ WIDE static void unpack(uint64_t *restrict values, const uint8_t *restrict bytes
     }
 }
 
-size_t column_read(Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]) {
+size_t column_read(const Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]) {
     if (chunk >= column->chunk_count) {
         memset(values, 0, CHUNK_VALUES * sizeof *values);
         return 0;

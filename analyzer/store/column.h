@@ -14,6 +14,13 @@ typedef struct {
     uint64_t width;
 } Chunk;
 
+// What reading changes. The store's lock guards it.
+typedef struct {
+    sqlite3_blob *blob;
+    uint8_t *bytes; // room for every chunk, filled in the order of first use
+    size_t used;
+} ColumnCache;
+
 typedef struct {
     uint64_t count, chunk_count;
     Chunk *chunks;
@@ -22,19 +29,17 @@ typedef struct {
     Store *store;
     uint64_t *starts;   // where each chunk begins in the column's stream
     uint64_t *blob_ids; // the blobs of that stream
-    sqlite3_blob *blob;
-    uint8_t *cache; // room for every chunk, filled in the order of first use
-    size_t cached_bytes;
+    ColumnCache *cache;
 } Column;
 
 // A column of history that the index lacks is empty, and may be opened again once it is written.
 void column_open(Column *column, Store *store, ColumnId id);
 void column_close(Column *column);
 
-const uint8_t *column_load(Column *column, uint64_t chunk);
+const uint8_t *column_load(const Column *column, uint64_t chunk);
 
 // One value. Its chunk stays in memory, still packed.
-static inline uint64_t column_get(Column *column, uint64_t position) {
+static inline uint64_t column_get(const Column *column, uint64_t position) {
     if (position >= column->count) return 0;
     Chunk *chunk = &column->chunks[position / CHUNK_VALUES];
     const uint8_t *bytes = atomic_load_explicit(&chunk->bytes, memory_order_acquire);
@@ -43,14 +48,14 @@ static inline uint64_t column_get(Column *column, uint64_t position) {
 }
 
 // Does nothing for a chunk that is not in memory. The position must be within the column.
-static inline void column_prefetch(Column *column, uint64_t position) {
+static inline void column_prefetch(const Column *column, uint64_t position) {
     Chunk *chunk = &column->chunks[position / CHUNK_VALUES];
     const uint8_t *bytes = atomic_load_explicit(&chunk->bytes, memory_order_relaxed);
     if (bytes) __builtin_prefetch(bytes + position % CHUNK_VALUES * chunk->width);
 }
 
 // Unpacks a whole chunk and keeps nothing: the way to scan. Returns the number of values.
-size_t column_read(Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]);
+size_t column_read(const Column *column, uint64_t chunk, uint64_t values[CHUNK_VALUES]);
 
 static inline bool column_may_hold(const Column *column, uint64_t chunk, uint64_t lowest, uint64_t highest) {
     return chunk < column->chunk_count && column->entries[chunk].lowest <= highest &&

@@ -25,7 +25,7 @@ Provenance provenance_load(Store *store, Arena *arena) {
     Provenance provenance = {0};
     ARRAY(const char *) packs = {0};
     ARRAY(PackageOrigin) packages = {0};
-    sqlite3_stmt *row = store_prepare(store, "SELECT name, value, subject FROM facts WHERE suspect IS NULL");
+    sqlite3_stmt *row = store_select(store, "SELECT name, value, subject FROM facts WHERE suspect IS NULL");
     while (store_next(store, row)) {
         const char *name = store_text(row, 0), *subject = arena_text(arena, store_text(row, 2));
         if (strcmp(name, "pack") == 0) ARRAY_PUSH(&packs, subject);

@@ -34,7 +34,7 @@ TableScan table_scan(Store *store, const char *table) {
     char *query = sqlite3_mprintf("SELECT * FROM \"%w\"", table);
     store_lock(store);
     if (scan.seal->state != SEAL_STALE) scan.seal->state = SEAL_VERIFIED;
-    scan.row = store_prepare(store, query);
+    scan.row = store_select(store, query);
     store_unlock(store);
     sqlite3_free(query);
     if (sqlite3_column_count(scan.row) > MOST_TABLE_COLUMNS) store_damaged(store, "a table was changed");
@@ -75,7 +75,7 @@ void seal_apply(Store *store) {
 
 void seals_load(Store *store) {
     size_t found = 0;
-    for (sqlite3_stmt *row = store_prepare(store, "SELECT name, checksum FROM seals");
+    for (sqlite3_stmt *row = store_select(store, "SELECT name, checksum FROM seals");
          store_next(store, row);) {
         Seal *seal = find_seal(store, store_text(row, 0));
         found += seal && seal->state == SEAL_STALE;

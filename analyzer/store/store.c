@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,7 +27,7 @@ struct Store {
     Output draft;  // unopened for an index that is not kept
     pthread_mutex_t lock;
     Error failure;
-    bool is_damaged;
+    atomic_bool is_damaged;
     Seal seals[SEALED_TABLE_COUNT];
 };
 
@@ -289,11 +290,16 @@ void store_rows_end(StoreRows *rows) {
     store_unlock(rows->store);
 }
 
-bool store_next(Store *store, sqlite3_stmt *statement) {
+sqlite3_stmt *store_select(Store *store, const char *sql) {
     store_lock(store);
+    return store_prepare(store, sql);
+}
+
+bool store_next(Store *store, sqlite3_stmt *statement) {
     int status = store->failure.kind == ERROR_NONE ? sqlite3_step(statement) : SQLITE_DONE;
+    if (status == SQLITE_ROW) return true;
     store_accept(store, status);
-    if (status != SQLITE_ROW) sqlite3_finalize(statement);
+    sqlite3_finalize(statement);
     store_unlock(store);
-    return status == SQLITE_ROW;
+    return false;
 }

@@ -57,6 +57,8 @@ StoreRows store_rows_begin(Store *store, const char *table, const char *types);
 void store_rows_add(StoreRows *rows, ...);
 void store_rows_end(StoreRows *rows);
 
+// Prepares a statement whose rows are then all read with store_next(). This thread holds the lock until then.
+sqlite3_stmt *store_select(Store *store, const char *sql);
 // Steps to the next row. After the last it finalizes the statement and returns false.
 bool store_next(Store *store, sqlite3_stmt *statement);
 

@@ -80,7 +80,7 @@ void summary_save(const Summary *summary, Store *store) {
 void summary_load(Summary *summary, Store *store) {
     *summary = (Summary){0};
     size_t found = 0;
-    for (sqlite3_stmt *row = store_prepare(store, "SELECT name, value FROM summary");
+    for (sqlite3_stmt *row = store_select(store, "SELECT name, value FROM summary");
          store_next(store, row);) {
         for (size_t i = 0; i < COUNT_OF(MEMBERS); i++) {
             if (strcmp(store_text(row, 0), MEMBERS[i].name) != 0) continue;

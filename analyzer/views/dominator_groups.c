@@ -10,7 +10,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    Heap *heap;
+    const Heap *heap;
     DocNode *table;
     ARRAY(Row) rows; // the largest first
     uint64_t depth, width;
@@ -26,7 +26,7 @@ static int compare_rows(const void *left_item, const void *right_item) {
 
 // It recurses as deep as the groups, whose depth is limited.
 static void add_rows(Tree *tree, uint32_t parent, unsigned depth) {
-    Heap *heap = tree->heap;
+    const Heap *heap = tree->heap;
     uint64_t shown = 0;
     for (size_t i = 0; i < tree->rows.count && shown < tree->width && depth < tree->depth; i++) {
         const DominatorGroup *group = &tree->rows.items[i].group;
@@ -43,15 +43,15 @@ static void add_rows(Tree *tree, uint32_t parent, unsigned depth) {
     }
 }
 
-void view_dominator_groups(DocNode *parent, Heap *heap, uint64_t depth, uint64_t width) {
-    DominatorGroups groups = dominator_groups_find(heap);
-    Tree tree = {heap,
+void view_dominator_groups(DocNode *parent, Query *query, uint64_t depth, uint64_t width) {
+    DominatorGroups groups = dominator_groups_find(query);
+    Tree tree = {query->heap,
                  DOC_TABLE(parent, "rows", "", {"address", "Largest"}, {"objects", NULL},
                            {"shallow", "Shallow"}, {"retained", "Retained"}, {NULL, "Share"},
                            {NULL, "Objects"}, {"class", NULL}),
                  .depth = depth, .width = width};
     for (uint32_t i = 1; i < groups.count; i++)
-        if (groups.items[i].retained > summary_bytes(&heap->summary) / SMALLEST_PARTS)
+        if (groups.items[i].retained > summary_bytes(&query->heap->summary) / SMALLEST_PARTS)
             ARRAY_PUSH(&tree.rows, (Row){groups.items[i], i});
     ARRAY_SORT(&tree.rows, compare_rows);
     add_rows(&tree, 0, 0);

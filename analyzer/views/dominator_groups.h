@@ -4,4 +4,4 @@
 #include "analyzer/views/heap.h"
 
 // Shows up to `width` rows under each, down to `depth` levels, and none below a 2,000th of the heap.
-void view_dominator_groups(DocNode *parent, Heap *heap, uint64_t depth, uint64_t width);
+void view_dominator_groups(DocNode *parent, Query *query, uint64_t depth, uint64_t width);

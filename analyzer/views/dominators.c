@@ -11,7 +11,8 @@ typedef struct {
 typedef ARRAY(Node) Nodes;
 
 // Level by level, since one scan finds the children of many objects. Returns how many the first node has.
-static uint64_t open_levels(Heap *heap, TreePart part, Nodes *nodes, Arena *arena) {
+static uint64_t open_levels(Query *query, TreePart part, Nodes *nodes, Arena *arena) {
+    const Heap *heap = query->heap;
     uint64_t top_count = 0;
     ARRAY(size_t) places = {0};
     Objects objects = {0};
@@ -28,7 +29,7 @@ static uint64_t open_levels(Heap *heap, TreePart part, Nodes *nodes, Arena *aren
             ARRAY_PUSH(&objects, object);
         }
         Dominated *found =
-            objects.count ? search_dominated(heap, objects.items, objects.count, part.width, arena) : NULL;
+            objects.count ? search_dominated(query, objects.items, objects.count, part.width, arena) : NULL;
         for (size_t i = 0; i < objects.count; i++) {
             if (depth == 0) top_count = found[i].count;
             nodes->items[places.items[i]].first_child = nodes->count;
@@ -43,7 +44,7 @@ static uint64_t open_levels(Heap *heap, TreePart part, Nodes *nodes, Arena *aren
     return top_count;
 }
 
-static void add_row(DocNode *table, Heap *heap, const Node *node, Arena *arena) {
+static void add_row(DocNode *table, const Heap *heap, const Node *node, Arena *arena) {
     ObjectIndex object = node->object;
     uint64_t retained = heap_get(heap, COLUMN_RETAINED, object);
     DOC_TREE_ROW(table, node->depth, view_address(heap, object),
@@ -53,11 +54,11 @@ static void add_row(DocNode *table, Heap *heap, const Node *node, Arena *arena) 
                  doc_name(heap_is_class(heap, object) ? heap->classes.items[object].name : NULL));
 }
 
-DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part) {
+DocNode *view_dominators(DocNode *parent, Query *query, TreePart part) {
     Arena arena = {0};
     Nodes nodes = {0};
     ARRAY_PUSH(&nodes, (Node){.object = part.top_object});
-    uint64_t count = open_levels(heap, part, &nodes, &arena);
+    uint64_t count = open_levels(query, part, &nodes, &arena);
     doc_field(parent, "count", NULL, doc_count(count));
     DocNode *table = DOC_TABLE(parent, "rows", count ? "" : NULL, {"address", "Address"},
                                {"shallow", "Shallow"}, {"retained", "Retained"}, {NULL, "Share"},
@@ -66,7 +67,7 @@ DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part) {
     for (ARRAY_PUSH(&stack, 0); stack.count > 0;) {
         size_t place = stack.items[--stack.count];
         const Node *node = &nodes.items[place];
-        if (place > 0) add_row(table, heap, node, &arena);
+        if (place > 0) add_row(table, query->heap, node, &arena);
         for (size_t i = node->child_count; i-- > 0;) ARRAY_PUSH(&stack, node->first_child + i);
     }
     if (count == 0) doc_paragraph(parent, NULL, "It retains nothing but itself.");

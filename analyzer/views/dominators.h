@@ -11,4 +11,4 @@ typedef struct {
 } TreePart;
 
 // Returns the table.
-DocNode *view_dominators(DocNode *parent, Heap *heap, TreePart part);
+DocNode *view_dominators(DocNode *parent, Query *query, TreePart part);

@@ -54,7 +54,7 @@ static Figures figures_of(const Outcome *outcome, Arena *arena) {
     return figures;
 }
 
-static void add_outcome(DocNode *list, Heap *heap, const Outcome *outcome, Figures figures) {
+static void add_outcome(DocNode *list, const Heap *heap, const Outcome *outcome, Figures figures) {
     const Rule *rule = outcome->rule;
     DocNode *item = doc_item(list, outcome->has_passed ? TONE_GOOD : TONE_BAD, "%s: %s, and the limit is %s",
                              rule->name, figures.actual_text, figures.limit_text);
@@ -89,7 +89,7 @@ static void add_headline(DocNode *parent, const Gate *gate, Arena *arena) {
                      warnings ? arena_format(arena, " %zu had nothing to count.", warnings) : "");
 }
 
-DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate) {
+DocNode *view_gate(DocNode *parent, const Heap *heap, const Gate *gate) {
     Arena arena = {0};
     add_headline(parent, gate, &arena);
     if (gate->jdk_change)

@@ -5,4 +5,4 @@
 #include "analyzer/views/heap.h"
 
 // Returns the list of rules.
-DocNode *view_gate(DocNode *parent, Heap *heap, const Gate *gate);
+DocNode *view_gate(DocNode *parent, const Heap *heap, const Gate *gate);

@@ -4,12 +4,13 @@
 
 #include <inttypes.h>
 
-void view_growth_caveats(DocNode *parent, Heap *heap, const Baseline *earlier) {
+void view_growth_caveats(DocNode *parent, Query *query, const Baseline *earlier) {
+    const Heap *heap = query->heap;
     if (!earlier->is_complete)
         doc_headline(parent, "earlier_truncation", TONE_WARN,
                      "The earlier dump is truncated, so what it lacks shows as growth.");
     Arena arena = {0};
-    const char *jdk_change = jdk_change_text(heap, earlier, &arena);
+    const char *jdk_change = jdk_change_text(query, earlier, &arena);
     if (jdk_change)
         doc_headline(parent, "jdk_change", TONE_WARN, "%s Some of the growth may be the JDK's own.",
                      jdk_change);
@@ -49,7 +50,8 @@ static bool is_shown(size_t place, Change bytes, Change first, ViewOptions optio
            (place < options.top && change_delta(bytes) >= change_delta(first) / GROWTH_NEGLIGIBLE);
 }
 
-static void add_owner(DocNode *list, Heap *heap, const OwnerGrowth *row, ViewOptions options) {
+static void add_owner(DocNode *list, Query *query, const OwnerGrowth *row, ViewOptions options) {
+    const Heap *heap = query->heap;
     Arena arena = {0};
     DocNode *item = doc_item(list, TONE_PLAIN, "+%s in %s, from %s to %s",
                              text_bytes((uint64_t)change_delta(row->bytes)).text, row->owner,
@@ -60,7 +62,7 @@ static void add_owner(DocNode *list, Heap *heap, const OwnerGrowth *row, ViewOpt
     add_change(item, "retained", row->bytes, &arena);
     add_change(item, "objects", row->objects, &arena);
     add_change(item, "entries", row->entries, &arena);
-    view_chain(item, "chain", "", heap, growth_chain(heap, row, options.show_values, &arena));
+    view_chain(item, "chain", "", heap, growth_chain(query, row, options.show_values, &arena));
     if (change_delta(row->entries) > 1)
         doc_paragraph(item, NULL, "It has %s entries, %s more than before.",
                       text_count(row->entries.after).text,
@@ -68,12 +70,12 @@ static void add_owner(DocNode *list, Heap *heap, const OwnerGrowth *row, ViewOpt
     arena_destroy(&arena);
 }
 
-DocNode *view_grown_owners(DocNode *parent, Heap *heap, const Growth *growth, ViewOptions options) {
+DocNode *view_grown_owners(DocNode *parent, Query *query, const Growth *growth, ViewOptions options) {
     const OwnerGrowth *rows = growth->owners.items;
     DocNode *list = doc_list(parent, "growth", "Growth by owner");
     size_t shown = 0;
     for (; shown < growth->owners.count && is_shown(shown, rows[shown].bytes, rows->bytes, options); shown++)
-        add_owner(list, heap, &rows[shown], options);
+        add_owner(list, query, &rows[shown], options);
     if (growth->owners.count == 0) doc_paragraph(parent, NULL, "No owner has grown.");
     view_rest(parent, shown, growth->owners.count, "owners grew");
     return list;
@@ -87,7 +89,7 @@ static const char *chain_line(Chain chain, Arena *arena) {
     return line;
 }
 
-void view_grown_classes(DocNode *parent, Heap *heap, const Growth *growth, ViewOptions options) {
+void view_grown_classes(DocNode *parent, Query *query, const Growth *growth, ViewOptions options) {
     const ClassGrowth *rows = growth->classes.items;
     DocNode *list = doc_list(parent, "classes", NULL);
     DocNode *table =
@@ -99,13 +101,13 @@ void view_grown_classes(DocNode *parent, Heap *heap, const Growth *growth, ViewO
         Arena arena = {0};
         Chain chain = row->example == NO_OBJECT
                           ? (Chain){.owner = -1}
-                          : chain_find(heap, row->example, COLUMN_HOLDER, options.show_values, &arena);
+                          : chain_find(query, row->example, COLUMN_HOLDER, options.show_values, &arena);
         DocNode *item = doc_item(list, TONE_PLAIN, "%s", row->name);
         doc_field(item, "class", NULL, doc_name(row->name));
         doc_field(item, "owner", NULL, doc_name(chain.owner < 0 ? NULL : chain.steps[chain.owner].link.name));
         add_change(item, "shallow", row->bytes, &arena);
         add_change(item, "instances", row->instances, &arena);
-        view_chain(item, "chain", NULL, heap, chain);
+        view_chain(item, "chain", NULL, query->heap, chain);
         DOC_ROW(table, doc_bytes_delta(change_delta(row->bytes)),
                 doc_count_delta(change_delta(row->instances)), doc_name(row->name),
                 doc_text(chain_line(chain, &arena)));

@@ -6,12 +6,12 @@
 
 enum { MOST_FRAMES = 24, TOP_FRAMES = 2, BRIEF_FRAMES = 4 };
 
-DocValue view_address(Heap *heap, ObjectIndex object) {
+DocValue view_address(const Heap *heap, ObjectIndex object) {
     if (object == NO_OBJECT) return doc_null();
     return (DocValue){DOC_ADDRESS, {.natural = heap_get(heap, COLUMN_ADDRESS, object)}};
 }
 
-const char *view_object_name(Heap *heap, ObjectIndex object, Arena *arena) {
+const char *view_object_name(const Heap *heap, ObjectIndex object, Arena *arena) {
     if (heap_is_class(heap, object)) return arena_format(arena, "class %s", heap->classes.items[object].name);
     const char *name = heap_class(heap, object)->name;
     uint32_t thread = heap_is(heap, object, CLASSES_THREAD) ? threads_find(heap, object) : NO_THREAD;
@@ -41,7 +41,7 @@ static void view_unlisted_amounts(DocNode *section, const Summary *summary) {
             DOC_ROW(table, doc_text(UNLISTED_ROOT_NAMES[kind]), doc_bytes(summary->unlisted_bytes[kind]));
 }
 
-void view_heap(DocNode *parent, Heap *heap) {
+void view_heap(DocNode *parent, const Heap *heap) {
     static const char *const LABELS[REACH_COUNT] = {
         [REACH_SOFT] = "Of that, softly held",
         [REACH_WEAK] = "Of that, weakly held",
@@ -113,7 +113,7 @@ static void view_unlisted_roots(DocNode *parent, const Summary *summary) {
                           text_bytes(summary->unlisted_bytes[kind]).text, REASONS[kind]);
 }
 
-void view_caveats(DocNode *parent, Heap *heap) {
+void view_caveats(DocNode *parent, const Heap *heap) {
     Arena arena = {0};
     const Summary *summary = &heap->summary;
     if (summary->dump_count > 1)
@@ -146,7 +146,7 @@ void view_caveats(DocNode *parent, Heap *heap) {
     arena_destroy(&arena);
 }
 
-void view_failing_thread(DocNode *parent, Heap *heap, bool is_brief) {
+void view_failing_thread(DocNode *parent, const Heap *heap, bool is_brief) {
     uint32_t index = threads_out_of_memory(heap);
     const Thread *thread = index == NO_THREAD ? NULL : &threads_list(heap)->items[index];
     FailingStack stack = threads_failing_stack(heap);
@@ -178,7 +178,7 @@ void view_failing_thread(DocNode *parent, Heap *heap, bool is_brief) {
     arena_destroy(&arena);
 }
 
-void view_chain(DocNode *parent, const char *key, const char *label, Heap *heap, Chain chain) {
+void view_chain(DocNode *parent, const char *key, const char *label, const Heap *heap, Chain chain) {
     DocNode *node = doc_chain(parent, key, label);
     for (size_t i = 0; i < chain.count; i++) {
         const Step *step = &chain.steps[i];

@@ -24,14 +24,14 @@ static uint64_t group_key(const Class *klass, HistogramGrouping grouping, Arena 
     return map_text_key(arena_text_of(arena, klass->name, class_name_package_length(klass->name)));
 }
 
-static Rows load_groups(Heap *heap, HistogramGrouping grouping, const bool *is_chosen, Arena *arena) {
+static Rows load_groups(const Heap *heap, HistogramGrouping grouping, const bool *is_chosen, Arena *arena) {
     Map class_counts = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         if (!is_chosen || is_chosen[i])
             map_add(&class_counts, group_key(&heap->classes.items[i], grouping, arena), 1);
     Rows rows = {0};
     bool by_loader = grouping == HISTOGRAM_BY_LOADER;
-    sqlite3_stmt *stored = store_prepare(
+    sqlite3_stmt *stored = store_select(
         heap->store, by_loader ? "SELECT loader, instances, shallow, retained FROM loader_totals"
                                : "SELECT name, instances, shallow, retained FROM package_totals");
     while (store_next(heap->store, stored)) {
@@ -63,7 +63,7 @@ static Rows class_rows(const Heap *heap, const bool *is_chosen, bool unreachable
     return rows;
 }
 
-void view_histogram(DocNode *parent, Heap *heap, HistogramGrouping grouping, const bool *is_chosen,
+void view_histogram(DocNode *parent, const Heap *heap, HistogramGrouping grouping, const bool *is_chosen,
                     uint64_t top) {
     static const char *const HEADINGS[] = {"Class", "Package", "Loader"}, *const PLURALS[] = {"classes",
                                                                                               "packages",
@@ -89,7 +89,7 @@ void view_histogram(DocNode *parent, Heap *heap, HistogramGrouping grouping, con
     arena_destroy(&arena);
 }
 
-void view_unreachable(DocNode *parent, Heap *heap, const bool *is_chosen, uint64_t top) {
+void view_unreachable(DocNode *parent, const Heap *heap, const bool *is_chosen, uint64_t top) {
     Rows rows = class_rows(heap, is_chosen, true);
     ARRAY_SORT(&rows, compare_rows);
     // Every dump has a little that only the VM holds, which is not worth a table.

@@ -4,7 +4,7 @@
 #include "analyzer/queries/loaders.h"
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     ViewOptions options;
     LoaderTree *tree;
     Arena arena;
@@ -38,7 +38,7 @@ static void add_tree(View *view, DocNode *parent) {
         bool is_sum = loader->count > 1, is_boot = loader->object == NO_OBJECT;
         DOC_TREE_ROW(table, row.depth, doc_count(loader->classes), doc_count(loader->instances),
                      is_boot ? doc_null() : doc_bytes(loader->retained),
-                     view_address(view->heap, is_sum ? NO_OBJECT : loader->object),
+                     view_address(view->query->heap, is_sum ? NO_OBJECT : loader->object),
                      doc_name(is_sum ? arena_format(&view->arena, "%s more: %s",
                                                     text_count(loader->count).text, loader->name)
                                      : loader->name),
@@ -49,7 +49,8 @@ static void add_tree(View *view, DocNode *parent) {
 }
 
 static void add_duplicates(View *view, DocNode *parent) {
-    DuplicateClasses found = loaders_duplicates(view->heap, (Page){0, view->options.top}, &view->arena);
+    DuplicateClasses found =
+        loaders_duplicates(view->query->heap, (Page){0, view->options.top}, &view->arena);
     doc_field(parent, "duplicate_count", NULL, doc_count(found.total));
     DocNode *table =
         DOC_TABLE(parent, "duplicates", found.total ? "Classes that several loaders define" : NULL,
@@ -60,7 +61,7 @@ static void add_duplicates(View *view, DocNode *parent) {
 }
 
 static void add_pins(View *view, DocNode *parent) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Loaders sums = loader_tree_pins(view->tree, (Page){0, view->options.top}, &view->arena);
     DocNode *list = doc_list(parent, "pins", "What keeps them alive");
     for (const LoaderTotals *sum = sums.items; sum < sums.items + sums.count; sum++) {
@@ -77,14 +78,15 @@ static void add_pins(View *view, DocNode *parent) {
         doc_field(item, "retained", NULL, doc_bytes(sum->retained));
         doc_field(item, "reachability", level == REACH_STRONG ? NULL : "Reachability",
                   doc_text(REACHABILITY_NAMES[level]));
-        view_chain(item, "chain", "", heap,
-                   chain_find(heap, sum->object, COLUMN_HOLDER, view->options.show_values, &view->arena));
+        view_chain(
+            item, "chain", "", heap,
+            chain_find(view->query, sum->object, COLUMN_HOLDER, view->options.show_values, &view->arena));
     }
     view_rest(parent, sums.count, sums.total, "owners");
 }
 
-void view_loaders(DocNode *parent, Heap *heap, ViewOptions options) {
-    View view = {.heap = heap, .options = options, .tree = loader_tree_create(heap)};
+void view_loaders(DocNode *parent, Query *query, ViewOptions options) {
+    View view = {.query = query, .options = options, .tree = loader_tree_create(query)};
     doc_field(parent, "count", "Loaders", doc_count(loader_tree_count(view.tree)));
     add_tree(&view, parent);
     add_duplicates(&view, parent);

@@ -3,4 +3,4 @@
 
 #include "analyzer/views/heap.h"
 
-void view_loaders(DocNode *parent, Heap *heap, ViewOptions options);
+void view_loaders(DocNode *parent, Query *query, ViewOptions options);

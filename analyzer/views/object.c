@@ -12,7 +12,7 @@ enum { MOST_CHARACTERS = 10000, BYTES_PER_LINE = 16 };
 
 typedef struct {
     DocNode *parent;
-    Heap *heap;
+    Query *query;
     ObjectIndex object;
     uint64_t top;
     size_t most_characters;
@@ -20,21 +20,21 @@ typedef struct {
 } View;
 
 static DocValue summary(View *view, ObjectIndex object) {
-    bool is_value = readable_value(view->heap, object, 0, &view->arena).type != DOC_NULL;
-    return (is_value ? doc_text : doc_name)(readable_summary(view->heap, object, true, &view->arena));
+    bool is_value = readable_value(view->query, object, 0, &view->arena).type != DOC_NULL;
+    return (is_value ? doc_text : doc_name)(readable_summary(view->query, object, true, &view->arena));
 }
 
 // For scripts: the value that it stands for, or else its address.
 static DocValue value_or_address(View *view, ObjectIndex object) {
-    DocValue value = readable_value(view->heap, object, view->most_characters, &view->arena);
-    return value.type == DOC_NULL ? view_address(view->heap, object) : value;
+    DocValue value = readable_value(view->query, object, view->most_characters, &view->arena);
+    return value.type == DOC_NULL ? view_address(view->query->heap, object) : value;
 }
 
-static DocValue class_of(Heap *heap, ObjectIndex object) {
+static DocValue class_of(const Heap *heap, ObjectIndex object) {
     return doc_name(object == NO_OBJECT ? NULL : heap_class(heap, object)->name);
 }
 
-static DocValue retained_by(Heap *heap, ObjectIndex object) {
+static DocValue retained_by(const Heap *heap, ObjectIndex object) {
     return object == NO_OBJECT ? doc_blank() : doc_bytes(heap_get(heap, COLUMN_RETAINED, object));
 }
 
@@ -45,17 +45,18 @@ static DocValue primitive_for_people(View *view, HprofType type, uint64_t bits) 
 }
 
 static void add_facts(View *view) {
-    Heap *heap = view->heap;
+    Query *query = view->query;
+    const Heap *heap = query->heap;
     DocNode *parent = view->parent;
     ObjectIndex object = view->object, dominator = heap_above(heap, COLUMN_DOMINATOR, object);
     Reachability level = heap_reachability(heap, object);
     doc_field(parent, "address", NULL, view_address(heap, object));
     doc_field(parent, "class", NULL, class_of(heap, object));
-    DocValue value = readable_value(heap, object, view->most_characters, &view->arena);
+    DocValue value = readable_value(query, object, view->most_characters, &view->arena);
     if (heap_class(heap, object)->element_type == HPROF_CHAR)
-        value = doc_text(values_string(heap, object, view->most_characters, &view->arena));
+        value = doc_text(values_string(query, object, view->most_characters, &view->arena));
     if (value.type != DOC_NULL) doc_field(parent, "value", "Value", value);
-    int64_t size = collection_size(heap, object);
+    int64_t size = collection_size(query, object);
     if (size >= 0)
         doc_field(parent, "size", heap_class(heap, object)->element_type ? "Length" : "Size",
                   doc_count((uint64_t)size));
@@ -80,7 +81,7 @@ static void add_facts(View *view) {
 
 // From the index alone, only the references are known.
 static FieldValues reference_fields(View *view, ObjectIndex object) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Edges edges = heap_class(heap, object)->element_type ? (Edges){0} : heap_edges(heap, object);
     FieldValues values = {.items = arena_new(&view->arena, edges.end - edges.first, sizeof(FieldValue))};
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
@@ -94,7 +95,7 @@ static FieldValues reference_fields(View *view, ObjectIndex object) {
 }
 
 // Older JVMs write each class's fields backwards, which shows in String: its source starts with `value`.
-static void restore_source_order(Heap *heap, FieldValues values) {
+static void restore_source_order(const Heap *heap, FieldValues values) {
     const FieldHandle *value = NULL;
     for (ClassIndex i = 0; i < heap->classes.count && !value; i++)
         if (binding_is(&heap->binding, i, CLASSES_STRING))
@@ -112,9 +113,10 @@ static void restore_source_order(Heap *heap, FieldValues values) {
 
 // The fields of an instance, or the statics of a class object. A NULL label hides them from people.
 static void add_fields(View *view, ObjectIndex object, const char *key, const char *label) {
-    Heap *heap = view->heap;
+    Query *query = view->query;
+    const Heap *heap = query->heap;
     FieldValues fields =
-        values_available(heap) ? values_fields(heap, object, &view->arena) : reference_fields(view, object);
+        values_available(query) ? values_fields(query, object, &view->arena) : reference_fields(view, object);
     if (!heap_is_class(heap, object)) restore_source_order(heap, fields);
     // Statics in angle brackets are the VM's own, and come last.
     while (object != view->object && fields.count > 0 && fields.items[fields.count - 1].name[0] == '<')
@@ -161,9 +163,10 @@ static void add_hex_lines(View *view, const uint8_t *bytes, uint64_t count) {
 }
 
 static void add_primitive_elements(View *view, HprofType type) {
-    uint64_t length = heap_get(view->heap, COLUMN_LENGTH, view->object), count = MIN(length, view->top);
+    uint64_t length = heap_get(view->query->heap, COLUMN_LENGTH, view->object),
+             count = MIN(length, view->top);
     if (type == HPROF_BYTE) count = MIN(length, count * BYTES_PER_LINE);
-    const uint8_t *bytes = values_elements(view->heap, view->object, 0, count);
+    const uint8_t *bytes = values_elements(view->query, view->object, 0, count);
     if (!bytes || count == 0) return;
     DocNode *table = DOC_TABLE(view->parent, "elements", type == HPROF_BYTE ? NULL : "Elements",
                                {"index", "Index"}, {"value", "Value"});
@@ -186,12 +189,13 @@ static DocNode *start_elements(View *view, bool has_any, bool has_index) {
 }
 
 static void add_element(View *view, DocNode *table, int64_t index, ObjectIndex element) {
-    DOC_ROW(table, doc_integer(index), view_address(view->heap, element), retained_by(view->heap, element),
-            class_of(view->heap, element), value_or_address(view, element), summary(view, element));
+    DOC_ROW(table, doc_integer(index), view_address(view->query->heap, element),
+            retained_by(view->query->heap, element), class_of(view->query->heap, element),
+            value_or_address(view, element), summary(view, element));
 }
 
 static void add_array_elements(View *view) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Edges edges = collection_array_edges(heap, view->object);
     DocNode *table = start_elements(view, edges.first < edges.end, true);
     for (uint64_t edge = edges.first; edge < edges.end && edge - edges.first < view->top; edge++)
@@ -200,7 +204,7 @@ static void add_array_elements(View *view) {
 }
 
 static void add_entries(View *view, Entries entries) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     DocNode *table =
         DOC_TABLE(view->parent, "entries", entries.count ? "Entries" : NULL, {"key", NULL},
                   {"key_address", NULL}, {"value", NULL}, {NULL, "Key"}, {"value_address", "Value's address"},
@@ -219,13 +223,14 @@ static void add_entries(View *view, Entries entries) {
 }
 
 static void add_contents(View *view) {
-    Heap *heap = view->heap;
+    Query *query = view->query;
+    const Heap *heap = query->heap;
     HprofType type = heap_class(heap, view->object)->element_type;
     if (type == HPROF_OBJECT) add_array_elements(view);
     if (type && type != HPROF_OBJECT) add_primitive_elements(view, type);
-    int64_t size = type ? -1 : collection_size(heap, view->object);
+    int64_t size = type ? -1 : collection_size(query, view->object);
     if (size < 0) return;
-    Entries entries = collection_entries(heap, view->object, view->top);
+    Entries entries = collection_entries(query, view->object, view->top);
     // A wrapper may be around a map's entry set.
     bool is_map = collection_kind(heap, heap_class_index(heap, view->object)) == COLLECTION_MAP ||
                   (entries.count > 0 && entries.items[0].key != NO_OBJECT);
@@ -244,14 +249,14 @@ static void add_contents(View *view) {
 }
 
 static const char *edge_name(View *view, ObjectIndex source, uint64_t edge) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Slot slot = heap_slot(heap, edge);
     if (slot >= SLOT_FIRST && heap_class(heap, source)->element_type)
         return arena_format(&view->arena, "[%u]", slot - SLOT_FIRST);
     const Field *field = slot >= SLOT_FIRST ? heap_slot_field(heap, source, slot).field : NULL;
     if (field) return field->name;
     return link_text(
-        link_of_edge(heap, source, slot, heap_target(heap, edge), ROLE_PLAIN, source, &view->arena),
+        link_of_edge(view->query, source, slot, heap_target(heap, edge), ROLE_PLAIN, source, &view->arena),
         &view->arena);
 }
 
@@ -261,13 +266,13 @@ static DocNode *start_references(View *view, const char *key, const char *label)
 }
 
 static void add_reference(View *view, DocNode *table, ObjectIndex source, uint64_t edge, ObjectIndex shown) {
-    DOC_ROW(table, doc_name(edge_name(view, source, edge)), view_address(view->heap, shown),
-            retained_by(view->heap, shown), class_of(view->heap, shown), summary(view, shown));
+    DOC_ROW(table, doc_name(edge_name(view, source, edge)), view_address(view->query->heap, shown),
+            retained_by(view->query->heap, shown), class_of(view->query->heap, shown), summary(view, shown));
 }
 
 // People have seen the fields and elements already, and get only the other references.
 static void add_outgoing(View *view) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Edges edges = heap_edges(heap, view->object);
     uint64_t most = heap_class(heap, view->object)->element_type ? view->top : UINT64_MAX, others = 0;
     doc_field(view->parent, "references_out_count", NULL, doc_count(edges.end - edges.first));
@@ -285,23 +290,24 @@ static void add_outgoing(View *view) {
 }
 
 static void add_incoming(View *view) {
-    Incoming incoming = search_incoming(view->heap, view->object, view->top);
+    Incoming incoming = search_incoming(view->query, view->object, view->top);
     doc_field(view->parent, "references_in_count", NULL, doc_count(incoming.count));
     DocNode *table = start_references(view, "references_in", incoming.count ? "Pointed to by" : NULL);
     for (size_t i = 0; i < incoming.first.count; i++) {
-        ObjectIndex source = heap_edge_source(view->heap, incoming.first.items[i]);
+        ObjectIndex source = heap_edge_source(view->query->heap, incoming.first.items[i]);
         add_reference(view, table, source, incoming.first.items[i], source);
     }
     view_rest(view->parent, view->top, incoming.count, "references");
     free(incoming.first.items);
 }
 
-void view_object(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions options) {
-    View view = {parent, heap, object, options.top, options.top == UINT64_MAX ? SIZE_MAX : MOST_CHARACTERS,
+void view_object(DocNode *parent, Query *query, ObjectIndex object, ViewOptions options) {
+    const Heap *heap = query->heap;
+    View view = {parent, query, object, options.top, options.top == UINT64_MAX ? SIZE_MAX : MOST_CHARACTERS,
                  {0}};
     bool is_class = heap_is_class(heap, object);
     add_facts(&view);
-    if (!values_available(heap))
+    if (!values_available(query))
         doc_paragraph(parent, NULL,
                       "The index has references but no values. Name the dump itself to see those.");
     add_fields(&view, object, "fields", is_class ? "Statics" : "Fields");

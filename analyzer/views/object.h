@@ -3,4 +3,4 @@
 
 #include "analyzer/views/heap.h"
 
-void view_object(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions options);
+void view_object(DocNode *parent, Query *query, ObjectIndex object, ViewOptions options);

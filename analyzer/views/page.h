@@ -4,6 +4,6 @@
 #include "analyzer/views/heap.h"
 
 // The dominator tree, with its treemap.
-void view_page_tree(DocNode *document, Heap *heap);
+void view_page_tree(DocNode *document, Query *query);
 // The histogram, threads and waste.
-void view_page_sections(DocNode *document, Heap *heap, bool show_values);
+void view_page_sections(DocNode *document, Query *query, bool show_values);

@@ -3,13 +3,14 @@
 #include "analyzer/heap/names.h"
 #include "analyzer/ownership/holdings.h"
 
-static uint64_t chain_length(Heap *heap, ObjectIndex object, ColumnId column) {
+static uint64_t chain_length(const Heap *heap, ObjectIndex object, ColumnId column) {
     uint64_t length = 0;
     while ((object = heap_above(heap, column, object)) != NO_OBJECT && length < heap->object_count) length++;
     return length;
 }
 
-void view_path(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions options) {
+void view_path(DocNode *parent, Query *query, ObjectIndex object, ViewOptions options) {
+    const Heap *heap = query->heap;
     Arena arena = {0};
     Reachability level = heap_reachability(heap, object);
     doc_field(parent, "address", NULL, view_address(heap, object));
@@ -21,10 +22,10 @@ void view_path(DocNode *parent, Heap *heap, ObjectIndex object, ViewOptions opti
     if (level != REACH_NONE && level != REACH_STRONG)
         doc_paragraph(parent, NULL, "No strong chain reaches it. A %s reference holds it.",
                       REACHABILITY_NAMES[level]);
-    Chain owned = chain_find(heap, object, COLUMN_HOLDER, options.show_values, &arena);
+    Chain owned = chain_find(query, object, COLUMN_HOLDER, options.show_values, &arena);
     bool has_shorter = chain_length(heap, object, COLUMN_NEAREST) < owned.length;
     Chain shortest =
-        has_shorter ? chain_find(heap, object, COLUMN_NEAREST, options.show_values, &arena) : owned;
+        has_shorter ? chain_find(query, object, COLUMN_NEAREST, options.show_values, &arena) : owned;
     doc_field(parent, "length", NULL, doc_count(shortest.length));
     view_chain(parent, "chain", has_shorter ? "The shortest chain" : "", heap, shortest);
     if (has_shorter)
@@ -70,10 +71,10 @@ static void add_rows(const Tree *tree, uint32_t parent, unsigned depth) {
     }
 }
 
-void view_class_paths(DocNode *parent, Heap *heap, const bool *is_chosen, ViewOptions options) {
+void view_class_paths(DocNode *parent, Query *query, const bool *is_chosen, ViewOptions options) {
     Arena arena = {0};
-    Holdings holdings = holdings_narrow(heap, is_chosen, &arena);
-    if (holdings.count == 0) holdings = holdings_of_classes(heap, is_chosen, &arena);
+    Holdings holdings = holdings_narrow(query->heap, is_chosen, &arena);
+    if (holdings.count == 0) holdings = holdings_of_classes(query, is_chosen, &arena);
     Tree tree = {.holdings = &holdings,
                  .instances = arena_new(&arena, holdings.count, sizeof(uint64_t)),
                  .width = options.top,

@@ -12,7 +12,7 @@
 enum { SUMMARY_CHARACTERS = 120, NANOS_PER_MILLI = 1000000, MILLIS_PER_SECOND = 1000 };
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     size_t most;
     Arena *arena;
 } Reader;
@@ -49,17 +49,17 @@ DocValue readable_primitive(HprofType type, uint64_t bits, Arena *arena) {
 }
 
 static int64_t number(const Reader *reader, ObjectIndex object, FieldSet field) {
-    return values_number(reader->heap, object, field, 0);
+    return values_number(reader->query, object, field, 0);
 }
 
 static DocValue read_string(const Reader *reader, ObjectIndex object) {
-    return doc_text(values_string(reader->heap, object, reader->most, reader->arena));
+    return doc_text(values_string(reader->query, object, reader->most, reader->arena));
 }
 
 static DocValue read_box(const Reader *reader, ObjectIndex object) {
-    const FieldHandle *field = heap_field(reader->heap, object, FIELD_BOX_VALUE);
+    const FieldHandle *field = heap_field(reader->query->heap, object, FIELD_BOX_VALUE);
     uint64_t bits;
-    return values_read(reader->heap, object, field, &bits) && field->type != HPROF_OBJECT
+    return values_read(reader->query, object, field, &bits) && field->type != HPROF_OBJECT
                ? readable_primitive(field->type, bits, reader->arena)
                : doc_null();
 }
@@ -69,7 +69,7 @@ static DocValue read_flag(const Reader *reader, ObjectIndex object) {
 }
 
 static DocValue read_enum(const Reader *reader, ObjectIndex object) {
-    return read_string(reader, heap_reference(reader->heap, object, FIELD_ENUM_NAME));
+    return read_string(reader, heap_reference(reader->query->heap, object, FIELD_ENUM_NAME));
 }
 
 // In groups of three digits, as java.time prints it.
@@ -90,7 +90,7 @@ static DocValue instant_value(time_t seconds, int64_t nanos, Arena *arena) {
 static DocValue read_date(const Reader *reader, ObjectIndex object) {
     int64_t millis = number(reader, object, FIELD_DATE_MILLIS), rest = millis % MILLIS_PER_SECOND;
     // A Timestamp keeps whole seconds there.
-    int64_t nanos = values_number(reader->heap, object, FIELD_NANOS,
+    int64_t nanos = values_number(reader->query, object, FIELD_NANOS,
                                   (rest < 0 ? rest + MILLIS_PER_SECOND : rest) * NANOS_PER_MILLI);
     return instant_value(millis / MILLIS_PER_SECOND - (rest < 0), nanos, reader->arena);
 }
@@ -123,11 +123,12 @@ static DocValue read_clock(const Reader *reader, ObjectIndex object) {
 
 // With an offset, if it has one.
 static DocValue read_date_time(const Reader *reader, ObjectIndex object) {
-    Heap *heap = reader->heap;
+    const Heap *heap = reader->query->heap;
     ObjectIndex local = heap_reference(heap, object, FIELD_LOCAL_PART);
     if (local == NO_OBJECT) local = object;
     const char *offset = values_string(
-        heap, heap_reference(heap, heap_reference(heap, object, FIELD_OFFSET_PART), FIELD_OFFSET_NAME),
+        reader->query,
+        heap_reference(heap, heap_reference(heap, object, FIELD_OFFSET_PART), FIELD_OFFSET_NAME),
         SUMMARY_CHARACTERS, reader->arena);
     return doc_text(
         arena_format(reader->arena, "%sT%s%s", day_text(reader, heap_reference(heap, local, FIELD_DATE_PART)),
@@ -145,7 +146,7 @@ static DocValue read_uuid(const Reader *reader, ObjectIndex object) {
 // Only those of up to 18 digits, which keep them in a long.
 static DocValue read_decimal(const Reader *reader, ObjectIndex object) {
     enum { MOST_DECIMALS = 40 };
-    int64_t whole = values_number(reader->heap, object, FIELD_DECIMAL_DIGITS, INT64_MIN),
+    int64_t whole = values_number(reader->query, object, FIELD_DECIMAL_DIGITS, INT64_MIN),
             scale = number(reader, object, FIELD_DECIMAL_SCALE);
     if (whole == INT64_MIN || scale < 0 || scale > MOST_DECIMALS) return doc_null();
     const char *digits =
@@ -169,24 +170,25 @@ static const ValueClass VALUE_CLASSES[] = {
     {CLASSES_UUID, read_uuid},        {CLASSES_DECIMAL, read_decimal},
 };
 
-static const ValueClass *find_value_class(Heap *heap, ObjectIndex object) {
+static const ValueClass *find_value_class(const Heap *heap, ObjectIndex object) {
     for (size_t i = 0; i < COUNT_OF(VALUE_CLASSES); i++)
         if (heap_is(heap, object, VALUE_CLASSES[i].classes)) return &VALUE_CLASSES[i];
     return NULL;
 }
 
-DocValue readable_value(Heap *heap, ObjectIndex object, size_t most, Arena *arena) {
-    const ValueClass *row = object == NO_OBJECT ? NULL : find_value_class(heap, object);
-    return row && values_available(heap) ? row->read(&(Reader){heap, most, arena}, object) : doc_null();
+DocValue readable_value(Query *query, ObjectIndex object, size_t most, Arena *arena) {
+    const ValueClass *row = object == NO_OBJECT ? NULL : find_value_class(query->heap, object);
+    return row && values_available(query) ? row->read(&(Reader){query, most, arena}, object) : doc_null();
 }
 
-const char *readable_summary(Heap *heap, ObjectIndex object, bool show_values, Arena *arena) {
+const char *readable_summary(Query *query, ObjectIndex object, bool show_values, Arena *arena) {
+    const Heap *heap = query->heap;
     if (object == NO_OBJECT) return "null";
     const Class *klass = heap_class(heap, object);
-    DocValue value = show_values ? readable_value(heap, object, SUMMARY_CHARACTERS, arena) : doc_null();
+    DocValue value = show_values ? readable_value(query, object, SUMMARY_CHARACTERS, arena) : doc_null();
     ShortText room;
     if (value.type == DOC_TEXT && find_value_class(heap, object)->read == read_string) {
-        const char *longer = values_string(heap, object, SUMMARY_CHARACTERS + 1, arena);
+        const char *longer = values_string(query, object, SUMMARY_CHARACTERS + 1, arena);
         return arena_format(arena, "\"%s\"%s", value.as.text,
                             longer && strcmp(value.as.text, longer) != 0 ? "…" : "");
     }
@@ -197,7 +199,7 @@ const char *readable_summary(Heap *heap, ObjectIndex object, bool show_values, A
             klass = &heap->classes.items[klass->super];
         return arena_format(arena, "%s %s", name_simple(klass->name), value_for_scripts(value, &room));
     }
-    int64_t size = collection_size(heap, object);
+    int64_t size = collection_size(query, object);
     int before = (int)strcspn(klass->name, "[");
     if (klass->element_type && klass->name[before])
         return arena_format(arena, "%.*s[%" PRId64 "%s", before, klass->name, size, klass->name + before + 1);

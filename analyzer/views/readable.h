@@ -8,7 +8,7 @@
 DocValue readable_primitive(HprofType type, uint64_t bits, Arena *arena);
 // What a string, box, enum, date or the like stands for, and null for other objects. Text is cut to `most`
 // characters.
-DocValue readable_value(Heap *heap, ObjectIndex object, size_t most, Arena *arena);
+DocValue readable_value(Query *query, ObjectIndex object, size_t most, Arena *arena);
 // One line for people: `"text"`, `Long 5`, `java.util.ArrayList, size 3`, `byte[16]`, `null`. Without
 // `show_values` it has only the class and the size.
-const char *readable_summary(Heap *heap, ObjectIndex object, bool show_values, Arena *arena);
+const char *readable_summary(Query *query, ObjectIndex object, bool show_values, Arena *arena);

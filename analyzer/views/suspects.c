@@ -56,7 +56,8 @@ static void add_remarks(DocNode *item, const Suspect *suspect) {
 }
 
 // The dominator tree's figure for the same object is on the same page, and may be far smaller.
-static void add_retained_size(DocNode *item, Heap *heap, const Holdings *holdings, const Suspect *suspect) {
+static void add_retained_size(DocNode *item, const Heap *heap, const Holdings *holdings,
+                              const Suspect *suspect) {
     uint64_t retained = heap_get(heap, COLUMN_RETAINED, suspect->object);
     if (suspect->holding == 0 || suspect->holding >= holdings->count ||
         holdings->items[suspect->holding].objects > 1 || retained >= suspect->bytes / 2)
@@ -67,7 +68,7 @@ static void add_retained_size(DocNode *item, Heap *heap, const Holdings *holding
         text_bytes(suspect->bytes).text, text_bytes(retained).text);
 }
 
-static void add_sites(DocNode *item, Heap *heap, const Suspect *suspect) {
+static void add_sites(DocNode *item, const Heap *heap, const Suspect *suspect) {
     if (suspect->site_count == 0) return;
     DocNode *table = DOC_TABLE(item, "sites", "", {"bytes", "Size"}, {"objects", "Objects"},
                                {"site", "Allocated at"}, {"file", NULL}, {"line", NULL});
@@ -91,7 +92,7 @@ static void add_use(DocNode *item, const Suspect *suspect, const Observations *o
 
 // What the list of suspects shares.
 typedef struct {
-    Heap *heap;
+    Query *query;
     const Diagnosis *diagnosis;
     ViewOptions options;
     bool is_brief;
@@ -121,7 +122,7 @@ static Chain shorten(View *view, Chain chain, size_t most) {
 }
 
 static void add_holders(View *view, DocNode *item, const Suspect *suspect, Chain own) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     DocNode *list = doc_list(item, "holders", NULL),
             *first = doc_item(list, TONE_PLAIN, "%s", suspect->owner);
     doc_field(first, "owner", NULL, doc_name(suspect->owner));
@@ -129,8 +130,8 @@ static void add_holders(View *view, DocNode *item, const Suspect *suspect, Chain
     const char *names = "";
     for (unsigned i = 0; i < suspect->other_holder_count; i++) {
         OtherHolder holder = suspect->other_holders[i];
-        Chain chain =
-            chain_by_reference(heap, holder.source, holder.target, view->options.show_values, &view->arena);
+        Chain chain = chain_by_reference(view->query, holder.source, holder.target, view->options.show_values,
+                                         &view->arena);
         if (chain.owner < 0) continue;
         const char *owner = chain.steps[chain.owner].link.name;
         DocNode *other = doc_item(list, TONE_PLAIN, "%s", owner);
@@ -167,7 +168,7 @@ static bool is_in_evidence(const Diagnosis *diagnosis, const Candidate *candidat
 }
 
 static void add_figures(View *view, DocNode *item, const Suspect *suspect, const char *summary) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     Observation contents = suspect->seen.of[SEEN_CONTENTS];
     const char *site = suspect_subject(suspect, SEEN_SITE);
     doc_field(item, "owner", NULL, doc_name(suspect->owner));
@@ -188,7 +189,7 @@ static void add_figures(View *view, DocNode *item, const Suspect *suspect, const
 }
 
 static void add_suspect(View *view, DocNode *list, const Candidate *candidate) {
-    Heap *heap = view->heap;
+    const Heap *heap = view->query->heap;
     const Diagnosis *diagnosis = view->diagnosis;
     const Findings *findings = &diagnosis->findings;
     Suspect suspect = *candidate->subject.suspect;
@@ -200,7 +201,8 @@ static void add_suspect(View *view, DocNode *list, const Candidate *candidate) {
         suspect_summary(&suspect, summary_bytes(&heap->summary), heap->summary.is_complete, &view->arena);
     DocNode *item = doc_item(list, TONE_PLAIN, "%s", summary);
     add_figures(view, item, &suspect, summary);
-    Chain chain = chain_find(heap, suspect.object, COLUMN_HOLDER, view->options.show_values, &view->arena);
+    Chain chain =
+        chain_find(view->query, suspect.object, COLUMN_HOLDER, view->options.show_values, &view->arena);
     view_chain(item, "chain", "", heap,
                view->is_brief ? shorten(view, chain, is_minor ? BRIEF_OTHER_STEPS : BRIEF_STEPS) : chain);
     Observation request = suspect.seen.of[SEEN_REQUEST];
@@ -242,9 +244,9 @@ static bool is_small(const Heap *heap, const Findings *findings, const Suspect *
     }
 }
 
-void view_suspects(DocNode *parent, Heap *heap, const Diagnosis *diagnosis, ViewOptions options,
+void view_suspects(DocNode *parent, Query *query, const Diagnosis *diagnosis, ViewOptions options,
                    bool is_brief) {
-    View view = {.heap = heap, .diagnosis = diagnosis, .options = options, .is_brief = is_brief};
+    View view = {.query = query, .diagnosis = diagnosis, .options = options, .is_brief = is_brief};
     DocNode *list = doc_list(parent, "suspects", "Suspects");
     doc_main_rows(list);
     uint64_t most = is_brief ? MIN(options.top, BRIEF_SUSPECTS) : options.top;
@@ -254,7 +256,7 @@ void view_suspects(DocNode *parent, Heap *heap, const Diagnosis *diagnosis, View
         bool is_repeat =
             suspect->holding && suspect->holding == diagnosis->candidates[0].subject.suspect->holding;
         if (i > 0 && options.top != UINT64_MAX &&
-            (is_repeat || is_small(heap, &diagnosis->findings, suspect)))
+            (is_repeat || is_small(query->heap, &diagnosis->findings, suspect)))
             continue;
         add_suspect(&view, list, &diagnosis->candidates[i]);
         shown++;

@@ -6,7 +6,7 @@
 
 // Small ones are left out unless `top` is unlimited. If `is_brief`, people see less of all but the first, and
 // no step of a chain twice.
-void view_suspects(DocNode *parent, Heap *heap, const Diagnosis *diagnosis, ViewOptions options,
+void view_suspects(DocNode *parent, Query *query, const Diagnosis *diagnosis, ViewOptions options,
                    bool is_brief);
 // A chart of how the heap filled, by owner, if the order of addresses tells.
 void view_timeline(DocNode *parent, const Diagnosis *diagnosis);

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    Heap *heap;
+    Query *query;
     const Stacks *stacks;
     ViewOptions options;
     bool in_full;
@@ -26,28 +26,29 @@ typedef struct {
 
 static void add_frame_for_scripts(View *view, DocNode *list, const Frame *frame, HeldObjects locals) {
     DocNode *item = doc_item(list, TONE_PLAIN, "%s", "");
-    doc_field(item, "frame", NULL, doc_name(frame ? frame_text(view->heap, frame, &view->arena) : NULL));
+    doc_field(item, "frame", NULL,
+              doc_name(frame ? frame_text(view->query->heap, frame, &view->arena) : NULL));
     doc_field(item, "retained", NULL, frame ? doc_bytes(frame->retained) : doc_null());
     DocNode *table = DOC_TABLE(item, "locals", NULL, {"address", ""}, {"class", ""}, {"retained", ""});
     for (const HeldObject *local = locals.items; local < locals.items + locals.count; local++)
-        DOC_ROW(table, view_address(view->heap, local->object),
-                doc_name(heap_class(view->heap, local->object)->name), doc_bytes(local->retained));
+        DOC_ROW(table, view_address(view->query->heap, local->object),
+                doc_name(heap_class(view->query->heap, local->object)->name), doc_bytes(local->retained));
 }
 
 // The small locals of the JDK's own frames say little.
 static void add_frame_for_people(View *view, DocNode *table, const Thread *thread, const Frame *frame,
                                  HeldObjects locals) {
-    bool is_platform = !frame || heap_origin(view->heap, frame->class_name) == ORIGIN_PLATFORM;
+    bool is_platform = !frame || heap_origin(view->query->heap, frame->class_name) == ORIGIN_PLATFORM;
     DOC_TREE_ROW(table, 0, frame && frame->retained ? doc_bytes(frame->retained) : doc_blank(), doc_blank(),
-                 doc_name(frame ? frame_text(view->heap, frame, &view->arena) : "(native code)"));
+                 doc_name(frame ? frame_text(view->query->heap, frame, &view->arena) : "(native code)"));
     size_t shown = 0;
     for (const HeldObject *local = locals.items; local < locals.items + locals.count; local++) {
         bool is_dull = local->object == thread->object || shown >= MOST_LOCALS ||
                        (is_platform && local->retained < NOTABLE_BYTES);
         if (is_dull && !view->in_full) continue;
         DOC_TREE_ROW(
-            table, 1, doc_bytes(local->retained), view_address(view->heap, local->object),
-            doc_name(readable_summary(view->heap, local->object, view->options.show_values, &view->arena)));
+            table, 1, doc_bytes(local->retained), view_address(view->query->heap, local->object),
+            doc_name(readable_summary(view->query, local->object, view->options.show_values, &view->arena)));
         shown++;
     }
 }
@@ -68,8 +69,8 @@ static void add_stack(View *view, DocNode *item, uint32_t index) {
     // Locals that belong to no frame come last.
     for (uint32_t depth = 0; depth <= thread->frame_count; depth++) {
         const Frame *frame = stacks_frame(view->stacks, index, depth);
-        HeldObjects locals =
-            thread_frame_locals(view->heap, index, frame ? depth : NO_FRAME, WHOLE_ANSWER, &view->arena);
+        HeldObjects locals = thread_frame_locals(view->query->heap, index, frame ? depth : NO_FRAME,
+                                                 WHOLE_ANSWER, &view->arena);
         if (frame || locals.count > 0) {
             add_frame_for_scripts(view, list, frame, locals);
             if (view->in_full || depth < MOST_FRAMES || !frame ||
@@ -85,9 +86,10 @@ static void add_stack(View *view, DocNode *item, uint32_t index) {
 }
 
 static void add_thread_locals(View *view, DocNode *item, uint32_t thread) {
-    Heap *heap = view->heap;
+    Query *query = view->query;
+    const Heap *heap = query->heap;
     HeldObjects values = thread_local_values(
-        heap, thread, view->in_full ? WHOLE_ANSWER : (Page){0, MOST_THREAD_LOCALS}, &view->arena);
+        query, thread, view->in_full ? WHOLE_ANSWER : (Page){0, MOST_THREAD_LOCALS}, &view->arena);
     doc_field(item, "thread_local_count", NULL, doc_count(values.total));
     DocNode *table = DOC_TABLE(item, "thread_locals", values.count ? "" : NULL, {"retained", "Retained"},
                                {"address", "Address"}, {"field", NULL}, {NULL, "ThreadLocal"},
@@ -95,7 +97,7 @@ static void add_thread_locals(View *view, DocNode *item, uint32_t thread) {
     for (const HeldObject *value = values.items; value < values.items + values.count; value++)
         DOC_ROW(table, doc_bytes(value->retained), view_address(heap, value->object), doc_name(value->field),
                 doc_name(name_simple_member(value->field)), doc_name(heap_class(heap, value->object)->name),
-                doc_name(readable_summary(heap, value->object, view->options.show_values, &view->arena)));
+                doc_name(readable_summary(query, value->object, view->options.show_values, &view->arena)));
     view_rest(item, values.count, values.total, "ThreadLocals");
 }
 
@@ -111,7 +113,7 @@ static void add_group(View *view, DocNode *list, const StackGroup *group) {
                  : thread->is_daemon ? ", daemon"
                                      : "",
                  thread->ran_out_of_memory ? ", ran out of memory" : "");
-    if (group->retained < summary_bytes(&view->heap->summary) / NOTABLE_PARTS) doc_minor(item);
+    if (group->retained < summary_bytes(&view->query->heap->summary) / NOTABLE_PARTS) doc_minor(item);
     doc_field(item, "count", NULL, doc_count(group->count));
     doc_field(item, "retained", NULL, doc_bytes(group->retained));
     doc_field(item, "name", NULL, doc_text(thread->name));
@@ -129,9 +131,10 @@ static void add_totals(DocNode *parent, const StackGroups *found) {
     doc_field(parent, "retained", "Retained", doc_bytes(found->retained));
 }
 
-size_t view_threads(DocNode *parent, Heap *heap, const char *pattern, ViewOptions options) {
-    View view = {heap, threads_stacks(heap), options, pattern || options.top == UINT64_MAX, {0}};
-    StackGroups found = stack_groups_find(heap, pattern, WHOLE_ANSWER, (Page){0, options.top}, &view.arena);
+size_t view_threads(DocNode *parent, Query *query, const char *pattern, ViewOptions options) {
+    View view = {query, threads_stacks(query->heap), options, pattern || options.top == UINT64_MAX, {0}};
+    StackGroups found =
+        stack_groups_find(query->heap, pattern, WHOLE_ANSWER, (Page){0, options.top}, &view.arena);
     add_totals(parent, &found);
     DocNode *table =
         DOC_TABLE(parent, "threads", NULL, {"name", ""}, {"address", ""}, {"state", ""}, {"daemon", ""},

@@ -5,4 +5,4 @@
 
 // Without a pattern, all threads, with like stacks as one group. With one, the threads that have that name or
 // address, each in full. Returns how many there are.
-size_t view_threads(DocNode *parent, Heap *heap, const char *pattern, ViewOptions options);
+size_t view_threads(DocNode *parent, Query *query, const char *pattern, ViewOptions options);

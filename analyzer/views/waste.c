@@ -29,8 +29,9 @@ static const char *describe(const WasteFinding *finding, Arena *arena) {
 }
 
 // The savings are cut to the largest. The other kinds have nothing in common, so each gets its own few rows.
-static void add_findings(DocNode *parent, Heap *heap, const Waste *waste, bool are_savings,
+static void add_findings(DocNode *parent, Query *query, const Waste *waste, bool are_savings,
                          ViewOptions options) {
+    const Heap *heap = query->heap;
     Arena arena = {0};
     DocNode *table = DOC_TABLE(
         parent, are_savings ? "findings" : "observations", NULL, {"kind", NULL},
@@ -55,7 +56,7 @@ static void add_findings(DocNode *parent, Heap *heap, const Waste *waste, bool a
                 doc_count(finding->objects), view_address(heap, finding->example),
                 doc_text(describe(finding, &arena)), doc_name(finding->class_name), doc_name(finding->fields),
                 doc_name(finding->owner), doc_name(name_simple_member(finding->owner)),
-                has_value ? doc_text(values_string(heap, finding->example, LONGEST_VALUE, &arena))
+                has_value ? doc_text(values_string(query, finding->example, LONGEST_VALUE, &arena))
                           : doc_blank());
     }
     if (shown > 0) view_rest(parent, shown, count, "findings");
@@ -75,10 +76,10 @@ static void add_kinds(DocNode *parent, const Sum *sums) {
     }
 }
 
-void view_waste(DocNode *parent, Heap *heap, ViewOptions options) {
-    Waste waste = waste_find(heap);
+void view_waste(DocNode *parent, Query *query, ViewOptions options) {
+    Waste waste = waste_find(query);
     Sum sums[WASTE_KIND_COUNT];
-    uint64_t total = 0, heap_bytes = MAX(summary_bytes(&heap->summary), 1);
+    uint64_t total = 0, heap_bytes = MAX(summary_bytes(&query->heap->summary), 1);
     for (WasteKind kind = 0; kind < WASTE_KIND_COUNT; kind++) sums[kind] = (Sum){.kind = kind};
     for (const WasteFinding *finding = waste.findings.items;
          finding < waste.findings.items + waste.findings.count; finding++) {
@@ -91,13 +92,13 @@ void view_waste(DocNode *parent, Heap *heap, ViewOptions options) {
     doc_paragraph(parent, NULL, "%s could be saved, %s of the %s that is reachable.", text_bytes(total).text,
                   text_percent((double)total / (double)heap_bytes).text, text_bytes(heap_bytes).text);
     doc_field(parent, "total", NULL, doc_bytes(total));
-    doc_field(parent, "heap_bytes", NULL, doc_bytes(summary_bytes(&heap->summary)));
+    doc_field(parent, "heap_bytes", NULL, doc_bytes(summary_bytes(&query->heap->summary)));
     doc_field(parent, "compact_headers", NULL, doc_bytes(waste.compact_header_bytes));
     doc_field(parent, "redacted", NULL, doc_boolean(waste.is_redacted));
     if (waste.is_redacted)
         doc_paragraph(parent, NULL,
                       "The dump is redacted, so duplicates and unused primitive arrays cannot be found.");
-    add_findings(parent, heap, &waste, true, options);
+    add_findings(parent, query, &waste, true, options);
     add_kinds(parent, sums);
 
     DocNode *fixes = doc_list(parent, NULL, "What to do");
@@ -110,6 +111,6 @@ void view_waste(DocNode *parent, Heap *heap, ViewOptions options) {
                    "Object headers, %s, partly the same bytes as above. On JDK 25 or later, add "
                    "`-XX:+UseCompactObjectHeaders`.",
                    text_bytes(waste.compact_header_bytes).text);
-    add_findings(parent, heap, &waste, false, options);
+    add_findings(parent, query, &waste, false, options);
     free(waste.findings.items);
 }

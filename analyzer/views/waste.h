@@ -4,4 +4,4 @@
 #include "analyzer/views/heap.h"
 
 // The dump must be available.
-void view_waste(DocNode *parent, Heap *heap, ViewOptions options);
+void view_waste(DocNode *parent, Query *query, ViewOptions options);

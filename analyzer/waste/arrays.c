@@ -21,7 +21,7 @@ static bool charge_zeros(Worker *worker, const Subject *subject, HprofType type,
                          uint64_t used) {
     if (length == 0 || used > length / 2) return false;
     uint64_t saved =
-        subject->shallow - (used ? MIN(arrays_size(worker->heap, type, used), subject->shallow) : 0);
+        subject->shallow - (used ? MIN(arrays_size(worker->query->heap, type, used), subject->shallow) : 0);
     if (used > 0 && saved < LEAST_TAIL_BYTES) return false;
     scan_charge(worker, used ? WASTE_ZERO_TAILED_ARRAYS : WASTE_ZERO_FILLED_ARRAYS, subject->object,
                 subject->klass, saved, saved);
@@ -66,7 +66,7 @@ static void examine_primitives(Worker *worker, const Subject *subject, HprofType
 
 // A collection's array is judged with the collection, and the VM's own arrays not at all.
 static bool is_exempt(const Worker *worker, const Subject *subject) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     if (subject->holder == subject->object) return true;
     if (heap_is_class(heap, subject->holder)) {
         const Field *field =
@@ -80,7 +80,7 @@ static bool is_exempt(const Worker *worker, const Subject *subject) {
 }
 
 void arrays_weigh_header(Worker *worker, const Subject *subject) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     HprofType type = heap->classes.items[subject->klass].element_type;
     if (!type) return;
     uint64_t length = heap_get(heap, COLUMN_LENGTH, subject->object);
@@ -90,7 +90,7 @@ void arrays_weigh_header(Worker *worker, const Subject *subject) {
 }
 
 void arrays_examine(Worker *worker, const Subject *subject) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     HprofType type = heap->classes.items[subject->klass].element_type;
     uint64_t length = heap_get(heap, COLUMN_LENGTH, subject->object);
     if (is_exempt(worker, subject)) return;

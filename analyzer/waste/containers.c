@@ -21,7 +21,7 @@ typedef struct {
 } Parts;
 
 static Parts find_parts(const Worker *worker, ObjectIndex collection) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     Parts parts = {.table = NO_OBJECT, .node = NO_OBJECT};
     Edges edges = heap_edges(heap, collection);
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
@@ -59,14 +59,14 @@ static int64_t find_size(Worker *worker, const Subject *subject, const Parts *pa
     if (is_plausible && !parts->has_cells) return size;
     // The field has only a part of the count, or was blanked.
     owners_lock(worker->scan->owners);
-    uint64_t count = collection_visit(worker->heap, subject->object, NULL, NULL);
+    uint64_t count = collection_visit(worker->query, subject->object, NULL, NULL);
     owners_unlock(worker->scan->owners);
     return (int64_t)count;
 }
 
 // What the program sees is the outermost wrapper, such as a HashSet around its map. Adds their sizes.
 static ObjectIndex find_outermost(const Worker *worker, ObjectIndex collection, uint64_t *bytes) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     for (unsigned depth = 0; depth < MOST_WRAPPERS; depth++) {
         ObjectIndex holder = heap_above(heap, COLUMN_HOLDER, collection);
         const Plan *plan = holder == NO_OBJECT ? NULL : scan_plan(worker, holder);
@@ -89,7 +89,7 @@ static uint64_t slots_needed(const CollectionShape *shape, uint64_t size) {
 }
 
 void containers_examine(Worker *worker, const Subject *subject) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     const CollectionShape *shape = &subject->plan->shape;
     Parts parts = find_parts(worker, subject->object);
     int64_t size = parts.is_resizing ? -1 : find_size(worker, subject, &parts);

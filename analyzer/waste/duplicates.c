@@ -7,10 +7,10 @@
 
 void duplicates_start(Scan *scan) {
     uint64_t members = 0;
-    for (ClassIndex i = 0; i < scan->heap->classes.count; i++)
+    for (ClassIndex i = 0; i < scan->query->heap->classes.count; i++)
         if (scan->plans[i].treatment == AS_STRING || scan->plans[i].treatment == AS_PRIMITIVE_ARRAY)
-            members += scan->heap->classes.items[i].totals.instances;
-    members = MIN(members, scan->heap->object_count);
+            members += scan->query->heap->classes.items[i].totals.instances;
+    members = MIN(members, scan->query->heap->object_count);
     scan->group_capacity = MIN(members + members / 4 + 1, UINT32_MAX);
     scan->groups = pages_new(scan->group_capacity, sizeof *scan->groups);
 }
@@ -50,9 +50,9 @@ void duplicates_admit(Worker *worker) {
 }
 
 static ObjectIndex array_of(const Worker *worker, ObjectIndex string) {
-    Edges edges = heap_edges(worker->heap, string);
+    Edges edges = heap_edges(worker->query->heap, string);
     for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-        ObjectIndex target = heap_target(worker->heap, edge);
+        ObjectIndex target = heap_target(worker->query->heap, edge);
         if (scan_plan(worker, target)->treatment == AS_PRIMITIVE_ARRAY) return target;
     }
     return NO_OBJECT;
@@ -68,7 +68,7 @@ void duplicates_group_string(Worker *worker, const Subject *subject) {
 }
 
 void duplicates_charge(Worker *worker, const Subject *subject) {
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     const Scan *scan = worker->scan;
     bool is_string = subject->plan->treatment == AS_STRING;
     if (!is_string && (subject->plan->treatment != AS_PRIMITIVE_ARRAY ||

@@ -17,7 +17,7 @@ static uint32_t place_of(const Heap *heap, ClassIndex index, FieldSet set, Hprof
                                         : NO_FIELD;
 }
 
-static Plan plan_class(Heap *heap, ClassIndex index) {
+static Plan plan_class(const Heap *heap, ClassIndex index) {
     const Class *classes = heap->classes.items, *klass = &classes[index];
     Plan plan = {.is_platform = heap_origin(heap, klass->name) == ORIGIN_PLATFORM,
                  .shape = collection_shape(heap, index),
@@ -45,7 +45,7 @@ static Plan plan_class(Heap *heap, ClassIndex index) {
 }
 
 void instances_plan(Scan *scan) {
-    Heap *heap = scan->heap;
+    const Heap *heap = scan->query->heap;
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         const Class *klass = &heap->classes.items[i];
         if (klass->totals.instances > 0) scan->plans[i] = plan_class(heap, i);
@@ -94,8 +94,9 @@ static uint64_t shrinkage(const Heap *heap, const Plan *plan, uint64_t lost) {
     return round_up(size, heap->summary.alignment) - round_up(size - lost, heap->summary.alignment);
 }
 
-static void find_null_fields(Heap *heap, ClassIndex index, const Plan *plan, const Census *census,
+static void find_null_fields(Query *query, ClassIndex index, const Plan *plan, const Census *census,
                              Waste *waste) {
+    const Heap *heap = query->heap;
     const Class *classes = heap->classes.items;
     WasteFinding finding = {WASTE_NULL_FIELDS, .class_name = classes[index].name,
                             .objects = census->instances, .example = census->first};
@@ -110,10 +111,10 @@ static void find_null_fields(Heap *heap, ClassIndex index, const Plan *plan, con
              bits += hprof_type_bytes(field++->type, id_bytes)) {
             if (field->type != HPROF_OBJECT || hprof_id(bits, id_bytes) != 0) continue;
             if (!finding.owner)
-                finding.owner = arena_format(&heap->arena, "%s.%s", classes[at].name, field->name);
+                finding.owner = arena_format(&query->arena, "%s.%s", classes[at].name, field->name);
             if (lost++ < MOST_NAMES)
                 finding.fields = finding.fields
-                                     ? arena_format(&heap->arena, "%s, %s", finding.fields, field->name)
+                                     ? arena_format(&query->arena, "%s, %s", finding.fields, field->name)
                                      : field->name;
         }
     }
@@ -122,7 +123,7 @@ static void find_null_fields(Heap *heap, ClassIndex index, const Plan *plan, con
 }
 
 void instances_conclude(const Scan *scan, Waste *waste) {
-    Heap *heap = scan->heap;
+    const Heap *heap = scan->query->heap;
     uint64_t header_loss = heap->summary.header_bytes - MIN(heap->summary.header_bytes, COMPACT_HEADER_BYTES);
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
         const Plan *plan = &scan->plans[i];
@@ -138,6 +139,6 @@ void instances_conclude(const Scan *scan, Waste *waste) {
         if (!heap->classes.items[i].element_type)
             waste->compact_header_bytes +=
                 heap->classes.items[i].totals.instances * shrinkage(heap, plan, header_loss);
-        if (all.bits && all.instances >= LEAST_INSTANCES) find_null_fields(heap, i, plan, &all, waste);
+        if (all.bits && all.instances >= LEAST_INSTANCES) find_null_fields(scan->query, i, plan, &all, waste);
     }
 }

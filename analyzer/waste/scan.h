@@ -58,7 +58,7 @@ typedef struct Scan Scan;
 
 typedef struct {
     Scan *scan;
-    Heap *heap;
+    Query *query;
     unsigned number;
     HprofWindow window;
     ARRAY(Tally) tallies;
@@ -78,7 +78,7 @@ typedef struct {
 } Group;
 
 struct Scan {
-    Heap *heap;
+    Query *query;
     Plan *plans;
     Owners *owners;
     Worker *workers;
@@ -98,7 +98,7 @@ typedef struct {
 } Subject;
 
 static inline const Plan *scan_plan(const Worker *worker, ObjectIndex object) {
-    return &worker->scan->plans[heap_class_index(worker->heap, object)];
+    return &worker->scan->plans[heap_class_index(worker->query->heap, object)];
 }
 
 // `klass` may be NO_CLASS. The object with the highest `weight` becomes the finding's example.

@@ -69,14 +69,14 @@ static void charge_weakly_held(Worker *worker, const Subject *subject, uint64_t 
                                       [REACH_WEAK] = WASTE_WEAK_REFERENCES,
                                       [REACH_FINAL] = WASTE_FINALIZER_BACKLOG};
     if (level >= COUNT_OF(KINDS)) return;
-    bool is_referent = heap_get(worker->heap, COLUMN_HOLDER_LABEL, subject->object) == level;
+    bool is_referent = heap_get(worker->query->heap, COLUMN_HOLDER_LABEL, subject->object) == level;
     scan_charge(worker, KINDS[level], subject->object, NO_CLASS, subject->shallow, is_referent);
 }
 
 static void visit_chunks(void *context, size_t task, unsigned number) {
     const Pass *pass = context;
     Worker *worker = &pass->scan->workers[number];
-    Heap *heap = worker->heap;
+    const Heap *heap = worker->query->heap;
     uint64_t classes[CHUNK_VALUES], levels[CHUNK_VALUES], offsets[CHUNK_VALUES];
     for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
@@ -106,14 +106,14 @@ static void visit_chunks(void *context, size_t task, unsigned number) {
 }
 
 static void run_pass(Scan *scan, const char *label, Visit *visit) {
-    Heap *heap = scan->heap;
-    progress_begin(label, heap->object_count);
+    const Heap *heap = scan->query->heap;
+    query_begin_step(scan->query, label, heap->object_count);
     workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count / CHUNKS_PER_TASK + 1, visit_chunks,
                 &(Pass){scan, visit, visit == examine});
 }
 
 static void charge_direct_buffers(Worker *worker) {
-    NativeMemory memory = native_memory_find(worker->heap);
+    NativeMemory memory = native_memory_find(worker->query);
     for (const NativeBlock *block = memory.items; block < memory.items + memory.count; block++)
         if (block->kind == NATIVE_DIRECT && block->bytes > 0)
             scan_charge(worker, WASTE_DIRECT_BUFFERS, block->object, NO_CLASS, block->bytes, block->bytes);
@@ -129,7 +129,8 @@ static int compare_findings(const void *left_item, const void *right_item) {
 
 static bool looks_redacted(const Scan *scan) {
     uint64_t strings = 0, blank_strings = 0;
-    for (const Worker *worker = scan->workers; worker < scan->workers + scan->heap->threads; worker++) {
+    for (const Worker *worker = scan->workers; worker < scan->workers + scan->query->heap->threads;
+         worker++) {
         strings += worker->strings;
         blank_strings += worker->blank_strings;
     }
@@ -137,13 +138,13 @@ static bool looks_redacted(const Scan *scan) {
 }
 
 static void conclude(Scan *scan, Waste *waste) {
-    Heap *heap = scan->heap;
+    const Heap *heap = scan->query->heap;
     Worker *first = scan->workers;
     for (const Worker *worker = first; worker < first + heap->threads; worker++) {
         for (size_t i = 0; worker != first && i < worker->tallies.count; i++)
             add_tally(first, worker->tallies.items[i]);
         waste->compact_header_bytes += worker->compact_header_bytes;
-        if (worker->window.failure.kind != ERROR_NONE) heap->dump_failure = worker->window.failure;
+        if (worker->window.failure.kind != ERROR_NONE) query_fail(scan->query, &worker->window.failure);
     }
     for (const Tally *tally = first->tallies.items; tally < first->tallies.items + first->tallies.count;
          tally++) {
@@ -163,21 +164,22 @@ static void conclude(Scan *scan, Waste *waste) {
     ARRAY_SORT(&waste->findings, compare_findings);
 }
 
-static void start(Scan *scan, Heap *heap) {
-    *scan = (Scan){.heap = heap,
+static void start(Scan *scan, Query *query) {
+    const Heap *heap = query->heap;
+    *scan = (Scan){.query = query,
                    .plans = memory_new(heap->classes.count, sizeof(Plan)),
-                   .owners = owners_create(heap),
+                   .owners = owners_create(query),
                    .workers = memory_new(heap->threads, sizeof(Worker)),
                    .marks = pages_new(heap->object_count, sizeof(uint32_t))};
     for (unsigned i = 0; i < heap->threads; i++)
-        scan->workers[i] = (Worker){scan, heap, i, .window.file = heap->dump,
+        scan->workers[i] = (Worker){scan, query, i, .window.file = query_dump(query),
                                     .censuses = memory_new(heap->classes.count, sizeof(Census))};
     instances_plan(scan);
     duplicates_start(scan);
 }
 
 static void finish(Scan *scan) {
-    for (Worker *worker = scan->workers; worker < scan->workers + scan->heap->threads; worker++) {
+    for (Worker *worker = scan->workers; worker < scan->workers + scan->query->heap->threads; worker++) {
         hprof_window_destroy(&worker->window);
         map_destroy(&worker->places);
         arena_destroy(&worker->arena);
@@ -191,9 +193,9 @@ static void finish(Scan *scan) {
     free(scan->plans);
 }
 
-Waste waste_find(Heap *heap) {
+Waste waste_find(Query *query) {
     Scan scan;
-    start(&scan, heap);
+    start(&scan, query);
     run_pass(&scan, "Looking for waste", examine);
     Waste waste = {.is_redacted = looks_redacted(&scan)};
     if (!waste.is_redacted) {

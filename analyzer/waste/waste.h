@@ -4,7 +4,7 @@
 // array goes with it.
 #pragma once
 
-#include "analyzer/heap/heap.h"
+#include "analyzer/heap/query.h"
 
 typedef enum {
     WASTE_DUPLICATE_STRINGS,
@@ -51,4 +51,4 @@ typedef struct {
 } Waste;
 
 // Reads the dump, which must be available. Release the findings' items with free().
-Waste waste_find(Heap *heap);
+Waste waste_find(Query *query);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void check_totals(Heap *heap) {
+static void check_totals(const Heap *heap) {
     uint64_t shallow = 0, retained = 0;
     for (ObjectIndex object = 0; object < heap->object_count; object++) {
         if (heap_reachability(heap, object) == REACH_NONE) continue;

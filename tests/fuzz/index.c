@@ -33,7 +33,7 @@ static void remember_original(void) {
     for (ColumnId id = 0; id < COLUMN_COUNT; id++)
         for (uint64_t i = 0; i < heap->columns[id].count; i++)
             ARRAY_PUSH(&original.columns[id], heap_get(heap, id, i));
-    sqlite3_stmt *row = store_prepare(
+    sqlite3_stmt *row = store_select(
         heap->store,
         "SELECT printf('UPDATE OR REPLACE %s SET %s = ?2 WHERE %s IS (SELECT %s FROM %s LIMIT 1 OFFSET"
         " ?1 %% (SELECT count(*) FROM %s))', t.name, c.name, key, key, t.name, t.name)"
@@ -88,7 +88,7 @@ static void forge_index(const Edit *edits, size_t count) {
     Store *store = store_create(FUZZ_INDEX, &error);
     sqlite3 *database = store_database(store);
     sqlite3_exec(database, "COMMIT; ATTACH '" FUZZ_INDEX ".original' AS original; BEGIN", NULL, NULL, NULL);
-    sqlite3_stmt *copy = store_prepare(
+    sqlite3_stmt *copy = store_select(
         store,
         "SELECT printf('INSERT INTO main.%s SELECT * FROM original.%s', name, name) FROM original.seals");
     while (store_next(store, copy))

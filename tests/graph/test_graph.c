@@ -16,7 +16,7 @@ typedef struct {
     const Sample *sample;
     const Naive *naive;
     uint64_t seed;
-    Heap *heap;
+    Query *query;
     ObjectIndex *objects; // by node
     NodeId *nodes;        // by object
 } Trial;
@@ -25,16 +25,16 @@ static void expect(const Trial *trial, const char *what, uint64_t subject, uint6
                    uint64_t expected) {
     if (found != expected)
         fail_msg("seed %" PRIu64 ", %u threads: %s of %" PRIu64 " is %" PRIu64 ", not %" PRIu64, trial->seed,
-                 trial->heap->threads, what, subject, found, expected);
+                 trial->query->heap->threads, what, subject, found, expected);
 }
 
 static NodeId node_above(const Trial *trial, ColumnId column, NodeId node) {
-    ObjectIndex above = heap_above(trial->heap, column, trial->objects[node]);
+    ObjectIndex above = heap_above(trial->query->heap, column, trial->objects[node]);
     return above == NO_OBJECT ? trial->naive->top : trial->nodes[above];
 }
 
 static void check_objects(const Trial *trial) {
-    Heap *heap = trial->heap;
+    const Heap *heap = trial->query->heap;
     const Vertex *vertices = trial->naive->vertices;
     uint64_t objects[REACH_COUNT] = {0}, bytes[REACH_COUNT] = {0}, top_count = 0, dangling = 0;
     for (NodeId id = 0; id < trial->sample->nodes.count; id++) {
@@ -75,7 +75,7 @@ static uint64_t edge_hash(NodeId node, Slot slot) {
 }
 
 static void check_edges(const Trial *trial) {
-    Heap *heap = trial->heap;
+    const Heap *heap = trial->query->heap;
     size_t count = trial->sample->nodes.count;
     uint64_t *incoming = memory_new(count, sizeof *incoming);
     for (NodeId id = 0; id < count; id++) {
@@ -94,7 +94,7 @@ static void check_edges(const Trial *trial) {
         expect(trial, "hash of the edges", id, found, expected);
     }
     for (NodeId id = 0; id < count; id += count / 20 + 1) {
-        Incoming edges = search_incoming(heap, trial->objects[id], UINT64_MAX);
+        Incoming edges = search_incoming(trial->query, trial->objects[id], UINT64_MAX);
         uint64_t found = 0;
         for (size_t i = 0; i < edges.count; i++) {
             Slot slot = heap_slot(heap, edges.first.items[i]);
@@ -134,12 +134,12 @@ static void check_chains(const Trial *trial, ColumnId column) {
 }
 
 static void check_stacks(const Trial *trial) {
-    const Stacks *stacks = threads_stacks(trial->heap);
+    const Stacks *stacks = threads_stacks(trial->query->heap);
     const Vertex *frame = trial->naive->vertices + trial->sample->nodes.count;
     expect(trial, "threads", 0, stacks->threads.count, trial->sample->threads.count);
     for (size_t i = 0; i < trial->sample->threads.count; i++) {
         SampleThread thread = trial->sample->threads.items[i];
-        uint32_t number = threads_find(trial->heap, trial->objects[thread.object]);
+        uint32_t number = threads_find(trial->query->heap, trial->objects[thread.object]);
         expect(trial, "frames", i, stacks->threads.items[number].frame_count, thread.frame_count);
         for (uint32_t depth = 0; depth < thread.frame_count; depth++, frame++)
             expect(trial, "retained size of a frame", i, stacks_frame(stacks, number, depth)->retained,
@@ -159,11 +159,11 @@ static Totals naive_totals(const Trial *trial, const bool is_chosen[SAMPLE_CLASS
 }
 
 static void check_totals(const Trial *trial, const char *rows, const bool is_chosen[SAMPLE_CLASS_COUNT]) {
-    Store *store = trial->heap->store;
+    Store *store = trial->query->heap->store;
     const char *query =
-        arena_format(&trial->heap->arena, "SELECT instances, shallow, retained FROM %s", rows);
+        arena_format(&trial->query->arena, "SELECT instances, shallow, retained FROM %s", rows);
     Totals found = {0}, expected = naive_totals(trial, is_chosen);
-    for (sqlite3_stmt *row = store_prepare(store, query); store_next(store, row);)
+    for (sqlite3_stmt *row = store_select(store, query); store_next(store, row);)
         found = (Totals){store_number(row, 0), store_number(row, 1), store_number(row, 2)};
     expect(trial, query, 0, found.instances, expected.instances);
     expect(trial, query, 1, found.shallow, expected.shallow);
@@ -171,7 +171,7 @@ static void check_totals(const Trial *trial, const char *rows, const bool is_cho
 }
 
 static void check_groups(const Trial *trial) {
-    Arena *arena = &trial->heap->arena;
+    Arena *arena = &trial->query->arena;
     const NodeId *loaders = trial->sample->loaders;
     for (SampleClassId id = 0; id < SAMPLE_CLASS_COUNT; id++) {
         bool itself[SAMPLE_CLASS_COUNT], package[SAMPLE_CLASS_COUNT], loader[SAMPLE_CLASS_COUNT];
@@ -196,11 +196,11 @@ static void check_groups(const Trial *trial) {
 
 static void check_index(Trial trial) {
     size_t count = trial.sample->nodes.count;
-    expect(&trial, "objects", 0, trial.heap->object_count, count);
-    trial.objects = arena_new(&trial.heap->arena, count, sizeof *trial.objects);
-    trial.nodes = arena_new(&trial.heap->arena, count, sizeof *trial.nodes);
+    expect(&trial, "objects", 0, trial.query->heap->object_count, count);
+    trial.objects = arena_new(&trial.query->arena, count, sizeof *trial.objects);
+    trial.nodes = arena_new(&trial.query->arena, count, sizeof *trial.nodes);
     for (NodeId id = 0; id < count; id++) {
-        trial.objects[id] = heap_find(trial.heap, trial.sample->nodes.items[id].address);
+        trial.objects[id] = heap_find(trial.query->heap, trial.sample->nodes.items[id].address);
         expect(&trial, "presence", id, trial.objects[id] != NO_OBJECT, true);
         trial.nodes[trial.objects[id]] = id;
     }
@@ -211,7 +211,7 @@ static void check_index(Trial trial) {
     check_stacks(&trial);
     check_groups(&trial);
     Error error;
-    if (!heap_check(trial.heap, &error)) fail_msg("%s", error.message);
+    if (!query_check(trial.query, &error)) fail_msg("%s", error.message);
 }
 
 // Takes over the sample. Six seeds in a row give each size of id with each order of addresses.
@@ -224,7 +224,9 @@ static void check_sample(Sample *sample, uint64_t seed) {
         Heap *heap =
             index_open(DUMP, &(IndexOptions){.threads = THREAD_COUNTS[i], .must_rebuild = true}, &error);
         if (!heap) fail_msg("seed %" PRIu64 ": %s", seed, error.message);
-        check_index((Trial){.sample = sample, .naive = &naive, .seed = seed, .heap = heap});
+        Query *query = query_begin(heap);
+        check_index((Trial){.sample = sample, .naive = &naive, .seed = seed, .query = query});
+        query_end(query);
         heap_close(heap);
     }
     naive_destroy(&naive);
