@@ -171,7 +171,11 @@ static const char *weigh_experiment(Verdict *verdict, const Experiment *experime
     bool agrees = verdict->kind == experiment->kind;
     if (!agrees && verdict->confidence == CONFIDENCE_HIGH)
         return arena_format(arena, "Against this: %s", experiment->finding);
-    verdict->confidence = agrees ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+    // A table that is rightly kept is still held at the end too, so that alone is no proof of a leak.
+    bool is_proof = experiment->kind == VERDICT_OVERFLOW || !experiment->enough;
+    verdict->confidence = agrees && is_proof ? CONFIDENCE_HIGH
+                          : agrees           ? MAX(verdict->confidence, CONFIDENCE_MEDIUM)
+                                             : CONFIDENCE_MEDIUM;
     verdict->kind = experiment->kind;
     return experiment->finding;
 }

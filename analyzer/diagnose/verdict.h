@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     VerdictKind kind; // a leak or an overflow
     const char *finding;
-    const char *enough; // for an overflow, the least flag with which it completed
+    const char *enough; // the least flag with which it completed, or NULL
 } Experiment;
 
 typedef struct {

@@ -278,6 +278,11 @@ bool lab_run(Lab *lab, Variation variation, Run *run, Error *error) {
     return true;
 }
 
+GcSummary *lab_summarize_log(const Run *run) {
+    Error ignored;
+    return run->log ? gc_summarize(&run->log, 1, NULL, &ignored) : NULL;
+}
+
 bool lab_lost_dump(const Run *run) {
     const char *begun = strstr(run->process.output, "Dumping heap to ");
     return begun && !strstr(begun, "Heap dump file created") && !run->process.timed_out;

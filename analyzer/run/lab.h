@@ -1,6 +1,7 @@
 // Compiles a scenario's program once, and runs it as often as the question needs.
 #pragma once
 
+#include "analyzer/gclog/summary.h"
 #include "analyzer/knowledge/knowledge.h"
 #include "analyzer/run/process.h"
 #include "analyzer/run/scenario.h"
@@ -44,6 +45,8 @@ void lab_close(Lab *lab);
 
 // How the program ended is no failure of this function.
 bool lab_run(Lab *lab, Variation variation, Run *run, Error *error);
+// NULL if the run left no log that can be read.
+GcSummary *lab_summarize_log(const Run *run);
 // Whether the JVM ended while it wrote its dump, as it does if the main thread dies in a full heap meanwhile.
 bool lab_lost_dump(const Run *run);
 // Fails, with the program's last words, unless the run has a dump that is fit to judge.

@@ -46,22 +46,17 @@ static bool attempt(MinHeap *search, Lab *lab, uint64_t limit, double time_limit
     return true;
 }
 
-// NULL if the run left no log that can be read.
-static GcSummary *summarize(const Run *run) {
-    Error ignored;
-    return run->log ? gc_summarize(&run->log, 1, NULL, &ignored) : NULL;
-}
-
 static uint64_t own_limit(const MinHeap *search, const Lab *lab, const Run *first) {
     uint64_t limit = scenario_flag_size(lab->scenario, LIMIT_FLAGS[search->area]);
-    GcSummary *summary = limit > 0 ? NULL : summarize(first);
+    GcSummary *summary = limit > 0 ? NULL : lab_summarize_log(first);
     if (summary && summary->run.heap_max > 0) limit = (uint64_t)summary->run.heap_max;
     gc_summary_destroy(summary);
     return (limit + MEGABYTE - 1) / MEGABYTE * MEGABYTE;
 }
 
 static bool was_still_filling(const MinHeap *search, const Run *run) {
-    GcSummary *summary = run->ending == END_TIMED_OUT && search->area == AREA_HEAP ? summarize(run) : NULL;
+    GcSummary *summary =
+        run->ending == END_TIMED_OUT && search->area == AREA_HEAP ? lab_summarize_log(run) : NULL;
     bool was = summary && (summary->run.ends_in_thrash || summary->run.floor.shape == GC_SHAPE_CLIMB);
     gc_summary_destroy(summary);
     return was;

@@ -26,6 +26,15 @@ static uint64_t bytes_at_exit(Query *at_exit, const Suspect *culprit) {
     return bytes;
 }
 
+// A cache with a bound that no dump shows is full at the end too, but it stopped growing while the work went
+// on.
+static bool levelled_off(const Run *run) {
+    GcSummary *summary = lab_summarize_log(run);
+    bool is_level = summary && summary->run.floor.shape == GC_SHAPE_PLATEAU;
+    gc_summary_destroy(summary);
+    return is_level;
+}
+
 static bool compare_with_exit(MinHeap *search, Lab *lab, const Suspect *culprit, IndexOptions options,
                               Error *error) {
     Run run;
@@ -33,6 +42,7 @@ static bool compare_with_exit(MinHeap *search, Lab *lab, const Suspect *culprit,
     // A program that writes a dump of its own gets none at exit, and may write that in the middle of its
     // work.
     if (run.ending != END_COMPLETED || !run.dump || strcmp(run.moment, "exit") != 0) return true;
+    if (levelled_off(&run)) return true;
     options.index_path = NULL;
     options.dump_number = 0;
     Heap *at_exit = gather_open_heap(run.dump, options, error);
@@ -46,7 +56,8 @@ static bool compare_with_exit(MinHeap *search, Lab *lab, const Suspect *culprit,
     search->finding = arena_format(
         &lab->arena, "%s But when its work is done, `%s` still holds %s, and nothing shows a need for that.",
         search->finding, suspect_short_owner(culprit), text_bytes(bytes).text);
-    search->experiment = (Experiment){VERDICT_LEAK, search->finding, NULL};
+    search->experiment.kind = VERDICT_LEAK;
+    search->experiment.finding = search->finding;
     return ok;
 }
 

@@ -10,7 +10,7 @@ THREAD, JAVA_FRAME, STICKY_CLASS = 0x08, 0x03, 0x05
 
 
 def dump_of(thread_field, has_static, has_task=False):
-    """A thread's field holds a table directly. A static or its task may hold its rows too, in another table and further away."""
+    """A thread's field holds a table. A static or its task may hold the rows too, further away."""
     dump = Dump()
     dump.define("java/lang/Thread", "target contextClassLoader blocker parkBlocker")
     dump.define("Link", "next")

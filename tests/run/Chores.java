@@ -26,6 +26,13 @@ public class Chores {
             case "remember" -> {
                 for (int i = 0; i < Integer.parseInt(args[1]); i++) seen.put("request-" + i, new byte[300]);
             }
+            // A cache whose bound is in no field.
+            case "forget" -> {
+                for (int i = 0; i < 400_000; i++) {
+                    seen.put("request-" + i, new byte[300]);
+                    seen.remove("request-" + (i - 21_001));
+                }
+            }
             // The first run ends as a JVM does whose main thread dies while another thread dumps.
             case "race" -> {
                 if (Files.exists(Path.of("raced"))) main(new String[] {"fill", "-1"});

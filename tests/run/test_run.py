@@ -162,8 +162,13 @@ class Experiments(unittest.TestCase):
                 scenario = chore(f"args: {args}\nflags: -Xmx8m -XX:+UseSerialGC")
                 report = heapsift_json("run", scenario, "--min-heap")
                 self.assertEqual((report["verdict"]["kind"], report["min_heap"]["result"]), ("leak", "found"))
+                self.assertEqual(report["verdict"]["confidence"], "medium")
                 self.assertIn(f"`{owner}` still holds", report["min_heap"]["summary"])
                 self.assertNotIn("room", " ".join(report["verdict"]["advice"]))
+
+    def test_a_cache_that_levels_off_stays_an_overflow(self):
+        report = heapsift_json("run", chore("args: forget\nflags: -Xmx8m -XX:+UseSerialGC"), "--min-heap")
+        self.assertEqual((report["verdict"]["kind"], report["min_heap"]["result"]), ("overflow", "found"))
 
     def test_a_table_that_is_loaded_once_stays_an_overflow(self):
         report = heapsift_json("run", FIXTURES / "scenarios/AddressLookup.yaml", "--min-heap")
