@@ -29,9 +29,20 @@ const char *probe_field_name(const Probe *probe, const FieldValue *field) {
                         field->name);
 }
 
+// A chain goes from a thread to a ThreadLocal's value in one step, which is named after the ThreadLocal.
+static bool has_thread_locals(const Heap *heap, ObjectIndex thread, FieldSet fields) {
+    const FieldHandle *named = heap_field(heap, thread, fields),
+                      *locals = heap_field(heap, thread, FIELD_THREAD_LOCALS);
+    return named && locals && named->declarer == locals->declarer && named->index == locals->index;
+}
+
 bool probe_is_held_by(const Probe *probe, FieldSet fields) {
+    const Heap *heap = probe->query->heap;
+    const Step *steps = probe->chain.steps;
     for (size_t i = 0; i < probe->chain.count; i++)
-        if (knowledge_has_field(probe->query->heap->knowledge, fields, probe->chain.steps[i].link.name))
+        if (knowledge_has_field(heap->knowledge, fields, steps[i].link.name) ||
+            (i > 0 && steps[i].link.kind == LINK_THREAD_LOCAL &&
+             has_thread_locals(heap, steps[i - 1].object, fields)))
             return true;
     return false;
 }

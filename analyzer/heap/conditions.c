@@ -40,7 +40,8 @@ static Truth compare(Comparison comparison, int order) {
 static Truth compare_constant(Query *query, ObjectIndex constant, const Condition *condition) {
     enum { LONGEST_NAME = 200 };
     if (constant != NO_OBJECT && !heap_is(query->heap, constant, CLASSES_ENUM))
-        return compare(condition->comparison, 1);
+        return compare(condition->comparison,
+                       strcmp(heap_class(query->heap, constant)->name, condition->constant));
     Arena arena = {0};
     const char *name =
         values_string(query, heap_reference(query->heap, constant, FIELD_ENUM_NAME), LONGEST_NAME, &arena);

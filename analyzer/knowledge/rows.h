@@ -92,7 +92,7 @@ typedef struct {
     Comparison comparison;
     bool is_against_null;
     int64_t number;       // false is 0 and true is 1
-    const char *constant; // an enum's, in place of the number
+    const char *constant; // an enum's, or a class's full name, in place of the number
     FieldPath other;      // if there is one, the number is a factor for what this leads to
 } Condition;
 
