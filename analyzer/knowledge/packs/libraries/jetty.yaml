@@ -36,7 +36,7 @@ ended:
     fix: Take each session out of {owner} in `HttpSessionListener.sessionDestroyed`, or keep only its id.
 
 causes:
-  - held_by: java.lang.Thread.threadLocals java.lang.Thread.inheritableThreadLocals
+  - held_by: java.lang.Thread.threadLocals
     members: org.eclipse.jetty.webapp.WebAppClassLoader org.eclipse.jetty.ee8.webapp.WebAppClassLoader
       org.eclipse.jetty.ee9.webapp.WebAppClassLoader org.eclipse.jetty.ee10.webapp.WebAppClassLoader
       org.eclipse.jetty.ee.webapp.WebAppClassLoader

@@ -12,6 +12,8 @@ fields:
     io.netty.util.internal.PlatformDependent.DIRECT_MEMORY_COUNTER
     io.grpc.netty.shaded.io.netty.util.internal.PlatformDependent.DIRECT_MEMORY_COUNTER
   thread_pool: io.netty.util.concurrent.AbstractEventExecutor.parent
+  # The number of arenas is fixed. What grows is their lists of chunks.
+  sized_by_setting: io.netty.buffer.PoolChunkList.head io.grpc.netty.shaded.io.netty.buffer.PoolChunkList.head
 
 methods:
   idle: >
@@ -41,6 +43,12 @@ native:
     when: memory/java.nio.Buffer.capacity > 0
     size: maxLength
     part_of: chunk/io.netty.buffer.PoolChunk.base|io.netty.buffer.PoolChunk.memory|io.grpc.netty.shaded.io.netty.buffer.PoolChunk.base|io.grpc.netty.shaded.io.netty.buffer.PoolChunk.memory
+  # A thread's cache keeps the place of a released buffer. Older releases do not note its size there.
+  - class: io.netty.buffer.PoolThreadCache$MemoryRegionCache$Entry
+    kind: direct
+    when: chunk/io.netty.buffer.PoolChunk.memory/java.nio.Buffer.capacity > 0
+    size: normCapacity
+    part_of: chunk/io.netty.buffer.PoolChunk.base|io.netty.buffer.PoolChunk.memory
   - class: io.netty.buffer.AdaptivePoolingAllocator$AdaptiveByteBuf
     kind: direct
     when: [chunk != null, rootParent/io.netty.buffer.UnpooledDirectByteBuf.buffer != null]
@@ -78,6 +86,11 @@ causes:
     says: >
       Netty counts these chunks as nearly full, but no reachable ByteBuf uses this memory. That is what buffers leave
       behind when they are dropped without `release()`.
+  - members: io.netty.buffer.PoolThreadCache$*
+    area: direct
+    means: needed
+    says: Each thread that allocates keeps some released buffers for reuse.
+    if_overflow: Set `-Dio.netty.allocator.useCacheForAllThreads=false`, or lower `smallCacheSize` and `normalCacheSize`.
 
   - through: io.netty.channel.ChannelOutboundBuffer io.netty.channel.PendingWriteQueue io.netty.channel.AbstractCoalescingBufferQueue
     if_leak: >

@@ -51,7 +51,7 @@ bounds:
     fix: Lower `cacheMaxSize` on the context's `<Resources>`. It is given in kilobytes, and each web application has its own.
 
 causes:
-  - held_by: java.lang.Thread.threadLocals java.lang.Thread.inheritableThreadLocals
+  - held_by: java.lang.Thread.threadLocals
     when: org.apache.catalina.loader.WebappClassLoaderBase.state != STARTED
     if_leak: >
       Call `remove()` on {thread_local} in a `finally` block at the end of each request. Tomcat's threads outlive the
