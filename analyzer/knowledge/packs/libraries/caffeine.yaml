@@ -55,7 +55,7 @@ bounds:
     fix: &lower_the_weight >
       Lower the `maximumWeight` of {owner}, and check that its `weigher` counts all that an entry holds.
   - class: com.github.benmanes.caffeine.cache.BoundedLocalCache
-    when: >
+    when: >-
       weigher/com.github.benmanes.caffeine.cache.Async$AsyncWeigher.delegate/
       com.github.benmanes.caffeine.cache.BoundedWeigher.delegate != null
     limit: com.github.benmanes.caffeine.cache.*.maximum

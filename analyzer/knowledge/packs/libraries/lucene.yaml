@@ -18,13 +18,13 @@ causes:
   # The writer counts references to each file that a reader, a commit or the current index needs, and lists the last of
   # these apart. Later releases keep the counts one step further on, and the row after each of these is for them.
   - held_by: *files
-    when: >
+    when: >-
       org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.refCounts <=
       2 * org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.lastFiles
     means: needed
     says: &current It is a Lucene index on the heap. Most of its files are of the current index, and not kept for old readers.
   - held_by: *files
-    when: >
+    when: >-
       org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.fileDeleter/
       org.apache.lucene.util.FileDeleter.refCounts <=
       2 * org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.lastFiles
@@ -34,7 +34,7 @@ causes:
     least: 100
     when:
       - &one_commit org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.commits <= 1
-      - >
+      - >-
         org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.refCounts >
         5 * org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.lastFiles
     means: leak
@@ -43,7 +43,7 @@ causes:
     least: 100
     when:
       - *one_commit
-      - >
+      - >-
         org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.fileDeleter/
         org.apache.lucene.util.FileDeleter.refCounts >
         5 * org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.lastFiles
