@@ -37,12 +37,10 @@ ended:
 
 causes:
   - held_by: java.lang.Thread.threadLocals
-    members: org.eclipse.jetty.webapp.WebAppClassLoader org.eclipse.jetty.ee8.webapp.WebAppClassLoader
-      org.eclipse.jetty.ee9.webapp.WebAppClassLoader org.eclipse.jetty.ee10.webapp.WebAppClassLoader
-      org.eclipse.jetty.ee.webapp.WebAppClassLoader
+    area: metaspace
     if_leak: >
-      Call `remove()` on {thread_local} in a `finally` block at the end of each request. Jetty's threads outlive the
-      web application, and one value of its classes keeps its whole loader.
+      Call `remove()` on {thread_local} in a `finally` block at the end of each request. Jetty's threads outlive a
+      web application, and one value keeps the whole loader of its class.
 
   - members: org.eclipse.jetty.server.session.Session org.eclipse.jetty.session.ManagedSession
       org.eclipse.jetty.server.session.AbstractSession

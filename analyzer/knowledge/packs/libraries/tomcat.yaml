@@ -52,10 +52,10 @@ bounds:
 
 causes:
   - held_by: java.lang.Thread.threadLocals
-    when: org.apache.catalina.loader.WebappClassLoaderBase.state != STARTED
+    area: metaspace
     if_leak: >
-      Call `remove()` on {thread_local} in a `finally` block at the end of each request. Tomcat's threads outlive the
-      web application, and one value of its classes keeps its whole loader.
+      Call `remove()` on {thread_local} in a `finally` block at the end of each request. Tomcat's threads outlive a
+      web application, and one value keeps the whole loader of its class.
   - held_by: java.lang.Thread.contextClassLoader java.lang.Thread.inheritedAccessControlContext
     when: org.apache.catalina.loader.WebappClassLoaderBase.state != STARTED
     if_leak: >
