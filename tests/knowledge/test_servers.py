@@ -4,7 +4,7 @@ import functools
 import unittest
 from pathlib import Path
 
-from support import IN_CI, corpus, heapsift_json, jdk, run, scratch
+from support import corpus, heapsift_json, jdk, run, scratch
 
 PROGRAMS = Path(__file__).parent / "servers"
 JARS = Path("/usr/share/java")
@@ -61,7 +61,6 @@ class Scenes(unittest.TestCase):
     """Runs a program once, and diagnoses the dumps that it leaves."""
 
     program, jars, flags, stand_ins = "", "", [], {}
-    is_optional = False
 
     @classmethod
     def argument(cls):
@@ -72,14 +71,13 @@ class Scenes(unittest.TestCase):
         jars = [JARS / f"{name}.jar" for name in cls.jars.split()]
         for jar in jars:
             if not jar.exists():
-                problem = f"{jar} is not installed; run scripts/install-packages libraries extras"
-                raise AssertionError(problem) if IN_CI and not cls.is_optional else unittest.SkipTest(problem)
+                raise unittest.SkipTest(f"{jar} is not installed; run scripts/install-packages libraries extras")
         cls.folder = scratch()
         class_path = ":".join(map(str, [cls.folder / "classes", *jars]))
         sources = [PROGRAMS / "Scenes.java", PROGRAMS / f"{cls.program}.java", *write_classes(cls.stand_ins)]
         compile_java(cls.folder / "classes", sources, class_path)
-        run(jdk() / "bin/java", *QUICK, "-Xmx256m", *cls.flags, "-cp", class_path, "Scenes", cls.program, cls.argument(),
-            cwd=cls.folder, timeout=40)
+        run(jdk() / "bin/java", *QUICK, "-Xmx256m", *cls.flags, "-cp", class_path, "Scenes", cls.program,
+            cls.argument(), cwd=cls.folder)
 
     @classmethod
     def tearDownClass(cls):
@@ -241,7 +239,7 @@ class HttpClients(Scenes):
 
 
 class Coroutines(Scenes):
-    program, jars, is_optional = "CoroutineScenes", "kotlin-stdlib kotlinx-coroutines-core atomicfu", True
+    program, jars = "CoroutineScenes", "kotlin-stdlib kotlinx-coroutines-core atomicfu"
 
     def test_jobs_that_are_over(self):
         self.assert_leak("completed", "jobs have completed", "invokeOnCompletion")

@@ -1,0 +1,1 @@
+heapsift_end_to_end_test(packs_servers test_servers.py)
