@@ -3,9 +3,12 @@
 
 #include "analyzer/diagnose/thread_groups.h"
 #include "analyzer/heap/conditions.h"
+#include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
 
-enum { MEMBERS_TESTED = 16, MOST_WRAPPERS = 3 };
+#include <string.h>
+
+enum { MEMBERS_TESTED = 16, MOST_WRAPPERS = 3, MOST_USERS = 1000 };
 
 static bool leads_through(const Probe *probe, ClassSet classes) {
     for (size_t i = 0; i < probe->chain.count; i++)
@@ -35,6 +38,28 @@ static bool has_frame(const Probe *probe, MethodSet methods) {
     for (size_t i = 0; i < stack.count; i++)
         if (frame_is(heap, &stack.frames[i], methods)) return true;
     return false;
+}
+
+static bool are_threads_named(const Probe *probe, const char *start) {
+    const Heap *heap = probe->query->heap;
+    uint32_t thread = threads_find(heap, probe->suspect->object);
+    return suspect_seen(probe->suspect, SEEN_THREAD_GROUP) > 0 && thread != NO_THREAD &&
+           strncmp(threads_list(heap)->items[thread].name, start, strlen(start)) == 0;
+}
+
+// The object with that field which refers to the container's holder, as an IndexWriter does to its directory.
+// This reads every reference, so a row asks for it by name.
+static ObjectIndex find_user(const Probe *probe, FieldSet field) {
+    const Heap *heap = probe->query->heap;
+    if (probe->chain.count < 2) return NO_OBJECT;
+    ObjectIndex holder = probe->chain.steps[probe->chain.count - 2].object, user = NO_OBJECT;
+    Incoming incoming = search_incoming(probe->query, holder, MOST_USERS);
+    for (size_t i = 0; i < incoming.first.count; i++) {
+        ObjectIndex source = heap_edge_source(heap, incoming.first.items[i]);
+        if (heap_reference(heap, source, field) == holder) user = source;
+    }
+    free(incoming.first.items);
+    return user;
 }
 
 // A test is of the nearest object that has its first field: the container, an object up its chain, or most of
@@ -67,10 +92,15 @@ static bool applies(const Probe *probe, const KnownCause *cause) {
     double members = MAX(suspect_seen(suspect, SEEN_CONTENTS), suspect_seen(suspect, SEEN_GROUP));
     bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) && members >= cause->least &&
                     (!cause->is_in_call || suspect->lifetime == LIFETIME_FRAME) &&
+                    (!cause->threads || are_threads_named(probe, cause->threads)) &&
                     (!cause->held_by || probe_is_held_by(probe, cause->held_by)) &&
                     (!cause->through || leads_through(probe, cause->through)) &&
                     (!cause->members || has_members(probe, cause->members)) &&
                     (!cause->frames || has_frame(probe, cause->frames));
+    if (is_alike && cause->used_by) {
+        ObjectIndex user = find_user(probe, cause->used_by);
+        return user != NO_OBJECT && conditions_test(probe->query, user, cause->when) == TRUTH_TRUE;
+    }
     for (uint32_t i = 0; is_alike && i < cause->when.count; i++)
         is_alike = holds(probe, &cause->when.items[i]);
     return is_alike;

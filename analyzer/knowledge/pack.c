@@ -90,6 +90,8 @@ static const Column CAUSE_COLUMNS[] = {
     {COLUMN(KnownCause, "members", CELL_CLASSES, members)},
     {COLUMN(KnownCause, "frames", CELL_METHODS, frames)},
     {COLUMN(KnownCause, "area", CELL_CHOICE, area), .choices = "any " AREA_CHOICES},
+    {COLUMN(KnownCause, "threads", CELL_TEXT, threads)},
+    {COLUMN(KnownCause, "used_by", CELL_FIELDS, used_by)},
     {COLUMN(KnownCause, "in_call", CELL_FLAG, is_in_call)},
     {COLUMN(KnownCause, "least", CELL_NUMBER, least)},
     {COLUMN(KnownCause, "when", CELL_CONDITIONS, when)},
@@ -118,8 +120,8 @@ typedef const char *RowCheck(const void *row);
 
 static const char *check_cause(const void *row) {
     const KnownCause *cause = row;
-    if (!cause->held_by && !cause->through && !cause->members && !cause->frames)
-        return "'held_by', 'through', 'members' or 'frames', or it would apply to everything";
+    if (!cause->held_by && !cause->through && !cause->members && !cause->frames && !cause->threads)
+        return "'held_by', 'through', 'members', 'frames' or 'threads', or it would apply to everything";
     if (cause->means != MEANS_NOTHING) return cause->says ? NULL : "'says' with 'means'";
     return cause->if_leak || cause->if_overflow ? NULL : "'means', 'if_leak' or 'if_overflow'";
 }

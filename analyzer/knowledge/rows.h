@@ -138,9 +138,11 @@ typedef struct {
     ClassSet through; // an object on the chain
     ClassSet members;
     MethodSet frames;
-    bool is_in_call; // only a running call holds it
-    uint32_t area;   // an Area plus one, or 0 for any
-    uint32_t least;  // members
+    const char *threads; // how the names begin, if the suspect is a group of threads
+    FieldSet used_by;    // refers to the container's holder from off the chain; the tests are of its object
+    bool is_in_call;     // only a running call holds it
+    uint32_t area;       // an Area plus one, or 0 for any
+    uint32_t least;      // members
     Conditions when;
     Meaning means;
     bool is_sure;

@@ -104,6 +104,12 @@ causes:
     says: For I/O on a heap buffer, each thread keeps a direct buffer as large as the largest that it has passed.
     if_leak: &cap_buffers Set `-Djdk.nio.maxCachedBufferSize=262144`, or read and write in smaller pieces.
     if_overflow: *cap_buffers
+  - area: native
+    through: java.util.zip.Deflater java.util.zip.Inflater
+    if_leak: &end_streams >
+      Each Deflater or Inflater takes memory outside the heap until it is ended. Call `end()` in a `finally` block, or close
+      the stream that made it.
+    if_overflow: *end_streams
   - area: threads
     frames: java.util.TimerThread.mainLoop
     if_leak: Each Timer has a thread. Share one Timer or scheduled executor, or call `cancel()` on each when its work is over.

@@ -18,12 +18,14 @@ causes:
   # The writer counts references to each file that a reader, a commit or the current index needs, and lists the last of
   # these apart. Later releases keep the counts one step further on, and the row after each of these is for them.
   - held_by: *files
+    used_by: org.apache.lucene.index.IndexWriter.directoryOrig
     when: >-
       org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.refCounts <=
       2 * org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.lastFiles
     means: needed
     says: &current It is a Lucene index on the heap. Most of its files are of the current index, and not kept for old readers.
   - held_by: *files
+    used_by: org.apache.lucene.index.IndexWriter.directoryOrig
     when: >-
       org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.fileDeleter/
       org.apache.lucene.util.FileDeleter.refCounts <=
@@ -31,6 +33,7 @@ causes:
     means: needed
     says: *current
   - held_by: *files
+    used_by: org.apache.lucene.index.IndexWriter.directoryOrig
     least: 100
     when:
       - &one_commit org.apache.lucene.index.IndexWriter.deleter/org.apache.lucene.index.IndexFileDeleter.commits <= 1
@@ -40,6 +43,7 @@ causes:
     means: leak
     says: &pinned Over four in five of the files that the IndexWriter keeps are no longer part of the current index.
   - held_by: *files
+    used_by: org.apache.lucene.index.IndexWriter.directoryOrig
     least: 100
     when:
       - *one_commit

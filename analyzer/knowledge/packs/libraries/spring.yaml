@@ -45,3 +45,8 @@ causes:
     if_overflow: >
       `query` and `queryForList` return all rows at once. Page the query, or stream it with a `RowCallbackHandler` or
       `queryForStream`, and set a fetch size.
+  - threads: SimpleAsyncTaskExecutor-
+    if_leak: &pool >
+      Spring's SimpleAsyncTaskExecutor starts a thread for each task. Give `@Async` a `ThreadPoolTaskExecutor` with a
+      bounded queue, and find what these tasks wait for.
+    if_overflow: *pool
