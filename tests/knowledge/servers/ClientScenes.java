@@ -16,11 +16,11 @@ public class ClientScenes {
         Callable<Closeable> version4 = () -> HttpClients.custom().setSSLContext(SSLContext.getDefault())
                 .evictIdleConnections(1, TimeUnit.HOURS).build();
         clients("one_client", 1, version4);
-        clients("clients_4", 200, version4);
-        clients("clients_5", 200, () -> org.apache.hc.client5.http.impl.classic.HttpClients.custom()
+        clients("clients_4", 300, version4);
+        clients("clients_5", 300, () -> org.apache.hc.client5.http.impl.classic.HttpClients.custom()
                 .evictIdleConnections(TimeValue.ofHours(1)).build());
         cookies();
-        for (int i = 0; i < 200; i++) Scenes.kept.add(HttpClient.newHttpClient());
+        for (int i = 0; i < 300; i++) Scenes.kept.add(HttpClient.newHttpClient());
         Scenes.dump("jdk_clients");
     }
 

@@ -76,7 +76,7 @@ public class NettyScenes {
     }
 
     static void timers() throws Exception {
-        for (int i = 0; i < 200; i++) new HashedWheelTimer(1, TimeUnit.HOURS, 1).start();
+        for (int i = 0; i < 300; i++) new HashedWheelTimer(1, TimeUnit.HOURS, 1).start();
         Scenes.awaitSleep("pool-");
         Scenes.dump("timers");
     }

@@ -80,7 +80,7 @@ public class StandInScenes {
         Scenes.dump("kafka_fetches");
         buffer.completedFetches.clear();
 
-        for (int i = 0; i < 300; i++) new Thread(new Sender(), "kafka-producer-network-thread | " + i).start();
+        for (int i = 0; i < 400; i++) new Thread(new Sender(), "kafka-producer-network-thread | " + i).start();
         Scenes.awaitSleep("kafka-");
         Scenes.dump("kafka_producers");
     }
