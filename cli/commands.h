@@ -2,6 +2,7 @@
 // commands.c. Help, the man page and the completions follow from the row.
 #pragma once
 
+#include "analyzer/heap/query.h"
 #include "cli/options.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     RenderTarget target;
     bool budget_broken; // The exit status is 1.
     bool has_streamed;  // output that cannot be taken back
+    // If set, the command is answered by this query, on a heap that the caller keeps open.
+    Query *query;
 } Reply;
 
 // The options are valid for the command, and the count of arguments is within its bounds.

@@ -21,6 +21,10 @@ ViewOptions session_view_options(const Options *options) {
 }
 
 bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error) {
+    if (reply->query) {
+        bool is_answered = answer(reply->query, options, reply, context, error);
+        return query_check(reply->query, error) && is_answered;
+    }
     const char *path = options->arguments.items[0];
     IndexOptions index_options = session_index_options(options);
     for (;; index_options.must_rebuild = true) {

@@ -8,7 +8,8 @@
 typedef bool HeapAnswer(Query *query, const Options *options, Reply *reply, void *context, Error *error);
 
 // Opens the dump that the first argument names and lets `answer` fill the reply. If the index turns out to be
-// damaged, it is built again and the answer is made anew, unless part of it has gone out.
+// damaged, it is built again and the answer is made anew, unless part of it has gone out. A reply that has
+// a query is answered by that, and mending the index is then up to the caller (heap_needs_rebuild()).
 bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error);
 
 IndexOptions session_index_options(const Options *options);

@@ -163,7 +163,8 @@ static void consider(Search *search, Findings *findings, uint64_t edge, ObjectIn
 static void scan_references(Search *search, Findings *findings) {
     const Column *column = &search->query->heap->columns[COLUMN_TARGET];
     uint64_t targets[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {
+    query_begin_step(search->query, "Finding other holders", column->chunk_count);
+    for (uint64_t chunk = 0; chunk < column->chunk_count && query_advance(search->query, 1); chunk++) {
         size_t count = column_may_hold(column, chunk, search->lowest, search->highest)
                            ? column_read(column, chunk, targets)
                            : 0;

@@ -28,7 +28,8 @@ uint64_t *class_sizes_weakly_held(Query *query, Arena *arena) {
     uint64_t *counts = arena_new(arena, heap->classes.count, sizeof *counts), levels[CHUNK_VALUES];
     const Column *column = &heap->columns[COLUMN_REACHABILITY];
     uint64_t missing = heap->summary.objects[REACH_WEAK] + heap->summary.objects[REACH_PHANTOM];
-    for (uint64_t chunk = 0; missing > 0 && chunk < column->chunk_count; chunk++) {
+    for (uint64_t chunk = 0; missing > 0 && chunk < column->chunk_count && !query_is_cancelled(query);
+         chunk++) {
         size_t count = column_may_hold(column, chunk, REACH_WEAK, REACH_PHANTOM)
                            ? column_read(column, chunk, levels)
                            : 0;

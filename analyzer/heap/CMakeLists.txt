@@ -1,5 +1,6 @@
 add_library(heap STATIC
   application.c
+  cache.c
   class_roles.c
   collection_views.c
   collection_walk.c

@@ -1,7 +1,5 @@
 #include "analyzer/heap/class_roles.h"
 
-#include "analyzer/heap/cache.h"
-
 // The last row that names the class itself.
 static const CollectionLayout *find_layout(const Heap *heap, ClassIndex index) {
     const Traits *traits = heap->binding.of_class[index].traits;

@@ -237,7 +237,7 @@ uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest requ
     Walk walk = {.query = query, .request = request, .is_map = kind == COLLECTION_MAP};
     if (is_collection(kind) || heap_class(heap, collection)->element_type)
         push_part(&walk, &(Place){0}, collection);
-    while (walk.stack.count > 0 && walk.count < request.most) {
+    while (walk.stack.count > 0 && walk.count < request.most && !query_is_cancelled(query)) {
         Task task = walk.stack.items[--walk.stack.count];
         if (task.part == NO_OBJECT)
             hand_over(&walk, task.entry);

@@ -3,7 +3,6 @@
 
 #include "analyzer/heap/climb.h"
 #include "base/pages.h"
-#include "base/progress.h"
 #include "base/workers.h"
 
 enum { SAMPLES = 20000, MOST_DEPTH = 16, LARGE_PARTS = 100, CHUNKS_PER_TASK = 16 };
@@ -16,7 +15,7 @@ typedef struct {
 } Kind;
 
 typedef struct {
-    const Heap *heap;
+    Query *query;
     uint64_t large_bytes;
     bool is_sampling;
     DominatorGroups groups;
@@ -37,14 +36,15 @@ static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIn
     if (place != MAP_MISSING) return (uint32_t)place;
     if (!sorter->is_sampling || kind.depth == MOST_DEPTH) return NOWHERE;
     // Class objects and arrays of arrays are no lists, and do not join their dominators.
-    bool can_link = !heap_is_class(sorter->heap, object) && !sorter->heap->classes.items[klass].element_type;
+    bool can_link = !heap_is_class(sorter->query->heap, object) &&
+                    !sorter->query->heap->classes.items[klass].element_type;
     ARRAY_PUSH(&sorter->kinds, (Kind){can_link ? klass : NO_CLASS, kind.depth + 1});
     ARRAY_PUSH(&sorter->groups, (DominatorGroup){.parent = above - FIRST_PLACE, .example = object});
     return (uint32_t)map_put_first(&sorter->children, key, sorter->groups.count - 1 + FIRST_PLACE);
 }
 
 static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {
-    const Heap *heap = sorter->heap;
+    const Heap *heap = sorter->query->heap;
     uint32_t place = climb_to_known(heap, COLUMN_DOMINATOR, sorter->places, &object, path);
     if (place == UNKNOWN)
         place = heap_reachability(heap, path->items[path->count - 1]) == REACH_NONE ? NOWHERE : FIRST_PLACE;
@@ -59,10 +59,11 @@ static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {
 
 // Uneven strides keep the sample from falling in step with a pattern of allocation.
 static void sample(Sorter *sorter) {
-    const Heap *heap = sorter->heap;
+    const Heap *heap = sorter->query->heap;
     uint64_t stride = 2 * summary_bytes(&heap->summary) / SAMPLES + 1, random = 1, sizes[CHUNK_VALUES];
     int64_t left = 0;
-    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+    for (uint64_t chunk = 0;
+         chunk < heap->columns[COLUMN_SHALLOW].chunk_count && !query_is_cancelled(sorter->query); chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
         for (size_t i = 0; i < count; i++) {
             if ((left -= (int64_t)(sizes[i] & INT64_MAX)) > 0) continue;
@@ -84,9 +85,10 @@ static void add_tally(DominatorGroup *sum, DominatorGroup more) {
 
 static void tally_chunks(void *context, size_t task, unsigned worker) {
     Sorter *sorter = context;
-    const Heap *heap = sorter->heap;
+    const Heap *heap = sorter->query->heap;
     uint64_t dominators[CHUNK_VALUES], classes[CHUNK_VALUES], sizes[CHUNK_VALUES], retained[CHUNK_VALUES];
-    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++) {
+    for (uint64_t chunk = task * CHUNKS_PER_TASK;
+         chunk < (task + 1) * CHUNKS_PER_TASK && !query_is_cancelled(sorter->query); chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_DOMINATOR], chunk, dominators);
         column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
         column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
@@ -105,13 +107,13 @@ static void tally_chunks(void *context, size_t task, unsigned worker) {
                     &sorter->tallies[worker][place - FIRST_PLACE],
                     (DominatorGroup){0, object, 1, sizes[i], place == above ? 0 : retained[i], retained[i]});
         }
-        progress_advance(count);
+        query_advance(sorter->query, count);
     }
 }
 
 DominatorGroups dominator_groups_find(Query *query) {
     const Heap *heap = query->heap;
-    Sorter sorter = {heap,
+    Sorter sorter = {query,
                      summary_bytes(&heap->summary) / LARGE_PARTS + 1,
                      .is_sampling = true,
                      .places = pages_new(heap->object_count, sizeof(uint32_t)),

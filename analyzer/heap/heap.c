@@ -1,6 +1,5 @@
 #include "analyzer/heap/heap.h"
 
-#include "analyzer/heap/cache.h"
 #include "analyzer/store/model.h"
 #include "hprof/unpacker.h"
 
@@ -54,9 +53,7 @@ Heap *heap_open(Store *store, Knowledge *knowledge, unsigned threads, Error *err
     heap->threads = threads;
     summary_load(&heap->summary, store);
     heap->classes = classes_load(store, &heap->arena);
-    heap->cache = arena_new(&heap->arena, 1, sizeof *heap->cache);
-    heap->cache->roles = arena_new(&heap->arena, heap->classes.count, sizeof *heap->cache->roles);
-    pthread_mutex_init(&heap->cache->dump_lock, NULL);
+    heap->cache = cache_create(store, heap->classes.count);
     heap->class_class = classes_find(&heap->classes, "java.lang.Class");
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_open(&heap->columns[id], store, id);
     check_counts(heap);
@@ -72,21 +69,10 @@ Heap *heap_open(Store *store, Knowledge *knowledge, unsigned threads, Error *err
     return NULL;
 }
 
-static void empty_cache(HeapCache *cache) {
-    free(cache->threads.items);
-    stacks_destroy(&cache->stacks);
-    Map *maps[] = {&cache->threads_by_object, &cache->locals_by_object, &cache->classes_by_address,
-                   &cache->root_kinds};
-    for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
-    arena_destroy(&cache->arena);
-}
-
 void heap_close(Heap *heap) {
     if (!heap) return;
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_close(&heap->columns[id]);
-    empty_cache(heap->cache);
-    hprof_file_close(heap->cache->dump);
-    pthread_mutex_destroy(&heap->cache->dump_lock);
+    cache_destroy(heap->cache);
     free(heap->classes.items);
     map_destroy(&heap->origins);
     store_close(heap->store);
@@ -109,9 +95,14 @@ ObjectIndex heap_object_of_rank(const Heap *heap, uint64_t rank) {
     return (ObjectIndex)(heap_get(heap, COLUMN_BY_ADDRESS, rank) + rank - heap->object_count);
 }
 
-static void map_class_addresses(const Heap *heap, HeapCache *cache) {
-    for (ObjectIndex i = 0; i < heap->summary.first_dumped_object; i++)
-        map_put_first(&cache->classes_by_address, heap_get(heap, COLUMN_ADDRESS, i), i);
+static const Map *classes_by_address(const Heap *heap) {
+    HeapCache *cache = heap->cache;
+    if (cache_claim(cache, CACHE_CLASS_ADDRESSES)) {
+        for (ObjectIndex i = 0; i < heap->summary.first_dumped_object; i++)
+            map_put_first(&cache->classes_by_address, heap_get(heap, COLUMN_ADDRESS, i), i);
+        cache_publish(cache, CACHE_CLASS_ADDRESSES);
+    }
+    return &cache->classes_by_address;
 }
 
 ObjectIndex heap_find(const Heap *heap, HprofId address) {
@@ -127,8 +118,7 @@ ObjectIndex heap_find(const Heap *heap, HprofId address) {
         else
             high = middle;
     }
-    const HeapCache *cache = cache_with(heap, &heap->cache->has_class_addresses, map_class_addresses);
-    return (ObjectIndex)map_get(&cache->classes_by_address, address);
+    return (ObjectIndex)map_get(classes_by_address(heap), address);
 }
 
 ObjectIndex heap_edge_source(const Heap *heap, uint64_t edge) {

@@ -2,9 +2,10 @@
 // answered from the index alone; what reads the dump, allocates or scans takes a query (query.h).
 //
 // A damaged index never gives a number out of range, only a wrong one, and it marks its store: ask
-// query_check() before showing an answer.
+// query_check() before showing an answer. The heap may be read only while a query is open on it.
 #pragma once
 
+#include "analyzer/heap/cache.h"
 #include "analyzer/knowledge/binding.h"
 #include "analyzer/store/column.h"
 #include "analyzer/store/provenance.h"
@@ -14,7 +15,6 @@
 #include "hprof/file.h"
 
 typedef ARRAY(ObjectIndex) Objects;
-typedef struct HeapCache HeapCache;
 
 typedef struct {
     Store *store;
@@ -36,7 +36,7 @@ typedef struct {
     const char *dump_path;
     HprofAccess dump_access;
 
-    HeapCache *cache;
+    HeapCache *cache; // what is made on first use
 } Heap;
 
 // Takes over the store, also on failure, when it returns NULL.

@@ -1,7 +1,5 @@
 #include "analyzer/heap/history.h"
 
-#include "analyzer/heap/cache.h"
-
 static void load_sites(const Heap *heap, HeapCache *cache) {
     ARRAY(Site) sites = {0};
     ARRAY_PUSH(&sites, (Site){0});
@@ -12,10 +10,12 @@ static void load_sites(const Heap *heap, HeapCache *cache) {
     cache->sites = arena_copy(&cache->arena, sites.items, sites.count, sizeof(Site));
     cache->site_count = sites.count;
     free(sites.items);
+    cache_publish(cache, CACHE_SITES);
 }
 
 const Site *history_site(const Heap *heap, uint64_t number) {
     if (number == 0) return NULL;
-    const HeapCache *cache = cache_with(heap, &heap->cache->has_sites, load_sites);
+    HeapCache *cache = heap->cache;
+    if (cache_claim(cache, CACHE_SITES)) load_sites(heap, cache);
     return number < cache->site_count ? &cache->sites[number] : NULL;
 }

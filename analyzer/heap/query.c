@@ -1,16 +1,27 @@
 #include "analyzer/heap/query.h"
 
-#include "analyzer/heap/cache.h"
 #include "base/progress.h"
 
 Query *query_begin(const Heap *heap) {
     Query *query = memory_new(1, sizeof *query);
     query->heap = heap;
+    store_lock(heap->store);
+    // Open queries may have used what a failed read left behind, so the failure stays until they have all
+    // ended.
+    if (heap->cache->open_queries == 0 && store_retry(heap->store)) {
+        for (ColumnId id = 0; id < COLUMN_COUNT; id++) column_unload(&heap->columns[id]);
+        cache_drop_doubtful(heap->cache);
+    }
+    heap->cache->open_queries++;
+    store_unlock(heap->store);
     return query;
 }
 
 void query_end(Query *query) {
     if (!query) return;
+    store_lock(query->heap->store);
+    query->heap->cache->open_queries--;
+    store_unlock(query->heap->store);
     hprof_window_destroy(&query->window);
     map_destroy(&query->method_names);
     arena_destroy(&query->arena);

@@ -4,6 +4,9 @@
 //
 // A function that takes a query does not report failure. After one, or after a cancellation, it returns early
 // with a result that is safe to use but wrong: ask query_check() before showing an answer.
+//
+// A failure to read the dump fails one query. A failure to read the index fails all that are open, and those
+// that begin before the last of them ends. Damage to the index fails every query from then on.
 #pragma once
 
 #include "analyzer/heap/heap.h"

@@ -42,7 +42,9 @@ void search_visit_instances(Query *query, const bool *is_chosen, uint64_t most, 
     }
     most = MIN(most, expected);
     uint64_t found = 0;
-    for (uint64_t chunk = 0; chunk < column->chunk_count && found < most; chunk++) {
+    query_begin_step(query, "Finding instances", column->chunk_count);
+    for (uint64_t chunk = 0; chunk < column->chunk_count && found < most && query_advance(query, 1);
+         chunk++) {
         size_t count =
             column_may_hold(column, chunk, lowest, highest) ? column_read(column, chunk, classes) : 0;
         for (size_t i = 0; i < count && found < most; i++) {
@@ -72,7 +74,7 @@ typedef struct {
     ObjectIndex object;
 } Candidate;
 
-// Candidates are gathered freely and cut back to the best whenever there are twice too many.
+// Candidates are cut back to the best whenever there are twice as many as are wanted.
 typedef struct {
     ARRAY(Candidate) candidates;
     uint64_t least_retained;
@@ -144,7 +146,8 @@ Dominated *search_dominated(Query *query, const ObjectIndex *dominators, size_t 
         scan.highest = MAX(scan.highest, dominators[i]);
     }
     const Column *column = &query->heap->columns[COLUMN_DOMINATOR];
-    for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {
+    query_begin_step(query, "Reading the dominator tree", column->chunk_count);
+    for (uint64_t chunk = 0; chunk < column->chunk_count && query_advance(query, 1); chunk++) {
         // An object at the top names itself.
         bool may_have_top = scan.highest == NO_OBJECT && column_may_hold(column, chunk, chunk * CHUNK_VALUES,
                                                                          (chunk + 1) * CHUNK_VALUES - 1);
@@ -166,7 +169,8 @@ Incoming search_incoming(Query *query, ObjectIndex target, uint64_t most) {
     const Column *column = &query->heap->columns[COLUMN_TARGET];
     Incoming incoming = {0};
     uint64_t targets[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < column->chunk_count; chunk++) {
+    query_begin_step(query, "Finding references", column->chunk_count);
+    for (uint64_t chunk = 0; chunk < column->chunk_count && query_advance(query, 1); chunk++) {
         size_t count =
             column_may_hold(column, chunk, target, target) ? column_read(column, chunk, targets) : 0;
         for (size_t i = 0; i < count; i++)

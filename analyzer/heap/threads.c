@@ -1,10 +1,10 @@
 #include "analyzer/heap/threads.h"
 
-#include "analyzer/heap/cache.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/thread_names.h"
 #include "analyzer/heap/values.h"
 
+#include <assert.h>
 #include <string.h>
 
 // A thread with no more locals is searched rather than put in the map.
@@ -31,11 +31,14 @@ static void load_threads(const Heap *heap, HeapCache *cache) {
         // An index of release 0.1.0 has whole names.
         thread->name = thread_name_cut(heap->knowledge, thread->name, &cache->arena);
     }
+    cache_publish(cache, CACHE_THREADS);
 }
 
 const Threads *threads_list(const Heap *heap) {
-    if (atomic_load(&heap->cache->has_frames)) return &heap->cache->stacks.threads;
-    return &cache_with(heap, &heap->cache->has_threads, load_threads)->threads;
+    HeapCache *cache = heap->cache;
+    if (cache_has(cache, CACHE_FRAMES)) return &cache->stacks.threads;
+    if (cache_claim(cache, CACHE_THREADS)) load_threads(heap, cache);
+    return &cache->threads;
 }
 
 static void load_frames(const Heap *heap, HeapCache *cache) {
@@ -52,10 +55,12 @@ static void load_frames(const Heap *heap, HeapCache *cache) {
             (local->depth != NO_FRAME || !map_has(&cache->locals_by_object, key)))
             map_put(&cache->locals_by_object, key, i);
     }
+    cache_publish(cache, CACHE_FRAMES);
 }
 
 const Stacks *threads_stacks(const Heap *heap) {
-    return &cache_with(heap, &heap->cache->has_frames, load_frames)->stacks;
+    if (cache_claim(heap->cache, CACHE_FRAMES)) load_frames(heap, heap->cache);
+    return &heap->cache->stacks;
 }
 
 static const char *read_name(Query *query, const Thread *thread, size_t most, Arena *arena) {
@@ -63,6 +68,7 @@ static const char *read_name(Query *query, const Thread *thread, size_t most, Ar
 }
 
 void threads_read_whole_names(Query *query) {
+    assert(query->heap->cache->open_queries == 1);
     const Threads *threads = threads_list(query->heap);
     for (Thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
         const char *name = thread_name_is_cut(thread->name)
@@ -91,6 +97,7 @@ static void read_details(Query *query, Thread *thread) {
 }
 
 void threads_record_details(Query *query) {
+    assert(query->heap->cache->open_queries == 1);
     const Stacks *stacks = threads_stacks(query->heap);
     for (size_t i = 0; i < stacks->threads.count; i++) read_details(query, &stacks->threads.items[i]);
     stacks_save_thread_details(stacks, query->heap->store);
@@ -117,7 +124,7 @@ FailingStack threads_failing_stack(const Heap *heap) {
                : (FailingStack){stacks_frame(stacks, index, 0), stacks->threads.items[index].frame_count};
 }
 
-// Deeper frames come later and replace the others, except that a local with no frame says least.
+// The outermost frame's local comes last and wins. One with no frame is taken only if there is no other.
 const Local *threads_find_local(const Heap *heap, ObjectIndex thread_object, ObjectIndex object) {
     const Stacks *stacks = threads_stacks(heap);
     uint64_t place = map_get(&heap->cache->locals_by_object, local_key(thread_object, object));
@@ -132,7 +139,7 @@ const Local *threads_find_local(const Heap *heap, ObjectIndex thread_object, Obj
     return found;
 }
 
-// A lambda's own frame tells nothing.
+// A lambda's generated frame names no code that a developer could open.
 static Origin frame_origin(const Heap *heap, const Frame *frame) {
     Origin origin = heap_origin(heap, frame->class_name);
     return origin > ORIGIN_PLATFORM && strstr(frame->class_name, "$$Lambda") ? ORIGIN_PLATFORM : origin;

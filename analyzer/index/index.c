@@ -2,7 +2,6 @@
 
 #include "analyzer/graph/build.h"
 #include "analyzer/heap/application.h"
-#include "analyzer/heap/cache.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"

@@ -2,7 +2,6 @@
 
 #include "analyzer/heap/threads.h"
 #include "analyzer/store/column_writer.h"
-#include "base/progress.h"
 #include "hprof/outline.h"
 
 // The application's frame is looked for this far down a stack.
@@ -80,7 +79,7 @@ static bool write_column(Recording *recording, Query *query, Error *error) {
             values[i] = trace ? site_of_trace(recording, hprof_u32(trace)) : 0;
         }
         column_writer_append(writer, values, sizeof *values, count);
-        progress_advance(count);
+        query_advance(query, count);
     }
     column_writer_finish(writer);
     *error = window.failure.kind != ERROR_NONE ? window.failure : recording->outline.window.failure;

@@ -8,7 +8,6 @@
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "base/pages.h"
-#include "base/progress.h"
 #include "base/workers.h"
 
 #include <string.h>
@@ -193,7 +192,8 @@ static void sample_by_bytes(Builder *builder, Trail *path) {
     uint64_t stride = chosen.instances <= SAMPLES ? 1 : 2 * chosen.shallow / SAMPLES + 1, random = 1;
     int64_t left = 0;
     uint64_t sizes[CHUNK_VALUES], classes[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_SHALLOW].chunk_count; chunk++) {
+    for (uint64_t chunk = 0;
+         chunk < heap->columns[COLUMN_SHALLOW].chunk_count && !query_is_cancelled(builder->query); chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_SHALLOW], chunk, sizes);
         if (builder->is_chosen) column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
         for (size_t i = 0; i < count; i++) {
@@ -289,9 +289,10 @@ static void tally_chunk(Builder *builder, uint64_t chunk, unsigned worker) {
 
 static void tally_chunks(void *context, size_t task, unsigned worker) {
     Builder *builder = context;
+    if (query_is_cancelled(builder->query)) return;
     for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
         tally_chunk(builder, chunk, worker);
-    progress_advance((uint64_t)CHUNKS_PER_TASK * CHUNK_VALUES);
+    query_advance(builder->query, (uint64_t)CHUNKS_PER_TASK * CHUNK_VALUES);
 }
 
 static void add_tallies(Tally *sums, const Tally *tallies, size_t count) {
@@ -414,6 +415,7 @@ Holdings holdings_build(Query *query, const Charge *charges, size_t charge_count
 }
 
 Holdings holdings_of_classes(Query *query, const bool *is_chosen, Arena *arena) {
+    query_begin_step(query, "Finding owners", query->heap->object_count);
     Builder builder = start_building(query, is_chosen, arena);
     HoldingMap map;
     Holdings holdings = finish_building(&builder, &map);

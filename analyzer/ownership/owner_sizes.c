@@ -1,7 +1,6 @@
 #include "analyzer/ownership/owner_sizes.h"
 
 #include "analyzer/ownership/owner_walk.h"
-#include "base/progress.h"
 #include "base/workers.h"
 
 #include <assert.h>
@@ -68,7 +67,7 @@ static void prepare(OwnerSizes *owners) {
 
 static OwnerWalk *walk_of(const OwnerSizes *owners, unsigned worker) {
     OwnerWalk *walk = &owners->walks[worker];
-    if (!walk->heap)
+    if (!walk->query)
         *walk = owner_walk_create(owners->query, &owners->list, &owners->survey, &owners->services);
     return walk;
 }
@@ -163,13 +162,14 @@ static void measure_shared_target(const Batch *batch, OwnerWalk *walk, size_t fi
 
 static void measure_group(void *context, size_t task, unsigned worker) {
     const Batch *batch = context;
+    if (query_is_cancelled(batch->owners->query)) return;
     OwnerWalk *walk = walk_of(batch->owners, worker);
     size_t at = batch->firsts.items[task];
     if (batch->next[at]) measure_shared_target(batch, walk, at);
     do {
         if (batch->sizes[at].references == 0)
             batch->sizes[at] = measure(batch->owners, walk, &batch->chosen[at], 1);
-        progress_advance(1);
+        query_advance(batch->owners->query, 1);
     } while ((at = batch->next[at]));
 }
 
@@ -179,7 +179,7 @@ OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, si
     prepare(owners);
     batch.next = memory_new(count, sizeof *batch.next);
     form_groups(&batch, count);
-    progress_begin("Measuring owners", count);
+    query_begin_step(owners->query, "Measuring owners", count);
     workers_run(owners->query->heap->threads, batch.firsts.count, measure_group, &batch);
     free(batch.firsts.items);
     free(batch.next);

@@ -4,7 +4,6 @@
 #include "analyzer/heap/threads.h"
 #include "base/bits.h"
 #include "base/pages.h"
-#include "base/progress.h"
 #include "base/turns.h"
 #include "base/workers.h"
 
@@ -42,7 +41,7 @@ typedef struct {
 } TaskResult;
 
 typedef struct {
-    const Heap *heap;
+    Query *query;
     const OwnerList *list;
     const bool *is_wanted;
     OwnerSurvey survey;
@@ -75,7 +74,7 @@ static void add_room(References *references, const bool *is_wanted, SlotOwners s
 // A field has at most a reference for each instance, so all owners can share one array that never moves.
 // `is_wanted` is NULL for all owners.
 static References *make_room(const Pass *pass, const bool *is_wanted, Reference **all) {
-    const Heap *heap = pass->heap;
+    const Heap *heap = pass->query->heap;
     const OwnerList *list = pass->list;
     const Class *classes = heap->classes.items;
     References *references = memory_new(list->links.count, sizeof *references);
@@ -98,7 +97,7 @@ static void add_reference(Pass *pass, References *references, Reference referenc
     if (references->count < references->room)
         references->items[references->count++] = reference;
     else
-        store_damaged(pass->heap->store, "its classes have too few instances");
+        store_damaged(pass->query->heap->store, "its classes have too few instances");
 }
 
 static bool is_many_to_one(const Pass *pass, uint32_t owner) {
@@ -116,7 +115,7 @@ static void add_crossing(Pass *pass, CrossReference found) {
 static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
     (void)worker;
     const Pass *pass = context;
-    const Heap *heap = pass->heap;
+    const Heap *heap = pass->query->heap;
     uint64_t classes[CHUNK_VALUES], labels[CHUNK_VALUES], holders[CHUNK_VALUES];
     size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
     column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
@@ -142,14 +141,14 @@ static void note_crossing(TaskResult *result, uint32_t owner, Reference referenc
 
 static inline void visit_edge(const Pass *pass, const Source *source, Slot slot, ObjectIndex target,
                               TaskResult *result) {
-    uint32_t owner = source->is_array
-                         ? NO_OWNER
-                         : owner_list_of_slot(pass->list, pass->heap, source->object, source->klass, slot);
+    uint32_t owner = source->is_array ? NO_OWNER
+                                      : owner_list_of_slot(pass->list, pass->query->heap, source->object,
+                                                           source->klass, slot);
     if (owner != NO_OWNER && pass->is_wanted[owner]) {
         result->owners[result->reference_count] = owner;
         result->references[result->reference_count++] = (Reference){source->object, target};
     }
-    if (heap_is_class(pass->heap, target)) return;
+    if (heap_is_class(pass->query->heap, target)) return;
     bool is_judged = owner != NO_OWNER && !is_many_to_one(pass, owner) && !bits_has(pass->data, target);
     if (!is_judged && !source->is_container && !bits_has(pass->held_by_all, target)) return;
     const HolderTree *tree = &pass->survey.tree;
@@ -158,9 +157,9 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
         if (is_judged) result->fields[owner].charged++;
         return;
     }
-    bool is_member =
-        source->is_array || (source->is_container &&
-                             collection_role(pass->heap, source->object, true, slot, target) != ROLE_PLAIN);
+    bool is_member = source->is_array ||
+                     (source->is_container &&
+                      collection_role(pass->query->heap, source->object, true, slot, target) != ROLE_PLAIN);
     bool is_data = is_member || bits_has(pass->data, target);
     if (is_member ||
         (bits_has(pass->held_by_all, target) && !holder_tree_is_under(tree, source->place, place)))
@@ -170,7 +169,7 @@ static inline void visit_edge(const Pass *pass, const Source *source, Slot slot,
 }
 
 static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
-    const Heap *heap = pass->heap;
+    const Heap *heap = pass->query->heap;
     const HolderTree *tree = &pass->survey.tree;
     uint64_t targets[CHUNK_VALUES], slots[CHUNK_VALUES], first = chunk * CHUNK_VALUES;
     size_t count = column_read(&heap->columns[COLUMN_TARGET], chunk, targets);
@@ -192,14 +191,15 @@ static void visit_chunk(const Pass *pass, uint64_t chunk, TaskResult *result) {
                 visit_edge(pass, &source, (Slot)slots[at], (ObjectIndex)targets[at], result);
         }
     }
-    progress_advance(count);
+    query_advance(pass->query, count);
 }
 
 static void visit_chunks(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
     TaskResult *result = &pass->results[worker];
     result->reference_count = result->share_count = result->local_share_count = result->crossing_count = 0;
-    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++)
+    for (uint64_t chunk = task * CHUNKS_PER_TASK;
+         chunk < (task + 1) * CHUNKS_PER_TASK && !query_is_cancelled(pass->query); chunk++)
         visit_chunk(pass, chunk, result);
     turns_wait(&pass->turns, task);
     for (size_t i = 0; i < result->reference_count; i++)
@@ -213,7 +213,7 @@ static void visit_chunks(void *context, size_t task, unsigned worker) {
 }
 
 static void add_locals(Pass *pass) {
-    const Stacks *stacks = threads_stacks(pass->heap);
+    const Stacks *stacks = threads_stacks(pass->query->heap);
     for (size_t i = 0; i < stacks->locals.count; i++) {
         const Local *local = &stacks->locals.items[i];
         uint32_t owner = pass->list->of_locals[i];
@@ -226,8 +226,8 @@ static void add_locals(Pass *pass) {
 static void add_thread_locals(Pass *pass, Objects entries) {
     const Place *places = pass->survey.tree.places;
     for (size_t i = 0; i < entries.count; i++) {
-        ObjectIndex key = heap_reference(pass->heap, entries.items[i], FIELD_REFERENT),
-                    value = heap_reference(pass->heap, entries.items[i], FIELD_THREAD_LOCAL_VALUE);
+        ObjectIndex key = heap_reference(pass->query->heap, entries.items[i], FIELD_REFERENT),
+                    value = heap_reference(pass->query->heap, entries.items[i], FIELD_THREAD_LOCAL_VALUE);
         if (key != NO_OBJECT && value != NO_OBJECT)
             pass->shares[pass->share_count++] = (Share){places[key], places[value]};
     }
@@ -236,7 +236,7 @@ static void add_thread_locals(Pass *pass, Objects entries) {
 static void judge_crossing(Pass *pass) {
     for (uint32_t i = 0; i < pass->list->links.count; i++) {
         uint64_t charged = 0;
-        for (unsigned worker = 0; worker < pass->heap->threads; worker++)
+        for (unsigned worker = 0; worker < pass->query->heap->threads; worker++)
             charged += pass->results[worker].fields[i].charged;
         cross_judge_field(&pass->judge, i, &pass->crossing[i], charged);
     }
@@ -257,7 +257,7 @@ static void add_parts(Pass *pass) {
         __builtin_prefetch(&tree->places[parts[MIN(i + (size_t)2 * LOOKAHEAD, count - 1)].target]);
         __builtin_prefetch(&tree->nodes[tree->places[parts[MIN(i + LOOKAHEAD, count - 1)].target]]);
         Share share = {tree->places[parts[i].source], tree->places[parts[i].target]};
-        if (owner_list_class_of(pass->list, pass->heap, parts[i].target)->origin == ORIGIN_PLATFORM)
+        if (owner_list_class_of(pass->list, pass->query->heap, parts[i].target)->origin == ORIGIN_PLATFORM)
             LONG_ARRAY_PUSH(&of_platform, share);
         else if (!holder_tree_is_under(tree, share.source, share.target))
             pass->shares[pass->share_count++] = share;
@@ -270,7 +270,7 @@ static void add_parts(Pass *pass) {
 
 static void number_sharers(Pass *pass) {
     OwnerSurvey *survey = &pass->survey;
-    size_t word_count = bits_words(pass->heap->object_count);
+    size_t word_count = bits_words(pass->query->heap->object_count);
     survey->words = pages_new(word_count, sizeof *survey->words);
     for (const Share *share = pass->shares; share < pass->shares + pass->share_count; share++)
         survey->words[share->source / 64].sharers |= (uint64_t)1 << share->source % 64;
@@ -300,14 +300,14 @@ static void sort_shares(Pass *pass) {
 OwnerSurvey owner_survey_run(Query *query, const OwnerList *list, const bool *is_wanted) {
     const Heap *heap = query->heap;
     const Column *targets = &heap->columns[COLUMN_TARGET];
+    Objects entries = search_instances(
+        query, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &query->arena), UINT64_MAX);
     query_begin_step(query, "Following references", targets->count);
-    Pass pass = {heap, list, is_wanted, .survey.tree = holder_tree_build(query)};
+    Pass pass = {query, list, is_wanted, .survey.tree = holder_tree_build(query)};
     pass.survey.references = make_room(&pass, is_wanted, &pass.survey.all_references);
     pass.crossing = make_room(&pass, NULL, &pass.all_crossing);
     pass.is_many_to_one = memory_new(list->links.count, sizeof *pass.is_many_to_one);
     pass.judge = cross_judge_create(heap, list);
-    Objects entries = search_instances(
-        query, search_subclasses(heap, CLASSES_THREAD_LOCAL_ENTRY, &query->arena), UINT64_MAX);
     // A reference to what is charged to a local may be a share of two kinds.
     pass.shares = pages_new(2 * targets->count + entries.count, sizeof *pass.shares);
     pass.data = pages_new(bits_words(heap->object_count), sizeof(uint64_t));

@@ -32,7 +32,7 @@ void service_index_destroy(ServiceIndex *index) {
 OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurvey *survey,
                             const ServiceIndex *services) {
     const Heap *heap = query->heap;
-    return (OwnerWalk){heap,
+    return (OwnerWalk){query,
                        list,
                        survey,
                        services,
@@ -83,7 +83,7 @@ static void stop_at_outermost_sources(OwnerWalk *walk) {
     if (walk->knows_stops) return;
     if (!walk->knows_sources) note_sources(walk);
     walk->knows_stops = true;
-    Place end = walk->heap->object_count;
+    Place end = walk->query->heap->object_count;
     for (Place at = place_set_next(&walk->sources, 0, end); at < end;
          at = place_set_next(&walk->sources, walk->survey->tree.nodes[at].end, end))
         place_set_add(&walk->stops, at, at + 1);
@@ -96,7 +96,7 @@ static void stop_at_services_around(OwnerWalk *walk, ObjectIndex source) {
     for (uint64_t at = map_get(&index->last_by_delegate, source); at != MAP_MISSING;
          at = index->entries.items[at].previous) {
         ObjectIndex service = index->entries.items[at].service,
-                    dominator = heap_above(walk->heap, COLUMN_DOMINATOR, service);
+                    dominator = heap_above(walk->query->heap, COLUMN_DOMINATOR, service);
         if (dominator != NO_OBJECT &&
             holder_tree_is_under(tree, tree->places[dominator], tree->places[source]))
             continue;
@@ -146,7 +146,7 @@ static void enter_around_sources(OwnerWalk *walk, Place place) {
 // Whether the chain from `above` to the source has a field that only happens to be the shortest way to an
 // object which is also held from elsewhere.
 static bool is_above_by_chance(const OwnerWalk *walk, ObjectIndex above, ObjectIndex source) {
-    const Heap *heap = walk->heap;
+    const Heap *heap = walk->query->heap;
     const HolderTree *tree = &walk->survey->tree;
     for (unsigned steps = 0; source != above && steps < MOST_STEPS_UP; steps++) {
         ObjectIndex holder = heap_above(heap, COLUMN_HOLDER, source),
@@ -166,7 +166,7 @@ static bool is_above_by_chance(const OwnerWalk *walk, ObjectIndex above, ObjectI
 // objects are never that: a pool is above a service only because a task has captured the service.
 static bool leads_back(OwnerWalk *walk, ObjectIndex object) {
     const HolderTree *tree = &walk->survey->tree;
-    const OwningClass *owning = owner_list_class_of(walk->list, walk->heap, object);
+    const OwningClass *owning = owner_list_class_of(walk->list, walk->query->heap, object);
     if (owning->is_data) return false;
     if (owning->is_boundary && !owning->is_thread) return true;
     if (owning->origin == ORIGIN_PLATFORM && !owning->is_thread) return false;
@@ -202,6 +202,10 @@ static void follow_shares(OwnerWalk *walk, bool with_parts) {
     const OwnerSurvey *survey = walk->survey;
     // Short runs of shares lead to large subtrees, which spare the long runs most of their work.
     while (walk->waiting_count + walk->waiting_long.count > 0) {
+        if (query_is_cancelled(walk->query)) {
+            walk->waiting_count = walk->waiting_long.count = 0;
+            return;
+        }
         Edges shares = walk->waiting_count ? walk->waiting[--walk->waiting_count]
                                            : walk->waiting_long.items[--walk->waiting_long.count];
         for (uint64_t share = shares.first; share < shares.end; share++) {
@@ -239,7 +243,7 @@ StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *re
         }
         if (!is_above && !place_set_has(&walk->counted, target) && !count_if_plain(walk, target))
             enter(walk, target);
-        if (is_above && owner_list_class_of(walk->list, walk->heap, reference->target)->is_data)
+        if (is_above && owner_list_class_of(walk->list, walk->query->heap, reference->target)->is_data)
             enter_around_sources(walk, target);
         else if (is_above)
             LONG_ARRAY_PUSH(&walk->waiting_targets, target);
@@ -257,11 +261,11 @@ static bool admits_delegate(void *context, ObjectIndex object) {
 
 static void enter_delegates(OwnerWalk *walk, ObjectIndex object) {
     Delegates delegates;
-    delegates_find(&delegates, walk->heap, walk->list, &walk->survey->crossing, object, admits_delegate,
-                   walk);
+    delegates_find(&delegates, walk->query->heap, walk->list, &walk->survey->crossing, object,
+                   admits_delegate, walk);
     // All that a thread's stack holds is under the thread.
     for (size_t i = 1; i < delegates.count; i++)
-        if (!owner_list_class_of(walk->list, walk->heap, delegates.items[i])->is_thread)
+        if (!owner_list_class_of(walk->list, walk->query->heap, delegates.items[i])->is_thread)
             enter_around_sources(walk, walk->survey->tree.places[delegates.items[i]]);
 }
 
@@ -288,5 +292,5 @@ bool owner_walk_is_apart_from(const OwnerWalk *walk, ObjectIndex source) {
         if (owner_walk_has_counted(walk, index->entries.items[at].service)) return false;
     // Delegates lead through a thread without counting it.
     return !owner_walk_has_counted(walk, source) &&
-           !owner_list_class_of(walk->list, walk->heap, source)->is_thread;
+           !owner_list_class_of(walk->list, walk->query->heap, source)->is_thread;
 }

@@ -19,7 +19,7 @@ ServiceIndex service_index_create(const Heap *heap, const OwnerList *list, const
 void service_index_destroy(ServiceIndex *index);
 
 typedef struct {
-    const Heap *heap;
+    Query *query;
     const OwnerList *list;
     const OwnerSurvey *survey;
     const ServiceIndex *services;

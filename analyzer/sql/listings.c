@@ -61,22 +61,31 @@ static void thread_name(sqlite3_context *result, int count, sqlite3_value **argu
         sqlite3_result_text(result, threads_list(heap)->items[thread].name, -1, SQLITE_STATIC);
 }
 
+// The index's connection serves all queries, and SQLite cannot define a function again while it is in use.
 void listings_prepare(const Heap *heap) {
-    sqlite3 *index = store_database(heap->store);
-    store_accept(heap->store, sqlite3_create_function(index, "thread_name", 1, SQLITE_UTF8, (void *)heap,
-                                                      thread_name, NULL, NULL));
-    store_accept(heap->store, sqlite3_create_function(index, "address_of", 1, SQLITE_UTF8, (void *)heap,
-                                                      address_of, NULL, NULL));
-    store_accept(heap->store, sqlite3_create_function(index, "retained_by", 1, SQLITE_UTF8, (void *)heap,
-                                                      retained_by, NULL, NULL));
+    static const struct {
+        const char *name;
+        void (*run)(sqlite3_context *result, int count, sqlite3_value **arguments);
+    } FUNCTIONS[] = {{"thread_name", thread_name}, {"address_of", address_of}, {"retained_by", retained_by}};
+    if (!cache_claim(heap->cache, CACHE_SQL_FUNCTIONS)) return;
+    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
+        store_accept(heap->store,
+                     sqlite3_create_function(store_database(heap->store), FUNCTIONS[i].name, 1, SQLITE_UTF8,
+                                             (void *)heap, FUNCTIONS[i].run, NULL, NULL));
+    cache_publish(heap->cache, CACHE_SQL_FUNCTIONS);
+}
+
+static bool has_table(Store *store, const char *name) {
+    store_lock(store);
+    int status =
+        sqlite3_table_column_metadata(store_database(store), NULL, name, NULL, NULL, NULL, NULL, NULL, NULL);
+    store_unlock(store);
+    return status == SQLITE_OK;
 }
 
 void listing_read(const Heap *heap, const Listing *listing, ListingSink *sink, void *context) {
-    sqlite3 *index = store_database(heap->store);
     // An index has GC events only once it was given a log.
-    if (!listing->columns && sqlite3_table_column_metadata(index, NULL, listing->name, NULL, NULL, NULL, NULL,
-                                                           NULL, NULL) != SQLITE_OK)
-        return;
+    if (!listing->columns && !has_table(heap->store, listing->name)) return;
     sqlite3_stmt *row = store_select(heap->store, listing->select);
     int count = sqlite3_column_count(row);
     ListingCell *cells = memory_new((size_t)count, sizeof *cells);

@@ -26,14 +26,14 @@ typedef struct {
 } Lookup;
 
 struct Lookups {
-    const Heap *heap;
+    Query *query;
     Vias *vias;
     Lookup of[COLUMN_COUNT];
 };
 
 Lookups *lookups_create(Query *query, Vias *vias) {
     Lookups *lookups = memory_new(1, sizeof *lookups);
-    lookups->heap = query->heap;
+    lookups->query = query;
     lookups->vias = vias;
     return lookups;
 }
@@ -65,7 +65,7 @@ static uint32_t size_key(uint64_t size) {
 }
 
 static uint64_t key_count(const Lookups *lookups, ColumnId column) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     if (column == COLUMN_SLOT) return vias_count(lookups->vias);
     if (holds_sizes(column)) return SIZE_KEYS;
     if (holds_names(column)) return column == COLUMN_CLASS ? heap->classes.count : REACH_COUNT;
@@ -75,7 +75,7 @@ static uint64_t key_count(const Lookups *lookups, ColumnId column) {
 static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
                         uint64_t keys[CHUNK_VALUES]) {
     if (column == COLUMN_SLOT) return vias_read(lookups->vias, chunk, keys);
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     size_t count = column_read(&heap->columns[column], chunk, keys);
     uint64_t limit = key_count(lookups, column), first = chunk * CHUNK_VALUES;
     if (holds_sizes(column)) {
@@ -89,11 +89,12 @@ static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
 }
 
 static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     NumberList found = {0};
     uint64_t keys[CHUNK_VALUES];
     bool is_a_value = column != COLUMN_SLOT && (column != COLUMN_DOMINATOR || key != heap->object_count);
-    for (uint64_t chunk = 0; chunk < heap->columns[column].chunk_count; chunk++) {
+    for (uint64_t chunk = 0; chunk < heap->columns[column].chunk_count && !query_is_cancelled(lookups->query);
+         chunk++) {
         if (is_a_value && !column_may_hold(&heap->columns[column], chunk, key, key)) continue;
         size_t count = read_keys(lookups, column, chunk, keys);
         for (size_t i = 0; i < count; i++)
@@ -104,7 +105,7 @@ static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
 
 // A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
 static void invert(Lookups *lookups, ColumnId column) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     Lookup *lookup = &lookups->of[column];
     const Column *values = &heap->columns[column];
     uint64_t keys[CHUNK_VALUES], limit = key_count(lookups, column);
@@ -135,7 +136,7 @@ static unsigned most_scans(ColumnId column) {
 }
 
 Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     Lookup *lookup = &lookups->of[column];
     if (!lookup->rows && lookup->scan_count < most_scans(column)) {
         NumberList found = scan(lookups, column, key);
@@ -193,7 +194,7 @@ static void order_by_address(const Heap *heap, uint32_t *out) {
 }
 
 Numbers lookup_keys(Lookups *lookups, ColumnId column) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     // The columns of objects share the dominator's keys, of which the first stands for NULL.
     ColumnId owner = holds_sizes(column) || holds_names(column) ? column : COLUMN_DOMINATOR;
     uint32_t **keys = &lookups->of[owner].keys;
@@ -244,7 +245,7 @@ static Numbers find_keys(const Heap *heap, ColumnId column, Numbers keys, Wanted
 
 Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, int64_t highest) {
     if (!holds_sizes(column))
-        return find_keys(lookups->heap, column, lookup_keys(lookups, COLUMN_ADDRESS),
+        return find_keys(lookups->query->heap, column, lookup_keys(lookups, COLUMN_ADDRESS),
                          (Wanted){NULL, lowest, highest});
     lowest = MAX(lowest, 0);
     if (lowest > highest) return (Numbers){0};
@@ -253,7 +254,7 @@ Numbers lookup_keys_between(Lookups *lookups, ColumnId column, int64_t lowest, i
 }
 
 Numbers lookup_keys_named(Lookups *lookups, ColumnId column, const char *name) {
-    return find_keys(lookups->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
+    return find_keys(lookups->query->heap, column, lookup_keys(lookups, column), (Wanted){.name = name});
 }
 
 static uint32_t name_key(const Heap *heap, ColumnId named, ObjectIndex object) {
@@ -262,7 +263,7 @@ static uint32_t name_key(const Heap *heap, ColumnId named, ObjectIndex object) {
 
 // Distributes the objects, in the order of the second column, into a bucket for each name.
 static void order_by_two(Lookups *lookups, ColumnId named, ColumnId next, uint32_t *out) {
-    const Heap *heap = lookups->heap;
+    const Heap *heap = lookups->query->heap;
     Numbers names = lookup_keys(lookups, named), keys = lookup_keys(lookups, next);
     uint32_t *buckets = memory_new(names.count, sizeof *buckets),
              *places = memory_new(names.count + 1, sizeof *places);
@@ -287,6 +288,6 @@ Numbers lookup_objects_by_two(Lookups *lookups, ColumnId named, ColumnId next) {
     uint32_t **objects = &lookups->of[named].then_by[next];
     if (!*objects)
         order_by_two(lookups, named, next,
-                     *objects = pages_new(lookups->heap->object_count, sizeof **objects));
-    return (Numbers){*objects, lookups->heap->object_count};
+                     *objects = pages_new(lookups->query->heap->object_count, sizeof **objects));
+    return (Numbers){*objects, lookups->query->heap->object_count};
 }

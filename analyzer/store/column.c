@@ -49,6 +49,13 @@ void column_open(Column *column, Store *store, ColumnId id) {
     if (!is_sound && (is_present || id < COLUMN_SITE)) store_damaged(store, "a column's directory is wrong");
 }
 
+void column_unload(const Column *column) {
+    for (uint64_t i = 0; i < column->chunk_count; i++) atomic_store(&column->chunks[i].bytes, NULL);
+    sqlite3_blob_close(column->cache->blob);
+    column->cache->blob = NULL;
+    column->cache->used = 0;
+}
+
 void column_close(Column *column) {
     if (!column->store) return;
     store_lock(column->store);

@@ -35,6 +35,8 @@ typedef struct {
 // A column of history that the index lacks is empty, and may be opened again once it is written.
 void column_open(Column *column, Store *store, ColumnId id);
 void column_close(Column *column);
+// Forgets the chunks that are in memory. No thread may be reading the column.
+void column_unload(const Column *column);
 
 const uint8_t *column_load(const Column *column, uint64_t chunk);
 

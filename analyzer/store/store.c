@@ -170,6 +170,16 @@ bool store_is_damaged(Store *store) {
     return store->is_damaged;
 }
 
+bool store_retry(Store *store) {
+    if (store->failure.kind != ERROR_ENVIRONMENT || store->is_draft) return false;
+    store->failure.kind = ERROR_NONE;
+    for (Seal *seal = store->seals; seal < store->seals + SEALED_TABLE_COUNT; seal++)
+        seal->state = SEAL_UNREAD;
+    // SQLite may have ended the transaction, which keeps the file from changing under its readers.
+    if (sqlite3_get_autocommit(store->database)) execute(store, "BEGIN");
+    return true;
+}
+
 sqlite3 *store_database(Store *store) {
     return store->database;
 }

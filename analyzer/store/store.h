@@ -1,7 +1,8 @@
 // The index as a SQLite file: its life on disk, and short forms for statements.
 //
 // Failures are sticky. After one, writes do nothing and reads find nothing, so that callers need not check
-// each step; whoever uses the results asks store_check() first.
+// each step; whoever uses the results asks store_check() first. Damage is final, but the machine's failure to
+// read the file can be cleared with store_retry().
 #pragma once
 
 #include "base/error.h"
@@ -28,6 +29,9 @@ bool store_check(Store *store, Error *error);
 // Records that the index contradicts itself.
 void store_damaged(Store *store, const char *cause);
 bool store_is_damaged(Store *store);
+// Clears a failure to read a finished index, and returns whether there was one. Nothing may be reading, and
+// whatever was read since the failure must be thrown away.
+bool store_retry(Store *store);
 
 sqlite3 *store_database(Store *store);
 // Threads that share the store hold this around their use of a statement.

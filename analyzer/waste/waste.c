@@ -2,7 +2,6 @@
 #include "analyzer/diagnose/native_memory.h"
 #include "analyzer/waste/scan.h"
 #include "base/pages.h"
-#include "base/progress.h"
 #include "base/workers.h"
 
 #include <string.h>
@@ -78,7 +77,8 @@ static void visit_chunks(void *context, size_t task, unsigned number) {
     Worker *worker = &pass->scan->workers[number];
     const Heap *heap = worker->query->heap;
     uint64_t classes[CHUNK_VALUES], levels[CHUNK_VALUES], offsets[CHUNK_VALUES];
-    for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < (task + 1) * CHUNKS_PER_TASK; chunk++) {
+    for (uint64_t chunk = task * CHUNKS_PER_TASK;
+         chunk < (task + 1) * CHUNKS_PER_TASK && !query_is_cancelled(worker->query); chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
         column_read(&heap->columns[COLUMN_REACHABILITY], chunk, levels);
         if (pass->is_first) column_read(&heap->columns[COLUMN_OFFSET], chunk, offsets);
@@ -100,7 +100,7 @@ static void visit_chunks(void *context, size_t task, unsigned number) {
             else if (pass->is_first)
                 charge_weakly_held(worker, &subject, levels[i]);
         }
-        progress_advance(count);
+        query_advance(worker->query, count);
     }
     duplicates_admit(worker);
 }

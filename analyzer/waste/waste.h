@@ -45,7 +45,7 @@ typedef struct {
 } WasteFinding;
 
 typedef struct {
-    ARRAY(WasteFinding) findings;  // the largest first; their texts last as long as the heap
+    ARRAY(WasteFinding) findings;  // the largest first; their texts last as long as the query
     uint64_t compact_header_bytes; // what 8-byte headers would save; it overlaps the findings
     bool is_redacted;              // so nothing was concluded from the contents of arrays
 } Waste;
