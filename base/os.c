@@ -1,7 +1,5 @@
 #include "base/os.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -55,7 +53,7 @@ bool os_name_file(int descriptor, const char *path) {
 }
 
 bool os_is_descriptor_path(const char *path) {
-    return text_starts_with(path, "/dev/fd/") || text_starts_with(path, DESCRIPTOR_FOLDER);
+    return strstr(path, "/dev/fd/") == path || strstr(path, DESCRIPTOR_FOLDER) == path;
 }
 
 bool os_lock_file(int descriptor, bool waits) {

@@ -1,5 +1,6 @@
 #include "analyzer/views/gc.h"
 
+#include "analyzer/gclog/summarize.h"
 #include "analyzer/gclog/write.h"
 #include "base/stream.h"
 #include "cli/commands.h"

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "analyzer/knowledge/knowledge.h"
+#include "analyzer/knowledge/load.h"
 #include "base/nearest.h"
 #include "base/parse.h"
 

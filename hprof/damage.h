@@ -19,11 +19,5 @@ typedef struct {
     uint64_t offset; // in the unpacked dump
 } HprofDamage;
 
-typedef struct HprofFile HprofFile;
-
 // Such as "only zeros follow".
 const char *hprof_cause_text(HprofCause cause);
-// Zeros are found only where a tag is due, which is after their start. This moves such damage back to it.
-HprofDamage hprof_damage_locate(const HprofFile *file, HprofDamage found);
-// Where the run of zeros starts that ends at `end`.
-uint64_t hprof_start_of_zeros(const HprofFile *file, uint64_t end);

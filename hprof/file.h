@@ -11,7 +11,7 @@
 
 typedef struct Unpacker Unpacker;
 
-struct HprofFile {
+typedef struct {
     char *name;      // what messages call it
     int descriptor;  // of a plain file that is read where it lies
     PlainCopy *copy; // of any other
@@ -21,10 +21,12 @@ struct HprofFile {
     bool has_segments; // and so a record after the last item, unless it is truncated
     uint64_t epoch_milliseconds;
     Unpacker *unpacker; // if the copy is filled only as its bytes are asked for
+    // Has the unpacker fill those bytes, and tells how far the copy is ready from there.
+    bool (*provide)(Unpacker *unpacker, uint64_t offset, size_t size, uint64_t *ready_end, Error *error);
     // What unpacking found. The size is cut at the damage.
     HprofDamage damage;
     uint64_t extra_bytes; // of the packed file, after its last sound member
-};
+} HprofFile;
 
 typedef struct {
     const char *scratch_folder;
@@ -36,13 +38,6 @@ typedef struct {
     unsigned threads;
     uint64_t size; // how much of the dump an index was built from, or 0 to read all of it
 } HprofAccess;
-
-// A packed file, an archive or a pipe ("-" is standard input) is unpacked into nameless files in
-// `scratch_folder`. The parts that a killed JVM left beside the file are joined to it. A file of another kind
-// gets an error that says what it is. Returns NULL on failure.
-HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error);
-// Accepts NULL.
-void hprof_file_close(HprofFile *file);
 
 // A buffer over part of the file. It reads far ahead while its user moves steadily and little after a jump,
 // so the contents of large arrays are never read at all. Start with `{.file = file}`.

@@ -1,6 +1,7 @@
 #include "hprof/redacted.h"
 
 #include "base/stream.h"
+#include "hprof/open.h"
 #include "hprof/outline.h"
 
 #include <string.h>

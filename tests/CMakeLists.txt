@@ -14,3 +14,5 @@ add_subdirectory(hprof)
 add_subdirectory(verdict)
 add_subdirectory(run)
 add_subdirectory(knowledge)
+
+heapsift_end_to_end_test(include_layers test_layers.py)

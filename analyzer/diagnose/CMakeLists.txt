@@ -2,6 +2,7 @@ add_library(diagnose STATIC
   advice.c
   assess.c
   culprit.c
+  derive.c
   diagnosis.c
   facts.c
   facts_of_holder.c

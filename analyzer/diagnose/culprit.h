@@ -2,7 +2,8 @@
 // is.
 #pragma once
 
-#include "analyzer/diagnose/verdict.h"
+#include "analyzer/diagnose/candidate.h"
+#include "analyzer/diagnose/weighing.h"
 
 typedef struct {
     const Candidate *culprit;     // NULL if none is large enough

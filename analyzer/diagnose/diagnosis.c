@@ -2,6 +2,7 @@
 
 #include "analyzer/diagnose/advice.h"
 #include "analyzer/diagnose/assess.h"
+#include "analyzer/diagnose/derive.h"
 #include "analyzer/diagnose/gather.h"
 #include "analyzer/diagnose/request.h"
 #include "analyzer/diagnose/shapes.h"

@@ -134,8 +134,6 @@ typedef struct {
     Arena *arena;
 } Subject;
 
-Facts facts_derive(const Subject *subject);
-
 static inline bool facts_hold(const Facts *facts, FactId id) {
     return facts->truth[id] == TRUTH_TRUE;
 }

@@ -2,13 +2,8 @@
 // dump.
 #pragma once
 
+#include "analyzer/diagnose/candidate.h"
 #include "analyzer/diagnose/weighing.h"
-
-// A suspect with its facts.
-typedef struct {
-    Subject subject;
-    Facts facts;
-} Candidate;
 
 // What running the program again with other limits showed.
 typedef struct {

@@ -1,5 +1,6 @@
 #include "analyzer/gate/pauses.h"
 
+#include "analyzer/gclog/summarize.h"
 #include "base/text.h"
 
 static void accept_event(void *context, const GcEvent *event, const GcJvm *jvm) {

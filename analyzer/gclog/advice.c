@@ -1,5 +1,7 @@
 #include "analyzer/gclog/advice.h"
 
+#include "base/memory.h"
+
 #include <assert.h>
 #include <limits.h>
 #include <string.h>

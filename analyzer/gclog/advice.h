@@ -1,7 +1,7 @@
 // What each finding is called, and what to do about it under each collector.
 #pragma once
 
-#include "analyzer/gclog/findings.h"
+#include "analyzer/gclog/finding_kind.h"
 
 typedef struct {
     const char *name, *title;

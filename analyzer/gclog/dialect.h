@@ -4,16 +4,17 @@
 // JVMs. A dialect must therefore find its text behind an unknown prefix, and pass over what is not its own.
 #pragma once
 
-#include "analyzer/gclog/output.h"
 #include "analyzer/gclog/scan.h"
 
-struct GcDialect {
+typedef struct GcOutput GcOutput;
+
+typedef struct {
     void *(*create)(GcOutput *output);
     // Returns true if the line is of this dialect.
     bool (*read_line)(void *state, GcText line);
     // Passes on whatever was waiting for further lines. May be NULL.
     void (*flush)(void *state);
     void (*destroy)(void *state);
-};
+} GcDialect;
 
 extern const GcDialect GC_LEGACY_DIALECT, GC_UNIFIED_DIALECT, GC_OPENJ9_DIALECT, GC_JSON_DIALECT;

@@ -303,9 +303,3 @@ void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWa
         summary->findings[at] = inquiry.finding;
     }
 }
-
-const char *gc_severity_name(GcSeverity severity) {
-    static const char *const NAMES[] = {
-        [GC_NOTE] = "note", [GC_WARNING] = "warning", [GC_CRITICAL] = "critical"};
-    return NAMES[severity];
-}

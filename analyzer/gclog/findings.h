@@ -1,23 +1,8 @@
 // Gathers the signs of trouble in events, and turns them into findings with evidence and advice.
 #pragma once
 
+#include "analyzer/gclog/finding_kind.h"
 #include "analyzer/gclog/watch.h"
-
-typedef enum {
-    GC_FINDING_OUT_OF_MEMORY,
-    GC_FINDING_THRASH,
-    GC_FINDING_RISING_FLOOR,
-    GC_FINDING_METASPACE,
-    GC_FINDING_PROMOTION_FAILURE,
-    GC_FINDING_CONCURRENT_MODE_FAILURE,
-    GC_FINDING_EVACUATION_FAILURE,
-    GC_FINDING_STALL,
-    GC_FINDING_HUMONGOUS,
-    GC_FINDING_SYSTEM_GC,
-    GC_FINDING_PREMATURE_PROMOTION,
-    GC_FINDING_STARVED_PAUSE,
-    GC_FINDING_KINDS
-} GcFindingKind;
 
 // The events that show one kind of trouble.
 typedef struct {

@@ -1,5 +1,6 @@
 // heapsift's own log: JSON Lines, as docs/gc-logs.md defines it.
 #include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/output.h"
 #include "base/memory.h"
 
 #include <cjson/cJSON.h>

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/output.h"
 
 // When a message was written. Either may be NAN.
 typedef struct {

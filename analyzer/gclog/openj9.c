@@ -4,6 +4,7 @@
 // standard error they are mixed with other output. Nesting tells nothing that order does not, so each tag
 // that matters goes to the XML parser as an empty element of one endless document.
 #include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/output.h"
 #include "base/memory.h"
 
 #include <expat.h>

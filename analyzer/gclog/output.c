@@ -1,6 +1,6 @@
 #include "analyzer/gclog/output.h"
 
-#include "analyzer/gclog/dialect.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <math.h>

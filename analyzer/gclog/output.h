@@ -1,8 +1,11 @@
 // Where the dialects put what they read.
 #pragma once
 
-#include "analyzer/gclog/read.h"
+#include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/event.h"
+#include "analyzer/gclog/read_notes.h"
 #include "analyzer/gclog/repeats.h"
+#include "base/error.h"
 
 // A weaker sign of the collector never overrules a stronger one: ParNew suggests CMS, but serves others too.
 typedef enum { GC_SIGN_NONE, GC_SIGN_WEAK, GC_SIGN_STRONG, GC_SIGN_STATED } GcSignStrength;
@@ -11,8 +14,6 @@ typedef struct {
     const char *collector;
     GcSignStrength strength;
 } GcSign;
-
-typedef struct GcDialect GcDialect;
 
 // How far the log of one JVM run has come.
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 } GcProgress;
 
 // Completes events, drops those that are repeated, tells JVM runs apart, and feeds the sink.
-typedef struct {
+struct GcOutput {
     GcSink sink;
     GcReadNotes *notes;
     GcJvm jvm;                // Dialects write here what they learn.
@@ -41,7 +42,7 @@ typedef struct {
     bool is_repeating; // The last event was dropped.
     GcSignStrength collector_strength;
     Error *error; // For a dialect to fill, if reading cannot go on.
-} GcOutput;
+};
 
 GcOutput gc_output_start(GcSink sink, GcReadNotes *notes, Error *error);
 // Flushes the dialect that `unflushed` belongs to, if any. A new event or run does so too.

@@ -3,6 +3,7 @@
 
 #include "analyzer/gclog/blocks.h"
 #include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/output.h"
 
 enum { GC_DIALECT_COUNT = 4 };
 

@@ -146,9 +146,6 @@ typedef struct {
     Arena arena;
 } GcSummary;
 
-// Reads the logs as gc_read does, and passes each event to `also` as well unless that is NULL.
-// Returns NULL on failure.
-GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error);
 // Accepts NULL.
 void gc_summary_destroy(GcSummary *summary);
 

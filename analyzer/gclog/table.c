@@ -1,5 +1,6 @@
 #include "analyzer/gclog/table.h"
 
+#include "analyzer/gclog/summarize.h"
 #include "analyzer/gclog/write.h"
 
 #include <math.h>

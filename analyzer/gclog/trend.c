@@ -310,11 +310,3 @@ GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
     for (size_t i = 0; i < points.count; i++) trend.measured_count += points.items[i].measured;
     return trend;
 }
-
-const char *gc_shape_name(GcShape shape) {
-    static const char *const NAMES[] = {[GC_SHAPE_UNKNOWN] = "unknown",
-                                        [GC_SHAPE_PLATEAU] = "plateau",
-                                        [GC_SHAPE_CLIMB] = "climb",
-                                        [GC_SHAPE_SPIKE] = "spike"};
-    return NAMES[shape];
-}

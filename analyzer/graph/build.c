@@ -11,6 +11,7 @@
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
+#include "hprof/zeros.h"
 
 #include <assert.h>
 

@@ -2,6 +2,7 @@ add_library(heap STATIC
   application.c
   cache.c
   class_roles.c
+  collection_parts.c
   collection_views.c
   collection_walk.c
   collections.c

@@ -1,5 +1,7 @@
 #include "analyzer/heap/cache.h"
 
+#include "hprof/open.h"
+
 #include <assert.h>
 
 HeapCache *cache_create(Store *store, size_t class_count) {

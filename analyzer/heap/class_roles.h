@@ -1,7 +1,7 @@
 // What the packs' collection layouts say of each class. Others ask collections.h.
 #pragma once
 
-#include "analyzer/heap/collections.h"
+#include "analyzer/heap/collection_parts.h"
 
 enum { MOST_PARTS = 16, MOST_MARKERS = 4, MOST_PAIRS = 4 };
 
@@ -34,4 +34,8 @@ static inline Role role_of_slot(const ClassRoles *roles, Slot slot) {
     return roles->roles && slot >= SLOT_FIRST && slot - SLOT_FIRST < roles->field_count
                ? roles->roles[slot - SLOT_FIRST]
                : ROLE_PLAIN;
+}
+
+static inline bool roles_are_a_view(const ClassRoles *roles) {
+    return roles->backing || roles->bits;
 }

@@ -13,6 +13,25 @@ typedef struct {
     ObjectIndex group_key;
 } View;
 
+// The number that the collection keeps of its size, or -1.
+// A concurrent map has a base count, and a cell for each thread that collided on it.
+static int64_t collection_counter(Query *query, ObjectIndex collection) {
+    const Heap *heap = query->heap;
+    const ClassRoles *roles = roles_of_object(heap, collection);
+    if (roles->end) {
+        int64_t start = values_number(query, collection, roles->start, -1),
+                end = values_number(query, collection, roles->end, -1);
+        if (start >= 0 && end >= start) return end - start;
+    }
+    int64_t size = roles->size ? values_number(query, collection, roles->size, INT64_MIN) : INT64_MIN;
+    ObjectIndex cells = size == INT64_MIN ? NO_OBJECT : heap_reference(heap, collection, FIELD_SIZE_CELLS);
+    Edges edges = cells == NO_OBJECT ? (Edges){0} : heap_edges(heap, cells);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        size = (int64_t)((uint64_t)size +
+                         (uint64_t)values_number(query, heap_target(heap, edge), FIELD_SIZE_CELL_VALUE, 0));
+    return MAX(size, -1);
+}
+
 static View view_of(Query *query, ObjectIndex object, EntryRequest request) {
     const ClassRoles *roles = roles_of_object(query->heap, object);
     return (View){query, object,  heap_reference(query->heap, object, roles->backing),
@@ -33,12 +52,13 @@ static void show_all_of(View *view, ObjectIndex collection) {
     EntryRequest request = view->request;
     request.visit = show;
     request.context = view;
-    collection_walk(view->query, collection, request);
+    collection_walk(view->query, collection, request, collection_view_walk);
 }
 
 static Entries all_entries(const View *view, ObjectIndex collection) {
     return collection_gather(view->query, collection,
-                             (EntryRequest){.most = UINT64_MAX, .depth = view->request.depth});
+                             (EntryRequest){.most = UINT64_MAX, .depth = view->request.depth},
+                             collection_view_walk);
 }
 
 static bool is_reversed(const View *view) {
@@ -67,7 +87,7 @@ static Entries slice(const View *view) {
             size = collection_counter(query, view->object);
     if (start < 0 || size <= 0 || view->backing == NO_OBJECT) return (Entries){0};
     Entries entries = all_entries(view, view->backing);
-    bool has_nulls = (int64_t)entries.count != collection_size(query, view->backing);
+    bool has_nulls = (int64_t)entries.count != collection_measure(query, view->backing);
     ObjectIndex array = entries.count > 0 ? entries.items[0].node : NO_OBJECT;
     Edges slots = has_nulls && array != NO_OBJECT && heap_class(heap, array)->element_type
                       ? collection_array_edges(heap, array)
@@ -108,7 +128,7 @@ static size_t place_of_bound(const View *view, Entries entries, ObjectIndex boun
     size_t low = 0, high = entries.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        int order;
+        int order = 0;
         if (!compare_keys(view->query, entries.items[middle].key, bound, &order)) return SIZE_MAX;
         if (order < 0 || (order == 0 && counts_equal))
             low = middle + 1;
@@ -182,7 +202,8 @@ void collection_view_walk(Query *query, ObjectIndex object, EntryRequest request
     case VIEW_ZIPPED: entries = zip(&view); break;
     case VIEW_GROUPS:
         collection_walk(query, view.backing,
-                        (EntryRequest){request.most, request.is_sample, request.depth, show_group, &view});
+                        (EntryRequest){request.most, request.is_sample, request.depth, show_group, &view},
+                        collection_view_walk);
         break;
     case VIEW_COPIES:
         for (int64_t left = collection_counter(query, object);
@@ -198,7 +219,8 @@ void collection_view_walk(Query *query, ObjectIndex object, EntryRequest request
     show_entries(&view, entries);
 }
 
-ObjectIndex collection_view_same_size(Query *query, ObjectIndex object) {
+// The collection that has as many entries as the view, or NO_OBJECT.
+static ObjectIndex collection_view_same_size(Query *query, ObjectIndex object) {
     View view = view_of(query, object, (EntryRequest){0});
     switch (view.roles->view) {
     case VIEW_RANGE:
@@ -213,7 +235,8 @@ ObjectIndex collection_view_same_size(Query *query, ObjectIndex object) {
     }
 }
 
-int64_t collection_view_count(Query *query, ObjectIndex object) {
+// Counts the entries of a range or a set of bits. -1 for other views, and if the dump does not tell.
+static int64_t collection_view_count(Query *query, ObjectIndex object) {
     View view = view_of(query, object, (EntryRequest){0});
     Entries entries = {0};
     bool is_known = (view.roles->bits || view.roles->view == VIEW_RANGE) && find_entries(&view, &entries);
@@ -221,20 +244,27 @@ int64_t collection_view_count(Query *query, ObjectIndex object) {
     return is_known ? (int64_t)entries.count : -1;
 }
 
-// A concurrent map has a base count, and a cell for each thread that collided on it.
-int64_t collection_counter(Query *query, ObjectIndex collection) {
+int64_t collection_measure(Query *query, ObjectIndex collection) {
     const Heap *heap = query->heap;
-    const ClassRoles *roles = roles_of_object(heap, collection);
-    if (roles->end) {
-        int64_t start = values_number(query, collection, roles->start, -1),
-                end = values_number(query, collection, roles->end, -1);
-        if (start >= 0 && end >= start) return end - start;
+    if (heap_class(heap, collection)->element_type) return (int64_t)heap_get(heap, COLUMN_LENGTH, collection);
+    if (!is_collection(roles_of_object(heap, collection)->kind)) return -1;
+    ObjectIndex inner = collection;
+    for (unsigned depth = 0; depth < MOST_LAYERS && inner != NO_OBJECT; depth++) {
+        const ClassRoles *roles = roles_of_object(heap, inner);
+        if (roles->kind == COLLECTION_NONE) return -1;
+        if (roles->kind == COLLECTION_NODE) break;
+        int64_t size = collection_counter(query, inner);
+        if (size >= 0 || roles->is_unreadable) return size;
+        ObjectIndex next = roles_are_a_view(roles) ? collection_view_same_size(query, inner)
+                                                   : collection_first_part(heap, inner);
+        if (roles_are_a_view(roles) && next == NO_OBJECT) return collection_view_count(query, inner);
+        inner = next;
+        if (inner == NO_OBJECT || !heap_class(heap, inner)->element_type) continue;
+        // A list that keeps no count fills its array, perhaps with nulls.
+        if (roles->kind == COLLECTION_LIST && !roles->is_nested && !roles->size)
+            return (int64_t)heap_get(heap, COLUMN_LENGTH, inner);
+        break;
     }
-    int64_t size = roles->size ? values_number(query, collection, roles->size, INT64_MIN) : INT64_MIN;
-    ObjectIndex cells = size == INT64_MIN ? NO_OBJECT : heap_reference(heap, collection, FIELD_SIZE_CELLS);
-    Edges edges = cells == NO_OBJECT ? (Edges){0} : heap_edges(heap, cells);
-    for (uint64_t edge = edges.first; edge < edges.end; edge++)
-        size = (int64_t)((uint64_t)size +
-                         (uint64_t)values_number(query, heap_target(heap, edge), FIELD_SIZE_CELL_VALUE, 0));
-    return MAX(size, -1);
+    return (int64_t)collection_walk(query, collection, (EntryRequest){.most = UINT64_MAX},
+                                    collection_view_walk);
 }

@@ -1,6 +1,5 @@
 #include "analyzer/heap/collection_walk.h"
 
-#include "analyzer/heap/collection_views.h"
 #include "analyzer/heap/values.h"
 #include "base/bits.h"
 #include "base/pages.h"
@@ -24,6 +23,7 @@ typedef struct {
 typedef struct {
     Query *query;
     EntryRequest request;
+    ViewWalker *walk_view;
     bool is_map;
     uint64_t count;
     ARRAY(Task) stack;
@@ -192,9 +192,9 @@ static void relay_entry(void *context, Entry entry) {
 static void enter_view(Walk *walk, Task task) {
     Relay relay = {walk, task.place};
     relay.place.is_in_map &= task.place.owner->view != VIEW_ENTRIES;
-    collection_view_walk(walk->query, task.part,
-                         (EntryRequest){walk->request.most - walk->count, walk->request.is_sample,
-                                        walk->request.depth + 1, relay_entry, &relay});
+    walk->walk_view(walk->query, task.part,
+                    (EntryRequest){walk->request.most - walk->count, walk->request.is_sample,
+                                   walk->request.depth + 1, relay_entry, &relay});
 }
 
 static void enter_instance(Walk *walk, Task task) {
@@ -230,11 +230,12 @@ static void enter_instance(Walk *walk, Task task) {
     }
 }
 
-uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request) {
+uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view) {
     const Heap *heap = query->heap;
     if (collection == NO_OBJECT || request.depth > MOST_LAYERS) return 0;
     CollectionKind kind = roles_of_object(heap, collection)->kind;
-    Walk walk = {.query = query, .request = request, .is_map = kind == COLLECTION_MAP};
+    Walk walk = {
+        .query = query, .request = request, .walk_view = walk_view, .is_map = kind == COLLECTION_MAP};
     if (is_collection(kind) || heap_class(heap, collection)->element_type)
         push_part(&walk, &(Place){0}, collection);
     while (walk.stack.count > 0 && walk.count < request.most && !query_is_cancelled(query)) {
@@ -256,10 +257,16 @@ static void keep_entry(void *entries, Entry entry) {
     ARRAY_PUSH((Entries *)entries, entry);
 }
 
-Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request) {
+Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view) {
     Entries entries = {0};
     request.visit = keep_entry;
     request.context = &entries;
-    collection_walk(query, collection, request);
+    collection_walk(query, collection, request, walk_view);
     return entries;
+}
+
+ObjectIndex collection_first_part(const Heap *heap, ObjectIndex collection) {
+    const ClassRoles *roles = roles_of_object(heap, collection);
+    bool has_part = roles->in_order_count && role_of_slot(roles, roles->in_order[0]) == ROLE_PART;
+    return has_part ? collection_slot(heap, collection, roles->in_order[0]) : NO_OBJECT;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/heap/class_roles.h"
+#include "analyzer/heap/query.h"
 
 // Views of views and wrappers of wrappers go no deeper, so a cycle of them ends.
 enum { MOST_LAYERS = 8 };
@@ -14,9 +15,14 @@ typedef struct {
     void *context;
 } EntryRequest;
 
+// A walk leaves the views that it meets to this, which walks what they show (collection_views.h).
+typedef void ViewWalker(Query *query, ObjectIndex view, EntryRequest request);
+
 // Returns how many entries were handed over.
-uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request);
+uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view);
 // The same into an array, without the request's visitor. Release the items with free().
-Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request);
+Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view);
 // The object in that slot, or NO_OBJECT, which it also accepts.
 ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot);
+// The part that has all of the collection's entries, if its row begins with one; or NO_OBJECT.
+ObjectIndex collection_first_part(const Heap *heap, ObjectIndex collection);

@@ -1,40 +1,19 @@
 // Collections as their users see them: elements and entries, not nodes and tables.
 #pragma once
 
+#include "analyzer/heap/collection_parts.h"
 #include "analyzer/heap/query.h"
-
-typedef enum { ROLE_PLAIN, ROLE_PART, ROLE_BACK_PART, ROLE_KEY, ROLE_VALUE, ROLE_ELEMENT } Role;
 
 CollectionKind collection_kind(const Heap *heap, ClassIndex klass);
 
-static inline bool is_collection(CollectionKind kind) {
-    return kind != COLLECTION_NONE && kind != COLLECTION_NODE;
-}
-
 // What an edge is to a collection. `is_inside` says that the source was itself reached as a part.
 Role collection_role(const Heap *heap, ObjectIndex source, bool is_inside, Slot slot, ObjectIndex target);
-
-static inline bool role_leads_inside(Role role) {
-    return role == ROLE_PART || role == ROLE_BACK_PART;
-}
-
-// The edges to an array's elements that are not null.
-Edges collection_array_edges(const Heap *heap, ObjectIndex array);
-
-typedef struct {
-    ObjectIndex key;   // NO_OBJECT outside a map, and for a null or cleared key
-    ObjectIndex value; // or the element; NO_OBJECT for a map's null
-    ObjectIndex node;  // the part that holds them
-} Entry;
-
-typedef ARRAY(Entry) Entries;
 
 // The first `most` entries of a collection or an object array, in its order, leaving out null elements.
 // It accepts NO_OBJECT, and cycles do no harm. Release the items with free().
 Entries collection_entries(Query *query, ObjectIndex collection, uint64_t most);
 // The same, but about `most` taken evenly from the whole where arrays allow it.
 Entries collection_sample(Query *query, ObjectIndex collection, uint64_t most);
-typedef void EntryVisitor(void *context, Entry entry);
 // Hands over all entries one by one, unless `visit` is NULL, and returns how many there are.
 uint64_t collection_visit(Query *query, ObjectIndex collection, EntryVisitor *visit, void *context);
 // The collection that a wrapper such as Collections.synchronizedMap is around, or NO_OBJECT.
@@ -51,8 +30,5 @@ typedef struct {
     bool has_pairs, is_nested;
     bool has_order; // the positions in its arrays are an order, and not those of a hash table
 } CollectionShape;
-
-// Whether an array of a nested collection has this element as a further level, and not as a member.
-bool collection_is_level(const Heap *heap, ObjectIndex array, ObjectIndex element);
 
 CollectionShape collection_shape(const Heap *heap, ClassIndex klass);

@@ -1,5 +1,6 @@
 #include "analyzer/heap/heap.h"
 
+#include "analyzer/knowledge/load.h"
 #include "analyzer/store/model.h"
 #include "hprof/unpacker.h"
 

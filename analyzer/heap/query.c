@@ -1,6 +1,7 @@
 #include "analyzer/heap/query.h"
 
 #include "base/progress.h"
+#include "hprof/open.h"
 
 Query *query_begin(const Heap *heap) {
     Query *query = memory_new(1, sizeof *query);

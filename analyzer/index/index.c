@@ -5,8 +5,9 @@
 #include "analyzer/heap/threads.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
-#include "analyzer/store/seal.h"
+#include "analyzer/knowledge/load.h"
 #include "base/pages.h"
+#include "hprof/open.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -130,7 +131,7 @@ static bool complete(Heap *heap, const char *dump_path, const IndexOptions *opti
             options->complete(query);
             record_provenance(heap, options->facts_version);
         }
-        seal_apply(heap->store);
+        store_seal(heap->store);
     }
     Fingerprint now = {0};
     take_fingerprint(dump_path, &now);

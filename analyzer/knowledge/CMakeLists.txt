@@ -1,4 +1,4 @@
-add_library(knowledge STATIC binding.c cells.c knowledge.c pack.c)
+add_library(knowledge STATIC binding.c cells.c knowledge.c load.c pack.c)
 target_link_libraries(knowledge PUBLIC store yaml_file PRIVATE PkgConfig::XXHASH)
 
 # A later pack has the last word, so the general ones come first.

@@ -15,7 +15,7 @@ void owners_destroy(Owners *owners);
 OwnerId owners_find(Owners *owners, ObjectIndex object, unsigned worker);
 // False where only the VM holds it, with no field or frame on the way.
 bool owners_is_named(OwnerId id);
-// The field or method with its class, which lasts as long as the heap. Not while other threads are finding.
+// The field or method with its class, which lasts as long as the query. Not while other threads are finding.
 const char *owners_name(const Owners *owners, OwnerId id);
 
 // Other threads hold this lock around any question to the heap that is not an inline function.

@@ -1,5 +1,6 @@
 // CSV holds one table: the document's main rows or, if it has none, its fields as a single row.
 #include "analyzer/report/escape.h"
+#include "analyzer/report/render.h"
 #include "analyzer/report/renderers.h"
 #include "base/os.h"
 

@@ -1,4 +1,6 @@
+#include "analyzer/report/document.h"
 #include "analyzer/report/escape.h"
+
 #include "analyzer/report/node.h"
 
 #include <assert.h>
@@ -59,10 +61,6 @@ void doc_destroy(DocNode *root) {
     release_arrays(root);
     arena_destroy(&root->document->arena);
     free(root->document);
-}
-
-bool doc_is_empty(const DocNode *node) {
-    return node->kind == NODE_TABLE || node->kind == NODE_CHAIN ? table_rows(node->table) == 0 : !node->first;
 }
 
 DocNode *doc_label(DocNode *node, const char *format, ...) {
@@ -204,4 +202,8 @@ DocNode *doc_series(DocNode *chart, const char *label, DocSeriesStyle style) {
 
 void doc_point(DocNode *series, double x, double y) {
     if (isfinite(x) && isfinite(y)) ARRAY_PUSH(&series->series->points, (DocPoint){x, y});
+}
+
+bool doc_is_empty(const DocNode *node) {
+    return node_is_empty(node);
 }

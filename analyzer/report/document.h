@@ -13,13 +13,9 @@
 //     DOC_ROW(rows, doc_bytes(24), doc_name("java.lang.String"));
 #pragma once
 
-#include "analyzer/report/value.h"
-#include "base/memory.h"
+#include "analyzer/report/document_types.h"
 
 #define DOC_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
-
-typedef struct DocNode DocNode;
-typedef enum { TONE_PLAIN, TONE_GOOD, TONE_WARN, TONE_BAD } DocTone;
 
 // The root is a section, and its label is the report's title.
 DocNode *doc_create(void);
@@ -48,10 +44,6 @@ DocNode *doc_lines(DocNode *parent, const char *key, const char *label);
 void doc_line(DocNode *lines, const char *format, ...) DOC_PRINTF(2);
 
 // ---- Tables. In JSON, an array with an object for each row. Long names read best in the last column.
-
-typedef struct {
-    const char *key, *label;
-} DocColumn;
 
 DocNode *doc_table(DocNode *parent, const char *key, const char *label, const DocColumn *columns,
                    size_t count);
@@ -90,8 +82,6 @@ void doc_step(DocNode *chain, DocStep step);
 
 // ---- Charts, for people only. Add every point, in the order of x: the renderers thin them and keep the
 // peaks.
-
-typedef enum { SERIES_LINE, SERIES_DASHED, SERIES_DOTS, SERIES_BARS } DocSeriesStyle;
 
 DocNode *doc_chart(DocNode *parent, const char *label, DocType x_type, DocType y_type);
 DocNode *doc_series(DocNode *chart, const char *label, DocSeriesStyle style);

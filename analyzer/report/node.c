@@ -3,6 +3,10 @@
 #include <string.h>
 
 // People see a node that has a label and, if it holds other things, some that they see.
+bool node_is_empty(const DocNode *node) {
+    return node->kind == NODE_TABLE || node->kind == NODE_CHAIN ? table_rows(node->table) == 0 : !node->first;
+}
+
 static bool is_shown(const DocNode *node) {
     if (!node->label) return false;
     switch (node->kind) {
@@ -11,7 +15,7 @@ static bool is_shown(const DocNode *node) {
     case NODE_LINES:
     case NODE_CHART: return node_shown_from(node->first);
     case NODE_ITEM: return *node->label || node_shown_from(node->first);
-    case NODE_CHAIN: return !doc_is_empty(node);
+    case NODE_CHAIN: return !node_is_empty(node);
     case NODE_SERIES: return node->series->points.count > 0;
     default: return true;
     }

@@ -1,7 +1,7 @@
 // The inside of a document, which only the renderers read.
 #pragma once
 
-#include "analyzer/report/document.h"
+#include "analyzer/report/document_types.h"
 #include "base/arena.h"
 
 typedef enum {
@@ -67,6 +67,7 @@ struct Document {
 
 // The next node that people see, starting with this one; NULL if there is none.
 const DocNode *node_shown_from(const DocNode *node);
+bool node_is_empty(const DocNode *node);
 bool node_has_value(const DocNode *node);
 // The value of the child with this key, also inside sections that have none; null if there is none.
 DocValue node_value(const DocNode *section, const char *key);

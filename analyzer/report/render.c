@@ -1,3 +1,5 @@
+#include "analyzer/report/render.h"
+
 #include "analyzer/report/renderers.h"
 
 #include "base/os.h"

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "analyzer/report/document.h"
-
-#include <stdio.h>
+#include "analyzer/report/target.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_JUNIT } Format;
-
-typedef struct {
-    FILE *stream;
-    unsigned width; // The terminal's; 0 for a file or pipe, where nothing is shortened.
-    bool colour;
-} RenderTarget;
 
 // `descriptor` is the one behind the stream.
 RenderTarget render_target(FILE *stream, int descriptor);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/report/node.h"
-#include "analyzer/report/render.h"
+#include "analyzer/report/target.h"
 
 void render_text(const DocNode *root, RenderTarget target);
 void render_json(const DocNode *root, RenderTarget target);

@@ -1,5 +1,7 @@
 #include "analyzer/run/lab.h"
 
+#include "analyzer/gclog/summarize.h"
+#include "analyzer/knowledge/load.h"
 #include "analyzer/run/kept.h"
 #include "base/os.h"
 #include "base/output.h"

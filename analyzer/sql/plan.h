@@ -1,7 +1,7 @@
 // How a virtual table answers SQLite's planner: which constraint it looks up, and in which order rows come.
 #pragma once
 
-#include "analyzer/sql/cursor.h"
+#include "analyzer/sql/table_kind.h"
 
 typedef struct {
     const char *declaration;

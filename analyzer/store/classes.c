@@ -1,6 +1,5 @@
 #include "analyzer/store/classes.h"
 
-#include "analyzer/store/seal.h"
 #include "base/memory.h"
 #include "base/text.h"
 

@@ -5,16 +5,15 @@
 // verifies a table while it reads it. Either marks the store if the table has changed.
 #pragma once
 
-#include "analyzer/store/store.h"
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
-    // A stale one is of a table in a new index that has not been scanned since it was written.
+    // A seal is stale from a write to its table until the next scan of it.
     enum { SEAL_STALE, SEAL_UNREAD, SEAL_NAMED, SEAL_VERIFIED } state;
     uint64_t checksum;
 } Seal;
-
-// The last step of a build. Tables that are added later are free.
-void seal_apply(Store *store);
 
 enum { MOST_TABLE_COLUMNS = 16 };
 
@@ -24,30 +23,17 @@ typedef struct {
     const char *text; // or empty; it lasts until the next row
 } TableCell;
 
-typedef struct {
-    TableCell cells[MOST_TABLE_COLUMNS]; // in the order of the schema
-    Store *store;
-    Seal *seal;
-    sqlite3_stmt *row;
-    uint64_t checksum;
-} TableScan;
-
-// All rows of one of SEALED_TABLES, in their stored order. The scan must be run to its end.
-TableScan table_scan(Store *store, const char *table);
-bool table_next(TableScan *scan);
-
 // An index below `limit`, or UINT32_MAX for NULL and anything else.
 static inline uint32_t cell_index(TableCell cell, uint64_t limit) {
     return cell.is_number && cell.number < limit ? (uint32_t)cell.number : UINT32_MAX;
 }
 
-// ---- For the store itself.
+// In these, `seals` has one for each of SEALED_TABLES.
 
-// One for each of SEALED_TABLES.
-Seal *store_seals(Store *store);
-// For an index that exists.
-void seals_load(Store *store);
-// From now on, notes which tables each statement reads or changes.
-void seals_watch(Store *store);
-// Verifies the tables that statements have named since the last call.
-void seals_verify_named(Store *store);
+// NULL if the table is not sealed.
+Seal *seals_find(Seal *seals, const char *table);
+// From now on, notes which tables each statement reads or changes. Accepts a NULL database.
+void seals_watch(Seal *seals, sqlite3 *database);
+
+// Reads a row into its cells, and returns the checksum with that row added.
+uint64_t seal_read_row(sqlite3_stmt *row, TableCell cells[MOST_TABLE_COLUMNS], uint64_t checksum);

@@ -1,6 +1,5 @@
 #include "analyzer/store/stacks.h"
 
-#include "analyzer/store/seal.h"
 #include "base/map.h"
 
 static void save_frames(const Frame *frames, size_t count, uint32_t thread, StoreRows *rows) {

@@ -1,7 +1,6 @@
 #include "analyzer/store/store.h"
 
 #include "analyzer/store/schema.h"
-#include "analyzer/store/seal.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "hprof/format.h"
@@ -30,6 +29,66 @@ struct Store {
     atomic_bool is_damaged;
     Seal seals[SEALED_TABLE_COUNT];
 };
+
+TableScan table_scan(Store *store, const char *table) {
+    TableScan scan = {.store = store, .seal = seals_find(store->seals, table)};
+    for (int i = 0; i < MOST_TABLE_COLUMNS; i++) scan.cells[i].text = "";
+    char *query = sqlite3_mprintf("SELECT * FROM \"%w\"", table);
+    store_lock(store);
+    if (scan.seal->state != SEAL_STALE) scan.seal->state = SEAL_VERIFIED;
+    scan.row = store_select(store, query);
+    store_unlock(store);
+    sqlite3_free(query);
+    if (sqlite3_column_count(scan.row) > MOST_TABLE_COLUMNS) store_damaged(store, "a table was changed");
+    return scan;
+}
+
+// In a new index the checksum is kept, so that sealing need not read the table again.
+static void finish_scan(const TableScan *scan) {
+    store_lock(scan->store);
+    if (scan->seal->state == SEAL_STALE) *scan->seal = (Seal){SEAL_VERIFIED, scan->checksum};
+    if (scan->seal->checksum != scan->checksum) store_damaged(scan->store, "a table was changed");
+    store_unlock(scan->store);
+}
+
+bool table_next(TableScan *scan) {
+    if (!store_next(scan->store, scan->row)) {
+        finish_scan(scan);
+        return false;
+    }
+    scan->checksum = seal_read_row(scan->row, scan->cells, scan->checksum);
+    return true;
+}
+
+static void scan_whole(Store *store, const char *table) {
+    for (TableScan scan = table_scan(store, table); table_next(&scan);) continue;
+}
+
+void store_seal(Store *store) {
+    const Seal *seals = store->seals;
+    sqlite3_stmt *insert = store_prepare(store, "INSERT INTO seals VALUES (?, ?)");
+    for (size_t i = 0; i < SEALED_TABLE_COUNT; i++) {
+        if (seals[i].state == SEAL_STALE) scan_whole(store, SEALED_TABLES[i]);
+        store_run(store, insert, "tl", SEALED_TABLES[i], seals[i].checksum);
+    }
+    sqlite3_finalize(insert);
+}
+
+static void load_seals(Store *store) {
+    size_t found = 0;
+    for (sqlite3_stmt *row = store_select(store, "SELECT name, checksum FROM seals");
+         store_next(store, row);) {
+        Seal *seal = seals_find(store->seals, store_text(row, 0));
+        found += seal && seal->state == SEAL_STALE;
+        if (seal) *seal = (Seal){SEAL_UNREAD, store_number(row, 1)};
+    }
+    if (found < SEALED_TABLE_COUNT) store_damaged(store, "its checksums are missing");
+}
+
+static void verify_named_tables(Store *store) {
+    for (size_t i = 0; i < SEALED_TABLE_COUNT; i++)
+        if (store->seals[i].state == SEAL_NAMED) scan_whole(store, SEALED_TABLES[i]);
+}
 
 static Store *new_store(const char *path) {
     Store *store = memory_new(1, sizeof *store);
@@ -78,7 +137,7 @@ Store *store_create(const char *path, Error *error) {
     execute(store, settings);
     sqlite3_free(settings);
     execute(store, INDEX_SCHEMA);
-    seals_watch(store);
+    seals_watch(store->seals, store->database);
     return finish_opening(store, error);
 }
 
@@ -133,8 +192,8 @@ Store *store_open(const char *path, Error *error) {
         // A file that only looks like an index could hide an endless query behind a view.
         if (store->database) sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
         execute(store, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32; BEGIN");
-        seals_load(store);
-        seals_watch(store);
+        load_seals(store);
+        seals_watch(store->seals, store->database);
     }
     return finish_opening(store, error);
 }
@@ -184,10 +243,6 @@ sqlite3 *store_database(Store *store) {
     return store->database;
 }
 
-Seal *store_seals(Store *store) {
-    return store->seals;
-}
-
 void store_lock(Store *store) {
     // It is held for a page's read or write, which is over sooner than a sleeping thread wakes.
     for (unsigned spins = 0; spins < LOCK_SPINS; spins++)
@@ -224,7 +279,7 @@ sqlite3_stmt *store_prepare(Store *store, const char *sql) {
     store_lock(store);
     if (store->failure.kind == ERROR_NONE)
         store_accept(store, sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL));
-    seals_verify_named(store);
+    verify_named_tables(store);
     store_unlock(store);
     return statement;
 }

@@ -5,6 +5,7 @@
 // read the file can be cleared with store_retry().
 #pragma once
 
+#include "analyzer/store/seal.h"
 #include "base/error.h"
 
 #include <sqlite3.h>
@@ -15,6 +16,8 @@ typedef struct Store Store;
 // Starts a new index under a temporary name, private to its owner. Waits while another process builds the
 // same one. With no path the index is not kept. Returns NULL on failure.
 Store *store_create(const char *path, Error *error);
+// The last step of a build: stores the checksums of seal.h. Tables that are added later have none.
+void store_seal(Store *store);
 // Gives a created index its name, and leaves it open for reading.
 bool store_commit(Store *store, Error *error);
 // Opens an index of this release's format for reading. Returns NULL on failure.
@@ -65,6 +68,19 @@ void store_rows_end(StoreRows *rows);
 sqlite3_stmt *store_select(Store *store, const char *sql);
 // Steps to the next row. After the last it finalizes the statement and returns false.
 bool store_next(Store *store, sqlite3_stmt *statement);
+
+typedef struct {
+    TableCell cells[MOST_TABLE_COLUMNS]; // in the order of the schema
+    Store *store;
+    Seal *seal;
+    sqlite3_stmt *row;
+    uint64_t checksum;
+} TableScan;
+
+// All rows of one of SEALED_TABLES, in their stored order. The scan holds the lock, and must be run to its
+// end.
+TableScan table_scan(Store *store, const char *table);
+bool table_next(TableScan *scan);
 
 static inline uint64_t store_number(sqlite3_stmt *row, int column) {
     return (uint64_t)sqlite3_column_int64(row, column);

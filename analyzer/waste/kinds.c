@@ -1,4 +1,6 @@
-#include "analyzer/waste/waste.h"
+#include "analyzer/waste/kinds.h"
+
+#include <stddef.h>
 
 const WasteKindInfo WASTE_KINDS[WASTE_KIND_COUNT] = {
     [WASTE_DUPLICATE_STRINGS] = {"duplicate_strings", "Duplicate strings", "duplicate",

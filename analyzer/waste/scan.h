@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ownership/owners.h"
-#include "analyzer/waste/waste.h"
+#include "analyzer/waste/findings.h"
 #include "base/bits.h"
 #include "hprof/items.h"
 

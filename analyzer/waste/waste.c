@@ -1,4 +1,5 @@
 // The passes over the heap: one that reads the dump, and two over the index that settle the duplicates.
+#include "analyzer/waste/waste.h"
 #include "analyzer/diagnose/native_memory.h"
 #include "analyzer/waste/scan.h"
 #include "base/pages.h"

@@ -1,5 +1,6 @@
 // Any bytes as GC logs, with a form feed between two files: they must give a report or an input error, and
 // the events must read back.
+#include "analyzer/gclog/summarize.h"
 #include "analyzer/gclog/write.h"
 #include "analyzer/views/gc.h"
 #include "tests/fuzz/fuzz.h"

@@ -4,7 +4,6 @@
 #include "analyzer/diagnose/gather.h"
 
 #include "analyzer/store/column_writer.h"
-#include "analyzer/store/seal.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>
@@ -96,7 +95,7 @@ static void forge_index(const Edit *edits, size_t count) {
     for (const Edit *edit = edits; edit < edits + count; edit++)
         if (edit->kind % 2) edit_table(database, *edit);
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) edit_column(store, id, edits, count);
-    seal_apply(store);
+    store_seal(store);
     if (!store_commit(store, &error)) abort();
     store_close(store);
     remove(FUZZ_INDEX ".original");

@@ -4,6 +4,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/packing.h"
 
+#include "hprof/open.h"
 #include "hprof/seek_table.h"
 
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "tests/fuzz/packing.h"
 
+#include "hprof/open.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <isa-l/igzip_lib.h>

@@ -1,5 +1,6 @@
 // A dump that shrinks after it was opened gives an error, wherever the cut falls.
 #include "analyzer/graph/build.h"
+#include "hprof/open.h"
 #include "tests/graph/sample.h"
 #include "tests/support/unit.h"
 

@@ -1,5 +1,6 @@
 // Threads that share a packed dump, each with its own window, read the right bytes in any order.
 #include "base/workers.h"
+#include "hprof/open.h"
 #include "hprof/seek_table.h"
 #include "tests/fuzz/packing.h"
 #include "tests/support/unit.h"

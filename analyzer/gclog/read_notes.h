@@ -1,0 +1,20 @@
+// What was passed over while logs were read.
+#pragma once
+
+#include <stdint.h>
+
+// A count of things that were passed over, and where the first of them is.
+typedef struct {
+    uint64_t count;
+    char path[512]; // A file, a member of an archive, or "standard input".
+    uint64_t line;  // 0 when the whole file is meant.
+} GcSkipped;
+
+typedef struct {
+    GcSkipped unknown_lines;   // GC lines that were not understood.
+    GcSkipped missing;         // Collections whose ids the log skips.
+    GcSkipped late_starts;     // Files before which a part of their run is missing.
+    GcSkipped misplaced;       // Collections that come after a later one.
+    GcSkipped empty_files;     // Files with no event, among others that have some.
+    GcSkipped truncated_files; // Compressed files that were cut off.
+} GcReadNotes;

@@ -1,0 +1,9 @@
+// Reads GC logs into a summary.
+#pragma once
+
+#include "analyzer/gclog/read.h"
+#include "analyzer/gclog/summary.h"
+
+// Reads the logs as gc_read does, and passes each event to `also` as well unless that is NULL.
+// Returns NULL on failure.
+GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error);
