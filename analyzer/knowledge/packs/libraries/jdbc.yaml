@@ -4,7 +4,9 @@ name: jdbc
 requires: com.zaxxer com.mchange com.mysql org.mariadb org.postgresql org.h2 org.apache.derby org.apache.commons.dbcp org.apache.commons.dbcp2 org.apache.tomcat.dbcp org.apache.tomcat.jdbc
 
 fields:
-  current_call: org.h2.engine.SessionLocal.currentCommand org.h2.engine.Session.currentCommand
+  current_call: &running >
+    org.h2.engine.SessionLocal.currentCommand org.h2.engine.Session.currentCommand
+    org.h2.jdbc.JdbcStatement.executingCommand
 
 collections:
   - {class: com.zaxxer.hikari.util.FastList, kind: list, parts: elementData, size: size}
@@ -23,7 +25,7 @@ bounds:
     fix: Lower `derby.language.statementCacheSize`, and bind values as parameters so that statements share their text.
 
 causes:
-  - held_by: >
+  - held_by: &statements >
       com.zaxxer.hikari.pool.PoolEntry.openStatements com.zaxxer.hikari.pool.ProxyConnection.openStatements
       com.mchange.v2.c3p0.impl.NewPooledConnection.uncachedActiveStatements
       com.mchange.v2.c3p0.impl.NewPooledConnection.resultSetsForStatements
@@ -32,12 +34,13 @@ causes:
       org.apache.tomcat.jdbc.pool.interceptor.StatementFinalizer.statements
       com.mysql.jdbc.ConnectionImpl.openStatements com.mysql.cj.jdbc.ConnectionImpl.openStatements
       org.apache.derby.impl.sql.conn.GenericLanguageConnectionContext.acts
-    least: 2000
-    means: leak
-    says: A connection keeps track of each statement until one of the two is closed, and {count} are on the list.
     if_leak: >
       Close each Statement and ResultSet with try-with-resources, and close the Connection after each unit of work so that
       it returns to its pool.
+  - held_by: *statements
+    least: 2000
+    means: leak
+    says: A connection keeps track of each statement until one of the two is closed, and {count} are on the list.
   - held_by: com.mysql.cj.jdbc.AbandonedConnectionCleanupThread.connectionFinalizerPhantomRefs com.mysql.jdbc.NonRegisteringDriver.connectionPhantomRefs
     if_leak: >
       The driver tracks each connection until it is collected. Open fewer by raising the pool's `maxLifetime`, or set
@@ -69,8 +72,8 @@ causes:
     means: needed
     says: It is H2's page cache, which `CACHE_SIZE` bounds.
     if_overflow: Lower H2's `CACHE_SIZE`, which is in KB and counts for each open database.
-  - held_by: org.h2.engine.Database.userSessions
-    members: org.h2.engine.SessionLocal org.h2.engine.Session
+  - held_by: org.h2.engine.Database.userSessions org.h2.util.CloseWatcher.refs
+    members: org.h2.engine.SessionLocal org.h2.engine.Session org.h2.util.CloseWatcher
     least: 2000
     means: leak
     says: H2 keeps a session for each connection until it is closed, and {count} are open.
@@ -80,7 +83,7 @@ causes:
       H2 keeps the last result of each query that it has cached. Select fewer rows at once, or put
       `;OPTIMIZE_REUSE_RESULTS=0;QUERY_CACHE_SIZE=0` in the URL.
     if_overflow: *h2_results
-  - held_by: org.h2.engine.SessionLocal.currentCommand org.h2.engine.Session.currentCommand
+  - held_by: *running
     if_overflow: >
       H2 is building the rows or groups of one statement on the heap. Narrow or page the query, or index the columns that
       it groups and sorts by.

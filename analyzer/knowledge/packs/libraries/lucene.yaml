@@ -14,7 +14,9 @@ causes:
     if_leak: >
       An open IndexReader keeps its segment files from being deleted. Close each reader when it is replaced, or let a
       `SearcherManager` do so, and `release` each searcher that you `acquire`.
-    if_overflow: This directory keeps the whole index on the heap. Keep it on disk with `MMapDirectory` or `FSDirectory.open`.
+    if_overflow: &on_disk >
+      The Lucene directory keeps the whole index on the heap. Keep it on disk with `MMapDirectory` or `FSDirectory.open`.
+  - {through: org.apache.lucene.store.ByteBuffersIndexOutput, if_overflow: *on_disk}
   # The writer counts references to each file that a reader, a commit or the current index needs, and lists the last of
   # these apart. Later releases keep the counts one step further on, and the row after each of these is for them.
   - held_by: *files

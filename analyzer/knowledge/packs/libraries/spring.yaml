@@ -4,8 +4,7 @@ requires: org.springframework
 
 causes:
   - held_by: >
-      org.springframework.context.event.AbstractApplicationEventMulticaster.defaultRetriever
-      org.springframework.context.event.AbstractApplicationEventMulticaster.retrieverCache
+      org.springframework.context.event.AbstractApplicationEventMulticaster$*.applicationListeners
       org.springframework.context.support.AbstractApplicationContext.applicationListeners
     least: 2000
     means: leak
