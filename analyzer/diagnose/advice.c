@@ -128,6 +128,13 @@ static void add_experiments(Verdict *verdict, const Situation *situation, const 
 
 // A leak that has not yet filled the heap looks, in one dump, like a table that is as large as it will get.
 static const char *all_clear_text(const Verdict *verdict, const Situation *situation, Arena *arena) {
+    if (verdict->has_more_outside && !situation->has_baseline) {
+        bool is_outside = verdict->culprit && verdict->culprit->subject.suspect->area != AREA_HEAP;
+        const char *fix = is_outside ? fix_text(verdict, SIDE_NEEDED, arena) : NULL;
+        return arena_format(arena,
+                            "More memory is outside the heap than in it, and `-Xmx` does not cover that. %s",
+                            fix ? fix : "If the process is too large, close or drop what holds it.");
+    }
     if (verdict->confidence > CONFIDENCE_LOW || !verdict->culprit)
         return situation->run || situation->has_baseline || !verdict->culprit
                    ? "Nothing needs to change."
@@ -141,6 +148,10 @@ static const char *all_clear_text(const Verdict *verdict, const Situation *situa
 
 static void add_either_fix(Verdict *verdict, Arena *arena) {
     const char *needed = fix_text(verdict, SIDE_NEEDED, arena), *leak = fix_text(verdict, SIDE_LEAK, arena);
+    if (leak && needed && strcmp(leak, needed) == 0) {
+        add(verdict, leak);
+        return;
+    }
     if (leak) add(verdict, arena_format(arena, "If it is no longer needed: %s", leak));
     if (needed) add(verdict, arena_format(arena, "If it is all needed: %s", needed));
 }

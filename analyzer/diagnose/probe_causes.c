@@ -25,6 +25,36 @@ static bool has_members(const Probe *probe, ClassSet classes) {
     return 2 * alike > probe->sample.count || heap_is(probe->query->heap, probe->suspect->object, classes);
 }
 
+static bool members_have(const Probe *probe, ClassSet classes) {
+    const Heap *heap = probe->query->heap;
+    size_t having = 0;
+    for (size_t i = 0; i < probe->sample.count; i++) {
+        ObjectIndex member = probe->sample.items[i].value;
+        Edges edges = member == NO_OBJECT || heap_class(heap, member)->element_type
+                          ? (Edges){0}
+                          : heap_edges(heap, member);
+        while (edges.first < edges.end && !heap_is(heap, heap_target(heap, edges.first), classes))
+            edges.first++;
+        having += edges.first < edges.end;
+    }
+    return 2 * having > probe->sample.count || has_members(probe, classes);
+}
+
+// A registry is on the chain to all that its members refer to, but is only to blame for its own size.
+static bool lies_at(const Probe *probe, FieldSet fields) {
+    const Heap *heap = probe->query->heap;
+    for (size_t i = probe->chain.count; i-- > 0;) {
+        const Step *step = &probe->chain.steps[i];
+        ClassIndex klass = heap_class_index(heap, step->object);
+        if (klass != heap_class_index(heap, probe->suspect->object) && !collection_kind(heap, klass) &&
+            !heap_class(heap, step->object)->element_type &&
+            collection_wrapped(heap, step->object) == NO_OBJECT)
+            return false;
+        if (knowledge_has_field(heap->knowledge, fields, step->link.name)) return true;
+    }
+    return false;
+}
+
 // The stack of the thread whose work it is, or else of the one that ran out of memory.
 static bool has_frame(const Probe *probe, MethodSet methods) {
     const Heap *heap = probe->query->heap;
@@ -94,6 +124,8 @@ static bool applies(const Probe *probe, const KnownCause *cause) {
                     (!cause->is_in_call || suspect->lifetime == LIFETIME_FRAME) &&
                     (!cause->threads || are_threads_named(probe, cause->threads)) &&
                     (!cause->held_by || probe_is_held_by(probe, cause->held_by)) &&
+                    (!cause->at || lies_at(probe, cause->at)) &&
+                    (!cause->members_have || members_have(probe, cause->members_have)) &&
                     (!cause->through || leads_through(probe, cause->through)) &&
                     (!cause->members || has_members(probe, cause->members)) &&
                     (!cause->frames || has_frame(probe, cause->frames));

@@ -47,6 +47,7 @@ static void note_memory_outside(Verdict *verdict, const Situation *situation, Ar
     for (size_t i = situation->area == AREA_DIRECT; i < COUNT_OF(AREAS); i++) {
         Observation used = situation->seen->of[AREAS[i].id];
         if (used.value < fmax(LEAST_OUTSIDE_BYTES, situation->strong_bytes)) continue;
+        verdict->has_more_outside = true;
         note(verdict, "outside", EVIDENCE_MEASURED,
              arena_format(arena, "Outside the heap there is %s %s%s%s%s.",
                           text_bytes((uint64_t)used.value).text, AREAS[i].what,
@@ -209,6 +210,9 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
     } else {
         decide_without_culprit(&rest, situation);
     }
+    if (rest.kind == VERDICT_HEALTHY && rest.has_more_outside && !situation->has_baseline)
+        lower_confidence(&rest, CONFIDENCE_LOW, "outside_unmeasured",
+                         "One dump cannot show whether the memory outside the heap grows.");
     if (experiment) note(&rest, "experiment", EVIDENCE_MEASURED, weigh_experiment(&rest, experiment, arena));
     if (!situation->summary.is_complete) weigh_truncation(&rest, &situation->summary);
     verdict.weighing = rest.weighing;

@@ -29,6 +29,7 @@ typedef struct {
     // Whatever changed the outcome is here.
     ARRAY(Evidence) evidence;
     ARRAY(const char *) advice;
+    bool has_more_outside; // an area outside the heap is large, and larger than it
 } Verdict;
 
 // `experiment` may be NULL. The advice is left empty, and the texts live in the arena.

@@ -86,6 +86,8 @@ static const Column BOUND_COLUMNS[] = {
 
 static const Column CAUSE_COLUMNS[] = {
     {COLUMN(KnownCause, "held_by", CELL_FIELDS, held_by)},
+    {COLUMN(KnownCause, "at", CELL_FIELDS, at)},
+    {COLUMN(KnownCause, "members_have", CELL_CLASSES, members_have)},
     {COLUMN(KnownCause, "through", CELL_CLASSES, through)},
     {COLUMN(KnownCause, "members", CELL_CLASSES, members)},
     {COLUMN(KnownCause, "frames", CELL_METHODS, frames)},
@@ -120,8 +122,9 @@ typedef const char *RowCheck(const void *row);
 
 static const char *check_cause(const void *row) {
     const KnownCause *cause = row;
-    if (!cause->held_by && !cause->through && !cause->members && !cause->frames && !cause->threads)
-        return "'held_by', 'through', 'members', 'frames' or 'threads', or it would apply to everything";
+    if (!cause->held_by && !cause->at && !cause->members_have && !cause->through && !cause->members &&
+        !cause->frames && !cause->threads)
+        return "a key such as 'held_by', 'through' or 'members', or it would apply to everything";
     if (cause->means != MEANS_NOTHING) return cause->says ? NULL : "'says' with 'means'";
     return cause->if_leak || cause->if_overflow ? NULL : "'means', 'if_leak' or 'if_overflow'";
 }

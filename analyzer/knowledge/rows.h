@@ -136,7 +136,9 @@ typedef enum { MEANS_NOTHING, MEANS_LEAK, MEANS_NEEDED, MEANS_UNBOUNDED } Meanin
 typedef struct {
     FieldSet held_by; // one is on the chain
     ClassSet through; // an object on the chain
+    FieldSet at;      // the container is the value of one, with no other object's field between them
     ClassSet members;
+    ClassSet members_have; // most members refer to one of these, or are one
     MethodSet frames;
     const char *threads; // how the names begin, if the suspect is a group of threads
     FieldSet used_by;    // refers to the container's holder from off the chain; the tests are of its object

@@ -1,1 +1,3 @@
 heapsift_end_to_end_test(packs_servers test_servers.py)
+heapsift_end_to_end_test(packs_libraries test_libraries.py)
+heapsift_end_to_end_test(packs_jdk "test_libraries_jdk.py;test_libraries_stand_ins.py")

@@ -18,37 +18,38 @@ causes:
     means: leak
     says: An object stream keeps every object that has gone through it, until it is reset or closed.
     if_leak: Call `reset()` on the ObjectOutputStream after each message, or use a stream for each.
-  - held_by: java.lang.ClassLoader.parallelLockMap
+  - at: java.lang.ClassLoader.parallelLockMap
     least: 200000
     means: leak
     says: A class loader keeps a lock for each name that it was ever asked for, even if there is no such class.
-  - held_by: java.lang.ClassLoader.parallelLockMap
+  - at: java.lang.ClassLoader.parallelLockMap
     if_leak: >
       Stop looking up classes under names that are new each time, as script engines and `Class.forName` on input do, or use
       a loader that you can drop.
-  - held_by: java.lang.ThreadGroup.groups
+  - at: java.lang.ThreadGroup.groups
     members: java.lang.ThreadGroup
     least: 1000
     means: leak
     says: Up to JDK 18, a ThreadGroup stays in its parent until it is destroyed.
     if_leak: Share one ThreadGroup, or call `destroy()` on each when its threads have ended.
-  - held_by: java.lang.ThreadGroup.threads
+  - at: java.lang.ThreadGroup.threads
     if_leak: "End these threads when their work is over: close what started them, or shut their executor down."
   - held_by: java.sql.DriverManager.registeredDrivers
+    through: java.lang.ClassLoader
     if_leak: >
       Call `DriverManager.deregisterDriver` for each driver that the application loaded when it stops, or put the driver in
       the server's own library folder.
-  - held_by: java.sql.DriverManager.registeredDrivers
+  - at: java.sql.DriverManager.registeredDrivers
     least: 200
     means: leak
     says: DriverManager keeps each driver that is registered, and has {count}.
     if_leak: Register a driver once, not for each connection, or call `DriverManager.deregisterDriver` for each.
-  - held_by: javax.crypto.JceSecurity.verificationResults
+  - at: javax.crypto.JceSecurity.verificationResults
     least: 50
     means: leak
     says: The JDK has kept a result for each of {count} security Provider objects.
     if_leak: Create the Provider once, add it with `Security.addProvider`, and pass its name or that object to `getInstance`.
-  - held_by: java.lang.Throwable.suppressedExceptions
+  - at: java.lang.Throwable.suppressedExceptions
     least: 1000
     means: leak
     says: An exception keeps all that `addSuppressed` gives it, and this one has {count}.
@@ -74,6 +75,7 @@ causes:
       to the executor itself.
     if_overflow: *take_results
   - held_by: java.util.concurrent.CompletableFuture.stack
+    members: java.util.concurrent.CompletableFuture$Completion
     if_leak: >
       A CompletableFuture keeps each dependent stage until it completes. Do not chain `thenApply`, `whenComplete` or `anyOf`
       to one that lasts, or give each piece of work a future of its own.
@@ -81,7 +83,7 @@ causes:
     if_leak: >
       A ClassValue keeps its value as long as the class lives. Bound what the value collects, or call `remove` for the class;
       a value that refers to its ClassValue is never freed.
-  - held_by: java.net.InMemoryCookieStore.cookieJar java.net.InMemoryCookieStore.domainIndex java.net.InMemoryCookieStore.uriIndex
+  - at: java.net.InMemoryCookieStore.cookieJar java.net.InMemoryCookieStore.domainIndex java.net.InMemoryCookieStore.uriIndex
     if_leak: >
       The CookieManager keeps the cookies of every site. Use one for each conversation, or `CookiePolicy.ACCEPT_NONE`, or call
       `getCookieStore().removeAll()` now and then.
@@ -105,7 +107,7 @@ causes:
     if_leak: &cap_buffers Set `-Djdk.nio.maxCachedBufferSize=262144`, or read and write in smaller pieces.
     if_overflow: *cap_buffers
   - area: native
-    through: java.util.zip.Deflater java.util.zip.Inflater
+    members_have: java.util.zip.Deflater java.util.zip.Inflater
     if_leak: &end_streams >
       Each Deflater or Inflater takes memory outside the heap until it is ended. Call `end()` in a `finally` block, or close
       the stream that made it.

@@ -3,7 +3,7 @@ name: groovy
 requires: groovy.lang
 
 causes:
-  - held_by: >
+  - at: >
       groovy.lang.GroovyClassLoader.classCache groovy.lang.GroovyClassLoader.sourceCache
       org.codehaus.groovy.jsr223.GroovyScriptEngineImpl.classMap
     if_leak: &compile_once >

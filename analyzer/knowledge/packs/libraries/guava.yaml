@@ -166,7 +166,7 @@ causes:
     means: needed
     says: It is a Guava cache with a `maximumWeight`, at which it evicts.
     if_overflow: Lower the `maximumWeight` of {owner}, and check that its `weigher` counts all that an entry holds.
-  - held_by: com.google.common.eventbus.SubscriberRegistry.subscribers com.google.common.eventbus.EventBus.subscribersByType
+  - at: com.google.common.eventbus.SubscriberRegistry.subscribers com.google.common.eventbus.EventBus.subscribersByType
     least: 1000
     means: unbounded
     says: An EventBus keeps each subscriber until it is unregistered.

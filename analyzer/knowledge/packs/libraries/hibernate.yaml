@@ -39,7 +39,7 @@ causes:
       org.hibernate.query.internal.QueryInterpretationCacheStandardImpl.hqlInterpretationCache
     means: needed
     says: It is Hibernate's cache of query plans, which `hibernate.query.plan_cache_max_size` bounds.
-  - held_by: >
+  - at: >
       org.hibernate.stat.StatisticsImpl.queryStatistics org.hibernate.stat.ConcurrentStatisticsImpl.queryStatistics
       org.hibernate.stat.internal.ConcurrentStatisticsImpl.queryStatistics
     least: 10000

@@ -10,7 +10,7 @@ causes:
   - members: com.fasterxml.jackson.databind.ObjectMapper tools.jackson.databind.ObjectMapper
     if_leak: &one_mapper Each ObjectMapper has caches of its own. Create one and share it; it is thread-safe once configured.
     if_overflow: *one_mapper
-  - held_by: >
+  - at: >
       com.fasterxml.jackson.databind.DeserializationConfig._problemHandlers
       com.fasterxml.jackson.databind.cfg.SerializerFactoryConfig._additionalSerializers
       com.fasterxml.jackson.databind.cfg.SerializerFactoryConfig._additionalKeySerializers

@@ -25,7 +25,7 @@ bounds:
     fix: Lower `derby.language.statementCacheSize`, and bind values as parameters so that statements share their text.
 
 causes:
-  - held_by: &statements >
+  - at: &statements >
       com.zaxxer.hikari.pool.PoolEntry.openStatements com.zaxxer.hikari.pool.ProxyConnection.openStatements
       com.mchange.v2.c3p0.impl.NewPooledConnection.uncachedActiveStatements
       com.mchange.v2.c3p0.impl.NewPooledConnection.resultSetsForStatements
@@ -37,11 +37,11 @@ causes:
     if_leak: >
       Close each Statement and ResultSet with try-with-resources, and close the Connection after each unit of work so that
       it returns to its pool.
-  - held_by: *statements
+  - at: *statements
     least: 2000
     means: leak
     says: A connection keeps track of each statement until one of the two is closed, and {count} are on the list.
-  - held_by: com.mysql.cj.jdbc.AbandonedConnectionCleanupThread.connectionFinalizerPhantomRefs com.mysql.jdbc.NonRegisteringDriver.connectionPhantomRefs
+  - at: com.mysql.cj.jdbc.AbandonedConnectionCleanupThread.connectionFinalizerPhantomRefs com.mysql.jdbc.NonRegisteringDriver.connectionPhantomRefs
     if_leak: >
       The driver tracks each connection until it is collected. Open fewer by raising the pool's `maxLifetime`, or set
       `-Dcom.mysql.cj.disableAbandonedConnectionCleanup=true`.

@@ -19,15 +19,16 @@ bounds:
     fix: Lower the AsyncAppender's `BufferSize`, log smaller messages, or find why the appender behind it is slow.
 
 causes:
-  - held_by: &loggers >
+  - at: &loggers >
       ch.qos.logback.classic.LoggerContext.loggerCache ch.qos.logback.classic.Logger.childrenList
-      org.apache.logging.log4j.core.LoggerContext.loggerRegistry org.apache.logging.log4j.core.LoggerContext.loggers
+      org.apache.logging.log4j.spi.LoggerRegistry.map org.apache.logging.log4j.core.LoggerContext.loggers
+      org.apache.logging.log4j.spi.LoggerRegistry.loggerByMessageFactoryByName
       org.apache.logging.log4j.spi.AbstractLoggerAdapter.registry org.apache.log4j.Hierarchy.ht
       org.slf4j.impl.Log4jLoggerFactory.loggerMap
     if_leak: >
       A logger is kept for each name that is asked for, so use no name that contains an id. Use one logger for each class,
       and put the id in the MDC (Log4j's ThreadContext) or in the message.
-  - held_by: *loggers
+  - at: *loggers
     least: 20000
     means: leak
     says: A logger is kept for each name that was ever asked for, and {count} is more than a program has classes that log.
@@ -54,9 +55,9 @@ causes:
     means: needed
     says: It is the ring buffer of Log4j's asynchronous loggers, whose slots are all allocated at the start.
     if_overflow: >
-      Lower `log4j2.asyncLoggerRingBufferSize` (or `log4j2.asyncLoggerConfigRingBufferSize`), which is 262,144 slots by
-      default, or log smaller messages.
-  - held_by: ch.qos.logback.core.read.ListAppender.list
+      Lower `log4j2.asyncLoggerRingBufferSize` (or `log4j2.asyncLoggerConfigRingBufferSize`), which is as many as 262,144
+      slots by default, or log smaller messages.
+  - at: ch.qos.logback.core.read.ListAppender.list
     least: 1000
     means: leak
     says: Logback's ListAppender keeps every event, and is meant for tests.
@@ -71,7 +72,7 @@ causes:
       The SiftingAppender keeps an appender for each value of its discriminator. Set `maxAppenderCount` and a shorter
       `timeout`, or log the `FINALIZE_SESSION` marker when a value is done with.
     if_overflow: *sift_less
-  - held_by: >
+  - at: >
       org.apache.logging.log4j.core.appender.routing.RoutingAppender.createdAppenders
       org.apache.logging.log4j.core.appender.routing.RoutingAppender.appenders
       org.apache.logging.log4j.core.appender.AbstractManager.MAP

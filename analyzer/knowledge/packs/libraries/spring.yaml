@@ -3,7 +3,7 @@ name: spring
 requires: org.springframework
 
 causes:
-  - held_by: >
+  - at: >
       org.springframework.context.event.AbstractApplicationEventMulticaster$*.applicationListeners
       org.springframework.context.support.AbstractApplicationContext.applicationListeners
     least: 2000
@@ -12,18 +12,18 @@ causes:
     if_leak: >
       Stop adding each {class} as an ApplicationListener: listen from a singleton, or call `removeApplicationListener` when
       its work is over.
-  - held_by: org.springframework.beans.factory.support.DefaultSingletonBeanRegistry.disposableBeans
+  - at: org.springframework.beans.factory.support.DefaultSingletonBeanRegistry.disposableBeans
     members: org.springframework.beans.factory.support.DisposableBeanAdapter
     least: 20000
     means: unbounded
     says: Spring keeps each singleton or inner bean that has a destroy method until its context is closed.
     if_leak: Stop registering a bean for each piece of work, or call `destroySingleton` for it, or close its context.
-  - held_by: org.springframework.cache.concurrent.ConcurrentMapCache.store
+  - at: org.springframework.cache.concurrent.ConcurrentMapCache.store
     if_leak: &real_cache >
       Spring's default cache never evicts. Give `@Cacheable` a provider with a bound, such as Caffeine with
       `spring.cache.caffeine.spec=maximumSize=10000,expireAfterWrite=10m`.
     if_overflow: *real_cache
-  - held_by: org.springframework.cache.concurrent.ConcurrentMapCache.store
+  - at: org.springframework.cache.concurrent.ConcurrentMapCache.store
     least: 1000
     when: org.springframework.cache.concurrent.ConcurrentMapCache.store/java.util.concurrent.ConcurrentHashMap.table != null
     means: unbounded
