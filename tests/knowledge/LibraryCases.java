@@ -204,6 +204,14 @@ public final class LibraryCases {
         return number -> DriverManager.getConnection(H2);
     }
 
+    static Cases.Step h2TemporaryTables() throws Exception {
+        var statement = keep(DriverManager.getConnection(H2)).createStatement();
+        return number -> {
+            statement.execute("create local temporary table t" + number + "(id int primary key, data varchar)");
+            statement.execute("insert into t" + number + " values(1, repeat('x', 50000) || " + number + ")");
+        };
+    }
+
     static Cases.Step h2Query() throws Exception {
         Connection connection = keep(DriverManager.getConnection(H2));
         return number -> connection.createStatement().executeQuery(

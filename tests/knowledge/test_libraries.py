@@ -44,7 +44,8 @@ class Libraries(LibraryTest):
             ("h2Query", "overflow", "in_a_frame", "one statement"),
             ("jdbcTemplate", "overflow", "in_a_frame", "RowCallbackHandler"))
 
-    def test_connections_that_stay_open(self):
+    def test_connections_and_temporary_tables_that_stay(self):
+        self.check(self.alive("h2TemporaryTables", 150), "leak", "known_site", "ON COMMIT DROP")
         self.check(self.alive("h2Sessions", 4000), "leak", "known_site", "Close each Connection")
 
     def test_logging(self):

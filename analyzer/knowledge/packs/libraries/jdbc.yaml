@@ -87,3 +87,10 @@ causes:
     if_overflow: >
       H2 is building the rows or groups of one statement on the heap. Narrow or page the query, or index the columns that
       it groups and sorts by.
+  - at: >
+      org.h2.engine.SessionLocal.localTempTables org.h2.engine.SessionLocal.localTempTableIndexes
+      org.h2.engine.Session.localTempTables org.h2.engine.Session.localTempTableIndexes
+    least: 100
+    means: leak
+    says: H2 keeps a temporary table until it is dropped or its connection closes, and {count} tables or their indexes remain.
+    if_leak: Drop each temporary table when it has served, or create it with `ON COMMIT DROP`.
