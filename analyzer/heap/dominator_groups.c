@@ -26,8 +26,19 @@ typedef struct {
     Trail *paths;             // by worker
 } Sorter;
 
-static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIndex klass,
-                     uint64_t retained) {
+static uint32_t add_group(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIndex klass,
+                          uint64_t key) {
+    const Heap *heap = sorter->query->heap;
+    unsigned depth = sorter->kinds.items[above - FIRST_PLACE].depth + 1;
+    // Class objects and arrays of arrays are no lists, and do not join their dominators.
+    bool can_link = !heap_is_class(heap, object) && !heap->classes.items[klass].element_type;
+    ARRAY_PUSH(&sorter->kinds, (Kind){can_link ? klass : NO_CLASS, depth});
+    ARRAY_PUSH(&sorter->groups, (DominatorGroup){.parent = above - FIRST_PLACE, .example = object});
+    return (uint32_t)map_put_first(&sorter->children, key, sorter->groups.count - 1 + FIRST_PLACE);
+}
+
+static inline uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIndex klass,
+                            uint64_t retained) {
     if (above == NOWHERE) return NOWHERE;
     Kind kind = sorter->kinds.items[above - FIRST_PLACE];
     if (kind.klass == klass) return above;
@@ -35,12 +46,7 @@ static uint32_t step(Sorter *sorter, uint32_t above, ObjectIndex object, ClassIn
     uint64_t key = is_large ? object : (uint64_t)above << 32 | klass, place = map_get(&sorter->children, key);
     if (place != MAP_MISSING) return (uint32_t)place;
     if (!sorter->is_sampling || kind.depth == MOST_DEPTH) return NOWHERE;
-    // Class objects and arrays of arrays are no lists, and do not join their dominators.
-    bool can_link = !heap_is_class(sorter->query->heap, object) &&
-                    !sorter->query->heap->classes.items[klass].element_type;
-    ARRAY_PUSH(&sorter->kinds, (Kind){can_link ? klass : NO_CLASS, kind.depth + 1});
-    ARRAY_PUSH(&sorter->groups, (DominatorGroup){.parent = above - FIRST_PLACE, .example = object});
-    return (uint32_t)map_put_first(&sorter->children, key, sorter->groups.count - 1 + FIRST_PLACE);
+    return add_group(sorter, above, object, klass, key);
 }
 
 static uint32_t find_place(Sorter *sorter, ObjectIndex object, Trail *path) {

@@ -8,6 +8,7 @@
 #include "analyzer/sql/tables.h"
 #include "base/nearest.h"
 
+#include <pthread.h>
 #include <string.h>
 
 extern const sqlite3_api_routines *sqlite3_api;
@@ -23,6 +24,16 @@ static int keep_routines(sqlite3 *connection, char **message, const sqlite3_api_
     (void)connection, (void)message;
     sqlite3_api = routines;
     return SQLITE_OK;
+}
+
+// SQLite hands its routines only to an extension, as a connection opens.
+static void fetch_routines(void) {
+    sqlite3 *connection;
+    sqlite3_auto_extension((void (*)(void))keep_routines);
+    sqlite3_open(":memory:", &connection);
+    sqlite3_cancel_auto_extension((void (*)(void))keep_routines);
+    sqlite3_close(connection);
+    if (!sqlite3_api) memory_exhausted(0);
 }
 
 // sqlite3_stmt_readonly() catches whatever writes a table, and this the rest.
@@ -59,11 +70,11 @@ static bool connect_to(Database *database, const char *output, unsigned threads,
                         "PRAGMA secure_delete = OFF; PRAGMA temp.cache_size = -%u;"
                         "PRAGMA cache_size = -%u; PRAGMA threads = %u",
                         2 * cache_kb, cache_kb, threads - 1);
-    sqlite3_auto_extension((void (*)(void))keep_routines);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fetch_routines);
     // The output has a lock of its own.
     int status = sqlite3_open_v2(path, &database->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                                  "unix-none");
-    sqlite3_cancel_auto_extension((void (*)(void))keep_routines);
     if (status == SQLITE_OK) status = sqlite3_exec(database->connection, settings, NULL, NULL, NULL);
     sqlite3_free(settings);
     sqlite3_free(path);

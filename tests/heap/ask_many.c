@@ -121,6 +121,9 @@ static void ask_at_random(void *context, size_t task, unsigned worker) {
     bool is_answered = ask(query, question, &error);
     if (is_watched) watch(crowd, worker, NULL);
     if (is_answered && cancels_first) fail(question->line, "a cancelled query was answered");
+    // A scan may count its first chunk before it looks at the flag.
+    if (cancels_first && query_progress(query).done > 1)
+        fail(question->line, "a cancelled query went on scanning");
     if (!is_answered && !query_is_cancelled(query)) fail(question->line, error.message);
     atomic_fetch_add(is_answered     ? &crowd->answered
                      : cancels_first ? &crowd->cancelled
