@@ -51,6 +51,11 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
         suspect_seen(suspect, SEEN_THREADS) >= MANY_THREADS)
         text = "Let fewer threads run {owner} at once, with a smaller pool or a semaphore, or make each hold "
                "less.";
+    if (!*text && side == SIDE_LEAK && suspect_seen(suspect, SEEN_LOADERS) > 0 &&
+        suspect->lifetime == LIFETIME_THREAD_LOCAL)
+        text = "Call `remove()` on {thread_local} in a `finally` block at the end of each task: a value that "
+               "is left in a "
+               "lasting thread keeps its class, and with it the whole loader.";
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
     return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }

@@ -32,11 +32,14 @@ static MemoryArea observed(const Findings *findings, const char *name, Observati
 
 static MemoryArea metaspace(const Situation *situation, const Findings *findings) {
     const GcTrend *trend = situation_trend(situation, AREA_METASPACE);
+    // The classes of the JVM's own loaders have no owner.
+    bool has_owner =
+        findings_seen(findings, SEEN_UNLOADABLE_CLASSES) * 4 >= (double)situation->summary.classes;
     bool is_logged = trend && trend->count > 0 && trend->end > 0;
     return (MemoryArea){"metaspace",
                         is_logged ? (uint64_t)trend->end : situation->summary.classes * METASPACE_PER_CLASS,
                         trend && trend->limit > 0 ? (uint64_t)trend->limit : 0,
-                        largest_owner(findings, AREA_METASPACE), !is_logged};
+                        has_owner ? largest_owner(findings, AREA_METASPACE) : NULL, !is_logged};
 }
 
 MemoryAreas memory_areas_list(const Situation *situation, const Findings *findings) {

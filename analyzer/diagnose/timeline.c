@@ -110,6 +110,9 @@ typedef struct {
 
 static bool is_on_the_clock(const Findings *findings, uint32_t index) {
     const Suspect *suspect = index == NO_SUSPECT ? NULL : &findings->suspects.items[index];
+    // A group of threads shares its holding with all other threads of its class.
+    if (suspect && suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
+        return suspect->bytes >= LEAST_PLATFORM_BYTES;
     return suspect && (suspect->bytes >= LEAST_PLATFORM_BYTES ||
                        suspect_seen(suspect, SEEN_OWNER_ORIGIN) > ORIGIN_PLATFORM);
 }

@@ -255,8 +255,9 @@ void view_suspects(DocNode *parent, Query *query, const Diagnosis *diagnosis, Vi
         // The culprit of another area also holds some heap.
         bool is_repeat =
             suspect->holding && suspect->holding == diagnosis->candidates[0].subject.suspect->holding;
-        if (i > 0 && options.top != UINT64_MAX &&
-            (is_repeat || is_small(query->heap, &diagnosis->findings, suspect)))
+        bool may_be_left_out = i > 0 || (is_brief && !diagnosis->verdict.culprit);
+        if (may_be_left_out && options.top != UINT64_MAX &&
+            ((i > 0 && is_repeat) || is_small(query->heap, &diagnosis->findings, suspect)))
             continue;
         add_suspect(&view, list, &diagnosis->candidates[i]);
         shown++;

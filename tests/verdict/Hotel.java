@@ -1,0 +1,132 @@
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/** Hotel HOW [DUMP]: a service with a large table from its start, and one of several troubles beside it. */
+public class Hotel {
+    static class Room {
+        final byte[] plan = new byte[200];
+    }
+
+    static class Stay {
+        final long madeAt = System.currentTimeMillis();
+        final byte[] folio = new byte[400];
+    }
+
+    /** What each release of a plug-in loads again. */
+    public static class Plugin implements Runnable {
+        static final byte[] TEMPLATES = new byte[1 << 20];
+
+        public void run() {}
+    }
+
+    static class PluginLoader extends ClassLoader {
+        Class<?> define(byte[] code) {
+            return defineClass(null, code, 0, code.length);
+        }
+    }
+
+    static final Map<Integer, Room> rooms = new HashMap<>();
+    static final List<Stay> stays = new ArrayList<>();
+    static final List<Object> plugins = new ArrayList<>();
+    static final Map<Integer, Object> hooks = new HashMap<>();
+    static final CountDownLatch descended = new CountDownLatch(2);
+    static Throwable lastError;
+    static volatile Object scratch;
+
+    static void loadRooms(int megabytes) {
+        for (int id = 0; id < megabytes * 3700; id++) rooms.put(id, new Room());
+    }
+
+    static void checkIn() {
+        scratch = new byte[2000];
+        stays.add(new Stay());
+    }
+
+    static int descend(int depth) {
+        byte[] buffer = new byte[100_000];
+        if (depth == 150) descended.countDown();
+        while (depth == 150) LockSupport.park();
+        return descend(depth + 1) + buffer[depth];
+    }
+
+    static void start(Runnable task, int threads) {
+        for (int i = 0; i < threads; i++) new Thread(task).start();
+    }
+
+    static void deploy(int release) throws Exception {
+        byte[] code = new byte[4096];
+        int size;
+        try (InputStream in = Hotel.class.getResourceAsStream("Hotel$Plugin.class")) {
+            size = in.read(code);
+        }
+        Class<?> plugin = new PluginLoader().define(java.util.Arrays.copyOf(code, size));
+        plugins.add(plugin.getConstructor().newInstance());
+        hooks.put(release, plugin.getConstructor().newInstance());
+    }
+
+    static void dump(String path) throws Exception {
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(path, true);
+        Runtime.getRuntime().halt(0);
+    }
+
+    static void allocateNatively(long bytes) throws Exception {
+        Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Object unsafe = field.get(null);
+        unsafe.getClass().getMethod("allocateMemory", long.class).invoke(unsafe, bytes);
+    }
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "old-error":
+                try {
+                    ByteBuffer.allocateDirect(1 << 30);
+                } catch (OutOfMemoryError error) {
+                    lastError = error;
+                }
+                if (args.length > 1) dump(args[1]);
+                while (true) checkIn();
+            case "leak":
+                while (true) checkIn();
+            case "table-and-leak":
+                loadRooms(34);
+                while (true) checkIn();
+            case "alive":
+                loadRooms(10);
+                for (int i = 0; i < 50_000; i++) checkIn();
+                dump(args[1]);
+                break;
+            case "redeploy":
+                loadRooms(20);
+                for (int release = 0; ; release++) deploy(release);
+            case "recursion":
+                start(() -> {
+                    while (true) LockSupport.park();
+                }, 120);
+                start(() -> descend(0), 2);
+                descended.await();
+                dump(args[1]);
+                break;
+            case "native":
+                try {
+                    allocateNatively(1L << 60);
+                } catch (java.lang.reflect.InvocationTargetException wrapper) {
+                    Throwable error = wrapper.getCause();
+                    dump(args[1]);
+                    System.out.println(error);
+                }
+                break;
+            default:
+                throw new IllegalArgumentException(args[0]);
+        }
+    }
+}

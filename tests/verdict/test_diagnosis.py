@@ -1,0 +1,121 @@
+"""The diagnosis beside innocent data, under each collector, and of memory outside the heap."""
+
+import functools
+import gzip
+import re
+import unittest
+
+from support import FIXTURES, ROOT, heapsift, heapsift_json, jdk, run, scratch
+
+
+@functools.lru_cache(maxsize=None)
+def classes(version):
+    folder = scratch()
+    run(jdk(version) / "bin/javac", "-d", folder, ROOT / "tests/verdict/Hotel.java")
+    return folder
+
+
+@functools.lru_cache(maxsize=None)
+def dump_of(how, *flags, alive=False, version=None):
+    dump = scratch() / "hotel.hprof"
+    dying = ["-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={dump}", "-XX:+ExitOnOutOfMemoryError"]
+    run(jdk(version) / "bin/java", "-Xmx64m", *flags, *([] if alive else dying), "-cp", classes(version), "Hotel", how,
+        *([dump] if alive else []), status=None)
+    return dump
+
+
+def report_of(*how, **options):
+    return heapsift_json("analyze", dump_of(*how, **options))
+
+
+def outcome(report):
+    return report["verdict"]["kind"], report["verdict"]["area"], report["verdict"]["owner"]
+
+
+class AddressOrder(unittest.TestCase):
+    def test_the_larger_table_from_the_start_is_not_blamed(self):
+        for collector in "Serial", "Parallel", "G1":
+            with self.subTest(collector):
+                report = report_of("table-and-leak", f"-XX:+Use{collector}GC")
+                self.assertEqual(outcome(report), ("leak", "heap", "Hotel.stays"))
+                stays, rooms = report["suspects"][:2]
+                self.assertGreater(rooms["retained"], stays["retained"])
+                self.assertEqual(rooms["history"], "from_the_start")
+                self.assertIn(stays["history"], ("still_added_to", "came_later"))
+                self.assertIn("`Hotel.rooms` is larger", " ".join(report["verdict"]["evidence"]))
+
+    def test_a_collector_that_loses_the_order_gives_no_false_history(self):
+        report = report_of("table-and-leak", "-XX:+UseZGC", "-Xmx96m")
+        history = {suspect["owner"]: suspect["history"] for suspect in report["suspects"]}
+        self.assertNotIn(history["Hotel.stays"], ("from_the_start", "stopped_growing"))
+        self.assertEqual(report["verdict"]["confidence"], "low")
+
+    def test_the_page_charts_how_the_heap_filled(self):
+        page = heapsift("analyze", dump_of("table-and-leak", "-XX:+UseG1GC"), "--format", "html").stdout
+        chart = page[page.rindex("How the heap filled"):page.rindex("Dominator tree")]
+        for words in "<svg", "Hotel.rooms", "Hotel.stays":
+            self.assertIn(words, chart)
+
+    def test_timestamps_and_mod_count_show_a_live_leak(self):
+        verdict = report_of("alive", "-XX:+UseG1GC", alive=True)["verdict"]
+        self.assertEqual((verdict["kind"], verdict["owner"], verdict["confidence"]), ("leak", "Hotel.stays", "low"))
+        self.assertIn("Hotel$Stay.madeAt", " ".join(verdict["evidence"]))
+
+
+class Holders(unittest.TestCase):
+    def test_old_loaders_are_one_suspect_with_both_pins(self):
+        report = report_of("redeploy", "-XX:+UseSerialGC")
+        first = report["suspects"][0]
+        self.assertEqual(outcome(report)[:2], ("leak", "heap"))
+        self.assertGreater(first["share"], 0.5)
+        self.assertEqual({holder["owner"] for holder in first["holders"]}, {"Hotel.plugins", "Hotel.hooks"})
+        for holder in first["holders"]:
+            self.assertIn(f"static {holder['owner']}", [step["via"] for step in holder["chain"]])
+        self.assertIn("also kept alive by", report["verdict"]["advice"][1])
+
+    def test_one_chain_is_one_holder(self):
+        first = report_of("table-and-leak", "-XX:+UseG1GC")["suspects"][0]
+        self.assertEqual(first["holders"], [{"owner": "Hotel.stays", "chain": first["chain"]}])
+
+    def test_threads_are_counted_from_their_stacks(self):
+        self.assertIn("in 2 threads", report_of("recursion", alive=True)["suspects"][0]["summary"])
+
+
+class WhatRanOut(unittest.TestCase):
+    def test_an_old_error_does_not_decide(self):
+        self.assertEqual(outcome(report_of("old-error", "-XX:MaxDirectMemorySize=10m")), ("leak", "heap", "Hotel.stays"))
+        self.assertEqual(outcome(report_of("old-error", "-XX:MaxDirectMemorySize=10m", alive=True))[0], "healthy")
+
+    def test_a_heap_that_was_moved_has_no_known_limit(self):
+        for base in "3g", "4g":
+            with self.subTest(base):
+                report = report_of("leak", f"-XX:HeapBaseMinAddress={base}", "-XX:MaxDirectMemorySize=10m")
+                self.assertEqual(outcome(report), ("leak", "heap", "Hotel.stays"))
+                self.assertNotIn("of at", report["verdict"]["evidence"][0])
+                self.assertIsNone(report["memory"][0]["limit"])
+
+    def test_a_refused_allocation_is_native_memory(self):
+        self.assertEqual(outcome(report_of("native", alive=True))[:2], ("inconclusive", "native"))
+
+
+class Report(unittest.TestCase):
+    def test_it_fits_two_screens(self):
+        demo = FIXTURES / "demo"
+        text = heapsift("analyze", demo / "orders.hprof.gz", "--gc-log", demo / "orders.gc.log.gz", "--index",
+                        scratch() / "demo.db").stdout
+        self.assertLessEqual(len(text.splitlines()), 60, text)
+
+    def test_advice_has_only_flags_that_the_jvm_takes(self):
+        advice = " ".join(report_of("leak", version=8)["verdict"]["advice"])
+        flags = [flag for words in re.findall(r"`(-X[^`]*)`", advice) for flag in words.split()]
+        self.assertIn("-Xloggc:gc.log", flags)
+        run(jdk(8) / "bin/java", *flags, "-version", cwd=scratch())
+
+    def test_old_facts_are_gathered_again_from_an_index_alone(self):
+        index = scratch() / "shop.db"
+        stored = gzip.decompress((FIXTURES / "indexes/shop-1.db.gz").read_bytes())
+        index.write_bytes(stored)
+        facts = {row["fact"]: row["holds"] for row in heapsift_json("analyze", index)["verdict"]["facts"]}
+        self.assertIs(facts["ran_out"], True)
+        self.assertIsNone(facts["known_bound"])
+        self.assertEqual(index.read_bytes(), stored)
