@@ -149,6 +149,8 @@ static bool read_condition(CellReader *reader, Cell cell, Condition *condition) 
     static const char *const SIGNS[NO_COMPARISON] = {"==", "!=", "<=", ">=", "<", ">"};
     char *text = arena_text(&reader->knowledge->arena, yaml_text(cell.node)),
          *sign = text + strcspn(text, "=!<>");
+    // A block of text in YAML ends with a line break.
+    for (size_t length = strlen(text); length > 0 && strchr(SPACES, text[length - 1]);) text[--length] = '\0';
     while (condition->comparison < NO_COMPARISON &&
            strncmp(sign, SIGNS[condition->comparison], strlen(SIGNS[condition->comparison])) != 0)
         condition->comparison++;

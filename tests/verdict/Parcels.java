@@ -26,12 +26,15 @@ public class Parcels {
         }
     }
 
-    static final int MAX_LABELS = 100_000;
-    static final java.util.List<Parcel> labels = new java.util.ArrayList<>();
+    static class Labels {
+        static final int MAX_LABELS = 100_000;
+        static final java.util.List<Parcel> printed = new java.util.ArrayList<>();
+    }
+
     static final Belt belt = new Belt();
 
     public static void main(String[] args) {
         while (args[0].equals("belt")) belt.put(new Parcel());
-        while (true) labels.add(new Parcel());
+        while (true) Labels.printed.add(new Parcel());
     }
 }

@@ -45,6 +45,7 @@ static const Case CASES[] = {
     {"stopped_loaders", .seen = {{SEEN_STOPPED_LOADERS, 1}, {SEEN_WHOLE, 1}}},
     {"known_leak", .seen = {{SEEN_CAUSE_LEAK, 2}}},
     {"known_site", .seen = {{SEEN_CAUSE_LEAK, 1}}, BOUNDED},
+    {"never_evicts", .seen = {{SEEN_CAUSE_LEAK, 0.5}, {SEEN_FILLED_BEFORE, 0.4}, {SEEN_FILLED_AFTER, 0}}, BOUNDED},
     {"ended_objects", .seen = {{SEEN_ENDED, 0.6}}, BOUNDED},
     {"seemingly_ended", .seen = {{SEEN_SEEMS_ENDED, 0.6}}, .spoiler = {SEEN_BOUND, 9000}},
     {"cancelled_tasks", .seen = {{SEEN_ENDED, 0.9}, {SEEN_SCHEDULE, 1}}, .spoiler = {SEEN_ENDED, 0.5}},
