@@ -1,5 +1,6 @@
 // Each rule on the least that makes it hold, from observations to the verdict, with no dump.
 #include "analyzer/diagnose/advice.h"
+#include "analyzer/diagnose/derive.h"
 #include "analyzer/diagnose/verdict.h"
 #include "analyzer/ownership/links.h"
 #include "tests/support/unit.h"
