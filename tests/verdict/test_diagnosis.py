@@ -83,7 +83,8 @@ class Holders(unittest.TestCase):
 
 class WhatRanOut(unittest.TestCase):
     def test_an_old_error_does_not_decide(self):
-        self.assertEqual(outcome(report_of("old-error", "-XX:MaxDirectMemorySize=10m")), ("leak", "heap", "Hotel.stays"))
+        report = report_of("old-error", "-XX:MaxDirectMemorySize=10m")
+        self.assertEqual(outcome(report), ("leak", "heap", "Hotel.stays"))
         self.assertEqual(outcome(report_of("old-error", "-XX:MaxDirectMemorySize=10m", alive=True))[0], "healthy")
 
     def test_a_heap_that_was_moved_has_no_known_limit(self):

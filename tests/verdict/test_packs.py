@@ -35,9 +35,9 @@ def dump_of(how, package="com.acme.parcels", from_jar=False):
     run(jdk() / "bin/javac", "-d", "classes", "Parcels.java", cwd=folder)
     if from_jar:
         run(jdk() / "bin/jar", "cf", "app.jar", "-C", "classes", ".", cwd=folder)
-    run(jdk() / "bin/java", "-Xmx16m", "-XX:+UseSerialGC", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=a.hprof",
-        "-XX:+ExitOnOutOfMemoryError", "-cp", "app.jar" if from_jar else "classes", f"{package}.Parcels", how,
-        cwd=folder, status=3)
+    run(jdk() / "bin/java", "-Xmx16m", "-XX:+UseSerialGC", "-XX:+HeapDumpOnOutOfMemoryError",
+        "-XX:HeapDumpPath=a.hprof", "-XX:+ExitOnOutOfMemoryError", "-cp", "app.jar" if from_jar else "classes",
+        f"{package}.Parcels", how, cwd=folder, status=3)
     return folder / "a.hprof"
 
 
@@ -71,7 +71,8 @@ class Packs(unittest.TestCase):
         self.assertEqual(swept["advice"][0], "Turn on the sweeper of `Parcels.belt`.")
 
     def test_a_pack_for_another_version_says_nothing(self):
-        other = analyze(COLLECTION, BOUND.replace("limit: quota", "limit: ration"), CAUSE.replace("sweeps ==", "swept =="))
+        other = analyze(COLLECTION, BOUND.replace("limit: quota", "limit: ration"),
+                        CAUSE.replace("sweeps ==", "swept =="))
         self.assertEqual(rules(other), rules(analyze(COLLECTION)))
 
     def test_the_index_follows_the_packs_and_names_them(self):
@@ -117,5 +118,7 @@ class ApplicationPackages(unittest.TestCase):
 
     def test_the_user_has_the_last_word(self):
         self.assertIn("named_bound", rules(heapsift_json("analyze", dump_of("labels"), "--app-package", "com.acme.*")))
-        self.assertNotIn("named_bound", rules(heapsift_json("analyze", dump_of("labels"), "--app-package", "com.other")))
-        self.assertIn("takes a package", heapsift("analyze", dump_of("labels"), "--app-package", "a/b", status=2).stderr)
+        foreign = heapsift_json("analyze", dump_of("labels"), "--app-package", "com.other")
+        self.assertNotIn("named_bound", rules(foreign))
+        refused = heapsift("analyze", dump_of("labels"), "--app-package", "a/b", status=2)
+        self.assertIn("takes a package", refused.stderr)
