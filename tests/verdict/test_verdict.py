@@ -70,6 +70,13 @@ class Report(unittest.TestCase):
         self.assertEqual((same["kind"], same["confidence"]), ("healthy", "medium"))
 
     def test_the_manual_explains_every_rule_with_its_points(self):
-        table = re.findall(r"RULE\((\w+), SIDE_\w+, (\d+)\)", (ROOT / "analyzer/diagnose/rules.c").read_text())
-        manual = re.findall(r"^\| `(\w+)` \| (\d+) \|", (ROOT / "docs/verdict.md").read_text(), re.MULTILINE)
+        source = (ROOT / "analyzer/diagnose/rules.c").read_text()
+        kinds = dict(re.findall(r"FACT\((\w+), \w+, (\w+),", (ROOT / "analyzer/diagnose/facts.h").read_text()))
+        rows = re.findall(r"\{(LEAK|NEEDED)\((\w+), (\d+)\), \.all = \{FACT_(\w+)", source)
+        self.assertTrue(rows)
+        self.assertEqual(len(rows), source.count(".all ="))
+        table = [(side, rule, points, kinds[fact].lower()) for side, rule, points, fact in rows]
+        halves = (ROOT / "docs/verdict.md").read_text().split("| Against a leak |")
+        manual = [(side, *row) for side, half in zip(("LEAK", "NEEDED"), halves)
+                  for row in re.findall(r"^\| `(\w+)` \| (\d+) \| (\w+) \|", half, re.MULTILINE)]
         self.assertEqual(manual, table)
