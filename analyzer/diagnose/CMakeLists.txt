@@ -10,6 +10,7 @@ add_library(diagnose STATIC
   facts_of_time.c
   gather.c
   holders.c
+  lasting_classes.c
   leaked_objects.c
   memory_areas.c
   native_memory.c

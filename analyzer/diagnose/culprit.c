@@ -32,6 +32,7 @@ static double share_of_area(const Situation *situation, const Suspect *suspect) 
                    : suspect->area == AREA_THREADS ? (double)situation->threads
                                                    : situation_seen(situation, SEEN_ZLIB_USED) +
                                                          situation_seen(situation, SEEN_OTHER_USED);
+    if (suspect->area == AREA_METASPACE && suspect_seen(suspect, SEEN_LASTING_LOADER) > 0) return 1;
     return suspect_seen(suspect, SEEN_AMOUNT) / fmax(whole, 1);
 }
 

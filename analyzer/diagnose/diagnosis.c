@@ -4,6 +4,7 @@
 #include "analyzer/diagnose/assess.h"
 #include "analyzer/diagnose/derive.h"
 #include "analyzer/diagnose/gather.h"
+#include "analyzer/diagnose/lasting_classes.h"
 #include "analyzer/diagnose/request.h"
 #include "analyzer/diagnose/shapes.h"
 #include "analyzer/heap/names.h"
@@ -96,8 +97,10 @@ Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
     *situation = assess_situation(query->heap, findings, inputs.log);
     if ((situation->has_baseline = inputs.baseline)) {
         diagnosis->growth = growth_measure(query, inputs.baseline);
+        situation->heap_gain = (double)change_delta(diagnosis->growth.bytes);
         add_grown_owners(query, findings, &diagnosis->growth);
     }
+    lasting_classes_add(query->heap, situation, findings);
     request_add(query->heap, situation, findings);
     diagnosis->candidate_count = findings->suspects.count;
     diagnosis->candidates = arena_new(&findings->arena, diagnosis->candidate_count, sizeof(Candidate));

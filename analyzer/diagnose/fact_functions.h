@@ -24,8 +24,6 @@ FACTS(FACT)
 #define OWNER suspect_short_owner(subject->suspect)
 #define BYTES(amount) text_bytes((uint64_t)fmin(fmax((double)(amount), 0), 0x1p62)).text
 
-#define MOST 0.6
-#define NEARLY 0.95
 enum { SEVERAL = 16, MANY = 100, LONG_CHAIN = 1000 };
 
 static inline double subject_members(const Subject *subject) {

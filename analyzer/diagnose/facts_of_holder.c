@@ -3,12 +3,6 @@
 
 enum { MANY_THREADS = 4, LEAST_NATIVE_BYTES = 64 << 20 };
 
-static bool is_in_a_call(const Subject *subject) {
-    if (SEEN(IN_HAND) > 0) return true;
-    return subject->suspect->lifetime == LIFETIME_FRAME && SEEN(REQUEST) == 0 && SEEN(IN_ENDLESS_TASK) == 0 &&
-           SEEN(IN_IDLE_THREAD) < MOST && !(SEEN(IN_LASTING_FRAME) > 0 && SEEN(BEHIND_FIELD) > 0);
-}
-
 const char *fact_ran_out(const Subject *subject) {
     return subject->situation->ran_out ? "Memory ran out." : NULL;
 }
@@ -18,21 +12,22 @@ const char *fact_has_room(const Subject *subject) {
 }
 
 const char *fact_work(const Subject *subject) {
-    if (!is_in_a_call(subject)) return NULL;
+    if (!suspect_is_in_a_call(subject->suspect)) return NULL;
     if (SEEN(IN_HAND) > 0)
         return SAY("It belongs to the call in progress, which `%s` points to.", MEMBER(IN_HAND));
     return "Only a call in progress holds it, and it goes when that call returns.";
 }
 
 const char *fact_in_failing_call(const Subject *subject) {
-    return SEEN(IN_FAILING_THREAD) > 0 && SEEN(IN_LASTING_FRAME) == 0 && SEEN(THREADS) < MANY_THREADS
+    return suspect_is_in_a_call(subject->suspect) && SEEN(IN_FAILING_THREAD) > 0 &&
+                   SEEN(IN_LASTING_FRAME) == 0 && SEEN(THREADS) < MANY_THREADS
                ? "That call is one piece of work, in the thread that ran out."
                : NULL;
 }
 
 // A job that is written in `main` and a loop that never ends keep their locals alike.
 const char *fact_in_main_loop(const Subject *subject) {
-    if (!is_in_a_call(subject) || SEEN(IN_LASTING_FRAME) == 0 || SEEN(IN_HAND) > 0 ||
+    if (!suspect_is_in_a_call(subject->suspect) || SEEN(IN_LASTING_FRAME) == 0 || SEEN(IN_HAND) > 0 ||
         SEEN(THREADS) >= MANY_THREADS || subject_members(subject) < SEVERAL)
         return NULL;
     return SAY("`%s` runs as long as its thread, and may be a loop that never returns.", OWNER);
@@ -46,8 +41,8 @@ const char *fact_many_at_once(const Subject *subject) {
 
 const char *fact_lasting(const Subject *subject) {
     const Suspect *suspect = subject->suspect;
-    if (is_in_a_call(subject) || SEEN(REQUEST) > 0 || SEEN(THREAD_GROUP) > 0 ||
-        suspect->lifetime == LIFETIME_OTHER)
+    if (suspect_is_in_a_call(subject->suspect) || SEEN(REQUEST) > 0 || SEEN(THREAD_GROUP) > 0 ||
+        SEEN(LASTING_LOADER) > 0 || suspect->lifetime == LIFETIME_OTHER)
         return NULL;
     bool is_unbounded =
         suspect->seen.of[SEEN_BOUND].is_known && suspect_seen(suspect, suspect_goal(suspect)) == 0;

@@ -73,7 +73,10 @@ const char *fact_repeats(const Subject *subject) {
 const char *fact_finalizer_backlog(const Subject *subject) {
     const Situation *situation = subject->situation;
     Observation waiting = situation->seen->of[SEEN_AWAITING_FINALIZER];
-    if (waiting.value < MANY || SEEN(FINALIZER_QUEUE) == 0) return NULL;
+    // Each collection leaves some for the Finalizer thread to do.
+    bool is_large =
+        situation->ran_out || (double)situation->summary.bytes[REACH_FINAL] >= situation->strong_bytes / 4;
+    if (waiting.value < MANY || SEEN(FINALIZER_QUEUE) == 0 || !is_large) return NULL;
     return SAY("%s objects, mostly `%s`, with %s are garbage that waits for `finalize()`.",
                text_count((uint64_t)waiting.value).text, name_simple(waiting.subject),
                BYTES(situation->summary.bytes[REACH_FINAL]));

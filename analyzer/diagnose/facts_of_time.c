@@ -5,6 +5,7 @@
 enum { LONG_CLIMB_SECONDS = 600 };
 // Of the bytes of all suspects.
 static const double SOME_CAME_AFTER = 0.08, SOME_CAME_BEFORE = 0.15, MUCH_CAME_AFTER = 0.4;
+static const double SMALL_SHARE = 0.1;
 
 static bool has_stopped(const Subject *subject) {
     return SEEN(FILLED_AFTER) >= SOME_CAME_AFTER ||
@@ -27,8 +28,16 @@ const char *fact_came_later(const Subject *subject) {
 }
 
 const char *fact_came_with_the_work(const Subject *subject) {
-    if (SEEN(AFTER_WORKERS) < 0.8 || has_stopped(subject) || SEEN(FILLED_BEFORE) < SOME_CAME_BEFORE)
-        return NULL;
+    // Many small containers may be the state of as many connections, which comes and goes with them.
+    if (!fact_came_later(subject) || (SEEN(GROUP) >= MANY && SEEN(LINKED) == 0)) return NULL;
+    // Without workers there is no mark for the end of start-up. But tables are loaded into the application's
+    // own collections, and a library's fill with use.
+    if (!subject->suspect->seen.of[SEEN_AFTER_WORKERS].is_known)
+        return SEEN(IN_LIBRARY) > 0
+                   ? "By the order of addresses the library gathered it after what the program "
+                     "loaded first, and it is among the newest."
+                   : NULL;
+    if (SEEN(AFTER_WORKERS) < 0.8) return NULL;
     return "By the order of addresses it came after start-up, when the program's threads were at work, and "
            "is among the newest.";
 }
@@ -163,12 +172,21 @@ static const char *change_text(const Subject *subject, const char *verb) {
                BYTES(subject->now));
 }
 
+// What several owners share is charged to one of them, and not always to the same. So a small owner's gain
+// counts only if the heap has gained too.
+static bool has_grown_by(const Subject *subject, double factor) {
+    bool may_have_moved = subject->suspect->area == AREA_HEAP &&
+                          subject->now < SMALL_SHARE * subject->situation->strong_bytes &&
+                          subject->situation->heap_gain < (subject->now - subject->before) / 2;
+    return subject->now >= subject->before * factor && !may_have_moved;
+}
+
 const char *fact_grew(const Subject *subject) {
-    return subject->now >= subject->before * 1.1 ? change_text(subject, "grown") : NULL;
+    return has_grown_by(subject, 1.1) ? change_text(subject, "grown") : NULL;
 }
 
 const char *fact_grew_much(const Subject *subject) {
-    return subject->now >= subject->before * 1.5 ? "That is by half or more." : NULL;
+    return has_grown_by(subject, 1.5) ? "That is by half or more." : NULL;
 }
 
 const char *fact_barely_grew(const Subject *subject) {

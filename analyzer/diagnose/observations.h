@@ -22,6 +22,7 @@ enum { FACTS_VERSION = 1 };
     SEEN(ONE_WAY, "one_way", 1) /* each of those has just one such link, and its field */ \
     SEEN(PINS, "pins", 1) /* lists or outer objects that its members are views or inner objects of, and their class */ \
     SEEN(SITE, "site", 1) /* the last field on its chain, whoever's it is, and that field's Origin plus one */ \
+    SEEN(IN_LIBRARY, "in_library", 1) /* it is of a class of a library, or in a field of one */ \
     SEEN(OWNER_ORIGIN, "owner_origin", 1) /* the Origin of its owner */ \
     SEEN(THREAD_LOCAL, "thread_local", 1) /* the ThreadLocal on its chain */ \
     SEEN(REQUEST, "request", 1) /* it is no object but a failed request for more than these bytes, and its frame */ \
@@ -32,6 +33,7 @@ enum { FACTS_VERSION = 1 };
     SEEN(THREAD_GROUP, "thread_group", 1) /* it is no container but a group of like threads */ \
     SEEN(WHOLE, "whole", 1) /* it stands for threads or loaders with all the heap that they hold */ \
     SEEN(LOADERS, "loaders", 1) /* class loaders under it that are stopped or define the same classes, and their class */ \
+    SEEN(LASTING_LOADER, "lasting_loader", 1) /* it stands for classes of a loader that the JVM never drops */ \
     SEEN(STOPPED_LOADERS, "stopped_loaders", 1) /* those that are stopped, and the pack's words for it */ \
     /* Where a thread holds it. */ \
     SEEN(THREADS, "threads", 1) /* threads at the root of its chains */ \

@@ -65,7 +65,8 @@ static void probe_keys(const Probe *probe) {
         if (klass->element_type || heap_is(heap, key, CLASSES_STRING_BUILDER)) {
             observe(probe->seen, SEEN_IDENTITY_KEYS, 1, klass->name);
         } else if (!collection_kind(heap, heap_class_index(heap, key)) &&
-                   (heap_origin(heap, klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0)) {
+                   (heap_origin(heap, klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0 ||
+                    strstr(klass->name, "$$Lambda"))) {
             break;
         }
         key_class = klass->name;
@@ -94,6 +95,19 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
     map_destroy(&seen);
 }
 
+// A ring buffer fills a power of two of slots once and for all. A list is that full only while it is being
+// enlarged, and so in a method of its holder.
+static bool is_full_ring(const Heap *heap, ObjectIndex array, ObjectIndex holder) {
+    enum { LEAST_SLOTS = 256, TOP_FRAMES = 3 };
+    Edges edges = heap_edges(heap, array);
+    uint64_t filled = edges.end - edges.first;
+    FailingStack stack = threads_failing_stack(heap);
+    for (size_t depth = 0; depth < MIN(stack.count, TOP_FRAMES); depth++)
+        if (strcmp(stack.frames[depth].class_name, heap_class(heap, holder)->name) == 0) return false;
+    return filled >= LEAST_SLOTS && (filled & (filled - 1)) == 0 &&
+           filled >= heap_get(heap, COLUMN_LENGTH, array) / 4 * 3 + 1;
+}
+
 // An array is either fixed, or behind a stack or list that may lower its size and leave the slots above it
 // filled.
 static void probe_array(const Probe *probe) {
@@ -103,8 +117,10 @@ static void probe_array(const Probe *probe) {
     if (heap_class(heap, array)->element_type != HPROF_OBJECT || holder == NO_OBJECT) return;
     // A library's array is the inside of some collection, which may well grow.
     if (suspect_seen(probe->suspect, SEEN_SITE) > 0 &&
-        !probe_is_application(probe, suspect_subject(probe->suspect, SEEN_SITE)))
+        !probe_is_application(probe, suspect_subject(probe->suspect, SEEN_SITE))) {
+        if (is_full_ring(heap, array, holder)) observe(probe->seen, SEEN_FIXED_ARRAY, 1, NULL);
         return;
+    }
     FieldValues values = values_fields(query, holder, probe->arena);
     const FieldValue *size = NULL;
     for (const FieldValue *field = values.items; field < values.items + values.count; field++) {

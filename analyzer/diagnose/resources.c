@@ -64,8 +64,17 @@ static void charge_classes(const Heap *heap, Findings *findings, Charges *charge
     map_destroy(&by_loader_class);
 }
 
-// Generated classes differ by a number in their names. One with no instance has most likely served its
-// purpose.
+// Generated classes differ by a number in their names, or by a random last part as in `Order$Proxy$x7Fq2a`.
+static const char *family_of(const char *name, Arena *arena) {
+    char *stem = arena_text(arena, name), *out = stem, *last = strrchr(stem, '$');
+    if (last && strchr(stem, '$') != last && !strstr(stem, "$$Lambda")) *last = '\0';
+    for (const char *letter = stem; *letter; letter++)
+        if (!isdigit((unsigned char)*letter)) *out++ = *letter;
+    *out = '\0';
+    return stem;
+}
+
+// A generated class with no instance has most likely served its purpose.
 static void count_spent_classes(const Heap *heap, Findings *findings) {
     Map families = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {
@@ -73,10 +82,7 @@ static void count_spent_classes(const Heap *heap, Findings *findings) {
         if (klass->loader == NO_OBJECT || klass->totals.instances > 0 ||
             heap_reachability(heap, i) != REACH_STRONG)
             continue;
-        char *stem = arena_text(&findings->arena, klass->name), *out = stem;
-        for (const char *letter = stem; *letter; letter++)
-            if (!isdigit((unsigned char)*letter)) *out++ = *letter;
-        *out = '\0';
+        const char *stem = family_of(klass->name, &findings->arena);
         double count = strcmp(stem, klass->name) == 0 ? 0 : (double)map_add(&families, map_text_key(stem), 1);
         if (count > findings->seen.of[SEEN_SPENT_CLASSES].value)
             observe(&findings->seen, SEEN_SPENT_CLASSES, count, klass->name);

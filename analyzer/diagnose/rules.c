@@ -18,9 +18,11 @@
         FACT_DUPLICATE_KEYS, FACT_PINNED_KEYS, FACT_STALE_SLOTS
 
 #define IN_A_LIBRARY                                                                                         \
-    "Find what your code hands to {site} for each piece of work and never takes back: look for a missing "   \
-    "`close()`, `release()`, `clear()` or unregistering, for a name or key that is new each time, and for "  \
-    "a limit or a timeout that is not set."
+    "Find what your code adds to {site} for each piece of work, and remove, close, release or unregister "   \
+    "it "                                                                                                    \
+    "when that work is over. If each use has a new key or name, reuse one. Otherwise set the library's "     \
+    "limit "                                                                                                 \
+    "or expiry, or clear, reset or replace its object now and then."
 #define LOWER_THE_BOUND "Lower the bound of {site} to what fits."
 #define LOAD_LESS "Load {owner} on demand, or store it more compactly."
 #define LOAD_LESS_INTO "Put less into {site} at once, or have the library keep it on disk."
@@ -62,7 +64,7 @@ const VerdictRule RULES[] = {
      .advice = "Find why the consumer of {owner} ended, and give the queue a bound."},
     {LEAK(periodic_tasks, 3), .all = {FACT_PERIODIC_TASKS},
      .advice = "Cancel each repeating task in {owner} when its purpose ends."},
-    {LEAK(redefined_classes, 3), .all = {FACT_REDEFINED_CLASSES}, .unless = {FACT_WORK},
+    {LEAK(redefined_classes, 3), .all = {FACT_REDEFINED_CLASSES}, .unless = {FACT_WORK, LIMITED, FACT_FIXED_ARRAY},
      .advice = "Take the old versions out of {owner}: one object, class or thread keeps its whole loader.",
      .library_advice = "Define or compile each class once and reuse it, or close its loader and unregister it from {site}."},
     {LEAK(spent_classes, 3), .all = {FACT_SPENT_CLASSES}, .unless = {FACT_WORK, FACT_REDEFINED_CLASSES},
@@ -146,7 +148,7 @@ const VerdictRule RULES[] = {
      .advice = "Give the queue of {owner} a bound, so that submitting waits for the workers."},
     {NEEDED(queue_backlog, 4), .all = {FACT_QUEUE_BACKLOG}, .unless = {FACT_ENDED, FACT_SEEMS_ENDED, FACT_SLOW_DRIP, FACT_LONG_CLIMB},
      .advice = "Give the queue of {owner} a bound, so that producers wait for its consumers."},
-    {NEEDED(few_and_large, 2), .all = {FACT_FEW_AND_LARGE, FACT_LASTING, FACT_RAN_OUT}, .unless = {FACT_MANY_MEMBERS, MAYBE_LIMITED},
+    {NEEDED(few_and_large, 2), .all = {FACT_FEW_AND_LARGE, FACT_LASTING, FACT_RAN_OUT}, .unless = {FACT_MANY_MEMBERS, MAYBE_LIMITED, FACT_KNOWN_SIGN_OF_LEAK},
      .advice = "Make what {owner} holds smaller, or work on a part of it at a time."},
     {NEEDED(one_per_thread, 3), .all = {FACT_ONE_PER_THREAD}, .advice = "Use fewer threads, or keep less in {owner}."},
     {NEEDED(one_per_call, 3), .all = {FACT_ONE_PER_CALL, FACT_LASTING, FACT_RAN_OUT},

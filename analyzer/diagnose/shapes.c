@@ -40,8 +40,16 @@ static uint64_t count_threads_with_local(const Heap *heap, const HoldingMap *map
     return count;
 }
 
+// The kind of root that a chain starts at, if the dump did not list it; or NULL.
+static const char *unlisted_root(Link first) {
+    for (UnlistedRoot kind = 0; first.name && kind < UNLISTED_COUNT; kind++)
+        if (strcmp(first.name, UNLISTED_ROOT_NAMES[kind]) == 0) return first.name;
+    return NULL;
+}
+
 static void observe_links(const Heap *heap, const Shape *shape, Observations *seen) {
-    observe(seen, SEEN_OWNER_KIND, shape->owner_link < 0 ? 0 : shape->links[shape->owner_link].kind, NULL);
+    observe(seen, SEEN_OWNER_KIND, shape->owner_link < 0 ? 0 : shape->links[shape->owner_link].kind,
+            unlisted_root(shape->links[0]));
     observe(seen, SEEN_OWNER_ORIGIN, heap_origin(heap, shape->owner), NULL);
     for (size_t i = 0; i < shape->link_count; i++) {
         Link link = shape->links[i];
@@ -64,6 +72,10 @@ static Suspect make_suspect(Query *query, const HoldingMap *map, Findings *findi
                        .bytes = point.bytes};
     Observations *seen = &suspect.seen;
     observe_links(query->heap, &shape, seen);
+    observe(seen, SEEN_IN_LIBRARY,
+            seen->of[SEEN_SITE].value == ORIGIN_LIBRARY + 1 ||
+                heap_origin(query->heap, shape.class_name) == ORIGIN_LIBRARY,
+            NULL);
     observe(seen, SEEN_GROUP, (double)shape.objects, NULL);
     observe(seen, SEEN_LINKED, (double)shape.linked, NULL);
     observe(seen, SEEN_REMAINDER, (double)point.bytes_below, NULL);

@@ -24,6 +24,15 @@ ObservationId suspect_goal(const Suspect *suspect) {
     return SEEN_KNOWN_COUNT;
 }
 
+bool suspect_is_in_a_call(const Suspect *suspect) {
+    if (suspect_seen(suspect, SEEN_IN_HAND) > 0) return true;
+    bool is_behind_a_lasting_field =
+        suspect_seen(suspect, SEEN_IN_LASTING_FRAME) > 0 && suspect_seen(suspect, SEEN_BEHIND_FIELD) > 0;
+    return suspect->lifetime == LIFETIME_FRAME && suspect_seen(suspect, SEEN_REQUEST) == 0 &&
+           suspect_seen(suspect, SEEN_IN_ENDLESS_TASK) == 0 &&
+           suspect_seen(suspect, SEEN_IN_IDLE_THREAD) < MOST && !is_behind_a_lasting_field;
+}
+
 const char *suspect_short_owner(const Suspect *suspect) {
     // Where no field or frame is on its chain, a class stands in as the owner.
     bool is_member = suspect_seen(suspect, SEEN_OWNER_KIND) > 0 || suspect_seen(suspect, SEEN_REQUEST) > 0 ||
@@ -58,7 +67,9 @@ static const char *owner_text(const Suspect *suspect, bool is_dump_whole, Arena 
     if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
         return arena_format(arena, "in %s", suspect_short_owner(suspect));
     LinkKind kind = (LinkKind)MIN(suspect_seen(suspect, SEEN_OWNER_KIND), LINK_KIND_COUNT);
-    const char *unseen = is_dump_whole ? "the VM or native code" : "something that the dump lacks";
+    const char *unseen = !is_dump_whole                               ? "something that the dump lacks"
+                         : *suspect_subject(suspect, SEEN_OWNER_KIND) ? "a root that the dump does not list"
+                                                                      : "the VM or native code";
     const char *member = name_simple_member(suspect->owner);
     const char *text = kind ? member : suspect->lifetime == LIFETIME_OTHER ? unseen : suspect->owner;
     if (kind == LINK_STATIC) text = arena_format(arena, "static %s", member);
@@ -86,6 +97,12 @@ const char *suspect_summary(const Suspect *suspect, uint64_t heap_bytes, bool is
         return arena_format(arena, "One request too large for the %s that was free, in %s",
                             text_bytes((uint64_t)suspect_seen(suspect, SEEN_REQUEST)).text,
                             suspect_short_owner(suspect));
+    if (suspect_seen(suspect, SEEN_LASTING_LOADER) > 0)
+        return arena_format(
+            arena, "%s classes%s%s in metaspace, held by %s for as long as the JVM runs",
+            count_of(suspect, SEEN_AMOUNT).text, strcmp(suspect->class_name, suspect->owner) ? " like " : "",
+            strcmp(suspect->class_name, suspect->owner) ? name_simple(suspect->class_name) : "",
+            suspect_short_owner(suspect));
     return arena_format(arena, "%s, %s, %s", shape_text(suspect, arena),
                         amount_text(suspect, heap_bytes, arena), owner_text(suspect, is_dump_whole, arena));
 }

@@ -62,6 +62,10 @@ static inline uint64_t suspect_strong_bytes(const Suspect *suspect) {
     return suspect->bytes - MIN((uint64_t)suspect_seen(suspect, SEEN_RECLAIMABLE), suspect->bytes);
 }
 
+// Shares of a sample.
+#define MOST 0.6
+#define NEARLY 0.95
+
 enum { PILED_THREADS = 50 };
 
 // Whether it is held by many like threads that no one pool limits.
@@ -73,6 +77,9 @@ static inline bool threads_have_piled_up(const Suspect *suspect) {
 
 // The surest of the observations that give the entries it was to have. Its value is 0 if there is none.
 ObservationId suspect_goal(const Suspect *suspect);
+
+// Whether only a call in progress holds it.
+bool suspect_is_in_a_call(const Suspect *suspect);
 
 // "OrderService.byId"
 const char *suspect_short_owner(const Suspect *suspect);

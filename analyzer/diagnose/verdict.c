@@ -93,7 +93,8 @@ static void add_rules(Verdict *verdict, Side side, const char *opening, bool *is
 static void add_exceptions(Verdict *verdict, const bool *is_said) {
     const Facts *facts = &verdict->culprit->facts;
     for (FactId id = NO_FACT + 1; id < FACT_COUNT; id++) {
-        if (!facts_hold(facts, id) || is_said[id]) continue;
+        // The scene has said whether memory ran out.
+        if (!facts_hold(facts, id) || is_said[id] || id == FACT_RAN_OUT) continue;
         Weighing without = weigh(facts, id);
         if (without.kind != verdict->weighing.kind || without.confidence != verdict->weighing.confidence)
             note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
@@ -148,8 +149,15 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         !facts_hold(&choice.culprit->facts, FACT_NEVER_KEPT))
         lower_confidence(verdict, CONFIDENCE_MEDIUM, "one_dump",
                          "One dump of a running program measures no growth.");
-    if (verdict->kind == VERDICT_LEAK && verdict->weighing.weightiest[SIDE_LEAK] < 3 &&
-        suspect_seen(suspect, SEEN_SITE) == ORIGIN_LIBRARY + 1)
+    if (verdict->kind != VERDICT_LEAK) return;
+    const int *weightiest = verdict->weighing.weightiest;
+    if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(&choice.culprit->facts, FACT_LEVEL_FLOOR))
+        lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
+                         "Against this: the GC log shows no climb, so it may have finished growing.");
+    if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= MAX(weightiest[SIDE_LEAK], 2))
+        lower_confidence(verdict, CONFIDENCE_LOW, "contested",
+                         "What speaks against a leak weighs as much as any one thing that speaks for it.");
+    if (weightiest[SIDE_LEAK] < 3 && suspect_seen(suspect, SEEN_IN_LIBRARY) > 0)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
             "It is the inside of a library, which may have a bound that heapsift does not know.");

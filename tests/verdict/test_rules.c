@@ -187,6 +187,7 @@ static World *decide(const Case *given, const Case *other) {
                     .seen = &world->of_dump,
                     .run = given->log ? &world->run : NULL,
                     .has_baseline = given->growth > 0,
+                    .heap_gain = 50 * MB - 50 * MB / fmax(given->growth, 1),
                     .area = given->has_room ? AREA_NONE : given->area,
                     .ran_out = !given->has_room,
                     .strong_bytes = used,

@@ -160,6 +160,18 @@ causes:
     says: It is a Guava cache with neither a maximum size nor an expiry, so it never evicts.
   - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
     when:
+      - com.google.common.cache.LocalCache.maxWeight < 0
+      - com.google.common.cache.LocalCache.expireAfterWriteNanos > 0
+    means: needed
+    says: It is a Guava cache with an `expireAfterWrite`, so it holds what was put within that time and no more.
+  - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
+    when:
+      - com.google.common.cache.LocalCache.maxWeight < 0
+      - com.google.common.cache.LocalCache.expireAfterAccessNanos > 0
+    means: needed
+    says: It is a Guava cache with an `expireAfterAccess`, so it holds what was used within that time and no more.
+  - through: com.google.common.cache.LocalCache com.google.common.cache.LocalCache$LocalManualCache
+    when:
       - com.google.common.cache.LocalCache.maxWeight > 0
       - com.google.common.cache.LocalCache.maxWeight < 1000000000000
       - com.google.common.cache.LocalCache.weigher != INSTANCE
