@@ -157,7 +157,9 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= MAX(weightiest[SIDE_LEAK], 2))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
                          "What speaks against a leak weighs as much as any one thing that speaks for it.");
-    if (weightiest[SIDE_LEAK] < 3 && suspect_seen(suspect, SEEN_IN_LIBRARY) > 0)
+    bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
+                           suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
+    if (weightiest[SIDE_LEAK] < 3 && is_in_a_library)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
             "It is the inside of a library, which may have a bound that heapsift does not know.");

@@ -178,6 +178,32 @@ static void find_context_edges(Build *build) {
     column_close(&classes);
 }
 
+// Lambdas and anonymous classes have no fields that a developer named.
+static bool is_named_in_package_of(const char *name, const char *other) {
+    const char *dot = strrchr(other, '.'), *inner = strrchr(name, '$');
+    size_t length = dot ? (size_t)(dot - other) + 1 : 0;
+    return strncmp(name, other, length) == 0 && !strpbrk(name + length, ".[") && !strstr(name, "$$") &&
+           !(inner && inner[1] >= '0' && inner[1] <= '9');
+}
+
+// Many programs keep everything in an object that `main` made. Its fields name what a library's thread or a
+// passing task merely reaches too.
+static void find_program_objects(Build *build) {
+    Roots *roots = &build->roots;
+    Column classes;
+    column_open(&classes, build->store, COLUMN_CLASS);
+    for (size_t i = 0; i < roots->listed_locals.count; i++) {
+        const Local *local = &roots->listed_locals.items[i];
+        const Frame *frame = stacks_frame(&roots->stacks, local->thread, local->depth);
+        if (frame && local->depth + 1 == roots->stacks.threads.items[local->thread].frame_count &&
+            strcmp(frame->method, "main") == 0 &&
+            is_named_in_package_of(build->catalog.classes.items[column_get(&classes, local->object)].name,
+                                   frame->class_name))
+            ARRAY_PUSH(&roots->program_objects, *local);
+    }
+    column_close(&classes);
+}
+
 // Few dumps have unlisted roots, so those that do are simply searched again.
 static void find_unlisted_roots(Build *build) {
     UnlistedJob job = {&build->graph, build->reach.reachability, build->reach.lasting, &build->binding,
@@ -232,6 +258,7 @@ static void analyze_graph(Build *build) {
     Graph *graph = &build->graph;
     progress_begin("Following references", 2 * (uint64_t)graph->object_count);
     find_context_edges(build);
+    find_program_objects(build);
     // In a truncated dump the first search adds roots, which the second needs.
     workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains_beside_numbering, build);
     build->summary.orphans = build->roots.objects.count - build->summary.roots;

@@ -232,6 +232,10 @@ static void follow_lasting_holders(Search *search, const Roots *roots, const Map
     search->head = search->tail;
     visit_roots(search, roots, 0, roots->class_count);
     drain(search);
+    for (size_t i = 0; i < roots->program_objects.count; i++) {
+        visit_local(search, &roots->stacks, &roots->program_objects.items[i]);
+        drain(search);
+    }
     expand_threads(search, roots, context_edges, false);
     drain(search);
     expand_threads(search, roots, context_edges, true);

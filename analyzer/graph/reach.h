@@ -2,10 +2,10 @@
 //
 // A shortest chain often says little. When a static map runs out of memory, the map and its table are also
 // locals of the failing HashMap.put, one step from a root. So each object also has an owner's chain, found by
-// searching from one kind of holder at a time: statics; then the fields that say what a thread is for; then a
-// thread's context, such as its context class loader and what it waits on; then the values of ClassValues;
-// then locals, from the outermost frames inward and from a frame's first variable on; then the VM's own
-// handles; then soft, weak, final and phantom references.
+// searching from one kind of holder at a time: statics; then the program's own objects in `main`; then the
+// fields that say what a thread is for; then a thread's context, such as its context class loader and what it
+// waits on; then the values of ClassValues; then locals, from the outermost frames inward and from a frame's
+// first variable on; then the VM's own handles; then soft, weak, final and phantom references.
 #pragma once
 
 #include "analyzer/graph/roots.h"
@@ -17,7 +17,7 @@ typedef struct {
     Label *labels;
     uint8_t *reachability;
     uint64_t *shared;        // a bit for each object that more than one edge leads to
-    uint64_t *lasting;       // a bit for each object that a static or a thread's field holds
+    uint64_t *lasting;       // a bit for each object that a static, `main` or a thread's field holds
     ObjectList weak_sources; // References, and objects that are not strongly reachable
 } Reach;
 

@@ -217,6 +217,7 @@ void roots_destroy(Roots *roots) {
     free(roots->objects.items);
     free(roots->class_value_maps.items);
     free(roots->listed_locals.items);
+    free(roots->program_objects.items);
     free(roots->edges.items);
     stacks_destroy(&roots->stacks);
 }

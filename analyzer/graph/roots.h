@@ -21,7 +21,8 @@ typedef struct {
     Stacks stacks;
     // The stacks' locals as the dump lists them: in a frame, `this`, parameters, variables, then operands.
     ARRAY(Local) listed_locals;
-    ARRAY(ImplicitEdge) edges; // by source; the last has none and ends the list
+    ARRAY(Local) program_objects; // those of `main` that are of a class in its own package
+    ARRAY(ImplicitEdge) edges;    // by source; the last has none and ends the list
     bool has_threads, has_frame_roots;
 } Roots;
 
