@@ -162,6 +162,9 @@ static bool load(YamlFile *file, const char *text, size_t size) {
     yaml_parser_t parser;
     start_parser(&parser, text, size);
     file->digest = XXH3_64bits(text, size);
+    size_t length = 0;
+    while (length < size && text[length] != '\r' && text[length] != '\n') length++;
+    file->first_line = arena_text_of(&file->arena, text, length);
     file->is_loaded = yaml_parser_load(&parser, &file->document);
     bool ok =
         file->is_loaded ? check_end(file, &parser, text, size) : refuse_syntax(file, &parser, text, size);

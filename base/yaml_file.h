@@ -17,8 +17,9 @@ typedef struct {
     const yaml_node_t *root; // NULL in a file without a document
     yaml_document_t document;
     bool is_loaded;
-    uint64_t digest; // of its text
-    Arena arena;     // for the parts of messages
+    const char *first_line; // which may be a comment
+    uint64_t digest;        // of its text
+    Arena arena;            // for the parts of messages
     Error *error;
 } YamlFile;
 

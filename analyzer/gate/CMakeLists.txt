@@ -8,6 +8,7 @@ add_library(gate STATIC
   judge.c
   judges.c
   limit_types.c
+  old_sizes.c
   owner_rules.c
   pauses.c
 )

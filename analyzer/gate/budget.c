@@ -193,9 +193,12 @@ static bool read_document(Reader *reader) {
 }
 
 bool budget_read(Budget *budget, const char *path, Error *error) {
+    static const char OLD_TITLE[] =
+        "# A memory budget for `heapsift check`. The comments give what was measured.";
     *budget = (Budget){.path = stream_name_of(path)};
     Reader reader = {.budget = budget};
     bool ok = yaml_file_open(&reader.file, path, "a budget", error) && read_document(&reader);
+    budget->has_old_sizes = ok && strstr(reader.file.first_line, OLD_TITLE);
     yaml_file_close(&reader.file);
     return ok;
 }

@@ -12,7 +12,8 @@ enum { BUDGET_MOST_RULES = 1000 };
 
 typedef struct {
     const char *path;
-    ARRAY(Rule) rules; // in the file's order; at least one
+    ARRAY(Rule) rules;  // in the file's order; at least one
+    bool has_old_sizes; // `check --init` of release 0.1.0 wrote it; see old_sizes.h
     Arena arena;
 } Budget;
 

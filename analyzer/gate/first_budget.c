@@ -218,7 +218,7 @@ static const char *gc_rules(const Pauses *pauses, Arena *arena) {
 const char *first_budget(Query *query, bool with_growth, const Pauses *pauses, Arena *arena) {
     uint64_t bytes = summary_bytes(&query->heap->summary), direct = direct_memory_used(query);
     return arena_format(arena,
-                        "# A memory budget for `heapsift check`. The comments give what was measured.\n"
+                        "# A memory budget for `heapsift check`. Beside each limit is what was measured.\n"
                         "version: 1\n"
                         "heap:\n"
                         "  max: %s  # %s\n"

@@ -21,6 +21,14 @@ const Growth *judge_growth(Judge *judge) {
     return &judge->growth;
 }
 
+uint64_t judge_growth_of_all_owners(Judge *judge) {
+    const Growth *growth = judge_growth(judge);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < growth->owners.count; i++)
+        sum += (uint64_t)change_delta(growth->owners.items[i].bytes);
+    return sum;
+}
+
 double change_in(Unit unit, Change bytes) {
     double delta = (double)change_delta(bytes);
     return unit == UNIT_FRACTION ? delta / (double)MAX(bytes.before, 1) : delta;

@@ -18,9 +18,10 @@ typedef struct {
     GateInputs inputs;
     Arena *arena;
     OwnerSizes *owners;
-    Growth growth;   // measured on first use
-    Renames renames; // likewise
-    bool knows_renames, has_other_jdk;
+    Growth growth;     // measured on first use
+    Renames renames;   // likewise
+    uint64_t given_up; // likewise: what the application's fields have shrunk by
+    bool knows_renames, knows_given_up, has_other_jdk;
     uint64_t *weakly_held; // instances by class, counted on first use
     Matches *matches;      // by rule
 } Judge;
@@ -29,6 +30,8 @@ typedef void RuleJudge(Judge *judge, const Matches *matches, Outcome *outcome);
 
 // NULL without a baseline.
 const Growth *judge_growth(Judge *judge);
+// The sum of the rows of `diff`. Needs a baseline.
+uint64_t judge_growth_of_all_owners(Judge *judge);
 // Gives the outcome the chain to an object, and that chain's owner. Accepts NO_OBJECT.
 void judge_blame(Judge *judge, Outcome *outcome, ObjectIndex object);
 // Records what was measured, and returns whether that is within the limit.

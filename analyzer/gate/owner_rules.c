@@ -1,5 +1,6 @@
 #include "analyzer/gate/owner_rules.h"
 
+#include "analyzer/gate/old_sizes.h"
 #include "analyzer/growth/pool_owners.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
@@ -65,15 +66,40 @@ static void blame_owner(Judge *judge, Outcome *outcome, OwnerSize size) {
     outcome->owner = link.name;
 }
 
+static void add_remark(Judge *judge, Outcome *outcome, const char *text) {
+    outcome->remark = outcome->remark ? arena_format(judge->arena, "%s %s", outcome->remark, text) : text;
+}
+
 void owner_rules_judge_size(Judge *judge, const Matches *matches, Outcome *outcome) {
     OwnerSize size =
         owner_sizes_measure_together(judge->owners, matches->owners.items, matches->owners.count);
     if (outcome_settle(outcome, (double)size.bytes)) return;
+    uint64_t own = judge->budget->has_old_sizes ? old_sizes_within_limit(judge, matches, size) : size.bytes;
+    if ((double)own <= outcome->rule->limit) {
+        outcome_settle(outcome, (double)own);
+        outcome->remark =
+            arena_format(judge->arena, "It also leads to %s that other rules of this budget limit.",
+                         text_bytes(size.bytes - own).text);
+        return;
+    }
     blame_owner(judge, outcome, size);
     if (matches->owners.count > 1)
         outcome->remark =
             arena_format(judge->arena, "That is %s owners together; `%s` has the largest object.",
                          text_count(matches->owners.count).text, outcome->owner);
+    if ((double)(size.bytes - size.indirect_bytes) <= outcome->rule->limit)
+        add_remark(
+            judge, outcome,
+            arena_format(
+                judge->arena,
+                "Of its size, %s is also held from elsewhere, such as by a pool's thread or another field.",
+                text_bytes(size.indirect_bytes).text));
+    if (judge->budget->has_old_sizes)
+        add_remark(
+            judge, outcome,
+            "Release 0.1.0 wrote this budget, and left out much of what an owner shares with a thread or "
+            "another field. If the program has not changed, write the budget again with `heapsift check "
+            "--init`.");
 }
 
 typedef struct {
@@ -106,26 +132,15 @@ static uint64_t stored_size(Judge *judge, const char *name) {
     return 0;
 }
 
-static uint64_t growth_of_all_owners(Judge *judge) {
-    const Growth *growth = judge_growth(judge);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < growth->owners.count; i++)
-        sum += (uint64_t)change_delta(growth->owners.items[i].bytes);
-    return sum;
-}
-
 static uint64_t size_before(Judge *judge, const Rule *rule, OwnerSize size) {
     if (size.bytes <= BASELINE_LEAST_BYTES)
         return named_sizes_find(judge->inputs.baseline->owners, size.link.name).bytes;
     uint64_t before = stored_size(judge, size.link.name);
     // A new field or method that refers to what was there already has added nothing to the heap.
     if (before == 0 && strchr(rule->subject, '*'))
-        before = size.bytes - MIN(growth_of_all_owners(judge), size.bytes);
-    if (baseline_has_current_owners(judge->inputs.baseline)) return before;
-    // Version 1 has only the direct bytes. The others have grown by what the holdings show.
-    uint64_t direct = size.bytes - size.indirect_bytes,
-             growth = direct - MIN(before, direct) + MIN(size.indirect_marks, size.indirect_bytes);
-    return MAX(before, size.bytes - growth);
+        before = size.bytes - MIN(judge_growth_of_all_owners(judge), size.bytes);
+    return baseline_has_current_owners(judge->inputs.baseline) ? before
+                                                               : old_sizes_before(judge, size, before);
 }
 
 // The JDK's own fields change with its release, and the compiler numbers anonymous classes anew. A pattern
