@@ -2,12 +2,23 @@
 
 #include "analyzer/heap/search.h"
 
+#include <string.h>
+
 enum { MOST_PEERS = 63, MOST_SEARCHED = 10000 };
 
-// Whether a thread holds it by fields and locals alone, none of them the application's.
+// The JDK registers a timer or an executor with a Cleaner, to stop its thread. That is a static's chain to
+// the queue, which is taken before the thread's.
+static bool is_cleaner_entry(const char *class_name) {
+    return strcmp(class_name, "jdk.internal.ref.CleanerImpl$PhantomCleanableRef") == 0;
+}
+
+// Whether a thread or a Cleaner holds it by fields and locals alone, none of them the application's.
 static bool is_pool_holding(const Heap *heap, const Holdings *holdings, uint32_t index) {
+    bool has_action = false;
     for (; holdings->items[index].parent; index = holdings->items[index].parent) {
         Link link = holdings->items[index].link;
+        if (is_cleaner_entry(holdings->items[index].class_name)) return has_action;
+        has_action = true;
         if ((link.kind != LINK_FIELD && link.kind != LINK_LOCAL) ||
             (link_is_in_source(link) && heap_origin(heap, link.name) == ORIGIN_APPLICATION))
             return false;
@@ -18,8 +29,10 @@ static bool is_pool_holding(const Heap *heap, const Holdings *holdings, uint32_t
 static bool have_like_chains(const Heap *heap, ObjectIndex one, ObjectIndex other) {
     for (unsigned steps = 0; one != other && steps < MOST_SEARCHED; steps++) {
         if (one == NO_OBJECT || other == NO_OBJECT ||
-            heap_class_index(heap, one) != heap_class_index(heap, other) ||
-            heap_get(heap, COLUMN_HOLDER_LABEL, one) != heap_get(heap, COLUMN_HOLDER_LABEL, other))
+            heap_class_index(heap, one) != heap_class_index(heap, other))
+            return false;
+        if (is_cleaner_entry(heap_class(heap, one)->name)) return true;
+        if (heap_get(heap, COLUMN_HOLDER_LABEL, one) != heap_get(heap, COLUMN_HOLDER_LABEL, other))
             return false;
         one = heap_above(heap, COLUMN_HOLDER, one);
         other = heap_above(heap, COLUMN_HOLDER, other);

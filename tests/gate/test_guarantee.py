@@ -163,6 +163,11 @@ class OtherJdk(unittest.TestCase):
         check(self.same, 'heap: {max_growth: 1%}\nowners: [{match: "*", max_growth: 64KB}]', "--baseline", baseline())
         self.assertNotIn("jdk_change", check(desk(), first_budget(), "--baseline", baseline()))
 
+    def test_diff_names_the_field_though_a_cleaner_holds_its_queue(self):
+        later = scratch() / "later.hprof"
+        run(jdk(25) / "bin/java", *QUICK_JVM, "-cp", classes_of("Desk"), "com.acme.Desk", later, "writer", "timer")
+        self.assertEqual(set(grown(self.same, later)), {SERVICE + "writer", SERVICE + "timer"})
+
     def test_the_application_still_fails(self):
         check(self.grown, "heap: {max_growth: 300KB}", "--baseline", baseline(), status=1)
 
