@@ -245,6 +245,12 @@ static void read_cms_cycle_end(GcMessages *messages, Match *match) {
     messages->in_cms_cycle = false;
 }
 
+// ZGC pauses again until marking is complete. Two such pauses may read alike, and are no doubled line.
+static void read_zgc_mark_continue(GcMessages *messages, Match *match) {
+    (void)match;
+    messages->last_counted = 0;
+}
+
 static void read_zgc_cycle(GcMessages *messages, Match *match) {
     if (is_doubled(messages, match)) return;
     GcEvent ending = GC_BLANK_EVENT;
@@ -486,6 +492,7 @@ static const Row ROWS[] = {
     {GC_WORD("Archive regions: "), read_regions, .which = ARCHIVE},
     {GC_WORD("CMS: "), SPACE(old), SIGN("cms")},
     {GC_WORD("Concurrent Abortable Preclean"), NULL, SIGN("cms")},
+    {GC_WORD("Concurrent Mark Continue"), read_zgc_mark_continue, SIGN("zgc")},
     {GC_WORD("Concurrent Sweep"), NULL, SIGN("cms")},
     {GC_WORD("Concurrent Reset Relocation Set"), NULL, SIGN("zgc")},
     {GC_WORD("Concurrent Reset"), read_cms_cycle_end, .kind = GC_PHASE},

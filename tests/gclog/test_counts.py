@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import counting
-from gc_support import LOGS, MB, NAMES, GcTest, path_of, text_of
+from gc_support import LOGS, MB, NAMES, GcTest, path_of, report_of, text_of
 from support import corpus, heapsift_json, jdks, run, scratch
 
 COLLECTORS = {"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep", "g1": "G1", "zgc": "Z",
@@ -39,6 +39,12 @@ class Counts(GcTest):
             with self.subTest(name):
                 expected = {"collector": name.split("-")[1], "runs": 1, "notes": []}
                 self.assert_figures(heapsift_json("gc", path_of(name)), {**counting.count(text_of(name)), **expected})
+
+    def test_a_repeated_zgc_pause_of_the_same_length_counts(self):
+        text = text_of("25-zgc-stalls")
+        pause = re.search(r"^.*Pause Mark End [\d.]+ms\n", text, re.M)[0]
+        text = text.replace(pause, pause + pause.replace("Pause Mark End", "Concurrent Mark Continue") + pause, 1)
+        self.assert_figures(report_of(text), counting.count(text))
 
     def test_percentiles(self):
         durations = sorted(duration for duration, _ in counting.unified_pauses(text_of("17-g1-leak")))
