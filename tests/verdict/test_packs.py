@@ -98,7 +98,7 @@ class Packs(unittest.TestCase):
             "collections:\n  - {class: a.B, kind: bag}": ":2: 'kind' takes one of",
             "collections:\n  - {class: a.*.B, kind: list}": ":2: in 'a.*.B', a * may stand only at the end",
             "bounds:\n  - {class: a.B, limit: most}": ":2: a bound needs 'setting'",
-            "causes:\n  - {if_leak: Fix it.}": ":2: a cause needs 'held_by'",
+            "causes:\n  - {if_leak: Fix it.}": ":2: a cause needs a key such as 'held_by'",
             "causes:\n  - held_by: a.B.c\n    when: a.B.open = true": ":3: 'when' takes a test",
             "causes:\n  - held_by: a.B.c\n    when: a.B.state > OPEN": ":3: 'when' takes a test",
         }.items():

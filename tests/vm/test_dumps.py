@@ -1,5 +1,6 @@
 """The VM's dumps: heapsift diagnoses them, they are its ground truth, and deterministic runs repeat them."""
 
+import csv
 import hashlib
 import json
 import struct
