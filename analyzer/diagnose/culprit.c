@@ -32,7 +32,9 @@ static double share_of_area(const Situation *situation, const Suspect *suspect) 
                    : suspect->area == AREA_THREADS ? (double)situation->threads
                                                    : situation_seen(situation, SEEN_ZLIB_USED) +
                                                          situation_seen(situation, SEEN_OTHER_USED);
-    if (suspect->area == AREA_METASPACE && suspect_seen(suspect, SEEN_LASTING_LOADER) > 0) return 1;
+    if (suspect_seen(suspect, SEEN_LASTING_LOADER) > 0) return 1;
+    // A handful of classes fills no metaspace, even if they are all that could be unloaded.
+    if (suspect->area == AREA_METASPACE) whole = fmax(whole, MANY_COPIES);
     return suspect_seen(suspect, SEEN_AMOUNT) / fmax(whole, 1);
 }
 

@@ -120,7 +120,8 @@ const char *fact_redefined_classes(const Subject *subject) {
 
 const char *fact_spent_classes(const Subject *subject) {
     Observation spent = subject->situation->seen->of[SEEN_SPENT_CLASSES];
-    if (subject->suspect->area != AREA_METASPACE || spent.value < fmax(MANY, SEEN(AMOUNT) * MOST))
+    if (subject->suspect->area != AREA_METASPACE || spent.value < fmax(MANY, SEEN(AMOUNT) * MOST) ||
+        SEEN(AMOUNT) < spent.value / SEVERAL)
         return NULL;
     return SAY("%s generated classes like `%s` have no instance, but last as long as their loader.",
                text_count((uint64_t)spent.value).text, name_simple(spent.subject));

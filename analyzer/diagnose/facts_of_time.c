@@ -29,7 +29,7 @@ const char *fact_came_later(const Subject *subject) {
 
 const char *fact_came_with_the_work(const Subject *subject) {
     // Many small containers may be the state of as many connections, which comes and goes with them.
-    if (!fact_came_later(subject) || (SEEN(GROUP) >= MANY && SEEN(LINKED) == 0)) return NULL;
+    if (!fact_came_later(subject) || SEEN(GROUP) >= MANY) return NULL;
     // Without workers there is no mark for the end of start-up. But tables are loaded into the application's
     // own collections, and a library's fill with use.
     if (!subject->suspect->seen.of[SEEN_AFTER_WORKERS].is_known)
@@ -93,7 +93,7 @@ const char *fact_no_end_in_sight(const Subject *subject) {
 
 const char *fact_slow_drip(const Subject *subject) {
     double survival = subject_trend(subject)->rise_survival;
-    if (!climbs(subject) || !(survival < 0.12)) return NULL;
+    if (!climbs(subject) || !(survival < 0.12) || subject->suspect->area == AREA_METASPACE) return NULL;
     return SAY(
         "Only %s of what was allocated meanwhile stayed, as when each piece of work leaves a little behind.",
         text_percent(survival).text);

@@ -24,6 +24,7 @@ enum { FACTS_VERSION = 1 };
     SEEN(SITE, "site", 1) /* the last field on its chain, whoever's it is, and that field's Origin plus one */ \
     SEEN(IN_LIBRARY, "in_library", 1) /* it is of a class of a library, or in a field of one */ \
     SEEN(OWNER_ORIGIN, "owner_origin", 1) /* the Origin of its owner */ \
+    SEEN(HANDLE, "handle", 1) /* the field or method by which the application reaches it, if its owner is not the application's */ \
     SEEN(THREAD_LOCAL, "thread_local", 1) /* the ThreadLocal on its chain */ \
     SEEN(REQUEST, "request", 1) /* it is no object but a failed request for more than these bytes, and its frame */ \
     SEEN(REMAINDER, "remainder", 1) /* bytes below it that are other suspects */ \

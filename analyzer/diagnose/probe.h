@@ -39,6 +39,7 @@ bool probe_is_held_by(const Probe *probe, FieldSet fields);
 const char *probe_field_name(const Probe *probe, const FieldValue *field);
 
 void probe_holder(const Probe *probe);
+void probe_handle(const Probe *probe);
 void probe_bounds(const Probe *probe);
 void probe_states(const Probe *probe);
 void probe_contents(const Probe *probe);

@@ -50,6 +50,7 @@ void probes_examine(Query *query, Findings *findings, Suspect *suspect, Timeline
     if (!is_group) probe_holder(&probe);
     if (!is_group && (suspect->area != AREA_HEAP || suspect->bytes >= LEAST_BYTES)) {
         probe.sample = sample_members(&probe);
+        probe_handle(&probe);
         probe_bounds(&probe);
         probe_states(&probe);
         probe_contents(&probe);

@@ -82,7 +82,8 @@ static const char *owner_text(const Suspect *suspect, bool is_dump_whole, Arena 
 
 static const char *amount_text(const Suspect *suspect, uint64_t heap_bytes, Arena *arena) {
     if (suspect->area == AREA_METASPACE)
-        return arena_format(arena, "%s classes of %s in metaspace", count_of(suspect, SEEN_AMOUNT).text,
+        return arena_format(arena, "%s class%s of %s in metaspace", count_of(suspect, SEEN_AMOUNT).text,
+                            suspect_seen(suspect, SEEN_AMOUNT) == 1 ? "" : "es",
                             name_simple(suspect_subject(suspect, SEEN_AMOUNT)));
     if (suspect->area == AREA_DIRECT || suspect->area == AREA_NATIVE)
         return arena_format(arena, "%s%s of %s", suspect->area == AREA_NATIVE ? "about " : "",

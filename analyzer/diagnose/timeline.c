@@ -79,6 +79,14 @@ static uint64_t find_start_of_work(const Heap *heap, const Timeline *timeline) {
     return median;
 }
 
+// ZGC moves objects to whichever page is free. Its heap starts at a power of two from 4 TB on, where no other
+// collector's does.
+static bool is_of_zgc(const Timeline *timeline) {
+    const uint64_t least_base = UINT64_C(1) << 42;
+    uint64_t base = timeline->samples.items[0].age / least_base;
+    return base > 0 && (base & (base - 1)) == 0;
+}
+
 Timeline timeline_read(Query *query, const HoldingMap *map, const Findings *findings) {
     const Heap *heap = query->heap;
     Timeline timeline = {0};
@@ -86,6 +94,7 @@ Timeline timeline_read(Query *query, const HoldingMap *map, const Findings *find
     uint32_t *suspect_of = shapes_assign_holdings(heap, findings, AREA_HEAP);
     read_samples(query, map, suspect_of, &timeline);
     free(suspect_of);
+    if (timeline.samples.count > 0 && is_of_zgc(&timeline)) timeline.samples.count = 0;
     if (timeline.samples.count == 0) return timeline;
     timeline.origin = find_origin(heap, &timeline, findings_seen(findings, SEEN_HEAP_LIMIT));
     for (size_t i = 0; timeline.origin && i < timeline.samples.count; i++)

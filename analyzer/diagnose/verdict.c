@@ -154,9 +154,10 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(&choice.culprit->facts, FACT_LEVEL_FLOOR))
         lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
                          "Against this: the GC log shows no climb, so it may have finished growing.");
-    if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= MAX(weightiest[SIDE_LEAK], 2))
+    if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= 2 &&
+        !facts_hold(&choice.culprit->facts, FACT_GREW))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
-                         "What speaks against a leak weighs as much as any one thing that speaks for it.");
+                         "There is evidence on both sides, and none of it is telling.");
     bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
                            suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
     if (weightiest[SIDE_LEAK] < 3 && is_in_a_library)

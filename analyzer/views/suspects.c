@@ -173,6 +173,9 @@ static void add_figures(View *view, DocNode *item, const Suspect *suspect, const
     const char *site = suspect_subject(suspect, SEEN_SITE);
     doc_field(item, "owner", NULL, doc_name(suspect->owner));
     doc_field(item, "field", NULL, doc_name(*site ? site : NULL));
+    doc_field(
+        item, "handle", NULL,
+        doc_name(suspect_seen(suspect, SEEN_HANDLE) > 0 ? suspect_subject(suspect, SEEN_HANDLE) : NULL));
     doc_field(item, "class", NULL, doc_name(heap_class(heap, suspect->object)->name));
     doc_field(item, "address", NULL, view_address(heap, suspect->object));
     doc_field(item, "retained", NULL, doc_bytes(suspect->bytes));

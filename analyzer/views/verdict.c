@@ -5,9 +5,11 @@
 // "`DefaultSessionCache._sessions`, held by `Web.context`"
 static const char *place_text(const Suspect *suspect, Arena *arena) {
     const char *owner = suspect_short_owner(suspect), *site = suspect_inner_site(suspect);
-    return site && suspect->lifetime != LIFETIME_FRAME
-               ? arena_format(arena, "`%s`, held by `%s`", site, owner)
-               : arena_format(arena, "`%s`", owner);
+    if (suspect_seen(suspect, SEEN_HANDLE) > 0)
+        return arena_format(arena, "`%s`, reached from `%s`", site ? site : owner,
+                            name_simple_member(suspect_subject(suspect, SEEN_HANDLE)));
+    return site && !suspect_is_in_a_call(suspect) ? arena_format(arena, "`%s`, held by `%s`", site, owner)
+                                                  : arena_format(arena, "`%s`", owner);
 }
 
 static void add_headline(DocNode *section, const Diagnosis *diagnosis) {

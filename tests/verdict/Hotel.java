@@ -1,8 +1,10 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +35,13 @@ public class Hotel {
             return defineClass(null, code, 0, code.length);
         }
     }
+
+    /** What `main` keeps the program's state in. A waiting thread reaches it too. */
+    static class Desk {
+        final List<Stay> ledger = new ArrayList<>();
+    }
+
+    static class Guest0000 {}
 
     static final Map<Integer, Room> rooms = new HashMap<>();
     static final List<Stay> stays = new ArrayList<>();
@@ -71,6 +80,20 @@ public class Hotel {
         Class<?> plugin = new PluginLoader().define(java.util.Arrays.copyOf(code, size));
         plugins.add(plugin.getConstructor().newInstance());
         hooks.put(release, plugin.getConstructor().newInstance());
+    }
+
+    /** Defines copies of a class under new names in the JVM's own loader, as a proxy generator does. */
+    static void generateClasses() throws Exception {
+        byte[] code = new byte[4096];
+        String original;
+        try (InputStream in = Hotel.class.getResourceAsStream("Hotel$Guest0000.class")) {
+            original = new String(code, 0, in.read(code), StandardCharsets.ISO_8859_1);
+        }
+        java.lang.reflect.Method define = MethodHandles.Lookup.class.getMethod("defineClass", byte[].class);
+        for (int number = 36 * 36 * 36; ; number++) {
+            String renamed = original.replace("Hotel$Guest0000", "Hotel$Gues$" + Integer.toString(number, 36));
+            define.invoke(MethodHandles.lookup(), (Object) renamed.getBytes(StandardCharsets.ISO_8859_1));
+        }
     }
 
     static void dump(String path) throws Exception {
@@ -116,6 +139,19 @@ public class Hotel {
                 descended.await();
                 dump(args[1]);
                 break;
+            case "proxies":
+                generateClasses();
+                break;
+            case "desk":
+                Desk desk = new Desk();
+                List<Stay> ledger = desk.ledger;
+                start(() -> {
+                    while (ledger != null) LockSupport.park();
+                }, 1);
+                while (true) desk.ledger.add(new Stay());
+            case "registry":
+                Map<Object, Object> settings = System.getProperties();
+                for (int id = 0; ; id++) settings.put(id, new Stay());
             case "native":
                 try {
                     allocateNatively(1L << 60);

@@ -77,6 +77,15 @@ class Holders(unittest.TestCase):
         first = report_of("table-and-leak", "-XX:+UseG1GC")["suspects"][0]
         self.assertEqual(first["holders"], [{"owner": "Hotel.stays", "chain": first["chain"]}])
 
+    def test_the_chain_goes_through_the_object_that_main_made(self):
+        self.assertEqual(outcome(report_of("desk")), ("leak", "heap", "Hotel$Desk.ledger"))
+
+    def test_a_registry_of_the_jdk_is_named_with_the_handle_on_it(self):
+        report = report_of("registry")
+        self.assertEqual(report["suspects"][0]["handle"], "Hotel.main")
+        self.assertIn("reached from `Hotel.main`", report["verdict"]["summary"])
+        self.assertIsNone(report_of("desk")["suspects"][0]["handle"])
+
     def test_threads_are_counted_from_their_stacks(self):
         self.assertIn("in 2 threads", report_of("recursion", alive=True)["suspects"][0]["summary"])
 
@@ -94,6 +103,11 @@ class WhatRanOut(unittest.TestCase):
                 self.assertEqual(outcome(report), ("leak", "heap", "Hotel.stays"))
                 self.assertNotIn("of at", report["verdict"]["evidence"][0])
                 self.assertIsNone(report["memory"][0]["limit"])
+
+    def test_classes_generated_into_the_applications_loader_are_one_suspect(self):
+        report = report_of("proxies", "-XX:MaxMetaspaceSize=6m", "-Xmx256m")
+        self.assertEqual(outcome(report), ("leak", "metaspace", "jdk.internal.loader.ClassLoaders$AppClassLoader"))
+        self.assertIn("classes like Hotel$Gues$", report["suspects"][0]["summary"])
 
     def test_a_refused_allocation_is_native_memory(self):
         self.assertEqual(outcome(report_of("native", alive=True))[:2], ("inconclusive", "native"))

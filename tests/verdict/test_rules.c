@@ -20,7 +20,7 @@ typedef enum { NO_LOG, CLIMB, SLOW_CLIMB, LONG_CLIMB, STEEP_CLIMB, PLATEAU, SPIK
 // It starts as 50 MB in a static field of the application, in a JVM of 100 MB that ran out of heap.
 typedef struct {
     const char *rule;
-    Seen seen[4], of_dump[2];
+    Seen seen[5], of_dump[2];
     Lifetime lifetime;
     Area area;
     bool has_room;
@@ -72,7 +72,7 @@ static const Case CASES[] = {
     {"in_main_loop", .seen = {{SEEN_IN_LASTING_FRAME, 1}, MEMBERS}, IN_FRAME, BOUNDED},
     {"outside_the_heap", .seen = {{SEEN_AMOUNT, 500 * MB}}, .of_dump = {{SEEN_ZLIB_USED, 500 * MB}}, .area = AREA_NATIVE, .has_room = true},
     {"came_later", .seen = {{SEEN_FILLED_BEFORE, 0.4}, {SEEN_FILLED_AFTER, 0}}, .spoiler = {SEEN_FILLED_AFTER, 0.2}},
-    {"came_with_the_work", .seen = {{SEEN_FILLED_BEFORE, 0.4}, {SEEN_AFTER_WORKERS, 0.9}, MEMBERS}, .has_room = true,
+    {"came_with_the_work", .seen = {{SEEN_FILLED_BEFORE, 0.4}, {SEEN_FILLED_AFTER, 0}, {SEEN_AFTER_WORKERS, 0.9}, {SEEN_CONTENTS, 5000}}, .has_room = true,
      .spoiler = {SEEN_CHANGES, 10}},
     {"still_added_to", .seen = {{SEEN_NEWEST_AGE, 1}, {SEEN_OLDEST_AGE, 600}}, .has_room = true, .spoiler = {SEEN_NEWEST_AGE, 500}},
     {"only_added_to", .seen = {{SEEN_NEWEST_AGE, 1}, {SEEN_OLDEST_AGE, 600}, {SEEN_CHANGES, 1}}, .spoiler = {SEEN_CHANGES, 2}},
@@ -274,7 +274,8 @@ static void test_a_lower_kind_never_overrules_a_higher(void **state) {
 static void test_growth_outweighs_a_level_floor_and_churn_is_no_leak(void **state) {
     (void)state;
     expect(&(Case){.seen = {MEMBERS}, .growth = 2, .log = PLATEAU, .has_room = true}, VERDICT_LEAK,
-           CONFIDENCE_MEDIUM);
+           CONFIDENCE_LOW);
+    expect(&(Case){.seen = {MEMBERS}, .growth = 2, .has_room = true}, VERDICT_LEAK, CONFIDENCE_MEDIUM);
     expect(&(Case){.seen = {MEMBERS}, .growth = 1.03, .log = CLIMB, .has_room = true}, VERDICT_HEALTHY,
            CONFIDENCE_LOW);
 }
@@ -282,6 +283,7 @@ static void test_growth_outweighs_a_level_floor_and_churn_is_no_leak(void **stat
 static void test_a_fact_that_sets_a_rule_aside_is_in_the_evidence(void **state) {
     (void)state;
     Case busy = {.seen = {{SEEN_FILLED_BEFORE, 0.4},
+                          {SEEN_FILLED_AFTER, 0},
                           {SEEN_AFTER_WORKERS, 1},
                           {SEEN_CONTENTS, 5000},
                           {SEEN_CHANGES, 10}},
