@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -85,6 +86,12 @@ static const char *room_text(const Situation *situation, const Suspect *suspect,
     if (limit <= 0) return arena_format(arena, "Or raise `%s`.", LIMIT_FLAGS[area]);
     return arena_format(arena, "Or give it room. A dump cannot show how much more was to come, so try %s.",
                         flag_with_size(area, 2 * limit, arena));
+}
+
+// The text starts with "Or ", which needs an item before it.
+static const char *as_choice(const Verdict *verdict, const char *text, Arena *arena) {
+    return verdict->advice.count ? text
+                                 : arena_format(arena, "%c%s", toupper((unsigned char)text[3]), text + 4);
 }
 
 static const char *log_text(const Situation *situation, Arena *arena) {
@@ -176,7 +183,7 @@ void advice_add(Verdict *verdict, const Situation *situation, AdviceInputs input
         add(verdict, arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",
                                   inputs.experiment->enough));
     else if (culprit && verdict->kind == VERDICT_OVERFLOW)
-        add(verdict, room_text(situation, culprit, arena));
+        add(verdict, as_choice(verdict, room_text(situation, culprit, arena), arena));
     if (!culprit && situation->area == AREA_NATIVE)
         add(verdict,
             "Run it with `-XX:NativeMemoryTracking=summary`, and see what takes the memory with `jcmd PID "

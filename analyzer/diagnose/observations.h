@@ -39,6 +39,7 @@ enum { FACTS_VERSION = 1 };
     /* Where a thread holds it. */ \
     SEEN(THREADS, "threads", 1) /* threads at the root of its chains */ \
     SEEN(POOLS, "pools", 1) /* executors that those threads work for */ \
+    SEEN(POOL_CLASS, "pool_class", 1) /* its threads are of many pools of this class, and its owner is the class that made or uses them */ \
     SEEN(IN_FAILING_THREAD, "in_failing_thread", 1) /* it is one of them */ \
     SEEN(IN_IDLE_THREAD, "in_idle_thread", 1) /* the share of them that wait for work */ \
     SEEN(IN_LASTING_FRAME, "in_lasting_frame", 1) /* the holding frame runs as long as its thread */ \

@@ -4,6 +4,7 @@
 #include "analyzer/diagnose/thread_groups.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -125,7 +126,24 @@ static void probe_running_call(const Probe *probe, uint32_t failing) {
     if (field && in_hand >= LEAST_STEPS) observe(probe->seen, SEEN_IN_HAND, 1, field);
 }
 
+// While the JVM makes an array of arrays, it has that in no local yet.
+static void claim_unfinished_array(const Probe *probe) {
+    const Heap *heap = probe->query->heap;
+    FailingStack stack = threads_failing_stack(heap);
+    Suspect *suspect = probe->suspect;
+    if (stack.count == 0 || probe->chain.count > 2 ||
+        !text_ends_with(heap_class(heap, probe->chain.steps[0].object)->name, "[][]") ||
+        strcmp(suspect_subject(suspect, SEEN_OWNER_KIND), UNLISTED_ROOT_NAMES[UNLISTED_OTHER]) != 0)
+        return;
+    suspect->lifetime = LIFETIME_FRAME;
+    suspect->owner = frame_method(heap, frames_most_telling(heap, stack.frames, stack.count), probe->arena);
+    observe(probe->seen, SEEN_OWNER_KIND, LINK_LOCAL, NULL);
+    observe(probe->seen, SEEN_OWNER_ORIGIN, heap_origin(heap, suspect->owner), NULL);
+    observe(probe->seen, SEEN_IN_FAILING_THREAD, 1, NULL);
+}
+
 void probe_holder(const Probe *probe) {
+    claim_unfinished_array(probe);
     const Heap *heap = probe->query->heap;
     uint32_t failing = threads_out_of_memory(heap), thread = threads_find(heap, probe->chain.steps[0].object);
     observe(probe->seen, SEEN_BEING_INITIALIZED, 0, NULL);

@@ -35,8 +35,9 @@ bool suspect_is_in_a_call(const Suspect *suspect) {
 
 const char *suspect_short_owner(const Suspect *suspect) {
     // Where no field or frame is on its chain, a class stands in as the owner.
-    bool is_member = suspect_seen(suspect, SEEN_OWNER_KIND) > 0 || suspect_seen(suspect, SEEN_REQUEST) > 0 ||
-                     suspect_seen(suspect, SEEN_THREAD_GROUP) > 0;
+    bool is_member =
+        suspect_seen(suspect, SEEN_OWNER_KIND) > 0 || suspect_seen(suspect, SEEN_REQUEST) > 0 ||
+        (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0 && suspect_seen(suspect, SEEN_POOL_CLASS) == 0);
     return is_member ? name_simple_member(suspect->owner) : name_simple(suspect->owner);
 }
 
@@ -64,6 +65,11 @@ static const char *shape_text(const Suspect *suspect, Arena *arena) {
 }
 
 static const char *owner_text(const Suspect *suspect, bool is_dump_whole, Arena *arena) {
+    const char *pool = suspect_subject(suspect, SEEN_POOL_CLASS);
+    if (*pool)
+        return arena_format(arena, "in %s %s%s%s", count_of(suspect, SEEN_POOLS).text, name_simple(pool),
+                            strcmp(pool, suspect->owner) ? ", the newest used by " : "",
+                            strcmp(pool, suspect->owner) ? suspect_short_owner(suspect) : "");
     if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
         return arena_format(arena, "in %s", suspect_short_owner(suspect));
     LinkKind kind = (LinkKind)MIN(suspect_seen(suspect, SEEN_OWNER_KIND), LINK_KIND_COUNT);

@@ -5,6 +5,8 @@
 #include "analyzer/heap/values.h"
 #include "analyzer/ownership/owner.h"
 
+#include <string.h>
+
 enum { NOTABLE_THREADS = 100, MOST_GROUPS = 5, IDLE_FRAMES = 12 };
 
 bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods) {
@@ -77,7 +79,7 @@ bool thread_pool_is_open(Query *query, ObjectIndex pool) {
 
 typedef struct {
     const char *owner;
-    ObjectIndex example;
+    ObjectIndex example, newest_pool;
     uint64_t threads, idle, pools, retained;
 } Group;
 
@@ -122,6 +124,25 @@ static void absorb_what_they_hold(const Heap *heap, Findings *findings, Suspect 
     observe(&group->seen, SEEN_WHOLE, 1, NULL);
 }
 
+// The JDK's frames say nothing of who made a pool. The class of its task or thread factory does, if that is
+// not the JDK's too.
+static const char *maker_of_pool(const Heap *heap, ObjectIndex pool) {
+    enum { MOST_NEAR = 64 };
+    ObjectIndex near[MOST_NEAR] = {pool};
+    for (size_t next = 0, count = 1; next < count; next++) {
+        const Class *klass = heap_class(heap, near[next]);
+        if (!klass->element_type && heap_origin(heap, klass->name) != ORIGIN_PLATFORM) return klass->name;
+        Edges edges = heap_edges(heap, near[next]);
+        for (uint64_t edge = edges.first; edge < edges.end && count < MOST_NEAR; edge++) {
+            ObjectIndex target = heap_target(heap, edge);
+            if (heap_slot(heap, edge) >= SLOT_FIRST && !heap_is_class(heap, target) &&
+                heap_above(heap, COLUMN_HOLDER, target) == near[next])
+                near[count++] = target;
+        }
+    }
+    return heap_class(heap, pool)->name;
+}
+
 static void add_group(const Heap *heap, const HoldingMap *map, Findings *findings, Group group) {
     Suspect suspect = {.area = AREA_THREADS,
                        .lifetime = LIFETIME_THREAD,
@@ -138,6 +159,13 @@ static void add_group(const Heap *heap, const HoldingMap *map, Findings *finding
     observe(&suspect.seen, SEEN_IN_IDLE_THREAD, (double)group.idle / (double)group.threads, NULL);
     observe(&suspect.seen, SEEN_POOLS, (double)group.pools, NULL);
     absorb_what_they_hold(heap, findings, &suspect);
+    if (group.pools >= PILED_THREADS && heap_origin(heap, group.owner) == ORIGIN_PLATFORM) {
+        const char *maker = maker_of_pool(heap, group.newest_pool);
+        // A lambda's class is named after the class that it is written in.
+        const char *lambda = strstr(maker, "$$Lambda");
+        suspect.owner = lambda ? arena_text_of(&findings->arena, maker, (size_t)(lambda - maker)) : maker;
+        observe(&suspect.seen, SEEN_POOL_CLASS, 1, heap_class(heap, group.newest_pool)->name);
+    }
     ARRAY_PUSH(&findings->suspects, suspect);
 }
 
@@ -153,6 +181,7 @@ void thread_groups_find(const Heap *heap, const HoldingMap *map, Findings *findi
         if (place == groups.count) ARRAY_PUSH(&groups, (Group){.owner = owner, .example = thread});
         Group *group = &groups.items[place];
         group->threads++;
+        if (pool != NO_OBJECT) group->newest_pool = pool;
         group->retained += heap_get(heap, COLUMN_RETAINED, thread);
         bool is_idle = thread_is_idle(heap, i);
         group->idle += is_idle;

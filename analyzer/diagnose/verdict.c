@@ -149,6 +149,9 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         !facts_hold(&choice.culprit->facts, FACT_NEVER_KEPT))
         lower_confidence(verdict, CONFIDENCE_MEDIUM, "one_dump",
                          "One dump of a running program measures no growth.");
+    if (verdict->kind != VERDICT_HEALTHY && suspect->lifetime == LIFETIME_OTHER &&
+        suspect_seen(suspect, SEEN_OWNER_KIND) == 0)
+        lower_confidence(verdict, CONFIDENCE_LOW, "no_holder", "The dump does not show what holds it.");
     if (verdict->kind != VERDICT_LEAK) return;
     const int *weightiest = verdict->weighing.weightiest;
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(&choice.culprit->facts, FACT_LEVEL_FLOOR))
@@ -160,7 +163,11 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
                          "There is evidence on both sides, and none of it is telling.");
     bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
                            suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
-    if (weightiest[SIDE_LEAK] < 3 && is_in_a_library)
+    // Two dumps alone cannot tell a leak from a cache that was still filling at the first.
+    const Facts *facts = &choice.culprit->facts;
+    bool grew_once = weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_GREW) &&
+                     !facts_hold(facts, FACT_GREW_MUCH) && !facts_hold(facts, FACT_FLOOR_CLIMBS);
+    if ((weightiest[SIDE_LEAK] < 3 || grew_once) && is_in_a_library)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
             "It is the inside of a library, which may have a bound that heapsift does not know.");

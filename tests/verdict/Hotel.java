@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Hotel HOW [DUMP]: a service with a large table from its start, and one of several troubles beside it. */
@@ -152,6 +154,16 @@ public class Hotel {
             case "registry":
                 Map<Object, Object> settings = System.getProperties();
                 for (int id = 0; ; id++) settings.put(id, new Stay());
+            case "matrix":
+                loadRooms(10);
+                scratch = new int[20_000][5_000];
+                break;
+            case "pools":
+                for (int i = 0; i < 250; i++)
+                    Executors.newScheduledThreadPool(1).scheduleAtFixedRate(new Plugin(), 1, 1, TimeUnit.HOURS);
+                Thread.sleep(500);
+                dump(args[1]);
+                break;
             case "native":
                 try {
                     allocateNatively(1L << 60);

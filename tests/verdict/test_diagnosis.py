@@ -86,6 +86,12 @@ class Holders(unittest.TestCase):
         self.assertIn("reached from `Hotel.main`", report["verdict"]["summary"])
         self.assertIsNone(report_of("desk")["suspects"][0]["handle"])
 
+    def test_forgotten_pools_are_named_by_their_task(self):
+        self.assertEqual(outcome(report_of("pools", alive=True)), ("leak", "threads", "Hotel$Plugin"))
+
+    def test_a_matrix_that_was_being_made_is_the_failing_calls(self):
+        self.assertEqual(outcome(report_of("matrix")), ("overflow", "heap", "Hotel.main"))
+
     def test_threads_are_counted_from_their_stacks(self):
         self.assertIn("in 2 threads", report_of("recursion", alive=True)["suspects"][0]["summary"])
 

@@ -135,3 +135,14 @@ collections:
     size: size
     absent: NULL_VALUE
   - {class: io.netty.util.internal.DefaultPriorityQueue, kind: queue, parts: queue, size: size}
+
+bounds:
+  - class: org.apache.commons.collections4.map.LRUMap org.apache.commons.collections.map.LRUMap
+    limit: maxSize
+    setting: maxSize
+    fix: Create {owner} with a smaller `maxSize`, or make its entries smaller.
+  - class: org.apache.commons.collections4.queue.CircularFifoQueue
+      org.apache.commons.collections.buffer.BoundedFifoBuffer
+    limit: maxElements
+    setting: maxElements
+    fix: Create {owner} with a smaller size, or make its items smaller.
