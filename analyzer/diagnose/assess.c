@@ -9,6 +9,8 @@
 
 static const double ROOMY = 0.6, FULL = 0.85;
 enum { MANY_COPIES = 200, MANY_THREADS = 100, TOP_FRAMES = 3, HEAP_PER_CLASS = 4096 };
+// The constructors of an OutOfMemoryError, and the calls that fill in its stack trace.
+enum { ERROR_FRAMES = 6 };
 
 static bool top_frames_include(const Heap *heap, size_t frames, MethodSet methods) {
     FailingStack stack = threads_failing_stack(heap);
@@ -60,6 +62,9 @@ static bool failed_in_metaspace(const Heap *heap, const Situation *situation) {
 static Area area_that_ran_out(const Heap *heap, const Situation *situation) {
     static const Area UNMARKED[] = {AREA_DIRECT, AREA_THREADS, AREA_NATIVE, AREA_HEAP};
     const GcRun *run = situation->run;
+    // heapsift-vm marks the thread for these two as well.
+    if (top_frames_include(heap, ERROR_FRAMES + 1, METHODS_RESERVING_DIRECT)) return AREA_DIRECT;
+    if (top_frames_include(heap, 1, METHODS_STARTING_THREAD)) return AREA_THREADS;
     if (failed_in_metaspace(heap, situation)) return AREA_METASPACE;
     if (was_marked(heap)) return AREA_HEAP;
     for (size_t i = 0; i < COUNT_OF(UNMARKED); i++)

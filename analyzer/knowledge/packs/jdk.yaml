@@ -153,6 +153,9 @@ methods:
     java.lang.Class*.* java.lang.invoke.*.* java.lang.reflect.Proxy*.* jdk.internal.reflect.*.* jdk.internal.loader.*.*
     jdk.internal.misc.Unsafe.* jdk.internal.classfile.*.* jdk.internal.org.objectweb.*.* sun.invoke.*.*
   new_array: "*.*Array*"
+  # Where direct memory and threads run out.
+  reserving_direct: java.nio.Bits.reserveMemory
+  starting_thread: java.lang.Thread.start0
 
 words:
   direct_limit_property: sun.nio.MaxDirectMemorySize
