@@ -41,10 +41,17 @@ static bool may_be_growth(Judge *judge, uint64_t bytes) {
     return bytes <= most + judge->given_up;
 }
 
+static bool has_moved_data(Judge *judge, const char *owner) {
+    const Growth *growth = judge_growth(judge);
+    for (uint32_t i = 1; growth->has_moved_data && i < growth->holdings.count; i++)
+        if (growth->has_moved_data[i] && strcmp(growth->holdings.items[i].link.name, owner) == 0) return true;
+    return false;
+}
+
 uint64_t old_sizes_before(Judge *judge, OwnerSize size, uint64_t stored) {
     uint64_t direct = size.bytes - size.indirect_bytes, direct_growth = direct - MIN(stored, direct);
     // The holdings tell the growth of what the baseline's figure left out.
-    if (!may_be_growth(judge, direct_growth))
+    if (!may_be_growth(judge, direct_growth) || has_moved_data(judge, size.link.name))
         direct_growth = MIN(size.marks - size.indirect_marks, direct_growth);
     return MAX(stored, size.bytes - direct_growth - MIN(size.indirect_marks, size.indirect_bytes));
 }

@@ -6,6 +6,7 @@ add_library(growth STATIC
   growth.c
   jdk_change.c
   matching.c
+  moved_holdings.c
   named_sizes.c
   pool_owners.c
   renames.c

@@ -41,6 +41,8 @@ typedef struct {
     // For each of those, what its `total` was in the baseline.
     uint64_t (*totals_before)[MEASURE_COUNT];
     const uint32_t *earlier_of; // likewise, its position in the baseline or NO_HOLDING
-    bool lacks_owner_sizes;     // with those of the baseline, the rows of pools would be more exact
+    // Likewise, for a baseline of version 1, whether it has data that was charged to a thread instead.
+    bool *has_moved_data;
+    bool lacks_owner_sizes; // with those of the baseline, the rows of pools would be more exact
     Arena arena;
 } Growth;

@@ -1,6 +1,7 @@
 #include "analyzer/growth/growth.h"
 
 #include "analyzer/growth/matching.h"
+#include "analyzer/growth/moved_holdings.h"
 #include "analyzer/growth/pool_owners.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
@@ -53,6 +54,40 @@ static void discount_other_chains(Growth *growth, const Heap *heap, const Baseli
     }
 }
 
+static uint64_t share_of(uint64_t amount, Move move) {
+    return (uint64_t)((double)amount * move.share + 0.5);
+}
+
+static void hand_over(uint64_t *from, uint64_t *to, uint64_t amount) {
+    amount = MIN(amount, *from);
+    *from -= amount;
+    *to += amount;
+}
+
+static void follow_moves(Growth *growth, const Holdings *earlier, const uint32_t *heirs, Compared *compared) {
+    Moves moves = moved_holdings_find(earlier, &growth->holdings, growth->earlier_of);
+    growth->has_moved_data = arena_new(&growth->arena, growth->holdings.count, sizeof(bool));
+    for (size_t i = 0; i < moves.count; i++) {
+        Move move = moves.items[i];
+        const Holding *old = &earlier->items[move.earlier];
+        uint32_t heir = heirs[move.earlier];
+        Compared *from = &compared[heir], *to = &compared[move.later];
+        hand_over(&from->bytes.before, &to->bytes.before, share_of(old->own[MEASURE_BYTES], move));
+        hand_over(&from->objects.before, &to->objects.before, share_of(old->objects + old->others, move));
+        to->count.before += share_of(old->objects, move);
+        uint32_t parent = growth->holdings.items[move.later].parent;
+        if (link_is_member(old->link) && old->link.kind != LINK_KEY &&
+            growth->earlier_of[parent] == NO_HOLDING)
+            compared[parent].members.before += share_of(old->objects, move);
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+            hand_over(&growth->totals_before[heir][measure], &growth->totals_before[move.later][measure],
+                      share_of(old->own[measure], move));
+        for (uint32_t above = move.later; above; above = growth->holdings.items[above].parent)
+            growth->has_moved_data[above] = true;
+    }
+    free(moves.items);
+}
+
 // An earlier holding with no partner counts for the nearest one above it that has.
 static Compared *compare_holdings(Growth *growth, Query *query, const Baseline *baseline, Arena *scratch) {
     const Holdings *later = &growth->holdings, *earlier = &baseline->holdings;
@@ -78,7 +113,10 @@ static Compared *compare_holdings(Growth *growth, Query *query, const Baseline *
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             growth->totals_before[heirs[i]][measure] += old->own[measure];
     }
-    if (baseline->version == 1) discount_other_chains(growth, query->heap, baseline, compared, scratch);
+    if (baseline->version == 1) {
+        follow_moves(growth, earlier, heirs, compared);
+        discount_other_chains(growth, query->heap, baseline, compared, scratch);
+    }
     for (uint32_t i = later->count; i-- > 1;) {
         uint32_t parent = later->items[i].parent;
         compared[i].own_delta = change_delta(compared[i].bytes);

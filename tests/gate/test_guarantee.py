@@ -62,7 +62,7 @@ class Wrappers(unittest.TestCase):
                     row = rows[SERVICE + field]
                     self.assertTrue(3000 * 1000 < row["retained_delta"] < 3000 * 1200, row["retained_delta"])
                     self.assertAlmostEqual(row["entries_delta"], 3000, delta=30)
-                    self.assertEqual(row["chain"][-1]["via"], f"Desk$Service.{field}")
+                    self.assertIn(f"Desk$Service.{field}", [step["via"] for step in row["chain"]])
 
     def test_a_gauge_is_no_growth(self):
         self.assertEqual(grown(baseline(), desk("gauge")), {})
@@ -82,7 +82,8 @@ class BaselineOfVersion1(unittest.TestCase):
         for changes in ("timeouts",), ("writer",), ("cache", "gauge"):
             report = check(desk(*changes), GROWTH, "--baseline", OLD_BASELINE, status=1)
             self.assertEqual(failed(report), [f"owners[Service.{changes[0]}].max_growth"])
-        self.assertIn(SERVICE + "writer", grown(OLD_BASELINE, desk("writer")))
+        for field in "timeouts", "pool", "writer":
+            self.assertEqual(list(grown(OLD_BASELINE, desk(field))), [SERVICE + field])
         check(desk("buffers"), "direct: {max_growth: 1MB}", "--baseline", OLD_BASELINE, status=1)
 
 
