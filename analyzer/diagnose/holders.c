@@ -144,7 +144,10 @@ static void consider(Search *search, Findings *findings, uint64_t edge, ObjectIn
         suspect->other_holder_count == MOST_OTHER_HOLDERS || heap_slot(heap, edge) <= REACH_PHANTOM)
         return;
     OtherHolder holder = {heap_edge_source(heap, edge), target};
-    if (heap_reachability(heap, holder.source) != REACH_STRONG) return;
+    // A loader's classes each have a chain of their own. Any other target lies on the suspect's.
+    bool is_own_chain =
+        searched->loader == NO_OBJECT && holder.source == heap_above(heap, COLUMN_HOLDER, target);
+    if (is_own_chain || heap_reachability(heap, holder.source) != REACH_STRONG) return;
     if (is_held_through(search, place, holder.source)) {
         if (searched->loader != NO_OBJECT) ARRAY_PUSH(&search->next_round, holder);
         return;
@@ -176,7 +179,7 @@ static void scan_references(Search *search, Findings *findings) {
 }
 
 static bool matters(const Heap *heap, const Suspect *suspect) {
-    if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0 || suspect->lifetime == LIFETIME_FRAME) return false;
+    if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0 || suspect_is_in_a_call(suspect)) return false;
     return suspect_seen(suspect, SEEN_NEVER_KEPT) > 0 || suspect_seen(suspect, SEEN_LOADERS) > 0 ||
            suspect->area == AREA_DIRECT ||
            suspect->bytes * 100 >= summary_bytes(&heap->summary) * LEAST_PERCENT;

@@ -1,9 +1,9 @@
 // Address order as a clock. Serial, Parallel and G1 fill the old generation upward and compact it in order,
 // so what was there from the start lies low and what came later lies high.
 //
-// The dump itself has to confirm that order. A collector that has lost it mixes all owners, and none then
-// lies below another; and where a suspect's members have an order of their own, such as a list's or that of
-// their timestamps, their addresses must rise with it.
+// The order is unknown under ZGC, and where the members of the newest large suspect have an order of their
+// own, such as a list's, that their addresses contradict. Where a collector has mixed all owners, none lies
+// below another, and the order says nothing of any.
 #pragma once
 
 #include "analyzer/diagnose/findings.h"

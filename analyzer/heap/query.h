@@ -11,11 +11,22 @@
 
 #include "analyzer/heap/heap.h"
 
+// A field that was read lately. Many objects may point to one whose field is tested for each of them, and the
+// window would otherwise go back and forth.
+typedef struct {
+    ObjectIndex object;
+    uint32_t bytes_from_end; // 0 if the slot is empty
+    uint64_t bits;
+} RecentValue;
+
+enum { RECENT_VALUES = 251 };
+
 typedef struct {
     const Heap *heap;
     Arena arena;        // released with the query
     HprofWindow window; // it has no file until query_dump() is called
-    Map method_names;   // for threads_method()
+    RecentValue recent[RECENT_VALUES];
+    Map method_names; // for threads_method()
     bool knows_byte_order, is_big_endian;
     Error failure;
 

@@ -93,6 +93,11 @@ bool values_read(Query *query, ObjectIndex object, const FieldHandle *field, uin
         arena_destroy(&arena);
         return field->index < statics.count;
     }
+    RecentValue *recent = &query->recent[object % RECENT_VALUES];
+    if (recent->object == object && recent->bytes_from_end == field->bytes_from_end) {
+        *bits = recent->bits;
+        return true;
+    }
     HprofCursor cursor;
     HprofItem item;
     if (!read_item(query, object, &cursor, &item) || item.tag != HPROF_INSTANCE) return false;
@@ -101,8 +106,10 @@ bool values_read(Query *query, ObjectIndex object, const FieldHandle *field, uin
         query->heap->binding.of_class[heap_class_index(query->heap, object)].bytes - field->bytes_from_end;
     const uint8_t *bytes =
         start + size <= item.length ? hprof_window_at(&query->window, item.contents + start, size) : NULL;
-    if (bytes) *bits = hprof_value(bytes, size);
-    return bytes;
+    if (!bytes) return false;
+    *bits = hprof_value(bytes, size);
+    *recent = (RecentValue){object, field->bytes_from_end, *bits};
+    return true;
 }
 
 int64_t values_number_at(Query *query, ObjectIndex object, const FieldHandle *field, int64_t fallback) {

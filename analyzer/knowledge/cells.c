@@ -142,6 +142,10 @@ static bool read_operand(const char *text, Condition *condition) {
     condition->number = strcasecmp(text, "true") == 0;
     if (!condition->is_against_null && !condition->number && strcasecmp(text, "false") != 0)
         condition->constant = text;
+    // A constant or a class has a capital. Without one it is a field's name or a word such as `no`, and the
+    // test would never hold.
+    const char *dot = strrchr(text, '.');
+    if (condition->constant && !isupper((unsigned char)(dot ? dot[1] : *text))) return false;
     return !is_ordered && isalpha((unsigned char)*text) && !text[strcspn(text, SPACES)];
 }
 

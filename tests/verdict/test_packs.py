@@ -84,6 +84,10 @@ class Packs(unittest.TestCase):
         self.assertIn("jdk", packs)
         self.assertEqual(analyze(), plain)
 
+    def test_the_suspects_own_chain_is_no_other_holder(self):
+        advice = heapsift_json("analyze", dump_of("belt"))["verdict"]["advice"]
+        self.assertNotIn("also kept alive", " ".join(advice))
+
     def test_as_windows_saves_it(self):
         saved = pack((COLLECTION + BOUND).replace("kind", "Kind").replace("\n", "\r\n"), encoding="utf-8-sig")
         self.assertEqual(heapsift_json("analyze", dump_of("belt"), "--knowledge", saved), analyze(COLLECTION + BOUND))
@@ -101,6 +105,8 @@ class Packs(unittest.TestCase):
             "causes:\n  - {if_leak: Fix it.}": ":2: a cause needs a key such as 'held_by'",
             "causes:\n  - held_by: a.B.c\n    when: a.B.open = true": ":3: 'when' takes a test",
             "causes:\n  - held_by: a.B.c\n    when: a.B.state > OPEN": ":3: 'when' takes a test",
+            "causes:\n  - held_by: a.B.c\n    when: a.B.open == no": ":3: 'when' takes a test",
+            "causes:\n  - held_by: a.B.c\n    when: a.B.size == a.B.limit": ":3: 'when' takes a test",
         }.items():
             with self.subTest(words):
                 path = pack(text)
