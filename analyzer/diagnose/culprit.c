@@ -53,6 +53,11 @@ static bool is_out_of_line(const Candidate *candidate) {
     }
 }
 
+// What the outermost frame holds is more often the input, and the frames inside it make what does not fit.
+static double bytes_at_hand(const Suspect *suspect) {
+    return (double)suspect->bytes / (suspect_seen(suspect, SEEN_IN_LASTING_FRAME) > 0 ? 2 : 1);
+}
+
 // One call may hold its work in several places, none of them large.
 static double bytes_with_its_call(const Candidate *candidate, const Candidate *candidates, size_t count) {
     const Suspect *suspect = candidate->subject.suspect;
@@ -66,7 +71,7 @@ static double bytes_with_its_call(const Candidate *candidate, const Candidate *c
         if (other == candidate || its->area != AREA_HEAP || !is_same_call ||
             !facts_hold(&other->facts, FACT_WORK))
             continue;
-        if (its->bytes > suspect->bytes) return own;
+        if (bytes_at_hand(its) > bytes_at_hand(suspect)) return own;
         others += (double)suspect_strong_bytes(its);
     }
     return own + others;

@@ -126,13 +126,13 @@ static bool is_on_the_clock(const Findings *findings, uint32_t index) {
                        suspect_seen(suspect, SEEN_OWNER_ORIGIN) > ORIGIN_PLATFORM);
 }
 
-// A call's data, a full cache and a queue are all new whenever the dump is taken. That they lie above an
-// owner does not show that it has stopped growing.
+// A call's data, a full or evicting cache and a queue are all new whenever the dump is taken. That they lie
+// above an owner does not show that it has stopped growing.
 static bool is_always_new(const Suspect *suspect) {
     double goal = suspect_seen(suspect, suspect_goal(suspect));
     return suspect_is_in_a_call(suspect) || (goal > 0 && suspect_seen(suspect, SEEN_SIZE) >= 0.9 * goal) ||
-           suspect_seen(suspect, SEEN_CHANGES) >= 3 || suspect_seen(suspect, SEEN_CAUSE_NEEDED) > 0 ||
-           suspect_strong_bytes(suspect) < suspect->bytes / 2;
+           suspect_seen(suspect, SEEN_CHANGES) >= 3 || suspect_seen(suspect, SEEN_EVICTS) > 0 ||
+           suspect_seen(suspect, SEEN_CAUSE_NEEDED) > 0 || suspect_strong_bytes(suspect) < suspect->bytes / 2;
 }
 
 // A large array may cover several stretches.

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -154,6 +155,16 @@ public class Hotel {
             case "registry":
                 Map<Object, Object> settings = System.getProperties();
                 for (int id = 0; ; id++) settings.put(id, new Stay());
+            case "cache-and-leak":
+                Map<Integer, Room> recent = new LinkedHashMap<Integer, Room>(16, 0.75f, true) {
+                    protected boolean removeEldestEntry(Map.Entry<Integer, Room> eldest) {
+                        return size() > 45_000;
+                    }
+                };
+                for (int id = 0; ; id++) {
+                    recent.put(id, new Room());
+                    if (id % 8 == 0) checkIn();
+                }
             case "matrix":
                 loadRooms(10);
                 scratch = new int[20_000][5_000];

@@ -44,6 +44,9 @@ class AddressOrder(unittest.TestCase):
                 self.assertIn(stays["history"], ("still_added_to", "came_later"))
                 self.assertIn("`Hotel.rooms` is larger", " ".join(report["verdict"]["evidence"]))
 
+    def test_a_cache_that_turns_over_does_not_clear_the_leak_below_it(self):
+        self.assertEqual(outcome(report_of("cache-and-leak", "-XX:+UseSerialGC")), ("leak", "heap", "Hotel.stays"))
+
     def test_a_collector_that_loses_the_order_gives_no_false_history(self):
         report = report_of("table-and-leak", "-XX:+UseZGC", "-Xmx96m")
         history = {suspect["owner"]: suspect["history"] for suspect in report["suspects"]}
