@@ -3,7 +3,6 @@
 #include "analyzer/store/classes.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const char *name_simple(const char *class_name) {
@@ -36,19 +35,4 @@ bool name_matches(const char *pattern, const char *class_name) {
 
 bool name_matches_member(const char *pattern, const char *member_name) {
     return matches_from_a_class(pattern, member_name, name_simple_member(member_name));
-}
-
-bool name_has_word(const char *name, const char *words) {
-    while (*name) {
-        char word[32];
-        size_t length = 0;
-        for (; isalpha((unsigned char)*name) && length + 1 < sizeof word; name++) {
-            if (length > 0 && isupper((unsigned char)*name) && islower((unsigned char)name[-1])) break;
-            word[length++] = (char)tolower((unsigned char)*name);
-        }
-        word[length] = '\0';
-        if (length == 0) name++;
-        if (length > 0 && text_has_word(words, word)) return true;
-    }
-    return false;
 }

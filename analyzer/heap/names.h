@@ -15,5 +15,3 @@ bool name_is_var(const char *member_name);
 bool name_matches(const char *pattern, const char *class_name);
 // The same for a field or method.
 bool name_matches_member(const char *pattern, const char *member_name);
-// Whether one of the name's words, as camelCase or UPPER_CASE splits it, is among the lower-case `words`.
-bool name_has_word(const char *name, const char *words);
