@@ -26,11 +26,12 @@ ObservationId suspect_goal(const Suspect *suspect) {
 
 bool suspect_is_in_a_call(const Suspect *suspect) {
     if (suspect_seen(suspect, SEEN_IN_HAND) > 0) return true;
-    bool is_behind_a_lasting_field =
-        suspect_seen(suspect, SEEN_IN_LASTING_FRAME) > 0 && suspect_seen(suspect, SEEN_BEHIND_FIELD) > 0;
+    // A lasting frame's cache is no more a piece of work than the fields of its objects are.
+    bool lasts = suspect_seen(suspect, SEEN_IN_LASTING_FRAME) > 0 &&
+                 (suspect_seen(suspect, SEEN_BEHIND_FIELD) > 0 || suspect_seen(suspect, SEEN_EVICTS) > 0);
     return suspect->lifetime == LIFETIME_FRAME && suspect_seen(suspect, SEEN_REQUEST) == 0 &&
            suspect_seen(suspect, SEEN_IN_ENDLESS_TASK) == 0 &&
-           suspect_seen(suspect, SEEN_IN_IDLE_THREAD) < MOST && !is_behind_a_lasting_field;
+           suspect_seen(suspect, SEEN_IN_IDLE_THREAD) < MOST && !lasts;
 }
 
 const char *suspect_short_owner(const Suspect *suspect) {
