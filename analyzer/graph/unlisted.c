@@ -19,6 +19,8 @@ enum {
     TOPS_PER_PLATFORM_THREAD = 64,
     LEAST_PART_AMONG_GARBAGE = 10, // one top, in a dump that has garbage too
     LEAST_BUFFER_FILLER_BYTES = 1024,
+    // Class objects are numbered apart, so a few of them look like a gap after the object before them.
+    MOST_CLASS_OBJECT_BYTES = 4096,
     NEAR_OBJECTS = 256,
     G1_REGION_UNIT = 1 << 20,
 };
@@ -216,7 +218,7 @@ static uint64_t *find_starts(Finder *finder) {
 static bool ends_allocation_buffer(Finder *finder, ObjectIndex filler) {
     uint64_t size = column_get(&finder->sizes, filler), end = column_get(&finder->addresses, filler) + size;
     if (size < LEAST_BUFFER_FILLER_BYTES || end % G1_REGION_UNIT == 0 ||
-        column_get(&finder->addresses, (uint64_t)filler + 1) == end)
+        column_get(&finder->addresses, (uint64_t)filler + 1) - end <= MOST_CLASS_OBJECT_BYTES)
         return false;
     // Two arrays of one length are the program's own.
     for (ObjectIndex other = filler - MIN(filler, NEAR_OBJECTS); other < filler; other++)
