@@ -66,7 +66,7 @@ static void probe_keys(const Probe *probe) {
             observe(probe->seen, SEEN_IDENTITY_KEYS, 1, klass->name);
         } else if (!collection_kind(heap, heap_class_index(heap, key)) &&
                    (heap_origin(heap, klass->name) == ORIGIN_PLATFORM || klass->fields.count == 0 ||
-                    strstr(klass->name, "$$Lambda"))) {
+                    name_lambda_part(klass->name))) {
             break;
         }
         key_class = klass->name;

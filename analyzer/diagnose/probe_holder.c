@@ -22,7 +22,7 @@ static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth
         const Frame *frame = stacks_frame(stacks, thread, at);
         is_task |= at > depth && frame_is(heap, frame, METHODS_WORKER_LOOP);
         Origin origin = heap_origin(heap, frame->class_name);
-        if (frame_is(heap, frame, METHODS_THREAD_ENTRY) || strstr(frame->class_name, "$$Lambda")) {
+        if (frame_is(heap, frame, METHODS_THREAD_ENTRY) || name_lambda_part(frame->class_name)) {
             is_called_by_application |= origin == ORIGIN_APPLICATION;
         } else if (origin == ORIGIN_APPLICATION) {
             if (!probe_finds_word(probe, WORDS_LOOP, frame->method)) return false;

@@ -1,5 +1,6 @@
 #include "analyzer/diagnose/resources.h"
 
+#include "analyzer/heap/names.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
@@ -55,7 +56,7 @@ static void charge_classes(const Heap *heap, Findings *findings, Charges *charge
         // Lambdas share a stable name, and each reflection accessor has a loader to itself; neither is a
         // copy.
         redefined +=
-            !strstr(klass->name, "$$Lambda") && !heap_is(heap, klass->loader, CLASSES_REFLECTION_LOADER) &&
+            !name_lambda_part(klass->name) && !heap_is(heap, klass->loader, CLASSES_REFLECTION_LOADER) &&
             map_add(&copies, map_text_key(heap_stable_name(heap, klass->name, &findings->arena)), 1) > 1;
     }
     observe(&findings->seen, SEEN_UNLOADABLE_CLASSES, (double)unloadable, commonest);
@@ -67,7 +68,7 @@ static void charge_classes(const Heap *heap, Findings *findings, Charges *charge
 // Generated classes differ by a number in their names, or by a random last part as in `Order$Proxy$x7Fq2a`.
 static const char *family_of(const char *name, Arena *arena) {
     char *stem = arena_text(arena, name), *out = stem, *last = strrchr(stem, '$');
-    if (last && strchr(stem, '$') != last && !strstr(stem, "$$Lambda")) *last = '\0';
+    if (last && strchr(stem, '$') != last && !name_lambda_part(stem)) *last = '\0';
     for (const char *letter = stem; *letter; letter++)
         if (!isdigit((unsigned char)*letter)) *out++ = *letter;
     *out = '\0';

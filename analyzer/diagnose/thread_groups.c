@@ -1,11 +1,10 @@
 #include "analyzer/diagnose/thread_groups.h"
 
 #include "analyzer/heap/climb.h"
+#include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
 #include "analyzer/ownership/owner.h"
-
-#include <string.h>
 
 enum { NOTABLE_THREADS = 100, MOST_GROUPS = 5, IDLE_FRAMES = 12 };
 
@@ -105,7 +104,7 @@ static uint32_t root_thread(const Heap *heap, ObjectIndex object) {
 // work, and stays a suspect of its own.
 static void absorb_what_they_hold(const Heap *heap, Findings *findings, Suspect *group) {
     if (!threads_have_piled_up(group)) return;
-    bool is_idle = suspect_seen(group, SEEN_IN_IDLE_THREAD) >= 0.6;
+    bool is_idle = suspect_seen(group, SEEN_IN_IDLE_THREAD) >= MOST;
     uint64_t key = group_key(heap, threads_find(heap, group->object), group->owner), absorbed = 0, left = 0;
     size_t kept = 0;
     for (size_t i = 0; i < findings->suspects.count; i++) {
@@ -162,7 +161,7 @@ static void add_group(const Heap *heap, const HoldingMap *map, Findings *finding
     if (group.pools >= PILED_THREADS && heap_origin(heap, group.owner) == ORIGIN_PLATFORM) {
         const char *maker = maker_of_pool(heap, group.newest_pool);
         // A lambda's class is named after the class that it is written in.
-        const char *lambda = strstr(maker, "$$Lambda");
+        const char *lambda = name_lambda_part(maker);
         suspect.owner = lambda ? arena_text_of(&findings->arena, maker, (size_t)(lambda - maker)) : maker;
         observe(&suspect.seen, SEEN_POOL_CLASS, 1, heap_class(heap, group.newest_pool)->name);
     }

@@ -142,11 +142,12 @@ static void lower_confidence(Verdict *verdict, Confidence most, const char *name
 
 static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice) {
     const Suspect *suspect = choice.culprit->subject.suspect;
+    const Facts *facts = &choice.culprit->facts;
     if (verdict->kind == VERDICT_HEALTHY)
         lower_confidence(verdict, choice.least_cleared, "not_all_cleared",
                          "There is less to show that the other large owners do not grow.");
     if (!situation->ran_out && !situation->run && !situation->has_baseline &&
-        !facts_hold(&choice.culprit->facts, FACT_NEVER_KEPT))
+        !facts_hold(facts, FACT_NEVER_KEPT))
         lower_confidence(verdict, CONFIDENCE_MEDIUM, "one_dump",
                          "One dump of a running program measures no growth.");
     if (verdict->kind != VERDICT_HEALTHY && suspect->lifetime == LIFETIME_OTHER &&
@@ -154,17 +155,16 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         lower_confidence(verdict, CONFIDENCE_LOW, "no_holder", "The dump does not show what holds it.");
     if (verdict->kind != VERDICT_LEAK) return;
     const int *weightiest = verdict->weighing.weightiest;
-    if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(&choice.culprit->facts, FACT_LEVEL_FLOOR))
+    if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
         lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
                          "Against this: the GC log shows no climb, so it may have finished growing.");
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= 2 &&
-        !facts_hold(&choice.culprit->facts, FACT_GREW))
+        !facts_hold(facts, FACT_GREW))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
                          "There is evidence on both sides, and none of it is telling.");
     bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
                            suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
     // Two dumps alone cannot tell a leak from a cache that was still filling at the first.
-    const Facts *facts = &choice.culprit->facts;
     bool grew_once = weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_GREW) &&
                      !facts_hold(facts, FACT_GREW_MUCH) && !facts_hold(facts, FACT_FLOOR_CLIMBS);
     if ((weightiest[SIDE_LEAK] < 3 || grew_once) && is_in_a_library)

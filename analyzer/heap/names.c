@@ -36,3 +36,7 @@ bool name_matches(const char *pattern, const char *class_name) {
 bool name_matches_member(const char *pattern, const char *member_name) {
     return matches_from_a_class(pattern, member_name, name_simple_member(member_name));
 }
+
+const char *name_lambda_part(const char *class_name) {
+    return strstr(class_name, "$$Lambda");
+}

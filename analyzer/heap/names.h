@@ -15,3 +15,5 @@ bool name_is_var(const char *member_name);
 bool name_matches(const char *pattern, const char *class_name);
 // The same for a field or method.
 bool name_matches_member(const char *pattern, const char *member_name);
+// Where "$$Lambda" starts in the name of a lambda's class; NULL for any other class.
+const char *name_lambda_part(const char *class_name);

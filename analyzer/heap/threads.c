@@ -142,7 +142,7 @@ const Local *threads_find_local(const Heap *heap, ObjectIndex thread_object, Obj
 // A lambda's generated frame names no code that a developer could open.
 static Origin frame_origin(const Heap *heap, const Frame *frame) {
     Origin origin = heap_origin(heap, frame->class_name);
-    return origin > ORIGIN_PLATFORM && strstr(frame->class_name, "$$Lambda") ? ORIGIN_PLATFORM : origin;
+    return origin > ORIGIN_PLATFORM && name_lambda_part(frame->class_name) ? ORIGIN_PLATFORM : origin;
 }
 
 const Frame *frames_most_telling(const Heap *heap, const Frame *frames, size_t count) {
