@@ -6,13 +6,13 @@ add_library(cli STATIC
   commands.c
   diagnosis_report.c
   earlier.c
-  explore.c
   export.c
   gc.c
   growth.c
   help.c
   options.c
   prompt.c
+  questions.c
   redact.c
   results.c
   run.c

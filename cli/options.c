@@ -35,12 +35,32 @@ const Option OPTIONS[] = {
      .help = "Only classes with this name, where * matches anything"},
     {.name = "by", STORED(OPTION_CHOICE, by), .value = "class|package|loader",
      .help = "What to group the objects by"},
+    {.name = "of", STORED(OPTION_TEXT, dominated_pattern), .value = "PATTERN",
+     .help = "Show who dominates the instances of these classes, past the JDK's own classes"},
+    {.name = "all", STORED(OPTION_FLAG, all),
+     .help = "Show every independent holder; cutting them all frees the object"},
+    {.name = "exclude", STORED(OPTION_TEXTS, exclusions), .value = "CLASS.FIELD",
+     .help = "Answer as if this field were null"},
     {.name = "depth", STORED(OPTION_NUMBER, depth), .value = "N", .least = 1, .most = UINT32_MAX,
      .help = "The levels of the tree to show"},
     {.name = "table", STORED(OPTION_TEXT, table), .value = "NAME",
      .help = "The one table to export; by default all, or `objects` for CSV"},
     {.name = "events", STORED(OPTION_FLAG, events),
      .help = "Print every event as a line of JSON instead of a report"},
+    {.name = "from", STORED(OPTION_TEXT, from), .value = "TIME",
+     .help = "Leave out what came before this uptime or date, such as 10m or 2026-03-01T14:00"},
+    {.name = "to", STORED(OPTION_TEXT, to), .value = "TIME",
+     .help = "Leave out what came after this uptime or date"},
+    {.name = "for", STORED(OPTION_TIME, watch_seconds), .value = "TIME",
+     .help = "The longest time to watch, such as 10m"},
+    {.name = "every", STORED(OPTION_TIME, sample_seconds), .value = "TIME",
+     .help = "The time between two class histograms"},
+    {.name = "max-pause", STORED(OPTION_TIME, max_pause), .value = "TIME",
+     .help = "The longest pause that may be caused in the JVM without asking; by default 1s"},
+    {.name = "port", STORED(OPTION_NUMBER, port), .value = "N", .most = UINT16_MAX,
+     .help = "The port to listen on, on loopback; by default any free one"},
+    {.name = "no-open", STORED(OPTION_FLAG, no_open),
+     .help = "Print the URL without starting a browser"},
     {.name = "top", STORED(OPTION_NUMBER, top), .value = "N", .most = UINT64_MAX, .common = true,
      .help = "The rows to show; 0 shows all"},
     {.name = "show-values", STORED(OPTION_FLAG, show_values), .common = true,
@@ -129,6 +149,10 @@ static bool store(Options *options, const Option *option, const char *value, Err
             return error_input(error, "--%s takes a size such as 512MB or 2g, not '%s'", option->name, value);
         return *number >= option->least ||
                error_input(error, "--%s takes at least %s", option->name, text_bytes(option->least).text);
+    case OPTION_TIME:
+        return (parse_seconds(value, field) && *(double *)field > 0) ||
+               error_input(error, "--%s takes a time such as 500ms, 30s, 5m or 2h, not '%s'", option->name,
+                           value);
     case OPTION_NUMBER:
         if (!parse_count(value, number) || *number < option->least)
             return error_input(error, "--%s takes a whole number from %" PRIu64 ", not '%s'", option->name,

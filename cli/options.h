@@ -29,6 +29,12 @@ typedef struct {
     const char *table;
     unsigned by;    // 0 is class, 1 is package, 2 is loader.
     uint64_t depth; // 0 if not given.
+    const char *dominated_pattern;
+    Words exclusions;
+    const char *from, *to;
+    double watch_seconds, sample_seconds, max_pause; // 0 if not given.
+    uint64_t port;                                   // 0 is any free one.
+    bool all, no_open;
     const char *vm, *keep;
     bool min_heap, collectors;
     bool init, events, help, version;
@@ -40,6 +46,7 @@ typedef enum {
     OPTION_TEXT,   // const char *
     OPTION_NUMBER, // uint64_t, from `least` to `most`
     OPTION_SIZE,   // uint64_t bytes
+    OPTION_TIME,   // double, seconds above 0
     OPTION_CHOICE, // unsigned; `value` lists the choices, between bars
     OPTION_OUTPUT, // const char *, a file that is written
     OPTION_INPUT,  // const char *, a file that is read

@@ -7,18 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static const char DIGITS[] = "0123456789";
-
-// Returns the unit after a plain decimal number, or NULL if there is no such number.
-static const char *split_number(const char *text, double *number) {
-    const char *end = text + strspn(text, DIGITS);
-    if (end == text) return NULL;
-    if (*end == '.') end += 1 + strspn(end + 1, DIGITS);
-    *number = strtod(text, NULL);
-    return isfinite(*number) ? end + strspn(end, " ") : NULL;
-}
 
 static bool parse_size(const char *text, Rule *rule) {
     uint64_t bytes;
@@ -31,10 +19,10 @@ static bool parse_size(const char *text, Rule *rule) {
 }
 
 static bool parse_percent(const char *text, Rule *rule) {
-    const char *unit = split_number(text, &rule->limit);
+    const char *unit = parse_unit(text);
     rule->unit = UNIT_FRACTION;
-    rule->limit /= 100;
-    return unit && strcmp(unit, "%") == 0;
+    rule->limit = strtod(text, NULL) / 100;
+    return unit && strcmp(unit, "%") == 0 && isfinite(rule->limit);
 }
 
 static bool parse_growth(const char *text, Rule *rule) {
@@ -57,18 +45,8 @@ static bool parse_whole_number(const char *text, Rule *rule) {
 }
 
 static bool parse_duration(const char *text, Rule *rule) {
-    static const struct {
-        const char *name;
-        double in_a_second;
-    } UNITS[] = {{"us", 1e6}, {"ms", 1e3}, {"s", 1}, {"min", 1.0 / 60}};
-    const char *unit = split_number(text, &rule->limit);
     rule->unit = UNIT_SECONDS;
-    for (size_t i = 0; unit && i < COUNT_OF(UNITS); i++) {
-        if (strcasecmp(unit, UNITS[i].name) != 0) continue;
-        rule->limit /= UNITS[i].in_a_second;
-        return isfinite(rule->limit);
-    }
-    return strcmp(text, "0") == 0;
+    return parse_seconds(text, &rule->limit);
 }
 
 const LimitType LIMIT_SIZE = {parse_size, "a size such as 200MB or 1.5GB"};
