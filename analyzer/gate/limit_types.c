@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool parse_size(const char *text, Rule *rule) {
     uint64_t bytes;
@@ -46,7 +47,8 @@ static bool parse_whole_number(const char *text, Rule *rule) {
 
 static bool parse_duration(const char *text, Rule *rule) {
     rule->unit = UNIT_SECONDS;
-    return parse_seconds(text, &rule->limit);
+    // In a budget, a bare m means megabytes.
+    return parse_seconds(text, &rule->limit) && strcasecmp(text + strlen(text) - 1, "m") != 0;
 }
 
 const LimitType LIMIT_SIZE = {parse_size, "a size such as 200MB or 1.5GB"};

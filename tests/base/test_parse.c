@@ -20,6 +20,22 @@ static void reads_sizes(void **state) {
     }
 }
 
+static void reads_times(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        double seconds;
+    } CASES[] = {{"0", 0},      {"200ms", 0.2}, {"1.5 S", 1.5}, {"5m", 300},
+                 {"5min", 300}, {"2h", 7200},   {"1d", 86400}};
+    double seconds;
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_true(parse_seconds(CASES[i].text, &seconds));
+        assert_true(seconds == CASES[i].seconds);
+    }
+    assert_false(parse_seconds("30", &seconds));
+    assert_false(parse_seconds("1,5s", &seconds));
+}
+
 static void refuses_what_is_no_number(void **state) {
     (void)state;
     static const char *const CASES[] = {
@@ -32,7 +48,7 @@ static void refuses_what_is_no_number(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_sizes),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_sizes), cmocka_unit_test(reads_times),
                                        cmocka_unit_test(refuses_what_is_no_number)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
