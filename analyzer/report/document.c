@@ -91,6 +91,13 @@ void doc_paragraph(DocNode *parent, const char *key, const char *format, ...) {
     FORMAT_INTO(add_text(parent, NODE_PARAGRAPH, key, "")->value.as.text, parent, format);
 }
 
+void doc_rest(DocNode *parent, const char *format, ...) {
+    const char *rest;
+    FORMAT_INTO(rest, parent, format);
+    doc_paragraph(parent, NULL, "%s; `--top 0` shows all.", rest);
+    parent->last->rest_length = (uint16_t)strlen(rest);
+}
+
 DocNode *doc_list(DocNode *parent, const char *key, const char *label) {
     return add_node(parent, NODE_LIST, key, label);
 }
@@ -165,6 +172,10 @@ void doc_treemap(DocNode *table, const char *weight_key) {
     assert(table->table->treemap_weight);
 }
 
+void doc_keep_order(DocNode *table) {
+    table->table->keeps_order = true;
+}
+
 void doc_main_rows(DocNode *rows) {
     rows->document->main_rows = rows;
 }
@@ -190,7 +201,13 @@ DocNode *doc_chart(DocNode *parent, const char *label, DocType x_type, DocType y
     DocNode *node = add_node(parent, NODE_CHART, NULL, label);
     node->axes.x = x_type;
     node->axes.y = y_type;
+    node->axes.date = NAN;
     return node;
+}
+
+void doc_chart_dates(DocNode *chart, double date, int zone_seconds) {
+    chart->axes.date = date;
+    chart->axes.zone_seconds = zone_seconds;
 }
 
 DocNode *doc_series(DocNode *chart, const char *label, DocSeriesStyle style) {

@@ -32,6 +32,9 @@ void doc_field_format(DocNode *parent, const char *key, const char *label, const
 void doc_headline(DocNode *parent, const char *key, DocTone tone, const char *format, ...) DOC_PRINTF(4);
 void doc_paragraph(DocNode *parent, const char *key, const char *format, ...) DOC_PRINTF(3);
 
+// Says that the table or list before it has more, as in "12 more classes". It goes on to say how to see them.
+void doc_rest(DocNode *parent, const char *format, ...) DOC_PRINTF(2);
+
 // A JSON array, of sections or of strings. People do not see an empty one.
 DocNode *doc_list(DocNode *parent, const char *key, const char *label);
 DocNode *doc_item(DocNode *list, DocTone tone, const char *label_format, ...) DOC_PRINTF(3);
@@ -62,6 +65,9 @@ void doc_tree_row(DocNode *table, unsigned depth, const DocValue *cells, size_t 
 // HTML draws the table as a treemap too, with areas from the column that has this key.
 void doc_treemap(DocNode *table, const char *weight_key);
 
+// The order of the rows has a meaning, as in a stack, so HTML does not offer to sort them.
+void doc_keep_order(DocNode *table);
+
 // Makes this table or list the one that CSV prints. Otherwise it is the first with a key, outside keyed
 // sections.
 void doc_main_rows(DocNode *rows);
@@ -84,5 +90,8 @@ void doc_step(DocNode *chain, DocStep step);
 // peaks.
 
 DocNode *doc_chart(DocNode *parent, const char *label, DocType x_type, DocType y_type);
+// For an x in seconds: the date of x = 0, in seconds since 1970, and how far ahead of UTC its readers' clock
+// is.
+void doc_chart_dates(DocNode *chart, double date, int zone_seconds);
 DocNode *doc_series(DocNode *chart, const char *label, DocSeriesStyle style);
 void doc_point(DocNode *series, double x, double y);

@@ -2,13 +2,14 @@
 #include "analyzer/report/html.h"
 
 #include "analyzer/report/escape.h"
+#include "analyzer/report/render.h"
 #include "base/os.h"
 
 #include <string.h>
 
 enum {
     MOST_PAGE_BYTES = 1900 * 1000,
-    FIRST_LIMIT = 4096,
+    FIRST_LIMIT = 16384,
     SHORTEST_CUT = 400, // Text is never cut to less.
     OPEN_ITEMS = 4,     // Later items of a list start folded.
     LONGEST_TILE = 30,
@@ -53,15 +54,41 @@ void html_value(const Html *html, DocValue value) {
     if (value.type == DOC_NAME)
         write_name(html, text);
     else if (value.type == DOC_ADDRESS)
-        fprintf(html->stream, "<code><i>%s</i></code>", text);
+        fprintf(html->stream, "<code class=hex>%s</code>", text);
     else
         write_text(html, text, strlen(text));
 }
 
+static void write_attribute(const Html *html, const char *name, const char *text) {
+    fprintf(html->stream, " data-%s='", name);
+    write_text(html, text, strlen(text));
+    fputc('\'', html->stream);
+}
+
+void html_data(const Html *html, const char *key, DocValue value) {
+    static const char KEYS[] =
+        "address key_address value_address loader class class_object_of owner field via "
+        "has_children";
+    ShortText room;
+    if (html->for_explorer && key && value.type != DOC_NULL && text_has_word(KEYS, key))
+        write_attribute(html, key, value_for_scripts(value, &room));
+}
+
+void html_key(const Html *html, const char *key) {
+    if (html->for_explorer && key) write_attribute(html, "key", key);
+}
+
+// Ends the opening tag of a section or an item.
+static void write_data(const Html *html, const DocNode *section) {
+    html_key(html, section->key);
+    FOR_EACH_CHILD (child, section)
+        if (child->kind == NODE_FIELD) html_data(html, child->key, child->value);
+    fputc('>', html->stream);
+}
+
 void html_note_omitted(const Html *html, size_t shown, size_t total, const char *things) {
     if (shown < total)
-        fprintf(html->stream,
-                "<p class=omitted>%s of %s %s are shown. The text and JSON reports have them all.</p>\n",
+        fprintf(html->stream, "<p class=omitted>%s of %s %s are shown, to keep this page small.</p>\n",
                 text_count(shown).text, text_count(total).text, things);
 }
 
@@ -130,7 +157,8 @@ static void write_children(const Html *html, const DocNode *parent);
 
 static void write_item(const Html *html, const DocNode *item, bool open) {
     bool folds = *item->label && node_shown_from(item->first);
-    fprintf(html->stream, "<li class='item %s'>", TONE_CLASSES[item->tone]);
+    fprintf(html->stream, "<li class='item %s'", TONE_CLASSES[item->tone]);
+    write_data(html, item);
     if (folds) fputs(open ? "<details open>" : "<details>", html->stream);
     if (*item->label) write_element(html, folds ? "summary" : "p", "name", item->label);
     write_children(html, item);
@@ -151,6 +179,17 @@ static void write_list(const Html *html, const DocNode *list) {
     html_note_omitted(html, html->limit, count, "entries");
 }
 
+// The explorer turns what is left out into a button that loads it.
+static void write_paragraph(const Html *html, const DocNode *node) {
+    if (!node->rest_length || !html->for_explorer) {
+        write_element(html, "p", node->rest_length ? "omitted" : "prose", node->value.as.text);
+        return;
+    }
+    fputs("<p class=rest>", html->stream);
+    write_text(html, node->value.as.text, node->rest_length);
+    fputs("</p>\n", html->stream);
+}
+
 static void write_body(const Html *html, const DocNode *node) {
     switch (node->kind) {
     case NODE_HEADLINE:
@@ -158,10 +197,10 @@ static void write_body(const Html *html, const DocNode *node) {
         write_prose(html, node->value.as.text);
         fputs("</span></p>\n", html->stream);
         break;
-    case NODE_PARAGRAPH: write_element(html, "p", "prose", node->value.as.text); break;
+    case NODE_PARAGRAPH: write_paragraph(html, node); break;
     case NODE_LIST: write_list(html, node); break;
     case NODE_LINES: write_lines(html, node); break;
-    case NODE_TABLE: html_table(html, node->table); break;
+    case NODE_TABLE: html_table(html, node); break;
     case NODE_CHAIN: html_chain(html, node->table); break;
     case NODE_CHART: html_chart(html, node); break;
     default: write_children(html, node);
@@ -199,9 +238,11 @@ static bool starts_card(const DocNode *node, const DocNode *previous) {
 static void write_cards(const Html *html, const DocNode *root) {
     const DocNode *previous = NULL;
     FOR_EACH_SHOWN (child, root) {
-        if (starts_card(child, previous))
-            fprintf(html->stream, "%s<section class='card %s'>\n", previous ? "</section>\n" : "",
+        if (starts_card(child, previous)) {
+            fprintf(html->stream, "%s<section class='card %s'", previous ? "</section>\n" : "",
                     TONE_CLASSES[card_tone(child)]);
+            write_data(html, child);
+        }
         previous = child = write_node(html, child, "h2");
     }
     if (previous) fputs("</section>\n", html->stream);
@@ -229,7 +270,7 @@ static ssize_t count_bytes(void *total, const char *bytes, size_t size) {
 
 static size_t page_bytes(const DocNode *root, size_t limit) {
     size_t total = 0;
-    Html html = {os_open_writer(count_bytes, &total), limit};
+    Html html = {.stream = os_open_writer(count_bytes, &total), .limit = limit};
     if (!html.stream) memory_exhausted(BUFSIZ);
     write_page(&html, root);
     fclose(html.stream);
@@ -237,7 +278,16 @@ static size_t page_bytes(const DocNode *root, size_t limit) {
 }
 
 void render_html(const DocNode *root, RenderTarget target) {
-    Html html = {target.stream, FIRST_LIMIT};
-    while (html.limit > 1 && page_bytes(root, html.limit) > MOST_PAGE_BYTES) html.limit /= 2;
+    Html html = {.stream = target.stream, .limit = FIRST_LIMIT};
+    while (html.limit > 1 && page_bytes(root, html.limit) > MOST_PAGE_BYTES) html.limit = html.limit * 2 / 3;
     write_page(&html, root);
+}
+
+void render_html_cards(const DocNode *root, FILE *stream) {
+    Html html = {.stream = stream, .limit = FIRST_LIMIT, .for_explorer = true};
+    fputs("<h1", stream);
+    write_data(&html, root);
+    html_value(&html, doc_text(root->label));
+    fputs("</h1>\n", stream);
+    write_cards(&html, root);
 }

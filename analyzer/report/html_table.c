@@ -42,9 +42,11 @@ static void write_head(const Html *html, const DocTable *table) {
     for (size_t i = 0; i < table->column_count; i++) {
         const DocColumn *column = &table->columns[i];
         if (!table_shows(table, i)) continue;
-        fprintf(html->stream, "<th scope=col%s%s%s>",
+        fprintf(html->stream, "<th scope=col%s%s%s",
                 value_is_number(table_sample(table, i)) ? " class=number" : "",
                 i == name_column ? " data-name" : "", column == table->treemap_weight ? " data-weight" : "");
+        html_key(html, column->key);
+        fputc('>', html->stream);
         html_value(html, doc_text(column->label));
     }
     fputs("</thead>\n", html->stream);
@@ -57,11 +59,23 @@ static void write_cell(const Html *html, DocValue value, bool numeric) {
     else if (value.type != DOC_FRACTION || value.as.real < 0 || value.as.real > 1)
         fprintf(html->stream, "<td data-v=%s>", value_for_scripts(value, &room));
     else
-        fprintf(html->stream, "<td data-v=%.6g><s style=--f:%.3f></s>", value.as.real, value.as.real);
+        fprintf(html->stream, "<td data-v=%.6g><meter value=%.3f></meter>", value.as.real, value.as.real);
     html_value(html, value);
 }
 
-void html_table(const Html *html, const DocTable *table) {
+static void start_row(const Html *html, const DocTable *table, size_t row) {
+    fputs("<tr", html->stream);
+    if (table->is_tree) fprintf(html->stream, " data-d=%u", table->depths.items[row]);
+    for (size_t i = 0; i < table->column_count && html->for_explorer; i++)
+        html_data(html, table->columns[i].key, table_cell(table, row, i));
+    // The explorer's page allows no style attribute, and its script indents the rows.
+    if (table->is_tree && !html->for_explorer)
+        fprintf(html->stream, " style=--d:%u", table_guide_depth(table, row));
+    fputc('>', html->stream);
+}
+
+void html_table(const Html *html, const DocNode *node) {
+    const DocTable *table = node->table;
     bool *chosen = choose_rows(table, html->limit),
          *numeric = memory_new(table->column_count, sizeof *numeric);
     bool *shown = memory_new(table->column_count, sizeof *shown);
@@ -70,17 +84,16 @@ void html_table(const Html *html, const DocTable *table) {
         shown[i] = table_shows(table, i);
     }
     size_t name_column = table_name_column(table);
-    fputs("<div class=table tabindex=0><table>", html->stream);
+    fprintf(html->stream, "<div class=table tabindex=0><table%s", table->keeps_order ? " data-ordered" : "");
+    html_key(html, node->key);
+    fputc('>', html->stream);
     write_head(html, table);
     for (size_t row = 0; row < table_rows(table); row++) {
         if (!chosen[row]) continue;
-        if (table->is_tree)
-            fprintf(html->stream, "<tr data-d=%u>", table->depths.items[row]);
-        else
-            fputs("<tr>", html->stream);
+        start_row(html, table, row);
         for (size_t i = 0; i < table->column_count; i++) {
             if (table->is_tree && i == name_column) {
-                fprintf(html->stream, "<td class=branch style=--d:%u>", table_guide_depth(table, row));
+                fputs("<td class=branch>", html->stream);
                 html_value(html, table_cell(table, row, i));
             } else if (shown[i]) {
                 write_cell(html, table_cell(table, row, i), numeric[i]);

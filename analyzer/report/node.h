@@ -27,7 +27,7 @@ typedef struct {
     ARRAY(DocPayload) payloads;
     ARRAY(uint8_t) types;
     ARRAY(unsigned) depths; // One for each row.
-    bool is_tree;
+    bool is_tree, keeps_order;
     const DocColumn *treemap_weight;
 } DocTable;
 
@@ -46,6 +46,7 @@ struct DocNode {
     NodeKind kind;
     DocTone tone;
     bool is_minor;
+    uint16_t rest_length; // In a paragraph of doc_rest(): the bytes that say what is left out.
     const char *key, *label;
     Document *document;
     DocNode *first, *last, *next;
@@ -55,6 +56,8 @@ struct DocNode {
         DocSeries *series;
         struct {
             DocType x, y;
+            double date; // NAN if unknown.
+            int zone_seconds;
         } axes;
     };
 };

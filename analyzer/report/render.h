@@ -11,6 +11,9 @@ RenderTarget render_target(FILE *stream, int descriptor);
 
 void render(const DocNode *root, Format format, RenderTarget target);
 
+// The title and the cards of the HTML report, for the explorer's page to show. html.h says what they hold.
+void render_html_cards(const DocNode *root, FILE *stream);
+
 // One more row of a table that was rendered as CSV, for more rows than a document should hold.
 void render_csv_row(const DocValue *cells, size_t count, RenderTarget target);
 

@@ -25,8 +25,7 @@ DocValue view_share(const Heap *heap, uint64_t bytes) {
 }
 
 void view_rest(DocNode *parent, uint64_t shown, uint64_t all, const char *things) {
-    if (all > shown)
-        doc_paragraph(parent, NULL, "%s more %s; `--top 0` shows all.", text_count(all - shown).text, things);
+    if (all > shown) doc_rest(parent, "%s more %s", text_count(all - shown).text, things);
 }
 
 static void add_amount(DocNode *section, const char *label, uint64_t bytes, uint64_t objects) {
