@@ -1,4 +1,6 @@
 // The diagnosis: `analyze`, and `suspects`, which is a part of it.
+#include "cli/analyze.h"
+
 #include "analyzer/index/gc_events.h"
 #include "analyzer/views/growth.h"
 #include "analyzer/views/suspects.h"
@@ -49,6 +51,12 @@ bool command_analyze(const Options *options, Reply *reply, Error *error) {
     gc_events_destroy(&extras.events);
     baseline_destroy(extras.earlier);
     return ok;
+}
+
+bool analyze_files(Words paths, const Options *options, Reply *reply, Error *error) {
+    Options own = *options;
+    own.arguments = paths;
+    return command_analyze(&own, reply, error);
 }
 
 static bool answer_suspects(Query *query, const Options *options, Reply *reply, void *context, Error *error) {

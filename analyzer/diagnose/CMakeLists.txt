@@ -36,4 +36,4 @@ add_library(diagnose STATIC
   verdict.c
   weighing.c
 )
-target_link_libraries(diagnose PUBLIC gclog growth index PRIVATE PkgConfig::XXHASH)
+target_link_libraries(diagnose PUBLIC evidence gclog growth index PRIVATE PkgConfig::XXHASH)

@@ -1,0 +1,26 @@
+// What grows: the course of each level, native category and class over time.
+#pragma once
+
+#include "analyzer/evidence/shape.h"
+
+typedef struct {
+    const char *name;
+    Trend bytes;
+    uint64_t first_objects, last_objects;
+} ClassTrend;
+
+typedef struct {
+    Trend levels[LEVEL_COUNT];
+    Trend *categories;   // one for each of the measurements'
+    ClassTrend *classes; // all of the histograms', the largest gain first
+    size_t class_count;
+    Trend histograms; // their totals
+    // The sum of the classes that climb. It shows a slow leak that the swings of the whole heap would hide.
+    Trend climbing_classes;
+} Trends;
+
+// The measurements must be settled (settle.h). The result lives in the arena.
+Trends trends_of(const Measurements *measurements, Arena *arena);
+// Whether the heap, its classes, metaspace, threads, or direct or native memory climb, so that a dump is
+// worth its pause. It takes four points or more.
+bool trends_keep_growing(const Trends *trends);
