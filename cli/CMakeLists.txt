@@ -24,6 +24,7 @@ target_link_libraries(cli PUBLIC
   index
   redact
   report
+  serve
   sql
   views
   PRIVATE PkgConfig::EDIT
@@ -34,3 +35,4 @@ target_link_libraries(heapsift PRIVATE cli)
 install(TARGETS heapsift)
 
 add_subdirectory(manual)
+add_subdirectory(serve)

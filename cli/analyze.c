@@ -46,7 +46,7 @@ bool command_analyze(const Options *options, Reply *reply, Error *error) {
         (logs->count == 0 || gc_events_read(&extras.events, logs->items, logs->count, error)) &&
         (!options->baseline || (extras.earlier = earlier_load(options->baseline, options, false, error))) &&
         session_answer(options, reply, answer_analyze, &extras, error) &&
-        (logs->count == 0 ||
+        (logs->count == 0 || reply->query ||
          gc_events_store(&extras.events, options->arguments.items[0], &index_options, error));
     gc_events_destroy(&extras.events);
     baseline_destroy(extras.earlier);

@@ -10,6 +10,7 @@ const Command COMMANDS[] = {
     {
         .name = "analyze",
         .run = command_analyze,
+        .is_question = true,
         .arguments = "DUMP",
         .options = OWNER_OPTIONS " gc-log baseline top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .surplus_hint = "a GC log goes after --gc-log, and an earlier dump after --baseline",
@@ -24,6 +25,7 @@ const Command COMMANDS[] = {
     {
         .name = "suspects",
         .run = command_suspects,
+        .is_question = true,
         .arguments = "DUMP",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The owners in which memory piles up, each with its chain from a GC root",
@@ -34,6 +36,7 @@ const Command COMMANDS[] = {
     {
         .name = "histogram",
         .run = command_histogram,
+        .is_question = true,
         .arguments = "DUMP",
         .options = "class by top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .surplus_hint = "a pattern goes after --class",
@@ -45,6 +48,7 @@ const Command COMMANDS[] = {
     {
         .name = "dominators",
         .run = command_dominators,
+        .is_question = true,
         .arguments = "DUMP [ADDRESS]",
         .options = "by depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The objects that retain most, or what one object retains",
@@ -57,6 +61,7 @@ const Command COMMANDS[] = {
     {
         .name = "paths",
         .run = command_paths,
+        .is_question = true,
         .arguments = "DUMP [ADDRESS]",
         .options = OWNER_OPTIONS " class top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The shortest strong chain to an object, or the merged chains to a class's instances",
@@ -67,6 +72,7 @@ const Command COMMANDS[] = {
     {
         .name = "object",
         .run = command_object,
+        .is_question = true,
         .arguments = "DUMP ADDRESS",
         .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "One object: its values, its elements or entries, and what points to it",
@@ -78,6 +84,7 @@ const Command COMMANDS[] = {
     {
         .name = "threads",
         .run = command_threads,
+        .is_question = true,
         .arguments = "DUMP [THREAD]",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "Stacks with what each frame retains, locals and ThreadLocals",
@@ -90,6 +97,7 @@ const Command COMMANDS[] = {
     {
         .name = "loaders",
         .run = command_loaders,
+        .is_question = true,
         .arguments = "DUMP",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The tree of class loaders, duplicate classes, and what pins each loader",
@@ -99,11 +107,25 @@ const Command COMMANDS[] = {
     {
         .name = "waste",
         .run = command_waste,
+        .is_question = true,
         .arguments = "DUMP",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "Bytes that could be saved, by the field that owns them, with the fixes",
         .examples = {"heapsift waste app.hprof", "heapsift waste app.hprof --show-values"},
         .top = 15,
+    },
+    {
+        .name = "explore",
+        .run = command_explore,
+        .arguments = "DUMP",
+        .options = OWNER_OPTIONS " gc-log baseline port no-open show-values " DUMP_OPTIONS,
+        .surplus_hint = "a GC log goes after --gc-log, and an earlier dump after --baseline",
+        .summary = "Click through the heap in a browser",
+        .details =
+            "It prints a secret URL and serves it, on loopback only, until Ctrl-C. On a server it also "
+            "prints the `ssh -L` line that brings the URL to your own machine.",
+        .examples = {"heapsift explore app.hprof",
+                     "heapsift explore app.hprof --gc-log gc.log --baseline monday.hprof"},
     },
     {
         .name = "redact",
@@ -122,8 +144,9 @@ const Command COMMANDS[] = {
     {
         .name = "sql",
         .run = command_sql,
+        .is_question = true,
         .arguments = "DUMP [QUERY]",
-        .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "top skip " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "Query the heap in SQLite's SQL",
         .details =
             "The tables are objects(address, class, shallow, retained, dominator, reachability), "
@@ -150,6 +173,7 @@ const Command COMMANDS[] = {
     {
         .name = "gc",
         .run = command_gc,
+        .is_question = true,
         .arguments = "LOG...",
         .options = "events top " REPORT_OPTIONS,
         .summary = "Read GC logs: pauses, rates, the live floor and findings",
@@ -162,6 +186,7 @@ const Command COMMANDS[] = {
     {
         .name = "diff",
         .run = command_diff,
+        .is_question = true,
         .arguments = "EARLIER LATER",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "What grew between two dumps, by owner and by class",

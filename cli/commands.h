@@ -36,6 +36,9 @@ typedef struct {
     bool owns_output; // The command itself writes the path given to -o, and its report goes to standard
                       // output.
     bool has_junit;   // Its main rows have the keys `rule` and `passed`.
+    // It only reads, and fills the reply's document, by the reply's query if it has a dump. The explorer and
+    // the MCP server then offer it. It must heed the query's `hides_contents`.
+    bool is_question;
 } Command;
 
 extern const Command COMMANDS[];
@@ -66,4 +69,5 @@ CommandFunction command_diff;
 CommandFunction command_baseline;
 CommandFunction command_check;
 CommandFunction command_run;
+CommandFunction command_explore;
 CommandFunction command_help;

@@ -17,7 +17,7 @@ void diagnosis_report_suspects(DocNode *document, Query *query, const Diagnosis 
     view_suspects(document, query, diagnosis, session_view_options(options), is_brief);
     if (options->format == FORMAT_HTML) {
         view_timeline(document, diagnosis);
-        view_page_tree(document, query);
+        if (!options->is_served) view_page_tree(document, query);
     }
     view_failing_thread(document, query->heap, is_brief);
 }
@@ -30,7 +30,8 @@ void diagnosis_report_memory(DocNode *document, const Heap *heap, const Diagnosi
 
 void diagnosis_report_background(DocNode *document, Query *query, const GcSummary *log,
                                  const Options *options) {
-    if (options->format == FORMAT_HTML) view_page_sections(document, query, options->show_values);
+    if (options->format == FORMAT_HTML && !options->is_served)
+        view_page_sections(document, query, options->show_values);
     if (!log) return;
     DocNode *section = doc_section(document, "gc", "GC log");
     if (diagnosis_report_is_brief(options))

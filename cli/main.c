@@ -1,6 +1,5 @@
 // From the command line to a command, and from its reply to the output and the exit status.
 #include "analyzer/report/escape.h"
-#include "base/machine.h"
 #include "base/output.h"
 #include "base/progress.h"
 #include "cli/usage.h"
@@ -31,15 +30,6 @@ static const Command *take_command(Words *arguments, Error *error) {
     return command;
 }
 
-static void apply_defaults(const Command *command, Options *options) {
-    if (!options_given(options, "format") && options->output && !command->owns_output)
-        options->format = render_format_of(options->output);
-    if (!options_given(options, "top")) options->top = command->top;
-    if (options->top == 0) options->top = UINT64_MAX;
-    options->shows_owners = strstr(command->options, OWNER_OPTIONS);
-    if (options->threads == 0) options->threads = machine_processors();
-}
-
 // The output is opened first, so that a bad path fails before the long work does.
 static bool answer(CommandFunction *run, const Options *options, const char *path, int *status,
                    Error *error) {
@@ -68,7 +58,7 @@ static bool dispatch(Options *options, int *status, Error *error) {
         const char *name = command->name;
         return answer(command_help, &(Options){.arguments = {&name, 1, 1}}, NULL, status, error);
     }
-    apply_defaults(command, options);
+    usage_apply_defaults(command, options);
     return usage_check(command, options, error) &&
            answer(command->run, options, command->owns_output ? NULL : options->output, status, error);
 }

@@ -63,6 +63,8 @@ const Option OPTIONS[] = {
      .help = "Print the URL without starting a browser"},
     {.name = "top", STORED(OPTION_NUMBER, top), .value = "N", .most = UINT64_MAX, .common = true,
      .help = "The rows to show; 0 shows all"},
+    {.name = "skip", STORED(OPTION_NUMBER, skip), .value = "N", .most = UINT32_MAX,
+     .help = "The rows to leave out first, to see the next page"},
     {.name = "show-values", STORED(OPTION_FLAG, show_values), .common = true,
      .help = "Show strings, arrays and whole thread names, which may hold secrets"},
     {.name = "format", STORED(OPTION_CHOICE, format), .value = "text|json|csv|markdown|html|junit", .common = true,
@@ -205,10 +207,19 @@ bool options_parse(Options *options, int count, char *const *words, Error *error
             return false;
         is_after_log = options->gc_logs.count > logs;
     }
+    return options_load_knowledge(options, &options->knowledge, error);
+}
+
+bool options_load_knowledge(const Options *options, Knowledge **knowledge, Error *error) {
     KnowledgeOptions added = {options->packs.items, options->packs.count, options->app_packages.items,
                               options->app_packages.count};
-    return added.path_count + added.app_package_count == 0 ||
-           (options->knowledge = knowledge_load(added, error));
+    return added.path_count + added.app_package_count == 0 || (*knowledge = knowledge_load(added, error));
+}
+
+void options_set_top(Options *options, uint64_t top) {
+    options->top = top;
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (OPTIONS[i].field == offsetof(Options, top)) options->given |= 1ULL << i;
 }
 
 void options_destroy(Options *options) {

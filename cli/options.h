@@ -13,12 +13,14 @@ typedef struct {
     const char *output;
     unsigned format; // A Format: as given, or from the output's extension.
     uint64_t top;    // Rows to show: the command's default if not given, and UINT64_MAX for all.
+    uint64_t skip;   // Rows to leave out before those.
     const char *index;
     unsigned model;      // 0 is jvm, 1 is mat.
     uint64_t dump;       // Counted from 1; 0 is the last.
     uint64_t threads;    // At least 1; all processors if not given.
     uint64_t max_memory; // 0 if not given.
     bool show_values;
+    bool is_served;    // The explorer or an assistant asks, and can ask for more.
     bool shows_owners; // The command does, so the packs and the application's packages bear on it.
     Words gc_logs;
     Words packs, app_packages;
@@ -72,6 +74,11 @@ extern const size_t OPTION_COUNT;
 // failure.
 bool options_parse(Options *options, int count, char *const *words, Error *error);
 void options_destroy(Options *options);
+
+// Loads a copy of `knowledge` for one more heap, or NULL if the built-in packs will do.
+bool options_load_knowledge(const Options *options, struct Knowledge **knowledge, Error *error);
+// As if --top had been given.
+void options_set_top(Options *options, uint64_t top);
 
 // For telling a dump from a mistyped command.
 bool options_looks_like_a_file(const char *word);

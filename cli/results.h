@@ -8,7 +8,8 @@ typedef struct {
     Database *database;
     Format format;
     RenderTarget target;
-    uint64_t most_rows;
+    DocNode *document; // If set, it takes the rows of a single statement, and nothing is written.
+    uint64_t skip, most_rows;
     uint64_t statements, rows; // written so far
 } Results;
 

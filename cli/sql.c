@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_SCRIPT = 16 << 20 };
+enum { LONGEST_SCRIPT = 16 << 20, LONGEST_SERVED_VALUE = 4 << 20 };
 
 typedef struct {
     const char *sql; // NULL for the prompt
@@ -21,9 +21,14 @@ static bool answer_sql(Query *query, const Options *options, Reply *reply, void 
     *results = (Results){.database = database_open(query, NULL, options->max_memory, error),
                          .format = options->format,
                          .target = reply->target,
+                         .document = reply->query ? reply->document : NULL,
+                         .skip = options->skip,
                          .most_rows = options->top};
     if (!results->database) return false;
-    if (!query->heap->summary.is_complete)
+    if (results->document) {
+        database_limit_values(results->database, LONGEST_SERVED_VALUE);
+        view_caveats(results->document, query->heap);
+    } else if (!query->heap->summary.is_complete)
         fputs("heapsift: the dump is truncated, so the tables hold only part of the heap\n", stderr);
     bool ok = inquiry->sql ? results_run(results, inquiry->sql, error) &&
                                  (results->statements > 0 || error_input(error, "the query is empty"))

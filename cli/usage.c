@@ -2,6 +2,7 @@
 
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/index.h"
+#include "base/machine.h"
 #include "base/output.h"
 #include "cli/help.h"
 
@@ -64,6 +65,15 @@ static bool protect_inputs(const Options *options, Error *error) {
     for (size_t i = 0; i < options->arguments.count; i++)
         is_index |= index_is_beside(output, options->arguments.items[i]);
     return !is_index || error_input(error, "-o %s would overwrite the index", output);
+}
+
+void usage_apply_defaults(const Command *command, Options *options) {
+    if (!options_given(options, "format") && options->output && !command->owns_output)
+        options->format = render_format_of(options->output);
+    if (!options_given(options, "top")) options->top = command->top;
+    if (options->top == 0) options->top = UINT64_MAX;
+    options->shows_owners = strstr(command->options, OWNER_OPTIONS);
+    if (options->threads == 0) options->threads = machine_processors();
 }
 
 bool usage_check(const Command *command, const Options *options, Error *error) {

@@ -8,7 +8,7 @@ install(CODE "
   set(PROGRAM_FOLDER ${CMAKE_INSTALL_BINDIR})
   set(BUNDLE_FOLDER ${CMAKE_INSTALL_LIBDIR}/heapsift)
   set(LICENCE_FOLDER ${CMAKE_INSTALL_DOCDIR}/bundled)
-  set(LOADED_LIBRARY ${HEAPSIFT_LOADED_LIBRARY})
+  set(LOADED_LIBRARY ${HEAPSIFT_LOADED_LIBRARY} ${HEAPSIFT_HTTP_LIBRARY})
   include(\"${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake\")"
   COMPONENT bundle EXCLUDE_FROM_ALL)
 # CPack reads this once for each kind of package. The deb names its libraries instead.
@@ -26,6 +26,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13 | libarchive13t64")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13 | libarchive13t64, libmicrohttpd12 | libmicrohttpd12t64")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openjdk-17-jdk-headless, sqlite3")
 include(CPack)

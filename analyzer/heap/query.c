@@ -53,11 +53,15 @@ const HprofFile *query_open_dump(Query *query) {
     return query->window.file;
 }
 
+void query_set_progress(Query *query, QueryProgress progress) {
+    atomic_store(&query->done, progress.done);
+    atomic_store(&query->total, progress.total);
+    atomic_store(&query->step, progress.step);
+}
+
 // The terminal's bar follows too. It is drawn only by a command, which has one query at a time.
 void query_begin_step(Query *query, const char *label, uint64_t total) {
-    atomic_store(&query->done, 0);
-    atomic_store(&query->total, total);
-    atomic_store(&query->step, label);
+    query_set_progress(query, (QueryProgress){label, 0, total});
     progress_begin(label, total);
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     Map method_names; // for threads_method()
     bool knows_byte_order, is_big_endian;
     Error failure;
+    // Whoever asks may not see strings, arrays or primitive fields, even by asking for one.
+    bool hides_contents;
 
     // Other threads use these, through the functions below.
     atomic_bool is_cancelled;
@@ -66,6 +68,8 @@ typedef struct {
 } QueryProgress;
 
 QueryProgress query_progress(const Query *query);
+// For work that writes to the terminal as it goes, and so must have no bar there.
+void query_set_progress(Query *query, QueryProgress progress);
 
 static inline void query_cancel(Query *query) {
     atomic_store(&query->is_cancelled, true);

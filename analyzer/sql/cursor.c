@@ -4,6 +4,8 @@
 
 #include <assert.h>
 
+enum { ROWS_BETWEEN_REPORTS = 16384 };
+
 typedef struct {
     Host *host;
     const TableKind *kind;
@@ -46,7 +48,8 @@ static int next(sqlite3_vtab_cursor *base) {
             cursor->taken = 0;
         }
         uint64_t place = cursor->is_descending ? cursor->run.count - 1 - cursor->taken : cursor->taken;
-        cursor->taken++;
+        if (++cursor->taken % ROWS_BETWEEN_REPORTS == 0)
+            query_set_progress(cursor->query, (QueryProgress){"Scanning", cursor->taken, cursor->run.count});
         cursor->row = cursor->run.items ? cursor->run.items[place] : cursor->run.first + place;
     } while (cursor->must_test && !cursor->kind->has(cursor, (ObjectIndex)cursor->row));
     return SQLITE_OK;

@@ -13,6 +13,8 @@
 
 extern const sqlite3_api_routines *sqlite3_api;
 
+enum { STEPS_BETWEEN_CHECKS = 10000 };
+
 struct Database {
     sqlite3 *connection;
     Host *host;
@@ -81,6 +83,10 @@ static bool connect_to(Database *database, const char *output, unsigned threads,
     return status == SQLITE_OK;
 }
 
+static int is_cancelled(void *query) {
+    return query_is_cancelled(query);
+}
+
 Database *database_open(Query *query, const char *output, uint64_t max_memory, Error *error) {
     Database *database = memory_new(1, sizeof *database);
     if (connect_to(database, output, MAX(query->heap->threads, 1), max_memory))
@@ -94,6 +100,7 @@ Database *database_open(Query *query, const char *output, uint64_t max_memory, E
     sqlite3_limit(database->connection, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_CHECKS, is_cancelled, query);
     sqlite3_set_authorizer(database->connection, authorize, database);
     return database;
 }
@@ -129,6 +136,7 @@ static bool explain_failure(Database *database, Error *error) {
         cause->kind = ERROR_NONE;
         return false;
     }
+    if (status == SQLITE_INTERRUPT && !query_check(database->host->query, error)) return false;
     if (status == SQLITE_AUTH || text_ends_with(message, "may not be modified")) return refuse_writing(error);
     if (text_starts_with(message, NO_TABLE)) return explain_missing_table(message + strlen(NO_TABLE), error);
     if (status == SQLITE_NOMEM || status == SQLITE_FULL || status == SQLITE_IOERR ||
@@ -198,6 +206,20 @@ bool database_run(Database *database, const char **sql, RowSink sink, Error *err
              deliver_rows(database, statement, sink, error);
     sqlite3_finalize(statement);
     return ok;
+}
+
+bool database_is_blank(Database *database, const char *sql) {
+    sqlite3_stmt *statement = NULL;
+    database->is_guarded = true;
+    bool is_blank =
+        sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL) == SQLITE_OK && !statement;
+    database->is_guarded = false;
+    sqlite3_finalize(statement);
+    return is_blank;
+}
+
+void database_limit_values(Database *database, int most_bytes) {
+    sqlite3_limit(database->connection, SQLITE_LIMIT_LENGTH, most_bytes);
 }
 
 bool database_is_complete(const char *sql) {

@@ -22,6 +22,10 @@ typedef struct {
 // Runs the first statement of `*sql`, if there is one, and moves past it. A statement that would write
 // anything, or open another file, is refused.
 bool database_run(Database *database, const char **sql, RowSink sink, Error *error);
+// Whether the text holds only spaces, comments and semicolons.
+bool database_is_blank(Database *database, const char *sql);
+// From now on, a statement fails if a text or blob in it grows longer than this.
+void database_limit_values(Database *database, int most_bytes);
 // Whether the text ends with a whole statement and its semicolon.
 bool database_is_complete(const char *sql);
 // Stops the running statement. A signal handler may call it.

@@ -38,6 +38,15 @@ static bool needs_dump(Host *host, sqlite3_context *result, const char *function
     return false;
 }
 
+static bool needs_contents(Host *host, sqlite3_context *result, const char *function) {
+    if (!host->query->hides_contents) return needs_dump(host, result, function);
+    error_input(&host->failure,
+                "%s() would show the heap's contents, and the server was started without --show-values",
+                function);
+    sqlite3_result_error(result, host->failure.message, -1);
+    return false;
+}
+
 static void destroy_path(void *item) {
     TypedPath *path = item;
     free(path->steps.items);
@@ -133,7 +142,7 @@ static void give_primitive(Host *host, sqlite3_context *result, HprofType type, 
 
 static void give_primitive_at(Host *host, sqlite3_context *result, ObjectIndex object, const PathStep *step,
                               HprofType type) {
-    if (!needs_dump(host, result, "field")) return;
+    if (!needs_contents(host, result, "field")) return;
     uint64_t bits;
     if (step->name) {
         if (values_read(host->query, object, &step->field, &bits)) give_primitive(host, result, type, bits);
@@ -180,7 +189,7 @@ static void call_string(sqlite3_context *result, int count, sqlite3_value **argu
     enum { LONG_TEXT = 16384 };
     Host *host = sqlite3_user_data(result);
     ObjectIndex object = host_object(host, arguments[0]);
-    if (object != NO_OBJECT && needs_dump(host, result, "string")) {
+    if (object != NO_OBJECT && needs_contents(host, result, "string")) {
         const char *text = values_string(host->query, object, SIZE_MAX, host_scratch(host));
         size_t length = text ? strlen(text) : 0;
         if (text) sqlite3_result_text64(result, text, length, SQLITE_TRANSIENT, SQLITE_UTF8);

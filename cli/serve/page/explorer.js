@@ -1,0 +1,3 @@
+fetch("api/analyze", { method: "POST", body: "{}" })
+    .then((response) => response.json())
+    .then((answer) => document.querySelector("main")?.insertAdjacentHTML("beforeend", answer.html));
