@@ -11,6 +11,9 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
+
+typedef ARRAY(const char *) Folders;
 
 // How much of something a control group, of either version, has left.
 typedef uint64_t GroupRoom(const char *folder, Arena *arena);
@@ -61,22 +64,20 @@ static uint64_t processor_room(const char *folder, Arena *arena) {
 }
 
 // Any group above may have the tighter limit, and inside a container only the top one is mounted.
-static uint64_t least_room_above(const char *mount, const char *group, GroupRoom *room_of, Arena *arena) {
-    uint64_t room = UINT64_MAX;
+static void add_groups_above(Folders *folders, const char *mount, const char *group, Arena *arena) {
     char *path = arena_text(arena, group);
     for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
         *end = '\0';
-        uint64_t here = room_of(arena_format(arena, "%s%s", mount, path), arena);
-        room = MIN(room, here);
+        ARRAY_PUSH(folders, arena_format(arena, "%s%s", mount, path));
     }
-    return room;
 }
 
-// Each line of /proc/self/cgroup is ID:CONTROLLERS:GROUP. Version 2 names no controllers; version 1 names
-// those that share a mount, in any order, and the mount is named after all of them or each.
-static uint64_t least_room(const char *root, const char *controller, GroupRoom *room_of, uint64_t room,
-                           Arena *arena) {
-    FILE *file = fopen(arena_format(arena, "%s/proc/self/cgroup", root), "re");
+// Each line of a process's `list` is ID:CONTROLLERS:GROUP. Version 2 names no controllers; version 1 names
+// those that share a mount, in any order, and the mount is named after all of them or each. A root that is
+// not the process's own may be that of another container, whose top group says nothing about it.
+static void add_groups(Folders *folders, const char *list, const char *root, bool is_own_root,
+                       const char *controller, Arena *arena) {
+    FILE *file = fopen(list, "re");
     for (char line[4096]; file && fgets(line, sizeof line, file);) {
         char *rest = line;
         strsep(&rest, ":");
@@ -86,13 +87,62 @@ static uint64_t least_room(const char *root, const char *controller, GroupRoom *
             continue;
         const char *mounts[] = {controllers, controller};
         for (size_t i = 0; i < (*controllers ? COUNT_OF(mounts) : 1); i++) {
-            uint64_t here = least_room_above(arena_format(arena, "%s/sys/fs/cgroup/%s", root, mounts[i]),
-                                             group, room_of, arena);
-            room = MIN(room, here);
+            const char *mount = arena_format(arena, "%s/sys/fs/cgroup/%s", root, mounts[i]);
+            if (is_own_root || (!text_starts_with(group, "/..") &&
+                                access(arena_format(arena, "%s%s", mount, group), F_OK) == 0))
+                add_groups_above(folders, mount, group, arena);
         }
     }
     if (file) fclose(file);
+}
+
+static uint64_t least_room(const char *root, const char *controller, GroupRoom *room_of, uint64_t room,
+                           Arena *arena) {
+    Folders folders = {0};
+    add_groups(&folders, arena_format(arena, "%s/proc/self/cgroup", root), root, true, controller, arena);
+    for (size_t i = 0; i < folders.count; i++) {
+        uint64_t here = room_of(folders.items[i], arena);
+        room = MIN(room, here);
+    }
+    free(folders.items);
     return room;
+}
+
+static GroupMemory read_group_memory(const char *folder, uint64_t limit, Arena *arena) {
+    uint64_t old_charge = read_number(folder, "memory.usage_in_bytes", "", 0, arena);
+    uint64_t old_kills = read_number(folder, "memory.oom_control", "oom_kill ", 0, arena);
+    return (GroupMemory){
+        .limit = limit,
+        .charged = read_number(folder, "memory.current", "", old_charge, arena),
+        .cache = read_statistic(folder, "total_active_file ", "active_file ", arena) +
+                 read_statistic(folder, "total_inactive_file ", "inactive_file ", arena),
+        .kills = read_number(folder, "memory.events", "oom_kill ", old_kills, arena),
+    };
+}
+
+GroupMemory machine_group_memory_under(const char *root, pid_t pid) {
+    // Version 1 writes "no limit" as a number near 2^63.
+    uint64_t least = UINT64_C(1) << 60;
+    Arena arena = {0};
+    Folders folders = {0};
+    const char *list = arena_format(&arena, "%s/proc/%d/cgroup", root, (int)pid);
+    add_groups(&folders, list, root, false, "memory", &arena);
+    add_groups(&folders, list, arena_format(&arena, "%s/proc/%d/root", root, (int)pid), true, "memory",
+               &arena);
+    GroupMemory memory = {0};
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
+        uint64_t old_limit = read_number(folder, "memory.limit_in_bytes", "", least, &arena);
+        uint64_t limit = read_number(folder, "memory.max", "", old_limit, &arena);
+        if (limit < least) memory = read_group_memory(folder, least = limit, &arena);
+    }
+    free(folders.items);
+    arena_destroy(&arena);
+    return memory;
+}
+
+GroupMemory machine_group_memory(pid_t pid) {
+    return machine_group_memory_under("", pid);
 }
 
 uint64_t machine_free_memory_under(const char *root) {

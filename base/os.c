@@ -16,8 +16,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,6 +42,41 @@ uint64_t os_wait_for_child(pid_t child, int *status) {
     return (uint64_t)usage.ru_maxrss * 1024;
 }
 
+const char OS_PROCESSES_FOLDER[] = "/proc";
+
+bool os_signal_process(int process_folder, pid_t pid, int signal_number) {
+    if (syscall(SYS_pidfd_send_signal, process_folder, signal_number, NULL, 0) == 0) return true;
+    // Linux before 5.1 lacks that call, and older containers forbid it. The folder of a dead process is
+    // empty.
+    return (errno == ENOSYS || errno == EPERM) && faccessat(process_folder, "stat", F_OK, 0) == 0 &&
+           kill(pid, signal_number) == 0;
+}
+
+int os_connect_in(int folder, const char *name, pid_t *peer) {
+    // A link that is opened so is the link itself, and refuses the connection.
+    int place = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (place < 0) return -1;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", os_descriptor_path(place).text);
+    // Without O_NONBLOCK, a listener with a full queue would hold the caller for ever.
+    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct ucred listener = {0};
+    bool ok = connection >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
+              getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &listener, &(socklen_t){sizeof listener}) == 0;
+    int cause = errno;
+    close(place);
+    if (!ok && connection >= 0) close(connection);
+    errno = cause;
+    *peer = listener.pid;
+    return ok ? connection : -1;
+}
+
+double os_uptime(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 // Some file systems, such as NFS, have no O_TMPFILE. Naming the file later needs /proc.
 int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
     if (can_be_named && access(DESCRIPTOR_FOLDER, X_OK) != 0) return -1;
@@ -47,9 +84,13 @@ int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
 }
 
 bool os_name_file(int descriptor, const char *path) {
-    char source[32];
-    snprintf(source, sizeof source, DESCRIPTOR_FOLDER "%d", descriptor);
-    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    return linkat(AT_FDCWD, os_descriptor_path(descriptor).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+DescriptorPath os_descriptor_path(int descriptor) {
+    DescriptorPath path;
+    snprintf(path.text, sizeof path.text, DESCRIPTOR_FOLDER "%d", descriptor);
+    return path;
 }
 
 bool os_is_descriptor_path(const char *path) {
@@ -84,7 +125,7 @@ bool os_visit_files(const char *path, void (*visit)(void *context, const char *f
 
 bool os_is_memory_folder(const char *folder) {
     struct statfs disk;
-    return statfs(folder, &disk) == 0 && disk.f_type == TMPFS_MAGIC;
+    return statfs(folder, &disk) == 0 && (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC);
 }
 
 void os_enlarge_pipe(int descriptor) {

@@ -22,12 +22,31 @@ unsigned os_allowed_processors(void);
 // Waits for a child to end. Returns the most memory that it had resident, in bytes.
 uint64_t os_wait_for_child(pid_t child, int *status);
 
+// ---- Other processes
+
+// Has a folder for each process, named by its id.
+extern const char OS_PROCESSES_FOLDER[];
+// Signals the process whose folder is open, and never a later one with the same id.
+bool os_signal_process(int process_folder, pid_t pid, int signal_number);
+// Connects to the Unix socket of that name in an open folder, following no link, and sets who listens there.
+// The connection does not block.
+int os_connect_in(int folder, const char *name, pid_t *peer);
+// Seconds since the machine started, on the clock that dates processes.
+double os_uptime(void);
+
 // ---- Files
 
 // A file in that folder with no name. Only one that `can_be_named` may be given to os_name_file().
 int os_open_nameless(const char *folder, mode_t mode, bool can_be_named);
 // Fails with EEXIST if the name is taken.
 bool os_name_file(int descriptor, const char *path);
+
+typedef struct {
+    char text[32];
+} DescriptorPath;
+
+// A path that leads to what the descriptor has open, while it is open.
+DescriptorPath os_descriptor_path(int descriptor);
 // Whether the path has the form that names an open descriptor, as /dev/fd/3 does.
 bool os_is_descriptor_path(const char *path);
 // An exclusive lock, which lasts until every copy of the descriptor is closed.

@@ -6,41 +6,20 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 // Each message is the process group that now runs, or 0.
-static _Noreturn void be_janitor(int from_heapsift, const char *folder) {
-    enum { MOST_ATTEMPTS = 20, OPEN_FOLDERS = 16, PAUSE_MILLISECONDS = 10 };
-    // What interrupts heapsift must not stop the cleaning.
-    setsid();
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
+static void clear_workspace(const void *folder, int messages) {
     pid_t group = 0;
-    for (pid_t next; read(from_heapsift, &next, sizeof next) == sizeof next;) group = next;
+    for (pid_t next; read(messages, &next, sizeof next) == sizeof next;) group = next;
     if (group > 0) kill(-group, SIGKILL);
-    // A process that is being killed may still make a file.
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-        if (access(folder, F_OK) != 0) break;
-        poll(NULL, 0, PAUSE_MILLISECONDS);
-    }
-    _exit(0);
+    janitor_remove_tree(folder);
 }
 
 // Waits for its turn at the folder. Returns a descriptor that holds the lock, or -1 unless the folder is the
@@ -88,32 +67,17 @@ bool workspace_open(Workspace *workspace, const char *parent, const char *identi
                          : identity                  ? claim_folder(resolved, identity, &lock, arena)
                                     : mkdtemp(arena_format(arena, "%s/heapsift-run-XXXXXX", resolved));
     if (!folder) return error_errno(error, "cannot make a folder in %s", parent);
-    // Children can be waited for only if this is not ignored.
-    signal(SIGCHLD, SIG_DFL);
-    int ends[2] = {-1, -1};
-    pid_t janitor = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (janitor == 0) {
-        close(ends[1]);
-        be_janitor(ends[0], folder);
-    }
-    if (janitor < 0) {
-        error_errno(error, "cannot start a process");
-        close(ends[1]);
-        rmdir(folder);
-    } else {
-        *workspace = (Workspace){folder, janitor, ends[1]};
-    }
-    close(ends[0]);
+    workspace->folder = folder;
+    bool ok = janitor_start(&workspace->janitor, clear_workspace, folder, error);
+    if (!ok) rmdir(folder);
     if (lock >= 0) close(lock);
-    return janitor > 0;
+    return ok;
 }
 
 void workspace_close(Workspace *workspace) {
-    if (!workspace->janitor) return;
-    close(workspace->to_janitor);
-    waitpid(workspace->janitor, NULL, 0);
+    janitor_finish(&workspace->janitor);
 }
 
 bool workspace_tell_janitor(const Workspace *workspace, pid_t group) {
-    return write(workspace->to_janitor, &group, sizeof group) == sizeof group;
+    return write(workspace->janitor.messages, &group, sizeof group) == sizeof group;
 }

@@ -1,17 +1,13 @@
 // A scratch folder, and the processes that work in it. Neither outlives heapsift, however that ends: a
-// janitor process waits for heapsift's end of a pipe to close, then kills what still runs and removes the
-// folder.
+// janitor kills what still runs and removes the folder.
 #pragma once
 
 #include "base/arena.h"
-#include "base/error.h"
-
-#include <sys/types.h>
+#include "base/janitor.h"
 
 typedef struct {
     const char *folder; // absolute
-    pid_t janitor;      // 0 if there is none
-    int to_janitor;
+    Janitor janitor;
 } Workspace;
 
 // Makes a private folder inside `parent`. With an `identity`, which may be NULL, it has the same name each

@@ -63,6 +63,31 @@ static void the_tightest_group_above_sets_the_room(void **state) {
     assert_int_equal(machine_free_memory_under(root), 128 * MB);
 }
 
+static void another_process_has_the_limit_of_its_own_group(void **state) {
+    (void)state;
+    put("proc/7/cgroup", "0::/pods/web\n");
+    put("sys/fs/cgroup/pods/web/memory.max", "max\n");
+    assert_int_equal(machine_group_memory_under(root, 7).limit, 0);
+    put("sys/fs/cgroup/pods/memory.max", "1073741824\n");
+    put("sys/fs/cgroup/pods/memory.current", "900\n");
+    put("sys/fs/cgroup/pods/memory.stat", "file 700\ninactive_file 300\nactive_file 200\n");
+    put("sys/fs/cgroup/pods/memory.events", "oom 5\noom_kill 2\n");
+    GroupMemory memory = machine_group_memory_under(root, 7);
+    assert_memory_equal(&memory, &((GroupMemory){1024 * MB, 900, 500, 2}), sizeof memory);
+
+    // Seen from a sidecar, whose own limit is the tighter one.
+    put("sys/fs/cgroup/memory.max", "1048576\n");
+    put("proc/8/cgroup", "0::/../app\n");
+    put("proc/8/root/sys/fs/cgroup/memory.max", "536870912\n");
+    assert_int_equal(machine_group_memory_under(root, 8).limit, 512 * MB);
+    put("sys/fs/cgroup/memory/memory.limit_in_bytes", "1048576\n");
+    put("proc/9/cgroup", "4:memory:/docker/app\n");
+    put("proc/9/root/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+    assert_int_equal(machine_group_memory_under(root, 9).limit, 0);
+    put("proc/9/root/sys/fs/cgroup/memory/memory.limit_in_bytes", "268435456\n");
+    assert_int_equal(machine_group_memory_under(root, 9).limit, 256 * MB);
+}
+
 static void a_container_sees_its_old_style_group_at_the_top(void **state) {
     (void)state;
     put("proc/self/cgroup", "5:cpu:/docker/1\n4:memory:/docker/1\n");
@@ -114,6 +139,8 @@ static void spilled_arrays_keep_their_contents(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_tightest_group_above_sets_the_room, make_root, remove_root),
+        cmocka_unit_test_setup_teardown(another_process_has_the_limit_of_its_own_group, make_root,
+                                        remove_root),
         cmocka_unit_test_setup_teardown(a_container_sees_its_old_style_group_at_the_top, make_root,
                                         remove_root),
         cmocka_unit_test_setup_teardown(a_quota_of_time_counts_as_processors, make_root, remove_root),
