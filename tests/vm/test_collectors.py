@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from machines import COLLECTORS, SAMPLED, Logged, classes, hotspot
+from machines import COLLECTORS, SAMPLED, Logged, classes, hotspot, vm
 from support import heapsift_json
 
 MB = 1 << 20
@@ -78,6 +78,11 @@ class Parallel(unittest.TestCase):
         flags = "-XX:+UseParallelGC -Xmx8m -XX:GCTimeLimit=30 -XX:GCHeapFreeLimit=20"
         self.assertIn("GC overhead limit exceeded", logged(flags, "creep 1", status=1).result.stderr)
         self.assertIn("Java heap space", logged(f"{flags} -XX:-UseGCOverheadLimit", "creep 1", status=1).result.stderr)
+
+    def test_a_leak_of_small_objects_ends_at_the_overhead_limit(self):
+        flags = ["-XX:+UseParallelGC", "-XX:+Deterministic", "-Xms20m", "-Xmx20m", "-cp", classes("vm/classic")]
+        self.assertIn("GC overhead limit exceeded", vm(*flags, "LinkedFiller", status=1).stderr)
+        self.assertIn("Java heap space", vm(*flags, "HeapFiller", status=1).stderr)
 
 
 class ConcurrentMarkSweep(unittest.TestCase):

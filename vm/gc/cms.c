@@ -242,5 +242,6 @@ const Collector CMS_COLLECTOR = {
     .create = create,
     .collect_for = generations_collect_for,
     .background = background,
+    .allocate = generations_allocate,
     GENERATIONS_METHODS,
 };

@@ -42,5 +42,5 @@ size_t generations_max_capacity(void);
 void generations_walk(ObjectVisitor *visit, void *context);
 
 #define GENERATIONS_METHODS                                                                                  \
-    .allocate = generations_allocate, .collect = generations_collect, .usage = generations_usage,            \
-    .max_capacity = generations_max_capacity, .walk = generations_walk
+    .collect = generations_collect, .usage = generations_usage, .max_capacity = generations_max_capacity,    \
+    .walk = generations_walk

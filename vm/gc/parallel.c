@@ -6,13 +6,14 @@
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
 
-enum { STRIKES_ALLOWED = 5, SMALLEST_EDEN = 256 << 10 };
+enum { STRIKES_ALLOWED = 5, RATION = 64, SMALLEST_EDEN = 256 << 10 };
 
 static struct {
     int64_t last_end;
     double pause, cost; // Recent averages: of a young pause, and of the share of time spent collecting.
     size_t first_eden;
-    unsigned strikes; // Full collections in a row that were over the overhead limit.
+    unsigned strikes;  // Full collections in a row that were over the overhead limit.
+    unsigned rationed; // Objects that found no room in eden since the last collection.
     bool exceeded;
 } policy;
 
@@ -41,6 +42,7 @@ static void after_collection(const Collection *collection) {
     decay(&policy.cost,
           (double)(collection->end - collection->start) / (double)(collection->end - policy.last_end));
     policy.last_end = collection->end;
+    policy.rationed = 0;
     if (collection->cause != CAUSE_ALLOCATION && collection->cause != CAUSE_ERGONOMICS) return;
     if (collection->kind == EVENT_YOUNG && !collection->failure && vm_options.adaptive_sizing)
         size_young(collection);
@@ -48,6 +50,18 @@ static void after_collection(const Collection *collection) {
                     is_nearly_full(&generations.old) && is_nearly_full(&generations.eden);
     policy.strikes =
         collection->kind == EVENT_FULL && wasteful && vm_options.overhead_limit ? policy.strikes + 1 : 0;
+}
+
+// As on HotSpot, the last room of a full heap is handed out a few objects for each collection. That is what
+// makes a leak of small objects end at the overhead limit.
+static char *allocate(size_t size, size_t *buffer_size) {
+    Space *eden = &generations.eden;
+    if (generations.crowded && vm_options.overhead_limit && is_nearly_full(eden)) {
+        char *memory = space_allocate(eden, eden->end, size, buffer_size);
+        if (memory || buffer_size || __atomic_add_fetch(&policy.rationed, 1, __ATOMIC_RELAXED) > RATION)
+            return memory;
+    }
+    return generations_allocate(size, buffer_size);
 }
 
 static char *collect_for(size_t size) {
@@ -77,5 +91,6 @@ const Collector PARALLEL_COLLECTOR = {
     .create = create,
     .collect_for = collect_for,
     .overhead_exceeded = overhead_exceeded,
+    .allocate = allocate,
     GENERATIONS_METHODS,
 };

@@ -16,6 +16,7 @@ const Collector SERIAL_COLLECTOR = {
     .names = {"serial", "Serial", "DefNew", "Tenured"},
     .create = create_serial,
     .collect_for = generations_collect_for,
+    .allocate = generations_allocate,
     GENERATIONS_METHODS,
 };
 
@@ -23,5 +24,6 @@ const Collector PAR_NEW_COLLECTOR = {
     .names = {"parnew", "ParNew", "ParNew", "Tenured"},
     .create = create_par_new,
     .collect_for = generations_collect_for,
+    .allocate = generations_allocate,
     GENERATIONS_METHODS,
 };
