@@ -2,7 +2,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 add_library(vm STATIC
-  classfile/attributes.c classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c
+  classfile/attributes.c classfile/boot_path.c classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c
   classfile/opcodes.c classfile/parser.c classfile/pool.c classfile/symbol.c
   verify/instructions.c verify/locals.c verify/stack_map.c verify/types.c verify/verify.c
   runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
@@ -20,7 +20,8 @@ add_library(vm STATIC
   natives/reflect.c natives/signals.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
   natives/zip.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
-  launcher/arguments.c launcher/boot.c launcher/jdk.c
+  launcher/arguments.c launcher/boot.c launcher/defaults.c launcher/hotspot_flags.c launcher/jdk.c
+  launcher/words.c
 )
 target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.

@@ -99,6 +99,15 @@ class Tracking(unittest.TestCase):
             self.assertGreater(len(sites), 50_000)
             self.assertEqual(set(sites), {("main", line)})
 
+    def test_the_applications_line_is_kept_however_deep_it_is(self):
+        source = (FIXTURES / "vm/memory/DeepCaller.java").read_text().splitlines()
+        expected = {f"shop.DeepCaller.{'calledBack' if 'third' in text else 'main'}(DeepCaller.java:{number})": 500
+                    for number, text in enumerate(source, 1) if "); // " in text}
+        query = "SELECT site(address) site, count(*) n FROM instances('layers.Layers$Node') GROUP BY 1"
+        dump = dump_of("vm/memory", "shop.DeepCaller", "-XX:+TrackObjects")
+        rows = heapsift_json("sql", dump, query, "--app-package", "shop")["rows"]
+        self.assertEqual({row["site"]: row["n"] for row in rows}, expected)
+
     def largest_arrays(self, program):
         """The class and the history of each large array, the largest first."""
         dump = dump_of("vm/memory", program, "-Xmx8m", "-XX:+TrackObjects", "-XX:+Deterministic")

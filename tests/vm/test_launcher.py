@@ -18,6 +18,8 @@ public class Main {
             + " " + Main.class.getModule().getName());
         if (args.length == 0) return;
         if (args[0].equals("exit")) System.exit(42);
+        if (args[0].equals("heap")) System.out.println(Math.round(Runtime.getRuntime().maxMemory() / 1e7));
+        if (args[0].equals("loader")) System.out.println(Main.class.getClassLoader() + " " + Main.class.getPackage());
         if (args[0].equals("pipe")) java.nio.channels.Pipe.open();
         if (args[0].equals("library")) System.load(args[1]);
         if (!args[0].equals("wait")) return;
@@ -48,10 +50,57 @@ class Launcher(unittest.TestCase):
                      "-cp classes -ea -da:app.Main -Dkey app.Main", "-jar lib/app.jar -x", "-p lib -m shop",
                      "--module-path=classes -m shop/app.Main",
                      "-cp classes Missing", "-cp classes app.Other", "-jar no.jar", "-Xfoo app.Main",
-                     "-XX:+Foo app.Main", "Main.java source"):
+                     "-XX:+Foo app.Main", "Main.java source", "-p lib --module=shop a",
+                     "-Xbootclasspath/a:none:classes app.Main loader", "-Xbootclasspath/a:lib/app.jar app.Main loader",
+                     "-XX:+Foo -Xfoo -XX:+IgnoreUnrecognizedVMOptions -cp classes app.Main",
+                     "-XX:+AlwaysPreTouch -Xmx16m -XX:ReservedCodeCacheSize=64m -XX:ThreadStackSize=512 -jar lib/app.jar",
+                     "-XX:MaxRAM=1g -XX:MaxRAMPercentage=37.5 -jar lib/app.jar heap",
+                     "-XX:MaxRAM=200m -jar lib/app.jar heap", "-XX:MaxRAM=300m -jar lib/app.jar heap"):
             with self.subTest(line):
                 ours, theirs = (outcome(machine, *line.split(), cwd=self.folder) for machine in (vm, hotspot))
                 self.assertEqual(ours, theirs)
+
+    def same_as_java(self, *arguments, **variables):
+        environment = {**os.environ, "JAVA_HOME": str(jdk(17)), **variables}
+        ours, theirs = (outcome(machine, *arguments, cwd=self.folder, env=environment) for machine in (vm, hotspot))
+        self.assertEqual(ours, theirs)
+        return ours[1]
+
+    def test_argument_files(self):
+        (self.folder / "options").write_bytes(b'# a comment\r\n-cp "class\\\n    es" # another\n-Dkey=\'a b\\t"\'c\r\n')
+        (self.folder / "main").write_text('app.Main "" lost#comment\n"open quote\n@options c:\\d')
+        self.assertIn("a b\t\"c", self.same_as_java("@options", "@main", "@options")[0])
+        self.same_as_java("-cp", "classes", "@@Main")
+        (self.folder / "marked").write_text("-jar lib/app.jar", encoding="utf-8-sig")
+        self.assertEqual(vm("@marked", cwd=self.folder).stdout, "[] null false null\n")
+        (self.folder / "wide").write_text("-jar lib/app.jar", encoding="utf-16")
+        self.assertIn("wide has NUL bytes", self.refusal("@wide"))
+        self.assertIn("missing", self.refusal("@missing"))
+
+    def test_options_from_the_environment(self):
+        program = ["-cp", "classes", "app.Main", "heap"]
+        self.assertEqual(self.same_as_java(*program, JAVA_TOOL_OPTIONS="-Xmx64m -Dkey='a b'"),
+                         ["[heap] a b false null", "6"])
+        self.same_as_java("-Xmx32m", *program, JDK_JAVA_OPTIONS='-Xmx64m "-Dkey=a b" --add-modules java.sql')
+        self.same_as_java("-Xmx32m", *program, _JAVA_OPTIONS="-Xmx64m")
+        self.assertIn("may hold only options", self.refusal("app.Main", env={"JDK_JAVA_OPTIONS": "-jar x.jar"}))
+        self.assertIn("Unmatched quote", self.refusal("app.Main", env={"JAVA_TOOL_OPTIONS": "-Dkey='a"}))
+
+    def test_tuning_that_has_no_effect_is_warned_of(self):
+        result = vm("-noverify", "-XX:G1ReservePercent=25", "-jar", "lib/app.jar", cwd=self.folder)
+        self.assertEqual(result.stderr, "heapsift-vm warning: -XX:G1ReservePercent=25 has no effect here\n")
+
+    def test_a_home_for_launch_scripts(self):
+        home = scratch() / "it's home"
+        vm(f"--create-home={home}")
+        environment = {**os.environ, "JAVA_HOME": str(home)}
+        version = run(home / "bin/java", "-version", env=environment).stderr.splitlines()
+        self.assertEqual(version[0].split()[:4], hotspot("-version").stderr.split()[:4])
+        self.assertIn("heapsift-vm", version[1])
+        self.assertEqual(run(home / "bin/java", "-jar", "lib/app.jar", "a b", cwd=self.folder, env=environment).stdout,
+                         "[a b] null false null\n")
+        self.assertEqual((home / "bin/javac").resolve(), (jdk(17) / "bin/javac").resolve())
+        self.assertIn("File exists", self.refusal(f"--create-home={home}"))
 
     def refusal(self, *arguments, **options):
         return vm(*arguments, status=1, cwd=self.folder, **options).stderr
@@ -61,6 +110,7 @@ class Launcher(unittest.TestCase):
                                 ("-XX:MaxTenuringThreshold=16", "at most 15"),
                                 ("-XX:+UseZGC", "UseZGC not supported"),
                                 ("-XX:+UseShenandoahGC", "UseShenandoahGC not supported"),
+                                ("-XX:-UseCompressedOops", "UseCompressedOops"), ("-XX:MaxRAMPercentage=101", "0 to 100"),
                                 ("-XX:GC=magic", "magic"), ("-Xlog:gc=loud", "Invalid level 'loud'"),
                                 ("-Xlog:gc:file=no/such", "no/such"),
                                 ("-Xms2g -Xmx1g", "Initial heap size"),
@@ -103,5 +153,6 @@ class Launcher(unittest.TestCase):
     def test_the_manual_names_only_options_that_exist(self):
         help_text = vm("--help").stdout
         names = set(re.findall(r"-XX:[+-]?(\w+)", (ROOT / "docs/vm.md").read_text()))
+        foreign = {"UseZGC", "UseShenandoahGC", "TieredStopAtLevel", "AlwaysPreTouch", "G1ReservePercent"}
         self.assertGreater(len(names), 20)
-        self.assertEqual([name for name in sorted(names - {"UseZGC", "UseShenandoahGC"}) if name not in help_text], [])
+        self.assertEqual([name for name in sorted(names - foreign) if name not in help_text], [])

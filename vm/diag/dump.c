@@ -110,12 +110,17 @@ static void write_traces(Dump *dump) {
         write_trace(dump, EMPTY_TRACE + serial, serial, frames.items, frames.count);
         free(frames.items);
     }
+    TraceFrames frames = {0};
     for (uint32_t i = 0; i < history_traces.count; i++) {
         const AllocationTrace *trace = &history_traces.items[i];
-        TraceFrame frames[TRACE_DEPTH];
-        for (uint32_t j = 0; j < trace->depth; j++) frames[j] = history_frames.items[trace->frames[j]];
-        write_trace(dump, EMPTY_TRACE + dump->thread_count + 1 + i, 0, frames, trace->depth);
+        frames.count = 0;
+        for (uint32_t j = 0; j < trace->depth; j++)
+            ARRAY_PUSH(&frames, history_frames.items[trace->frames[j]]);
+        for (uint32_t link = trace->outer; link; link = history_links.items[link].outer)
+            ARRAY_PUSH(&frames, history_frames.items[history_links.items[link].frame]);
+        write_trace(dump, EMPTY_TRACE + dump->thread_count + 1 + i, 0, frames.items, frames.count);
     }
+    free(frames.items);
 }
 
 static uint32_t allocation_trace(const Dump *dump, const Object *object) {

@@ -11,7 +11,7 @@ typedef struct {
 
 // A frame as text, so that it outlives its class.
 typedef struct {
-    Symbol class, method, descriptor, source;
+    Symbol class, package, method, descriptor, source;
     const Class *owner; // Only to be compared.
     int line;
 } TraceFrame;
@@ -20,10 +20,19 @@ typedef ARRAY(TraceFrame) TraceFrames;
 
 enum { TRACE_DEPTH = PADDING_FRAMES };
 
+// The VM cannot tell an application from its libraries. So beyond TRACE_DEPTH, a trace keeps the innermost
+// frame of each package outside the JDK, in a list of these. Link 0 ends every list.
+typedef struct {
+    uint32_t frame, outer;
+} TraceLink;
+
+typedef ARRAY(TraceLink) TraceLinks;
+
 // Recursion makes very many traces out of a few frames, so they share them.
 typedef struct {
     uint32_t depth;
     uint32_t frames[TRACE_DEPTH]; // Indexes into history_frames.
+    uint32_t outer;               // Its further frames, as an index into history_links.
 } AllocationTrace;
 
 typedef ARRAY(AllocationTrace) AllocationTraces;
@@ -31,6 +40,7 @@ typedef ARRAY(AllocationTrace) AllocationTraces;
 extern History *history_table; // NULL unless objects are tracked.
 extern AllocationTraces history_traces;
 extern TraceFrames history_frames;
+extern TraceLinks history_links;
 extern uint32_t history_now;
 
 // No object is smaller than 16 bytes.
@@ -49,8 +59,13 @@ static inline Object *history_use(const Object *object) {
     return (Object *)object;
 }
 
+// The frame is about to call, from a place that may be new.
+static inline void history_note_call(Thread *thread, const Frame *frame) {
+    if (thread->summarized <= frame) thread->summarized = frame + 1;
+}
+
 void history_create(void);
 TraceFrame history_describe(const Frame *frame);
-void history_record_birth(const Thread *thread, const void *object);
+void history_record_birth(Thread *thread, const void *object);
 // Classes have been unloaded, so the addresses of their code may be used again.
 void history_forget_code(void);

@@ -2,6 +2,7 @@
 // exception.
 #include "vm/interp/steps.h"
 
+#include "vm/gc/history.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/method_handles.h"
 #include "vm/runtime/monitor.h"
@@ -44,6 +45,7 @@ Value interp_call(Thread *thread, Method *method, const Value *arguments) {
         throw_stack_overflow(thread);
         return NOTHING;
     }
+    history_note_call(thread, caller);
     frame[1] = (Frame){.pc = &stubs[STEP_EXIT - 1], .slots = slots};
     frame[0] = (Frame){.pc = &stubs[STEP_TRANSLATE], .slots = slots, .method = method};
     if (!(method->flags & ACC_STATIC)) *slots++ = *arguments++;

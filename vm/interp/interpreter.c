@@ -244,6 +244,11 @@ PUT_VOLATILE: {
 TOUCH:
     history_use(B.ref);
     NEXT();
+TOUCH_RECEIVER:
+    history_use(B.ref);
+CALLING:
+    history_note_call(thread, frame);
+    NEXT();
 
     // Objects.
 NEW: {

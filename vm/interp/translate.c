@@ -333,7 +333,8 @@ static void translate_invoke(Translator *t) {
     Step step = {.b = base, .c = count > 0 ? slot_of(t, &t->stack[first]) : base};
     step.d = count > 1 ? slot_of(t, &t->stack[first + 1]) : step.c;
     settle_from(t, first + 2);
-    if (has_receiver) touch(t, step.c);
+    if (vm_options.track_objects)
+        emit(t, has_receiver ? STEP_TOUCH_RECEIVER : STEP_CALLING, (Step){.b = step.c});
     t->depth = first;
     produce(t, descriptor_type(descriptor_result(descriptor)), STEP_LINK, step);
 }

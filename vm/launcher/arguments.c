@@ -1,29 +1,26 @@
 // The command line, which is java's. Every option is a row of one table.
 #include "vm/launcher/launcher.h"
 
-#include "base/machine.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "vm/classfile/symbol.h"
+#include "vm/classfile/boot_path.h"
 #include "vm/gc/work.h"
 
-#include <dirent.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define MEGA ((uint64_t)1 << 20)
-
 typedef enum {
-    SIZE,     // The name is followed by a size,
-    COUNT,    // a whole number,
-    TEXT,     // any text,
-    LIST,     // or text to add to a list.
-    SWITCH,   // -XX:+Name or -XX:-Name.
-    ALIAS,    // Stands for another option; what follows a name that ends in ':' is passed on.
-    PROPERTY, // Its value, after '=' or as the next word, sets a property. A name that ends in '.' is
-              // numbered.
+    SIZE,      // The name is followed by a size,
+    COUNT,     // a whole number,
+    PERCENT,   // a percentage,
+    TEXT,      // any text,
+    LIST,      // or text to add to a list.
+    SWITCH,    // -XX:+Name or -XX:-Name.
+    ALIAS,     // Stands for another option; what follows a name that ends in ':' is passed on.
+    KILOBYTES, // The same, where a bare number is kilobytes.
+    PROPERTY,  // Its value, after '=' or as the next word, sets a property. A name that ends in '.' is
+               // numbered.
     ASSERTIONS,
     REFUSED,
 } Kind;
@@ -37,6 +34,7 @@ typedef struct {
 } Option;
 
 #define AT(field) &vm_options.field
+static const char PATCH_KEY[] = "jdk.module.patch.", SOURCE_KEY[] = "jdk.internal.javac.source";
 static const char ZGC_AND_SHENANDOAH[] = "heapsift-vm has no such collector; -XX:+UseG1GC is the nearest";
 
 // clang-format off
@@ -50,6 +48,16 @@ static const Option OPTIONS[] = {
     {"--add-exports", PROPERTY, .target = "jdk.module.addexports."},
     {"--add-opens", PROPERTY, .target = "jdk.module.addopens."},
     {"--add-reads", PROPERTY, .target = "jdk.module.addreads."},
+    {"--limit-modules", PROPERTY, .target = "jdk.module.limitmods"},
+    {"--upgrade-module-path", PROPERTY, .target = "jdk.module.upgrade.path"},
+    {"--patch-module", PROPERTY, .target = PATCH_KEY},
+    {"--enable-native-access", PROPERTY, .target = "jdk.module.enable.native.access."},
+    {"--illegal-native-access", PROPERTY, .target = "jdk.module.illegal.native.access"},
+    {"--sun-misc-unsafe-memory-access", PROPERTY, .target = "sun.misc.unsafe.memory.access"},
+    {"--source", PROPERTY, .target = SOURCE_KEY},
+    {"-Xbootclasspath/a:", LIST, AT(boot_path), .help = "more folders and jars for the boot loader"},
+    {"--jdk=", TEXT, AT(java_home), .help = "the JDK whose class library is used"},
+    {"--create-home=", TEXT, AT(new_home), .help = "makes a JAVA_HOME whose bin/java is this VM"},
     {"-D", LIST, AT(properties), .help = "sets a system property: -Dkey=value"},
     {"-ea", ASSERTIONS, .least = true,
      .help = "enables assertions; also -ea:CLASS, -ea:PACKAGE..., -da and -esa"},
@@ -58,16 +66,25 @@ static const Option OPTIONS[] = {
     {"-disableassertions", ASSERTIONS, .least = false},
     {"-esa", ALIAS, .target = "-XX:+SystemAssertions"},
     {"-dsa", ALIAS, .target = "-XX:-SystemAssertions"},
+    {"-enablesystemassertions", ALIAS, .target = "-esa"},
+    {"-disablesystemassertions", ALIAS, .target = "-dsa"},
     {"SystemAssertions", SWITCH, .target = AT(system_assertions)},
-    {"--enable-preview", ALIAS, "-XX:+EnablePreview", .help = "allows Java 17's preview features"},
+    {"--enable-preview", ALIAS, "-XX:+EnablePreview", .help = "allows the JDK's preview features"},
     {"EnablePreview", SWITCH, .target = AT(preview)},
 
-    {"-Xms", SIZE, AT(initial_heap), 0, 30 * 1024 * MEGA, "the heap's first size"},
-    {"-Xmx", SIZE, AT(max_heap), 2 * MEGA, 30 * 1024 * MEGA, "the heap's greatest size"},
+    {"-Xms", SIZE, AT(initial_heap), 0, LARGEST_HEAP, "the heap's first size"},
+    {"-Xmx", SIZE, AT(max_heap), 2 * MEGA, LARGEST_HEAP, "the heap's greatest size"},
     {"-Xmn", SIZE, AT(young_size), MEGA / 2, UINT64_MAX, "the young generation's size"},
     {"-Xss", SIZE, AT(stack_size), 64 << 10, 1024 * MEGA, "each thread's stack"},
     {"-XX:MaxHeapSize=", ALIAS, .target = "-Xmx"},
     {"-XX:InitialHeapSize=", ALIAS, .target = "-Xms"},
+    {"-XX:MaxNewSize=", ALIAS, .target = "-Xmn"},
+    {"-XX:ThreadStackSize=", KILOBYTES, .target = "-Xss"},
+    {"-XX:MaxRAMPercentage=", PERCENT, AT(max_ram_percent), .help = "-Xmx as a share of the container or machine"},
+    {"-XX:InitialRAMPercentage=", PERCENT, AT(initial_ram_percent), .help = "the same for -Xms"},
+    {"-XX:MinRAMPercentage=", PERCENT, AT(min_ram_percent), .help = "the same for -Xmx, where memory is small"},
+    {"-XX:MaxRAM=", SIZE, AT(max_ram), 0, UINT64_MAX, "the memory that those are shares of"},
+    {"UseContainerSupport", SWITCH, .target = AT(container_support)},
     {"-XX:NewRatio=", COUNT, AT(new_ratio), 1, UINT32_MAX, "old generation to young"},
     {"-XX:SurvivorRatio=", COUNT, AT(survivor_ratio), 1, UINT32_MAX, "eden to one survivor space"},
     {"-XX:TargetSurvivorRatio=", COUNT, AT(target_survivor_ratio), 0, 100,
@@ -127,44 +144,53 @@ static const Option OPTIONS[] = {
     {"-XX:GCStressInterval=", COUNT, AT(stress_interval), 0, UINT32_MAX, "collects at every Nth allocation"},
     {"VerifyHeap", SWITCH, AT(verify_heap), .help = "checks the heap around each collection"},
     {"ShowCodeDetailsInExceptionMessages", SWITCH, .target = AT(helpful_null_messages)},
-
-    // These ask for what the VM does anyway.
-    {"-Xint", ALIAS, .target = NULL},
-    {"-Xshare:off", ALIAS, .target = NULL},
-    {"-Xshare:auto", ALIAS, .target = NULL},
-    {"-server", ALIAS, .target = NULL},
-    {"-XX:+UseCompressedOops", ALIAS, .target = NULL},
+    {"IgnoreUnrecognizedVMOptions", SWITCH, AT(ignore_unrecognized), .help = "skips options that are unknown"},
 };
 // clang-format on
 
-static const VmOptions DEFAULTS = {
-    .stack_size = MEGA,
-    .max_metaspace = UINT64_MAX,
-    .metaspace_size = 21 * MEGA,
-    .new_ratio = 2,
-    .survivor_ratio = 8,
-    .max_tenuring = 15,
-    .target_survivor_ratio = 50,
-    .soft_ms_per_mb = 1000,
-    .gc_time_ratio = 99,
-    .gc_time_limit = 98,
-    .gc_heap_free_limit = 2,
-    .cms_occupancy = 92,
-    .g1_occupancy = 45,
-    .parallel_old = true,
-    .adaptive_sizing = true,
-    .overhead_limit = true,
-    .cms_compacts = true,
-    .class_gc = true,
-    .helpful_null_messages = true,
-};
-
 typedef struct {
-    char **next, **end;
-    const char *class_path;
+    TextList pending;  // The words still to be read, the next one last.
+    size_t unexpanded; // So many of them, from the first on, may still name an argument file.
+    const char *word, *class_path, *source_version;
+    const char *unrecognized; // The first such option.
+    bool reads_files, has_options_file;
     unsigned numbered[COUNT_OF(OPTIONS)];
     Error *error;
 } Parser;
+
+// Makes these the next words, and frees the list.
+static void insert_words(Parser *parser, TextList *words) {
+    while (words->count) ARRAY_PUSH(&parser->pending, words->items[--words->count]);
+    free(words->items);
+}
+
+static bool insert_file(Parser *parser, const char *path) {
+    TextList words = {0};
+    bool read = words_of_file(path, &words, parser->error);
+    insert_words(parser, &words);
+    return read;
+}
+
+// Sets parser->word, to NULL after the last. A word that came from an argument file names no other.
+static bool next_word(Parser *parser) {
+    while (parser->pending.count) {
+        const char *word = parser->word = parser->pending.items[--parser->pending.count];
+        if (parser->pending.count >= parser->unexpanded) return true;
+        parser->unexpanded = parser->pending.count;
+        if (!parser->reads_files || *word != '@' || !word[1] || *++parser->word == '@') return true;
+        if (!insert_file(parser, parser->word)) return false;
+    }
+    parser->word = NULL;
+    return true;
+}
+
+// The value of an option, after its '=' or as the next word. NULL on failure.
+static const char *take_value(Parser *parser, const char *name, const char *rest) {
+    if (*rest) return rest + 1;
+    if (!next_word(parser)) return NULL;
+    if (!parser->word) error_input(parser->error, "Error: %s requires a value", name);
+    return parser->word;
+}
 
 static void set_property(const char *key, const char *value) {
     ARRAY_PUSH(&vm_options.properties, symbol_format("%s=%s", key, value));
@@ -195,6 +221,13 @@ static bool set_number(const Option *option, const char *word, const char *text,
                        show(low ? option->least : option->most).text);
 }
 
+static bool set_percent(const Option *option, const char *word, const char *text, Error *error) {
+    const char *unit = parse_unit(text);
+    double percent = *(double *)option->target = strtod(text, NULL);
+    return (unit && !*unit && percent <= 100) ||
+           error_input(error, "Improperly specified VM option '%s': it takes a number from 0 to 100", word);
+}
+
 static void add_assertion_rule(const char *rest, bool enabled) {
     if (!*rest) {
         vm_options.user_assertions = enabled;
@@ -206,15 +239,21 @@ static void add_assertion_rule(const char *rest, bool enabled) {
 }
 
 static bool set_option_property(Parser *parser, const Option *option, const char *rest) {
-    if (!*rest && parser->next == parser->end)
-        return error_input(parser->error, "Error: %s requires a value", option->name);
-    const char *key = option->target, *value = *rest ? rest + 1 : *parser->next++;
-    if (strcmp(key, "java.class.path") == 0)
+    const char *key = option->target, *value = take_value(parser, option->name, rest);
+    if (!value) return false;
+    if (strcmp(key, "java.class.path") == 0) {
         parser->class_path = value;
-    else
-        set_property(
-            text_ends_with(key, ".") ? symbol_format("%s%u", key, parser->numbered[option - OPTIONS]++) : key,
-            value);
+        return true;
+    }
+    if (key == SOURCE_KEY) parser->source_version = value;
+    if (key == PATCH_KEY && strchr(value, '='))
+        boot_path_add(strchr(value, '=') + 1, symbol_of(value, strcspn(value, "=")));
+    set_property(text_ends_with(key, ".") ? symbol_format("%s%u", key, parser->numbered[option - OPTIONS]++)
+                                          : key,
+                 value);
+    ARRAY_PUSH(
+        &vm_options.arguments,
+        symbol_format("%s=%s", strcmp(option->name, "-p") == 0 ? "--module-path" : option->name, value));
     return true;
 }
 
@@ -225,12 +264,14 @@ static bool apply(Parser *parser, const char *word) {
         switch (option->kind) {
         case SIZE:
         case COUNT: return set_number(option, word, rest, parser->error);
+        case PERCENT: return set_percent(option, word, rest, parser->error);
         case TEXT: *(const char **)option->target = rest; return true;
         case LIST: ARRAY_PUSH((TextList *)option->target, rest); return true;
         case SWITCH: *(bool *)option->target = *rest == '+'; return true;
-        case ALIAS:
-            return !option->target ||
-                   apply(parser, symbol_format("%s%s", (const char *)option->target, rest));
+        case ALIAS: return apply(parser, symbol_format("%s%s", (const char *)option->target, rest));
+        case KILOBYTES:
+            return apply(parser, symbol_format("%s%s%s", (const char *)option->target, rest,
+                                               rest[strspn(rest, "0123456789")] ? "" : "k"));
         case PROPERTY: return set_option_property(parser, option, rest);
         case ASSERTIONS: add_assertion_rule(rest, option->least); return true;
         case REFUSED:
@@ -238,137 +279,131 @@ static bool apply(Parser *parser, const char *word) {
                                (const char *)option->target);
         }
     }
+    if (!hotspot_flag_skip(word) && !parser->unrecognized) parser->unrecognized = word;
+    return true;
+}
+
+// This comes last, since the option that pardons the others may stand anywhere.
+static bool check_recognized(const Parser *parser) {
+    const char *word = parser->unrecognized;
+    if (!word || vm_options.ignore_unrecognized) return true;
     if (!text_starts_with(word, "-XX:")) return error_input(parser->error, "Unrecognized option: %s", word);
     return error_input(parser->error, "Unrecognized VM option '%s'",
                        word + 4 + (word[4] == '+' || word[4] == '-'));
 }
 
-static int is_jar(const struct dirent *entry) {
-    return text_ends_with(entry->d_name, ".jar") || text_ends_with(entry->d_name, ".JAR");
-}
-
-// An entry "folder/*" stands for the folder's jars, if it has any.
-static void print_class_path_entry(FILE *out, Symbol entry) {
-    bool wildcard = strcmp(entry, "*") == 0 || text_ends_with(entry, "/*");
-    Symbol folder = symbol_of(entry, strlen(entry) - wildcard);
-    struct dirent **jars = NULL;
-    int count = wildcard ? scandir(*folder ? folder : ".", &jars, is_jar, alphasort) : 0;
-    if (count <= 0) fputs(entry, out);
-    for (int i = 0; i < count; i++) {
-        fprintf(out, "%s%s%s", i ? ":" : "", folder, jars[i]->d_name);
-        free(jars[i]);
-    }
-    free(jars);
-}
-
-static Symbol expand_class_path(const char *path) {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out) memory_exhausted(BUFSIZ);
-    for (const char *at = path;; fputc(*at++, out)) {
-        Symbol entry = symbol_of(at, strcspn(at, ":"));
-        print_class_path_entry(out, entry);
-        if (!*(at += strlen(entry))) break;
-    }
-    fclose(out);
-    Symbol expanded = symbol_of(text, length);
-    free(text);
-    return expanded;
-}
-
-static bool choose_collector(Error *error) {
-    VmOptions *o = &vm_options;
-    if (o->use_serial + o->use_parallel + (o->use_cms || o->use_par_new) + o->use_g1 +
-            (o->collector != NULL) >
-        1)
-        return error_input(error, "Multiple garbage collectors selected");
-    if (!o->collector)
-        o->collector = o->use_g1         ? "g1"
-                       : o->use_cms      ? "cms"
-                       : o->use_parallel ? "parallel"
-                       : o->use_par_new  ? "parnew"
-                                         : "serial";
-    return true;
-}
-
-static bool settle_defaults(Error *error) {
-    VmOptions *o = &vm_options;
-    // A deterministic run must not depend on the machine.
-    uint64_t memory =
-        o->deterministic ? 4096 * MEGA : (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-#ifdef HEAPSIFT_SMALL_DEFAULT_HEAP
-    memory = 4096 * MEGA;
-#endif
-    if (!o->processors) o->processors = o->deterministic ? 2 : machine_processors();
-    o->gc_threads = o->deterministic ? 1 : o->gc_threads ? o->gc_threads : MIN(o->processors, 8);
-    if (!o->max_heap) o->max_heap = MAX(MIN(memory / 4, 30 * 1024 * MEGA), o->initial_heap);
-    if (o->initial_heap > o->max_heap)
-        return error_input(error, "Initial heap size set to a larger value than the maximum heap size");
-    if (!o->initial_heap) o->initial_heap = MAX(memory / 64, o->young_size);
-    o->max_heap = round_up(o->max_heap, 2 * MEGA);
-    o->initial_heap = MIN(round_up(o->initial_heap, 2 * MEGA), o->max_heap);
-    if (o->max_direct_memory)
-        set_property("sun.nio.MaxDirectMemorySize", symbol_format("%" PRIu64, o->max_direct_memory));
-    return choose_collector(error);
+static bool names_target(const char *word) {
+    return *word != '-' || text_has_word("-jar -m --module", word) || text_starts_with(word, "--module=");
 }
 
 static bool take_target(Parser *parser, const char *word, Launch *launch) {
     launch->mode = strcmp(word, "-jar") == 0 ? LAUNCH_JAR : *word == '-' ? LAUNCH_MODULE : LAUNCH_CLASS;
-    if (launch->mode != LAUNCH_CLASS && parser->next == parser->end)
-        return error_input(parser->error, "Error: %s requires a value", word);
-    Symbol command = launch->target = launch->mode == LAUNCH_CLASS ? word : *parser->next++;
+    Symbol command = launch->target =
+        launch->mode == LAUNCH_CLASS ? word : take_value(parser, word, word + strcspn(word, "="));
+    if (!command) return false;
     if (launch->mode == LAUNCH_JAR) parser->class_path = launch->target;
     if (launch->mode == LAUNCH_MODULE)
         set_property("jdk.module.main", symbol_of(launch->target, strcspn(launch->target, "/")));
-    if (launch->mode == LAUNCH_CLASS && text_ends_with(word, ".java") && access(word, F_OK) == 0) {
-        *launch = (Launch){.mode = LAUNCH_SOURCE, .target = "jdk.compiler/com.sun.tools.javac.launcher.Main"};
+    if (launch->mode == LAUNCH_CLASS &&
+        (parser->source_version || (text_ends_with(word, ".java") && access(word, F_OK) == 0))) {
+        launch->mode = LAUNCH_SOURCE;
+        launch->target = "jdk.compiler/com.sun.tools.javac.launcher.Main";
         ARRAY_PUSH(&launch->arguments, word);
         apply(parser, "--add-modules=ALL-DEFAULT");
     }
-    for (; parser->next < parser->end; parser->next++) {
-        ARRAY_PUSH(&launch->arguments, *parser->next);
-        if (strlen(command) < 1024) command = symbol_format("%s %s", command, *parser->next);
+    while (parser->pending.count) {
+        const char *argument = parser->pending.items[--parser->pending.count];
+        ARRAY_PUSH(&launch->arguments, argument);
+        if (strlen(command) < 1024) command = symbol_format("%s %s", command, argument);
     }
     set_property("sun.java.command", command);
     return true;
 }
 
-static bool is_one_of(const char *word, const char *first, const char *second) {
-    return strcmp(word, first) == 0 || strcmp(word, second) == 0;
+static bool take_option(Parser *parser, const char *word, Launch *launch) {
+    static const char OPTIONS_FILE[] = "-XX:VMOptionsFile=";
+    if (text_has_word("-version --version -showversion --show-version", word)) {
+        launch->version = word[1] == '-' ? stdout : stderr;
+        launch->only_version |= !strstr(word, "show");
+    } else if (text_has_word("-h --help -help -?", word)) {
+        launch->help = true;
+    } else if (strcmp(word, "--disable-@files") == 0) {
+        parser->reads_files = false;
+    } else if (text_starts_with(word, OPTIONS_FILE)) {
+        // Otherwise a file could name itself.
+        if (parser->has_options_file)
+            return error_input(parser->error, "%s may be given only once", OPTIONS_FILE);
+        parser->has_options_file = true;
+        return insert_file(parser, word + strlen(OPTIONS_FILE));
+    } else {
+        if (strchr("XDed", word[1]) || text_starts_with(word, "-verbose") ||
+            strcmp(word, "--enable-preview") == 0)
+            ARRAY_PUSH(&vm_options.arguments, word);
+        return apply(parser, word);
+    }
+    return true;
 }
 
-bool arguments_parse(int count, char **words, Launch *launch, Error *error) {
-    vm_options = DEFAULTS;
-    Parser parser = {.next = words, .end = words + count, .class_path = getenv("CLASSPATH"), .error = error};
-    while (parser.next < parser.end) {
-        const char *word = *parser.next++;
-        if (*word != '-' || strcmp(word, "-jar") == 0 || is_one_of(word, "-m", "--module")) {
-            if (!take_target(&parser, word, launch)) return false;
-        } else if (is_one_of(word, "-version", "--version")) {
-            launch->version = true;
-        } else if (is_one_of(word, "-h", "--help") || is_one_of(word, "-help", "-?")) {
-            launch->help = true;
-        } else {
-            if (!apply(&parser, word)) return false;
-            if (text_starts_with(word, "-X") || text_starts_with(word, "-D"))
-                ARRAY_PUSH(&vm_options.arguments, word);
-        }
+// Reads and frees the words, which are the command line's own if `variable` is NULL.
+static bool take_words(Parser *parser, TextList *words, const char *variable, Launch *launch) {
+    insert_words(parser, words);
+    parser->unexpanded = parser->pending.count;
+    while (next_word(parser)) {
+        const char *word = parser->word;
+        if (!word) return true;
+        if (variable && names_target(word))
+            return error_input(parser->error, "Error: %s may hold only options, but has %s", variable, word);
+        if (!(names_target(word) ? take_target : take_option)(parser, word, launch)) break;
+    }
+    return false;
+}
+
+static bool take_variable(Parser *parser, const char *name, const char *notice, Launch *launch) {
+    TextList words = {0};
+    return words_of_variable(name, notice, &words, parser->error) && take_words(parser, &words, name, launch);
+}
+
+static void add_path_properties(const Parser *parser) {
+    const char *boot_path = NULL;
+    for (size_t i = 0; i < vm_options.boot_path.count; i++)
+        boot_path = i ? symbol_format("%s:%s", boot_path, vm_options.boot_path.items[i])
+                      : vm_options.boot_path.items[i];
+    if (boot_path) {
+        boot_path_add(boot_path, NULL);
+        set_property("jdk.boot.class.path.append", boot_path);
     }
     // The default goes first, so that -Djava.class.path can take its place.
     ARRAY_PUSH(&vm_options.properties, NULL);
     memmove(vm_options.properties.items + 1, vm_options.properties.items,
             (vm_options.properties.count - 1) * sizeof(char *));
-    vm_options.properties.items[0] =
-        symbol_format("java.class.path=%s", parser.class_path ? expand_class_path(parser.class_path) : "");
-    return settle_defaults(error);
+    vm_options.properties.items[0] = symbol_format(
+        "java.class.path=%s", parser->class_path ? words_expand_class_path(parser->class_path) : "");
+}
+
+bool arguments_parse(int count, char **words, Launch *launch, Error *error) {
+    vm_options = DEFAULT_OPTIONS;
+    Parser parser = {.class_path = getenv("CLASSPATH"), .reads_files = true, .error = error};
+    TextList typed = {0};
+    for (int i = 0; i < count; i++) ARRAY_PUSH(&typed, words[i]);
+    // A later option takes the place of an earlier one.
+    bool parsed = take_variable(&parser, "JAVA_TOOL_OPTIONS", "", launch) &&
+                  take_variable(&parser, "JDK_JAVA_OPTIONS", "NOTE: ", launch) &&
+                  take_words(&parser, &typed, NULL, launch) &&
+                  take_variable(&parser, "_JAVA_OPTIONS", "", launch);
+    free(parser.pending.items);
+    if (!parsed || !check_recognized(&parser)) return false;
+    add_path_properties(&parser);
+    return defaults_settle(error);
 }
 
 void arguments_print_help(void) {
     puts("Usage: heapsift-vm [OPTION]... CLASS | -jar FILE | -m MODULE[/CLASS] | FILE.java [ARGUMENT]...\n\n"
-         "Runs a Java program on the class library of an installed JDK 17.\n");
-    static const char *const VALUES[] = {[SIZE] = "SIZE", [COUNT] = "N",        [TEXT] = "TEXT",
-                                         [LIST] = "TEXT", [PROPERTY] = " PATH", [REFUSED] = NULL};
+         "Runs a Java program on the class library of an installed JDK 17. Like java, it also reads options "
+         "from\n"
+         "@FILE, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS.\n");
+    static const char *const VALUES[] = {
+        [SIZE] = "SIZE", [COUNT] = "N",        [PERCENT] = "N", [TEXT] = "TEXT",
+        [LIST] = "TEXT", [PROPERTY] = " PATH", [REFUSED] = NULL};
     for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
         const char *value = VALUES[option->kind];
         if (option->help)

@@ -1,32 +1,43 @@
 #include "vm/launcher/launcher.h"
 
+#include "base/output.h"
 #include "base/text.h"
 #include "vm/classfile/jimage.h"
 #include "vm/natives/natives.h"
 
+#include <dirent.h>
 #include <glob.h>
-#include <stdio.h>
+#include <sys/stat.h>
 
-// The version in a JDK's `release` file, or NULL.
-static Symbol version_of(const char *home) {
+// A value in a JDK's `release` file, or NULL.
+static Symbol release_value(const char *home, const char *key) {
     FILE *release = fopen(symbol_format("%s/release", home), "re");
     if (!release) return NULL;
-    char line[256], version[64] = "";
-    while (fgets(line, sizeof line, release) && sscanf(line, "JAVA_VERSION=\"%63[^\"]", version) != 1) {
-    }
+    Symbol start = symbol_format("%s=\"", key), value = NULL;
+    for (char line[256]; !value && fgets(line, sizeof line, release);)
+        if (text_starts_with(line, start))
+            value = symbol_of(line + strlen(start), strcspn(line + strlen(start), "\""));
     fclose(release);
-    return *version ? symbol(version) : NULL;
+    return value;
+}
+
+static Symbol version_of(const char *home) {
+    return release_value(home, "JAVA_VERSION");
+}
+
+static Symbol real_path(const char *path) {
+    char *real = realpath(path, NULL);
+    Symbol found = real ? symbol(real) : NULL;
+    free(real);
+    return found;
 }
 
 // The home's real path, if it holds version 17.
 static Symbol usable(const char *home) {
     Symbol version = version_of(home);
-    char *real = version && (strcmp(version, "17") == 0 || text_starts_with(version, "17."))
-                     ? realpath(home, NULL)
-                     : NULL;
-    Symbol found = real ? symbol(real) : NULL;
-    free(real);
-    return found;
+    if (!version || !(strcmp(version, "17") == 0 || text_starts_with(version, "17."))) return NULL;
+    // A home that jdk_create_home made stands for the JDK that it links to.
+    return real_path(symbol_format("%s/lib/..", home));
 }
 
 static Symbol search_path(void) {
@@ -52,7 +63,9 @@ static Symbol search_system(void) {
 
 bool jdk_open(const char **version, Error *error) {
     enum { ROOM_FOR_IMAGE = 1 << 30 };
-    const char *named = getenv("JAVA_HOME");
+    if (vm_options.java_home && !usable(vm_options.java_home))
+        return error_input(error, "--jdk names %s, which is not a JDK 17", vm_options.java_home);
+    const char *named = vm_options.java_home ? vm_options.java_home : getenv("JAVA_HOME");
     bool is_named = named && *named;
     if (is_named && !version_of(named))
         return error_input(error, "JAVA_HOME is %s, which is not a JDK", named);
@@ -63,4 +76,52 @@ bool jdk_open(const char **version, Error *error) {
     vm_options.java_home = home;
     *version = version_of(home);
     return jimage_open(symbol_format("%s/lib/modules", home), native_memory_hint(ROOM_FOR_IMAGE), error);
+}
+
+void jdk_print_version(FILE *out) {
+    Symbol version = version_of(vm_options.java_home),
+           date = release_value(vm_options.java_home, "JAVA_VERSION_DATE");
+    fprintf(out, out == stdout ? "openjdk %s" : "openjdk version \"%s\"", version);
+    if (date) fprintf(out, " %s", date);
+    fprintf(out, "\nheapsift-vm %s, 64-Bit, on the class library of OpenJDK %s in %s\n", HEAPSIFT_VERSION,
+            version, vm_options.java_home);
+    fflush(out);
+}
+
+// Links all that is in one folder from a new one, but for the entry named `own`.
+static bool link_entries(const char *from, const char *to, const char *own, Error *error) {
+    if (mkdir(to, 0777) != 0) return error_errno(error, "Cannot create %s", to);
+    DIR *folder = opendir(from);
+    if (!folder) return error_errno(error, "Cannot read %s", from);
+    bool linked = true;
+    for (const struct dirent *entry; linked && (entry = readdir(folder));)
+        if (*entry->d_name != '.' && strcmp(entry->d_name, own) != 0)
+            linked = symlink(symbol_format("%s/%s", from, entry->d_name),
+                             symbol_format("%s/%s", to, entry->d_name)) == 0 ||
+                     error_errno(error, "Cannot create a link in %s", to);
+    closedir(folder);
+    return linked;
+}
+
+static void print_shell_word(FILE *out, const char *word) {
+    fputs(" '", out);
+    for (; *word; word++) fprintf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+    fputc('\'', out);
+}
+
+bool jdk_create_home(const char *folder, Error *error) {
+    Symbol program = real_path("/proc/self/exe"), java = symbol_format("%s/bin/java", folder);
+    if (!program) return error_errno(error, "Cannot find heapsift-vm's own file");
+    Output script;
+    if (!link_entries(vm_options.java_home, folder, "bin", error) ||
+        !link_entries(symbol_format("%s/bin", vm_options.java_home), symbol_format("%s/bin", folder), "java",
+                      error) ||
+        !output_open(&script, java, 0, error))
+        return false;
+    fputs("#!/bin/sh\nexec", script.stream);
+    print_shell_word(script.stream, program);
+    print_shell_word(script.stream, symbol_format("--jdk=%s", vm_options.java_home));
+    fputs(" \"$@\"\n", script.stream);
+    return output_commit(&script, error) &&
+           (chmod(java, 0755) == 0 || error_errno(error, "Cannot make %s executable", java));
 }

@@ -21,7 +21,7 @@ int main(int count, char **words) {
     Error error;
     const char *java_version;
     if (!arguments_parse(count - 1, words + 1, &launch, &error)) return fail(&error);
-    if (launch.help || (!launch.mode && !launch.version)) {
+    if (launch.help || (!launch.mode && !launch.only_version && !vm_options.new_home)) {
         arguments_print_help();
         vm_exit(!launch.help);
     }
@@ -31,11 +31,9 @@ int main(int count, char **words) {
     }
     scheduler_start();
     if (!jdk_open(&java_version, &error)) return fail(&error);
-    if (launch.version) {
-        fprintf(stderr, "heapsift-vm %s, on the class library of OpenJDK %s in %s\n", HEAPSIFT_VERSION,
-                java_version, vm_options.java_home);
-        vm_exit(0);
-    }
+    if (vm_options.new_home) return jdk_create_home(vm_options.new_home, &error) ? 0 : fail(&error);
+    if (launch.version) jdk_print_version(launch.version);
+    if (launch.only_version) vm_exit(0);
     if (!heap_create(&error) || !diag_start(java_version, &error)) return fail(&error);
     signal(SIGPIPE, SIG_IGN);
     interp_start(natives_find);

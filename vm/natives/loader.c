@@ -1,6 +1,7 @@
 // Defining classes, modules, and the JDK's native libraries, which are all built in.
 #include "vm/natives/natives.h"
 
+#include "vm/classfile/boot_path.h"
 #include "vm/classfile/jimage.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/resolve.h"
@@ -112,11 +113,21 @@ NATIVE(set_boot_unnamed_module) {
     return NOTHING;
 }
 
+// With the lock held: where a boot class came from, or NULL if it was made while the program ran.
+static Symbol location_of(const Class *class) {
+    const Module *module = class_module(class);
+    Symbol entry = NULL;
+    if (!module && !class_is_array(class)) boot_path_find(NULL, class->name, &entry);
+    return module ? module->location : entry;
+}
+
 NATIVE(package_location) {
+    Symbol package = string_to_symbol(args[0].ref), location = NULL;
     vm_lock();
-    const Module *module = symbol_map_get(&loaders.boot.packages, string_to_symbol(args[0].ref));
+    for (const Class *class = loaders.boot.defined; class && !location; class = class->next_in_lifetime)
+        if (class->package == package) location = location_of(class);
     vm_unlock();
-    return of_ref(module ? string_new(thread, module->location) : NULL);
+    return of_ref(string_new(thread, location));
 }
 
 NATIVE(package_names) {
@@ -124,7 +135,8 @@ NATIVE(package_names) {
     TextList names = {0};
     vm_lock();
     for (Class *class = loaders.boot.defined; class; class = class->next_in_lifetime) {
-        if (!symbol_map_get(&seen, class->package)) ARRAY_PUSH(&names, class->package);
+        if (symbol_map_get(&seen, class->package) || !location_of(class)) continue;
+        ARRAY_PUSH(&names, class->package);
         symbol_map_put(&seen, class->package, class);
     }
     vm_unlock();

@@ -96,8 +96,9 @@ struct Class {
     uint16_t flags;
     char primitive; // The letter of a primitive type, or 0.
     bool hidden, awaited;
-    bool trusted;   // Made by the class library: not verified, and exempt from access control.
-    bool contended; // It or a superclass has padded fields.
+    bool trusted;    // Made by the class library: not verified, and exempt from access control.
+    bool from_image; // It is the JDK's own, whichever loader defined it.
+    bool contended;  // It or a superclass has padded fields.
     ClassState state;
     Thread *initializer;
     uint32_t initialization_error, constants_used; // Places among the mirror's constants.

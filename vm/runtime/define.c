@@ -175,6 +175,7 @@ static bool parse(Class *class, const Definition *definition, Refusal *refusal) 
     class->package = package_of(class->name);
     class->flags = file->flags;
     class->trusted = is_trusted(class->loader);
+    class->from_image = definition->from_image;
     class->nest_host = definition->nest_host;
     class->hidden = definition->hidden;
     if (class->hidden) {
@@ -219,7 +220,7 @@ Class *class_define(Thread *thread, const Definition *definition) {
         // A throw may have moved the mirror, so discard() cannot reach it. loader_record has cut it off.
         class->mirror = NULL;
         discard(class);
-        if (holder && !definition->from_image)
+        if (holder && !definition->may_race)
             return THROW_NULL(thread, "LinkageError",
                               "loader %s attempted duplicate class definition for %s.",
                               loader_name(loader).text, class_name(holder).text);

@@ -1,5 +1,6 @@
 #include "vm/runtime/loader.h"
 
+#include "vm/classfile/boot_path.h"
 #include "vm/classfile/jimage.h"
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
@@ -126,22 +127,23 @@ Class *loader_record(Thread *thread, Loader *loader, Class *class) {
     return holder;
 }
 
-static Class *load_from_image(Thread *thread, Symbol name) {
+static Class *load_boot_class(Thread *thread, Symbol name) {
     const char *slash = strrchr(name, '/');
-    if (!slash) return NULL;
+    Symbol package = symbol_of(name, slash ? (size_t)(slash - name) : 0);
     vm_lock();
-    const Module *module = symbol_map_get(&loaders.boot.packages, symbol_of(name, (size_t)(slash - name)));
+    const Module *module = symbol_map_get(&loaders.boot.packages, package);
     bool booting = !loaders.boot.modules;
     vm_unlock();
-    if (!module && !booting) return NULL;
-    const char *module_name = module ? module->name : "java.base";
+    Symbol module_name = module ? module->name : booting ? symbol("java.base") : NULL;
+    Definition definition = {.loader = &loaders.boot, .name = name, .may_race = true};
+    definition.bytes = boot_path_find(module_name, name, &definition.source);
     Name source = {"jrt:/"};
-    name_append(&source, "%s", module_name);
-    Definition definition = {.loader = &loaders.boot,
-                             .name = name,
-                             .bytes = jimage_find_class(module_name, name),
-                             .source = source.text,
-                             .from_image = true};
+    if (!definition.bytes.at && module_name) {
+        name_append(&source, "%s", module_name);
+        definition.source = source.text;
+        definition.bytes = jimage_find_class(module_name, name);
+        definition.from_image = true;
+    }
     return definition.bytes.at ? class_define(thread, &definition) : NULL;
 }
 
@@ -174,7 +176,7 @@ Class *loader_find(Thread *thread, Loader *loader, Symbol name) {
     }
     Class *class = loader_find_loaded(loader, name);
     if (class) return class;
-    return loader->object ? ask_loader(thread, loader, name) : load_from_image(thread, name);
+    return loader->object ? ask_loader(thread, loader, name) : load_boot_class(thread, name);
 }
 
 Class *loader_require(Thread *thread, Loader *loader, Symbol name) {

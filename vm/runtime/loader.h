@@ -64,6 +64,7 @@ typedef struct {
     Bytes bytes;
     const char *source;
     bool from_image; // The bytes are the JDK's own, and outlive the class.
+    bool may_race;   // If another thread defines it first, that class is the result.
     bool hidden, strong;
     Class *nest_host;
     Handle domain, class_data;

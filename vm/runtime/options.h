@@ -20,14 +20,18 @@ typedef struct {
     uint64_t gc_threads, max_pause_ms, gc_time_ratio, gc_time_limit, gc_heap_free_limit;
     uint64_t cms_occupancy, cms_full_gcs_before_compaction, g1_occupancy, g1_region_size;
     uint64_t stress_interval, processors, seed;
+    uint64_t max_ram;
+    double initial_ram_percent, min_ram_percent, max_ram_percent;
+    bool container_support, ignore_unrecognized;
     bool parallel_old, adaptive_sizing, overhead_limit, cms_compacts, track_objects;
     bool use_serial, use_par_new, use_parallel, use_cms, use_g1;
     bool preview, verify_heap, class_gc, explicit_gc_disabled, deterministic, helpful_null_messages;
     bool dump_on_out_of_memory, exit_on_out_of_memory, user_assertions, system_assertions;
-    const char *collector, *dump_path, *event_log, *java_home;
+    const char *collector, *dump_path, *event_log, *java_home, *new_home;
     TextList properties; // Each is "key=value".
     TextList arguments;  // The VM's own, as they were typed.
     TextList logs;       // The text after each -Xlog.
+    TextList boot_path;  // The text after each -Xbootclasspath/a.
     ARRAY(AssertionRule) assertions;
 } VmOptions;
 

@@ -57,6 +57,7 @@ static Thread *create(size_t stack_size) {
     thread->handles_end = memory + HANDLE_COUNT;
     thread->stack = (Value *)thread->handles_end;
     thread->frames_end = (Frame *)((char *)memory + size) - PADDING_FRAMES;
+    thread->summarized = thread->frames_end;
     thread->frame = thread->frames_end - 1;
     thread->frame->slots = thread->stack;
     thread->woken = true;
@@ -72,6 +73,7 @@ static void destroy(Thread *thread) {
     pthread_cond_destroy(&thread->wakeup);
     free(thread->deep_locks.items);
     free(thread->overwritten.items);
+    free(thread->summaries.items);
     free(thread);
 }
 

@@ -47,6 +47,8 @@ struct Thread {
     char *buffer_limit;
     size_t buffer_size;
     ARRAY(Object *) overwritten; // What the snapshot barrier has reported.
+    const Frame *summarized;     // The frames from here outward are as they were when `summaries` was filled.
+    ARRAY(uint32_t) summaries;   // For each frame, outermost first: its place in history_links.
     size_t mapped_size;
     const char *native_stack_limit;
     Loading *loading; // The classes whose supertypes it is loading.
