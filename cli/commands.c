@@ -175,13 +175,13 @@ const Command COMMANDS[] = {
         .run = command_gc,
         .is_question = true,
         .arguments = "LOG...",
-        .options = "events top " REPORT_OPTIONS,
-        .summary = "Read GC logs: pauses, rates, the live floor and findings",
+        .options = "from to events top " REPORT_OPTIONS,
+        .summary = "Read GC logs: pauses, rates, the live floor, findings, and what size of heap to give",
         .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, plain or "
                    "compressed. Give the files of a rotated set in any order, or `-` for standard input. "
                    "`--format csv` prints the events.",
         .examples = {"heapsift gc gc.log*", "kubectl logs my-pod | heapsift gc -",
-                     "heapsift gc gc.log -o events.csv"},
+                     "heapsift gc gc.log --from 10m -o events.csv"},
     },
     {
         .name = "diff",

@@ -7,11 +7,12 @@
 
 #include <unistd.h>
 
-static bool write_events(const Options *options, FILE *file, Error *error) {
+static bool write_events(const Options *options, GcWindow window, FILE *file, Error *error) {
     GcWriter writer = {.file = file,
                        .format = options->format == FORMAT_CSV ? GC_WRITE_CSV : GC_WRITE_JSON_LINES};
     GcReadNotes notes;
-    if (!gc_read(options->arguments.items, options->arguments.count, gc_writer_sink(&writer), &notes, error))
+    if (!gc_read_window(options->arguments.items, options->arguments.count, window, gc_writer_sink(&writer),
+                        &notes, error))
         return false;
     // The events have no place for these.
     DocNode *remarks = doc_create();
@@ -22,9 +23,12 @@ static bool write_events(const Options *options, FILE *file, Error *error) {
 }
 
 bool command_gc(const Options *options, Reply *reply, Error *error) {
+    GcWindow window;
+    if (!gc_window_parse(options->from, options->to, &window, error)) return false;
     if (options->events || options->format == FORMAT_CSV)
-        return write_events(options, reply->target.stream, error);
-    GcSummary *summary = gc_summarize(options->arguments.items, options->arguments.count, NULL, error);
+        return write_events(options, window, reply->target.stream, error);
+    GcSummary *summary =
+        gc_summarize_window(options->arguments.items, options->arguments.count, window, NULL, error);
     if (!summary) return false;
 
     if (options->arguments.count > 1)

@@ -25,6 +25,7 @@ const GcEvent GC_BLANK_EVENT = {
     .live = GC_UNKNOWN,
     .freed = GC_UNKNOWN,
     .requested = GC_UNKNOWN,
+    .phase_duration = NAN,
 };
 
 const GcJvm GC_BLANK_JVM = {.heap_max = GC_UNKNOWN, .metaspace_max = GC_UNKNOWN};
@@ -71,6 +72,8 @@ const GcField GC_EVENT_FIELDS[] = {
     {"real", GC_FIELD_SECONDS, offsetof(GcEvent, real)},
     {"area", GC_FIELD_LABEL, offsetof(GcEvent, area)},
     {"requested", GC_FIELD_INTEGER, offsetof(GcEvent, requested)},
+    {"phase", GC_FIELD_LABEL, offsetof(GcEvent, phase)},
+    {"phase_duration", GC_FIELD_SECONDS, offsetof(GcEvent, phase_duration)},
 };
 const size_t GC_EVENT_FIELD_COUNT = COUNT_OF(GC_EVENT_FIELDS);
 
@@ -100,4 +103,11 @@ GcLabel gc_label(const char *text) {
     GcLabel label;
     gc_label_set(&label, text, strlen(text));
     return label;
+}
+
+// Versions read "1.8.0_472" up to JDK 8, and then "17.0.2".
+int gc_jdk_of(const GcJvm *jvm) {
+    const char *version = jvm->version.text;
+    long release = strtol(version + (strncmp(version, "1.", 2) == 0 ? 2 : 0), NULL, 10);
+    return release > 0 && release < 1000 ? (int)release : 0;
 }

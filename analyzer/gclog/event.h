@@ -67,13 +67,16 @@ typedef struct {
     int64_t freed; // Given where the application went on allocating, so that before - after is too little.
     int64_t requested; // The allocation that failed.
     GcLabel name, cause;
-    GcLabel area; // What ran out: "heap", "metaspace", "direct" or "threads".
+    GcLabel area;  // What ran out: "heap", "metaspace", "direct" or "threads".
+    GcLabel phase; // The longest of a pause's phases (phases.h).
+    double phase_duration;
 } GcEvent;
 
 // What the log has said so far about the JVM that wrote it.
 typedef struct {
     GcLabel collector, version;
     int64_t heap_max, metaspace_max;
+    int zone; // Of the log's dates, in seconds east of UTC.
 } GcJvm;
 
 // Receives events in the order in which they ended. The pointers last only for the call.
@@ -101,6 +104,9 @@ static inline bool gc_is_cycle(GcKind kind) {
 static inline double gc_or_zero(double seconds) {
     return isnan(seconds) ? 0 : seconds;
 }
+
+// The feature release, such as 8 or 17, or 0 if the log does not tell.
+int gc_jdk_of(const GcJvm *jvm);
 
 // Cuts the text to fit, and replaces what a label may not hold.
 void gc_label_set(GcLabel *label, const char *text, size_t length);

@@ -266,14 +266,10 @@ static const struct {
     [GC_FINDING_STARVED_PAUSE] = {.examine = examine_starved},
 };
 
-// Versions read "1.8.0_472" up to JDK 8, and then "17.0.2". Without one, a cause may tell.
+// Without a version, a cause may tell.
 static int jdk_of(const GcSummary *summary, const GcSymptom *symptom) {
-    const char *version = summary->run.jvm.version.text;
-    GcText text = {version, version + strlen(version)};
-    int64_t release;
-    gc_scan(&text, "1.");
-    if (gc_scan_integer(&text, &release) && release <= INT_MAX) return (int)release;
-    return text_starts_with(symptom->first.cause.text, "Permanent") ? 7 : 0;
+    int jdk = gc_jdk_of(&summary->run.jvm);
+    return jdk == 0 && text_starts_with(symptom->first.cause.text, "Permanent") ? 7 : jdk;
 }
 
 void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWatch *watch) {

@@ -6,6 +6,7 @@
 // the reader follows the brackets that it knows, as a stack of frames, and passes over all other text.
 #include "analyzer/gclog/aside.h"
 #include "analyzer/gclog/messages.h"
+#include "analyzer/gclog/phases.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -90,7 +91,8 @@ static GcStamp read_stamp(const Legacy *legacy, int64_t *id) {
         before = rest;
     }
     if (gc_text_length(before) >= DATE_LENGTH && before.end[-2] == ':')
-        gc_scan_date(&(GcText){before.end - DATE_LENGTH, before.end}, &stamp.date);
+        gc_scan_zoned_date(&(GcText){before.end - DATE_LENGTH, before.end}, &stamp.date,
+                           &legacy->output->jvm.zone);
     return stamp;
 }
 
@@ -408,8 +410,19 @@ static const Row ROWS[] = {
 // Any other bracket: a phase if it follows a time stamp, and else something that ends with its line.
 static const Row STAMPED_PHASE = {.timed = false}, STRAY_BRACKET = {.timed = false};
 
+// G1 lists the phases of a young collection after its record. Those of a remark are inside.
+static void note_phase(Legacy *legacy, GcText text) {
+    GcText name;
+    double seconds;
+    bool follows = !legacy->record.open && legacy->is_waiting;
+    if ((follows || (legacy->record.open && legacy->record.event.kind == GC_REMARK)) &&
+        gc_scan_phase(text, &name, &seconds))
+        gc_phase_offer(follows ? &legacy->waiting : &legacy->record.event, name, seconds);
+}
+
 static void read_open(Legacy *legacy, GcText *text) {
     legacy->bracket = text->at++;
+    note_phase(legacy, *text);
     GcText timed = *text;
     int64_t milliseconds;
     if (gc_scan_integer(&timed, &milliseconds) && gc_scan(&timed, " msec: ")) *text = timed;

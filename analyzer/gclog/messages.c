@@ -2,6 +2,7 @@
 
 #include "analyzer/gclog/aside.h"
 #include "analyzer/gclog/ids.h"
+#include "analyzer/gclog/phases.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -169,6 +170,10 @@ static void absorb(GcEvent *outer, const GcEvent *inner) {
     if (outer->young.after == GC_UNKNOWN) outer->young = inner->young;
     if (outer->old.after == GC_UNKNOWN) outer->old = inner->old;
     if (outer->metaspace.after == GC_UNKNOWN) outer->metaspace = inner->metaspace;
+    if (inner->phase_duration > gc_or_zero(outer->phase_duration)) {
+        outer->phase = inner->phase;
+        outer->phase_duration = inner->phase_duration;
+    }
 }
 
 static void finish_pause(GcMessages *messages, Draft *draft) {
@@ -586,7 +591,11 @@ bool gc_messages_read(GcMessages *messages, GcMessage message) {
         if (row->read) row->read(messages, &match);
         return true;
     }
-    return false;
+    GcText name;
+    double seconds;
+    if (message.id == GC_UNKNOWN || !gc_scan_phase(*text, &name, &seconds)) return false;
+    gc_phase_offer(&draft_for(messages, &match)->event, name, seconds);
+    return true;
 }
 
 GcMessages *gc_messages_create(GcOutput *output) {

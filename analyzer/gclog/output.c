@@ -164,6 +164,12 @@ static void forget_absurd_values(GcEvent *event) {
     for (size_t i = 0; i < COUNT_OF(seconds); i++)
         if (*seconds[i] > GC_LARGEST_TIME) *seconds[i] = NAN;
     if (event->date < 0) event->date = NAN;
+    // A concurrent cycle's phases share its pauses' id. Phases are rounded to a tenth of a millisecond.
+    if (event->phase.text[0] &&
+        !(gc_is_pause(event->kind) && event->phase_duration <= event->duration + 1e-4)) {
+        event->phase = GC_BLANK_EVENT.phase;
+        event->phase_duration = NAN;
+    }
 }
 
 void gc_output_event(GcOutput *output, GcEvent *event) {

@@ -121,7 +121,7 @@ static int days_since_1970(int year, int month, int day) {
            DAYS_FROM_YEAR_0;
 }
 
-bool gc_scan_date(GcText *text, double *seconds) {
+bool gc_scan_zoned_date(GcText *text, double *seconds, int *east) {
     GcText rest = *text;
     int year, month, day, hour, minute;
     double second;
@@ -131,17 +131,21 @@ bool gc_scan_date(GcText *text, double *seconds) {
         return false;
     if (year < 1970 || month > 12 || second >= 62) return false;
     GcText zone = rest;
-    int sign = gc_scan(&zone, "+") ? 1 : -(int)gc_scan(&zone, "-"), zone_hours, zone_minutes;
+    int sign = gc_scan(&zone, "+") ? 1 : -(int)gc_scan(&zone, "-"), zone_hours = 0, zone_minutes = 0;
     if (sign != 0 && scan_digits(&zone, 2, NULL, &zone_hours)) {
         gc_scan(&zone, ":");
         if (!scan_digits(&zone, 2, NULL, &zone_minutes)) return false;
-        minute -= sign * (zone_hours * 60 + zone_minutes);
         rest = zone;
     }
     gc_scan(&rest, "Z");
-    *seconds = 86400.0 * days_since_1970(year, month, day) + 3600.0 * hour + 60.0 * minute + second;
+    *east = sign * (zone_hours * 3600 + zone_minutes * 60);
+    *seconds = 86400.0 * days_since_1970(year, month, day) + 3600.0 * hour + 60.0 * minute - *east + second;
     *text = rest;
     return true;
+}
+
+bool gc_scan_date(GcText *text, double *seconds) {
+    return gc_scan_zoned_date(text, seconds, &(int){0});
 }
 
 bool gc_scan_parentheses(GcText *text, GcText *inside) {

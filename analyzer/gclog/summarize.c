@@ -1,93 +1,21 @@
 #include "analyzer/gclog/summarize.h"
 
 #include "analyzer/gclog/findings.h"
+#include "analyzer/gclog/pauses.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <string.h>
-
-// Pauses are counted in bins a thousandth wide: the leading bits of the duration as a float, from 2^-24 s on.
-enum { BIN_BITS = 10, BIN_OCTAVES = 40, BIN_COUNT = BIN_OCTAVES << BIN_BITS, FLOAT_FRACTION_BITS = 23 };
-#define SHORTEST_BIN 0x1p-24F
-
-// Real logs have a dozen kinds and causes. Any beyond this many are counted as one.
-enum { MOST_TALLIES = 64 };
-
-typedef struct {
-    uint64_t count;
-    double longest;
-} Bin;
 
 typedef struct {
     GcSummary *summary;
     const GcSink *also;
-    Bin *bins;
-    GcLabel kind_labels[GC_KIND_COUNT];
+    GcPauses *pauses;
+    bool starts_late;
     GcEvidence evidence;
     GcWatch watch, chosen;
     // Of the runs that have times.
     double timed_paused, timed_allocated, timed_promoted;
     bool has_allocation, has_promotion;
 } Tallier;
-
-static uint32_t leading_bits(float number) {
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits >> (FLOAT_FRACTION_BITS - BIN_BITS);
-}
-
-static void add_to_bin(Bin *bins, double duration) {
-    uint32_t index = leading_bits(MAX((float)duration, SHORTEST_BIN)) - leading_bits(SHORTEST_BIN);
-    Bin *bin = &bins[MIN(index, BIN_COUNT - 1U)];
-    bin->count++;
-    bin->longest = MAX(bin->longest, duration);
-}
-
-// By nearest rank: the shortest pause that this share of all pauses does not exceed.
-static void find_percentiles(GcSummary *summary, const Bin *bins) {
-    const struct {
-        uint64_t thousandths;
-        double *value;
-    } wanted[] = {{500, &summary->pause_p50},
-                  {900, &summary->pause_p90},
-                  {990, &summary->pause_p99},
-                  {999, &summary->pause_p999}};
-    uint64_t seen = bins->count;
-    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        while (seen * 1000 < summary->pauses * wanted[i].thousandths) seen += (++bins)->count;
-        *wanted[i].value = summary->pauses > 0 ? bins->longest : NAN;
-    }
-}
-
-static void add_to_tally(GcTallies *tallies, const GcLabel *name, double duration) {
-    GcTally *tally = tallies->items, *end = tally + tallies->count;
-    while (tally < end && memcmp(&tally->name, name, sizeof *name) != 0) tally++;
-    if (tally == end && tallies->count == MOST_TALLIES)
-        (--tally)->name = gc_label("other");
-    else if (tally == end)
-        tallies->items[tallies->count++].name = *name;
-    tally->count++;
-    tally->total += duration;
-    tally->max = MAX(tally->max, duration);
-}
-
-static int compare_tallies(const void *left, const void *right) {
-    const GcTally *a = left, *b = right;
-    return a->total != b->total ? COMPARE(b->total, a->total) : strcmp(a->name.text, b->name.text);
-}
-
-static void add_pause(Tallier *tallier, const GcEvent *event) {
-    GcSummary *summary = tallier->summary;
-    summary->pauses++;
-    summary->full_gcs += event->kind == GC_FULL;
-    summary->pause_total += event->duration;
-    summary->pause_max = MAX(summary->pause_max, event->duration);
-    add_to_bin(tallier->bins, event->duration);
-    bool named = event->kind == GC_PHASE && event->name.text[0];
-    add_to_tally(&summary->by_kind, named ? &event->name : &tallier->kind_labels[event->kind],
-                 event->duration);
-    if (event->cause.text[0]) add_to_tally(&summary->by_cause, &event->cause, event->duration);
-}
 
 static void add_space(GcSpaceFigures *figures, GcSpace space) {
     figures->peak = MAX(figures->peak, MAX(space.before, space.after));
@@ -140,11 +68,12 @@ static void accept_event(void *context, const GcEvent *event, const GcJvm *jvm) 
     if (event->run != tallier->watch.run.number) {
         if (tallier->watch.events > 0) end_run(tallier);
         gc_watch_start(&tallier->watch, event->run);
+        tallier->watch.starts_late = tallier->starts_late;
     }
     gc_watch_event(&tallier->watch, event, jvm);
     gc_evidence_add(&tallier->evidence, event, &tallier->watch);
     GcKind kind = event->kind;
-    if (gc_is_pause(kind)) add_pause(tallier, event);
+    if (gc_is_pause(kind)) gc_pauses_add(tallier->pauses, event);
     summary->concurrent_cycles += kind == GC_REMARK || (event->heap.after != GC_UNKNOWN && gc_is_cycle(kind));
     add_space(&summary->heap, event->heap);
     add_space(&summary->young, event->young);
@@ -170,31 +99,30 @@ static void conclude(Tallier *tallier) {
     summary->promotion_rate = tallier->timed_promoted / summary->elapsed;
     if (!tallier->has_allocation) summary->allocated = summary->allocation_rate = NAN;
     if (!tallier->has_promotion) summary->promoted = summary->promotion_rate = NAN;
-    find_percentiles(summary, tallier->bins);
-    // Phases bring their own names, which should read like those of the other kinds.
-    for (size_t i = 0; i < summary->by_kind.count; i++)
-        for (char *c = summary->by_kind.items[i].name.text; *c; c++) *c = (char)tolower(*c);
-    ARRAY_SORT(&summary->by_kind, compare_tallies);
-    ARRAY_SORT(&summary->by_cause, compare_tallies);
+    gc_pauses_conclude(tallier->pauses);
     gc_findings_make(summary, &tallier->evidence, &tallier->chosen);
 }
 
-GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error) {
+GcSummary *gc_summarize_window(const char *const *paths, size_t count, GcWindow window, const GcSink *also,
+                               Error *error) {
     const GcSpaceFigures unknown = {GC_UNKNOWN, GC_UNKNOWN, GC_UNKNOWN};
     GcSummary *summary = memory_new(1, sizeof *summary);
     summary->collector = gc_label("unknown");
     summary->heap = summary->young = summary->old = summary->humongous = summary->metaspace = unknown;
-    summary->by_kind.items = arena_new(&summary->arena, MOST_TALLIES, sizeof(GcTally));
-    summary->by_cause.items = arena_new(&summary->arena, MOST_TALLIES, sizeof(GcTally));
-    Tallier tallier = {.summary = summary, .also = also, .bins = memory_new(BIN_COUNT, sizeof(Bin))};
-    for (int kind = 0; kind < GC_KIND_COUNT; kind++)
-        tallier.kind_labels[kind] = gc_label(GC_KIND_NAMES[kind]);
-    bool ok = gc_read(paths, count, (GcSink){accept_event, &tallier}, &summary->notes, error);
+    Tallier tallier = {.summary = summary,
+                       .also = also,
+                       .pauses = gc_pauses_create(summary),
+                       .starts_late = window.from.seconds > 0};
+    bool ok = gc_read_window(paths, count, window, (GcSink){accept_event, &tallier}, &summary->notes, error);
     if (ok) conclude(&tallier);
     gc_watch_destroy(&tallier.watch);
     gc_watch_destroy(&tallier.chosen);
-    free(tallier.bins);
+    gc_pauses_destroy(tallier.pauses);
     if (ok) return summary;
     gc_summary_destroy(summary);
     return NULL;
+}
+
+GcSummary *gc_summarize(const char *const *paths, size_t count, const GcSink *also, Error *error) {
+    return gc_summarize_window(paths, count, (GcWindow){0}, also, error);
 }

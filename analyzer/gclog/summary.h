@@ -73,12 +73,24 @@ typedef struct {
     double pause_max;
 } GcSample;
 
+// What a run's collections cost, by how that depends on the heap's size. Those that tools asked for are left
+// out.
+typedef struct {
+    uint64_t collections, cycles;
+    double young_time, old_time; // In pauses.
+    double fixed_time;           // In pauses for System.gc() or metaspace, which no heap avoids.
+    double cycle_time, longest_full;
+    double capacity_sum; // Of the heap's size at each collection.
+    int64_t most_left;   // By any collection.
+} GcCost;
+
 typedef struct {
     int64_t number;
     GcJvm jvm;
     bool timed; // False if the log has no times, and collections are counted in their place.
     double start, end, start_date;
     double birth_date, exit_date; // When the JVM itself started and ended.
+    bool has_exit;
     // The least and the most that a collection for a heap dump left.
     int64_t least_dumped, most_dumped;
     int64_t heap_max; // As the log states it, or else the largest capacity seen.
@@ -97,6 +109,7 @@ typedef struct {
     bool metaspace_exhausted; // The JVM made its last attempt to find metaspace.
     bool out_of_memory;       // The log itself says so, which few collectors do.
     GcEvent failure;          // The last out-of-memory event, if so.
+    GcCost cost;
     GcSample *samples;
     size_t sample_count;
 } GcRun;
@@ -111,6 +124,20 @@ typedef struct {
     GcTally *items; // The largest total first.
     size_t count;
 } GcTallies;
+
+enum { GC_PAUSE_RANGES = 9 };
+
+typedef struct {
+    double below; // It starts where the range before it ends.
+    uint64_t count;
+    double total;
+} GcPauseRange;
+
+// Of the pauses whose CPU times the log gives.
+typedef struct {
+    uint64_t pauses;
+    double user, system, paused;
+} GcCpuTimes;
 
 typedef struct {
     int64_t peak, peak_after, capacity; // The highest of each over all events.
@@ -134,7 +161,12 @@ typedef struct {
     double elapsed, throughput; // Unknown in a log without times, and throughput in one without pauses.
     double pause_total, pause_max, stall_total;
     double pause_p50, pause_p90, pause_p99, pause_p999; // Real pauses, within 0.1% of the exact rank's.
+    GcPauseRange pause_ranges[GC_PAUSE_RANGES];
+    GcCpuTimes cpu;
     GcTallies by_kind, by_cause;
+    GcEvent *long_pauses; // The longest tenth, and a hundred at most; the longest first.
+    size_t long_pause_count;
+    GcTallies by_phase; // The time of the longest phase of each of those.
     double allocated, allocation_rate, promoted, promotion_rate;
     bool allocated_more; // As in GcRun, for any run.
     GcSpaceFigures heap, young, old, humongous, metaspace;

@@ -62,13 +62,15 @@ static void advance_clock(GcWatch *watch, const GcEvent *event) {
     if (watch->events++ == 0) {
         run->timed = !isnan(event->time);
         watch->from_jvm_start =
-            event->id == GC_UNKNOWN ? event->time < GC_LATEST_FIRST_EVENT : event->id == 0;
+            !watch->starts_late &&
+            (event->id == GC_UNKNOWN ? event->time < GC_LATEST_FIRST_EVENT : event->id == 0);
         run->start = run->end = run->timed && !watch->from_jvm_start ? event->time : 0;
         run->start_date = event->date - (event->time - run->start);
         // In a log that has only dates, the first event is at 0.
         if (event->time > 0) run->birth_date = event->date - event->time;
     }
     if (event->kind == GC_EXIT) run->exit_date = event->date;
+    run->has_exit |= event->kind == GC_EXIT;
     double duration = gc_or_zero(event->duration);
     if (gc_is_pause(event->kind)) watch->paused += duration;
     if (!run->timed)
@@ -124,6 +126,33 @@ static void end_valley(GcWatch *watch, bool complete) {
     for (int level = 0; level < GC_LEVEL_COUNT; level++) watch->valley[level].bytes = GC_UNKNOWN;
 }
 
+static bool is_for_space(const GcWatch *watch) {
+    return watch->motive == GC_FOR_SPACE || watch->motive == GC_FOR_HUMONGOUS;
+}
+
+static void count_cost(GcWatch *watch, const GcEvent *event) {
+    GcCost *cost = &watch->run.cost;
+    double duration = gc_or_zero(event->duration);
+    if (event->kind != GC_PHASE && event->kind != GC_REMARK && event->heap.after != GC_UNKNOWN) {
+        cost->collections++;
+        cost->capacity_sum += (double)MAX(event->heap.capacity, event->heap.before);
+        cost->most_left = MAX(cost->most_left, event->heap.after);
+    }
+    if (gc_is_cycle(event->kind)) {
+        cost->cycles++;
+        cost->cycle_time += duration;
+    } else if (watch->motive == GC_FOR_APPLICATION || watch->motive == GC_FOR_METASPACE) {
+        cost->fixed_time += duration;
+    } else if (!is_for_space(watch)) {
+        return;
+    } else if (event->kind == GC_YOUNG) {
+        cost->young_time += duration;
+    } else {
+        cost->old_time += duration;
+        if (event->kind == GC_FULL) cost->longest_full = MAX(cost->longest_full, duration);
+    }
+}
+
 // A cycle that is finished late keeps all that was allocated since it began, so it may free next to nothing.
 static bool frees_much(const GcEvent *event) {
     return event->heap.before - event->heap.after > event->heap.before / 10;
@@ -149,10 +178,6 @@ static void follow_floor(GcWatch *watch, const GcEvent *event, const GcPoint poi
         watch->passed_valley = lowest != GC_UNKNOWN && points[GC_LEVEL_HEAP].bytes >= lowest;
         if (!watch->passed_valley) memcpy(watch->valley, points, sizeof watch->valley);
     }
-}
-
-static bool is_for_space(const GcWatch *watch) {
-    return watch->motive == GC_FOR_SPACE || watch->motive == GC_FOR_HUMONGOUS;
 }
 
 // Whether a collection of the whole heap, which the JVM needed, left it nearly as full as it was.
@@ -234,6 +259,7 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     }
     if (event->kind >= GC_STALL) return;
     count_allocation(watch, event);
+    count_cost(watch, event);
     count_promotion(watch, event);
     bool frees = event->kind != GC_PHASE && event->kind != GC_REMARK;
     gc_timeline_add_sample(&watch->timeline,

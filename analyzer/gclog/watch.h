@@ -32,6 +32,7 @@ typedef struct {
     uint64_t events;
     GcMotive motive; // Of the last event.
     double paused;
+    bool starts_late; // The caller has left out earlier events.
     bool from_jvm_start, dumped;
     int64_t used, used_id; // The heap after the last collection, and that collection's id.
     double balance;        // Of allocation: all that was freed, plus what the heap gained.

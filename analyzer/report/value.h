@@ -68,6 +68,11 @@ static inline DocValue doc_bytes(uint64_t number) {
     return (DocValue){DOC_BYTES, {.natural = number}};
 }
 
+// A negative number stands for an unknown one.
+static inline DocValue doc_known_bytes(int64_t number) {
+    return number < 0 ? doc_null() : doc_bytes((uint64_t)number);
+}
+
 static inline DocValue doc_bytes_delta(int64_t number) {
     return (DocValue){DOC_BYTES_DELTA, {.integer = number}};
 }

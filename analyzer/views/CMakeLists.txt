@@ -4,6 +4,8 @@ add_library(views STATIC
   dominators.c
   gate.c
   gc.c
+  gc_pauses.c
+  gc_sizing.c
   growth.c
   heap.c
   histogram.c

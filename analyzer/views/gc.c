@@ -1,11 +1,10 @@
 #include "analyzer/views/gc.h"
 
+#include "analyzer/views/gc_pauses.h"
+#include "analyzer/views/gc_sizing.h"
+
 #include <string.h>
 #include <time.h>
-
-static DocValue size_value(int64_t bytes) {
-    return bytes < 0 ? doc_null() : doc_bytes((uint64_t)bytes);
-}
 
 static DocValue total_value(double bytes) {
     return isnan(bytes) ? doc_null() : doc_bytes((uint64_t)fmin(bytes, 0x1p63));
@@ -46,7 +45,7 @@ static void add_script_figures(DocNode *section, const GcSummary *summary) {
         {"allocation_rate", doc_rate(summary->allocation_rate)},
         {"promoted", total_value(summary->promoted)},
         {"promotion_rate", doc_rate(summary->promotion_rate)},
-        {"heap_max", size_value(summary->run.heap_max)},
+        {"heap_max", doc_known_bytes(summary->run.heap_max)},
         {"survival", doc_fraction(summary->run.survival)},
         {"ends_in_thrash", doc_boolean(summary->run.ends_in_thrash)},
         {"ends_exhausted", doc_boolean(summary->run.ends_exhausted)},
@@ -128,15 +127,15 @@ static void add_people_figures(DocNode *section, const GcSummary *summary) {
 static void add_trend(DocNode *parent, const char *key, const GcTrend *trend, bool timed) {
     DocNode *section = doc_section(parent, key, NULL);
     doc_field(section, "shape", NULL, doc_text(gc_shape_name(trend->shape)));
-    doc_field(section, "base", NULL, size_value(trend->base));
-    doc_field(section, "end", NULL, size_value(trend->end));
+    doc_field(section, "base", NULL, doc_known_bytes(trend->base));
+    doc_field(section, "end", NULL, doc_known_bytes(trend->end));
     doc_field(section, "end_is_exact", NULL, doc_boolean(trend->final.exact));
-    doc_field(section, "startup", NULL, size_value(trend->startup.bytes));
-    doc_field(section, "startup_most", NULL, size_value(trend->startup_most));
+    doc_field(section, "startup", NULL, doc_known_bytes(trend->startup.bytes));
+    doc_field(section, "startup_most", NULL, doc_known_bytes(trend->startup_most));
     doc_field(section, "startup_s", NULL, doc_seconds(timed ? trend->startup.time : NAN));
     doc_field(section, "later_survival", NULL, doc_fraction(trend->later_survival));
-    doc_field(section, "peak", NULL, size_value(trend->peak));
-    doc_field(section, "limit", NULL, size_value(trend->limit));
+    doc_field(section, "peak", NULL, doc_known_bytes(trend->peak));
+    doc_field(section, "limit", NULL, doc_known_bytes(trend->limit));
     doc_field(section, "slope", NULL, doc_real(trend->slope));
     doc_field(section, "fit", NULL, doc_fraction(trend->fit));
     doc_field(section, "rise_share", NULL, doc_fraction(trend->rise_share));
@@ -146,7 +145,7 @@ static void add_trend(DocNode *parent, const char *key, const GcTrend *trend, bo
     DocNode *points =
         DOC_TABLE(section, "points", NULL, {"time_s", NULL}, {"bytes", NULL}, {"measured", NULL});
     for (const GcPoint *point = trend->points; point < trend->points + trend->count; point++)
-        DOC_ROW(points, doc_seconds(timed ? point->time : NAN), size_value(point->bytes),
+        DOC_ROW(points, doc_seconds(timed ? point->time : NAN), doc_known_bytes(point->bytes),
                 doc_boolean(point->measured));
 }
 
@@ -274,20 +273,9 @@ void view_gc_briefly(DocNode *section, const GcSummary *summary) {
     arena_destroy(&arena);
 }
 
-static void add_tallies(DocNode *section, const char *key, const char *label, DocColumn name,
-                        const GcTallies *tallies, uint64_t top) {
-    DocNode *table = DOC_TABLE(section, key, tallies->count > 0 ? label : NULL, {"pauses", "Pauses"},
-                               {"total_s", "Total"}, {"mean_s", "Mean"}, {"max_s", "Max"}, name);
-    for (const GcTally *tally = tallies->items; tally < tallies->items + MIN(tallies->count, top); tally++)
-        DOC_ROW(table, doc_count(tally->count), doc_seconds(tally->total),
-                doc_seconds(tally->total / (double)tally->count), doc_seconds(tally->max),
-                doc_text(tally->name.text));
-}
-
 void view_gc_tables(DocNode *section, const GcSummary *summary, uint64_t top) {
-    add_tallies(section, "by_kind", "Pauses by kind", (DocColumn){"kind", "Kind"}, &summary->by_kind, top);
-    add_tallies(section, "by_cause", "Pauses by cause", (DocColumn){"cause", "Cause"}, &summary->by_cause,
-                top);
+    view_gc_sizing(section, summary);
+    view_gc_pauses(section, summary, top);
     const struct {
         const char *name;
         GcSpaceFigures figures;
@@ -302,7 +290,7 @@ void view_gc_tables(DocNode *section, const GcSummary *summary, uint64_t top) {
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         GcSpaceFigures figures = spaces[i].figures;
         if (figures.peak > 0)
-            DOC_ROW(table, size_value(figures.peak), size_value(figures.peak_after),
-                    size_value(figures.capacity), doc_text(spaces[i].name));
+            DOC_ROW(table, doc_known_bytes(figures.peak), doc_known_bytes(figures.peak_after),
+                    doc_known_bytes(figures.capacity), doc_text(spaces[i].name));
     }
 }

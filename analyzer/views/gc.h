@@ -10,7 +10,7 @@ void view_gc(DocNode *section, const GcSummary *summary, bool has_dump);
 // Adds only what could not be read.
 void view_gc_notes(DocNode *section, const GcReadNotes *notes);
 
-// Adds the tables of pauses by kind and cause, of at most `top` rows each, and of the sizes of the spaces.
+// Adds the advice on sizes, and the tables of pauses and spaces, of at most `top` rows each.
 void view_gc_tables(DocNode *section, const GcSummary *summary, uint64_t top);
 // Beside a verdict, which has weighed the floor already: the titles of the graver findings, and what was not
 // read.
