@@ -59,26 +59,36 @@ static double round_up(double bytes) {
     return ceil(bytes / step) * step;
 }
 
-static double heap_for(const GcSummary *summary, const Collector *collector, double live) {
-    const GcRun *run = &summary->run;
-    double heap = fmax(collector->least_multiple * live, live + 48 * MB), now = (double)run->heap_max;
-    if (collector->is_concurrent && run->cost.cycles > 0) {
-        // The application goes on allocating during a cycle, in bursts, and the next cycle begins before it
-        // ends.
-        double cycle = run->cost.cycle_time / (double)run->cost.cycles;
-        heap = fmax(heap, 2 * live + 4 * cycle * gc_or_zero(run->allocated) / (run->end - run->start));
-    }
-    // These show that the heap was too small for more than its live data.
+static bool ran_short_of_room(const GcSummary *summary) {
     for (size_t i = 0; i < summary->finding_count; i++)
         if (text_has_word("full_gc_thrash allocation_stall concurrent_mode_failure evacuation_failure "
                           "promotion_failure",
                           summary->findings[i].kind))
-            heap = fmax(heap, 1.5 * now);
+            return true;
+    return false;
+}
+
+static double least_heap(const GcRun *run, const Collector *collector, double live) {
+    double heap = fmax(collector->least_multiple * live, live + 48 * MB);
+    if (!collector->is_concurrent || run->cost.cycles == 0) return heap;
+    // The application goes on allocating during a cycle, in bursts, and the next cycle begins before it ends.
+    double cycle = run->cost.cycle_time / (double)run->cost.cycles;
+    return fmax(heap, 2 * live + 4 * cycle * gc_or_zero(run->allocated) / (run->end - run->start));
+}
+
+static double heap_for(const GcSummary *summary, const Collector *collector, double live, bool is_measured) {
+    const GcRun *run = &summary->run;
+    double now = (double)run->heap_max, heap = least_heap(run, collector, live);
+    bool was_short = ran_short_of_room(summary);
+    // Too small a heap does more harm than too large a one, so a cut takes proof and goes step by step.
+    bool may_shrink =
+        run->floor.shape == GC_SHAPE_PLATEAU && (run->has_exit || run->end - run->start >= GC_TELLING_RUN);
+    heap = round_up(fmax(heap, now * (was_short ? 1.5 : may_shrink ? 0.5 : 0)));
     double most = fmax(fmax(6 * live, 256 * MB), now);
-    heap = round_up(heap);
     while (pause_share(run, live, heap) > CHEAP && round_up(heap + 1) <= most) heap = round_up(heap + 1);
-    // So small a saving is not worth a change.
-    return heap <= now && heap >= 0.7 * now && run->jvm.heap_max > 0 ? now : heap;
+    if (heap <= now) return may_shrink && heap < 0.7 * now ? heap : now;
+    bool has_room = is_measured ? now >= 1.5 * live : now > live;
+    return !was_short && has_room && pause_share(run, live, now) <= CHEAP ? now : heap;
 }
 
 // Compiled code and symbols grow with the classes, to about as much again as their metadata.
@@ -134,7 +144,6 @@ GcSizing gc_sizing(const GcSummary *summary, Arena *arena) {
                        .live = GC_UNKNOWN,
                        .heap = GC_UNKNOWN,
                        .container = GC_UNKNOWN,
-                       .beside_heap = GC_UNKNOWN,
                        .throughput = NAN};
     if (sizing.basis > GC_SIZING_FINITE) return sizing;
     const GcTrend *floor = &run->floor;
@@ -144,11 +153,10 @@ GcSizing gc_sizing(const GcSummary *summary, Arena *arena) {
     sizing.live = MAX(is_measured ? floor->peak : run->cost.most_left, 1);
     sizing.is_live_exact = is_measured && floor->final.exact;
     const Collector *collector = collector_of(summary);
-    double live = (double)sizing.live, heap = heap_for(summary, collector, live);
+    double live = (double)sizing.live, heap = heap_for(summary, collector, live, is_measured);
     double container = ceil((heap + room_beside(summary, collector, heap)) / (32 * MB)) * 32 * MB;
     sizing.heap = (int64_t)heap;
     sizing.container = (int64_t)container;
-    sizing.beside_heap = sizing.container - sizing.heap;
     if (summary->pauses > 0) sizing.throughput = 1 - pause_share(run, live, heap);
     advise_collector(summary, &sizing, arena);
     return sizing;

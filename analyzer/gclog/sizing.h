@@ -4,6 +4,9 @@
 
 #include "analyzer/gclog/summary.h"
 
+// A service that ran for fewer seconds may not have met its peak load.
+enum { GC_TELLING_RUN = 600 };
+
 // What the size rests on, or why there is none.
 typedef enum {
     GC_SIZING_STEADY,    // The live data does not rise.
@@ -19,8 +22,7 @@ typedef struct {
     int64_t live;       // The most that survived.
     bool is_live_exact; // Otherwise it is an upper bound.
     int64_t heap, container;
-    int64_t beside_heap; // What the container holds besides the heap.
-    double throughput;   // Expected with that heap.
+    double throughput; // Expected with that heap.
 
     const char *collector; // One that would serve better, or NULL.
     const char *flags, *reason;

@@ -31,6 +31,10 @@ static void add_sizes(DocNode *section, const GcSummary *summary, const GcSizing
     if (!isnan(sizing->throughput))
         doc_field_format(section, NULL, "Expected throughput", "about %.1f%% under the same load",
                          floor(sizing->throughput * 1e3) / 10);
+    double length = summary->run.end - summary->run.start;
+    if (!summary->run.has_exit && length < GC_TELLING_RUN)
+        doc_paragraph(section, NULL, "This rests on only %s. A log that includes the peak load tells more.",
+                      text_duration(length).text);
     if (sizing->collector) doc_paragraph(section, NULL, "Consider `%s`. %s", sizing->flags, sizing->reason);
 }
 
