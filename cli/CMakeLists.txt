@@ -11,6 +11,7 @@ add_library(cli STATIC
   growth.c
   help.c
   options.c
+  overview.c
   prompt.c
   questions.c
   redact.c

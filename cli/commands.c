@@ -34,6 +34,14 @@ const Command COMMANDS[] = {
         .top = 10,
     },
     {
+        .name = "overview",
+        .run = command_overview,
+        .arguments = "DUMP",
+        .options = OWNER_OPTIONS " show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "The JVM, the dump's time, flags, system properties and each memory area",
+        .examples = {"heapsift overview app.hprof", "heapsift overview app.hprof --show-values"},
+    },
+    {
         .name = "histogram",
         .run = command_histogram,
         .is_question = true,
@@ -50,11 +58,12 @@ const Command COMMANDS[] = {
         .run = command_dominators,
         .is_question = true,
         .arguments = "DUMP [ADDRESS]",
-        .options = "by depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "by of depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The objects that retain most, or what one object retains",
         .details = "`--top` counts the rows under each object. `--by class` shows the whole tree, with like "
                    "objects as one row.",
-        .examples = {"heapsift dominators app.hprof", "heapsift dominators app.hprof 0x7ff00010 --depth 3",
+        .examples = {"heapsift dominators app.hprof 0x7ff00010 --depth 3",
+                     "heapsift dominators app.hprof --of 'byte[]'",
                      "heapsift dominators app.hprof --by class"},
         .top = 20,
     },
@@ -63,11 +72,23 @@ const Command COMMANDS[] = {
         .run = command_paths,
         .is_question = true,
         .arguments = "DUMP [ADDRESS]",
-        .options = OWNER_OPTIONS " class top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = OWNER_OPTIONS " class all exclude top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The shortest strong chain to an object, or the merged chains to a class's instances",
-        .examples = {"heapsift paths app.hprof 0x7ff00010",
+        .details = "`--exclude` may be repeated, and takes any owner that a report names.",
+        .examples = {"heapsift paths app.hprof 0x7ff00010 --all",
+                     "heapsift paths app.hprof 0x7ff00010 --exclude OrderService.byId",
                      "heapsift paths app.hprof --class com.acme.Session"},
         .top = 5,
+    },
+    {
+        .name = "retained",
+        .run = command_retained,
+        .arguments = "DUMP [ADDRESS...]",
+        .options = "class top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "What would be freed with a set of objects together, by class",
+        .examples = {"heapsift retained app.hprof 0x7ff00010 0x7ff00a38",
+                     "heapsift retained app.hprof --class com.acme.Session"},
+        .top = 20,
     },
     {
         .name = "object",
@@ -151,7 +172,8 @@ const Command COMMANDS[] = {
         .details =
             "The tables are objects(address, class, shallow, retained, dominator, reachability), "
             "refs(source, target, via), classes, roots, threads, frames, locals, suspects and gc_events, and "
-            "instances('PATTERN'), entries(address), retained_set(address) and root_path(address). "
+            "instances('PATTERN'), retained('PATTERN'), entries(address), retained_set(address) and "
+            "root_path(address). "
             "field(address, 'a.b.c'), string(address) and size(address) give values. Without a QUERY it "
             "prompts for queries, or reads them from standard input.",
         .examples =

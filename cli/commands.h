@@ -54,9 +54,11 @@ bool command_lists_option(const Command *command, const Option *option);
 
 CommandFunction command_analyze;
 CommandFunction command_suspects;
+CommandFunction command_overview;
 CommandFunction command_histogram;
 CommandFunction command_dominators;
 CommandFunction command_paths;
+CommandFunction command_retained;
 CommandFunction command_object;
 CommandFunction command_threads;
 CommandFunction command_loaders;

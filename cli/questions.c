@@ -4,9 +4,11 @@
 #include "analyzer/views/dominator_groups.h"
 #include "analyzer/views/dominators.h"
 #include "analyzer/views/histogram.h"
+#include "analyzer/views/holders.h"
 #include "analyzer/views/loaders.h"
 #include "analyzer/views/object.h"
 #include "analyzer/views/paths.h"
+#include "analyzer/views/retained.h"
 #include "analyzer/views/threads.h"
 #include "analyzer/views/waste.h"
 #include "cli/session.h"
@@ -63,37 +65,108 @@ static bool answer_dominator_groups(Query *query, const Options *options, Reply 
     return true;
 }
 
+// Finds the classes of a pattern, and titles the report with it.
+static const bool *start_on_classes(Query *query, const Options *options, Reply *reply, const char *prefix,
+                                    const char *pattern, Error *error) {
+    const bool *is_chosen = search_classes(query->heap, pattern, &query->arena, error);
+    if (is_chosen)
+        session_title(query->heap, options, reply, arena_format(&query->arena, "%s%s", prefix, pattern));
+    return is_chosen;
+}
+
+static bool answer_class_dominators(Query *query, const Options *options, Reply *reply, void *context,
+                                    Error *error) {
+    (void)context;
+    const bool *is_chosen =
+        start_on_classes(query, options, reply, "Dominators of ", options->dominated_pattern, error);
+    if (is_chosen) view_class_dominators(reply->document, query, is_chosen, options->top);
+    return is_chosen;
+}
+
 bool command_dominators(const Options *options, Reply *reply, Error *error) {
     bool is_grouped = options_given(options, "by");
+    if (options->dominated_pattern && (is_grouped || options->depth || options->arguments.count > 1))
+        return error_input(error, "dominators --of goes with no ADDRESS, --by or --depth");
+    if (options->dominated_pattern)
+        return session_answer(options, reply, answer_class_dominators, NULL, error);
     if (is_grouped && (options->by != HISTOGRAM_BY_CLASS || options->arguments.count > 1))
         return error_input(error, "dominators groups only the whole tree, and only with --by class");
     return session_answer(options, reply, is_grouped ? answer_dominator_groups : answer_dominators, NULL,
                           error);
 }
 
-static bool answer_paths(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
-    const Heap *heap = query->heap;
-    (void)context;
-    if (!options->class_pattern) {
-        ObjectIndex object;
-        if (!start_on_object(query, options, reply, "What holds ", &object, error)) return false;
-        view_path(reply->document, query, object, session_view_options(options));
-        if (heap_is_class(heap, object))
-            doc_paragraph(reply->document, NULL,
-                          "This is the class itself; `--class` shows what holds its instances.");
-        return true;
+// `cuts` is NULL for the chains as they are.
+static bool add_paths(Query *query, const Options *options, Reply *reply, Cuts *cuts, Error *error) {
+    ViewOptions view = session_view_options(options);
+    if (options->class_pattern) {
+        const bool *is_chosen =
+            start_on_classes(query, options, reply, "What holds ", options->class_pattern, error);
+        if (is_chosen && cuts) view_class_holders(reply->document, cuts, is_chosen, view);
+        if (is_chosen && !cuts) view_class_paths(reply->document, query, is_chosen, view);
+        return is_chosen;
     }
-    const bool *is_chosen = search_classes(heap, options->class_pattern, &query->arena, error);
-    if (!is_chosen) return false;
-    session_title(heap, options, reply, arena_format(&query->arena, "What holds %s", options->class_pattern));
-    view_class_paths(reply->document, query, is_chosen, session_view_options(options));
+    ObjectIndex object;
+    if (!start_on_object(query, options, reply, "What holds ", &object, error)) return false;
+    if (cuts)
+        view_object_holders(reply->document, cuts, object, options->all, view);
+    else
+        view_path(reply->document, query, object, view);
+    if (heap_is_class(query->heap, object))
+        doc_paragraph(reply->document, NULL,
+                      "This is the class itself; `--class` shows what holds its instances.");
     return true;
+}
+
+static bool answer_paths(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    const Words *excluded = &options->exclusions;
+    for (size_t i = 0; i < excluded->count; i++)
+        if (!cuts_check_pattern(query->heap, excluded->items[i], error)) return false;
+    Cuts cuts = {.query = query, .excluded = excluded->items, .excluded_count = excluded->count};
+    bool ok = add_paths(query, options, reply, options->all || excluded->count > 0 ? &cuts : NULL, error);
+    cuts_destroy(&cuts);
+    return ok;
 }
 
 bool command_paths(const Options *options, Reply *reply, Error *error) {
     if ((options->arguments.count == 2) == (options->class_pattern != NULL))
         return error_input(error, "paths takes either an ADDRESS or --class PATTERN");
     return session_answer(options, reply, answer_paths, NULL, error);
+}
+
+static bool find_retainers(Query *query, const Options *options, Reply *reply, Objects *objects,
+                           Error *error) {
+    if (options->class_pattern) {
+        const bool *is_chosen =
+            start_on_classes(query, options, reply, "Retained by all ", options->class_pattern, error);
+        if (is_chosen) *objects = search_instances(query, is_chosen, UINT64_MAX);
+        return is_chosen;
+    }
+    for (size_t i = 1; i < options->arguments.count; i++) {
+        ObjectIndex object = lookup_object(query->heap, options->arguments.items[i], error);
+        if (object == NO_OBJECT) return false;
+        ARRAY_PUSH(objects, object);
+    }
+    if (objects->count == 1)
+        return start_on_object(query, options, reply, "Retained by ", objects->items, error);
+    session_title(query->heap, options, reply,
+                  arena_format(&query->arena, "Retained by %s objects", text_count(objects->count).text));
+    return true;
+}
+
+static bool answer_retained(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
+    (void)context;
+    Objects objects = {0};
+    bool ok = find_retainers(query, options, reply, &objects, error);
+    if (ok) view_retained(reply->document, query, objects, options->top);
+    free(objects.items);
+    return ok;
+}
+
+bool command_retained(const Options *options, Reply *reply, Error *error) {
+    if ((options->arguments.count > 1) == (options->class_pattern != NULL))
+        return error_input(error, "retained takes either ADDRESS... or --class PATTERN");
+    return session_answer(options, reply, answer_retained, NULL, error);
 }
 
 static bool answer_object(Query *query, const Options *options, Reply *reply, void *context, Error *error) {

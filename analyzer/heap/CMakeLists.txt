@@ -11,6 +11,7 @@ add_library(heap STATIC
   heap.c
   history.c
   names.c
+  properties.c
   query.c
   search.c
   thread_names.c

@@ -2,7 +2,10 @@ add_library(ownership STATIC
   accumulation.c
   chain.c
   cross_references.c
+  cuts.c
   delegates.c
+  freed.c
+  holder_search.c
   holder_tree.c
   holdings.c
   holdings_build.c
@@ -14,6 +17,7 @@ add_library(ownership STATIC
   owner_walk.c
   owners.c
   place_set.c
+  referrers.c
   retained_set.c
   shape.c
 )

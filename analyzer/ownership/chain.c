@@ -25,6 +25,9 @@ typedef struct {
     bool show_values;
     Trail path;
     ClassIndex *classes; // from the root down, as are the places
+    // Where the slots come from: the hops if there are any, or else the holders' labels up to that place.
+    const Hop *hops;
+    size_t labelled;
 } Tracer;
 
 static ObjectIndex object_at(const Tracer *tracer, size_t place) {
@@ -35,14 +38,22 @@ static void trace(Tracer *tracer, ObjectIndex object, ColumnId column, ObjectInd
     const Heap *heap = tracer->query->heap;
     Trail *path = &tracer->path;
     climb_to_top(heap, column, object, path);
+    tracer->labelled = column == COLUMN_HOLDER ? path->count : 0;
     if (last != NO_OBJECT) {
         LONG_ARRAY_PUSH(path, last);
         memmove(path->items + 1, path->items, (path->count - 1) * sizeof last);
         path->items[0] = last;
     }
-    tracer->classes = pages_new(tracer->path.count, sizeof *tracer->classes);
-    for (size_t place = 0; place < tracer->path.count; place++)
-        tracer->classes[place] = heap_class_index(heap, object_at(tracer, place));
+}
+
+// A label does not tell an array's elements apart.
+static Slot slot_to(const Tracer *tracer, size_t place) {
+    const Heap *heap = tracer->query->heap;
+    ObjectIndex source = object_at(tracer, place - 1), target = object_at(tracer, place);
+    if (heap_class(heap, source)->element_type) return heap_slot_between(heap, source, target);
+    if (tracer->hops) return tracer->hops[place].slot;
+    return place < tracer->labelled ? heap_holder_slot(heap, target)
+                                    : heap_slot_between(heap, source, target);
 }
 
 // Where the classes after `place` repeat, one round is kept and the rest skipped.
@@ -118,31 +129,30 @@ static const char *fold_note(Stop stop, Arena *arena) {
                         text_count(stop.skipped / stop.period).text);
 }
 
-// `last` is an object that `object` refers to, with which the chain is to end, or NO_OBJECT.
-static Chain find(Query *query, ObjectIndex object, ColumnId column, ObjectIndex last, bool show_values,
-                  Arena *arena) {
+// Releases the tracer's path.
+static Chain fold(Tracer *tracer) {
+    Query *query = tracer->query;
     const Heap *heap = query->heap;
-    if (heap_reachability(heap, object) == REACH_NONE) return (Chain){.owner = -1};
-    Tracer tracer = {.query = query, .arena = arena, .show_values = show_values};
-    trace(&tracer, object, column, last);
-    Stops stops = find_stops(&tracer);
-    Chain chain = {.steps = arena_new(arena, stops.count, sizeof(Step)), .length = tracer.path.count - 1};
-    chain.steps[chain.count++] = root_step(&tracer);
+    Arena *arena = tracer->arena;
+    tracer->classes = pages_new(tracer->path.count, sizeof *tracer->classes);
+    for (size_t place = 0; place < tracer->path.count; place++)
+        tracer->classes[place] = heap_class_index(heap, object_at(tracer, place));
+    Stops stops = find_stops(tracer);
+    Chain chain = {.steps = arena_new(arena, stops.count, sizeof(Step)), .length = tracer->path.count - 1};
+    chain.steps[chain.count++] = root_step(tracer);
     bool is_inside = false;
     const char *note = NULL;
     for (size_t i = 1; i < stops.count; i++) {
-        ObjectIndex source = object_at(&tracer, stops.items[i].place - 1),
-                    target = object_at(&tracer, stops.items[i].place);
-        Slot slot = heap_slot_between(heap, source, target);
-        if (column == COLUMN_HOLDER && target != last && !heap_class(heap, source)->element_type)
-            slot = heap_holder_slot(heap, target);
+        ObjectIndex source = object_at(tracer, stops.items[i].place - 1),
+                    target = object_at(tracer, stops.items[i].place);
+        Slot slot = slot_to(tracer, stops.items[i].place);
         Role role = collection_role(heap, source, is_inside, slot, target);
         if (stops.items[i].skipped) note = fold_note(stops.items[i], arena);
         is_inside = role_leads_inside(role);
         if (is_inside && i + 1 < stops.count) continue;
         Link link =
             link_of_edge(query, source, slot, target, role, chain.steps[chain.count - 1].object, arena);
-        const char *via = edge_text(&tracer, link, source, slot, target);
+        const char *via = edge_text(tracer, link, source, slot, target);
         if (heap_is_class(heap, target))
             via = arena_format(arena, "%s: class %s", via, heap->classes.items[target].name);
         chain.steps[chain.count++] = (Step){target, link, via, note};
@@ -152,9 +162,24 @@ static Chain find(Query *query, ObjectIndex object, ColumnId column, ObjectIndex
     for (size_t i = 0; i < chain.count; i++) links[i] = chain.steps[i].link;
     chain.owner = owner_of_links(heap, links, chain.count);
     pages_free(stops.items);
-    pages_free(tracer.classes);
-    pages_free(tracer.path.items);
+    pages_free(tracer->classes);
+    pages_free(tracer->path.items);
     return chain;
+}
+
+// `last` is an object that `object` refers to, with which the chain is to end, or NO_OBJECT.
+static Chain find(Query *query, ObjectIndex object, ColumnId column, ObjectIndex last, bool show_values,
+                  Arena *arena) {
+    if (heap_reachability(query->heap, object) == REACH_NONE) return (Chain){.owner = -1};
+    Tracer tracer = {.query = query, .arena = arena, .show_values = show_values};
+    trace(&tracer, object, column, last);
+    return fold(&tracer);
+}
+
+Chain chain_along(Query *query, Hops path, bool show_values, Arena *arena) {
+    Tracer tracer = {.query = query, .arena = arena, .show_values = show_values, .hops = path.items};
+    for (size_t i = path.count; i-- > 0;) LONG_ARRAY_PUSH(&tracer.path, path.items[i].object);
+    return fold(&tracer);
 }
 
 Chain chain_find(Query *query, ObjectIndex object, ColumnId column, bool show_values, Arena *arena) {

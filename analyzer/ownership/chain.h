@@ -18,9 +18,22 @@ typedef struct {
     int owner;       // the step that a developer should open, or -1
 } Chain;
 
+// An object on a path, and the slot through which the one before it holds it.
+typedef struct {
+    ObjectIndex object;
+    Slot slot;
+} Hop;
+
+typedef struct {
+    const Hop *items;
+    size_t count;
+} Hops;
+
 // `column` is COLUMN_HOLDER for the owner's chain or COLUMN_NEAREST for a shortest one. With `show_values`,
 // map keys are shown.
 Chain chain_find(Query *query, ObjectIndex object, ColumnId column, bool show_values, Arena *arena);
+// The chain of a path that starts at a root.
+Chain chain_along(Query *query, Hops path, bool show_values, Arena *arena);
 // The owner's chain to `source`, and on by its reference to `target`.
 Chain chain_by_reference(Query *query, ObjectIndex source, ObjectIndex target, bool show_values,
                          Arena *arena);

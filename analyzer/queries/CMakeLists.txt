@@ -1,4 +1,6 @@
 add_library(queries STATIC
+  class_dominators.c
+  freed_classes.c
   loaders.c
   lookup.c
   page.c

@@ -10,6 +10,7 @@ enum { BOOT = 0 };
 typedef struct {
     LoaderTotals totals;
     uint32_t first_child, next_sibling; // BOOT for none
+    uint32_t next_pinned;               // with the same owner and class; BOOT for none
 } Node;
 
 struct LoaderTree {
@@ -134,21 +135,32 @@ Loaders loader_tree_rest(const LoaderTree *tree, ObjectIndex parent, uint64_t fi
     return take_page(sums, page, arena);
 }
 
-Loaders loader_tree_pins(const LoaderTree *tree, Page page, Arena *arena) {
+Loaders loader_tree_pins(LoaderTree *tree, Page page, Arena *arena) {
     Owners *owners = owners_create(tree->query);
     LoaderList sums = {0};
-    Map places = {0};
+    Map places = {0}, lasts = {0};
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const LoaderTotals *loader = &tree->nodes.items[i].totals;
         if (heap_is(tree->query->heap, loader->object, CLASSES_JVM_LOADER)) continue;
         const char *owner = owners_name(owners, owners_find(owners, loader->object, 0));
-        add_to_sum(&sums, &places, map_mix(map_mix(map_text_key(loader->name), 0), map_text_key(owner)),
-                   owner, loader);
+        uint64_t key = map_mix(map_mix(map_text_key(loader->name), 0), map_text_key(owner));
+        add_to_sum(&sums, &places, key, owner, loader);
+        if (map_has(&lasts, key)) tree->nodes.items[map_get(&lasts, key)].next_pinned = (uint32_t)i;
+        map_put(&lasts, key, i);
     }
     ARRAY_SORT(&sums, compare_loaders);
+    map_destroy(&lasts);
     map_destroy(&places);
     owners_destroy(owners);
     return take_page(sums, page, arena);
+}
+
+Objects loader_tree_pinned(const LoaderTree *tree, const LoaderTotals *pin) {
+    Objects loaders = {0};
+    for (uint64_t at = map_get(&tree->places, pin->object); at != BOOT;
+         at = tree->nodes.items[at].next_pinned)
+        ARRAY_PUSH(&loaders, tree->nodes.items[at].totals.object);
+    return loaders;
 }
 
 static int compare_copies(const void *left_item, const void *right_item) {

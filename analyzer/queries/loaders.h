@@ -26,7 +26,9 @@ Loaders loader_tree_children(const LoaderTree *tree, ObjectIndex parent, Page pa
 // The children from the `first` on and all their descendants, as one sum for each class of loader.
 Loaders loader_tree_rest(const LoaderTree *tree, ObjectIndex parent, uint64_t first, Page page, Arena *arena);
 // One sum for each owner and class of loader, the largest first. The JVM's own loaders are left out.
-Loaders loader_tree_pins(const LoaderTree *tree, Page page, Arena *arena);
+Loaders loader_tree_pins(LoaderTree *tree, Page page, Arena *arena);
+// The loaders in one of those sums. Release the items with free().
+Objects loader_tree_pinned(const LoaderTree *tree, const LoaderTotals *pin);
 
 typedef struct {
     const char *name;

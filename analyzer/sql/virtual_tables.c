@@ -1,9 +1,13 @@
 // The tables whose rows are made from the index's columns as they are read.
 #include "analyzer/heap/names.h"
+#include "analyzer/heap/search.h"
+#include "analyzer/ownership/freed.h"
 #include "analyzer/sql/cursor.h"
 #include "base/bits.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 // ---- objects
 
@@ -67,15 +71,22 @@ static void give_ref(Cursor *cursor, FieldId field, sqlite3_context *result) {
 
 // ---- instances
 
-static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
-    const Classes *classes = &cursor->query->heap->classes;
+// Returns false if the argument is the same as in the last round. Otherwise it forgets what that chose.
+static bool take_new_text(Cursor *cursor, sqlite3_value *argument) {
     const char *pattern = (const char *)sqlite3_value_text(argument);
     if (!pattern) pattern = "";
-    if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return;
+    if (cursor->pattern && strcmp(cursor->pattern, pattern) == 0) return false;
     free(cursor->pattern);
     cursor->pattern = NULL;
     PAGES_DROP(cursor->chosen);
     cursor->pattern = memory_copy_text(pattern);
+    return true;
+}
+
+static void choose_classes(Cursor *cursor, sqlite3_value *argument) {
+    if (!take_new_text(cursor, argument)) return;
+    const Classes *classes = &cursor->query->heap->classes;
+    const char *pattern = cursor->pattern;
     cursor->chosen = pages_new(bits_words(classes->count), sizeof *cursor->chosen);
     cursor->own_keys.count = 0;
     Numbers by_name = lookup_keys(cursor->host->lookups, COLUMN_CLASS);
@@ -127,6 +138,40 @@ static bool is_retained(Cursor *cursor, ObjectIndex object) {
 static void start_retained(Cursor *cursor, sqlite3_value *argument) {
     (void)argument;
     cursor->run = (Run){cursor->objects.items, 0, cursor->objects.count};
+}
+
+// ---- retained
+
+// The text is a list of addresses, as group_concat() makes, or else a pattern for classes.
+static Objects find_retainers(Cursor *cursor, const char *text, Arena *arena) {
+    const Heap *heap = cursor->query->heap;
+    Objects objects = {0};
+    if (!isdigit((unsigned char)text[strspn(text, "[- ")])) {
+        const bool *is_chosen = search_classes(heap, text, arena, &(Error){0});
+        return is_chosen ? search_instances(cursor->query, is_chosen, UINT64_MAX) : objects;
+    }
+    for (char *rest = arena_text(arena, text), *word; (word = strsep(&rest, ", []\""));) {
+        ObjectIndex object =
+            *word ? heap_find(heap, strtoull(word, NULL, strncasecmp(word, "0x", 2) == 0 ? 16 : 10))
+                  : NO_OBJECT;
+        if (object != NO_OBJECT) ARRAY_PUSH(&objects, object);
+    }
+    return objects;
+}
+
+static void choose_freed(Cursor *cursor, sqlite3_value *argument) {
+    if (!take_new_text(cursor, argument)) return;
+    Arena arena = {0};
+    Cuts cuts = {.query = cursor->query};
+    Objects gone = find_retainers(cursor, cursor->pattern, &arena);
+    cursor->chosen = freed_find(&cuts, gone.items, gone.count);
+    cursor->objects.count = 0;
+    for (size_t word = 0; word < bits_words(cursor->query->heap->object_count); word++)
+        for (uint64_t rest = cursor->chosen[word]; rest; rest &= rest - 1)
+            LONG_ARRAY_PUSH(&cursor->objects, (ObjectIndex)(word * 64 + (size_t)__builtin_ctzll(rest)));
+    free(gone.items);
+    cuts_destroy(&cuts);
+    arena_destroy(&arena);
 }
 
 // ---- root_path
@@ -216,6 +261,13 @@ const TableKind VIRTUAL_TABLES[] = {
      .parameter = "ADDRESS",
      .start = start_retained,
      .choose = choose_retained,
+     .has = is_retained},
+    {.name = "retained",
+     FIELDS(OBJECT_FIELDS),
+     .give = give_object,
+     .parameter = "'PATTERN' or ADDRESSES",
+     .start = start_retained,
+     .choose = choose_freed,
      .has = is_retained},
     {.name = "root_path",
      FIELDS(FIELD_DEPTH, FIELD_VIA, OBJECT_FIELDS),

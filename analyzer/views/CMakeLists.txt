@@ -9,11 +9,14 @@ add_library(views STATIC
   growth.c
   heap.c
   histogram.c
+  holders.c
   loaders.c
   object.c
+  overview.c
   page.c
   paths.c
   readable.c
+  retained.c
   run.c
   suspects.c
   threads.c

@@ -2,6 +2,9 @@
 
 #include "analyzer/heap/names.h"
 #include "analyzer/queries/loaders.h"
+#include "analyzer/views/holders.h"
+
+enum { OTHER_CHAINS_SHOWN = 3 };
 
 typedef struct {
     Query *query;
@@ -63,6 +66,10 @@ static void add_duplicates(View *view, DocNode *parent) {
 static void add_pins(View *view, DocNode *parent) {
     const Heap *heap = view->query->heap;
     Loaders sums = loader_tree_pins(view->tree, (Page){0, view->options.top}, &view->arena);
+    Cuts cuts = {.query = view->query};
+    HolderSearch *search = holder_search_create(
+        &cuts, (HolderOptions){.most_holders = MOST_HOLDERS, .show_values = view->options.show_values});
+    for (size_t i = 0; i < sums.count; i++) holder_search_expect(search, sums.items[i].object);
     DocNode *list = doc_list(parent, "pins", "What keeps them alive");
     for (const LoaderTotals *sum = sums.items; sum < sums.items + sums.count; sum++) {
         const char *class_name = heap_class(heap, sum->object)->name;
@@ -81,7 +88,13 @@ static void add_pins(View *view, DocNode *parent) {
         view_chain(
             item, "chain", "", heap,
             chain_find(view->query, sum->object, COLUMN_HOLDER, view->options.show_values, &view->arena));
+        Objects loaders = loader_tree_pinned(view->tree, sum);
+        view_holders(item, heap, holder_search_find(search, loaders.items, loaders.count, &view->arena),
+                     view->options.top == UINT64_MAX ? UINT64_MAX : OTHER_CHAINS_SHOWN, sum->name);
+        free(loaders.items);
     }
+    holder_search_destroy(search);
+    cuts_destroy(&cuts);
     view_rest(parent, sums.count, sums.total, "owners");
 }
 

@@ -28,6 +28,7 @@ classes:
   # What the JVM writes over unused parts of the heap.
   filler: int[] jdk.internal.vm.FillerObject jdk.internal.vm.FillerArray jdk.internal.vm.FillerElement[]
   protection_domain: java.security.ProtectionDomain
+  jvm_management: sun.management.VMManagementImpl
   thread: java.lang.Thread
   virtual_thread: java.lang.BaseVirtualThread
   thread_local_entry: java.lang.ThreadLocal$ThreadLocalMap$Entry
@@ -107,6 +108,7 @@ fields:
   url_path: java.net.URL.path
   error_message: java.lang.Throwable.detailMessage
   system_properties: java.lang.System.props
+  jvm_flags: sun.management.VMManagementImpl.vmArgs
   saved_properties: jdk.internal.misc.VM.savedProps sun.misc.VM.savedProps
 
   direct_limit: jdk.internal.misc.VM.directMemory sun.misc.VM.directMemory
