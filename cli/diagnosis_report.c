@@ -31,7 +31,7 @@ void diagnosis_report_memory(DocNode *document, const Heap *heap, const Diagnosi
 void diagnosis_report_background(DocNode *document, Query *query, const GcSummary *log,
                                  const Options *options) {
     if (options->format == FORMAT_HTML && !options->is_served)
-        view_page_sections(document, query, options->show_values);
+        view_page_sections(document, query, session_view_options(options));
     if (!log) return;
     DocNode *section = doc_section(document, "gc", "GC log");
     if (diagnosis_report_is_brief(options))

@@ -21,7 +21,10 @@ static bool answer_histogram(Query *query, const Options *options, Reply *reply,
         options->class_pattern ? search_classes(heap, options->class_pattern, &query->arena, error) : NULL;
     if (options->class_pattern && !is_chosen) return false;
     session_title(heap, options, reply, "Histogram");
-    view_histogram(reply->document, heap, (HistogramGrouping)options->by, is_chosen, options->top);
+    // A page has room for all, and its filter and sorting are of little use with less.
+    bool has_all = options->format == FORMAT_HTML && !options_given(options, "top");
+    view_histogram(reply->document, heap, (HistogramGrouping)options->by, is_chosen,
+                   has_all ? UINT64_MAX : options->top);
     view_unreachable(reply->document, heap, is_chosen,
                      options_given(options, "top") ? options->top : options->top / 3);
     return true;

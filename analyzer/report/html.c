@@ -16,7 +16,7 @@ enum {
     LONGEST_REMARK = 60,
 };
 
-extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[];
+extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[], CHART_LIBRARY[];
 
 static const char *const TONE_CLASSES[] = {
     [TONE_PLAIN] = "plain", [TONE_GOOD] = "good", [TONE_WARN] = "warn", [TONE_BAD] = "bad"};
@@ -248,6 +248,12 @@ static void write_cards(const Html *html, const DocNode *root) {
     if (previous) fputs("</section>\n", html->stream);
 }
 
+static bool has_chart(const DocNode *node) {
+    FOR_EACH_SHOWN (child, node)
+        if (child->kind == NODE_CHART || has_chart(child)) return true;
+    return false;
+}
+
 static void write_page(const Html *html, const DocNode *root) {
     const char *rest = PAGE_TEMPLATE;
     for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
@@ -256,6 +262,7 @@ static void write_page(const Html *html, const DocNode *root) {
             html_value(html, doc_text(*root->label ? root->label : "Report"));
         if (text_starts_with(slot, "{{version}}")) fputs(HEAPSIFT_VERSION, html->stream);
         if (text_starts_with(slot, "{{style}}")) fputs(PAGE_STYLE, html->stream);
+        if (text_starts_with(slot, "{{library}}") && has_chart(root)) fputs(CHART_LIBRARY, html->stream);
         if (text_starts_with(slot, "{{script}}")) fputs(PAGE_SCRIPT, html->stream);
         if (text_starts_with(slot, "{{cards}}")) write_cards(html, root);
     }

@@ -1,9 +1,11 @@
-// Charts as inline SVG.
+// Charts as inline SVG, with the points from which page/chart.js draws one that zooms in its place.
 #include "analyzer/report/chart.h"
 #include "analyzer/report/html.h"
 
+#include <stdlib.h>
+
 enum { WIDTH = 960, HEIGHT = 250, LEFT = 62, RIGHT = 936, TOP = 10, BOTTOM = 224 };
-enum { X_INTERVALS = 10, Y_INTERVALS = 6, SLICES = 600, READOUTS = 60, COLOURS = 6 };
+enum { X_INTERVALS = 10, Y_INTERVALS = 6, SLICES = 400, COLOURS = 6 };
 
 static const char *const STYLE_CLASSES[] = {
     [SERIES_LINE] = "line", [SERIES_DASHED] = "dashed", [SERIES_DOTS] = "dots", [SERIES_BARS] = "bars"};
@@ -30,10 +32,15 @@ static void write_axes(FILE *stream, const ChartFrame *frame) {
     }
 }
 
+// A line of one point would not show.
+static DocSeriesStyle drawn_style(const DocSeries *series) {
+    return series->points.count == 1 && series->style != SERIES_BARS ? SERIES_DOTS : series->style;
+}
+
 static void write_series(FILE *stream, const ChartFrame *frame, const DocSeries *series, size_t colour) {
     size_t count;
     DocPoint *points = chart_thin(series, &frame->x, SLICES, &count);
-    DocSeriesStyle style = count == 1 && series->style != SERIES_BARS ? SERIES_DOTS : series->style;
+    DocSeriesStyle style = drawn_style(series);
     fprintf(stream, "\n<path class='%s colour%zu' d='", STYLE_CLASSES[style], colour);
     for (size_t i = 0; i < count; i++) {
         double x = page_x(frame, points[i].x), y = page_y(frame, points[i].y);
@@ -48,53 +55,54 @@ static void write_series(FILE *stream, const ChartFrame *frame, const DocSeries 
     free(points);
 }
 
-// Invisible bands whose tooltips give each series' highest point in the band.
-static void write_readouts(const Html *html, const ChartFrame *frame, const DocNode *chart) {
-    const DocPoint *highest[READOUTS][COLOURS] = {{0}};
-    const char *labels[COLOURS];
-    size_t count = 0;
-    FOR_EACH_SHOWN (series, chart) {
-        if (count == COLOURS) break;
-        for (size_t i = 0; i < series->series->points.count; i++) {
-            const DocPoint *point = &series->series->points.items[i];
-            size_t band = (size_t)(chart_position(&frame->x, point->x) * READOUTS);
-            const DocPoint **best = &highest[MIN(band, READOUTS - 1)][count];
-            if (!*best || point->y > (*best)->y) *best = point;
-        }
-        labels[count++] = series->label;
+// "STEP,Y STEP,Y ...", where a step is the distance from the x before, in thousandths.
+static void write_points(const Html *html, const ChartFrame *frame, const DocSeries *series) {
+    size_t count = series->points.count;
+    DocPoint *thinned =
+        count > html->limit ? chart_thin(series, &frame->x, html->limit / 2 + 1, &count) : NULL;
+    const DocPoint *points = thinned ? thinned : series->points.items;
+    double before = 0;
+    for (size_t i = 0; i < count; i++) {
+        double x = round(points[i].x * 1000);
+        fprintf(html->stream, "%.0f,%.4g ", x - before, points[i].y);
+        before = x;
     }
-    double width = (double)(RIGHT - LEFT) / READOUTS;
-    for (int band = 0; band < READOUTS; band++) {
-        fprintf(html->stream, "\n<rect x=%.1f y=%d width=%.1f height=%d><title>", LEFT + band * width, TOP,
-                width, BOTTOM - TOP);
-        for (size_t i = 0; i < count; i++) {
-            if (!highest[band][i]) continue;
-            html_value(html, doc_text(labels[i]));
-            fputs(": ", html->stream);
-            html_value(html, value_from_double(frame->y.type, highest[band][i]->y));
-            fputs(" at ", html->stream);
-            html_value(html, value_from_double(frame->x.type, highest[band][i]->x));
-            fputc('\n', html->stream);
-        }
-        fputs("</title></rect>", html->stream);
+    free(thinned);
+}
+
+static const char *axis_kind(DocType type) {
+    return type == DOC_SECONDS                            ? "seconds"
+           : type == DOC_BYTES || type == DOC_BYTES_DELTA ? "bytes"
+                                                          : "number";
+}
+
+static void start_figure(FILE *stream, const DocNode *chart) {
+    int zone = chart->axes.zone_seconds;
+    fprintf(stream, "<figure class=chart data-x=%s data-y=%s", axis_kind(chart->axes.x),
+            axis_kind(chart->axes.y));
+    if (isfinite(chart->axes.date)) {
+        fprintf(stream, " data-clock=%.3f data-zone=UTC", chart->axes.date + zone);
+        if (zone) fprintf(stream, "%c%02d:%02d", zone < 0 ? '-' : '+', abs(zone) / 3600, abs(zone) / 60 % 60);
     }
+    fputc('>', stream);
 }
 
 void html_chart(const Html *html, const DocNode *chart) {
     ChartFrame frame = chart_frame(chart, X_INTERVALS, Y_INTERVALS);
     size_t index = 0;
-    fprintf(html->stream, "<figure class=chart><svg viewBox='0 0 %d %d' role=img aria-label='", WIDTH,
-            HEIGHT);
+    start_figure(html->stream, chart);
+    fprintf(html->stream, "<svg viewBox='0 0 %d %d' role=img aria-label='", WIDTH, HEIGHT);
     html_value(html, doc_text(chart->label));
     fputs("'>", html->stream);
     write_axes(html->stream, &frame);
     FOR_EACH_SHOWN (series, chart) write_series(html->stream, &frame, series->series, index++ % COLOURS);
-    write_readouts(html, &frame, chart);
     fputs("</svg><figcaption>", html->stream);
     index = 0;
     FOR_EACH_SHOWN (series, chart) {
-        fprintf(html->stream, "<span class='%s colour%zu'>", STYLE_CLASSES[series->series->style],
-                index++ % COLOURS);
+        fprintf(html->stream, "<span class='%s colour%zu' data-points='",
+                STYLE_CLASSES[drawn_style(series->series)], index++ % COLOURS);
+        write_points(html, &frame, series->series);
+        fputs("'>", html->stream);
         html_value(html, doc_text(series->label));
         fputs("</span> ", html->stream);
     }

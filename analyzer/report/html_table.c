@@ -65,12 +65,11 @@ static void write_cell(const Html *html, DocValue value, bool numeric) {
 
 static void start_row(const Html *html, const DocTable *table, size_t row) {
     fputs("<tr", html->stream);
-    if (table->is_tree) fprintf(html->stream, " data-d=%u", table->depths.items[row]);
+    if (table->is_tree)
+        fprintf(html->stream, " data-d=%u style=--d:%u", table->depths.items[row],
+                table_guide_depth(table, row));
     for (size_t i = 0; i < table->column_count && html->for_explorer; i++)
         html_data(html, table->columns[i].key, table_cell(table, row, i));
-    // The explorer's page allows no style attribute, and its script indents the rows.
-    if (table->is_tree && !html->for_explorer)
-        fprintf(html->stream, " style=--d:%u", table_guide_depth(table, row));
     fputc('>', html->stream);
 }
 

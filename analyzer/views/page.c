@@ -13,11 +13,13 @@ void view_page_tree(DocNode *document, Query *query) {
                           UINT64_MAX);
 }
 
-void view_page_sections(DocNode *document, Query *query, bool show_values) {
+void view_page_sections(DocNode *document, Query *query, ViewOptions options) {
+    bool has_all = options.top == UINT64_MAX;
     view_histogram(doc_section(document, "histogram", "Histogram"), query->heap, HISTOGRAM_BY_CLASS, NULL,
-                   CLASSES);
+                   has_all ? UINT64_MAX : CLASSES);
     view_threads(doc_section(document, "threads", "Threads"), query, NULL,
-                 (ViewOptions){STACKS, show_values});
+                 (ViewOptions){.top = has_all ? UINT64_MAX : STACKS, .show_values = options.show_values});
     if (values_available(query))
-        view_waste(doc_section(document, "waste", "Waste"), query, (ViewOptions){FINDINGS, show_values});
+        view_waste(doc_section(document, "waste", "Waste"), query,
+                   (ViewOptions){.top = has_all ? UINT64_MAX : FINDINGS, .show_values = options.show_values});
 }

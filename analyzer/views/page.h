@@ -5,5 +5,5 @@
 
 // The dominator tree, with its treemap.
 void view_page_tree(DocNode *document, Query *query);
-// The histogram, threads and waste.
-void view_page_sections(DocNode *document, Query *query, bool show_values);
+// The histogram, threads and waste: the top of each, or all with `--top 0`.
+void view_page_sections(DocNode *document, Query *query, ViewOptions options);

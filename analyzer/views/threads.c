@@ -65,6 +65,7 @@ static void add_stack(View *view, DocNode *item, uint32_t index) {
     DocNode *list = doc_list(item, "frames", NULL);
     DocNode *table = DOC_TABLE(item, NULL, thread->frame_count ? "" : NULL, {NULL, "Retained"},
                                {NULL, "Address"}, {NULL, "Frame or local"});
+    doc_keep_order(table);
     uint32_t skipped = 0, notable = 0;
     // Locals that belong to no frame come last.
     for (uint32_t depth = 0; depth <= thread->frame_count; depth++) {

@@ -27,5 +27,5 @@ class Page(unittest.TestCase):
         for selector in ("button.tile", ".toggle", "th button", "#theme"):
             browser.click(selector)
         self.assertEqual(len(browser.texts(".crumbs button")), 2)
-        self.assertEqual(browser.evaluate("[document.images.length, document.scripts.length]"), [0, 1])
+        self.assertEqual(browser.evaluate("[document.images.length, document.scripts.length]"), [0, 2])
         self.assertEqual(browser.problems(), [])

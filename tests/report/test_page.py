@@ -37,7 +37,7 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.problems(), [])
 
     def test_text_from_a_dump_stays_text(self):
-        self.assertEqual(self.browser.evaluate("[document.images.length, document.scripts.length]"), [0, 1])
+        self.assertEqual(self.browser.evaluate("[document.images.length, document.scripts.length]"), [0, 2])
         self.assertIn(HOSTILE, self.browser.evaluate("document.title"))
         for selector in (".headline", ".bullet", "summary", ".via", ".type", ".note", "pre", "td", ".tile b", "figcaption span"):
             self.assertIn(HOSTILE, "\n".join(self.browser.texts(selector)), selector)
@@ -76,7 +76,7 @@ class Page(unittest.TestCase):
         heapsift("gc", FIXTURES / "demo/orders.gc.log.gz", "-o", path)
         self.browser.open(path)
         self.assertIn("live floor", self.browser.texts("figcaption span"))
-        self.assertGreater(self.browser.evaluate("document.querySelector('path.line').getBBox().width"), 500)
+        self.assertGreater(self.browser.evaluate("document.querySelector('.plot canvas').offsetWidth"), 500)
 
     def test_the_theme_switches(self):
         background = "getComputedStyle(document.body).backgroundColor"

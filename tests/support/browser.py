@@ -66,12 +66,26 @@ class Browser:
     def reported(self, method: str) -> list[dict[str, Any]]:
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, page: Path) -> None:
+    def open(self, page: Path | str) -> None:
+        """Loads a file or a URL afresh, also if it is the one that is open."""
         self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
+        if "loaderId" not in self.call("Page.navigate", url=page.as_uri() if isinstance(page, Path) else page):
+            self.call("Page.reload")
         while not self.reported("Page.loadEventFired"):
             self.receive()
+        self.wait_for_frames()
+
+    def wait_for_frames(self) -> None:
         self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def wait_until(self, condition: str) -> None:
+        self.evaluate("new Promise((done, fail) => { setTimeout(() => fail(Error('it never held')), 120000);"
+                      f"const check = () => ({condition}) ? done() : setTimeout(check, 10); check(); }})")
+
+    def emulate(self, width: int, theme: str = "light") -> None:
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": theme}])
+        self.wait_for_frames()
 
     def evaluate(self, expression: str) -> Any:
         result = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -84,22 +98,30 @@ class Browser:
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})]"
                              ".filter(node => node.checkVisibility()).map(node => node.textContent.trim())")
 
-    def click(self, selector: str) -> None:
+    def box(self, selector: str, text: str = "") -> dict[str, float]:
+        """Scrolls to the first visible element that matches and holds the text, and gives its first line's place."""
+        return self.evaluate(f"{{ const node = [...document.querySelectorAll({json.dumps(selector)})].find("
+                             f"node => node.checkVisibility() && node.textContent.includes({json.dumps(text)}));"
+                             "node.scrollIntoView({block: 'center', inline: 'nearest'});"
+                             "node.getClientRects()[0].toJSON() }")
+
+    def mouse(self, kind: str, x: float, y: float, button: str = "left") -> None:
+        self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, button=button, clickCount=1)
+
+    def click(self, selector: str, text: str = "") -> None:
         """Clicks with the mouse, just inside the element's top left corner."""
-        x, y = self.evaluate(f"{{ const node = document.querySelector({json.dumps(selector)});"
-                             "node.scrollIntoView({block: 'center'});"
-                             "const box = node.getBoundingClientRect(); [box.x + 8, box.y + 8] }")
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        box = self.box(selector, text)
+        for kind in ("Pressed", "Released"):
+            self.mouse(kind, box["x"] + min(8, box["width"] / 2), box["y"] + 8)
 
-    def press(self, key: str) -> None:
+    def press(self, key: str, control: bool = False) -> None:
         for kind in ("keyDown", "keyUp"):
-            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEY_CODES[key],
-                      text="\r" if key == "Enter" else "")
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEY_CODES.get(key, 0),
+                      text="\r" if key == "Enter" else "", modifiers=2 if control else 0)
 
-    def problems(self) -> list[dict[str, Any]]:
-        """Console messages, exceptions, dialogs, and requests for anything but the page itself."""
+    def problems(self, server: str = "data:") -> list[dict[str, Any]]:
+        """Console messages, exceptions, dialogs, and requests for anything but the page itself and its server."""
         kinds = ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening")
         requests = [request for request in self.reported("Network.requestWillBeSent")[1:]
-                    if not request["request"]["url"].startswith("data:")]
+                    if not request["request"]["url"].startswith(("data:", server))]
         return requests + [event for kind in kinds for event in self.reported(kind)]

@@ -1,4 +1,5 @@
 // A zoomable treemap of a table's rows, laid out in near-square strips (Bruls, Huizing and van Wijk, 2000).
+"use strict";
 
 /**
  * @typedef {{x: number, y: number, width: number, height: number}} Box
@@ -6,6 +7,7 @@
  */
 
 const TILE = { gap: 3, heading: 22, inset: 4, colours: 6, levels: 10, smallest: 5 };
+const LOADS_FOR_A_MAP = 24;
 
 /**
  * @param {number[]} weights Positive, and best the largest first.
@@ -47,97 +49,155 @@ function simpleName(name) {
   return name.replace(/(?<![\w$.])(?:[a-z][a-z\d_]*\.)+(?=[A-Z$])/g, "");
 }
 
-/**
- * @param {HTMLElement} anchor The treemap goes before it.
- * @param {Row} root
- * @param {number} nameColumn
- * @param {number} weightColumn
- * @returns {void}
- */
-function addTreemap(anchor, root, nameColumn, weightColumn) {
-  const crumbs = element("div", { className: "crumbs" });
-  const map = element("div", { className: "treemap" });
-  anchor.before(crumbs, map);
-  let zoomed = root;
+class Treemap {
+  /**
+   * It goes before the table.
+   * @param {Table} table
+   * @param {number} nameColumn
+   * @param {number} weightColumn
+   */
+  constructor(table, nameColumn, weightColumn) {
+    this.table = table;
+    this.nameColumn = nameColumn;
+    this.weightColumn = weightColumn;
+    this.zoomed = table.root;
+    /** @type {Map<string, number>} Rows of one name share a colour. */
+    this.colours = new Map();
+    /** @type {Row[]} Those with room for children that are not loaded. */
+    this.unloaded = [];
+    this.loadsLeft = LOADS_FOR_A_MAP;
+    this.crumbs = element("div", { className: "crumbs" });
+    this.map = element("div", { className: "treemap", tabIndex: -1 });
+    table.frame.before(this.crumbs, this.map);
+    for (const part of [this.crumbs, this.map]) {
+      onKeys(part, { Escape: () => this.zoomed.parent && this.zoom(this.zoomed.parent) });
+    }
+    this.drawCrumbs();
+    new ResizeObserver(() => this.draw()).observe(this.map);
+  }
 
-  /** @type {(row: Row, column: number) => string} */
-  const textOf = (row, column) => row.tr.cells[column].textContent.trim();
-  /** @type {(row: Row) => number} */
-  const weightOf = (row) => Number(row.tr?.cells[weightColumn].dataset.v ?? 0);
-  /** @type {Map<string, number>} Rows of one name share a colour. */
-  const colours = new Map();
+  /** @param {Row} row @returns {string} */
+  nameOf(row) {
+    return textOf(row.tr.cells[this.nameColumn]);
+  }
 
-  /** @type {(parent: Row, box: Box) => Share[]} */
-  const sharesOf = (parent, box) => {
-    const all = parent.children.map((row) => ({ row, weight: weightOf(row) })).sort((a, b) => b.weight - a.weight);
-    const total = Math.max(weightOf(parent), all.reduce((sum, share) => sum + Math.max(share.weight, 0), 0));
+  /** @param {Row} row @returns {string} */
+  sizeOf(row) {
+    return textOf(row.tr.cells[this.weightColumn]);
+  }
+
+  /** @param {Row} row @returns {number} */
+  weightOf(row) {
+    return Number(row.tr.cells[this.weightColumn]?.dataset.v ?? 0);
+  }
+
+  /**
+   * @param {Row} parent
+   * @param {Box} box
+   * @returns {Share[]} Those that are large enough to see.
+   */
+  sharesOf(parent, box) {
+    const all = parent.children.map((row) => ({ row, weight: this.weightOf(row) })).sort((a, b) => b.weight - a.weight);
+    const total = Math.max(this.weightOf(parent), all.reduce((sum, share) => sum + Math.max(share.weight, 0), 0));
     const least = (total * (TILE.smallest + TILE.gap) ** 2) / (box.width * box.height);
     const shares = all.filter((share) => share.weight > least);
     const rest = shares.reduce((left, share) => left - share.weight, total);
     return rest > least ? [...shares, { weight: rest }] : shares;
-  };
+  }
 
-  /** @type {(row: Row | undefined, box: Box, holder: boolean) => HTMLElement} */
-  const makeTile = (row, box, holder) => {
-    const name = row ? textOf(row, nameColumn) : "the rest";
-    const tile = row?.children.length ? element("button", { onclick: () => zoom(row) }) : element("div");
-    const [kind] = name.split(" × ");
-    if (row && !colours.has(kind)) colours.set(kind, colours.size % TILE.colours);
-    tile.className = row ? `tile colour${colours.get(kind)}${holder ? " holder" : ""}` : "tile rest";
-    if (row) tile.title = `${name}\n${textOf(row, weightColumn)}`;
-    Object.assign(tile.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` });
-    if (box.width < (row ? 48 : 72) || box.height < TILE.heading) return tile;
-    tile.append(element("b", { textContent: simpleName(name) }));
+  /**
+   * @param {Row} row
+   * @param {Box} box
+   * @param {boolean} holder Whether other tiles lie on it.
+   * @returns {HTMLElement}
+   */
+  makeTile(row, box, holder) {
+    const name = this.nameOf(row);
+    // A row with nothing inside stands for its parent, whose tile it covers.
+    const target = row.children.length > 0 || row.load || row.parent === this.zoomed ? row : row.parent ?? row;
+    const tile = element("button", { title: `${name}\n${this.sizeOf(row)}`, onclick: () => this.zoom(target) });
+    const kind = row.tr.dataset.class ?? name.split(" × ")[0];
+    if (!this.colours.has(kind)) this.colours.set(kind, this.colours.size % TILE.colours);
+    tile.className = `tile colour${this.colours.get(kind)}${holder ? " holder" : ""}`;
+    if (box.width < 48 || box.height < TILE.heading) return tile;
+    tile.append(element("b", {}, simpleName(name)));
     const sizeFits = holder ? box.width > 150 : box.height >= 40 && box.width >= 64;
-    if (row && sizeFits) tile.append(element("span", { textContent: textOf(row, weightColumn) }));
+    if (sizeFits) tile.append(element("span", {}, this.sizeOf(row)));
     return tile;
-  };
+  }
 
-  /** @type {(parent: Row, box: Box, level: number) => void} */
-  const drawChildren = (parent, box, level) => {
-    const shares = sharesOf(parent, box);
-    if (level > 1 && !shares[0]?.row) return;
+  /**
+   * @param {Share[]} shares
+   * @param {Box} box
+   * @param {number} level From 1.
+   * @returns {void}
+   */
+  drawShares(shares, box, level) {
     const spaced = { ...box, width: box.width + TILE.gap, height: box.height + TILE.gap };
     for (const [i, cell] of squarify(shares.map((share) => share.weight), spaced).entries()) {
       const { row } = shares[i];
       const { x, y } = cell;
       const [width, height] = [cell.width - TILE.gap, cell.height - TILE.gap];
       if (width < 1 || height < 1) continue;
-      const holder = Boolean(row?.children.length) && level < TILE.levels && width > 80 && height > 64;
-      const tile = map.appendChild(makeTile(row, { x, y, width, height }, holder));
+      const hasRoom = level < TILE.levels && width > 80 && height > 64;
+      const inner = { x: x + TILE.inset, y: y + TILE.heading, width: width - 2 * TILE.inset,
+                      height: height - TILE.heading - TILE.inset };
+      const inside = row && hasRoom ? this.sharesOf(row, inner) : [];
+      const holder = Boolean(inside[0]?.row);
+      const tile = row ? this.makeTile(row, { x, y, width, height }, holder) : element("div");
+      if (!row) tile.className = "tile rest";
+      if (!row && width >= 72 && height >= TILE.heading) tile.append(element("b", {}, "the rest"));
+      Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
       // Tab visits the top level; the levels below are reached by zooming in.
-      if (level > 1 && tile instanceof HTMLButtonElement) tile.tabIndex = -1;
-      const inner = { x: x + TILE.inset, y: y + TILE.heading, width: width - 2 * TILE.inset, height: height - TILE.heading - TILE.inset };
-      if (holder) drawChildren(row, inner, level + 1);
+      if (level > 1 && row) tile.tabIndex = -1;
+      this.map.append(tile);
+      if (row?.load && hasRoom) this.unloaded.push(row);
+      if (holder) this.drawShares(inside, inner, level + 1);
     }
-  };
-
-  const draw = () => {
-    map.replaceChildren();
-    drawChildren(zoomed, { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight }, 1);
-  };
-
-  const drawCrumbs = () => {
-    const hint = zoomed === root ? "Area is size. Select a tile to zoom in." : "Esc zooms out.";
-    crumbs.replaceChildren(element("span", { textContent: hint }));
-    for (let row = zoomed; row; row = row.parent) {
-      const target = row;
-      const label = row.tr ? `${simpleName(textOf(row, nameColumn))} ${textOf(row, weightColumn)}` : "All";
-      crumbs.prepend(element("button", { textContent: label, onclick: () => zoom(target) }));
-    }
-  };
-
-  /** @type {(row: Row) => void} */
-  const zoom = (row) => {
-    zoomed = row;
-    draw();
-    drawCrumbs();
-    (map.querySelector("button") ?? crumbs.querySelector("button:last-of-type")).focus({ preventScroll: true });
-  };
-
-  for (const part of [crumbs, map]) {
-    part.addEventListener("keydown", (event) => event.key === "Escape" && zoomed.parent && zoom(zoomed.parent));
   }
-  drawCrumbs();
-  new ResizeObserver(draw).observe(map);
+
+  /** @returns {void} */
+  draw() {
+    const box = { x: 0, y: 0, width: this.map.clientWidth, height: this.map.clientHeight };
+    if (box.width === 0) return;
+    const focused = this.map.contains(document.activeElement) ? document.activeElement : undefined;
+    const place = [...this.map.children].findIndex((tile) => tile === focused);
+    const shares = this.sharesOf(this.zoomed, box);
+    this.map.replaceChildren();
+    this.unloaded = [];
+    this.drawShares(shares[0]?.row || !this.zoomed.parent ? shares : [{ row: this.zoomed, weight: 1 }], box, 1);
+    if (focused) {
+      const tile = this.map.children[place];
+      (tile instanceof HTMLButtonElement ? tile : this.map).focus({ preventScroll: true });
+    }
+    // The largest first, and a few at a time, so that a click elsewhere finds the server free.
+    this.unloaded.sort((a, b) => this.weightOf(b) - this.weightOf(a));
+    const next = this.unloaded.slice(0, Math.min(this.loadsLeft, 3));
+    this.loadsLeft -= next.length;
+    if (next.length > 0) Promise.all(next.map((row) => row.load?.())).then(() => this.draw());
+  }
+
+  /** @returns {void} */
+  drawCrumbs() {
+    const { zoomed } = this;
+    const hint = zoomed.parent ? "Esc zooms out." : "Area is size. Select a tile to zoom in.";
+    this.crumbs.replaceChildren((zoomed.parent && this.table.linkOf(zoomed)) || "", element("span", {}, hint));
+    for (let /** @type {Row | undefined} */ row = zoomed; row; row = row.parent) {
+      const target = row;
+      const label = row.parent ? `${simpleName(this.nameOf(row))} ${this.sizeOf(row)}` : "All";
+      this.crumbs.prepend(element("button", { onclick: () => this.zoom(target) }, label));
+    }
+  }
+
+  /**
+   * @param {Row} row
+   * @returns {void}
+   */
+  zoom(row) {
+    this.zoomed = row;
+    this.loadsLeft = LOADS_FOR_A_MAP;
+    this.draw();
+    this.drawCrumbs();
+    (this.map.querySelector("button") ?? this.map).focus({ preventScroll: true });
+  }
 }
