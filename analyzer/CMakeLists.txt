@@ -1,4 +1,5 @@
 # One static library for each folder, the lower layers first.
+add_subdirectory(jfr)
 add_subdirectory(gclog)
 add_subdirectory(store)
 add_subdirectory(knowledge)

@@ -24,6 +24,7 @@ static const struct {
     {16, MAGIC("\4\0"), FILE_HEAP_DUMP}, // the type of an ELF core file
     {68, MAGIC("HSFT"), FILE_INDEX},     // SQLite's application id
     {0, MAGIC("{\"format\":\"heapsift-gc\""), FILE_EVENT_LOG},
+    {0, MAGIC("FLR\0"), FILE_RECORDING},
     {0, MAGIC("7z\274\257"), FILE_ARCHIVE},
     {0, MAGIC("\4\"M\030"), FILE_ARCHIVE}, // LZ4
 };
@@ -105,6 +106,7 @@ const char *file_kind_name(FileKind kind) {
     case FILE_GC_LOG:
     case FILE_VM_GC_LOG: return "a GC log";
     case FILE_EVENT_LOG: return "a GC event log";
+    case FILE_RECORDING: return "a flight recording";
     case FILE_ARCHIVE: return "an archive";
     case FILE_UNREADABLE: return "a file that cannot be read";
     default: return "a file";

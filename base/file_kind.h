@@ -11,6 +11,7 @@ typedef enum {
     FILE_EVENT_LOG = 1 << 12, // heapsift-vm's GC event log
     FILE_ARCHIVE = 1 << 13,   // it may hold any of the others, and no output is one
     FILE_UNREADABLE = 1 << 14,
+    FILE_RECORDING = 1 << 15, // of the flight recorder
 } FileKind;
 
 FileKind file_kind_of(const char *path);

@@ -29,6 +29,7 @@ add_library(diagnose STATIC
   request.c
   resources.c
   rules.c
+  sampled_sites.c
   shapes.c
   suspects.c
   thread_groups.c

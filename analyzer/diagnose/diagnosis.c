@@ -6,6 +6,7 @@
 #include "analyzer/diagnose/gather.h"
 #include "analyzer/diagnose/lasting_classes.h"
 #include "analyzer/diagnose/request.h"
+#include "analyzer/diagnose/sampled_sites.h"
 #include "analyzer/diagnose/shapes.h"
 #include "analyzer/heap/names.h"
 #include "analyzer/ownership/chain.h"
@@ -102,6 +103,7 @@ Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
     }
     lasting_classes_add(query->heap, situation, findings);
     request_add(query->heap, situation, findings);
+    if (inputs.measurements) sampled_sites_add(query, inputs.measurements, findings);
     diagnosis->candidate_count = findings->suspects.count;
     diagnosis->candidates = arena_new(&findings->arena, diagnosis->candidate_count, sizeof(Candidate));
     for (size_t i = 0; i < diagnosis->candidate_count; i++) {

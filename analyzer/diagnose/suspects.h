@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/diagnose/observations.h"
+#include "analyzer/evidence/sampled_site.h"
 #include "analyzer/knowledge/rows.h"
 #include "analyzer/store/schema.h"
 #include "base/memory.h"
@@ -43,6 +44,7 @@ typedef struct {
     Observations seen;
     Allocation sites[MOST_SITES]; // the largest first
     unsigned site_count;
+    SampledSites sampled; // from a flight recording, so an index does not keep them
     OtherHolder other_holders[MOST_OTHER_HOLDERS];
     unsigned other_holder_count;
 } Suspect;

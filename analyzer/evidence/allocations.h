@@ -30,13 +30,16 @@ typedef struct {
     const char *class_name; // of the object that refers
     const char *field;      // "com.acme.Cart.items", or NULL for an array's element
     bool is_static;
+    uint64_t address;
 } SampledReferrer;
 
 // An object that was still alive when the recording was written.
 typedef struct {
     const char *class_name;
-    double date;    // of its allocation
-    uint64_t bytes; // 0 if unknown
+    double date;      // of its allocation
+    uint64_t bytes;   // 0 if unknown
+    uint64_t address; // when the recording was written
+    uint64_t length;  // of an array
     SampledStack stack;
     const SampledReferrer *referrers; // the nearest first; none unless paths to GC roots were recorded
     size_t referrer_count;

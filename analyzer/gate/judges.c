@@ -86,7 +86,7 @@ static void judge_verdict(Judge *judge, const Matches *matches, Outcome *outcome
     GateInputs inputs = judge->inputs;
     Diagnosis *diagnosis = diagnosis_make(
         judge->query, (DiagnosisInputs){inputs.dump_name, inputs.pauses ? inputs.pauses->summary : NULL,
-                                        inputs.baseline, inputs.experiment});
+                                        inputs.baseline, inputs.experiment, NULL});
     Verdict verdict = diagnosis->verdict;
     outcome->verdict = VERDICT_KIND_NAMES[verdict.kind];
     outcome->has_passed = strcmp(outcome->verdict, outcome->rule->subject) != 0;

@@ -1,5 +1,7 @@
 #include "analyzer/gclog/blocks.h"
 
+#include "analyzer/jfr/reader.h"
+
 // What web pages, tickets, JSON and Windows make of a collector's plain text. A mark of byte order just goes.
 static const struct {
     GcWord escaped;
@@ -111,6 +113,7 @@ bool gc_blocks_open(GcBlocks *blocks, Stream *stream, Error *error) {
     *blocks = (GcBlocks){.stream = stream, .buffer = memory_new(GC_BLOCK_SIZE, 1)};
     if (!read_more(blocks, error)) return false;
     blocks->text = (GcText){blocks->buffer, blocks->buffer + blocks->filled};
+    blocks->is_recording = jfr_is_recognised(blocks->buffer, blocks->filled);
     return true;
 }
 

@@ -9,9 +9,10 @@ enum { GC_BLOCK_SIZE = 256 << 10 };
 
 typedef struct {
     Stream *stream;
-    GcText text;      // The current block: empty at the end of the file.
-    bool is_reversed; // The lines come last first.
-    uint64_t lines;   // Of the whole file, if so.
+    GcText text;       // The current block: empty at the end of the file.
+    bool is_recording; // It is a flight recording, and `text` stays its first bytes.
+    bool is_reversed;  // The lines come last first.
+    uint64_t lines;    // Of the whole file, if so.
     // The rest is private.
     char *buffer;
     size_t filled, taken; // The block was made of the first `taken` bytes.

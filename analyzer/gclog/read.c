@@ -51,6 +51,8 @@ static bool read_source(Reading *reading, GcPlace place, Error *error) {
 
 static bool refuse_empty(const Reading *reading, Error *error) {
     const GcOutput *output = &reading->reader.output;
+    const GcSource *first = reading->sources.list.items;
+    if (first->is_recording) return gc_recording_refuse_empty(&reading->reader.recording, first->name, error);
     if (reading->other_format)
         return error_input(
             error,
@@ -81,6 +83,23 @@ static bool check_order(const GcOutput *output, Error *error) {
                        misplaced->path, misplaced->line, misplaced->count);
 }
 
+// A log and a recording of one JVM would count each collection twice, and the log has more of them.
+static bool order_without_doubles(GcSources *sources, GcPlace *places, GcReadNotes *notes, Error *error) {
+    if (!gc_order_sources(sources, places, error)) return false;
+    size_t count = sources->list.count, kept = 0;
+    bool has_log = false;
+    for (size_t i = 0; i < count; i++) has_log |= places[i].has_events && !places[i].source->is_recording;
+    for (size_t i = 0; i < count; i++) {
+        GcSource source = sources->list.items[i];
+        if (has_log && source.is_recording)
+            gc_skipped_add(&notes->recordings, source.name, 0);
+        else
+            sources->list.items[kept++] = source;
+    }
+    sources->list.count = kept;
+    return kept == count || gc_order_sources(sources, places, error);
+}
+
 bool gc_read(const char *const *paths, size_t count, GcSink sink, GcReadNotes *notes, Error *error) {
     *notes = (GcReadNotes){0};
     error->kind = ERROR_NONE;
@@ -89,7 +108,7 @@ bool gc_read(const char *const *paths, size_t count, GcSink sink, GcReadNotes *n
     gc_reader_start(&reading.reader, sink, notes, error);
     bool ok = gc_sources_gather(&reading.sources, paths, count, error);
     GcPlace *places = memory_new(reading.sources.list.count, sizeof *places);
-    ok = ok && gc_order_sources(&reading.sources, places, error);
+    ok = ok && order_without_doubles(&reading.sources, places, notes, error);
     for (size_t i = 0; ok && i < reading.sources.list.count; i++)
         ok = read_source(&reading, places[i], error);
     if (ok) gc_reader_flush(&reading.reader);

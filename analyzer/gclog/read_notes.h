@@ -16,5 +16,6 @@ typedef struct {
     GcSkipped late_starts;     // Files before which a part of their run is missing.
     GcSkipped misplaced;       // Collections that come after a later one.
     GcSkipped empty_files;     // Files with no event, among others that have some.
-    GcSkipped truncated_files; // Compressed files that were cut off.
+    GcSkipped truncated_files; // Compressed files and recordings that were cut off.
+    GcSkipped recordings;      // Flight recordings beside a log, which has the same collections.
 } GcReadNotes;

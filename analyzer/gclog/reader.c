@@ -18,6 +18,7 @@ void gc_reader_flush(GcReader *reader) {
 }
 
 void gc_reader_destroy(GcReader *reader) {
+    gc_recording_destroy(&reader->recording);
     gc_repeats_destroy(&reader->output.repeats);
     for (size_t i = 0; i < COUNT_OF(DIALECTS); i++) DIALECTS[i]->destroy(reader->states[i]);
 }
@@ -66,6 +67,7 @@ bool gc_reader_read_text(GcReader *reader, GcText text, uint64_t enough) {
 
 bool gc_reader_read_file(GcReader *reader, GcBlocks *blocks, uint64_t enough) {
     GcOutput *output = &reader->output;
+    if (blocks->is_recording) return gc_recording_read(&reader->recording, output, blocks, enough);
     reader->counts_down = blocks->is_reversed;
     output->line = blocks->is_reversed ? blocks->lines + 1 : 0;
     while (blocks->text.at < blocks->text.end && output->events < enough)

@@ -4,6 +4,7 @@
 #include "analyzer/gclog/blocks.h"
 #include "analyzer/gclog/dialect.h"
 #include "analyzer/gclog/output.h"
+#include "analyzer/gclog/recording.h"
 
 enum { GC_DIALECT_COUNT = 4 };
 
@@ -11,6 +12,7 @@ enum { GC_DIALECT_COUNT = 4 };
 typedef struct {
     GcOutput output;
     void *states[GC_DIALECT_COUNT];
+    GcRecording recording;
     size_t current;
     bool counts_down; // The lines come last first, and so do their numbers.
 } GcReader;

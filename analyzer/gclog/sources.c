@@ -1,6 +1,7 @@
 #include "analyzer/gclog/sources.h"
 
 #include "analyzer/gclog/layout.h"
+#include "analyzer/jfr/reader.h"
 #include "base/archive.h"
 
 #include <sys/stat.h>
@@ -13,7 +14,8 @@ static bool is_dump(GcText start) {
 static bool add_copy(GcSources *sources, Stream *stream, GcText start, double modified, Error *error) {
     GcSource source = {.name = arena_text(&sources->arena, stream_name(stream)),
                        .copy.start = sources->scratch.size,
-                       .modified = modified};
+                       .modified = modified,
+                       .is_recording = jfr_is_recognised(start.at, gc_text_length(start))};
     char *buffer = memory_new(GC_BLOCK_SIZE, 1);
     bool ok = gc_scratch_append(&sources->scratch, start, error);
     for (size_t count = GC_BLOCK_SIZE; ok && count == GC_BLOCK_SIZE;)
@@ -65,8 +67,10 @@ static bool add_path(GcSources *sources, const char *path, bool is_only, Error *
     } else if (ok) {
         double modified =
             is_file ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 : NAN;
-        ARRAY_PUSH(&sources->list,
-                   (GcSource){.name = stream_name_of(path), .path = path, .modified = modified});
+        ARRAY_PUSH(&sources->list, (GcSource){.name = stream_name_of(path),
+                                              .path = path,
+                                              .modified = modified,
+                                              .is_recording = file.is_recording});
         if (is_only) {
             sources->only = file;
             return true;
@@ -110,7 +114,7 @@ bool gc_sources_open(GcSources *sources, const GcSource *source, GcBlocks *block
     } else if (!blocks->stream && !open_file(blocks, source->path, error)) {
         return false;
     }
-    return gc_blocks_first(blocks, error) && gc_layout_mend(blocks, error);
+    return blocks->is_recording || (gc_blocks_first(blocks, error) && gc_layout_mend(blocks, error));
 }
 
 void gc_sources_destroy(GcSources *sources) {

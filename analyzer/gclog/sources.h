@@ -9,7 +9,7 @@ typedef struct {
     const char *path; // NULL if the text is a copy in the scratch file.
     GcExtent copy;
     double modified; // Seconds since 1970, or NAN.
-    bool is_truncated;
+    bool is_truncated, is_recording;
 } GcSource;
 
 // `{0}` is an empty one.

@@ -231,7 +231,8 @@ void view_gc_notes(DocNode *section, const GcReadNotes *notes) {
     add_note(list, &notes->late_starts, "Files before which a part of the run is missing");
     add_note(list, &notes->misplaced, "Collections out of order, which may split a run in two");
     add_note(list, &notes->empty_files, "Files without GC events");
-    add_note(list, &notes->truncated_files, "Compressed files whose end is missing");
+    add_note(list, &notes->truncated_files, "Files whose end is missing");
+    add_note(list, &notes->recordings, "Flight recordings, since a GC log was given too");
 }
 
 void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {

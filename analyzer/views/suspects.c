@@ -68,15 +68,32 @@ static void add_retained_size(DocNode *item, const Heap *heap, const Holdings *h
         text_bytes(suspect->bytes).text, text_bytes(retained).text);
 }
 
+static DocValue file_of(const Site *site) {
+    return doc_name(site->file[0] ? site->file : NULL);
+}
+
+static DocValue line_of(const Site *site) {
+    return site->line > 0 ? doc_integer(site->line) : doc_null();
+}
+
+void view_sampled_sites(DocNode *item, const SampledSites *sites) {
+    if (sites->count == 0) return;
+    DocNode *table = DOC_TABLE(item, "sites", "", {"bytes", NULL}, {"objects", NULL}, {"samples", "Samples"},
+                               {"site", "Allocated at"}, {"file", NULL}, {"line", NULL});
+    for (const SampledSite *at = sites->items; at < sites->items + sites->count; at++)
+        DOC_ROW(table, doc_null(), doc_null(), doc_count(at->samples), doc_name(at->site.name),
+                file_of(&at->site), line_of(&at->site));
+}
+
 static void add_sites(DocNode *item, const Heap *heap, const Suspect *suspect) {
+    view_sampled_sites(item, &suspect->sampled);
     if (suspect->site_count == 0) return;
     DocNode *table = DOC_TABLE(item, "sites", "", {"bytes", "Size"}, {"objects", "Objects"},
                                {"site", "Allocated at"}, {"file", NULL}, {"line", NULL});
     for (const Allocation *at = suspect->sites; at < suspect->sites + suspect->site_count; at++) {
         const Site *site = history_site(heap, at->site);
-        DOC_ROW(table, doc_bytes(at->bytes), doc_count(at->objects), doc_name(site->name),
-                doc_name(site->file[0] ? site->file : NULL),
-                site->line > 0 ? doc_integer(site->line) : doc_null());
+        DOC_ROW(table, doc_bytes(at->bytes), doc_count(at->objects), doc_name(site->name), file_of(site),
+                line_of(site));
     }
 }
 

@@ -8,5 +8,7 @@
 // no step of a chain twice.
 void view_suspects(DocNode *parent, Query *query, const Diagnosis *diagnosis, ViewOptions options,
                    bool is_brief);
+// The `sites` of a suspect, with or without a dump, as a flight recording sampled them.
+void view_sampled_sites(DocNode *item, const SampledSites *sites);
 // A chart of how the heap filled, by owner, if the order of addresses tells.
 void view_timeline(DocNode *parent, const Diagnosis *diagnosis);

@@ -1,0 +1,2 @@
+add_executable(print_jfr_events print_events.c)
+target_link_libraries(print_jfr_events PRIVATE jfr)

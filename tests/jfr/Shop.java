@@ -1,0 +1,63 @@
+package shop;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Loads a fixed catalog, and then serves requests that make garbage. Arguments: "leak" or "healthy", the number
+ * of requests, and perhaps "wait". Both the catalog and the leak are mostly byte arrays, so only a stack or a
+ * chain tells them apart. Tests find lines by their comments.
+ */
+public class Shop {
+    static final class Product {
+        final byte[] picture = new byte[2000]; // catalog
+    }
+
+    static final class Session {
+        final byte[] cart;
+
+        Session(byte[] cart) {
+            this.cart = cart;
+        }
+    }
+
+    static final class Catalog {
+        static final List<Product> products = new ArrayList<>();
+    }
+
+    static final class Sessions {
+        static final Map<Integer, Session> open = new HashMap<>();
+    }
+
+    static volatile Object sink;
+
+    static void render() {
+        for (int i = 0; i < 10; i++) sink = new byte[1000]; // garbage
+    }
+
+    static void logIn(int id, boolean leaks) {
+        Sessions.open.put(id, new Session(new byte[1500])); // leak
+        if (!leaks) Sessions.open.remove(id - 10);
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Thread.currentThread().setName("thread-" + System.getenv("SHOP_SECRET"));
+        for (int i = 0; i < 6000; i++) Catalog.products.add(new Product());
+        ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
+        int requests = Integer.parseInt(arguments[1]);
+        for (int i = 1; i <= requests; i++) {
+            render();
+            logIn(i, arguments[0].equals("leak"));
+            if (i % 20 == 0) Thread.sleep(1);
+            if (i % (requests / 6) == 0) System.gc();
+        }
+        sink = buffer;
+        if (arguments.length > 2) {
+            System.out.println("ready");
+            System.in.read();
+        }
+    }
+}
