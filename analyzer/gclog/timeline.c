@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-enum { MOST_STRETCHES = 1024 };
 #define FIRST_WIDTH 0x1p-12
 
 static bool in_one_stretch(const GcTimeline *timeline, double a, double b) {
@@ -39,7 +38,7 @@ static void widen(GcTimeline *timeline) {
     timeline->stretches.count = (size_t)(kept + 1 - items);
 }
 
-void gc_timeline_add_sample(GcTimeline *timeline, GcSample sample) {
+void gc_timeline_add_sample(GcTimeline *timeline, GcSample sample, size_t most_stretches) {
     size_t count = timeline->stretches.count;
     if (count == 0) timeline->width = FIRST_WIDTH;
     if (count > 0 &&
@@ -49,7 +48,7 @@ void gc_timeline_add_sample(GcTimeline *timeline, GcSample sample) {
     }
     GcPoint absent = {.bytes = GC_UNKNOWN};
     ARRAY_PUSH(&timeline->stretches, (GcStretch){sample, {{absent, absent}, {absent, absent}}});
-    while (timeline->stretches.count > MOST_STRETCHES) widen(timeline);
+    while (timeline->stretches.count > most_stretches) widen(timeline);
 }
 
 void gc_timeline_add_point(GcTimeline *timeline, GcLevel level, GcPoint point) {

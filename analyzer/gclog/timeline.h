@@ -4,6 +4,9 @@
 #include "analyzer/gclog/summary.h"
 #include "base/memory.h"
 
+// A chart needs more than a trend, since its reader zooms in.
+enum { GC_TREND_STRETCHES = 1024, GC_CHART_STRETCHES = 16384 };
+
 typedef enum { GC_LEVEL_HEAP, GC_LEVEL_METASPACE, GC_LEVEL_COUNT } GcLevel;
 
 typedef struct {
@@ -19,6 +22,6 @@ typedef struct {
 } GcTimeline;
 
 // Samples come in the order of time.
-void gc_timeline_add_sample(GcTimeline *timeline, GcSample sample);
+void gc_timeline_add_sample(GcTimeline *timeline, GcSample sample, size_t most_stretches);
 // The point has the time of an earlier sample.
 void gc_timeline_add_point(GcTimeline *timeline, GcLevel level, GcPoint point);

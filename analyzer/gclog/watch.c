@@ -53,6 +53,7 @@ void gc_watch_start(GcWatch *watch, int64_t number) {
 
 void gc_watch_destroy(GcWatch *watch) {
     free(watch->timeline.stretches.items);
+    free(watch->chart.stretches.items);
 }
 
 // Moves the run's end to the event's. The clock never goes back, and counts collections if there are no
@@ -262,11 +263,12 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     count_cost(watch, event);
     count_promotion(watch, event);
     bool frees = event->kind != GC_PHASE && event->kind != GC_REMARK;
-    gc_timeline_add_sample(&watch->timeline,
-                           (GcSample){.time = run->end,
-                                      .heap_before = event->heap.before,
-                                      .heap_after = frees ? event->heap.after : GC_UNKNOWN,
-                                      .pause_max = gc_is_pause(event->kind) ? event->duration : 0});
+    GcSample sample = {.time = run->end,
+                       .heap_before = event->heap.before,
+                       .heap_after = frees ? event->heap.after : GC_UNKNOWN,
+                       .pause_max = gc_is_pause(event->kind) ? event->duration : 0};
+    gc_timeline_add_sample(&watch->timeline, sample, GC_TREND_STRETCHES);
+    gc_timeline_add_sample(&watch->chart, sample, GC_CHART_STRETCHES);
     GcPoint point = {.time = run->end,
                      .allocated = run->allocated,
                      .running = run->end - watch->paused,
@@ -335,8 +337,8 @@ GcRun gc_watch_result(const GcWatch *watch, Arena *arena) {
         int64_t first = watch->from_jvm_start ? 0 : run.floor.points[0].bytes;
         run.survival = fmin(1, (double)MAX(run.floor.end - first, 0) / run.allocated);
     }
-    run.sample_count = watch->timeline.stretches.count;
+    run.sample_count = watch->chart.stretches.count;
     run.samples = arena_new(arena, run.sample_count, sizeof *run.samples);
-    for (size_t i = 0; i < run.sample_count; i++) run.samples[i] = watch->timeline.stretches.items[i].sample;
+    for (size_t i = 0; i < run.sample_count; i++) run.samples[i] = watch->chart.stretches.items[i].sample;
     return run;
 }

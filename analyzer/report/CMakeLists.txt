@@ -5,7 +5,8 @@ add_library(report STATIC chart.c csv.c document.c escape.c html.c html_chart.c 
 target_link_libraries(report PUBLIC base PRIVATE PkgConfig::REPORT_LIBRARIES)
 heapsift_embed(report PAGE_TEMPLATE page/page.html)
 heapsift_embed(report PAGE_STYLE page/page.css page/figures.css)
-heapsift_embed(report PAGE_SCRIPT page/page.js page/table.js page/treemap.js page/chart.js page/report.js)
+heapsift_embed(report PAGE_SCRIPT page/page.js page/table.js page/treemap.js page/chart.js)
+heapsift_embed(report REPORT_SCRIPT page/report.js)
 
 # The library that makes charts zoom goes into each page that has one, with its licence.
 find_file(HEAPSIFT_DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs NO_DEFAULT_PATH

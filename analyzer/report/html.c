@@ -16,7 +16,7 @@ enum {
     LONGEST_REMARK = 60,
 };
 
-extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[], CHART_LIBRARY[];
+extern const char PAGE_TEMPLATE[], PAGE_STYLE[], PAGE_SCRIPT[], REPORT_SCRIPT[], CHART_LIBRARY[];
 
 static const char *const TONE_CLASSES[] = {
     [TONE_PLAIN] = "plain", [TONE_GOOD] = "good", [TONE_WARN] = "warn", [TONE_BAD] = "bad"};
@@ -263,7 +263,7 @@ static void write_page(const Html *html, const DocNode *root) {
         if (text_starts_with(slot, "{{version}}")) fputs(HEAPSIFT_VERSION, html->stream);
         if (text_starts_with(slot, "{{style}}")) fputs(PAGE_STYLE, html->stream);
         if (text_starts_with(slot, "{{library}}") && has_chart(root)) fputs(CHART_LIBRARY, html->stream);
-        if (text_starts_with(slot, "{{script}}")) fputs(PAGE_SCRIPT, html->stream);
+        if (text_starts_with(slot, "{{script}}")) fprintf(html->stream, "%s%s", PAGE_SCRIPT, REPORT_SCRIPT);
         if (text_starts_with(slot, "{{cards}}")) write_cards(html, root);
     }
     fputs(rest, html->stream);

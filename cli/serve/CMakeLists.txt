@@ -9,5 +9,8 @@ target_include_directories(serve PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
 set(HEAPSIFT_HTTP_LIBRARY ${MICROHTTPD_LIBDIR}/libmicrohttpd.so.12 CACHE INTERNAL "")
 
 heapsift_embed(serve EXPLORER_PAGE page/explorer.html)
-heapsift_embed(serve EXPLORER_SCRIPT page/explorer.js)
+heapsift_embed(serve EXPLORER_SCRIPT page/api.js page/links.js page/trees.js page/answers.js page/forms.js page/views.js
+               page/explorer.js)
 heapsift_embed(serve EXPLORER_STYLE page/explorer.css)
+# The SQL console reads its cookbook from the manual.
+heapsift_embed(serve SQL_MANUAL ${PROJECT_SOURCE_DIR}/docs/sql.md)

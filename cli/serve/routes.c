@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-extern const char PAGE_STYLE[], EXPLORER_PAGE[], EXPLORER_SCRIPT[], EXPLORER_STYLE[];
+extern const char CHART_LIBRARY[], PAGE_SCRIPT[], PAGE_STYLE[];
+extern const char EXPLORER_PAGE[], EXPLORER_SCRIPT[], EXPLORER_STYLE[], SQL_MANUAL[];
 
 static const char API[] = "api/", JSON_TYPE[] = "application/json";
 
@@ -13,7 +14,9 @@ static const struct {
     const char *parts[4];
 } FILES[] = {
     {"", "text/html; charset=utf-8", {EXPLORER_PAGE}},
-    {"explorer.js", "text/javascript; charset=utf-8", {EXPLORER_SCRIPT}},
+    {"dygraph.js", "text/javascript; charset=utf-8", {CHART_LIBRARY}},
+    {"explorer.js", "text/javascript; charset=utf-8", {PAGE_SCRIPT, EXPLORER_SCRIPT}},
+    {"sql.md", "text/plain; charset=utf-8", {SQL_MANUAL}},
     {"explorer.css", "text/css; charset=utf-8", {PAGE_STYLE, EXPLORER_STYLE}},
 };
 
