@@ -1,4 +1,4 @@
-pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 add_library(vm STATIC
@@ -8,22 +8,22 @@ add_library(vm STATIC
   runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
   runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/method_handles.c
   runtime/monitor.c runtime/object.c runtime/options.c runtime/resolve.c runtime/scheduler.c runtime/strings.c
-  runtime/thread.c
+  runtime/jni_refs.c runtime/thread.c
   interp/calls.c interp/frames.c interp/interpreter.c interp/intrinsics.c interp/link.c interp/null_message.c
   interp/translate.c
   gc/basic.c gc/cards.c gc/cms.c gc/compact.c gc/evacuate.c gc/free_list.c gc/g1.c gc/generations.c gc/heap.c
   gc/history.c gc/mark.c gc/parallel.c gc/references.c gc/regions.c gc/serial.c gc/space.c gc/trace.c
   gc/verify.c gc/work.c
-  natives/array.c natives/assertions.c natives/callers.c natives/channels.c natives/class.c
-  natives/file_system.c natives/files.c natives/invoke.c natives/loader.c natives/management.c natives/math.c
-  natives/memory.c natives/natives.c natives/network.c natives/nio.c natives/object.c natives/properties.c
+  natives/array.c natives/assertions.c natives/callers.c natives/class.c natives/invoke.c natives/loader.c
+  natives/management.c natives/memory.c natives/natives.c natives/object.c natives/properties.c
   natives/reflect.c natives/signals.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
-  natives/zip.c
+  jni/arrays.c jni/calls.c jni/elf.c jni/entry_points.c jni/env.c jni/libraries.c jni/members.c jni/objects.c
+  jni/repeatable.c jni/repeatable_files.c jni/repeatable_sockets.c jni/repeatable_waits.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c
   launcher/arguments.c launcher/boot.c launcher/defaults.c launcher/hotspot_flags.c launcher/jdk.c
   launcher/words.c
 )
-target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::FFI ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.
 target_compile_options(vm PUBLIC -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
 if(HEAPSIFT_SANITIZE MATCHES address)

@@ -20,7 +20,7 @@ public class Main {
         if (args[0].equals("exit")) System.exit(42);
         if (args[0].equals("heap")) System.out.println(Math.round(Runtime.getRuntime().maxMemory() / 1e7));
         if (args[0].equals("loader")) System.out.println(Main.class.getClassLoader() + " " + Main.class.getPackage());
-        if (args[0].equals("pipe")) java.nio.channels.Pipe.open();
+        if (args[0].equals("stop")) Thread.currentThread().stop();
         if (args[0].equals("library")) System.load(args[1]);
         if (!args[0].equals("wait")) return;
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
@@ -131,9 +131,9 @@ class Launcher(unittest.TestCase):
             self.assertEqual(*(outcome(machine, *flags, "-cp", folder, "app.Main") for machine in (vm, hotspot)))
 
     def test_what_the_vm_lacks_is_named(self):
-        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "pipe"),
-                         r"UnsatisfiedLinkError: '.*sun\.nio\.ch.*heapsift-vm lacks")
-        self.assertIn("cannot load JNI libraries",
+        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "stop"),
+                         r"UnsatisfiedLinkError: '.*java\.lang\.Thread\..*heapsift-vm lacks")
+        self.assertIn("Main.java: invalid ELF header",
                       self.refusal("-cp", "classes", "app.Main", "library", self.folder / "Main.java"))
 
     def test_class_loading_is_logged(self):

@@ -8,7 +8,6 @@
 #include "vm/gc/mark.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
-#include "vm/runtime/strings.h"
 
 #include <sched.h>
 
@@ -134,7 +133,7 @@ void compact_heap(CompactedSpace *spaces, size_t count, Collection *collection, 
     collection_end_phase(collection, "Phase 2: Compute new object addresses");
 
     trace_all_roots(adjust_root, NULL);
-    string_table_sweep(new_address);
+    trace_sweep_weak_roots(new_address);
     workers_run(workers, stretches.count, adjust_stretch, NULL);
     collection_end_phase(collection, "Phase 3: Adjust pointers");
 

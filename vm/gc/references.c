@@ -4,7 +4,6 @@
 #include "vm/gc/trace.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
-#include "vm/runtime/strings.h"
 
 Object *heap_pending_references;
 static int64_t oldest_soft_use_kept = INT64_MIN; // In milliseconds of uptime.
@@ -57,7 +56,7 @@ void references_process(ObjectList *discovered, const Liveness *liveness) {
     process(discovered, liveness, STRENGTH_FINAL, STRENGTH_FINAL);
     liveness->drain();
     process(discovered, liveness, STRENGTH_PHANTOM, STRENGTH_PHANTOM);
-    string_table_sweep(liveness->survivor);
+    trace_sweep_weak_roots(liveness->survivor);
     discovered->count = 0;
     if (heap_pending_references) scheduler_announce(&heap_pending_references);
 }

@@ -13,7 +13,7 @@ typedef struct {
     void (*drain)(void); // Traces on from what was kept, and discovers nothing more.
 } Liveness;
 
-// Also sweeps the intern table. The list is left empty.
+// Also sweeps the weak roots. The list is left empty.
 void references_process(ObjectList *discovered, const Liveness *liveness);
 // After each collection: soft references are kept longer the more of the heap is free.
 void references_update_clock(size_t free_bytes);

@@ -3,6 +3,7 @@
 #include "vm/gc/heap.h"
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/strings.h"
 
 typedef struct {
     RootVisitor *visit;
@@ -24,6 +25,7 @@ void trace_native_roots(Thread *thread, RootVisitor *visit, void *context) {
     offer(&roots, &thread->monitor);
     for (Handle handle = thread->handles; handle < thread->handles_top; handle++) offer(&roots, handle);
     for (size_t i = 0; i < thread->deep_locks.count; i++) offer(&roots, &thread->deep_locks.items[i]);
+    for (size_t i = 0; i < thread->locals.slots.count; i++) offer(&roots, &thread->locals.slots.items[i]);
 }
 
 void trace_vm_roots(RootVisitor *visit, void *context) {
@@ -31,6 +33,12 @@ void trace_vm_roots(RootVisitor *visit, void *context) {
     offer(&roots, &exceptions_reserve);
     offer(&roots, &heap_pending_references);
     offer(&roots, &loaders.boot_unnamed_module);
+    jni_refs_visit_globals(visit, context);
+}
+
+void trace_sweep_weak_roots(Object *(*survivor)(Object *object)) {
+    string_table_sweep(survivor);
+    jni_refs_sweep(survivor);
 }
 
 static void offer_all_but_loaders(Roots *roots) {

@@ -51,6 +51,8 @@ void trace_all_roots(RootVisitor *visit, void *context);
 // The roots that C code holds, for a thread and for the VM as a whole.
 void trace_native_roots(Thread *thread, RootVisitor *visit, void *context);
 void trace_vm_roots(RootVisitor *visit, void *context);
+// Replaces each interned string and weak JNI reference by what `survivor` returns, which may be NULL.
+void trace_sweep_weak_roots(Object *(*survivor)(Object *object));
 
 // A collection that unloads classes uses the functions below instead. A loader is then live only if something
 // reaches it: an instance or a frame of one of its classes, one of its mirrors, or its own object.

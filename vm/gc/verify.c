@@ -3,7 +3,6 @@
 #include "vm/gc/space.h"
 #include "vm/gc/trace.h"
 #include "vm/runtime/options.h"
-#include "vm/runtime/strings.h"
 
 static struct {
     Bitmap objects;
@@ -63,7 +62,7 @@ void heap_verify(const char *when) {
     check.holder = NULL;
     heap_walk(list_object, NULL);
     trace_all_roots(check_root, NULL);
-    string_table_sweep(check_target);
+    trace_sweep_weak_roots(check_target);
     heap_walk(check_object, NULL);
     heap_walk(unlist_object, NULL);
 }

@@ -73,7 +73,7 @@ NativeFunction *link_native(Thread *thread, Method *method) {
         return THROW_NULL(thread, "UnsatisfiedLinkError",
                           method->owner->trusted ? "'%s' is a native method that heapsift-vm lacks" : "'%s'",
                           method_name(method).text);
-    __atomic_store_n(&method->native, native, __ATOMIC_RELAXED);
+    __atomic_store_n(&method->native, native, __ATOMIC_RELEASE);
     return native;
 }
 

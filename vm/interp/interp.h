@@ -15,7 +15,7 @@ Value interp_call_named(Thread *thread, const Class *class, const char *name, co
     interp_call_named(thread, class, name, descriptor, (const Value[]){__VA_ARGS__})
 
 // Returns NULL for a native method that the VM lacks.
-typedef NativeFunction *NativeFinder(const Method *method);
+typedef NativeFunction *NativeFinder(Method *method);
 void interp_start(NativeFinder *find_native);
 // Gives a new method its first entry point and frame size.
 void interp_prepare(Method *method);

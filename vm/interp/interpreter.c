@@ -37,7 +37,7 @@ static inline int32_t lookup_jump(const SwitchTable *table, int32_t key) {
 }
 
 static Value call_native(Thread *thread, Method *method, Value *args) {
-    NativeFunction *native = __atomic_load_n(&method->native, __ATOMIC_RELAXED);
+    NativeFunction *native = __atomic_load_n(&method->native, __ATOMIC_ACQUIRE);
     if (!native && !(native = link_native(thread, method))) return NOTHING;
     Handle scope = thread->handles_top;
     Value result = native(thread, args);

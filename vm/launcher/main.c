@@ -1,7 +1,8 @@
 #include "vm/launcher/launcher.h"
 
 #include "vm/diag/diag.h"
-#include "vm/natives/natives.h"
+#include "vm/interp/interp.h"
+#include "vm/jni/jni.h"
 #include "vm/runtime/scheduler.h"
 
 #include <signal.h>
@@ -14,6 +15,10 @@ static int fail(const Error *error) {
             "Program will exit.\n",
             error->message);
     vm_exit(1);
+}
+
+// Unlike SIG_IGN, a handler is not passed on to subprocesses.
+static void overlook(__attribute__((unused)) int number) {
 }
 
 int main(int count, char **words) {
@@ -35,8 +40,9 @@ int main(int count, char **words) {
     if (launch.version) jdk_print_version(launch.version);
     if (launch.only_version) vm_exit(0);
     if (!heap_create(&error) || !diag_start(java_version, &error)) return fail(&error);
-    signal(SIGPIPE, SIG_IGN);
-    interp_start(natives_find);
+    if (!jni_start(&error)) return fail(&error);
+    signal(SIGPIPE, overlook);
+    interp_start(jni_find_native);
     launch_program(&launch);
     error_environment(&error, "Could not start the main thread");
     return fail(&error);

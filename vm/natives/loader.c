@@ -1,4 +1,4 @@
-// Defining classes, modules, and the JDK's native libraries, which are all built in.
+// Defining classes and modules.
 #include "vm/natives/natives.h"
 
 #include "vm/classfile/boot_path.h"
@@ -152,28 +152,6 @@ NATIVE(image_buffer) {
     return of_ref(native_byte_buffer(thread, jimage_contents().at, jimage_contents().left));
 }
 
-// One of the JDK's own libraries counts as loaded. A native that the VM then lacks fails by name when it is
-// called.
-NATIVE(find_built_in_library) {
-    Symbol file = string_to_symbol(args[0].ref);
-    size_t length = strlen(file);
-    if (length <= strlen("lib.so") ||
-        access(symbol_format("%s/lib/%s", vm_options.java_home, file), F_OK) != 0)
-        return NOTHING;
-    return of_ref(string_new_of(thread, file + strlen("lib"), length - strlen("lib.so")));
-}
-
-NATIVE(load_library) {
-    if (args[2].i) return of_int(true);
-    return THROW("UnsatisfiedLinkError", "%s: heapsift-vm cannot load JNI libraries",
-                 string_to_name(args[1].ref).text);
-}
-
-NATIVE(library_file_name) {
-    return args[0].ref ? of_ref(string_new(thread, symbol_format("lib%s.so", string_to_symbol(args[0].ref))))
-                       : THROW_NULL_POINTER();
-}
-
 const Native LOADER_NATIVES[] = {
     {.name = "java/lang/ClassLoader"},
     {"defineClass0", define_for_lookup},
@@ -196,13 +174,6 @@ const Native LOADER_NATIVES[] = {
     {"getSystemPackageNames", package_names},
     {.name = "jdk/internal/jimage/NativeImageBuffer"},
     {"getNativeMap", image_buffer},
-    {.name = "jdk/internal/loader/NativeLibraries"},
-    {"findBuiltinLib", find_built_in_library},
-    {"load", load_library},
-    {"unload", native_nothing},
-    {"findEntry0", native_nothing},
-    {.name = "java/lang/System"},
-    {"mapLibraryName", library_file_name},
     // There is no class data sharing.
     {.name = "jdk/internal/misc/CDS"},
     {"isDumpingClassList0", native_nothing},

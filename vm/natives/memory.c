@@ -15,6 +15,7 @@ typedef struct Block {
 enum { SMALLEST_ORDER = 12, ORDERS = 40 };
 
 static Block *free_blocks[ORDERS];
+static Map blocks; // By the address that they give out.
 
 void *native_memory_hint(size_t size) {
     static uintptr_t next = (uintptr_t)0x2000 << 32;
@@ -37,11 +38,13 @@ static Block *take_block(size_t size) {
     block = mmap(native_memory_hint(size), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) return NULL;
     block->order = order;
+    map_put(&blocks, (uintptr_t)(block + 1), true);
     return block;
 }
 
 void *native_memory_resize(void *memory, size_t size) {
-    if (!vm_options.deterministic) return realloc(memory, size);
+    if (memory ? !map_has(&blocks, (uintptr_t)memory) : !vm_options.deterministic)
+        return realloc(memory, size);
     Block *block = take_block(size);
     if (!block) return NULL;
     if (memory)
@@ -51,7 +54,7 @@ void *native_memory_resize(void *memory, size_t size) {
 }
 
 void native_memory_free(void *memory) {
-    if (!vm_options.deterministic || !memory) {
+    if (!map_has(&blocks, (uintptr_t)memory)) {
         free(memory);
         return;
     }

@@ -3,11 +3,9 @@
 #include "vm/runtime/options.h"
 
 static const Native *const TABLES[] = {
-    OBJECT_NATIVES,     ARRAY_NATIVES,       CLASS_NATIVES,   UNSAFE_NATIVES,  SYSTEM_NATIVES,
-    PROPERTY_NATIVES,   THREAD_NATIVES,      SIGNAL_NATIVES,  STACK_NATIVES,   CALLER_NATIVES,
-    LOADER_NATIVES,     ASSERTION_NATIVES,   REFLECT_NATIVES, INVOKE_NATIVES,  MATH_NATIVES,
-    FILE_NATIVES,       FILE_SYSTEM_NATIVES, NIO_NATIVES,     CHANNEL_NATIVES, ZIP_NATIVES,
-    MANAGEMENT_NATIVES, NETWORK_NATIVES,
+    OBJECT_NATIVES,   ARRAY_NATIVES,     CLASS_NATIVES,   UNSAFE_NATIVES, SYSTEM_NATIVES,
+    PROPERTY_NATIVES, THREAD_NATIVES,    SIGNAL_NATIVES,  STACK_NATIVES,  CALLER_NATIVES,
+    LOADER_NATIVES,   ASSERTION_NATIVES, REFLECT_NATIVES, INVOKE_NATIVES, MANAGEMENT_NATIVES,
 };
 
 NativeFunction *natives_find(const Method *method) {
@@ -22,10 +20,8 @@ NativeFunction *natives_find(const Method *method) {
                 return row->function;
         }
     }
-    // These only prepare JNI for the class's other natives.
-    bool prepares = strcmp(method->name, "registerNatives") == 0 || strcmp(method->name, "initIDs") == 0 ||
-                    strcmp(method->name, "initNative") == 0;
-    return class_known && prepares ? native_nothing : NULL;
+    // The JDK's own would bind the class's methods to HotSpot's functions.
+    return class_known && strcmp(method->name, "registerNatives") == 0 ? native_nothing : NULL;
 }
 
 Value native_nothing(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args) {
@@ -60,16 +56,6 @@ Handle native_instance(Thread *thread, const char *class_name) {
     const Class *class = loader_library_class(thread, class_name);
     Object *object = class ? object_new(thread, class) : NULL;
     return object ? handle_new(thread, object) : NULL;
-}
-
-bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length) {
-    if (!history_use(array)) return throw_null_pointer(thread);
-    return (offset >= 0 && length >= 0 && offset <= array->length - length) ||
-           throw_new(thread, "IndexOutOfBoundsException", NULL);
-}
-
-Value native_throw_errno(Thread *thread, const char *exception) {
-    return THROW(exception, "%s", strerror(errno));
 }
 
 Object *native_byte_buffer(Thread *thread, const void *memory, size_t size) {

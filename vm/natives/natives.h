@@ -1,4 +1,5 @@
-// The native methods of the class library, as rows of tables.
+// The native methods of the class library that need the VM's insides, as rows of tables. The rest are left to
+// the JDK's own libraries (jni/jni.h).
 #pragma once
 
 #include "vm/interp/interp.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// NULL if the VM lacks it.
+// NULL if it is in no table.
 NativeFunction *natives_find(const Method *method);
 
 // Starts the thread that runs Java's signal handlers.
@@ -25,11 +26,9 @@ typedef struct {
     NativeFunction *function;
 } Native;
 
-extern const Native ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLER_NATIVES[], CHANNEL_NATIVES[],
-    CLASS_NATIVES[], FILE_NATIVES[], FILE_SYSTEM_NATIVES[], INVOKE_NATIVES[], LOADER_NATIVES[],
-    MANAGEMENT_NATIVES[], MATH_NATIVES[], NETWORK_NATIVES[], NIO_NATIVES[], OBJECT_NATIVES[],
-    PROPERTY_NATIVES[], REFLECT_NATIVES[], SIGNAL_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[],
-    THREAD_NATIVES[], UNSAFE_NATIVES[], ZIP_NATIVES[];
+extern const Native ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLER_NATIVES[], CLASS_NATIVES[], INVOKE_NATIVES[],
+    LOADER_NATIVES[], MANAGEMENT_NATIVES[], OBJECT_NATIVES[], PROPERTY_NATIVES[], REFLECT_NATIVES[],
+    SIGNAL_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[], UNSAFE_NATIVES[];
 
 #define NATIVE(name)                                                                                         \
     static Value name(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args)
@@ -51,10 +50,6 @@ bool native_set_new(Thread *thread, Handle object, const char *field, Object *va
 bool native_store_new(Thread *thread, Handle array, size_t index, Object *value);
 // An instance of a boot class, without running a constructor.
 Handle native_instance(Thread *thread, const char *class_name);
-// Throws unless the range lies within the array.
-bool native_check_range(Thread *thread, const Object *array, int32_t offset, int32_t length);
-// Throws an exception whose message is the text of errno.
-Value native_throw_errno(Thread *thread, const char *exception);
 
 // The access flags that reflection shows.
 enum { FIELD_MODIFIERS = 0x50df, METHOD_MODIFIERS = 0x1dff };
@@ -62,6 +57,8 @@ enum { FIELD_MODIFIERS = 0x50df, METHOD_MODIFIERS = 0x1dff };
 // The members behind java.lang.reflect objects.
 Field *reflected_field(const Object *field);
 Method *reflected_method(const Object *executable);
+Object *reflect_field(Thread *thread, const Field *field);
+Object *reflect_method(Thread *thread, const Method *method);
 // An instance of any class that may have one, initialized first.
 Object *native_allocate_instance(Thread *thread, Class *class);
 bool field_is_trusted_final(const Field *field);
@@ -71,7 +68,11 @@ void member_name_set_method(Object *member_name, Method *method);
 // A java.nio.DirectByteBuffer over memory that is never freed.
 Object *native_byte_buffer(Thread *thread, const void *memory, size_t size);
 
+// Gives a thread that native code has started its java.lang.Thread. The group and the name may be NULL.
+void native_adopt_thread(Thread *thread, Object *group, const char *name);
+
 // Memory whose address Java code gets to see. In deterministic mode the address is the same in every run.
+// Both also take memory that came from malloc.
 void *native_memory_resize(void *memory, size_t size);
 void native_memory_free(void *memory);
 // Where to ask for a mapping of this size, for the same reason; or NULL.
@@ -85,10 +86,6 @@ void *native_memory_hint(size_t size);
         scheduler_end_blocking();                                                                            \
         blocking_result;                                                                                     \
     })
-
-static inline int native_descriptor(const Object *file_descriptor) {
-    return FIELD(int32_t, file_descriptor, offsets.FileDescriptor_fd);
-}
 
 static inline void *native_address(Value value) {
     return (void *)(uintptr_t)value.j;

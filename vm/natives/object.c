@@ -1,4 +1,4 @@
-// Object, String and references.
+// Object, String, the bits of floating-point numbers, and references.
 #include "vm/natives/natives.h"
 
 #include "vm/gc/heap.h"
@@ -71,6 +71,10 @@ NATIVE(await_pending) {
     return NOTHING;
 }
 
+NATIVE(same_bits) {
+    return args[0];
+}
+
 const Native OBJECT_NATIVES[] = {
     {.name = "java/lang/Object"},
     {"getClass", get_class},
@@ -83,6 +87,12 @@ const Native OBJECT_NATIVES[] = {
     {"identityHashCode", identity_hash},
     {.name = "java/lang/String"},
     {"intern", intern},
+    {.name = "java/lang/Float"},
+    {"floatToRawIntBits", same_bits},
+    {"intBitsToFloat", same_bits},
+    {.name = "java/lang/Double"},
+    {"doubleToRawLongBits", same_bits},
+    {"longBitsToDouble", same_bits},
     {.name = "java/lang/StringUTF16"},
     {"isBigEndian", native_nothing},
     {.name = "java/lang/ref/Reference"},

@@ -45,7 +45,7 @@ static Handle new_member(Thread *thread, const char *kind, const Class *owner, B
                : NULL;
 }
 
-static Object *reflect_field(Thread *thread, const Field *field) {
+Object *reflect_field(Thread *thread, const Field *field) {
     Handle object = new_member(thread, "java/lang/reflect/Field", field->owner, field->member->attributes);
     if (!object) return NULL;
     native_set(*object, "slot", of_int(field - field->owner->fields));
@@ -66,7 +66,7 @@ static Object *exception_types(Thread *thread, const Method *method) {
     return handle_close(thread, types);
 }
 
-static Object *reflect_method(Thread *thread, const Method *method) {
+Object *reflect_method(Thread *thread, const Method *method) {
     Class *owner = method->owner;
     Bytes attributes = method->member->attributes;
     bool constructor = method->name == known.init;

@@ -5,9 +5,6 @@
 #include "vm/gc/heap.h"
 #include "vm/runtime/options.h"
 
-#include <signal.h>
-#include <time.h>
-
 // Reading a clock takes time in deterministic mode too, so two readings differ.
 enum { NANOS_PER_READING = 50 };
 
@@ -83,63 +80,8 @@ NATIVE(vm_arguments) {
     return of_ref(string_array(thread, vm_options.arguments.items, vm_options.arguments.count));
 }
 
-// Names and values by turns.
-NATIVE(environment) {
-    size_t count = 0;
-    for (char **entry = environ; *entry; entry++) count += strchr(*entry, '=') ? 2 : 0;
-    Handle array = handle_new(thread, array_new_of(thread, known.bytes, (int64_t)count));
-    count = 0;
-    for (char **entry = environ; *entry && !thread->exception; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (equals && native_store_new(thread, array, count++,
-                                       array_of_bytes(thread, *entry, (size_t)(equals - *entry))))
-            native_store_new(thread, array, count++, array_of_bytes(thread, equals + 1, strlen(equals + 1)));
-    }
-    return of_ref(*array);
-}
-
 NATIVE(process_id) {
     return of_int(vm_options.deterministic ? 1 : getpid());
-}
-
-// A start time of 0 means that the process is alive and its start is unknown.
-NATIVE(process_start) {
-    return of_int(kill((pid_t)args[0].j, 0) == 0 || errno == EPERM ? 0 : -1);
-}
-
-NATIVE(user_id) {
-    return of_int(getuid());
-}
-
-NATIVE(effective_user_id) {
-    return of_int(geteuid());
-}
-
-NATIVE(group_id) {
-    return of_int(getgid());
-}
-
-NATIVE(effective_group_id) {
-    return of_int(getegid());
-}
-
-NATIVE(time_zone) {
-    static const char ZONES[] = "zoneinfo/";
-    const char *named = getenv("TZ");
-    if (named && *named) return of_ref(string_new(thread, named + (*named == ':')));
-    char *path = realpath("/etc/localtime", NULL);
-    const char *zones = path ? strstr(path, ZONES) : NULL;
-    Object *zone = zones ? string_new(thread, zones + strlen(ZONES)) : NULL;
-    free(path);
-    return of_ref(zone);
-}
-
-NATIVE(time_zone_offset) {
-    struct tm local;
-    long minutes = localtime_r(&(time_t){time(NULL)}, &local) ? local.tm_gmtoff / 60 : 0;
-    return of_ref(string_new(thread, minutes ? symbol_format("GMT%c%02ld:%02ld", minutes < 0 ? '-' : '+',
-                                                             labs(minutes) / 60, labs(minutes) % 60)
-                                             : "GMT"));
 }
 
 // The class library counts its class loading in these, and nobody else reads them.
@@ -170,18 +112,8 @@ const Native SYSTEM_NATIVES[] = {
     {"initialize", native_nothing},
     {"getNanoTimeAdjustment", nanos_since},
     {"getRuntimeArguments", vm_arguments},
-    {"getuid", user_id},
-    {"geteuid", effective_user_id},
-    {"getgid", group_id},
-    {"getegid", effective_group_id},
-    {.name = "java/lang/ProcessEnvironment"},
-    {"environ", environment},
     {.name = "java/lang/ProcessHandleImpl"},
     {"getCurrentPid0", process_id},
-    {"isAlive0", process_start},
-    {.name = "java/util/TimeZone"},
-    {"getSystemTimeZoneID", time_zone},
-    {"getSystemGMTOffsetID", time_zone_offset},
     {.name = "jdk/internal/perf/Perf"},
     {"createLong", create_counter},
     {"highResCounter", nano_time},

@@ -91,6 +91,35 @@ NATIVE(all_threads) {
     }
 }
 
+// The group "main" of the first thread that has one.
+static Object *default_group(void) {
+    const Thread *thread = threads.first;
+    while (!thread->object || !native_get(thread->object, "group").ref) thread = thread->next;
+    return native_get(thread->object, "group").ref;
+}
+
+void native_adopt_thread(Thread *thread, Object *given_group, const char *name) {
+    enum { NORMAL_PRIORITY = 5 };
+    vm_lock();
+    Handle group = handle_new(thread, given_group ? given_group : default_group());
+    vm_unlock();
+    Handle object = native_instance(thread, "java/lang/Thread");
+    Object *text = object ? string_new(thread, name) : NULL;
+    if (!thread->exception) {
+        // The constructor takes its defaults from the current thread, which is the object itself.
+        thread_adopt(thread, *object);
+        FIELD(int32_t, *object, offsets.Thread_priority) = NORMAL_PRIORITY;
+        FIELD(bool, *object, offsets.Thread_daemon) = thread->daemon;
+        CALL(thread, known.Thread, "<init>",
+             name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+                  : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V",
+             of_ref(*object), of_ref(*group), of_ref(text));
+    }
+    if (!thread->exception)
+        CALL(thread, known.ThreadGroup, "add", "(Ljava/lang/Thread;)V", of_ref(*group), of_ref(*object));
+    handle_close(thread, group);
+}
+
 const Native THREAD_NATIVES[] = {
     {.name = "java/lang/Thread"},
     {"currentThread", current_thread},

@@ -12,6 +12,7 @@
 typedef struct Loader Loader;
 typedef struct Code Code;
 typedef struct Step Step;
+typedef struct JniBinding JniBinding;
 
 // The arguments are slots of the native's own frame, so `&args[n].ref` is a Handle. A long takes two.
 typedef Value NativeFunction(Thread *thread, Value *args);
@@ -41,6 +42,7 @@ typedef struct Method {
     const Member *member;
     Code *code;
     NativeFunction *native;
+    JniBinding *binding; // If a library has the native method's code.
     Intrinsic *intrinsic;
     uint32_t getter_offset; // Of the field, once the method is known to do nothing but return it.
     bool hidden;            // Left out of stack traces.

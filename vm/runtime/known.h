@@ -21,8 +21,7 @@
     X(MethodHandle, "java/lang/invoke/MethodHandle") X(VarHandle, "java/lang/invoke/VarHandle") \
     X(MethodType, "java/lang/invoke/MethodType") X(LambdaForm, "java/lang/invoke/LambdaForm") \
     X(MemberName, "java/lang/invoke/MemberName") \
-    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
-    X(FileDescriptor, "java/io/FileDescriptor")
+    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives")
 
 #define KNOWN_FIELDS(X) \
     X(Class, vmClass) X(Class, vmSize) X(Class, vmStaticRefs) X(Class, vmConstants) X(Class, vmDomain) \
@@ -37,8 +36,7 @@
     X(Field, clazz) X(Field, slot) X(Method, clazz) X(Method, slot) X(Method, parameterTypes) \
     X(Constructor, clazz) X(Constructor, slot) X(Constructor, parameterTypes) X(MethodHandle, form) \
     X(LambdaForm, vmentry) X(MethodType, rtype) X(MethodType, ptypes) X(MemberName, clazz) \
-    X(MemberName, name) X(MemberName, type) X(MemberName, flags) X(MemberName, vmTarget) \
-    X(FileDescriptor, fd)
+    X(MemberName, name) X(MemberName, type) X(MemberName, flags) X(MemberName, vmTarget)
 // clang-format on
 
 typedef struct {

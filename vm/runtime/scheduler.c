@@ -8,13 +8,14 @@
 
 // In deterministic mode a turn lasts a seeded number of polls, and each poll counts as this much time.
 enum { SHORTEST_TURN = 2000, LONGEST_TURN = 30000, NANOS_PER_POLL = 10 };
-#define DETERMINISTIC_EPOCH ((int64_t)1577836800 * NANOS_PER_SECOND)
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t stopped, resumed;
-    unsigned running;
-    bool stopping;
+    // These two are also used without the lock. Each side writes its own before it reads the other.
+    _Atomic unsigned running;
+    _Atomic bool stopping;
+    bool follows_real_time;
     int64_t start;
     Thread *turn;
     int64_t virtual_time;
@@ -76,12 +77,44 @@ static bool is_ready(const Thread *thread) {
     return thread->woken || thread->deadline <= world.virtual_time;
 }
 
-// Gives the turn to a seeded choice among the ready threads. If all are waiting, time jumps to the first
-// deadline.
-static void pass_turn(void) {
+// Wakes the threads whose descriptors are ready, and waits at most that long for one. False if none waits.
+static bool wake_for_descriptors(int64_t nanoseconds) {
+    static ARRAY(struct pollfd) all;
+    all.count = 0;
+    for (const Thread *thread = threads.first; thread; thread = thread->next)
+        for (size_t i = 0; i < thread->descriptor_count; i++) ARRAY_PUSH(&all, thread->descriptors[i]);
+    if (!all.count && (!nanoseconds || nanoseconds == NO_DEADLINE)) return false;
+    struct timespec limit = {nanoseconds / NANOS_PER_SECOND, nanoseconds % NANOS_PER_SECOND};
+    if (ppoll(all.items, all.count, nanoseconds == NO_DEADLINE ? NULL : &limit, NULL) <= 0) return true;
+    size_t next = 0;
+    for (Thread *thread = threads.first; thread; thread = thread->next)
+        for (size_t i = 0; i < thread->descriptor_count; i++) thread->woken |= all.items[next++].revents != 0;
+    return true;
+}
+
+static int64_t first_ready_time(void) {
     int64_t earliest = NO_DEADLINE;
     for (const Thread *thread = threads.first; thread; thread = thread->next)
         earliest = MIN(earliest, thread->woken ? 0 : thread->deadline);
+    return earliest;
+}
+
+// Only another process can end the wait, or it may do so before the first deadline.
+static void await_outside(void) {
+    for (int64_t first; (first = first_ready_time()) > world.virtual_time;) {
+        if (first != NO_DEADLINE && !world.follows_real_time) return;
+        int64_t start = read_clock(CLOCK_MONOTONIC);
+        if (!wake_for_descriptors(first == NO_DEADLINE ? first : first - world.virtual_time)) return;
+        if (world.follows_real_time) world.virtual_time += read_clock(CLOCK_MONOTONIC) - start;
+    }
+}
+
+// Gives the turn to a seeded choice among the ready threads. If all are waiting, time jumps to the first
+// deadline.
+static void pass_turn(void) {
+    wake_for_descriptors(0);
+    await_outside();
+    int64_t earliest = first_ready_time();
     world.turn = NULL;
     if (earliest == NO_DEADLINE) return;
     world.virtual_time = MAX(world.virtual_time, earliest);
@@ -159,19 +192,40 @@ void scheduler_detach(Thread *thread) {
     if (vm_options.deterministic) end_turn(thread);
 }
 
-// A thread keeps its turn through a system call, so that the time the call takes decides nothing.
+// A thread keeps its turn through a system call, so that the time the call takes decides nothing. Every JNI
+// function passes through these two, so they take the lock only when the world is being stopped.
 void scheduler_begin_blocking(void) {
+    if (--world.running || !world.stopping) return;
     vm_lock();
-    become_safe();
+    pthread_cond_signal(&world.stopped);
     vm_unlock();
 }
 
 void scheduler_end_blocking(void) {
+    world.running++;
+    if (!world.stopping) return;
     int error = errno;
     vm_lock();
+    become_safe();
     become_running();
     vm_unlock();
     errno = error;
+}
+
+void scheduler_await_descriptors(Thread *thread, const struct pollfd *descriptors, size_t count,
+                                 int64_t deadline) {
+    vm_lock();
+    become_running();
+    thread->descriptors = descriptors;
+    thread->descriptor_count = count;
+    scheduler_wait(thread, deadline);
+    thread->descriptor_count = 0;
+    become_safe();
+    vm_unlock();
+}
+
+void scheduler_follow_real_time(void) {
+    world.follows_real_time = true;
 }
 
 void scheduler_poll(Thread *thread) {

@@ -9,6 +9,7 @@
 
 #define NO_DEADLINE INT64_MAX
 enum { NANOS_PER_MILLI = 1000000, NANOS_PER_SECOND = 1000000000 };
+#define DETERMINISTIC_EPOCH ((int64_t)1577836800 * NANOS_PER_SECOND)
 
 void scheduler_start(void);
 void vm_lock(void);
@@ -24,9 +25,16 @@ void scheduler_announce(const void *event);
 void scheduler_attach(Thread *thread);
 void scheduler_detach(Thread *thread);
 
-// These two bracket a system call that may block. No object may be touched between them.
+// These two bracket native code, or a system call that may block. No object may be touched between them.
 void scheduler_begin_blocking(void);
 void scheduler_end_blocking(void);
+// Between those two, in deterministic mode: gives up the turn until one of the descriptors is ready, or as
+// scheduler_wait does.
+void scheduler_await_descriptors(Thread *thread, const struct pollfd *descriptors, size_t count,
+                                 int64_t deadline);
+// The program deals with another process. From now on, when all threads wait, time passes as it does for
+// that.
+void scheduler_follow_real_time(void);
 
 // Called when thread->poll is set, at a place where the thread's frames can be scanned.
 void scheduler_poll(Thread *thread);

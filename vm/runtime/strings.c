@@ -30,9 +30,7 @@ static size_t decode(const uint8_t *at, const uint8_t *end, uint16_t *units) {
     return count;
 }
 
-Object *string_new_of(Thread *thread, const char *text, size_t length) {
-    uint16_t *units = memory_new(length + 1, sizeof *units);
-    size_t count = decode((const uint8_t *)text, (const uint8_t *)text + length, units);
+Object *string_of_units(Thread *thread, const uint16_t *units, size_t count) {
     unsigned coder = 0;
     for (size_t i = 0; i < count; i++) coder |= units[i] > 0xff;
     Handle bytes = handle_new(thread, array_new(thread, known.bytes, (int64_t)(count << coder)));
@@ -44,6 +42,13 @@ Object *string_new_of(Thread *thread, const char *text, size_t length) {
         ref_store(string, offsets.String_value, *bytes);
     }
     handle_close(thread, bytes);
+    return string;
+}
+
+Object *string_new_of(Thread *thread, const char *text, size_t length) {
+    uint16_t *units = memory_new(length + 1, sizeof *units);
+    Object *string =
+        string_of_units(thread, units, decode((const uint8_t *)text, (const uint8_t *)text + length, units));
     free(units);
     return string;
 }
@@ -67,12 +72,11 @@ Object *string_array(Thread *thread, const char *const *texts, size_t count) {
     return thread->exception ? NULL : result;
 }
 
-static char *encode(const Object *string, bool modified) {
-    size_t length = (size_t)string_length(string);
-    char *text = memory_new(length * 3 + 1, 1), *at = text;
-    for (size_t i = 0; i < length; i++) {
+static char *encode(const Object *string, size_t start, size_t end, bool modified) {
+    char *text = memory_new((end - start) * 3 + 1, 1), *at = text;
+    for (size_t i = start; i < end; i++) {
         uint32_t point = string_char(string, i);
-        if (!modified && (point & ~0x3ffU) == HIGH_SURROGATE && i + 1 < length &&
+        if (!modified && (point & ~0x3ffU) == HIGH_SURROGATE && i + 1 < end &&
             (string_char(string, i + 1) & ~0x3ff) == LOW_SURROGATE)
             point = SUPPLEMENTARY + ((point & 0x3ff) << 10) + (string_char(string, ++i) & 0x3ff);
         int more = (point >= 0x80 || point == 0) + (point >= 0x800) + (point >= SUPPLEMENTARY);
@@ -83,11 +87,15 @@ static char *encode(const Object *string, bool modified) {
 }
 
 char *string_to_utf8(const Object *string) {
-    return encode(string, false);
+    return encode(string, 0, (size_t)string_length(string), false);
+}
+
+char *string_to_modified_utf8(const Object *string, size_t start, size_t count) {
+    return encode(string, start, start + count, true);
 }
 
 static Symbol to_symbol(const Object *string, char dot) {
-    char *text = encode(string, true);
+    char *text = encode(string, 0, (size_t)string_length(string), true);
     for (char *at = text; (at = strchr(at, '.')); at++) *at = dot;
     Symbol result = symbol(text);
     free(text);

@@ -8,6 +8,8 @@
 Object *string_new(Thread *thread, const char *text);
 Object *string_new_of(Thread *thread, const char *text, size_t length);
 Object *string_new_interned(Thread *thread, const char *text);
+// From UTF-16.
+Object *string_of_units(Thread *thread, const uint16_t *units, size_t count);
 // String[]
 Object *string_array(Thread *thread, const char *const *texts, size_t count);
 // Never collects.
@@ -15,6 +17,8 @@ Object *string_intern(Object *string);
 
 // For the operating system. The caller frees it.
 char *string_to_utf8(const Object *string);
+// A part of it, for JNI. The caller frees it.
+char *string_to_modified_utf8(const Object *string, size_t start, size_t count);
 // In modified UTF-8, as class files have it.
 Symbol string_to_symbol(const Object *string);
 // "java.lang.String" as "java/lang/String".

@@ -74,6 +74,7 @@ static void destroy(Thread *thread) {
     free(thread->deep_locks.items);
     free(thread->overwritten.items);
     free(thread->summaries.items);
+    jni_locals_destroy(&thread->locals);
     free(thread);
 }
 
@@ -113,14 +114,38 @@ static void *run(void *argument) {
     vm_unlock();
 
     start.body(thread);
+    thread_leave_vm(thread);
+    return NULL;
+}
 
+Thread *thread_join_vm(bool daemon) {
+    Thread *thread = create(round_up(MAX(vm_options.stack_size, SMALLEST_STACK), 4096));
+    if (!thread) return NULL;
+    thread->daemon = daemon;
+    pthread_attr_t attributes;
+    void *stack = NULL;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &stack, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    thread->native_stack_limit = (char *)stack + MIN(size / 2, NATIVE_STACK_RESERVE);
+    vm_lock();
+    bool listed = enlist(thread);
+    if (listed) scheduler_attach(thread);
+    vm_unlock();
+    if (!listed) destroy(thread);
+    return thread_current = listed ? thread : NULL;
+}
+
+void thread_leave_vm(Thread *thread) {
     vm_lock();
     heap_flush(thread);
     unlist(thread);
     scheduler_detach(thread);
     vm_unlock();
     destroy(thread);
-    return NULL;
+    thread_current = NULL;
 }
 
 static bool spawn(Start start) {

@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "vm/runtime/class.h"
+#include "vm/runtime/jni_refs.h"
 
+#include <poll.h>
 #include <pthread.h>
 
 // Slots grow up from the bottom of the Java stack, and these records grow down from its top. A callee's first
@@ -54,6 +56,8 @@ struct Thread {
     Loading *loading; // The classes whose supertypes it is loading.
     uint32_t id, hash_state;
     bool daemon;
+    JniLocals locals;
+    unsigned critical_regions; // Of JNI.
 
     // The rest is guarded by the VM lock.
     Thread *next;
@@ -61,6 +65,8 @@ struct Thread {
     bool woken, permit;
     int64_t deadline;
     const void *awaited;
+    const struct pollfd *descriptors; // In deterministic mode: those that it waits for.
+    size_t descriptor_count;
     uint32_t quantum, turn_length; // In deterministic mode: the polls left in its turn, and in all.
     Object *monitor;               // The one that it is entering or waiting on.
     enum { QUEUE_NONE, QUEUE_ENTERING, QUEUE_WAITING } queue;
@@ -108,6 +114,10 @@ bool thread_start_main(ThreadBody *body);
 void thread_start_service(ThreadBody *body);
 // Thread.start. A NULL body runs the object's own run method.
 void thread_start(Thread *thread, Handle object, ThreadBody *body);
+// Makes the calling thread, which native code has started, a running one of the VM; or returns NULL.
+Thread *thread_join_vm(bool daemon);
+// The calling thread stops being one of the VM.
+void thread_leave_vm(Thread *thread);
 // Binds a thread to its java.lang.Thread.
 void thread_adopt(Thread *thread, Object *object);
 // Reports an uncaught exception and wakes those who join the thread.
