@@ -160,13 +160,18 @@ static void add_level_series(DocNode *chart, const char *label, const GcTrend *t
     doc_point(line, trend->line[1].time, (double)trend->line[1].bytes);
 }
 
+static DocNode *start_chart(DocNode *section, const char *label, const GcRun *run, DocType y_type) {
+    DocNode *chart = doc_chart(section, label, run->timed ? DOC_SECONDS : DOC_COUNT, y_type);
+    if (run->timed) doc_chart_dates(chart, run->start_date - run->start, run->jvm.zone);
+    return chart;
+}
+
 static void add_charts(DocNode *section, const GcSummary *summary) {
     const GcRun *run = &summary->run;
     if (run->sample_count < 2) return;
     const GcSample *end = run->samples + run->sample_count;
-    DocType clock = run->timed ? DOC_SECONDS : DOC_COUNT;
     if (summary->heap.peak != GC_UNKNOWN) {
-        DocNode *heap = doc_chart(section, run->timed ? "Heap" : "Heap, by collection", clock, DOC_BYTES);
+        DocNode *heap = start_chart(section, run->timed ? "Heap" : "Heap, by collection", run, DOC_BYTES);
         DocNode *before = doc_series(heap, "before GC", SERIES_DOTS),
                 *after = doc_series(heap, "after GC", SERIES_DOTS);
         for (const GcSample *sample = run->samples; sample < end; sample++) {
@@ -177,9 +182,9 @@ static void add_charts(DocNode *section, const GcSummary *summary) {
         add_level_series(heap, "live floor", &run->floor);
     }
     if (run->metaspace_exhausted && run->metaspace.count > 1)
-        add_level_series(doc_chart(section, "Metaspace", clock, DOC_BYTES), "in use", &run->metaspace);
+        add_level_series(start_chart(section, "Metaspace", run, DOC_BYTES), "in use", &run->metaspace);
     if (summary->pauses == 0) return;
-    DocNode *pauses = doc_series(doc_chart(section, "Pauses", clock, DOC_SECONDS), "longest", SERIES_BARS);
+    DocNode *pauses = doc_series(start_chart(section, "Pauses", run, DOC_SECONDS), "longest", SERIES_BARS);
     for (const GcSample *sample = run->samples; sample < end; sample++)
         if (sample->pause_max > 0) doc_point(pauses, sample->time, sample->pause_max);
 }
