@@ -10,6 +10,7 @@ add_library(cli STATIC
   gc.c
   growth.c
   help.c
+  lists.c
   options.c
   overview.c
   prompt.c

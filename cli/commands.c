@@ -36,6 +36,7 @@ const Command COMMANDS[] = {
     {
         .name = "overview",
         .run = command_overview,
+        .is_question = true,
         .arguments = "DUMP",
         .options = OWNER_OPTIONS " show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The JVM, the dump's time, flags, system properties and each memory area",
@@ -46,7 +47,7 @@ const Command COMMANDS[] = {
         .run = command_histogram,
         .is_question = true,
         .arguments = "DUMP",
-        .options = "class by top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "class by top skip " REPORT_OPTIONS " " DUMP_OPTIONS,
         .surplus_hint = "a pattern goes after --class",
         .summary = "Objects, shallow and retained sizes by class, package or loader",
         .examples = {"heapsift histogram app.hprof --class 'com.acme.*'",
@@ -58,7 +59,7 @@ const Command COMMANDS[] = {
         .run = command_dominators,
         .is_question = true,
         .arguments = "DUMP [ADDRESS]",
-        .options = "by of depth top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "by of depth top skip " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The objects that retain most, or what one object retains",
         .details = "`--top` counts the rows under each object. `--by class` shows the whole tree, with like "
                    "objects as one row.",
@@ -83,6 +84,7 @@ const Command COMMANDS[] = {
     {
         .name = "retained",
         .run = command_retained,
+        .is_question = true,
         .arguments = "DUMP [ADDRESS...]",
         .options = "class top " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "What would be freed with a set of objects together, by class",
@@ -95,11 +97,35 @@ const Command COMMANDS[] = {
         .run = command_object,
         .is_question = true,
         .arguments = "DUMP ADDRESS",
-        .options = "top " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .options = "only top skip " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "One object: its values, its elements or entries, and what points to it",
         .details = "A class's name in place of ADDRESS shows its statics. `--top` counts the elements, the "
                    "entries and the references. With `--top 0` a string is shown whole.",
         .examples = {"heapsift object app.hprof 0x7ff00010"},
+        .top = 20,
+    },
+    {
+        .name = "instances",
+        .run = command_instances,
+        .is_question = true,
+        .arguments = "DUMP PATTERN",
+        .options = "top skip show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "The objects of a class one by one, the largest first",
+        .details = "PATTERN is a class's name, in which `*` matches anything.",
+        .examples = {"heapsift instances app.hprof com.acme.Session"},
+        .top = 20,
+    },
+    {
+        .name = "strings",
+        .run = command_strings,
+        .is_question = true,
+        .shows_only_contents = true,
+        .arguments = "DUMP TEXT",
+        .options = "top skip " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .summary = "The strings that contain a text, the largest first",
+        .details =
+            "It reads every reachable string and string builder. The letters A to Z match in either case.",
+        .examples = {"heapsift strings app.hprof jdbc:postgresql"},
         .top = 20,
     },
     {
@@ -147,6 +173,18 @@ const Command COMMANDS[] = {
             "prints the `ssh -L` line that brings the URL to your own machine.",
         .examples = {"heapsift explore app.hprof",
                      "heapsift explore app.hprof --gc-log gc.log --baseline monday.hprof"},
+    },
+    {
+        .name = "mcp",
+        .run = command_mcp,
+        .arguments = "[DUMP...]",
+        .options = OWNER_OPTIONS " gc-log baseline show-values " DUMP_OPTIONS,
+        .summary = "Offer the questions to an assistant, as a Model Context Protocol server",
+        .details =
+            "The assistant's client starts it, and speaks on standard input and output. If any DUMP is "
+            "named, it reads no other files. It writes only indexes, and gives no strings, arrays or "
+            "primitive fields without `--show-values`.",
+        .examples = {"heapsift mcp", "heapsift mcp app.hprof --show-values"},
     },
     {
         .name = "redact",

@@ -11,6 +11,7 @@ typedef struct {
     RenderTarget target;
     bool budget_broken; // The exit status is 1.
     bool has_streamed;  // output that cannot be taken back
+    uint64_t next_skip; // What --skip gives the next page; 0 if the answer has no pages.
     // If set, the command is answered by this query, on a heap that the caller keeps open.
     Query *query;
 } Reply;
@@ -39,6 +40,7 @@ typedef struct {
     // It only reads, and fills the reply's document, by the reply's query if it has a dump. The explorer and
     // the MCP server then offer it. It must heed the query's `hides_contents`.
     bool is_question;
+    bool shows_only_contents; // So it is no tool for an assistant who may see none.
 } Command;
 
 extern const Command COMMANDS[];
@@ -60,6 +62,8 @@ CommandFunction command_dominators;
 CommandFunction command_paths;
 CommandFunction command_retained;
 CommandFunction command_object;
+CommandFunction command_instances;
+CommandFunction command_strings;
 CommandFunction command_threads;
 CommandFunction command_loaders;
 CommandFunction command_waste;
@@ -72,4 +76,5 @@ CommandFunction command_baseline;
 CommandFunction command_check;
 CommandFunction command_run;
 CommandFunction command_explore;
+CommandFunction command_mcp;
 CommandFunction command_help;

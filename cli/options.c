@@ -41,6 +41,8 @@ const Option OPTIONS[] = {
      .help = "Show every independent holder; cutting them all frees the object"},
     {.name = "exclude", STORED(OPTION_TEXTS, exclusions), .value = "CLASS.FIELD",
      .help = "Answer as if this field were null"},
+    {.name = "only", STORED(OPTION_CHOICE, only), .value = "contents|incoming|outgoing",
+     .help = "Show just one of the object's lists"},
     {.name = "depth", STORED(OPTION_NUMBER, depth), .value = "N", .least = 1, .most = UINT32_MAX,
      .help = "The levels of the tree to show"},
     {.name = "table", STORED(OPTION_TEXT, table), .value = "NAME",

@@ -30,6 +30,7 @@ typedef struct {
     const char *class_pattern;
     const char *table;
     unsigned by;    // 0 is class, 1 is package, 2 is loader.
+    unsigned only;  // An ObjectPart, if it was given.
     uint64_t depth; // 0 if not given.
     const char *dominated_pattern;
     Words exclusions;

@@ -24,7 +24,7 @@ static bool answer_histogram(Query *query, const Options *options, Reply *reply,
     // A page has room for all, and its filter and sorting are of little use with less.
     bool has_all = options->format == FORMAT_HTML && !options_given(options, "top");
     view_histogram(reply->document, heap, (HistogramGrouping)options->by, is_chosen,
-                   has_all ? UINT64_MAX : options->top);
+                   session_page(options, has_all ? UINT64_MAX : options->top, reply));
     view_unreachable(reply->document, heap, is_chosen,
                      options_given(options, "top") ? options->top : options->top / 3);
     return true;
@@ -48,9 +48,10 @@ static bool start_on_object(Query *query, const Options *options, Reply *reply, 
 static bool answer_dominators(Query *query, const Options *options, Reply *reply, void *context,
                               Error *error) {
     (void)context;
-    TreePart part = {.top_object = NO_OBJECT, .depth = MAX(options->depth, 1), .width = options->top};
+    TreePart part = {.top_object = NO_OBJECT, .depth = MAX(options->depth, 1)};
     // Each level multiplies the rows.
-    if (part.depth > 1 && !options_given(options, "top")) part.width = part.depth > 3 ? 3 : 5;
+    uint64_t width = part.depth == 1 || options_given(options, "top") ? options->top : part.depth > 3 ? 3 : 5;
+    part.page = session_page(options, width, reply);
     if (options->arguments.count == 1)
         session_title(query->heap, options, reply, "Dominators");
     else if (!start_on_object(query, options, reply, "Retained by ", &part.top_object, error))
@@ -88,6 +89,8 @@ static bool answer_class_dominators(Query *query, const Options *options, Reply 
 
 bool command_dominators(const Options *options, Reply *reply, Error *error) {
     bool is_grouped = options_given(options, "by");
+    if (options->skip && (is_grouped || options->dominated_pattern))
+        return error_input(error, "dominators --skip goes with no --by or --of; raise --top");
     if (options->dominated_pattern && (is_grouped || options->depth || options->arguments.count > 1))
         return error_input(error, "dominators --of goes with no ADDRESS, --by or --depth");
     if (options->dominated_pattern)
@@ -176,7 +179,9 @@ static bool answer_object(Query *query, const Options *options, Reply *reply, vo
     (void)context;
     ObjectIndex object;
     if (!start_on_object(query, options, reply, "", &object, error)) return false;
-    view_object(reply->document, query, object, session_view_options(options));
+    view_object(reply->document, query, object,
+                options_given(options, "only") ? (ObjectPart)options->only : OBJECT_WHOLE,
+                session_page(options, options->top, reply));
     return true;
 }
 

@@ -20,6 +20,12 @@ ViewOptions session_view_options(const Options *options) {
     return (ViewOptions){.top = options->top, .show_values = options->show_values};
 }
 
+Page session_page(const Options *options, uint64_t rows, Reply *reply) {
+    Page page = {options->skip, rows};
+    reply->next_skip = page_end(page);
+    return page;
+}
+
 bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, void *context, Error *error) {
     if (reply->query) {
         bool is_answered = answer(reply->query, options, reply, context, error);

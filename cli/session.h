@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/index/index.h"
+#include "analyzer/queries/page.h"
 #include "analyzer/views/heap.h"
 #include "cli/commands.h"
 
@@ -14,6 +15,8 @@ bool session_answer(const Options *options, Reply *reply, HeapAnswer *answer, vo
 
 IndexOptions session_index_options(const Options *options);
 ViewOptions session_view_options(const Options *options);
+// So many rows, after those that --skip leaves out. The reply learns where the next page starts.
+Page session_page(const Options *options, uint64_t rows, Reply *reply);
 // Fails if only the index is at hand. `what` is the command.
 bool session_need_values(Query *query, const Options *options, const char *what, Error *error);
 // Titles the report "What: DUMP" and adds the dump's caveats.

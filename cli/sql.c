@@ -22,7 +22,7 @@ static bool answer_sql(Query *query, const Options *options, Reply *reply, void 
                          .format = options->format,
                          .target = reply->target,
                          .document = reply->query ? reply->document : NULL,
-                         .skip = options->skip,
+                         .skip = session_page(options, options->top, reply).offset,
                          .most_rows = options->top};
     if (!results->database) return false;
     if (results->document) {

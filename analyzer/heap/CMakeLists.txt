@@ -10,9 +10,11 @@ add_library(heap STATIC
   dominator_groups.c
   heap.c
   history.c
+  inverse.c
   names.c
   properties.c
   query.c
+  ranking.c
   search.c
   thread_names.c
   threads.c

@@ -1,5 +1,6 @@
 #include "analyzer/heap/cache.h"
 
+#include "base/pages.h"
 #include "hprof/open.h"
 
 #include <assert.h>
@@ -9,6 +10,7 @@ HeapCache *cache_create(Store *store, size_t class_count) {
     cache->store = store;
     cache->class_count = class_count;
     cache->roles = arena_new(&cache->arena, class_count, sizeof *cache->roles);
+    pthread_mutex_init(&cache->lists_lock, NULL);
     pthread_mutex_init(&cache->dump_lock, NULL);
     return cache;
 }
@@ -32,6 +34,15 @@ void cache_destroy(HeapCache *cache) {
     assert(cache->open_queries == 0);
     for (CachePart part = 0; part < CACHE_PART_COUNT; part++) drop(cache, part);
     map_destroy(&cache->root_kinds);
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+        pages_free(cache->inverses[id].firsts);
+        pages_free(cache->inverses[id].rows);
+    }
+    for (KeptList *list = cache->lists; list < cache->lists + KEPT_LISTS; list++) {
+        free(list->name);
+        free(list->items);
+    }
+    pthread_mutex_destroy(&cache->lists_lock);
     hprof_file_close(cache->dump);
     pthread_mutex_destroy(&cache->dump_lock);
     arena_destroy(&cache->arena);

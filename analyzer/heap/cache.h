@@ -2,12 +2,18 @@
 // never changes after that. Its flag or pointer is set last, so a thread that finds it set needs no lock.
 #pragma once
 
+#include "analyzer/store/schema.h"
 #include "analyzer/store/stacks.h"
 #include "base/map.h"
 #include "hprof/file.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+
+// A column turned around (inverse.h). The rows of key K are those from firsts[K] up to firsts[K + 1].
+typedef struct {
+    uint32_t *firsts, *rows;
+} Inverse;
 
 typedef enum {
     CACHE_THREADS,
@@ -17,6 +23,15 @@ typedef enum {
     CACHE_SQL_FUNCTIONS,
     CACHE_PART_COUNT
 } CachePart;
+
+// A long list that was paged through lately (queries/lists.h).
+typedef struct {
+    char *name;
+    void *items;
+    size_t count;
+} KeptList;
+
+enum { KEPT_LISTS = 4 };
 
 typedef struct {
     Store *store;
@@ -34,6 +49,14 @@ typedef struct {
     size_t class_count;
     const struct Site *sites;
     size_t site_count;
+
+    Inverse inverses[COLUMN_COUNT];
+    atomic_bool has_inverse[COLUMN_COUNT];
+
+    // Unlike the rest, these are replaced as time goes on.
+    pthread_mutex_t lists_lock;
+    KeptList lists[KEPT_LISTS];
+    uint64_t lists_made;
 
     // Unpacking a dump can take long, so it has a lock of its own.
     pthread_mutex_t dump_lock;

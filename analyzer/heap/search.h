@@ -14,6 +14,8 @@ typedef void ObjectVisitor(void *context, ObjectIndex object);
 // The same one by one, for classes that may have a great many.
 void search_visit_instances(Query *query, const bool *is_chosen, uint64_t most, ObjectVisitor *visit,
                             void *context);
+// The `most` that retain most, the largest first.
+Objects search_largest_instances(Query *query, const bool *is_chosen, uint64_t most);
 
 typedef struct {
     Objects largest; // the largest first; release the items with free()
@@ -31,3 +33,11 @@ typedef struct {
 } Incoming;
 
 Incoming search_incoming(Query *query, ObjectIndex target, uint64_t most);
+// The same without the first `skip` edges.
+Incoming search_incoming_after(Query *query, ObjectIndex target, uint64_t skip, uint64_t most);
+
+#define NO_EDGE UINT64_MAX
+
+// For each of `count` different targets, an edge to it from the source, or NO_EDGE.
+uint64_t *search_edges_to(Query *query, ObjectIndex source, const ObjectIndex *targets, size_t count,
+                          Arena *arena);

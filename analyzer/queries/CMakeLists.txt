@@ -1,6 +1,7 @@
 add_library(queries STATIC
   class_dominators.c
   freed_classes.c
+  lists.c
   loaders.c
   lookup.c
   page.c

@@ -11,6 +11,11 @@ typedef struct {
 
 #define WHOLE_ANSWER ((Page){0, UINT64_MAX})
 
+// How many items lie on this page and before it, if the answer is long enough.
+static inline uint64_t page_end(Page page) {
+    return page.count > UINT64_MAX - page.offset ? UINT64_MAX : page.offset + page.count;
+}
+
 // The items of one page, in the caller's arena.
 #define PAGED(Type)                                                                                          \
     struct {                                                                                                 \

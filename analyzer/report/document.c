@@ -98,6 +98,30 @@ void doc_rest(DocNode *parent, const char *format, ...) {
     parent->last->rest_length = (uint16_t)strlen(rest);
 }
 
+const char *doc_first_rest(const DocNode *node, Arena *arena) {
+    const char *rest =
+        node->rest_length ? arena_text_of(arena, node->value.as.text, node->rest_length) : NULL;
+    for (const DocNode *child = node->first; child && !rest; child = child->next)
+        rest = doc_first_rest(child, arena);
+    return rest;
+}
+
+static bool cut_text(DocNode *node, DocType type, DocPayload *payload, size_t length) {
+    if (type != DOC_TEXT || strnlen(payload->text, length + 1) <= length) return false;
+    while (((unsigned char)payload->text[length] & 0xc0) == 0x80) length--;
+    payload->text = arena_format(&node->document->arena, "%.*s…", (int)length, payload->text);
+    return true;
+}
+
+bool doc_cut_texts(DocNode *node, size_t most_bytes) {
+    bool has_cut = node->kind == NODE_FIELD && cut_text(node, node->value.type, &node->value.as, most_bytes);
+    for (size_t i = 0; node->kind == NODE_TABLE && i < node->table->types.count; i++)
+        has_cut |= cut_text(node, node->table->types.items[i], &node->table->payloads.items[i], most_bytes);
+    for (DocNode *child = node->first; child; child = child->next)
+        has_cut |= doc_cut_texts(child, most_bytes);
+    return has_cut;
+}
+
 DocNode *doc_list(DocNode *parent, const char *key, const char *label) {
     return add_node(parent, NODE_LIST, key, label);
 }

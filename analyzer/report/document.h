@@ -14,6 +14,7 @@
 #pragma once
 
 #include "analyzer/report/document_types.h"
+#include "base/arena.h"
 
 #define DOC_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 
@@ -34,6 +35,11 @@ void doc_paragraph(DocNode *parent, const char *key, const char *format, ...) DO
 
 // Says that the table or list before it has more, as in "12 more classes". It goes on to say how to see them.
 void doc_rest(DocNode *parent, const char *format, ...) DOC_PRINTF(2);
+
+// What the first of those says, or NULL if there is none.
+const char *doc_first_rest(const DocNode *node, Arena *arena);
+// Cuts each longer text in a field or cell to about that many bytes and "…". Returns whether there was one.
+bool doc_cut_texts(DocNode *node, size_t most_bytes);
 
 // A JSON array, of sections or of strings. People do not see an empty one.
 DocNode *doc_list(DocNode *parent, const char *key, const char *label);

@@ -19,8 +19,8 @@ typedef LONG_ARRAY(uint32_t) NumberList;
 typedef struct {
     NumberList scans[MOST_SCANS];
     unsigned scan_count;
-    uint32_t *firsts, *rows; // the rows of key K are those from firsts[K] up to firsts[K + 1]
-    uint64_t *sorted_keys;   // a bit for each key of several sizes whose rows have been sorted
+    Inverse inverse;
+    uint64_t *sorted_keys; // a bit for each key of several sizes whose rows have been sorted
     uint32_t *keys;
     uint32_t *then_by[COLUMN_COUNT];
 } Lookup;
@@ -41,8 +41,7 @@ Lookups *lookups_create(Query *query, Vias *vias) {
 void lookups_destroy(Lookups *lookups) {
     for (Lookup *lookup = lookups->of; lookup < lookups->of + COLUMN_COUNT; lookup++) {
         for (unsigned i = 0; i < lookup->scan_count; i++) pages_free(lookup->scans[i].items);
-        pages_free(lookup->firsts);
-        pages_free(lookup->rows);
+        inverse_destroy(&lookup->inverse);
         pages_free(lookup->keys);
         free(lookup->sorted_keys);
         for (ColumnId next = 0; next < COLUMN_COUNT; next++) pages_free(lookup->then_by[next]);
@@ -72,18 +71,16 @@ static uint64_t key_count(const Lookups *lookups, ColumnId column) {
     return (uint64_t)heap->object_count + (column == COLUMN_DOMINATOR);
 }
 
-static size_t read_keys(const Lookups *lookups, ColumnId column, uint64_t chunk,
-                        uint64_t keys[CHUNK_VALUES]) {
+static size_t read_keys(const void *context, ColumnId column, uint64_t chunk, uint64_t keys[CHUNK_VALUES]) {
+    const Lookups *lookups = context;
     if (column == COLUMN_SLOT) return vias_read(lookups->vias, chunk, keys);
     const Heap *heap = lookups->query->heap;
+    if (column == COLUMN_DOMINATOR) return inverse_read_objects(heap, column, chunk, keys);
     size_t count = column_read(&heap->columns[column], chunk, keys);
-    uint64_t limit = key_count(lookups, column), first = chunk * CHUNK_VALUES;
-    if (holds_sizes(column)) {
+    uint64_t limit = key_count(lookups, column);
+    if (holds_sizes(column))
         for (size_t i = 0; i < count; i++) keys[i] = size_key(keys[i]);
-    } else if (column == COLUMN_DOMINATOR) {
-        for (size_t i = 0; i < count; i++) keys[i] = keys[i] == first + i ? limit - 1 : keys[i];
-    }
-    if (heap->columns[column].entries[chunk].highest >= limit && !holds_sizes(column))
+    else if (heap->columns[column].entries[chunk].highest >= limit)
         for (size_t i = 0; i < count; i++) keys[i] = keys[i] < limit ? keys[i] : 0;
     return count;
 }
@@ -103,23 +100,10 @@ static NumberList scan(const Lookups *lookups, ColumnId column, uint32_t key) {
     return found;
 }
 
-// A counting sort. Filling each key's rows from their end leaves `firsts` at their starts.
 static void invert(Lookups *lookups, ColumnId column) {
-    const Heap *heap = lookups->query->heap;
     Lookup *lookup = &lookups->of[column];
-    const Column *values = &heap->columns[column];
-    uint64_t keys[CHUNK_VALUES], limit = key_count(lookups, column);
-    uint32_t *firsts = lookup->firsts = pages_new(limit + 1, sizeof *firsts);
-    uint32_t *rows = lookup->rows = pages_new(values->count, sizeof *rows);
-    for (uint64_t chunk = 0; chunk < values->chunk_count; chunk++)
-        for (size_t i = read_keys(lookups, column, chunk, keys); i-- > 0;) firsts[keys[i]]++;
-    for (uint64_t key = 1; key <= limit; key++) firsts[key] += firsts[key - 1];
-    for (uint64_t chunk = values->chunk_count; chunk-- > 0;)
-        for (size_t i = read_keys(lookups, column, chunk, keys); i-- > 0;)
-            if (firsts[keys[i]] > 0) rows[--firsts[keys[i]]] = (uint32_t)(chunk * CHUNK_VALUES + i);
-    // A read that failed in only one of the passes leaves the counts in disorder.
-    Error failure;
-    if (!store_check(heap->store, &failure)) memset(firsts, 0, (limit + 1) * sizeof *firsts);
+    uint64_t limit = key_count(lookups, column);
+    lookup->inverse = inverse_build(lookups->query, column, limit, read_keys, lookups);
     if (holds_sizes(column)) lookup->sorted_keys = memory_new(bits_words(limit), sizeof(uint64_t));
 }
 
@@ -138,19 +122,21 @@ static unsigned most_scans(ColumnId column) {
 Numbers lookup_rows(Lookups *lookups, ColumnId column, uint32_t key) {
     const Heap *heap = lookups->query->heap;
     Lookup *lookup = &lookups->of[column];
-    if (!lookup->rows && lookup->scan_count < most_scans(column)) {
+    const Inverse *kept = inverse_kept(heap, column);
+    if (kept) return inverse_rows(kept, key);
+    if (!lookup->inverse.rows && lookup->scan_count < most_scans(column)) {
         NumberList found = scan(lookups, column, key);
         lookup->scans[lookup->scan_count++] = found;
         return (Numbers){found.items, found.count};
     }
-    if (!lookup->rows) invert(lookups, column);
-    uint32_t *rows = lookup->rows + lookup->firsts[key],
-             count = lookup->firsts[key + 1] - lookup->firsts[key];
+    if (!lookup->inverse.rows) invert(lookups, column);
+    Numbers rows = inverse_rows(&lookup->inverse, key);
     if (lookup->sorted_keys && key >= EXACT_SIZES && !bits_has(lookup->sorted_keys, key)) {
-        qsort_r(rows, count, sizeof *rows, compare_values, (void *)&heap->columns[column]);
+        qsort_r((uint32_t *)rows.items, rows.count, sizeof *rows.items, compare_values,
+                (void *)&heap->columns[column]);
         bits_add(lookup->sorted_keys, key);
     }
-    return (Numbers){rows, count};
+    return rows;
 }
 
 static const char *key_name(const Heap *heap, ColumnId column, uint32_t key) {

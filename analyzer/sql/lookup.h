@@ -6,14 +6,10 @@
 // keys of vias.h.
 #pragma once
 
+#include "analyzer/heap/inverse.h"
 #include "analyzer/sql/vias.h"
 
-// Valid until the lookups are destroyed.
-typedef struct {
-    const uint32_t *items;
-    uint64_t count;
-} Numbers;
-
+// The Numbers that it gives are valid until it is destroyed.
 typedef struct Lookups Lookups;
 
 Lookups *lookups_create(Query *query, Vias *vias);

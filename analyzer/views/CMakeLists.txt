@@ -10,6 +10,7 @@ add_library(views STATIC
   heap.c
   histogram.c
   holders.c
+  lists.c
   loaders.c
   object.c
   overview.c

@@ -64,7 +64,7 @@ static Rows class_rows(const Heap *heap, const bool *is_chosen, bool unreachable
 }
 
 void view_histogram(DocNode *parent, const Heap *heap, HistogramGrouping grouping, const bool *is_chosen,
-                    uint64_t top) {
+                    Page page) {
     static const char *const HEADINGS[] = {"Class", "Package", "Loader"}, *const PLURALS[] = {"classes",
                                                                                               "packages",
                                                                                               "loaders"};
@@ -79,11 +79,12 @@ void view_histogram(DocNode *parent, const Heap *heap, HistogramGrouping groupin
                   {grouping == HISTOGRAM_BY_PACKAGE ? NULL : "loader",
                    grouping == HISTOGRAM_BY_LOADER ? "Address" : NULL},
                   {"class", HEADINGS[grouping]});
-    for (const Row *row = rows.items; row < rows.items + MIN(rows.count, top); row++)
+    for (const Row *row = rows.items + MIN(rows.count, page.offset);
+         row < rows.items + MIN(rows.count, page_end(page)); row++)
         DOC_ROW(table, doc_count(row->totals.instances), doc_bytes(row->totals.shallow),
                 doc_bytes(row->totals.retained), doc_count(row->classes), view_address(heap, row->loader),
                 doc_name(row->name));
-    view_rest(parent, top, rows.count, PLURALS[grouping]);
+    view_rest(parent, page_end(page), rows.count, PLURALS[grouping]);
     if (rows.count == 0) doc_paragraph(parent, NULL, "There are no reachable instances.");
     free(rows.items);
     arena_destroy(&arena);

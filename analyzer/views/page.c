@@ -16,7 +16,7 @@ void view_page_tree(DocNode *document, Query *query) {
 void view_page_sections(DocNode *document, Query *query, ViewOptions options) {
     bool has_all = options.top == UINT64_MAX;
     view_histogram(doc_section(document, "histogram", "Histogram"), query->heap, HISTOGRAM_BY_CLASS, NULL,
-                   has_all ? UINT64_MAX : CLASSES);
+                   (Page){0, has_all ? UINT64_MAX : CLASSES});
     view_threads(doc_section(document, "threads", "Threads"), query, NULL,
                  (ViewOptions){.top = has_all ? UINT64_MAX : STACKS, .show_values = options.show_values});
     if (values_available(query))

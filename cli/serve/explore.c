@@ -69,6 +69,7 @@ static bool serve(HttpServer *server, Routes *routes, FILE *stream, Error *error
         sigaddset(&endings, SIGHUP);
     }
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    open_dump_prepare(routes->dump);
     if (!http_serve(server, routes_handle, routes, error)) return false;
     char *file = announce(server, routes->settings, stream);
     while (sigtimedwait(&endings, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) < 0) {

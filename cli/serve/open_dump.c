@@ -1,6 +1,8 @@
 #include "cli/serve/open_dump.h"
 
 #include "analyzer/diagnose/gather.h"
+#include "analyzer/heap/inverse.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "cli/session.h"
 
@@ -13,9 +15,39 @@ struct OpenDump {
     pthread_rwlock_t lock; // Queries share it, and replacing the heap excludes them.
     Heap *heap;            // NULL if building it again failed
     Knowledge *knowledge;  // Opening a heap changes its knowledge, so no two can share one.
+
+    bool has_preparer;
+    pthread_t preparer;
+    pthread_mutex_t preparation_lock;
+    Query *preparation; // NULL once it has ended
 };
 
+static void end_preparation(OpenDump *dump) {
+    pthread_mutex_lock(&dump->preparation_lock);
+    query_end(dump->preparation);
+    dump->preparation = NULL;
+    pthread_mutex_unlock(&dump->preparation_lock);
+}
+
+static void *prepare(void *context) {
+    OpenDump *dump = context;
+    inverse_keep(dump->preparation);
+    end_preparation(dump);
+    return NULL;
+}
+
+void open_dump_prepare(OpenDump *dump) {
+    dump->preparation = query_begin(dump->heap);
+    dump->has_preparer = pthread_create(&dump->preparer, NULL, prepare, dump) == 0;
+    if (!dump->has_preparer) end_preparation(dump);
+}
+
 static void close_heap(OpenDump *dump) {
+    pthread_mutex_lock(&dump->preparation_lock);
+    if (dump->preparation) query_cancel(dump->preparation);
+    pthread_mutex_unlock(&dump->preparation_lock);
+    if (dump->has_preparer) pthread_join(dump->preparer, NULL);
+    dump->has_preparer = false;
     heap_close(dump->heap);
     knowledge_destroy(dump->knowledge);
     dump->heap = NULL;
@@ -38,6 +70,7 @@ OpenDump *open_dump_create(const char *path, const Options *settings, Error *err
     dump->path = memory_copy_text(path);
     dump->settings = settings;
     stat(path, &dump->status);
+    pthread_mutex_init(&dump->preparation_lock, NULL);
     pthread_rwlock_init(&dump->lock, NULL);
     if (open_heap(dump, false, error)) return dump;
     open_dump_destroy(dump);
@@ -47,15 +80,20 @@ OpenDump *open_dump_create(const char *path, const Options *settings, Error *err
 void open_dump_destroy(OpenDump *dump) {
     if (!dump) return;
     close_heap(dump);
+    pthread_mutex_destroy(&dump->preparation_lock);
     pthread_rwlock_destroy(&dump->lock);
     free(dump->path);
     free(dump);
 }
 
 bool open_dump_is(const OpenDump *dump, const char *path) {
+    return output_same_file(dump->path, path);
+}
+
+bool open_dump_is_current(const OpenDump *dump) {
     struct stat now;
     const struct stat *then = &dump->status;
-    return stat(path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+    return stat(dump->path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
            now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 }

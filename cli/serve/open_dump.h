@@ -12,8 +12,13 @@ OpenDump *open_dump_create(const char *path, const Options *settings, Error *err
 // Accepts NULL. No query may be open.
 void open_dump_destroy(OpenDump *dump);
 
-// Whether the path names the very file that was opened, and that has not changed since.
+// Whether the path names the file that it was opened by, however it is spelled.
 bool open_dump_is(const OpenDump *dump, const char *path);
+// Whether that file has stayed as it was.
+bool open_dump_is_current(const OpenDump *dump);
+// Starts a thread that prepares for the searches of many clicks (heap/inverse.h). Queries need not wait for
+// it.
+void open_dump_prepare(OpenDump *dump);
 
 // If the index was found to be damaged, this waits for the open queries and builds it again. Returns NULL on
 // failure.

@@ -10,7 +10,7 @@
 enum { MOST_ROWS = 10000 }; // that `top` may ask for
 
 // What a parameter's value is the path of.
-typedef enum { PATH_NONE, PATH_DUMP, PATH_BASELINE, PATH_LOG } PathRole;
+typedef enum { PATH_NONE, PATH_DUMP, PATH_BASELINE, PATH_LOG, PATH_ROLE_COUNT } PathRole;
 
 typedef struct {
     const char *name, *help;

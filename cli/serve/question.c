@@ -196,6 +196,7 @@ static bool run(const Question *question, const Options *options, Job *job, Answ
         job_set_query(job, NULL);
         progress_end();
         answer->document = reply.document;
+        answer->next_skip = reply.next_skip;
         if (!query || !open_dump_end(question->dump, query) || ok || is_retry) return ok;
         doc_destroy(answer->document);
         answer->document = NULL;
@@ -219,7 +220,6 @@ bool question_ask(const Question *question, Job *job, Answer *answer, Error *err
     }
     if (ok) answer->command_line = quote_line(&line, question->command);
     answer->top = options.top;
-    answer->skip = options.skip;
     options_destroy(&options);
     free(line.arguments.items);
     free(line.options.items);

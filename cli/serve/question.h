@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     DocNode *document;
     char *command_line; // quoted for a shell
-    uint64_t top, skip; // as they were in effect
+    uint64_t top;       // as it was in effect
+    uint64_t next_skip; // as in Reply
 } Answer;
 
 // NULL if there is no such command, or if it is not offered.
