@@ -61,7 +61,7 @@ static void observe_links(const Heap *heap, const Shape *shape, Observations *se
 
 static Suspect make_suspect(Query *query, const HoldingMap *map, Findings *findings, AccumulationPoint point,
                             Area area) {
-    Shape shape = shape_of(query, &findings->holdings, point, &findings->arena);
+    Shape shape = shape_of_point(query, &findings->holdings, point, &findings->arena);
     Suspect suspect = {.area = area,
                        .seen = observations_none(),
                        .lifetime = lifetime_of(shape.links, shape.link_count),

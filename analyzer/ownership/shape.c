@@ -71,7 +71,7 @@ static uint64_t clearable_bytes(const Holding *items, uint32_t index) {
     return bytes;
 }
 
-Shape shape_of(Query *query, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
+Shape shape_of_point(Query *query, const Holdings *holdings, AccumulationPoint point, Arena *arena) {
     assert(point.holding > 0 && point.holding < holdings->count);
     const Holding *items = holdings->items, *holding = &items[point.holding];
     Shape shape = {.owner = holdings_owner(query->heap, holdings, point.holding),

@@ -28,4 +28,4 @@ typedef struct {
     uint64_t pinned;
 } Shape;
 
-Shape shape_of(Query *query, const Holdings *holdings, AccumulationPoint point, Arena *arena);
+Shape shape_of_point(Query *query, const Holdings *holdings, AccumulationPoint point, Arena *arena);
