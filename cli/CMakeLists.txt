@@ -2,6 +2,7 @@ pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 
 add_library(cli STATIC
   analyze.c
+  capture.c
   check.c
   commands.c
   diagnosis_report.c
@@ -11,9 +12,11 @@ add_library(cli STATIC
   growth.c
   help.c
   lists.c
+  live.c
   options.c
   overview.c
   prompt.c
+  ps.c
   questions.c
   redact.c
   results.c
@@ -24,6 +27,7 @@ add_library(cli STATIC
 )
 target_link_libraries(cli PUBLIC
   index
+  live
   redact
   report
   serve

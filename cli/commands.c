@@ -244,6 +244,31 @@ const Command COMMANDS[] = {
                      "heapsift gc gc.log --from 10m -o events.csv"},
     },
     {
+        .name = "ps",
+        .run = command_ps,
+        .arguments = "",
+        .options = REPORT_OPTIONS,
+        .summary = "The JVMs on this machine, in containers too, with their heaps and limits",
+        .details = "No JVM is attached to or paused. Only root sees all about other users' JVMs.",
+        .examples = {"heapsift ps"},
+    },
+    {
+        .name = "capture",
+        .run = command_capture,
+        .arguments = "PID",
+        .options = "max-pause " REPORT_OPTIONS,
+        .required = "output",
+        .owns_output = true,
+        .surplus_hint = "the folder goes after -o",
+        .summary = "Gather a dump and all other evidence from a running JVM into a folder",
+        .details =
+            "-o names the folder, which must be new or empty. It gets the dump, the GC logs, the flags, a "
+            "thread dump, "
+            "the memory map and the native memory summary, for `heapsift analyze FOLDER`. No JDK is needed.",
+        .examples = {"heapsift capture 4242 -o evidence",
+                     "heapsift capture 4242 -o evidence --max-pause 30s"},
+    },
+    {
         .name = "diff",
         .run = command_diff,
         .is_question = true,

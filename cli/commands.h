@@ -71,6 +71,8 @@ CommandFunction command_redact;
 CommandFunction command_sql;
 CommandFunction command_export;
 CommandFunction command_gc;
+CommandFunction command_ps;
+CommandFunction command_capture;
 CommandFunction command_diff;
 CommandFunction command_baseline;
 CommandFunction command_check;

@@ -14,6 +14,7 @@ add_subdirectory(gate)
 add_subdirectory(hprof)
 add_subdirectory(verdict)
 add_subdirectory(run)
+add_subdirectory(live)
 add_subdirectory(knowledge)
 
 heapsift_end_to_end_test(include_layers test_layers.py)

@@ -1,0 +1,1 @@
+heapsift_end_to_end_test(live_capture test_capture.py)
