@@ -8,6 +8,7 @@
 
 enum {
     MOST_TRACED = 2048, // old objects, of which a JVM keeps 256 by default
+    LEAST_INSTANCE_PERCENT = 99,
     LEAST_ALLOCATION_SAMPLES = 5,
     ESTIMATE_SLACK = 4, // the factor by which sampled allocation may differ from what the dump holds
 };
@@ -161,8 +162,8 @@ typedef struct {
     uint64_t instances;
 } ClassShare;
 
-// The suspect that has nearly all instances. A few of a common class may always lie elsewhere, and be just
-// those that were sampled, so the JDK's classes never count.
+// The suspect that has all but a few instances, where no other has any. The rest of a common class may still
+// be many, and just those that were sampled, so the JDK's classes never count.
 static ClassShare suspect_of_class(const Matching *matching, const char *class_name) {
     ClassShare share = {NO_SUSPECT, 0};
     uint64_t all = map_get(&matching->instances, map_text_key(class_name));
@@ -172,8 +173,9 @@ static ClassShare suspect_of_class(const Matching *matching, const char *class_n
         const Holding *holding = &matching->holdings->items[i];
         if (matching->suspect_of[i] == NO_SUSPECT || strcmp(holding->class_name, class_name) != 0) continue;
         uint64_t count = map_add(&counts, matching->suspect_of[i], holding->objects);
-        if ((double)count >= NEARLY * (double)all) share = (ClassShare){matching->suspect_of[i], count};
+        if (count * 100 >= all * LEAST_INSTANCE_PERCENT) share = (ClassShare){matching->suspect_of[i], count};
     }
+    if (counts.count > 1) share.suspect = NO_SUSPECT;
     map_destroy(&counts);
     return share;
 }

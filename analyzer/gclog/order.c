@@ -10,6 +10,7 @@ struct File {
     GcEvent first;
     double start, end;            // On the best clock that all the files have.
     int64_t highest_id, last_old; // The latter is what the old generation holds at the end.
+    double recorded_from;         // The date at which a flight recording begins, or 0.
     bool is_current, has_exit;
     File *overlapped; // An earlier file that holds this one's first event too.
     File *next;       // In its run.
@@ -78,6 +79,7 @@ static bool look_at(Survey *survey, File *file, bool whole, Error *error) {
               gc_reader_read_file(&reader, &blocks, whole ? UINT64_MAX : 2);
     if (ok) gc_reader_flush(&reader);
     if (!file->place.has_events) file->place.begins_run = reader.output.run.has_header;
+    file->recorded_from = reader.recording.start;
     survey->output = NULL;
     gc_reader_destroy(&reader);
     gc_blocks_close(&blocks);
@@ -192,9 +194,10 @@ static bool look_at_starts(Survey *survey, Error *error) {
     }
     survey->clock = dated ? BY_DATE : timed ? BY_TIME : BY_ID;
     for (File *file = survey->files; file < survey->end; file++)
-        file->start = file->end = file->place.has_events ? reading(&file->first, survey->clock)
-                                  : file->is_current     ? GC_LARGEST_SIZE
-                                                         : -INFINITY;
+        file->start = file->end = dated && file->recorded_from > 0 ? file->recorded_from
+                                  : file->place.has_events         ? reading(&file->first, survey->clock)
+                                  : file->is_current               ? GC_LARGEST_SIZE
+                                                                   : -INFINITY;
     qsort(survey->files, (size_t)(survey->end - survey->files), sizeof(File), compare_starts);
     for (const File *file = survey->files + 1; file < survey->end; file++)
         if (file[-1].place.has_events && file->place.has_events && are_alike(&file[-1].first, &file->first) &&

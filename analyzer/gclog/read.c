@@ -44,7 +44,9 @@ static bool read_source(Reading *reading, GcPlace place, Error *error) {
     ok = ok && gc_reader_read_file(&reading->reader, &blocks, UINT64_MAX);
     if (ok && (source->is_truncated || stream_truncated(blocks.stream)))
         gc_skipped_add(&output->notes->truncated_files, source->name, 0);
-    if (!place.has_events) gc_skipped_add(&output->notes->empty_files, source->name, 0);
+    // A repository has chunks in which no collection happened.
+    if (!place.has_events && !source->is_recording)
+        gc_skipped_add(&output->notes->empty_files, source->name, 0);
     gc_blocks_close(&blocks);
     return ok;
 }

@@ -181,6 +181,7 @@ static bool read_chunk(GcRecording *recording, GcOutput *output, JfrReader *read
     if (goes_on && chunk->start > recording->end + slack)
         gc_skipped_add(&output->notes->late_starts, output->path, 0);
     if (!goes_on || !isnan(recorded->jvm_start)) recording->jvm_start = recorded->jvm_start;
+    if (!recording->has_begun) recording->start = chunk->start;
     recording->has_begun = true;
     recording->origin = jfr_jvm_origin(chunk);
     recording->end = chunk->start + chunk->duration;

@@ -9,6 +9,7 @@
 typedef struct {
     GcRecorded recorded;
     bool has_begun;
+    double start;       // Of the first chunk.
     double jvm_start;   // As the JVM states it, or NAN.
     double origin, end; // Of the last chunk's clock, and of that chunk.
     Error unreadable;   // Why a file gave nothing, which matters only if no other gives anything.

@@ -1,2 +1,4 @@
 add_executable(print_jfr_events print_events.c)
 target_link_libraries(print_jfr_events PRIVATE jfr)
+
+heapsift_end_to_end_test(jfr_recordings test_recordings.py)

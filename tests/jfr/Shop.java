@@ -1,14 +1,17 @@
 package shop;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jdk.jfr.Recording;
 
 /**
  * Loads a fixed catalog, and then serves requests that make garbage. Arguments: "leak" or "healthy", the number
- * of requests, and perhaps "wait". Both the catalog and the leak are mostly byte arrays, so only a stack or a
+ * of requests, and perhaps the path of a last heap dump. Both the catalog and the leak are mostly byte arrays, so only a stack or a
  * chain tells them apart. Tests find lines by their comments.
  */
 public class Shop {
@@ -43,6 +46,12 @@ public class Shop {
         if (!leaks) Sessions.open.remove(id - 10);
     }
 
+    static void startChunk() {
+        try (Recording other = new Recording()) {
+            other.start();
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
         Thread.currentThread().setName("thread-" + System.getenv("SHOP_SECRET"));
         for (int i = 0; i < 6000; i++) Catalog.products.add(new Product());
@@ -53,11 +62,11 @@ public class Shop {
             logIn(i, arguments[0].equals("leak"));
             if (i % 20 == 0) Thread.sleep(1);
             if (i % (requests / 6) == 0) System.gc();
+            if (i == requests * 3 / 4) startChunk();
         }
         sink = buffer;
         if (arguments.length > 2) {
-            System.out.println("ready");
-            System.in.read();
+            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(arguments[2], true);
         }
     }
 }
