@@ -1,4 +1,4 @@
-"""Flight recordings of each installed JDK, against that JDK's own jfr tool and GC log, and against the program's source."""
+"""Flight recordings of each installed JDK, against that JDK's jfr tool and GC log, and the program's source."""
 
 import collections
 import datetime
@@ -81,7 +81,8 @@ def gc_events(*paths):
 
 def seconds(text):
     """A duration such as PT1M2.5S."""
-    return sum(float(number) * {"H": 3600, "M": 60, "S": 1}[unit] for number, unit in re.findall(r"([-\d.]+)([HMS])", text))
+    units = {"H": 3600, "M": 60, "S": 1}
+    return sum(float(number) * units[unit] for number, unit in re.findall(r"([-\d.]+)([HMS])", text))
 
 
 def date(text):
@@ -112,7 +113,7 @@ def written(contents, name="changed.jfr"):
 
 def figures(*paths, **options):
     report = heapsift_json("gc", *paths, **options)
-    return {key: report[key] for key in ("collector", "runs", "pauses", "full_gcs", "pause_total_s", "allocated", "notes")}
+    return {key: report[key] for key in "collector runs pauses full_gcs pause_total_s allocated notes".split()}
 
 
 class AgainstTheJdk(unittest.TestCase):
@@ -161,21 +162,23 @@ class AgainstTheJdk(unittest.TestCase):
                 # A concurrent cycle may have begun before the recording, or end after it.
                 brief = [each for each in whole if each["name"] not in ("G1Old", "ConcurrentMarkSweep", "Z")]
                 pauses = [seconds(each["sumOfPauses"]) for each in brief]
-                pauses += [seconds(each["duration"]) for each in events["jdk.GCPhasePause"] if each["name"] != "GC Pause"]
+                pauses += [seconds(each["duration"]) for each in events["jdk.GCPhasePause"]
+                           if each["name"] != "GC Pause"]
                 self.assertEqual(report["pauses"], len(pauses))
                 self.assertAlmostEqual(report["pause_total_s"], sum(pauses), delta=1e-6)
                 self.assertAlmostEqual(report["pause_max_s"], max(pauses), delta=1e-8)
                 self.assertEqual(report["full_gcs"],
                                  sum(each["name"] in ("G1Full", "SerialOld", "ParallelOld") for each in whole))
                 self.assertEqual(report["heap_max"], 96 << 20)
-                self.assertEqual(report["collector"], heapsift_json("gc", recording(version).with_suffix(".log"))["collector"])
+                self.assertEqual(report["collector"], figures(recording(version).with_suffix(".log"))["collector"])
                 self.assertRegex(report["jvm_version"], rf"^(1\.)?{version}\b")
                 self.assertEqual(report["notes"], [])
 
     def test_each_collection_is_that_of_the_log(self):
         for version in set(versions()) - {8}:
             with self.subTest(version):
-                logged = {(event["event"], event.get("id")): event for event in gc_events(recording(version).with_suffix(".log"))}
+                log = recording(version).with_suffix(".log")
+                logged = {(event["event"], event.get("id")): event for event in gc_events(log)}
                 recorded = [event for event in gc_events(recording(version)) if "heap_after" in event]
                 self.assertGreaterEqual(len(recorded), 6)
                 for event in recorded:
@@ -214,7 +217,8 @@ class AsUsersHaveThem(unittest.TestCase):
         for version in versions():
             contents, whole = recording(version).read_bytes(), our_events(recording(version))
             first, counts = len(chunks(contents)[0]), []
-            for size in [first + 30, *range(first + 200, len(contents), (len(contents) - first) // 5), len(contents) - 1]:
+            between = range(first + 200, len(contents), (len(contents) - first) // 5)
+            for size in first + 30, *between, len(contents) - 1:
                 cut = written(contents[:size])
                 events = our_events(cut)
                 self.assertEqual(events, whole[:len(events)])
@@ -246,7 +250,8 @@ class AsUsersHaveThem(unittest.TestCase):
             (contents + b"x" * 100, f"damaged at byte {len(contents)}: no chunk starts there"),
             (b"FLR\0\0\0\0\x09" + contents[8:], "format 0.9, which heapsift does not read"),
         ]:
-            self.assertRegex(heapsift("gc", written(changed), status=2).stderr, "(?s)changed.jfr.*" + message.replace(" ", r"\s+"))
+            refusal = heapsift("gc", written(changed), status=2).stderr
+            self.assertRegex(" ".join(refusal.split()), f"changed.jfr.*{message}")
 
     def test_no_output_replaces_one(self):
         path = written(recording(17).read_bytes())
@@ -263,7 +268,8 @@ class AsUsersHaveThem(unittest.TestCase):
         chance, folder = random.Random(9), Path(os.environ.get("HEAPSIFT_FUZZ_SEEDS") or scratch()) / "recording"
         folder.mkdir(parents=True, exist_ok=True)
         for number in range(80):
-            contents = bytearray(b"".join(chunks(recording(chance.choice(versions())).read_bytes())[-chance.randrange(1, 3):]))
+            pieces = chunks(recording(chance.choice(versions())).read_bytes())
+            contents = bytearray(b"".join(pieces[-chance.randrange(1, 3):]))
             for _ in range(chance.choice([0, 1, 3, 20])):
                 contents[chance.randrange(len(contents))] = chance.choice([0, 1, 255, chance.randrange(256)])
             (folder / str(number)).write_bytes(contents)
