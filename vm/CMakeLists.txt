@@ -17,6 +17,7 @@ add_library(vm STATIC
   natives/array.c natives/assertions.c natives/callers.c natives/class.c natives/invoke.c natives/loader.c
   natives/management.c natives/memory.c natives/natives.c natives/object.c natives/properties.c
   natives/reflect.c natives/signals.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
+  natives/agents.c
   jni/arrays.c jni/calls.c jni/elf.c jni/entry_points.c jni/env.c jni/libraries.c jni/members.c jni/objects.c
   jni/repeatable.c jni/repeatable_files.c jni/repeatable_sockets.c jni/repeatable_waits.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c

@@ -5,6 +5,7 @@
 #include "vm/runtime/options.h"
 #include "vm/runtime/scheduler.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,7 +47,17 @@ static void on_class(const Class *class, const char *source) {
         log_line("class,unload", "unloading class %s 0x%016zx", class_name(class).text, (uintptr_t) class);
 }
 
-static void dump_for_error(const Thread *thread, const char *message) {
+static Symbol extra_dump; // Of an error for which HotSpot writes none.
+
+void diag_make_way(const char *path) {
+    if (__atomic_load_n(&extra_dump, __ATOMIC_ACQUIRE) != symbol(path)) return;
+    __atomic_store_n(&extra_dump, NULL, __ATOMIC_RELEASE);
+    Symbol aside = symbol_format("%s.first", path);
+    if (renameat2(AT_FDCWD, path, AT_FDCWD, aside, RENAME_NOREPLACE) == 0)
+        rename(symbol_format("%s.history.csv", path), symbol_format("%s.history.csv", aside));
+}
+
+static void dump_for_error(const Thread *thread, MemoryArea area, const char *message) {
     const char *given = vm_options.dump_path;
     struct stat status;
     bool in_folder = given && stat(given, &status) == 0 && S_ISDIR(status.st_mode);
@@ -57,7 +68,9 @@ static void dump_for_error(const Thread *thread, const char *message) {
     fflush(stdout);
     int64_t start = clock_uptime();
     Error error;
-    if (!dump_write(path, thread, &error))
+    bool written = dump_write(path, thread, &error);
+    if (written && area >= AREA_DIRECT) __atomic_store_n(&extra_dump, symbol(path), __ATOMIC_RELEASE);
+    if (!written)
         printf("Unable to create %s: %s\n", path, error.message);
     else if (stat(path, &status) == 0)
         printf("Heap dump file created [%lld bytes in %.3f secs]\n", (long long)status.st_size,
@@ -75,7 +88,7 @@ static void on_out_of_memory(Thread *thread, MemoryArea area, const char *messag
     bool first = progress == NONE;
     if (first) progress = REPORTING;
     vm_unlock();
-    if (first && vm_options.dump_on_out_of_memory) dump_for_error(thread, message);
+    if (first && vm_options.dump_on_out_of_memory) dump_for_error(thread, area, message);
     if (vm_options.exit_on_out_of_memory && area != AREA_DIRECT && area != AREA_THREADS) {
         printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         diag_exit(OUT_OF_MEMORY_STATUS);

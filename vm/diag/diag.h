@@ -13,6 +13,9 @@ _Noreturn void diag_exit(int status);
 
 // Writes an HPROF file, which must not exist yet. `failed` is the thread that ran out of memory, if one did.
 bool dump_write(const char *path, const Thread *failed, Error *error);
+// A program that handles an error of direct buffers or threads may dump by itself, since HotSpot does not. If
+// it picks the path of the VM's dump for that error, this renames that dump.
+void diag_make_way(const char *path);
 
 // The cause as HotSpot names it, or NULL.
 const char *diag_cause_name(Cause cause);

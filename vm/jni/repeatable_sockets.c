@@ -1,5 +1,5 @@
 // TCP between the program's own threads. The kernel's TCP picks ports at random, and its timers decide how
-// much of a stream has arrived. So a socket that listens, and one that connects to it, are swapped for Unix
+// much of a stream has arrived. So a socket that is bound, and one that connects to it, are swapped for Unix
 // sockets, which have neither. Each carries its Internet address in its abstract name.
 #include "vm/jni/repeatable.h"
 
@@ -22,8 +22,6 @@ typedef struct {
 } InnerName;
 
 static const struct in6_addr ANY_IPV4 = {.s6_addr = {[10] = 0xff, 0xff}};
-
-static Map bound_to_any_port; // By descriptor.
 
 static InnerName inner_name(struct in6_addr address, in_port_t port) {
     return (InnerName){.family = AF_UNIX,
@@ -57,10 +55,12 @@ static bool is_stream(int descriptor) {
     return type == SOCK_STREAM;
 }
 
-static bool is_inner_socket(int descriptor) {
+// Zero if it is not one of these Unix sockets.
+static in_port_t inner_port(int descriptor) {
     InnerName name;
     socklen_t length = sizeof name;
-    return getsockname(descriptor, (struct sockaddr *)&name, &length) == 0 && is_inner(&name, length);
+    bool inner = getsockname(descriptor, (struct sockaddr *)&name, &length) == 0 && is_inner(&name, length);
+    return inner ? (in_port_t)name.port : 0;
 }
 
 static uint32_t next_serial(void) {
@@ -91,27 +91,6 @@ static int swap(int descriptor, int inner) {
     return close(inner);
 }
 
-static int bind_socket(int descriptor, const struct sockaddr *address, socklen_t length) {
-    map_put(&bound_to_any_port, (uint64_t)descriptor, is_internet(address) && !inner_name_of(address).port);
-    return bind(descriptor, address, length);
-}
-
-static int listen_on(int descriptor, int backlog) {
-    struct sockaddr_storage address;
-    if (getsockname(descriptor, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0) return -1;
-    if (!is_internet((struct sockaddr *)&address)) return listen(descriptor, backlog);
-    InnerName name = inner_name_of((struct sockaddr *)&address);
-    bool any_port = map_get(&bound_to_any_port, (uint64_t)descriptor);
-    int inner, tries = 0;
-    do {
-        if (any_port) name.port = port_of(next_serial());
-        inner = open_inner(&name);
-    } while (inner < 0 && errno == EADDRINUSE && any_port && ++tries < PORT_COUNT);
-    if (inner < 0) return -1;
-    // Where TCP would try again later, a Unix socket with a full backlog refuses.
-    return listen(inner, SOMAXCONN) == 0 ? swap(descriptor, inner) : fail_and_close(inner);
-}
-
 static bool is_this_machine(const struct sockaddr *address, socklen_t length) {
     struct sockaddr_in6 any_port = {0}; // Both families have the port at the same place.
     memcpy(&any_port, address, MIN(length, sizeof any_port));
@@ -122,10 +101,28 @@ static bool is_this_machine(const struct sockaddr *address, socklen_t length) {
     return local;
 }
 
+static int bind_socket(int descriptor, const struct sockaddr *address, socklen_t length) {
+    if (!is_internet(address) || !is_stream(descriptor) || !is_this_machine(address, length))
+        return bind(descriptor, address, length);
+    InnerName name = inner_name_of(address);
+    int inner = -1, tries = name.port ? 1 : PORT_COUNT;
+    for (bool any_port = !name.port; inner < 0 && tries--;) {
+        if (any_port) name.port = port_of(next_serial());
+        inner = open_inner(&name);
+    }
+    return inner < 0 ? -1 : swap(descriptor, inner);
+}
+
+// Where TCP would try again later, a Unix socket with a full backlog refuses.
+static int listen_on(int descriptor, int backlog) {
+    return listen(descriptor, inner_port(descriptor) ? SOMAXCONN : backlog);
+}
+
 static bool connect_inside(int descriptor, const struct sockaddr *address, socklen_t length) {
     if (!is_internet(address) || !is_this_machine(address, length)) return false;
     InnerName target = inner_name_of(address), own = target;
-    own.port = port_of(own.serial = next_serial());
+    own.serial = next_serial();
+    if (!(own.port = inner_port(descriptor))) own.port = port_of(own.serial);
     int inner = open_inner(&own);
     const struct in6_addr LISTENED_AT[] = {target.address, in6addr_any, ANY_IPV4};
     for (size_t i = 0; i < COUNT_OF(LISTENED_AT); i++) {
@@ -140,6 +137,8 @@ static bool connect_inside(int descriptor, const struct sockaddr *address, sockl
 static int connect_to(int descriptor, const struct sockaddr *address, socklen_t length) {
     bool stream = is_stream(descriptor);
     if (stream && connect_inside(descriptor, address, length)) return 0;
+    if (inner_port(descriptor) && swap(descriptor, socket(address->sa_family, SOCK_STREAM, 0)) != 0)
+        return -1;
     int result = connect(descriptor, address, length);
     struct pollfd refusal = {.fd = descriptor};
     if (stream && is_internet(address) && (result == 0 || (errno == EINPROGRESS && !poll(&refusal, 1, 0))))
@@ -175,7 +174,7 @@ static int get_peer_name(int descriptor, struct sockaddr *address, socklen_t *le
 
 static int accept_from(int listener, struct sockaddr *address, socklen_t *length) {
     if (!repeatable_await(listener, POLLIN)) return -1;
-    if (!is_inner_socket(listener)) return accept(listener, address, length);
+    if (!inner_port(listener)) return accept(listener, address, length);
     int descriptor = accept(listener, NULL, NULL);
     if (descriptor >= 0 && address) get_peer_name(descriptor, address, length);
     return descriptor;
@@ -184,12 +183,12 @@ static int accept_from(int listener, struct sockaddr *address, socklen_t *length
 // TCP's own options mean nothing to a Unix socket. They can be set, and read as zero.
 static int set_option(int descriptor, int level, int option, const void *value, socklen_t length) {
     int result = setsockopt(descriptor, level, option, value, length);
-    return result != 0 && errno == EOPNOTSUPP && is_inner_socket(descriptor) ? 0 : result;
+    return result != 0 && errno == EOPNOTSUPP && inner_port(descriptor) ? 0 : result;
 }
 
 static int get_option(int descriptor, int level, int option, void *value, socklen_t *length) {
     int result = getsockopt(descriptor, level, option, value, length);
-    if (result == 0 || errno != EOPNOTSUPP || !is_inner_socket(descriptor)) return result;
+    if (result == 0 || errno != EOPNOTSUPP || !inner_port(descriptor)) return result;
     memset(value, 0, *length);
     return 0;
 }

@@ -56,6 +56,7 @@ static const Option OPTIONS[] = {
     {"--sun-misc-unsafe-memory-access", PROPERTY, .target = "sun.misc.unsafe.memory.access"},
     {"--source", PROPERTY, .target = SOURCE_KEY},
     {"-Xbootclasspath/a:", LIST, AT(boot_path), .help = "more folders and jars for the boot loader"},
+    {"-javaagent:", LIST, AT(agents), .help = "starts an agent: -javaagent:JAR[=OPTIONS]"},
     {"--jdk=", TEXT, AT(java_home), .help = "the JDK whose class library is used"},
     {"--create-home=", TEXT, AT(new_home), .help = "makes a JAVA_HOME whose bin/java is this VM"},
     {"-D", LIST, AT(properties), .help = "sets a system property: -Dkey=value"},
@@ -336,7 +337,7 @@ static bool take_option(Parser *parser, const char *word, Launch *launch) {
         parser->has_options_file = true;
         return insert_file(parser, word + strlen(OPTIONS_FILE));
     } else {
-        if (strchr("XDed", word[1]) || text_starts_with(word, "-verbose") ||
+        if (strchr("XDedj", word[1]) || text_starts_with(word, "-verbose") ||
             strcmp(word, "--enable-preview") == 0)
             ARRAY_PUSH(&vm_options.arguments, word);
         return apply(parser, word);
@@ -392,6 +393,7 @@ bool arguments_parse(int count, char **words, Launch *launch, Error *error) {
                   take_variable(&parser, "_JAVA_OPTIONS", "", launch);
     free(parser.pending.items);
     if (!parsed || !check_recognized(&parser)) return false;
+    if (vm_options.agents.count) apply(&parser, "--add-modules=java.instrument");
     add_path_properties(&parser);
     return defaults_settle(error);
 }

@@ -88,6 +88,8 @@ static void start_class_library(Thread *thread) {
     check_started(thread);
     CALL(thread, known.System, "initPhase3", NULL, NOTHING);
     check_started(thread);
+    natives_start_agents(thread);
+    check_started(thread);
 }
 
 // The class library's own launcher finds the class, and has the messages for when it cannot.

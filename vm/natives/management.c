@@ -15,6 +15,7 @@ NATIVE(dump_heap) {
     char *path = string_to_utf8(args[1].ref);
     if (args[2].i) heap_collect(CAUSE_DUMP);
     Error error;
+    diag_make_way(path);
     bool written = dump_write(path, NULL, &error);
     free(path);
     return written ? NOTHING : THROW("java/io/IOException", "%s", error.message);

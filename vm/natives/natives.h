@@ -18,6 +18,9 @@ NativeFunction *natives_find(const Method *method);
 // Starts the thread that runs Java's signal handlers.
 void natives_start_signal_thread(Thread *thread, Handle group);
 
+// Runs the premain method of each -javaagent.
+void natives_start_agents(Thread *thread);
+
 // What follows is for the files that define natives.
 
 // A row without a function names the class of the rows after it, and an empty row ends the table.
@@ -26,9 +29,10 @@ typedef struct {
     NativeFunction *function;
 } Native;
 
-extern const Native ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLER_NATIVES[], CLASS_NATIVES[], INVOKE_NATIVES[],
-    LOADER_NATIVES[], MANAGEMENT_NATIVES[], OBJECT_NATIVES[], PROPERTY_NATIVES[], REFLECT_NATIVES[],
-    SIGNAL_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[], UNSAFE_NATIVES[];
+extern const Native AGENT_NATIVES[], ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLER_NATIVES[], CLASS_NATIVES[],
+    INVOKE_NATIVES[], LOADER_NATIVES[], MANAGEMENT_NATIVES[], OBJECT_NATIVES[], PROPERTY_NATIVES[],
+    REFLECT_NATIVES[], SIGNAL_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[],
+    UNSAFE_NATIVES[];
 
 #define NATIVE(name)                                                                                         \
     static Value name(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args)

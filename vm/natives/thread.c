@@ -109,11 +109,11 @@ void native_adopt_thread(Thread *thread, Object *given_group, const char *name) 
         // The constructor takes its defaults from the current thread, which is the object itself.
         thread_adopt(thread, *object);
         FIELD(int32_t, *object, offsets.Thread_priority) = NORMAL_PRIORITY;
-        FIELD(bool, *object, offsets.Thread_daemon) = thread->daemon;
         CALL(thread, known.Thread, "<init>",
              name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
                   : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V",
              of_ref(*object), of_ref(*group), of_ref(text));
+        FIELD(bool, *object, offsets.Thread_daemon) = thread->daemon;
     }
     if (!thread->exception)
         CALL(thread, known.ThreadGroup, "add", "(Ljava/lang/Thread;)V", of_ref(*group), of_ref(*object));

@@ -12,6 +12,8 @@
 
 static struct { Class *next, *free; } class_space = {.next = (Class *)CLASS_SPACE_START};
 
+void *(*class_transformer)(Thread *thread, Definition *definition);
+
 static Class *class_create(Thread *thread, Loader *loader) {
     vm_lock();
     Class *class = class_space.free;
@@ -209,7 +211,7 @@ static bool build(Thread *thread, Class *class, const Definition *definition) {
     return true;
 }
 
-Class *class_define(Thread *thread, const Definition *definition) {
+static Class *define(Thread *thread, const Definition *definition) {
     Loader *loader = definition->loader;
     Class *class = class_create(thread, loader);
     if (!class) return NULL;
@@ -238,6 +240,16 @@ Class *class_define(Thread *thread, const Definition *definition) {
     if (loader->object && class->lifetime == loader)
         CALL(thread, known.ClassLoader, "addClass", NULL, of_ref(loader->object), of_ref(class->mirror));
     return thread->exception ? NULL : class;
+}
+
+Class *class_define(Thread *thread, const Definition *definition) {
+    if (definition->hidden || !__atomic_load_n(&class_transformer, __ATOMIC_ACQUIRE))
+        return define(thread, definition);
+    Definition changed = *definition;
+    void *bytes = class_transformer(thread, &changed);
+    Class *class = thread->exception ? NULL : define(thread, &changed);
+    free(bytes);
+    return class;
 }
 
 Class *class_array_of(Thread *thread, Class *element) {

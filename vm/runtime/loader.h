@@ -70,6 +70,9 @@ typedef struct {
     Handle domain, class_data;
 } Definition;
 
+// Set once there is an agent. It may throw, or change the definition; the caller frees what it returns.
+extern void *(*class_transformer)(Thread *thread, Definition *definition);
+
 Class *class_define(Thread *thread, const Definition *definition);
 Class *class_array_of(Thread *thread, Class *element);
 Class *class_define_primitive(Thread *thread, const Primitive *primitive);

@@ -31,6 +31,7 @@ typedef struct {
     TextList properties; // Each is "key=value".
     TextList arguments;  // The VM's own, as they were typed.
     TextList logs;       // The text after each -Xlog.
+    TextList agents;     // The text after each -javaagent:.
     TextList boot_path;  // The text after each -Xbootclasspath/a.
     ARRAY(AssertionRule) assertions;
 } VmOptions;

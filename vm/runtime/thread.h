@@ -56,6 +56,7 @@ struct Thread {
     Loading *loading; // The classes whose supertypes it is loading.
     uint32_t id, hash_state;
     bool daemon;
+    bool transforming; // It runs an agent's transformer.
     JniLocals locals;
     unsigned critical_regions; // Of JNI.
 
