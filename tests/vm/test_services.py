@@ -79,7 +79,8 @@ class Dumps(unittest.TestCase):
         folder, digests = scratch(), set()
         for _ in sample(range(4), 2):
             (folder / "heap.hprof").unlink(missing_ok=True)
-            printed = vm("-XX:+Deterministic", *program("Services", "heap.hprof"), cwd=folder).stdout.splitlines()
+            printed = vm("-XX:+Deterministic", "-Djava.io.tmpdir=.", *program("Services", "heap.hprof"),
+                         cwd=folder).stdout.splitlines()
             self.assertEqual(printed, expected(*program("Services"))[1][:len(printed)])
             digests.add(hashlib.sha256((folder / "heap.hprof").read_bytes()).hexdigest())
         self.assertEqual(len(digests), 1)

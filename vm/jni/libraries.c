@@ -126,7 +126,7 @@ static int64_t missing_entry_point(void) {
 static const void *entry_point(const char *name) {
     const void *function = export_find(LIBRARY_EXPORTS, name);
     if (!function) function = export_find(VM_EXPORTS, name);
-    return function ? function : missing_entry_point;
+    return function ? function : (const void *)missing_entry_point;
 }
 
 static void note_missing(const char *name, void *names) {

@@ -4,6 +4,8 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
 #include <sys/statvfs.h>
 
 enum { FOLDER_SIZE = 4096, FOLDER_LINKS = 2 };
@@ -25,6 +27,45 @@ static void note_creation(int folder, const char *path) {
     if (fstatat(folder, path, &file, 0) != 0) return;
     map_put(&numbers, key_of(&file), ++last_number);
     repeatable_note_write(&file);
+}
+
+// Whether the native method was called by a method of the class library, at most a few calls ago.
+static bool is_called_by(const char *class, const char *method) {
+    enum { NEAR = 12 };
+    FOR_EACH_FRAME (frame, thread_current) {
+        if (frame > thread_current->frame + NEAR) break;
+        if (method_is_library(frame->method, class, method)) return true;
+    }
+    return false;
+}
+
+// A descriptor of the folder that holds the path, under a lock that all runs share until they end; or -1.
+static int share_parent(const char *path) {
+    static Map descriptors;
+    const char *slash = strrchr(path, '/');
+    Symbol parent = slash ? symbol_of(path, (size_t)(slash + 1 - path)) : symbol(".");
+    if (!map_has(&descriptors, (uintptr_t)parent)) {
+        int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (descriptor < 0) return -1;
+        flock(descriptor, LOCK_SH | LOCK_NB);
+        map_put(&descriptors, (uintptr_t)parent, (uint64_t)descriptor);
+    }
+    return (int)map_get(&descriptors, (uintptr_t)parent);
+}
+
+// Each run draws the same names for temporary files. If an earlier one has left such a file, and no other run
+// is still using the folder, that file is renamed, since the program would otherwise go on to another name.
+static void clear_temporary_name(const char *path) {
+    if (!is_called_by("java/nio/file/TempFileHelper", "create") &&
+        !is_called_by("java/io/File", "createTempFile"))
+        return;
+    int parent = share_parent(path);
+    struct stat file;
+    if (parent < 0 || lstat(path, &file) != 0 || map_has(&write_times, key_of(&file))) return;
+    if (file.st_uid == geteuid() && flock(parent, LOCK_EX | LOCK_NB) == 0)
+        renameat2(AT_FDCWD, path, AT_FDCWD, symbol_format("%s.%ju", path, (uintmax_t)file.st_ino),
+                  RENAME_NOREPLACE);
+    flock(parent, LOCK_SH | LOCK_NB);
 }
 
 static bool is_during_run(struct timespec time) {
@@ -55,6 +96,7 @@ static int status_at(int folder, const char *path, struct stat *file, int flags)
 }
 
 static int path_status(const char *path, struct stat *file) {
+    clear_temporary_name(path); // File.createTempFile looks before it creates.
     return status_at(AT_FDCWD, path, file, 0);
 }
 
@@ -90,6 +132,7 @@ static int file_system_status(const char *path, struct statvfs *system) {
 static int open_at(int folder, const char *path, int flags, mode_t mode) {
     // What the run would take from the system's random devices comes from an endless, fixed source.
     if (strcmp(path, "/dev/random") == 0 || strcmp(path, "/dev/urandom") == 0) path = "/dev/zero";
+    if (flags & O_EXCL && folder == AT_FDCWD) clear_temporary_name(path);
     bool creates = flags & O_CREAT && faccessat(folder, path, F_OK, 0) != 0;
     int descriptor = openat(folder, path, flags, mode);
     if (descriptor >= 0 && creates) note_creation(folder, path);
@@ -101,6 +144,7 @@ static int open_path(const char *path, int flags, mode_t mode) {
 }
 
 static int make_folder(const char *path, mode_t mode) {
+    clear_temporary_name(path);
     if (mkdir(path, mode) != 0) return -1;
     note_creation(AT_FDCWD, path);
     return 0;
@@ -116,6 +160,8 @@ typedef struct {
 static Listing *list_descriptor(int descriptor) {
     Listing listing = {.descriptor = descriptor};
     if ((listing.count = scandirat(descriptor, ".", &listing.entries, NULL, alphasort)) < 0) return NULL;
+    // SecureRandom mixes the names in the temporary folder into its seeds.
+    if (is_called_by("sun/security/provider/SeedGenerator", "getSystemEntropy")) listing.next = listing.count;
     Listing *copy = native_memory_resize(NULL, sizeof listing);
     if (!copy) memory_exhausted(sizeof listing);
     return memcpy(copy, &listing, sizeof listing);
