@@ -11,15 +11,19 @@ const Command COMMANDS[] = {
         .name = "analyze",
         .run = command_analyze,
         .is_question = true,
-        .arguments = "DUMP",
+        .arguments = "FILE...",
         .options = OWNER_OPTIONS " gc-log baseline top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
-        .surplus_hint = "a GC log goes after --gc-log, and an earlier dump after --baseline",
         .summary = "The whole diagnosis: leak or overflow, what holds the memory, and what to do",
-        .details =
-            "DUMP is an HPROF file, plain or compressed, `-` for standard input, or an index. The first "
-            "command on a dump builds its index, and later ones answer from that at once.",
+        .details = "Give whatever there is, or a folder of it: heap dumps, GC logs, flight recordings, class "
+                   "histograms, "
+                   "native memory summaries, crash logs, thread dumps, and copies of /proc's and the "
+                   "cgroup's files. A dump is an HPROF "
+                   "file, plain or compressed, `-` for standard input, or an index; of two, the earlier is "
+                   "the baseline. The first "
+                   "command on a dump builds its index, and later ones answer from that at once.",
         .examples = {"heapsift analyze java_pid123.hprof",
-                     "heapsift analyze java_pid123.hprof --gc-log gc.log -o report.html"},
+                     "heapsift analyze java_pid123.hprof gc.log -o report.html",
+                     "heapsift analyze histogram-*.txt"},
         .top = 5,
     },
     {
@@ -275,7 +279,8 @@ const Command COMMANDS[] = {
         .arguments = "EARLIER LATER",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "What grew between two dumps, by owner and by class",
-        .details = "EARLIER is a dump, an index or a baseline. `--index` and `--dump` apply to LATER.",
+        .details = "EARLIER is a dump, an index or a baseline; or both are class histograms. `--index` and "
+                   "`--dump` apply to LATER.",
         .examples = {"heapsift diff monday.hprof tuesday.hprof", "heapsift diff baseline.json app.hprof"},
         .top = 10,
     },

@@ -32,10 +32,14 @@ void diagnosis_report_background(DocNode *document, Query *query, const GcSummar
                                  const Options *options) {
     if (options->format == FORMAT_HTML && !options->is_served)
         view_page_sections(document, query, session_view_options(options));
+    diagnosis_report_log(document, log, true, options);
+}
+
+void diagnosis_report_log(DocNode *document, const GcSummary *log, bool has_dump, const Options *options) {
     if (!log) return;
     DocNode *section = doc_section(document, "gc", "GC log");
     if (diagnosis_report_is_brief(options))
         view_gc_briefly(section, log);
     else
-        view_gc(section, log, true);
+        view_gc(section, log, has_dump);
 }

@@ -15,3 +15,4 @@ void diagnosis_report_memory(DocNode *document, const Heap *heap, const Diagnosi
 // What ends the report: a page's long tables, and the log, which may be NULL.
 void diagnosis_report_background(DocNode *document, Query *query, const GcSummary *log,
                                  const Options *options);
+void diagnosis_report_log(DocNode *document, const GcSummary *log, bool has_dump, const Options *options);

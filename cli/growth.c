@@ -2,10 +2,14 @@
 #include "analyzer/views/growth.h"
 #include "analyzer/views/baseline.h"
 
+#include "analyzer/evidence/files.h"
 #include "analyzer/gate/direct_rules.h"
+#include "analyzer/views/series.h"
 #include "base/stream.h"
 #include "cli/earlier.h"
 #include "cli/session.h"
+
+#include <sys/stat.h>
 
 typedef struct {
     const char *path;
@@ -42,7 +46,38 @@ static bool answer_diff(Query *query, const Options *options, Reply *reply, void
     return true;
 }
 
-bool command_diff(const Options *options, Reply *reply, Error *error) {
+// A pipe is taken for a baseline or a dump, since it cannot be read twice.
+static bool is_histogram(EvidenceFiles *files, const char *path) {
+    struct stat status;
+    Error ignored;
+    size_t before = files->measurements.histograms.count;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && files_gather(files, &path, 1, &ignored) &&
+           files->measurements.histograms.count > before;
+}
+
+static bool diff_histograms(Measurements *measurements, const char *const *paths, uint64_t top, Reply *reply,
+                            Error *error) {
+    if (measurements->histograms.count != 2)
+        return error_input(error,
+                           "diff takes one histogram in each file; `heapsift analyze %s %s` takes any number",
+                           paths[0], paths[1]);
+    // The user has said which is the earlier, and may be comparing two processes on purpose.
+    Histogram *histograms = measurements->histograms.items;
+    for (size_t i = 0; i < 2; i++) {
+        histograms[i].date = (double)i;
+        measurements->sources.items[histograms[i].source].date_kind = DATE_ORDER_ONLY;
+    }
+    histograms[0].has_garbage = histograms[1].has_garbage =
+        histograms[0].has_garbage || histograms[1].has_garbage;
+    Arena arena = {0};
+    Trends trends = trends_of_histograms(measurements, &arena);
+    doc_label(reply->document, "Growth from %s to %s", paths[0], paths[1]);
+    view_histogram_diff(reply->document, measurements, &trends, top);
+    arena_destroy(&arena);
+    return true;
+}
+
+static bool diff_dumps(const Options *options, Reply *reply, Error *error) {
     Options of_later = *options;
     of_later.arguments = (Words){options->arguments.items + 1, 1, 1};
     const char *later = options->arguments.items[1];
@@ -52,6 +87,19 @@ bool command_diff(const Options *options, Reply *reply, Error *error) {
     Earlier earlier = {path, earlier_load(path, options, false, error)};
     bool ok = earlier.baseline && session_answer(&of_later, reply, answer_diff, &earlier, error);
     baseline_destroy(earlier.baseline);
+    return ok;
+}
+
+bool command_diff(const Options *options, Reply *reply, Error *error) {
+    const char *const *paths = options->arguments.items;
+    EvidenceFiles files = {.knowledge = options->knowledge};
+    bool is_first = is_histogram(&files, paths[0]), is_second = is_histogram(&files, paths[1]);
+    bool ok = is_first && is_second ? diff_histograms(&files.measurements, paths, options->top, reply, error)
+              : is_first || is_second
+                  ? error_input(error, "%s is a class histogram and %s is not; `heapsift analyze` takes both",
+                                paths[is_second], paths[is_first])
+                  : diff_dumps(options, reply, error);
+    files_destroy(&files);
     return ok;
 }
 

@@ -1,17 +1,21 @@
 add_library(diagnose STATIC
   advice.c
   assess.c
+  class_growth.c
   culprit.c
   derive.c
   diagnosis.c
+  dump_and_series.c
   facts.c
   facts_of_holder.c
+  facts_of_series.c
   facts_of_state.c
   facts_of_time.c
   gather.c
   holders.c
   lasting_classes.c
   leaked_objects.c
+  measured.c
   memory_areas.c
   native_memory.c
   object_history.c
@@ -30,6 +34,10 @@ add_library(diagnose STATIC
   resources.c
   rules.c
   sampled_sites.c
+  series_advice.c
+  series_areas.c
+  series_diagnosis.c
+  series_suspects.c
   shapes.c
   suspects.c
   thread_groups.c

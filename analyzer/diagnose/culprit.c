@@ -17,9 +17,9 @@ static const struct {
     FactId fact;
     double factor;
 } BYSTANDERS[] = {
-    {FACT_DID_NOT_GROW, 0.02}, {FACT_BARELY_GREW, 0.3},    {FACT_AT_BOUND, 0.1},
-    {FACT_FULL_ARRAY, 0.1},    {FACT_FROM_THE_START, 0.1}, {FACT_STOPPED_GROWING, 0.3},
-    {FACT_FITS_START_UP, 0.2},
+    {FACT_DID_NOT_GROW, 0.02},   {FACT_STAYS_LEVEL, 0.02},  {FACT_BARELY_GREW, 0.3},
+    {FACT_AT_BOUND, 0.1},        {FACT_FULL_ARRAY, 0.1},    {FACT_FROM_THE_START, 0.1},
+    {FACT_STOPPED_GROWING, 0.3}, {FACT_FITS_START_UP, 0.2},
 };
 
 static bool is_in_the_heap(const Suspect *suspect) {
@@ -43,6 +43,7 @@ static bool is_out_of_line(const Candidate *candidate) {
     const Situation *situation = candidate->subject.situation;
     const Suspect *suspect = candidate->subject.suspect;
     double amount = suspect_seen(suspect, SEEN_AMOUNT);
+    if (facts_hold(&candidate->facts, FACT_KEEPS_GROWING)) return true;
     switch (suspect->area) {
     case AREA_THREADS: return amount >= MANY_THREADS && threads_have_piled_up(suspect);
     case AREA_METASPACE:
@@ -89,6 +90,7 @@ static double share_of(const Candidate *candidate, const Candidate *candidates, 
     if (!is_for_the_heap) {
         double share = share_of_area(situation, suspect);
         bool counts = situation->ran_out ? suspect->area == situation->area : is_out_of_line(candidate);
+        if (counts && facts_hold(&candidate->facts, FACT_KEEPS_GROWING)) return fmax(share, LEAST_SHARE);
         return counts && (share >= LEAST_SHARE || facts_hold(&candidate->facts, FACT_STOPPED_LOADERS)) ? share
                                                                                                        : 0;
     }
@@ -99,6 +101,8 @@ static double share_of(const Candidate *candidate, const Candidate *candidates, 
         return fmax(bytes / all, LEAST_SHARE);
     bool has_growth = subject->has_baseline && suspect->area == AREA_HEAP;
     double growth = has_growth ? fmax(subject->now - subject->before, 0) : 0;
+    if (suspect->area == AREA_HEAP && facts_hold(&candidate->facts, FACT_KEEPS_GROWING))
+        return fmax(LEAST_SHARE, fmax(subject->measured.gained_bytes, has_growth ? growth : bytes) / all);
     if (growth < LEAST_GROWTH && fmax(bytes, (double)suspect->bytes) < fmax(LEAST_BYTES, LEAST_SHARE * all))
         return 0;
     // Against a baseline growth is what counts, and size only breaks a tie.
@@ -107,12 +111,15 @@ static double share_of(const Candidate *candidate, const Candidate *candidates, 
 
 static size_t find_bystander_sign(const Facts *facts) {
     // What was measured to grow is no bystander, wherever it lies.
-    bool grew = facts_hold(facts, FACT_GREW) || facts_hold(facts, FACT_STILL_ADDED_TO) ||
-                facts_hold(facts, FACT_OUTGREW_START_UP);
+    bool grew = facts_hold(facts, FACT_GREW) || facts_hold(facts, FACT_KEEPS_GROWING) ||
+                facts_hold(facts, FACT_STILL_ADDED_TO) || facts_hold(facts, FACT_OUTGREW_START_UP);
     size_t at = 0;
     for (; at < COUNT_OF(BYSTANDERS); at++) {
         FactId fact = BYSTANDERS[at].fact;
-        bool is_limit = fact == FACT_AT_BOUND || fact == FACT_FULL_ARRAY || fact == FACT_DID_NOT_GROW;
+        bool is_limit = fact == FACT_AT_BOUND || fact == FACT_FULL_ARRAY || fact == FACT_DID_NOT_GROW ||
+                        fact == FACT_STAYS_LEVEL;
+        // What was level for a while may still be what filled the heap later.
+        if (fact == FACT_STAYS_LEVEL && facts_hold(facts, FACT_RAN_OUT)) continue;
         // Where a call's own data lies says nothing against it.
         if (facts_hold(facts, fact) && (is_limit || !grew) && !facts_hold(facts, FACT_WORK) &&
             !(fact == FACT_FITS_START_UP && facts_hold(facts, FACT_CAME_LATER)))

@@ -3,7 +3,7 @@
 #include "analyzer/diagnose/fact_functions.h"
 
 // Past the observations.
-enum { ALWAYS = OBSERVATION_COUNT, WITH_LOG, WITH_BASELINE };
+enum { ALWAYS = OBSERVATION_COUNT, WITH_LOG, WITH_BASELINE, WITH_SERIES };
 
 #define FACT(id, name, kind, needs) [FACT_##id] = {fact_##name, needs},
 static const struct {
@@ -20,16 +20,30 @@ static bool can_be_known(const Subject *subject, unsigned needs) {
         return trend && trend->count > 0;
     }
     case WITH_BASELINE: return subject->has_baseline;
+    case WITH_SERIES: return subject->measured.trend.count > 1;
     default: return subject->suspect->seen.of[needs].is_known;
     }
 }
 
-Facts facts_derive(const Subject *subject) {
+static bool is_known_without_dump(FactId id) {
+    return SOURCES[id].needs == WITH_LOG || SOURCES[id].needs == WITH_SERIES || id == FACT_RAN_OUT ||
+           id == FACT_HAS_ROOM;
+}
+
+static Facts derive(const Subject *subject, bool has_dump) {
     Facts facts = {0};
     for (FactId id = NO_FACT + 1; id < FACT_COUNT; id++) {
-        if (!can_be_known(subject, SOURCES[id].needs)) continue;
+        if (!can_be_known(subject, SOURCES[id].needs) || !(has_dump || is_known_without_dump(id))) continue;
         facts.sentences[id] = SOURCES[id].derive(subject);
         facts.truth[id] = facts.sentences[id] ? TRUTH_TRUE : TRUTH_FALSE;
     }
     return facts;
+}
+
+Facts facts_derive(const Subject *subject) {
+    return derive(subject, true);
+}
+
+Facts facts_derive_over_time(const Subject *subject) {
+    return derive(subject, false);
 }

@@ -3,6 +3,7 @@
 #include "analyzer/diagnose/advice.h"
 #include "analyzer/diagnose/assess.h"
 #include "analyzer/diagnose/derive.h"
+#include "analyzer/diagnose/dump_and_series.h"
 #include "analyzer/diagnose/gather.h"
 #include "analyzer/diagnose/lasting_classes.h"
 #include "analyzer/diagnose/request.h"
@@ -101,25 +102,31 @@ Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
         situation->heap_gain = (double)change_delta(diagnosis->growth.bytes);
         add_grown_owners(query, findings, &diagnosis->growth);
     }
+    SeriesMatch match = series_match(query, findings, inputs.series);
     lasting_classes_add(query->heap, situation, findings);
     request_add(query->heap, situation, findings);
-    if (inputs.measurements) sampled_sites_add(query, inputs.measurements, findings);
+    if (inputs.series) sampled_sites_add(query, inputs.series->measurements, findings);
     diagnosis->candidate_count = findings->suspects.count;
     diagnosis->candidates = arena_new(&findings->arena, diagnosis->candidate_count, sizeof(Candidate));
     for (size_t i = 0; i < diagnosis->candidate_count; i++) {
         Candidate *candidate = &diagnosis->candidates[i];
         candidate->subject = make_subject(diagnosis, &findings->suspects.items[i]);
+        candidate->subject.measured = series_match_suspect(&match, findings, candidate->subject.suspect);
         candidate->facts = facts_derive(&candidate->subject);
     }
     diagnosis->verdict = verdict_decide(situation, diagnosis->candidates, diagnosis->candidate_count,
                                         inputs.experiment, &findings->arena);
+    bool is_advised = series_match_amend(&match, &diagnosis->verdict, situation, diagnosis->candidates,
+                                         diagnosis->candidate_count);
     put_culprit_first(diagnosis);
     const Suspect *culprit = diagnosis_culprit(diagnosis);
-    advice_add(&diagnosis->verdict, situation,
-               (AdviceInputs){inputs.dump_name, inputs.experiment,
-                              culprit ? name_other_holders(query, culprit, &findings->arena) : NULL},
-               &findings->arena);
+    if (!is_advised)
+        advice_add(&diagnosis->verdict, situation,
+                   (AdviceInputs){inputs.dump_name, inputs.experiment,
+                                  culprit ? name_other_holders(query, culprit, &findings->arena) : NULL},
+                   &findings->arena);
     diagnosis->memory = memory_areas_list(situation, findings);
+    if (inputs.series) memory_areas_add_measured(&diagnosis->memory, &inputs.series->trends.account);
     return diagnosis;
 }
 

@@ -4,8 +4,8 @@
 
 #include "analyzer/diagnose/findings.h"
 #include "analyzer/diagnose/memory_areas.h"
+#include "analyzer/diagnose/series_findings.h"
 #include "analyzer/diagnose/verdict.h"
-#include "analyzer/evidence/measurements.h"
 #include "analyzer/growth/growth.h"
 
 // What the user has besides the dump. All but the name may be NULL.
@@ -14,7 +14,7 @@ typedef struct {
     const GcSummary *log;
     const Baseline *baseline;
     const Experiment *experiment;
-    const Measurements *measurements; // settled
+    const SeriesDiagnosis *series;
 } DiagnosisInputs;
 
 typedef struct {

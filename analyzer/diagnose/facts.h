@@ -1,7 +1,8 @@
 // The facts about a suspect. Each is true, false or unknown, and is of one kind of evidence. They follow from
-// the observations, the situation and a baseline alone, and none depends on another.
+// the observations, the situation, a baseline and a series alone, and none depends on another.
 #pragma once
 
+#include "analyzer/diagnose/measured.h"
 #include "analyzer/diagnose/situation.h"
 #include "analyzer/diagnose/suspects.h"
 
@@ -17,7 +18,7 @@ typedef enum {
 extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
 
 // Each has a function of its name in facts_*.c, and what it takes to be known at all: an observation, or the
-// log, or a baseline.
+// log, a baseline or a series.
 // clang-format off
 #define FACTS(FACT) \
     FACT(RAN_OUT, ran_out, MEASURED, ALWAYS) \
@@ -104,6 +105,14 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     FACT(GREW_MUCH, grew_much, MEASURED, WITH_BASELINE) \
     FACT(BARELY_GREW, barely_grew, MEASURED, WITH_BASELINE) \
     FACT(DID_NOT_GROW, did_not_grow, MEASURED, WITH_BASELINE) \
+    /* A series over time. */ \
+    FACT(KEEPS_GROWING, keeps_growing, MEASURED, WITH_SERIES) \
+    FACT(NEVER_SLOWS, never_slows, MEASURED, WITH_SERIES) \
+    FACT(GREW_FOR_LONG, grew_for_long, MEASURED, WITH_SERIES) \
+    FACT(ROSE, rose, MEASURED, WITH_SERIES) \
+    FACT(SLOWS_DOWN, slows_down, MEASURED, WITH_SERIES) \
+    FACT(STAYS_LEVEL, stays_level, MEASURED, WITH_SERIES) \
+    FACT(LEVEL_FOR_LONG, level_for_long, MEASURED, WITH_SERIES) \
     /* The objects' history. */ \
     FACT(GONE_UNUSED, gone_unused, MEASURED, SEEN_IDLE) \
     FACT(STILL_USED, still_used, MEASURED, SEEN_REUSED)
@@ -131,6 +140,7 @@ typedef struct {
     const Suspect *suspect;
     bool has_baseline;
     double before, now; // what its owner held in the baseline and holds now, in the measure of its area
+    Measured measured;  // Its count is 0 if no series speaks for the suspect.
     Arena *arena;
 } Subject;
 

@@ -1,11 +1,6 @@
 #include "analyzer/diagnose/memory_areas.h"
 
-enum {
-    // Servers had 4.3 to 5.4 KB of metaspace for each class when they ran out of it.
-    METASPACE_PER_CLASS = 5 << 10,
-    // What a parked thread has touched of its stack, with the JVM's own structures for it.
-    RESIDENT_PER_THREAD = 68 << 10,
-};
+#include <string.h>
 
 static const char *largest_owner(const Findings *findings, Area area) {
     const Suspect *largest = NULL;
@@ -57,4 +52,17 @@ MemoryAreas memory_areas_list(const Situation *situation, const Findings *findin
                              largest_owner(findings, AREA_THREADS), true});
     add(&areas, observed(findings, "other", SEEN_OTHER_USED));
     return areas;
+}
+
+void memory_areas_add_measured(MemoryAreas *areas, const Account *account) {
+    for (Part part = PART_METASPACE; part <= PART_DIRECT; part++) {
+        const AccountPart *measured = &account->parts[part];
+        MemoryArea *area = areas->items, *end = area + areas->count;
+        while (area < end && strcmp(area->name, PART_NAMES[part]) != 0) area++;
+        if (measured->trend.last == 0 || (area < end && !area->is_estimated)) continue;
+        if (area == end) areas->items[areas->count++] = (MemoryArea){.name = PART_NAMES[part]};
+        area->bytes = (uint64_t)measured->trend.last;
+        area->is_estimated = measured->figure == FIGURE_ESTIMATED;
+        if (measured->trend.limit > 0) area->limit = (uint64_t)measured->trend.limit;
+    }
 }

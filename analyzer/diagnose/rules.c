@@ -11,7 +11,10 @@
     FACT_BEING_INITIALIZED, FACT_BEING_LOADED, FACT_KNOWN_COUNT, FACT_FIXED_ARRAY, FACT_KNOWN_SIGN_OF_NEED,  \
         FACT_ONE_PER_CALL
 #define BACKLOG FACT_TASK_BACKLOG, FACT_QUEUE_BACKLOG
-#define NOT_GROWING FACT_FROM_THE_START, FACT_STOPPED_GROWING, FACT_DID_NOT_GROW
+#define NOT_GROWING FACT_FROM_THE_START, FACT_STOPPED_GROWING, FACT_DID_NOT_GROW, FACT_STAYS_LEVEL
+#define GROWN FACT_GREW, FACT_KEEPS_GROWING
+// A cache that is still filling grows as steadily as a leak.
+#define MAY_BE_FILLING FACT_WORK, LIMITED, FACT_NAMED_BOUND, FACT_MAY_EVICT, FACT_KNOWN_SIGN_OF_NEED
 // It is shown to be of no more use, however it came about.
 #define DONE_WITH                                                                                            \
     FACT_NEVER_KEPT, FACT_STOPPED_LOADERS, FACT_ENDED, FACT_CANCELLED_TASKS, FACT_KNOWN_LEAK,                \
@@ -94,7 +97,7 @@ const VerdictRule RULES[] = {
     {LEAK(came_later, 1), .all = {FACT_CAME_LATER, FACT_LASTING, FACT_RAN_OUT}, .unless = {MAYBE_LIMITED, FILLING, BACKLOG}},
     {LEAK(came_with_the_work, 2), .all = {FACT_CAME_WITH_THE_WORK, FACT_LASTING, FACT_MANY_MEMBERS},
      .unless = {FACT_RAN_OUT, MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED, FACT_FIXED_ARRAY, FACT_KNOWN_COUNT, FACT_TURNS_OVER, FACT_BARELY_GREW,
-                FACT_DID_NOT_GROW, FACT_LEVEL_FLOOR}},
+                FACT_DID_NOT_GROW, FACT_LEVEL_FLOOR, FACT_STAYS_LEVEL}},
     {LEAK(still_added_to, 1), .all = {FACT_STILL_ADDED_TO, FACT_LASTING, FACT_HAS_ROOM},
      .unless = {MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED, FACT_TURNS_OVER, FACT_BARELY_GREW, NOT_GROWING}},
     {LEAK(only_added_to, 1), .all = {FACT_NEVER_REMOVED_FROM, FACT_STILL_ADDED_TO, FACT_LASTING},
@@ -118,6 +121,10 @@ const VerdictRule RULES[] = {
     {LEAK(grew_much, 1), .all = {FACT_GREW_MUCH, FACT_HAS_ROOM},
      .unless = {FACT_WORK, MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED}},
     {LEAK(grew_to_the_end, 2), .all = {FACT_GREW, FACT_RAN_OUT}, .unless = {FACT_WORK, MAYBE_LIMITED, FILLING, BACKLOG}},
+    {LEAK(keeps_growing, 3), .all = {FACT_KEEPS_GROWING}, .unless = {MAY_BE_FILLING, FACT_BEING_INITIALIZED}},
+    {LEAK(never_slows, 1), .all = {FACT_NEVER_SLOWS}, .unless = {MAY_BE_FILLING, FACT_BEING_INITIALIZED}},
+    {LEAK(grew_for_long, 2), .all = {FACT_GREW_FOR_LONG}, .unless = {MAY_BE_FILLING, FACT_BEING_INITIALIZED}},
+    {LEAK(rose, 2), .all = {FACT_ROSE, FACT_HAS_ROOM}, .unless = {MAY_BE_FILLING, FACT_GREW, FACT_LEVEL_FLOOR}},
     {LEAK(gone_unused, 2), .all = {FACT_GONE_UNUSED, FACT_LASTING}, .is_from_history = true,
      .unless = {MAYBE_LIMITED, FILLING, BACKLOG, FACT_BULK_FILL, FACT_RECLAIMABLE}},
 
@@ -159,16 +166,19 @@ const VerdictRule RULES[] = {
      .advice = "Let fewer calls run at once, or lower the size of the buffers that each keeps in {site}."},
     {NEEDED(reclaimable, 5), .all = {FACT_RECLAIMABLE, FACT_HAS_ROOM}},
     {NEEDED(from_the_start, 3), .all = {FACT_FROM_THE_START, FACT_LASTING},
-     .unless = {DONE_WITH, FACT_KNOWN_SIGN_OF_LEAK, FACT_SEEMS_ENDED, FACT_STILL_ADDED_TO, FACT_GREW, FACT_OUTGREW_START_UP},
+     .unless = {DONE_WITH, FACT_KNOWN_SIGN_OF_LEAK, FACT_SEEMS_ENDED, FACT_STILL_ADDED_TO, GROWN, FACT_OUTGREW_START_UP},
      .advice = LOAD_LESS, .library_advice = LOAD_LESS_INTO},
-    {NEEDED(stopped_growing, 1), .all = {FACT_STOPPED_GROWING, FACT_LASTING}, .unless = {FACT_STILL_ADDED_TO, FACT_GREW, FACT_OUTGREW_START_UP}},
+    {NEEDED(stopped_growing, 1), .all = {FACT_STOPPED_GROWING, FACT_LASTING}, .unless = {FACT_STILL_ADDED_TO, GROWN, FACT_OUTGREW_START_UP}},
 
     {NEEDED(bulk_fill, 2), .all = {FACT_BULK_FILL, FACT_RAN_OUT}, .unless = {FACT_LONG_CLIMB, FACT_CAME_LATER}, .is_from_log = true},
-    {NEEDED(fell_before, 3), .all = {FACT_FELL_BEFORE}, .unless = {DONE_WITH, FACT_LEVEL_FLOOR, FACT_GREW}, .is_from_log = true},
+    {NEEDED(fell_before, 3), .all = {FACT_FELL_BEFORE}, .unless = {DONE_WITH, FACT_LEVEL_FLOOR, GROWN}, .is_from_log = true},
     {NEEDED(sudden_rise, 4), .all = {FACT_SUDDEN_RISE}, .unless = {DONE_WITH, FACT_KNOWN_SIGN_OF_LEAK}, .is_from_log = true},
-    {NEEDED(level_floor, 5), .all = {FACT_LEVEL_FLOOR}, .unless = {DONE_WITH, FACT_GREW}, .is_from_log = true},
+    {NEEDED(level_floor, 5), .all = {FACT_LEVEL_FLOOR}, .unless = {DONE_WITH, GROWN}, .is_from_log = true},
     {NEEDED(did_not_grow, 4), .all = {FACT_DID_NOT_GROW}, .unless = {FACT_NEVER_KEPT, FACT_STOPPED_LOADERS}},
     {NEEDED(barely_grew, 1), .all = {FACT_BARELY_GREW}},
+    {NEEDED(stays_level, 3), .all = {FACT_STAYS_LEVEL, FACT_HAS_ROOM}, .unless = {FACT_NEVER_KEPT, FACT_STOPPED_LOADERS, FACT_GREW, FACT_LONG_CLIMB}},
+    {NEEDED(level_for_long, 2), .all = {FACT_LEVEL_FOR_LONG, FACT_HAS_ROOM}, .unless = {DONE_WITH, FACT_GREW, FACT_LONG_CLIMB}},
+    {NEEDED(slows_down, 1), .all = {FACT_SLOWS_DOWN, FACT_HAS_ROOM}, .unless = {DONE_WITH}},
     {NEEDED(still_used, 2), .all = {FACT_STILL_USED}, .unless = {FACT_LISTENERS, FACT_PERIODIC_TASKS}, .is_from_history = true},
 };
 // clang-format on

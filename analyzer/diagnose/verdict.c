@@ -77,28 +77,37 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
     note_memory_outside(verdict, situation, arena);
 }
 
-static void add_rules(Verdict *verdict, Side side, const char *opening, bool *is_said, Arena *arena) {
+static void add_rules(Verdict *verdict, const Facts *facts, Side side, const char *opening, bool *is_said,
+                      Arena *arena) {
     for (size_t i = 0; i < RULE_COUNT; i++) {
         const VerdictRule *rule = &RULES[i];
         if (!verdict->weighing.holds[i] || rule->side != side) continue;
         is_said[rule->all[0]] = true;
         ARRAY_PUSH(&verdict->evidence,
                    (Evidence){rule->name, rule_signed_points(rule), rule_kind(rule),
-                              arena_format(arena, "%s%s", opening,
-                                           verdict->culprit->facts.sentences[rule->all[0]])});
+                              arena_format(arena, "%s%s", opening, facts->sentences[rule->all[0]])});
     }
 }
 
 // A fact that has no points of its own may still have set aside a rule that would have changed the outcome.
-static void add_exceptions(Verdict *verdict, const bool *is_said) {
-    const Facts *facts = &verdict->culprit->facts;
+static void add_exceptions(Verdict *verdict, const Facts *facts, const bool *is_said) {
     for (FactId id = NO_FACT + 1; id < FACT_COUNT; id++) {
         // The scene has said whether memory ran out.
         if (!facts_hold(facts, id) || is_said[id] || id == FACT_RAN_OUT) continue;
         Weighing without = weigh(facts, id);
-        if (without.kind != verdict->weighing.kind || without.confidence != verdict->weighing.confidence)
+        // Measured growth is worth knowing even where a bound explains it.
+        if (id == FACT_KEEPS_GROWING || without.kind != verdict->weighing.kind ||
+            without.confidence != verdict->weighing.confidence)
             note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
     }
+}
+
+void verdict_add_rules(Verdict *verdict, const Facts *facts, Arena *arena) {
+    bool is_said[FACT_COUNT] = {0}, is_leak = verdict->kind == VERDICT_LEAK;
+    add_rules(verdict, facts, is_leak ? SIDE_LEAK : SIDE_NEEDED, "", is_said, arena);
+    add_rules(verdict, facts, is_leak ? SIDE_NEEDED : SIDE_LEAK,
+              verdict->kind == VERDICT_INCONCLUSIVE ? "" : "Against this: ", is_said, arena);
+    add_exceptions(verdict, facts, is_said);
 }
 
 static void add_culprit(Verdict *verdict, const Situation *situation, Arena *arena) {
@@ -109,11 +118,7 @@ static void add_culprit(Verdict *verdict, const Situation *situation, Arena *are
              arena_format(arena, "%s.",
                           suspect_summary(&shown, summary_bytes(&situation->summary),
                                           situation->summary.is_complete, arena)));
-    bool is_said[FACT_COUNT] = {0}, is_leak = verdict->kind == VERDICT_LEAK;
-    add_rules(verdict, is_leak ? SIDE_LEAK : SIDE_NEEDED, "", is_said, arena);
-    add_rules(verdict, is_leak ? SIDE_NEEDED : SIDE_LEAK,
-              verdict->kind == VERDICT_INCONCLUSIVE ? "" : "Against this: ", is_said, arena);
-    add_exceptions(verdict, is_said);
+    verdict_add_rules(verdict, &verdict->culprit->facts, arena);
 }
 
 static void add_other_suspects(Verdict *verdict, Choice choice, Arena *arena) {
@@ -147,7 +152,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         lower_confidence(verdict, choice.least_cleared, "not_all_cleared",
                          "There is less to show that the other large owners do not grow.");
     if (!situation->ran_out && !situation->run && !situation->has_baseline &&
-        !facts_hold(facts, FACT_NEVER_KEPT))
+        choice.culprit->subject.measured.trend.count < 2 && !facts_hold(facts, FACT_NEVER_KEPT))
         lower_confidence(verdict, CONFIDENCE_MEDIUM, "one_dump",
                          "One dump of a running program measures no growth.");
     if (verdict->kind != VERDICT_HEALTHY && suspect->lifetime == LIFETIME_OTHER &&

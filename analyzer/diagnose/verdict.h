@@ -35,4 +35,6 @@ typedef struct {
 // `experiment` may be NULL. The advice is left empty, and the texts live in the arena.
 Verdict verdict_decide(const Situation *situation, const Candidate *candidates, size_t count,
                        const Experiment *experiment, Arena *arena);
+// Adds to the evidence the rules that hold in the verdict's weighing, those of its own side first.
+void verdict_add_rules(Verdict *verdict, const Facts *facts, Arena *arena);
 void verdict_destroy(Verdict *verdict);

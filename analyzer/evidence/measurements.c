@@ -18,10 +18,14 @@ Source *measurements_begin(Measurements *measurements, SourceKind kind, const ch
     return &measurements->sources.items[measurements_source(measurements)];
 }
 
-LevelPoint *measurements_add(Measurements *measurements, Level level, double date, uint64_t value) {
-    Series *series = &measurements->levels[level];
-    ARRAY_PUSH(series, (LevelPoint){date, value, measurements_source(measurements), false});
+static LevelPoint *add_point(const Measurements *measurements, Series *series, double date, uint64_t value) {
+    ARRAY_PUSH(series,
+               (LevelPoint){.date = date, .value = value, .source = measurements_source(measurements)});
     return &series->items[series->count - 1];
+}
+
+LevelPoint *measurements_add(Measurements *measurements, Level level, double date, uint64_t value) {
+    return add_point(measurements, &measurements->levels[level], date, value);
 }
 
 static size_t find_category(const Measurements *measurements, const char *name) {
@@ -31,14 +35,14 @@ static size_t find_category(const Measurements *measurements, const char *name) 
     return i;
 }
 
-void measurements_add_category(Measurements *measurements, const char *name, double date, uint64_t bytes) {
+LevelPoint *measurements_add_category(Measurements *measurements, const char *name, double date,
+                                      uint64_t bytes) {
     size_t i = find_category(measurements, name);
-    if (i == MOST_CATEGORIES) return;
+    if (i == MOST_CATEGORIES) return NULL;
     if (i == measurements->categories.count)
         ARRAY_PUSH(&measurements->categories,
                    (NativeCategory){.name = arena_text(&measurements->arena, name)});
-    ARRAY_PUSH(&measurements->categories.items[i].series,
-               (LevelPoint){date, bytes, measurements_source(measurements), false});
+    return add_point(measurements, &measurements->categories.items[i].series, date, bytes);
 }
 
 const Series *measurements_category(const Measurements *measurements, const char *name) {
@@ -74,6 +78,7 @@ void measurements_destroy(Measurements *measurements) {
     free(measurements->histograms.items);
     free(measurements->class_names.items);
     free(measurements->thread_counts.items);
+    free(measurements->mappings.items);
     free(measurements->allocations.sites.items);
     free(measurements->allocations.old_objects.items);
     map_destroy(&measurements->class_numbers);

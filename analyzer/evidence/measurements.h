@@ -43,6 +43,8 @@ typedef struct {
     uint64_t value;
     uint32_t source;
     bool has_garbage; // It is only an upper bound.
+    bool has_baseline;
+    uint64_t baseline; // the earlier value, in a diff of Native Memory Tracking
 } LevelPoint;
 
 typedef ARRAY(LevelPoint) Series;
@@ -78,6 +80,14 @@ typedef enum {
     SOURCE_KIND_COUNT
 } SourceKind;
 
+// Why a JVM ended, from its hs_err log.
+typedef enum { CRASH_NONE, CRASH_HEAP, CRASH_METASPACE, CRASH_NATIVE, CRASH_THREADS, CRASH_OTHER } CrashKind;
+
+typedef struct {
+    CrashKind kind;
+    const char *cause; // one sentence
+} Crash;
+
 // How a source came by its date, the surest first.
 typedef enum {
     DATE_STATED,
@@ -98,6 +108,8 @@ typedef struct {
     uint64_t limits[LEVEL_COUNT]; // The heap's is under LEVEL_HEAP_FLOOR.
     const char *added;            // For the report, such as "212 old object samples over 5 min"; may be NULL.
     const char *set_aside;        // Why it is not weighed, or NULL.
+    uint64_t heap_reserved;       // It tells the heap's limit where nothing better does.
+    Crash crash;
 } Source;
 
 typedef struct {
@@ -109,6 +121,7 @@ typedef struct {
     double date; // NAN stands for its source's.
     uint32_t source;
     bool has_garbage;        // No collection came before it.
+    bool is_garbage_guessed; // Only its classes tell that.
     bool is_partial;         // It lists only the largest classes, so a missing one is unknown and not 0.
     uint64_t objects, bytes; // of the whole heap, or of its rows if it gives no total
     // A class may have several rows, one for each loader.
@@ -123,14 +136,11 @@ typedef struct {
     uint32_t source;
 } ThreadCount;
 
-// Why a JVM ended, from its hs_err log.
-typedef enum { CRASH_NONE, CRASH_HEAP, CRASH_METASPACE, CRASH_NATIVE, CRASH_THREADS, CRASH_OTHER } CrashKind;
-
+// A range of addresses in /proc/PID/smaps.
 typedef struct {
-    CrashKind kind;
-    const char *cause; // one sentence
+    uint64_t start, end, resident;
     uint32_t source;
-} Crash;
+} Mapping;
 
 // `{0}` is an empty one. Texts live in the arena.
 typedef struct {
@@ -141,10 +151,11 @@ typedef struct {
     ARRAY(const char *) class_names; // as in a dump's reports: "byte[]", "java.util.HashMap$Node"
     ARRAY(ThreadCount) thread_counts;
     Allocations allocations;
-    Crash crash;
-    // These two are taken from the sources by measurements_settle().
+    ARRAY(Mapping) mappings; // until they are settled
+    // These three are taken from the sources by measurements_settle().
     JvmIdentity jvm;
     uint64_t limits[LEVEL_COUNT];
+    Crash crash;
     Map class_numbers;
     Arena arena;
 } Measurements;
@@ -159,8 +170,9 @@ static inline uint32_t measurements_source(const Measurements *measurements) {
 
 // Points may come in any order. Returns the new one, which lasts until the next is added.
 LevelPoint *measurements_add(Measurements *measurements, Level level, double date, uint64_t value);
-// Categories past a limit far above the JVM's own number are left out.
-void measurements_add_category(Measurements *measurements, const char *name, double date, uint64_t bytes);
+// Categories past a limit far above the JVM's own number are left out, and the result is then NULL.
+LevelPoint *measurements_add_category(Measurements *measurements, const char *name, double date,
+                                      uint64_t bytes);
 // An empty one, which lasts until the next is added.
 Histogram *measurements_add_histogram(Measurements *measurements, double date);
 // Takes the JVM's own spelling too: "[B", "[Ljava.lang.String;", "java/util/Map".

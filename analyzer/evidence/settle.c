@@ -1,5 +1,6 @@
 #include "analyzer/evidence/settle.h"
 
+#include "analyzer/evidence/heap_mappings.h"
 #include "analyzer/evidence/runs.h"
 
 #include <ctype.h>
@@ -104,24 +105,50 @@ static void settle_histograms(Measurements *measurements, const Source *sources)
     ARRAY_SORT(&measurements->histograms, compare_histograms);
 }
 
+// Straight after a young collection, a histogram with garbage looks like one without. But a user takes all in
+// one way.
+static void agree_on_garbage(Measurements *measurements) {
+    size_t guessed = 0, with_garbage = 0;
+    Histogram *histograms = measurements->histograms.items;
+    for (size_t i = 0; i < measurements->histograms.count; i++) {
+        guessed += histograms[i].is_garbage_guessed;
+        with_garbage += histograms[i].is_garbage_guessed && histograms[i].has_garbage;
+    }
+    for (size_t i = 0; i < measurements->histograms.count; i++)
+        histograms[i].has_garbage |= histograms[i].is_garbage_guessed && 3 * with_garbage > guessed;
+}
+
+static void take_from_sources(Measurements *measurements) {
+    uint64_t *limits = measurements->limits, reserved = 0;
+    memset(limits, 0, sizeof measurements->limits);
+    measurements->crash = (Crash){0};
+    for (size_t i = 0; i < measurements->sources.count; i++) {
+        const Source *source = &measurements->sources.items[i];
+        if (source->set_aside) continue;
+        for (Level level = 0; level < LEVEL_COUNT; level++)
+            if (source->limits[level]) limits[level] = source->limits[level];
+        if (source->crash.kind != CRASH_NONE) measurements->crash = source->crash;
+        reserved = MAX(reserved, source->heap_reserved);
+    }
+    // ZGC reserves many times its limit.
+    const Series *committed = &measurements->levels[LEVEL_HEAP_COMMITTED];
+    if (!limits[LEVEL_HEAP_FLOOR] && committed->count > 0 && reserved / 16 < committed->items[0].value)
+        limits[LEVEL_HEAP_FLOOR] = reserved;
+}
+
 void measurements_settle(Measurements *measurements) {
     const Source *sources = measurements->sources.items;
     if (!sources) return;
     runs_choose(measurements);
     for (SourceKind kind = SOURCE_RECORDING; kind < SOURCE_OTHER; kind++) date_by_files(measurements, kind);
-    for (Level level = 0; level < LEVEL_COUNT; level++) {
-        settle_series(&measurements->levels[level], sources);
-        measurements->limits[level] = 0;
-        for (size_t i = 0; i < measurements->sources.count; i++)
-            if (sources[i].limits[level] && !sources[i].set_aside)
-                measurements->limits[level] = sources[i].limits[level];
-    }
+    take_from_sources(measurements);
+    heap_mappings_measure(measurements);
+    for (Level level = 0; level < LEVEL_COUNT; level++) settle_series(&measurements->levels[level], sources);
     for (size_t i = 0; i < measurements->categories.count; i++)
         settle_series(&measurements->categories.items[i].series, sources);
     settle_histograms(measurements, sources);
+    agree_on_garbage(measurements);
     DROP_SET_ASIDE(&measurements->thread_counts, sources);
     DROP_SET_ASIDE(&measurements->allocations.sites, sources);
     DROP_SET_ASIDE(&measurements->allocations.old_objects, sources);
-    if (measurements->crash.kind != CRASH_NONE && sources[measurements->crash.source].set_aside)
-        measurements->crash = (Crash){0};
 }

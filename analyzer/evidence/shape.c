@@ -16,12 +16,10 @@ static size_t group_of(const LevelPoint *point, const Source *sources) {
     return ((size_t)source->kind * DATE_KIND_COUNT + source->date_kind) * 2 + point->has_garbage;
 }
 
-// Enough exact points are better than any number of upper bounds, and a histogram's total has no slack in it.
-static size_t worth_of(const LevelPoint *point, const Source *sources, size_t count, size_t total) {
-    size_t rank = point->has_garbage || count < LEAST_FOR_A_SHAPE                                   ? 0
-                  : sources[point->source].kind == SOURCE_HISTOGRAM && count >= LEAST_FOR_A_WARM_UP ? 2
-                                                                                                    : 1;
-    return (rank * (total + 1) + count) * 2 + !point->has_garbage;
+// Enough exact points are better than any number of upper bounds.
+static size_t worth_of(const LevelPoint *point, size_t count, size_t total) {
+    bool is_enough = !point->has_garbage && count >= LEAST_FOR_A_SHAPE;
+    return ((is_enough ? total : 0) + count + point->has_baseline) * 2 + !point->has_garbage;
 }
 
 Series shape_comparable(const Series *series, const Source *sources, Arena *arena) {
@@ -29,7 +27,7 @@ Series shape_comparable(const Series *series, const Source *sources, Arena *aren
     for (size_t i = 0; i < series->count; i++) counts[group_of(&series->items[i], sources)]++;
     for (size_t i = 0; i < series->count; i++) {
         size_t group = group_of(&series->items[i], sources),
-               worth = worth_of(&series->items[i], sources, counts[group], series->count);
+               worth = worth_of(&series->items[i], counts[group], series->count);
         if (worth >= best_worth) best = group, best_worth = worth;
     }
     Series chosen = {.items = arena_new(arena, counts[best], sizeof(LevelPoint))};
@@ -129,6 +127,13 @@ Trend shape_of(const Series *series, const Source *sources, double least_rise, d
     trend.last = (double)last->value;
     trend.has_garbage = last->has_garbage;
     if (date_kind == DATE_STATED) trend.end_date = last->date;
+    trend.kind = sources[last->source].kind;
+    if (series->count == 1 && last->has_baseline) {
+        trend.count = 2;
+        trend.first = (double)last->baseline;
+        trend.late_gain = trend_gain(&trend);
+        trend.shape = trend.late_gain >= least_rise ? TREND_ROSE : TREND_LEVEL;
+    }
     if (!(last->date > first->date)) return trend;
 
     GcPoint room[SLOTS];

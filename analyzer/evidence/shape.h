@@ -19,6 +19,7 @@ extern const char *const TREND_SHAPE_NAMES[TREND_SHAPE_COUNT];
 typedef struct {
     TrendShape shape;
     size_t count;     // of the points that were weighed
+    SourceKind kind;  // of their sources
     bool has_garbage; // They are upper bounds.
     double first, last;
     double seconds;          // between those two; NAN if only their order is known
@@ -35,5 +36,5 @@ static inline double trend_gain(const Trend *trend) {
 // Sources measure in their own ways and on their own clocks, so only points of one kind are compared. This
 // returns the most telling kind, in the arena.
 Series shape_comparable(const Series *series, const Source *sources, Arena *arena);
-// The points are comparable. A smaller rise than `least_rise` is none.
+// The points are comparable. A lone one may have a baseline. A smaller rise than `least_rise` is none.
 Trend shape_of(const Series *series, const Source *sources, double least_rise, double limit);

@@ -55,8 +55,10 @@ static Series totals_of(const Measurements *measurements, Arena *arena) {
     Series all = {arena_new(arena, count, sizeof(LevelPoint)), count, count};
     for (size_t i = 0; i < count; i++) {
         const Histogram *histogram = &measurements->histograms.items[i];
-        all.items[i] =
-            (LevelPoint){histogram->date, histogram->bytes, histogram->source, histogram->has_garbage};
+        all.items[i] = (LevelPoint){.date = histogram->date,
+                                    .value = histogram->bytes,
+                                    .source = histogram->source,
+                                    .has_garbage = histogram->has_garbage};
     }
     return shape_comparable(&all, measurements->sources.items, arena);
 }
@@ -90,8 +92,10 @@ static Series points_of(const Table *table, const uint64_t *cells, LevelPoint *r
     for (size_t i = 0; i < table->count; i++) {
         const Histogram *column = table->columns[i];
         if (cells[i] != UNLISTED || !column->is_partial)
-            room[series.count++] = (LevelPoint){column->date, cells[i] == UNLISTED ? 0 : cells[i],
-                                                column->source, column->has_garbage};
+            room[series.count++] = (LevelPoint){.date = column->date,
+                                                .value = cells[i] == UNLISTED ? 0 : cells[i],
+                                                .source = column->source,
+                                                .has_garbage = column->has_garbage};
     }
     return series;
 }
@@ -105,6 +109,10 @@ static int by_gain(const void *left, const void *right) {
 }
 
 static void add_classes(Trends *trends, const Measurements *measurements, Arena *arena) {
+    if (measurements->histograms.count == 0) {
+        trends->histograms = trends->climbing_classes = shape_of(&(Series){0}, NULL, 0, 0);
+        return;
+    }
     Arena scratch = {0};
     Series totals = totals_of(measurements, &scratch);
     Table table = make_table(measurements, &totals, &scratch);
@@ -125,8 +133,9 @@ static void add_classes(Trends *trends, const Measurements *measurements, Arena 
         qsort(trends->classes, trends->class_count, sizeof *trends->classes, by_gain);
     Series sum = points_of(&table, climbing, room);
     trends->climbing_classes = shape_of(&sum, table.sources, LEAST_CLASSES_RISE, 0);
-    trends->histograms =
-        shape_of(&totals, table.sources, LEAST_CLASSES_RISE, (double)measurements->limits[LEVEL_HEAP_FLOOR]);
+    trends->histograms = shape_of(&totals, table.sources,
+                                  fmax(MB / 2.0, totals.count ? (double)totals.items[0].value / 100 : 0),
+                                  (double)measurements->limits[LEVEL_HEAP_FLOOR]);
     // One class may only have taken the place of another.
     if (trends->climbing_classes.shape == TREND_CLIMB &&
         trend_gain(&trends->histograms) < trends->climbing_classes.late_gain / 4 &&
@@ -145,6 +154,13 @@ Trends trends_of(const Measurements *measurements, Arena *arena) {
         trends.categories[i] =
             trend_of(&measurements->categories.items[i].series, sources, LEAST_CATEGORY_RISE, 0.05, 0);
     add_classes(&trends, measurements, arena);
+    trends.account = account_of(measurements, trends.levels, trends.categories);
+    return trends;
+}
+
+Trends trends_of_histograms(const Measurements *measurements, Arena *arena) {
+    Trends trends = {0};
+    add_classes(&trends, measurements, arena);
     return trends;
 }
 
@@ -154,11 +170,9 @@ static bool climbs(const Trend *trend) {
 
 bool trends_keep_growing(const Trends *trends) {
     const Trend *levels = trends->levels;
-    // A process grows anyway until it has touched all of its heap.
-    bool is_past_the_heap = levels[LEVEL_HEAP_COMMITTED].count > 0 &&
-                            levels[LEVEL_RESIDENT].late_gain > levels[LEVEL_HEAP_COMMITTED].last;
     return climbs(&trends->climbing_classes) || climbs(&levels[LEVEL_HEAP_FLOOR]) ||
            climbs(&levels[LEVEL_METASPACE]) || climbs(&levels[LEVEL_CLASSES]) ||
            climbs(&levels[LEVEL_THREADS]) || climbs(&levels[LEVEL_DIRECT]) ||
-           (climbs(&levels[LEVEL_RESIDENT]) && is_past_the_heap);
+           climbs(&trends->account.parts[PART_DIRECT].trend) ||
+           climbs(&trends->account.parts[PART_UNEXPLAINED].trend);
 }

@@ -1,7 +1,7 @@
 // What grows: the course of each level, native category and class over time.
 #pragma once
 
-#include "analyzer/evidence/shape.h"
+#include "analyzer/evidence/account.h"
 
 typedef struct {
     const char *name;
@@ -17,10 +17,13 @@ typedef struct {
     Trend histograms; // their totals
     // The sum of the classes that climb. It shows a slow leak that the swings of the whole heap would hide.
     Trend climbing_classes;
+    Account account;
 } Trends;
 
 // The measurements must be settled (settle.h). The result lives in the arena.
 Trends trends_of(const Measurements *measurements, Arena *arena);
+// The same for the classes alone, for which only the histograms need be dated and in order.
+Trends trends_of_histograms(const Measurements *measurements, Arena *arena);
 // Whether the heap, its classes, metaspace, threads, or direct or native memory climb, so that a dump is
 // worth its pause. It takes four points or more.
 bool trends_keep_growing(const Trends *trends);

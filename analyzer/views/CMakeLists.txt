@@ -19,6 +19,8 @@ add_library(views STATIC
   readable.c
   retained.c
   run.c
+  series.c
+  sources.c
   suspects.c
   threads.c
   verdict.c

@@ -2,6 +2,9 @@
 
 #include "analyzer/heap/names.h"
 
+const char *const VERDICT_TITLES[VERDICT_KIND_COUNT] = {"Leak", "Overflow", "Healthy", "Inconclusive"};
+const DocTone VERDICT_TONES[VERDICT_KIND_COUNT] = {TONE_BAD, TONE_WARN, TONE_GOOD, TONE_PLAIN};
+
 // "`DefaultSessionCache._sessions`, held by `Web.context`"
 static const char *place_text(const Suspect *suspect, Arena *arena) {
     const char *owner = suspect_short_owner(suspect), *site = suspect_inner_site(suspect);
@@ -13,13 +16,11 @@ static const char *place_text(const Suspect *suspect, Arena *arena) {
 }
 
 static void add_headline(DocNode *section, const Diagnosis *diagnosis) {
-    static const char *const TITLES[VERDICT_KIND_COUNT] = {"Leak", "Overflow", "Healthy", "Inconclusive"};
-    static const DocTone TONES[VERDICT_KIND_COUNT] = {TONE_BAD, TONE_WARN, TONE_GOOD, TONE_PLAIN};
     const Verdict *verdict = &diagnosis->verdict;
     const Situation *situation = &diagnosis->situation;
     const Suspect *culprit = diagnosis_culprit(diagnosis);
-    const char *title = TITLES[verdict->kind], *confidence = CONFIDENCE_NAMES[verdict->confidence];
-    DocTone tone = TONES[verdict->kind];
+    const char *title = VERDICT_TITLES[verdict->kind], *confidence = CONFIDENCE_NAMES[verdict->confidence];
+    DocTone tone = VERDICT_TONES[verdict->kind];
     Arena arena = {0};
     if (verdict->kind == VERDICT_HEALTHY && verdict->confidence == CONFIDENCE_LOW)
         doc_headline(section, "summary", TONE_PLAIN,
@@ -39,6 +40,9 @@ static void add_headline(DocNode *section, const Diagnosis *diagnosis) {
     else if (culprit && verdict->kind != VERDICT_HEALTHY)
         doc_headline(section, "summary", tone, "%s of %s in %s (%s confidence)", title,
                      AREA_LABELS[verdict->area], place_text(culprit, &arena), confidence);
+    else if (verdict->kind != VERDICT_HEALTHY && verdict->area != AREA_NONE)
+        doc_headline(section, "summary", tone, "%s of %s (%s confidence)", title, AREA_LABELS[verdict->area],
+                     confidence);
     else
         doc_headline(section, "summary", tone, "%s (%s confidence)", title, confidence);
     arena_destroy(&arena);
@@ -52,15 +56,11 @@ static void add_facts(DocNode *section, const Facts *facts) {
                     facts->truth[id] == TRUTH_TRUE ? doc_boolean(true) : doc_null());
 }
 
-void view_verdict(DocNode *parent, const Diagnosis *diagnosis) {
-    const Verdict *verdict = &diagnosis->verdict;
-    const Suspect *culprit = verdict->kind == VERDICT_HEALTHY ? NULL : diagnosis_culprit(diagnosis);
-    DocNode *section = doc_section(parent, "verdict", "");
-    add_headline(section, diagnosis);
+void view_verdict_body(DocNode *section, const Verdict *verdict, const char *owner, const Facts *facts) {
     doc_field(section, "kind", NULL, doc_text(VERDICT_KIND_NAMES[verdict->kind]));
     doc_field(section, "area", NULL, doc_text(AREA_NAMES[verdict->area]));
     doc_field(section, "confidence", NULL, doc_text(CONFIDENCE_NAMES[verdict->confidence]));
-    doc_field(section, "owner", NULL, doc_name(culprit ? culprit->owner : NULL));
+    doc_field(section, "owner", NULL, doc_name(owner));
     DocNode *evidence = doc_list(section, "evidence", "Why"),
             *advice = doc_list(section, "advice", "What to do");
     DocNode *rules = DOC_TABLE(section, "rules", NULL, {"rule", ""}, {"points", ""}, {"kind", ""});
@@ -71,7 +71,17 @@ void view_verdict(DocNode *parent, const Diagnosis *diagnosis) {
                 doc_text(EVIDENCE_KIND_NAMES[item->kind]));
     }
     for (size_t i = 0; i < verdict->advice.count; i++) doc_bullet(advice, "%s", verdict->advice.items[i]);
-    add_facts(section, verdict->culprit ? &verdict->culprit->facts : NULL);
+    add_facts(section, facts);
+}
+
+DocNode *view_verdict(DocNode *parent, const Diagnosis *diagnosis) {
+    const Verdict *verdict = &diagnosis->verdict;
+    const Suspect *culprit = verdict->kind == VERDICT_HEALTHY ? NULL : diagnosis_culprit(diagnosis);
+    DocNode *section = doc_section(parent, "verdict", "");
+    add_headline(section, diagnosis);
+    view_verdict_body(section, verdict, culprit ? culprit->owner : NULL,
+                      verdict->culprit ? &verdict->culprit->facts : NULL);
+    return section;
 }
 
 void view_memory(DocNode *parent, const Diagnosis *diagnosis, bool is_brief) {
@@ -81,6 +91,10 @@ void view_memory(DocNode *parent, const Diagnosis *diagnosis, bool is_brief) {
         !is_brief || (diagnosis->verdict.area != AREA_HEAP && diagnosis->verdict.area != AREA_NONE);
     for (size_t i = 1; i < areas->count; i++)
         is_shown |= areas->items[i].bytes >= MAX(LEAST_BYTES, areas->items[0].bytes / 2);
+    view_memory_areas(parent, areas, is_shown);
+}
+
+void view_memory_areas(DocNode *parent, const MemoryAreas *areas, bool is_shown) {
     DocNode *table =
         DOC_TABLE(parent, "memory", is_shown ? "Memory" : NULL, {"area", "Area"}, {"bytes", "In use"},
                   {"limit", "Limit"}, {"estimated", NULL}, {NULL, "Figure"}, {"owner", "Largest owner"});

@@ -54,7 +54,7 @@ class Usage(unittest.TestCase):
             "help --json": "did you mean --format json?",
             "help -v": "unknown option -v; `heapsift COMMAND --help`",
             "app.hprof histogram": "the command comes first: heapsift histogram app.hprof",
-            "app.hprof gc.log": "a GC log goes after --gc-log",
+            "app.hprof gc.log": "app.hprof: No such file",
             "check app.hprof budget.yaml": "the budget goes after --budget",
             "object 0x10 /dev/null": "there is no file '0x10', and the dump comes first",
             "help --format yaml": "--format takes text|json|csv|markdown|html|junit, not 'yaml'",

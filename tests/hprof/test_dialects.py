@@ -156,7 +156,7 @@ class Truncation(unittest.TestCase):
 class Refusals(unittest.TestCase):
     def refused(self, contents, *words):
         path = saved(contents)
-        result = heapsift("analyze", path, status=2)
+        result = heapsift("suspects", path, status=2)
         for word in str(path), *words:
             self.assertIn(word, result.stderr)
         self.assertEqual((result.stdout, list(path.parent.iterdir()), path.read_bytes()), ("", [path], contents))

@@ -169,8 +169,12 @@ static void add_candidate(World *world, size_t place, const Case *given, const c
     static const ObservationId SOUGHT[] = {SEEN_BOUND, SEEN_KNOWN_BOUND, SEEN_ENDED};
     for (size_t i = 0; i < COUNT_OF(SOUGHT); i++) observe(&suspect->seen, SOUGHT[i], 0, NULL);
     apply(&suspect->seen, given->seen, COUNT_OF(given->seen));
-    Subject subject = {&world->situation, suspect, given->growth > 0, bytes / fmax(given->growth, 1), bytes,
-                       &world->arena};
+    Subject subject = {.situation = &world->situation,
+                       .suspect = suspect,
+                       .has_baseline = given->growth > 0,
+                       .before = bytes / fmax(given->growth, 1),
+                       .now = bytes,
+                       .arena = &world->arena};
     world->candidates[place] = (Candidate){subject, facts_derive(&subject)};
 }
 

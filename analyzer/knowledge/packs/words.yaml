@@ -28,3 +28,11 @@ words:
   loop: main run loop serve start listen consume poll forever
   loading: load preload init initialize initialise warm warmup populate prime import bootstrap restore
   current: current executing running
+  # Few of these outlive a collection, so a histogram with many of them has counted garbage.
+  passing_classes: >
+    java.util.ArrayList$Itr java.util.HashMap$KeyIterator java.util.HashMap$ValueIterator
+    java.util.HashMap$EntryIterator java.util.LinkedHashMap$LinkedEntryIterator java.util.LinkedList$ListItr
+    java.util.concurrent.ConcurrentHashMap$EntryIterator java.util.concurrent.ConcurrentHashMap$ValueIterator
+    java.util.concurrent.CopyOnWriteArrayList$COWIterator java.util.stream.ReferencePipeline$Head
+    java.util.Formatter$FormatSpecifier
+  builder_classes: java.lang.StringBuilder java.lang.StringBuffer java.nio.HeapCharBuffer

@@ -1,0 +1,17 @@
+// A level over time, as the facts see it: that of a whole memory area, or of what one suspect holds.
+#pragma once
+
+#include "analyzer/evidence/shape.h"
+
+typedef struct {
+    Trend trend;
+    const char *what; // that grows or not, in the singular: "the number of threads". NULL if it is level
+                      // only in that others account for all growth.
+    bool is_count;
+    double gained_bytes; // what it has cost the process
+} Measured;
+
+// "In 6 histograms over 2 min 30 s, the live heap VERB from 21.0 MB to 38.1 MB"
+const char *measured_text(const Measured *measured, const char *verb, Arena *arena);
+// "1.2 MB a minute". The rate is for a second.
+const char *measured_rate_text(double rate, bool is_count, Arena *arena);

@@ -1,0 +1,92 @@
+#include "analyzer/views/sources.h"
+
+#include <string.h>
+
+static const struct {
+    const char *key, *label, *added;
+} KINDS[SOURCE_KIND_COUNT] = {
+    [SOURCE_DUMP] = {"dump", "heap dump", "the owners and their chains"},
+    [SOURCE_BASELINE] = {"baseline", "baseline", "each owner's growth"},
+    [SOURCE_GC_LOG] = {"gc_log", "GC log", "collections"},
+    [SOURCE_RECORDING] = {"recording", "flight recording", "collections and samples"},
+    [SOURCE_SAMPLES] = {"samples", "file of samples", "the JVM's counters over time"},
+    [SOURCE_HISTOGRAM] = {"histogram", "class histogram", "objects by class"},
+    [SOURCE_NATIVE_MEMORY] = {"native_memory", "native memory summary", "the JVM's memory outside the heap"},
+    [SOURCE_CRASH_LOG] = {"crash_log", "crash log", "the cause, and the last collections"},
+    [SOURCE_THREAD_DUMP] = {"thread_dump", "thread dump", "threads by name"},
+    [SOURCE_FLAGS] = {"flags", "list of flags", "the JVM's limits"},
+    [SOURCE_PROCESS_STATUS] = {"process_status", "process status", "the resident size"},
+    [SOURCE_MEMORY_MAP] = {"memory_map", "memory map", "the resident size, by mapping"},
+    [SOURCE_CGROUP] = {"cgroup", "cgroup file", "the container's memory"},
+    [SOURCE_OTHER] = {"other", "file", ""},
+};
+
+static const char *added_by(const Source *source) {
+    return source->added ? source->added : KINDS[source->kind].added;
+}
+
+// Sources that people see as one line.
+typedef struct {
+    const Source *first, *last;
+    size_t reports, files;
+    DateKind date_kind; // the least sure
+} Group;
+
+static const char *name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void add_line(DocNode *list, const Group *group, Arena *arena) {
+    const Source *source = group->first;
+    const char *files = group->files == 1   ? arena_format(arena, "`%s`", name_of(source->path))
+                        : group->files == 2 ? arena_format(arena, "`%s` and `%s`", name_of(source->path),
+                                                           name_of(group->last->path))
+                                            : arena_format(arena, "`%s` and %s more", name_of(source->path),
+                                                           text_count(group->files - 1).text);
+    if (source->set_aside) {
+        doc_bullet(list, "%s: %s%s not weighed, as %s.", files,
+                   source->kind == SOURCE_OTHER ? "" : KINDS[source->kind].label,
+                   source->kind == SOURCE_OTHER ? "it is" : ",", source->set_aside);
+        return;
+    }
+    bool is_series = group->reports > 1 && source->kind > SOURCE_SAMPLES && source->kind != SOURCE_FLAGS &&
+                     source->kind != SOURCE_CGROUP;
+    const char *dating =
+        !is_series                            ? ""
+        : group->date_kind == DATE_OF_FILE    ? " The times are those at which the files were written."
+        : group->date_kind == DATE_ORDER_ONLY ? " They have no times, so there is an order but no rate."
+                                              : "";
+    doc_bullet(list, "%s: %s%s, with %s.%s", files, KINDS[source->kind].label,
+               is_series ? arena_format(arena, " at %s times", text_count(group->reports).text) : "",
+               added_by(source), dating);
+}
+
+void view_sources(DocNode *parent, const Measurements *measurements) {
+    DocNode *table =
+        DOC_TABLE(parent, "files", NULL, {"path", ""}, {"kind", ""}, {"added", ""}, {"set_aside", ""});
+    ARRAY(Group) groups = {0};
+    Map places = {0};
+    for (size_t i = 0; i < measurements->sources.count; i++) {
+        const Source *source = &measurements->sources.items[i];
+        size_t place = map_put_first(
+            &places, map_mix(map_text_key(source->set_aside ? source->set_aside : ""), source->kind),
+            groups.count);
+        if (place == groups.count) ARRAY_PUSH(&groups, (Group){.first = source});
+        Group *group = &groups.items[place];
+        if (!group->last || strcmp(group->last->path, source->path) != 0) {
+            group->files++;
+            DOC_ROW(table, doc_text(source->path), doc_text(KINDS[source->kind].key),
+                    doc_text(source->set_aside ? NULL : added_by(source)), doc_text(source->set_aside));
+        }
+        group->last = source;
+        group->reports++;
+        group->date_kind = MAX(group->date_kind, source->date_kind);
+    }
+    Arena arena = {0};
+    DocNode *list = doc_list(parent, NULL, "Files");
+    for (size_t i = 0; i < groups.count; i++) add_line(list, &groups.items[i], &arena);
+    arena_destroy(&arena);
+    map_destroy(&places);
+    free(groups.items);
+}
