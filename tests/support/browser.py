@@ -98,6 +98,11 @@ class Browser:
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})]"
                              ".filter(node => node.checkVisibility()).map(node => node.textContent.trim())")
 
+    def beyond_the_edge(self, selector: str) -> list[str]:
+        """The visible elements that match and reach past the window's right edge."""
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].filter(node => node.checkVisibility()"
+                             " && node.getBoundingClientRect().right > innerWidth).map(node => node.outerHTML.slice(0, 200))")
+
     def box(self, selector: str, text: str = "") -> dict[str, float]:
         """Scrolls to the first visible element that matches and holds the text, and gives its first line's place."""
         return self.evaluate(f"{{ const node = [...document.querySelectorAll({json.dumps(selector)})].find("

@@ -9,6 +9,8 @@
  */
 
 const DAY = 86400;
+/** More points than this get smaller marks. */
+const CROWD = 300;
 /** @type {Record<string, Unit[]>} From the smallest up. */
 const UNITS = {
   bytes: [" B", " KB", " MB", " GB", " TB"].map((name, power) => ({ size: 1024 ** power, name })),
@@ -65,14 +67,17 @@ function roundTicks(kind, extent, most) {
 }
 
 /**
- * @param {(context: CanvasRenderingContext2D, x: number, y: number, bottom: number) => void} mark
+ * @param {(width: number, aboveZero: number) => number} height Of a point's mark.
  * @returns {(plot: DygraphPlot) => void} Rectangles, since tens of thousands of circles are slow.
  */
-function plotter(mark) {
+function plotter(height) {
   return ({ drawingContext, dygraph, color, points }) => {
     const bottom = dygraph.toDomYCoord(0);
     drawingContext.fillStyle = color;
-    for (const point of points) if (point.yval !== null) mark(drawingContext, point.canvasx, point.canvasy, bottom);
+    const size = points.length > CROWD ? 2 : 4;
+    for (const { canvasx, canvasy, yval } of points) {
+      if (yval !== null) drawingContext.fillRect(canvasx - size / 2, canvasy - 1, size, height(size, bottom - canvasy));
+    }
   };
 }
 
@@ -80,8 +85,8 @@ function plotter(mark) {
 const SERIES_STYLES = {
   line: { strokeWidth: 2 },
   dashed: { strokeWidth: 1.6, strokePattern: [6, 5] },
-  dots: { plotter: plotter((context, x, y) => context.fillRect(x - 1.5, y - 1.5, 3, 3)) },
-  bars: { plotter: plotter((context, x, y, bottom) => context.fillRect(x - 1, y - 0.5, 2, bottom - y + 1)) },
+  dots: { plotter: plotter((width) => width) },
+  bars: { plotter: plotter((_, aboveZero) => aboveZero + 1) },
 };
 
 /**
@@ -156,7 +161,7 @@ class Chart {
    * @returns {{v: number, label: string}[]}
    */
   xTicks(extent, pixels) {
-    const most = Math.max(pixels / 90, 2);
+    const most = Math.max(pixels / 80, 3);
     if (this.kinds.x !== "seconds") return roundTicks(this.kinds.x, extent, most);
     const least = (extent[1] - extent[0]) / most;
     const step = CLOCK_STEPS.find((size) => size >= least) ?? least;

@@ -155,12 +155,12 @@ class Table {
   /**
    * @param {Row} row
    * @param {boolean} open
-   * @returns {void}
+   * @returns {Promise<void>} When its children are shown.
    */
-  setOpen(row, open) {
+  async setOpen(row, open) {
     Object.assign(row, { open, narrowed: false });
-    if (open) row.load?.();
     this.refresh();
+    if (open) await row.load?.();
   }
 
   /**
@@ -221,7 +221,7 @@ class Table {
   /** @returns {void} Up and down move between rows; left and right fold them. */
   addKeys() {
     /** @type {(line: Element | undefined) => HTMLElement | null | undefined} */
-    const controlOf = (line) => line?.querySelector(".toggle") ?? line?.querySelector("a:not([tabindex]), button");
+    const controlOf = (line) => line?.querySelector(".toggle") ?? line?.querySelector("a.subject, code a, button");
     /** @type {(step: number) => void} */
     const move = (step) => {
       const lines = [...this.body.rows].filter(controlOf);

@@ -47,6 +47,10 @@ async function showAnswer(place, question, parameters) {
   if (!answer) return undefined;
   if (question.command === "histogram") await completeTable(question, findTable(answer.cards, "table"), askFor);
 
+  // What a collection holds says more than how it is built.
+  const contents = answer.cards.querySelector(".card[data-key=entries], .card[data-key=elements]");
+  if (contents && !parameters.has("field")) answer.cards.firstElementChild?.after(contents);
+  if (question.command === "threads") answer.cards.querySelector("details")?.setAttribute("open", "");
   linkCards(answer.cards, question, parameters);
   const tables = [...answer.cards.querySelectorAll("table")].map((table) => new GrowingTable(table, question));
   for (const table of tables) table.start();

@@ -71,7 +71,7 @@ function fillView(page, name, parameters) {
       if (name === "object") shown.then((answer) => nameObject(title, answer));
     }
   }
-  (selectAll(page, "[autofocus]")[0] ?? title).focus({ preventScroll: true });
+  (selectAll(page, "textarea, .form:last-child [type=search]")[0] ?? title).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 

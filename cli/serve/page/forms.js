@@ -1,4 +1,4 @@
-// The parts of views that take input: string search, the SQL console and the fields left out of paths.
+// The parts of views that take input: searches, the SQL console and the fields left out of paths.
 "use strict";
 
 /**
@@ -12,15 +12,14 @@ function go(place) {
 }
 
 /**
- * @param {URLSearchParams} parameters
+ * @param {string} label
+ * @param {string | null} text
+ * @param {(text: string | null) => string} placeFor
  * @returns {HTMLElement}
  */
-function stringsForm(parameters) {
-  const label = "Text to find in strings";
-  const input = element("input", { type: "search", placeholder: label, ariaLabel: label, spellcheck: false });
-  const search = () => input.value && go(placeOf("strings", { text: input.value }));
-  input.value = parameters.get("text") ?? "";
-  input.autofocus = true;
+function searchForm(label, text, placeFor) {
+  const input = element("input", { type: "search", placeholder: label, ariaLabel: label, value: text ?? "" });
+  const search = () => go(placeFor(input.value || null));
   onKeys(input, { Enter: search });
   const button = element("button", { className: "run", onclick: search }, "Search");
   return element("div", { className: "form" }, input, button);
@@ -39,7 +38,7 @@ async function readCookbook() {
  */
 function sqlForm(parameters) {
   const placeholder = "SELECT * FROM objects ORDER BY retained DESC";
-  const editor = element("textarea", { rows: 5, placeholder, ariaLabel: "Query", spellcheck: false, autofocus: true });
+  const editor = element("textarea", { rows: 5, placeholder, ariaLabel: "Query", spellcheck: false });
   const run = () => go(placeOf("sql", { query: editor.value.trim() || placeholder }));
   editor.value = parameters.get("query") ?? "";
   editor.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
@@ -51,7 +50,7 @@ function sqlForm(parameters) {
     "root_path(address); field(address, 'a.b'), string(address), size(address)";
   return element("div", { className: "form" }, editor,
     element("button", { className: "run", title: "Ctrl+Enter", onclick: run }, "Run"), cookbook,
-    element("p", { className: "omitted" }, `Ctrl+Enter runs it. ${tables}.`));
+    element("p", { className: "omitted" }, `Ctrl+Enter runs it. There are ${tables}.`));
 }
 
 /**

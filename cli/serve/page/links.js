@@ -10,7 +10,7 @@ const WHOLE_NAME = new RegExp(`^${NAME}(?:\\(\\))?$`);
 const WORDS = new RegExp(`"[^"]*"|\\([^)]*\\)|(?<![\\w$.-])(?:(0x[0-9a-f]+)|${NAME})`, "g");
 const FIELD_STEP = new RegExp(`^(?:static )?((?:${CLASS})\\.[\\w$]+)`);
 /** The columns that describe the object at a row's address. */
-const SUBJECTS = ["Object", "Objects", "Value", "Loader", "Frame or local"];
+const SUBJECTS = ["Object", "Objects", "Value", "Text", "Loader", "Frame or local"];
 
 /**
  * @param {string} view
@@ -76,20 +76,28 @@ function addressOf(tr) {
 function linkRow(tr, headings) {
   const address = addressOf(tr);
   const labels = headings.map(textOf);
-  const subject = address && [...tr.cells].find((cell, i) => SUBJECTS.includes(labels[i]) && !cell.dataset.v);
-  for (const [i, cell] of [...tr.cells].entries()) {
+  const cells = [...tr.cells];
+  const subject = address && cells.find((cell, i) => SUBJECTS.includes(labels[i]) && !cell.dataset.v);
+  for (const [i, cell] of cells.entries()) {
     const text = textOf(cell);
     const code = cell.querySelector("code");
-    if (cell === subject) linkWhole(cell, placeOf("object", { address })).className = "subject";
-    else if (ADDRESS.test(text) || (address && ["Name", "Through"].includes(labels[i]) && code)) {
-      const made = linkWhole(cell, placeOf("object", { address: ADDRESS.test(text) ? text : address }));
+    if (cell === subject) {
+      linkWhole(cell, placeOf("object", { address })).className = "subject";
+    } else if (ADDRESS.test(text) && !cell.matches(".branch")) {
+      const made = linkWhole(cell, placeOf("object", { address: text }));
       if (subject) made.tabIndex = -1;
-    } else if (tr.dataset.key_address && ["Key", "Name"].includes(labels[i])) {
-      linkWhole(cell, placeOf("object", { address: tr.dataset.key_address }));
-    } else if (labels[i] === "Package") linkWhole(cell, placeOf("histogram", { class: `${text}.*` }));
-    else if (headings[i].dataset.key === "class" && !text.includes(" ") && text !== "-") {
+      else made.className = "subject";
+    } else if (i === 0 && cell.matches(".branch")) {
+      // A field's name leads to its value, and a map's key to itself.
+      const { key_address: key } = tr.dataset;
+      if (key || address) linkWhole(cell, placeOf("object", { address: key ?? address })).tabIndex = key ? 0 : -1;
+    } else if (labels[i] === "Package") {
+      if (!text.includes(" ")) linkWhole(cell, placeOf("histogram", { class: `${text}.*` })).className = "subject";
+    } else if (headings[i].dataset.key === "class" && !text.includes(" ") && text !== "-") {
       linkWhole(cell, placeOf("class", { name: text })).className = "subject";
-    } else if (code && labels[i] !== "Name") linkWords(code);
+    } else if (code) {
+      linkWords(code);
+    }
   }
 }
 

@@ -10,11 +10,13 @@
 
 const PAGE_ROWS = 100;
 const BRANCH_ROWS = 25;
+const MOST_WRAPPERS = 8;
 const OBJECT_COLUMNS = ["Name", "Address", "Retained", "Value"];
 /** @type {Record<string, string>} Fields, elements, entries and references fit in the same columns. */
 const SAME_COLUMN = { Index: "Name", Key: "Name", Through: "Name", "Value's address": "Address", Object: "Value" };
 /** @type {Record<string, string>} By a table's key, how to ask `object` for that table alone. */
 const OBJECT_LISTS = { entries: "contents", elements: "contents", references_in: "incoming" };
+const ADDRESS_COLUMN = /^(\w*address|dominator|source|target|super|loader|thread)$/i;
 const PAGED_COMMANDS = ["histogram", "dominators", "instances", "strings", "sql"];
 
 /** @type {(cards: ParentNode, selector: string) => HTMLTableElement | undefined} */
@@ -52,15 +54,29 @@ const BRANCHES = {
 function reshapeObjects(table) {
   const labels = [...table.rows[0].cells].map(textOf).map((label) => SAME_COLUMN[label] ?? label);
   for (const [index, tr] of [...table.rows].entries()) {
-    const cells = OBJECT_COLUMNS.map((label) =>
-      tr.cells[labels.indexOf(label)] ?? (index ? element("td") : element("th", {}, label)));
-    if (!textOf(cells[1]).startsWith("0x") || index === 0) cells[1].className = "number";
-    if (index === 0) cells[0].textContent = labels.includes("Name") ? "Name" : "";
-    if (index === 0) cells[3].textContent = "Value";
-    cells[2].className = "number";
-    cells[0].className = index ? "branch" : "";
-    delete cells[0].dataset.v;
+    const cells = OBJECT_COLUMNS.map((label) => tr.cells[labels.indexOf(label)] ?? element(index ? "td" : "th"));
+    const [name, address, retained] = cells;
     tr.replaceChildren(...cells);
+    address.className = retained.className = "number";
+    name.className = index ? "branch" : "";
+    if (index === 0) [address.textContent, retained.textContent] = OBJECT_COLUMNS.slice(1);
+    if (name.dataset.v) name.textContent = `[${name.dataset.v}]`;
+    else if (!textOf(name)) name.append(element("i", {}, simpleName(tr.dataset.class ?? "")));
+    delete name.dataset.v;
+  }
+}
+
+/**
+ * SQL has addresses as plain integers, so they are known by the names of their columns.
+ * @param {HTMLTableElement} table
+ * @returns {void}
+ */
+function reshapeResults(table) {
+  const columns = [...table.rows[0].cells].filter((th) => ADDRESS_COLUMN.test(textOf(th)));
+  for (const cell of [...table.rows].flatMap((tr) => columns.map((th) => tr.cells[th.cellIndex]))) {
+    if (!/^-?\d+$/.test(cell.dataset.v ?? "")) continue;
+    const digits = BigInt.asUintN(64, BigInt(textOf(cell))).toString(16);
+    cell.replaceChildren(element("code", { className: "hex" }, `0x${digits}`));
   }
 }
 
@@ -72,9 +88,10 @@ function reshapeObjects(table) {
 function reshapeDominators(table) {
   const keys = [...table.rows[0].cells].map((th) => th.dataset.key);
   for (const tr of table.rows) {
-    for (const key of ["shallow", "retained"]) tr.dataset[key] = tr.cells[keys.indexOf(key)].dataset.v;
+    for (const key of ["shallow", "retained"]) tr.dataset[key] = tr.cells[keys.indexOf(key)].dataset.v ?? "";
     tr.cells[keys.indexOf("via")]?.remove();
-    if (tr.dataset.via) tr.querySelector(".branch")?.prepend(element("code", { className: "by" }, tr.dataset.via), " ");
+    const field = element("code", { className: "by" }, `${tr.dataset.via} → `);
+    if (tr.dataset.via) tr.querySelector(".branch")?.prepend(field);
   }
 }
 
@@ -92,27 +109,54 @@ function pageQuestion({ command, args }, table) {
   return PAGED_COMMANDS.includes(command) && table.dataset.key === "rows" && !args.of ? { command, args } : undefined;
 }
 
+/**
+ * @param {Question} question
+ * @param {HTMLTableElement} table One of its answer's.
+ * @returns {{kind: string, reshape?: (table: HTMLTableElement) => void, branches?: Branches}}
+ */
+function kindOf({ command, args }, table) {
+  if (command === "sql") return { kind: "results", reshape: reshapeResults };
+  if (command === "dominators" && !args.by && !args.of) {
+    return { kind: "dominated", reshape: reshapeDominators, branches: BRANCHES.dominated };
+  }
+  if (command !== "object" && command !== "instances") return { kind: "figures" };
+  const branches = table.dataset.key === "references_in" ? BRANCHES.incoming : BRANCHES.outgoing;
+  return { kind: "objects", reshape: reshapeObjects, branches };
+}
+
 class GrowingTable extends Table {
   /**
    * @param {HTMLTableElement} table
    * @param {Question} question The one that it answers.
    */
   constructor(table, question) {
-    const { command, args } = question;
-    const isTree = command === "dominators" && !args.by && !args.of;
-    const reshape = command === "object" ? reshapeObjects : isTree ? reshapeDominators : undefined;
+    const { kind, reshape, branches } = kindOf(question, table);
     reshape?.(table);
     super(table);
     this.reshape = reshape;
-    const direction = table.dataset.key === "references_in" ? BRANCHES.incoming : BRANCHES.outgoing;
-    this.branches = command === "object" ? direction : isTree ? BRANCHES.dominated : undefined;
+    this.branches = branches;
     this.mostShown = 2 * PAGE_ROWS;
     this.onShow = (/** @type {Row} */ row) => linkRow(row.tr, this.headings);
     this.linkOf = (/** @type {Row} */ row) => link(placeOf("object", { address: addressOf(row.tr) }), "Inspect");
     this.isWhole = !this.branches && !restOf(table);
     this.frame.classList.toggle("growing", !this.isWhole);
-    this.frame.classList.add(`of-${command}`);
+    this.frame.classList.add(kind);
     this.prepare(this.root, [...this.rows.values()], table, question);
+  }
+
+  /**
+   * In a dominator tree it goes on through the objects that only wrap another, to where the memory divides.
+   * @param {Row} row
+   * @param {boolean} open
+   * @returns {Promise<void>}
+   */
+  async setOpen(row, open) {
+    await super.setOpen(row, open);
+    for (let left = MOST_WRAPPERS; left > 0 && row.open && this.branches === BRANCHES.dominated; left--) {
+      const [first] = row.children;
+      if (!first?.toggle || bytesIn(first.tr, "retained") < 0.9 * bytesIn(row.tr, "retained")) return;
+      await super.setOpen((row = first), true);
+    }
   }
 
   /**
@@ -174,7 +218,11 @@ class GrowingTable extends Table {
     const coming = ask(question, status, () => this.load(parent, question, pick));
     this.refresh();
     const answer = await coming;
-    if (!answer) return;
+    if (!answer) {
+      // The treemap asked, so nobody sees the failure, and opening the row should ask again.
+      if (!parent.open) parent.load = () => this.load(parent, question, pick);
+      return;
+    }
     const source = pick(answer.cards);
     if (source) {
       this.reshape?.(source);

@@ -54,13 +54,22 @@ const VIEWS = {
       loaders: { label: "Loaders", parts: histogramBy("loader") },
     },
   },
-  threads: { label: "Threads", parts: (p) => [question("threads", { thread: p.get("thread"), top: 30 })] },
+  threads: {
+    label: "Threads",
+    parts: (p) => [
+      searchForm("A name, in which * matches anything", p.get("thread"), (thread) => placeOf("threads", { thread })),
+      question("threads", { thread: p.get("thread"), top: 30 }),
+    ],
+  },
   loaders: { label: "Class loaders", parts: () => [question("loaders")] },
   waste: { label: "Waste", parts: () => [question("waste")] },
   strings: {
     label: "Strings",
     needs: "strings",
-    parts: (p) => [stringsForm(p), p.get("text") && question("strings", { text: p.get("text"), top: PAGE_ROWS })],
+    parts: (p) => [
+      searchForm("Text to find in strings", p.get("text"), (text) => placeOf("strings", { text })),
+      p.get("text") && question("strings", { text: p.get("text"), top: PAGE_ROWS }),
+    ],
   },
   sql: {
     label: "SQL",
@@ -98,6 +107,10 @@ const VIEWS = {
       contents: {
         label: "Inspector",
         parts: (p) => [question("object", { address: p.get("address"), top: BRANCH_ROWS })],
+      },
+      incoming: {
+        label: "Pointed to by",
+        parts: (p) => [question("object", { address: p.get("address"), only: "incoming", top: PAGE_ROWS })],
       },
       paths: {
         label: "Paths from GC roots",
