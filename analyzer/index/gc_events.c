@@ -2,7 +2,9 @@
 
 #include "analyzer/gclog/table.h"
 
-enum { BUSY_MILLISECONDS = 3000 };
+#include <stdio.h>
+
+enum { BUSY_MILLISECONDS = 1000 };
 
 bool gc_events_read(GcEvents *events, const char *const *paths, size_t count, Error *error) {
     if (sqlite3_open("", &events->database) != SQLITE_OK)
@@ -27,9 +29,12 @@ bool gc_events_store(const GcEvents *events, const char *dump_path, const IndexO
         status = sqlite3_exec(events->database, sql, NULL, NULL, NULL);
         sqlite3_free(sql);
     }
-    bool ok = status == SQLITE_OK || error_environment(error, "cannot store the GC events in %s: %s", path,
-                                                       status == SQLITE_BUSY ? "another program is reading it"
-                                                                             : sqlite3_errstr(status));
+    // An explorer may have the index open for hours, which is no reason to withhold the diagnosis.
+    if (status == SQLITE_BUSY)
+        fputs("heapsift: another program has the index open, so SQL's table gc_events stays as it was\n",
+              stderr);
+    bool ok = status == SQLITE_OK || status == SQLITE_BUSY ||
+              error_environment(error, "cannot store the GC events in %s: %s", path, sqlite3_errstr(status));
     arena_destroy(&arena);
     return ok;
 }

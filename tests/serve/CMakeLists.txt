@@ -1,0 +1,3 @@
+heapsift_end_to_end_test(pages test_pages.py)
+heapsift_end_to_end_test(explorer_server test_explorer_server.py)
+heapsift_end_to_end_test(mcp test_mcp.py)
