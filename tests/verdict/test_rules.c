@@ -25,7 +25,8 @@ typedef struct {
     Area area;
     bool has_room;
     Log log;
-    double growth; // the size now over that in a baseline; 0 for no baseline
+    double growth;     // the size now over that in a baseline; 0 for no baseline
+    TrendShape series; // of ten points in an hour
     double free_bytes;
     // With this as well, the rule must not hold.
     Seen spoiler;
@@ -85,6 +86,10 @@ static const Case CASES[] = {
     {"grew", .seen = {MEMBERS}, .growth = 1.2, .has_room = true, BOUNDED},
     {"grew_much", .seen = {MEMBERS}, .growth = 2, .has_room = true, .spoiler = {SEEN_BOUND, 9000}},
     {"grew_to_the_end", .seen = {MEMBERS}, .growth = 2, .spoiler = {SEEN_BEING_LOADED, 1}},
+    {"keeps_growing", .seen = {MEMBERS}, .series = TREND_CLIMB, .has_room = true, .spoiler = {SEEN_BOUND, 9000}},
+    {"never_slows", .seen = {MEMBERS}, .series = TREND_CLIMB, .has_room = true, .spoiler = {SEEN_KNOWN_BOUND, 9000}},
+    {"grew_for_long", .seen = {MEMBERS}, .series = TREND_CLIMB, .has_room = true, .spoiler = {SEEN_EVICTS, 2}},
+    {"rose", .seen = {MEMBERS}, .series = TREND_ROSE, .has_room = true, .spoiler = {SEEN_KNOWN_BOUND, 9000}},
     {"gone_unused", .seen = {{SEEN_IDLE, 0.9}, {SEEN_BIRTHS, 1}}, .spoiler = {SEEN_BIRTHS, 0.2}},
 
     {"known_need", .seen = {{SEEN_CAUSE_NEEDED, 2}}},
@@ -120,6 +125,9 @@ static const Case CASES[] = {
     {"level_floor", .seen = {MEMBERS}, .log = PLATEAU, .has_room = true, .spoiler = {SEEN_NEVER_KEPT, 1}},
     {"did_not_grow", .seen = {MEMBERS}, .growth = 1.01, .spoiler = {SEEN_NEVER_KEPT, 1}},
     {"barely_grew", .seen = {MEMBERS}, .growth = 1.03},
+    {"stays_level", .seen = {MEMBERS}, .series = TREND_LEVEL, .has_room = true, .spoiler = {SEEN_NEVER_KEPT, 1}},
+    {"level_for_long", .seen = {MEMBERS}, .series = TREND_SETTLED, .has_room = true, .spoiler = {SEEN_ENDED, 1}},
+    {"slows_down", .seen = {MEMBERS}, .series = TREND_SLOWING, .has_room = true, .spoiler = {SEEN_ENDED, 1}},
     {"still_used", .seen = {{SEEN_REUSED, 0.9}, MEMBERS}, .spoiler = {SEEN_LISTENERS, 1}},
 };
 // clang-format on
@@ -175,6 +183,9 @@ static void add_candidate(World *world, size_t place, const Case *given, const c
                        .before = bytes / fmax(given->growth, 1),
                        .now = bytes,
                        .arena = &world->arena};
+    if (given->series)
+        subject.measured =
+            (Measured){.trend = {.shape = given->series, .count = 10, .seconds = 3600}, .what = "it"};
     world->candidates[place] = (Candidate){subject, facts_derive(&subject)};
 }
 
