@@ -143,6 +143,14 @@ static int open_path(const char *path, int flags, mode_t mode) {
     return open_at(AT_FDCWD, path, flags, mode);
 }
 
+// The process appears to live, to have no parent, and to have started at a fixed time.
+static FILE *open_stream(const char *path, const char *mode) {
+    static char status[] = "0 (java) R 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1";
+    return strcmp(path, symbol_format("/proc/%d/stat", DETERMINISTIC_PID)) == 0
+               ? fmemopen(status, strlen(status), "r")
+               : fopen(path, mode);
+}
+
 static int make_folder(const char *path, mode_t mode) {
     clear_temporary_name(path);
     if (mkdir(path, mode) != 0) return -1;
@@ -204,6 +212,8 @@ const Export REPEATABLE_FILES[] = {
     {"open64", open_path},
     {"openat", open_at},
     {"openat64", open_at},
+    {"fopen", open_stream},
+    {"fopen64", open_stream},
     {"mkdir", make_folder},
     {"opendir", list_path},
     {"fdopendir", list_descriptor},

@@ -55,6 +55,9 @@ bool native_store_new(Thread *thread, Handle array, size_t index, Object *value)
 // An instance of a boot class, without running a constructor.
 Handle native_instance(Thread *thread, const char *class_name);
 
+// Linux gives no process this id, so a program that looks for its own children finds nobody else's.
+enum { DETERMINISTIC_PID = 1 << 22 };
+
 // The access flags that reflection shows.
 enum { FIELD_MODIFIERS = 0x50df, METHOD_MODIFIERS = 0x1dff };
 

@@ -81,7 +81,7 @@ NATIVE(vm_arguments) {
 }
 
 NATIVE(process_id) {
-    return of_int(vm_options.deterministic ? 1 : getpid());
+    return of_int(vm_options.deterministic ? DETERMINISTIC_PID : getpid());
 }
 
 // The class library counts its class loading in these, and nobody else reads them.
