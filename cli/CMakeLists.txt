@@ -8,6 +8,7 @@ add_library(cli STATIC
   diagnosis_report.c
   earlier.c
   export.c
+  extract.c
   gc.c
   growth.c
   help.c

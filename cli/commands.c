@@ -133,15 +133,27 @@ const Command COMMANDS[] = {
         .top = 20,
     },
     {
+        .name = "extract",
+        .run = command_extract,
+        .arguments = "DUMP ADDRESS",
+        .options = "knowledge " REPORT_OPTIONS " " DUMP_OPTIONS,
+        .required = "output",
+        .owns_output = true,
+        .summary = "Write the bytes of an array or buffer to a file, or a string as UTF-8",
+        .examples = {"heapsift extract app.hprof 0x7ff00010 -o upload.pdf",
+                     "heapsift extract app.hprof 0x7ff00010 -o - | file -"},
+    },
+    {
         .name = "threads",
         .run = command_threads,
         .is_question = true,
         .arguments = "DUMP [THREAD]",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "Stacks with what each frame retains, locals and ThreadLocals",
-        .details =
-            "Threads with the same stack are shown as one group. THREAD, an address or a name in which `*` "
-            "matches anything, shows those threads one by one, with every frame and local.",
+        .details = "Working threads come first, and `--show-values` adds the request, statement or message "
+                   "that each is serving. Threads with the same stack are shown as one group. THREAD, an "
+                   "address or a name in which `*` "
+                   "matches anything, shows those threads one by one, with every frame and local.",
         .examples = {"heapsift threads app.hprof", "heapsift threads app.hprof 'http-nio-*'"},
         .top = 10,
     },

@@ -64,6 +64,7 @@ CommandFunction command_retained;
 CommandFunction command_object;
 CommandFunction command_instances;
 CommandFunction command_strings;
+CommandFunction command_extract;
 CommandFunction command_threads;
 CommandFunction command_loaders;
 CommandFunction command_waste;

@@ -38,11 +38,14 @@ char *hprof_decode_text(Arena *arena, const uint8_t *bytes, size_t length) {
     size_t count = 0;
     for (size_t at = 0; at < length;) {
         uint8_t lead = bytes[at++];
-        unsigned tail = (lead >= 0xC0) + (lead >= 0xE0);
+        unsigned tail = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
         uint32_t unit = tail ? lead & 0x3FU >> tail : lead;
         for (; tail > 0 && at < length && (bytes[at] & 0xC0) == 0x80; tail--)
             unit = unit << 6 | (bytes[at++] & 0x3F);
-        units[count++] = tail > 0 || lead >= 0xF0 || (lead & 0xC0) == 0x80 ? REPLACEMENT : (uint16_t)unit;
+        bool is_pair = tail == 0 && lead >= 0xF0 && lead < 0xF8 && unit - 0x10000 < 0x100000;
+        if (is_pair) units[count++] = (uint16_t)(HIGH_SURROGATE + ((unit - 0x10000) >> 10));
+        bool is_bad = tail > 0 || lead >= 0xF0 || (lead & 0xC0) == 0x80;
+        units[count++] = (uint16_t)(is_pair ? LOW_SURROGATE + (unit & 0x3FF) : is_bad ? REPLACEMENT : unit);
     }
     char *text = hprof_decode_units(arena, units, count);
     free(units);

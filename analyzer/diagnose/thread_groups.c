@@ -6,26 +6,7 @@
 #include "analyzer/heap/values.h"
 #include "analyzer/ownership/owner.h"
 
-enum { NOTABLE_THREADS = 100, MOST_GROUPS = 5, IDLE_FRAMES = 12 };
-
-bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods) {
-    return knowledge_has_method(heap->knowledge, methods, frame->class_name, frame->method);
-}
-
-bool thread_is_idle(const Heap *heap, uint32_t thread) {
-    const Stacks *stacks = threads_stacks(heap);
-    const Frame *frame;
-    // Past the JDK's frames, only a library's own may say so.
-    bool is_past_the_jdk = false;
-    for (uint32_t depth = 0; depth < IDLE_FRAMES && (frame = stacks_frame(stacks, thread, depth)); depth++) {
-        Origin origin = heap_origin(heap, frame->class_name);
-        if ((origin != ORIGIN_PLATFORM || !is_past_the_jdk) && frame_is(heap, frame, METHODS_IDLE))
-            return !stacks->threads.items[thread].ran_out_of_memory;
-        if (origin == ORIGIN_APPLICATION) break;
-        is_past_the_jdk |= origin != ORIGIN_PLATFORM;
-    }
-    return false;
-}
+enum { NOTABLE_THREADS = 100, MOST_GROUPS = 5 };
 
 // The thread that made the pool, or that hands it a task, has it in a local too, but not in these frames.
 static ObjectIndex local_of_worker_loop(const Heap *heap, uint32_t index, ClassSet classes,

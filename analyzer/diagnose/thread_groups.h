@@ -1,11 +1,8 @@
-// What threads are doing: which pool they work for, whether they are idle, and where like ones accumulate.
+// What threads are doing: which pool they work for, and where like ones accumulate.
 #pragma once
 
 #include "analyzer/diagnose/findings.h"
 
-bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods);
-// Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
-bool thread_is_idle(const Heap *heap, uint32_t thread);
 // Whether it works for a pool, or was started to run the application's code.
 bool thread_is_worker(const Heap *heap, uint32_t thread);
 // The executor whose worker the thread is, or NO_OBJECT.

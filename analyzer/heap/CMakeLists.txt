@@ -7,6 +7,7 @@ add_library(heap STATIC
   collection_walk.c
   collections.c
   conditions.c
+  contents.c
   dominator_groups.c
   heap.c
   history.c

@@ -9,6 +9,8 @@
 
 // A thread with no more locals is searched rather than put in the map.
 enum { FEW_LOCALS = 200 };
+// A thread that waits for work does so this near the top of its stack.
+enum { IDLE_FRAMES = 12 };
 
 // The bits of JVMTI's thread state, which Thread.threadStatus holds. The first match names it.
 static const struct {
@@ -198,4 +200,23 @@ const char *frame_text(const Heap *heap, const Frame *frame, Arena *arena) {
     if (!frame->file[0]) return arena_format(arena, "%s(Unknown Source)", method);
     if (frame->line <= 0) return arena_format(arena, "%s(%s)", method, frame->file);
     return arena_format(arena, "%s(%s:%d)", method, frame->file, frame->line);
+}
+
+bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods) {
+    return knowledge_has_method(heap->knowledge, methods, frame->class_name, frame->method);
+}
+
+bool thread_is_idle(const Heap *heap, uint32_t thread) {
+    const Stacks *stacks = threads_stacks(heap);
+    const Frame *frame;
+    // Past the JDK's frames, only a library's own may say so.
+    bool is_past_the_jdk = false;
+    for (uint32_t depth = 0; depth < IDLE_FRAMES && (frame = stacks_frame(stacks, thread, depth)); depth++) {
+        Origin origin = heap_origin(heap, frame->class_name);
+        if ((origin != ORIGIN_PLATFORM || !is_past_the_jdk) && frame_is(heap, frame, METHODS_IDLE))
+            return !stacks->threads.items[thread].ran_out_of_memory;
+        if (origin == ORIGIN_APPLICATION) break;
+        is_past_the_jdk |= origin != ORIGIN_PLATFORM;
+    }
+    return false;
 }

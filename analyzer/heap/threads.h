@@ -39,3 +39,7 @@ const char *frame_method(const Heap *heap, const Frame *frame, Arena *arena);
 const char *threads_method(Query *query, const Frame *frame);
 // "com.acme.Ledger.sort(Ledger.java:31)"
 const char *frame_text(const Heap *heap, const Frame *frame, Arena *arena);
+
+bool frame_is(const Heap *heap, const Frame *frame, MethodSet methods);
+// Whether the thread is waiting with no work in hand: for a task, for a message, or for good.
+bool thread_is_idle(const Heap *heap, uint32_t thread);

@@ -154,35 +154,54 @@ static bool is_big_endian(Query *query) {
     return query->is_big_endian;
 }
 
-const char *values_string(Query *query, ObjectIndex string, size_t most, Arena *arena) {
+Span values_span(Query *query, ObjectIndex object) {
     const Heap *heap = query->heap;
-    bool is_builder = heap_is(heap, string, CLASSES_STRING_BUILDER);
-    bool is_string = is_builder || heap_is(heap, string, CLASSES_STRING);
-    ObjectIndex array = is_string ? heap_reference(heap, string, FIELD_STRING_VALUE) : string;
+    bool is_builder = heap_is(heap, object, CLASSES_STRING_BUILDER);
+    bool is_string = is_builder || heap_is(heap, object, CLASSES_STRING);
+    ObjectIndex array = is_string ? heap_reference(heap, object, FIELD_STRING_VALUE) : object;
     HprofType type = array == NO_OBJECT ? 0 : heap_class(heap, array)->element_type;
-    if (type != HPROF_CHAR && !(type == HPROF_BYTE && is_string)) return NULL;
-    bool is_paired = type == HPROF_BYTE && values_number(query, string, FIELD_STRING_CODER, 0) == 1;
-    bool is_little = is_paired && !is_big_endian(query);
-    uint64_t length = heap_get(heap, COLUMN_LENGTH, array) >> is_paired, first = 0;
+    Span span = {.array = array, .is_text = type == HPROF_CHAR || (type == HPROF_BYTE && is_string)};
+    if (!type || type == HPROF_OBJECT || (is_string && !span.is_text)) return (Span){.array = NO_OBJECT};
+    span.is_paired =
+        type == HPROF_BYTE && is_string && values_number(query, object, FIELD_STRING_CODER, 0) == 1;
+    span.count = heap_get(heap, COLUMN_LENGTH, array) >> span.is_paired;
     // Up to JDK 6 and on Dalvik, strings share arrays. Later Android has a count but no offset, with a flag
     // in it.
     int64_t offset =
-        is_string && type == HPROF_CHAR ? values_number(query, string, FIELD_STRING_OFFSET, -1) : -1;
+        is_string && type == HPROF_CHAR ? values_number(query, object, FIELD_STRING_OFFSET, -1) : -1;
     if (is_builder) offset = 0;
     if (offset >= 0) {
-        first = MIN((uint64_t)offset, length);
-        length = MIN((uint64_t)values_number(query, string, FIELD_STRING_COUNT, 0), length - first);
+        span.first = MIN((uint64_t)offset, span.count);
+        span.count =
+            MIN((uint64_t)values_number(query, object, FIELD_STRING_COUNT, 0), span.count - span.first);
     }
-    length = MIN(length, most);
-    if (length == 0) return values_available(query) ? "" : NULL;
-    const uint8_t *bytes = values_elements(query, array, first, length << is_paired);
+    return span;
+}
+
+uint16_t *values_units(Query *query, Span span) {
+    bool is_little = span.is_paired && !is_big_endian(query);
+    bool is_wide = span.is_paired || heap_class(query->heap, span.array)->element_type == HPROF_CHAR;
+    const uint8_t *bytes =
+        values_elements(query, span.array, span.first << span.is_paired, span.count << span.is_paired);
     if (!bytes) return NULL;
-    uint16_t *units = memory_new(length, sizeof *units);
-    for (size_t i = 0; i < length; i++) {
-        units[i] = is_paired || type == HPROF_CHAR ? hprof_u16(bytes + 2 * i) : bytes[i];
+    uint16_t *units = memory_new(span.count, sizeof *units);
+    for (size_t i = 0; i < span.count; i++) {
+        units[i] = is_wide ? hprof_u16(bytes + 2 * i) : bytes[i];
         if (is_little) units[i] = __builtin_bswap16(units[i]);
     }
-    const char *text = hprof_decode_units(arena, units, length);
+    return units;
+}
+
+const char *values_text(Query *query, Span span, Arena *arena) {
+    if (span.count == 0) return values_available(query) ? "" : NULL;
+    uint16_t *units = values_units(query, span);
+    const char *text = units ? hprof_decode_units(arena, units, span.count) : NULL;
     free(units);
     return text;
+}
+
+const char *values_string(Query *query, ObjectIndex string, size_t most, Arena *arena) {
+    Span span = values_span(query, string);
+    span.count = MIN(span.count, most);
+    return span.is_text ? values_text(query, span, arena) : NULL;
 }

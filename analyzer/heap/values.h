@@ -35,5 +35,20 @@ int64_t values_integer(HprofType type, uint64_t bits);
 // The big-endian bytes of `count` elements of an array from `first` on, valid until the next call here. NULL
 // if the dump does not have them all.
 const uint8_t *values_elements(Query *query, ObjectIndex array, uint64_t first, uint64_t count);
+
+// Some elements of an array of primitives, or some characters of a string.
+typedef struct {
+    ObjectIndex array;
+    uint64_t first, count;
+    bool is_text;
+    bool is_paired; // each character takes two elements of a byte[]
+} Span;
+
+// All of a String, a StringBuilder or an array of primitives. For anything else its array is NO_OBJECT.
+Span values_span(Query *query, ObjectIndex object);
+// The UTF-16 of a span that is text and not empty, or NULL if the dump lacks it. Release it with free().
+uint16_t *values_units(Query *query, Span span);
+// The same in UTF-8. The span may be empty.
+const char *values_text(Query *query, Span span, Arena *arena);
 // The first `most` characters of a String, a StringBuilder or a char[], in UTF-8. NULL for anything else.
 const char *values_string(Query *query, ObjectIndex string, size_t most, Arena *arena);

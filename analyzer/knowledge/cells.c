@@ -210,6 +210,7 @@ bool cell_read(CellReader *reader, Cell cell, void *value) {
         mark_structure(reader, *(uint32_t *)value = new_set(reader->knowledge, cell.type));
         return cell_add_names(reader, cell, *(uint32_t *)value);
     case CELL_PATH: return read_number_path(reader, cell, arena_text(&reader->knowledge->arena, text), value);
+    case CELL_DATA_PATH: return read_path(reader, cell, arena_text(&reader->knowledge->arena, text), value);
     case CELL_CONDITIONS: return read_conditions(reader, cell, value);
     case CELL_TEXT: return read_text(reader, cell, value);
     case CELL_CHOICE: return read_choice(reader, cell, value);

@@ -11,6 +11,7 @@ typedef enum {
     CELL_METHODS,    // MethodSet
     CELL_WORDS,      // WordSet
     CELL_PATH,       // FieldPath
+    CELL_DATA_PATH,  // FieldPath, to what a redacted copy must not keep
     CELL_CONDITIONS, // Conditions
     CELL_TEXT,       // const char *
     CELL_NUMBER,     // uint32_t

@@ -12,6 +12,9 @@ const char *const AREA_NAMES[AREA_COUNT] = {
     [AREA_THREADS] = "threads", [AREA_NATIVE] = "native",       [AREA_NONE] = "none",
 };
 
+const char *const WORK_NAMES[WORK_KIND_COUNT] = {
+    [WORK_REQUEST] = "request", [WORK_SQL] = "sql", [WORK_MESSAGE] = "message"};
+
 void knowledge_destroy(Knowledge *knowledge) {
     if (!knowledge) return;
     for (size_t i = 0; i < knowledge->methods.count; i++) free(knowledge->methods.items[i].items);
@@ -20,7 +23,7 @@ void knowledge_destroy(Knowledge *knowledge) {
                       knowledge->mentions.items, knowledge->prefixes.items,    knowledge->methods.items,
                       knowledge->words.items,    knowledge->collections.items, knowledge->errors.items,
                       knowledge->ended.items,    knowledge->bounds.items,      knowledge->causes.items,
-                      knowledge->native.items};
+                      knowledge->native.items,   knowledge->buffers.items,     knowledge->work.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     map_destroy(&knowledge->origins);
     map_destroy(&knowledge->structure);

@@ -55,6 +55,8 @@ typedef struct Knowledge {
     ARRAY(KnownBound) bounds;
     ARRAY(KnownCause) causes;
     ARRAY(NativeUse) native;
+    ARRAY(BufferLayout) buffers;
+    ARRAY(KnownWork) work;
     Arena arena;
 } Knowledge;
 

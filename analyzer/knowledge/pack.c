@@ -117,6 +117,27 @@ static const Column NATIVE_COLUMNS[] = {
     {0},
 };
 
+static const Column BUFFER_COLUMNS[] = {
+    {COLUMN(BufferLayout, "class", CELL_CLASSES, classes), .is_required = true},
+    {COLUMN(BufferLayout, "data", CELL_DATA_PATH, data), .is_required = true},
+    {COLUMN(BufferLayout, "when", CELL_CONDITIONS, when)},
+    {COLUMN(BufferLayout, "offset", CELL_DATA_PATH, offset)},
+    {COLUMN(BufferLayout, "start", CELL_DATA_PATH, start)},
+    {COLUMN(BufferLayout, "end", CELL_DATA_PATH, end)},
+    {COLUMN(BufferLayout, "skip", CELL_NUMBER, skip)},
+    {0},
+};
+
+static const Column WORK_COLUMNS[] = {
+    {COLUMN(KnownWork, "class", CELL_CLASSES, classes), .is_required = true},
+    {COLUMN(KnownWork, "kind", CELL_CHOICE, kind), .is_required = true, .choices = "request sql message"},
+    {COLUMN(KnownWork, "text", CELL_DATA_PATH, text), .is_required = true},
+    {COLUMN(KnownWork, "label", CELL_DATA_PATH, label)},
+    {COLUMN(KnownWork, "query", CELL_DATA_PATH, query)},
+    {COLUMN(KnownWork, "frames", CELL_METHODS, frames)},
+    {0},
+};
+
 // What is wrong with a row beyond its single keys, or NULL.
 typedef const char *RowCheck(const void *row);
 
@@ -170,6 +191,8 @@ TABLE_READER(ended, EndedState, "an ended state", ENDED_COLUMNS, NULL)
 TABLE_READER(bounds, KnownBound, "a bound", BOUND_COLUMNS, NULL)
 TABLE_READER(causes, KnownCause, "a cause", CAUSE_COLUMNS, check_cause)
 TABLE_READER(native, NativeUse, "a use of native memory", NATIVE_COLUMNS, check_native)
+TABLE_READER(buffers, BufferLayout, "a buffer", BUFFER_COLUMNS, NULL)
+TABLE_READER(work, KnownWork, "a kind of work", WORK_COLUMNS, NULL)
 TABLE_READER(errors, ErrorMessage, "an error", ERROR_COLUMNS, NULL)
 
 static bool refuse_term(YamlFile *file, const yaml_node_t *key, const char *section,
@@ -266,11 +289,14 @@ static const struct {
     const char *key;
     bool (*read)(CellReader *reader, const yaml_node_t *node);
 } SECTIONS[] = {
-    {"version", read_version},         {"name", read_name},       {"requires", read_requires},
-    {"packages", read_packages},       {"classes", read_classes}, {"fields", read_fields},
-    {"methods", read_methods},         {"words", read_words},     {"errors", read_errors},
-    {"collections", read_collections}, {"ended", read_ended},     {"bounds", read_bounds},
-    {"causes", read_causes},           {"native", read_native},
+    {"version", read_version},   {"name", read_name},
+    {"requires", read_requires}, {"packages", read_packages},
+    {"classes", read_classes},   {"fields", read_fields},
+    {"methods", read_methods},   {"words", read_words},
+    {"errors", read_errors},     {"collections", read_collections},
+    {"ended", read_ended},       {"bounds", read_bounds},
+    {"causes", read_causes},     {"native", read_native},
+    {"buffers", read_buffers},   {"work", read_work},
 };
 
 bool pack_read(Knowledge *knowledge, YamlFile *file) {

@@ -163,3 +163,26 @@ typedef struct {
     FieldPath on;   // to the object that it is charged to, if that is not this one
     FieldPath from; // to the object whose memory it is a part of, as a pool's buffers are of a chunk
 } NativeUse;
+
+// Where a buffer has its bytes or text.
+typedef struct {
+    ClassSet classes;
+    Conditions when;
+    FieldPath data;       // to an array, a string or another buffer
+    FieldPath offset;     // where its own part of that begins
+    FieldPath start, end; // of the contents, counted from the offset
+    uint32_t skip;        // a fixed start
+} BufferLayout;
+
+typedef enum { WORK_REQUEST, WORK_SQL, WORK_MESSAGE, WORK_KIND_COUNT } WorkKind;
+
+extern const char *const WORK_NAMES[WORK_KIND_COUNT];
+
+// A local that says what its thread is serving. The paths lead to strings or buffers.
+typedef struct {
+    ClassSet classes;
+    WorkKind kind;
+    MethodSet frames; // if given, it counts only as a local of one of these
+    FieldPath label;  // a request's method, or a message's destination
+    FieldPath text, query;
+} KnownWork;

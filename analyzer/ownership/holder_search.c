@@ -24,6 +24,7 @@ struct HolderSearch {
     uint32_t *places; // by object: its position among the nodes, plus one
     uint64_t steps;
     bool has_given_up;
+    bool is_partial; // some references were not looked for
 
     const ObjectIndex *objects;
     size_t object_count;
@@ -40,7 +41,7 @@ HolderSearch *holder_search_create(Cuts *cuts, HolderOptions options) {
     *search = (HolderSearch){.heap = cuts->query->heap,
                              .cuts = cuts,
                              .options = options,
-                             .referrers = {.query = cuts->query},
+                             .referrers = {.query = cuts->query, .most_scans = options.most_scans},
                              .places = pages_new(cuts->query->heap->object_count, sizeof(uint32_t))};
     return search;
 }
@@ -89,11 +90,12 @@ static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
     const Heap *heap = search->heap;
     ObjectIndex object = search->nodes.items[place].object;
     uint32_t root = NO_NODE;
-    for (const Referrer *referrer = referrers_first(&search->referrers, object);
-         referrer && root == NO_NODE && take_step(search);
-         referrer = referrers_next(&search->referrers, referrer)) {
-        Node node = {heap_edge_source(heap, referrer->edge), place, heap_slot(heap, referrer->edge)};
-        if (!search->places[node.object] && heap_reachability(heap, node.object) == REACH_STRONG &&
+    ReferrerWalk walk = referrers_walk(&search->referrers, object);
+    for (uint64_t edge;
+         root == NO_NODE && referrers_next(&search->referrers, &walk, &edge) && take_step(search);) {
+        Node node = {heap_edge_source(heap, edge), place, heap_slot(heap, edge)};
+        if (!slot_is_referent(node.slot) && !search->places[node.object] &&
+            heap_reachability(heap, node.object) == REACH_STRONG &&
             !cuts_sever(search->cuts, node.object, node.slot, object))
             root = climb(search, node);
     }
@@ -112,9 +114,7 @@ static uint32_t find_root(HolderSearch *search) {
         uint32_t end = (uint32_t)search->nodes.count;
         for (uint32_t i = place; i < end; i++)
             if (may_be_entry(search, i)) referrers_want(referrers, search->nodes.items[i].object);
-        search->has_given_up = referrers->wanted_count > 0 && search->options.most_scans &&
-                               referrers->scans >= search->options.most_scans;
-        if (!search->has_given_up) referrers_scan(referrers);
+        search->is_partial |= !referrers_scan(referrers);
         for (; place < end && root == NO_NODE; place++)
             if (may_be_entry(search, place)) root = follow_referrers(search, place);
     }
@@ -173,7 +173,7 @@ static bool is_independent(HolderSearch *search, Found *found, Arena *arena) {
     cuts_set(search->cuts, found->key, false);
     if (is_severed(search->cuts, found->path)) {
         uint32_t root = find_root(search);
-        if (root == NO_NODE && !search->has_given_up) return false;
+        if (root == NO_NODE && !search->has_given_up && !search->is_partial) return false;
         if (root != NO_NODE) take_chain(search, root, found, arena);
         Chain *chain = &found->holder.chain;
         for (size_t i = 0; i < chain->count; i++)
@@ -186,7 +186,8 @@ static bool is_independent(HolderSearch *search, Found *found, Arena *arena) {
 Holders holder_search_find(HolderSearch *search, const ObjectIndex *objects, size_t count, Arena *arena) {
     search->objects = objects;
     search->object_count = count;
-    search->has_given_up = false;
+    search->has_given_up = search->is_partial = false;
+    search->steps = 0;
     ARRAY(Found) all = {0};
     uint32_t root;
     while (all.count < search->options.most_holders && (root = find_root(search)) != NO_NODE) {
@@ -196,7 +197,8 @@ Holders holder_search_find(HolderSearch *search, const ObjectIndex *objects, siz
         ARRAY_PUSH(&all, found);
     }
     Holders holders = {.items = arena_new(arena, all.count, sizeof(Holder)),
-                       .is_complete = all.count < search->options.most_holders && !search->has_given_up};
+                       .is_complete = all.count < search->options.most_holders && !search->has_given_up &&
+                                      !search->is_partial};
     // The later ones are tried first, so that the object's own chain stays if any will do.
     for (size_t i = all.count; holders.is_complete && i-- > 0;)
         if (!is_independent(search, &all.items[i], arena)) all.items[i].holder.owner = NULL;

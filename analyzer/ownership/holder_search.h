@@ -27,7 +27,7 @@ enum { MOST_HOLDERS = 200 };
 
 typedef struct {
     size_t most_holders;
-    // For a search that must stay cheap. They count for all its questions together, and 0 is no limit.
+    // For a search that must stay cheap. The scans count for all its questions together. 0 is no limit.
     unsigned most_scans;
     uint64_t most_steps;
     bool show_values;

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+enum { SCANS_PER_INVERSE = 12 };
+
 void referrers_destroy(Referrers *referrers) {
+    inverse_destroy(&referrers->own_inverse);
     pages_free(referrers->is_asked);
     pages_free(referrers->is_wanted);
     pages_free(referrers->found.items);
@@ -12,6 +15,8 @@ void referrers_destroy(Referrers *referrers) {
 }
 
 void referrers_want(Referrers *referrers, ObjectIndex object) {
+    if (!referrers->inverse) referrers->inverse = inverse_kept(referrers->query->heap, COLUMN_TARGET);
+    if (referrers->inverse) return;
     if (!referrers->is_asked) {
         size_t words = bits_words(referrers->query->heap->object_count);
         referrers->is_asked = pages_new(words, sizeof(uint64_t));
@@ -27,14 +32,12 @@ void referrers_want(Referrers *referrers, ObjectIndex object) {
 }
 
 static void keep(Referrers *referrers, uint64_t edge, ObjectIndex target) {
-    if (slot_is_referent(heap_slot(referrers->query->heap, edge))) return;
     uint64_t first = map_get(&referrers->firsts, target);
     map_put(&referrers->firsts, target, referrers->found.count);
     LONG_ARRAY_PUSH(&referrers->found, (Referrer){edge, first == MAP_MISSING ? 0 : first});
 }
 
-void referrers_scan(Referrers *referrers) {
-    if (referrers->wanted_count == 0) return;
+static void scan(Referrers *referrers) {
     Query *query = referrers->query;
     const Column *column = &query->heap->columns[COLUMN_TARGET];
     uint64_t targets[CHUNK_VALUES], lowest = referrers->lowest, highest = referrers->highest;
@@ -52,11 +55,34 @@ void referrers_scan(Referrers *referrers) {
     referrers->scans++;
 }
 
-const Referrer *referrers_first(const Referrers *referrers, ObjectIndex object) {
-    uint64_t first = map_get(&referrers->firsts, object);
-    return first == MAP_MISSING ? NULL : &referrers->found.items[first];
+bool referrers_scan(Referrers *referrers) {
+    const Heap *heap = referrers->query->heap;
+    if (referrers->inverse || referrers->wanted_count == 0) return true;
+    if (referrers->most_scans && referrers->scans >= referrers->most_scans) return false;
+    if (referrers->scans < SCANS_PER_INVERSE || heap->columns[COLUMN_TARGET].count > UINT32_MAX) {
+        scan(referrers);
+        return true;
+    }
+    referrers->own_inverse = inverse_build(referrers->query, COLUMN_TARGET, (uint64_t)heap->object_count + 1,
+                                           inverse_read_objects, heap);
+    referrers->inverse = &referrers->own_inverse;
+    return true;
 }
 
-const Referrer *referrers_next(const Referrers *referrers, const Referrer *referrer) {
-    return referrer->next ? &referrers->found.items[referrer->next] : NULL;
+ReferrerWalk referrers_walk(const Referrers *referrers, ObjectIndex object) {
+    if (referrers->inverse) return (ReferrerWalk){.rows = inverse_rows(referrers->inverse, object)};
+    uint64_t first = map_get(&referrers->firsts, object);
+    return (ReferrerWalk){.next = first == MAP_MISSING ? 0 : first};
+}
+
+bool referrers_next(const Referrers *referrers, ReferrerWalk *walk, uint64_t *edge) {
+    if (walk->rows.count > 0) {
+        walk->rows.count--;
+        *edge = *walk->rows.items++;
+        return true;
+    }
+    if (!walk->next) return false;
+    *edge = referrers->found.items[walk->next].edge;
+    walk->next = referrers->found.items[walk->next].next;
+    return true;
 }

@@ -7,5 +7,6 @@ add_library(queries STATIC
   page.c
   stack_groups.c
   thread_locals.c
+  thread_work.c
 )
 target_link_libraries(queries PUBLIC ownership)

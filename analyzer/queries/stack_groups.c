@@ -1,6 +1,7 @@
 #include "analyzer/queries/stack_groups.h"
 
 #include "analyzer/heap/threads.h"
+#include "analyzer/queries/thread_work.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -22,6 +23,7 @@ typedef struct {
 
 static int compare_threads(const void *left_item, const void *right_item) {
     const GroupedThread *left = left_item, *right = right_item;
+    if (left->is_working != right->is_working) return right->is_working - left->is_working;
     return left->retained != right->retained ? COMPARE(right->retained, left->retained)
                                              : COMPARE(left->thread, right->thread);
 }
@@ -30,6 +32,8 @@ static int compare_candidates(const void *left_item, const void *right_item) {
     const Candidate *left = left_item, *right = right_item;
     if (left->ran_out_of_memory != right->ran_out_of_memory)
         return right->ran_out_of_memory - left->ran_out_of_memory;
+    if (left->group.is_working != right->group.is_working)
+        return right->group.is_working - left->group.is_working;
     return left->group.retained != right->group.retained
                ? COMPARE(right->group.retained, left->group.retained)
                : COMPARE(left->number, right->number);
@@ -71,7 +75,8 @@ StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page thread
     ARRAY(GroupedThread) members = {0};
     for (uint32_t i = 0; i < grouping.stacks->threads.count; i++)
         if (!pattern || matches(&all[i], pattern))
-            ARRAY_PUSH(&members, (GroupedThread){i, 0, heap_get(heap, COLUMN_RETAINED, all[i].object)});
+            ARRAY_PUSH(&members, (GroupedThread){i, 0, heap_get(heap, COLUMN_RETAINED, all[i].object),
+                                                 thread_is_working(heap, i)});
     ARRAY_SORT(&members, compare_threads);
 
     StackGroups found = {0};
@@ -80,14 +85,17 @@ StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page thread
     for (size_t i = 0; i < members.count; i++) {
         GroupedThread *member = &members.items[i];
         member->group = (uint32_t)map_put_first(
-            &places, pattern ? member->thread : group_key(&grouping, member->thread), candidates.count);
+            &places, pattern ? member->thread : group_key(&grouping, member->thread) + member->is_working,
+            candidates.count);
         if (member->group == candidates.count)
-            ARRAY_PUSH(&candidates, (Candidate){{.largest = member->thread},
+            ARRAY_PUSH(&candidates, (Candidate){{.largest = member->thread, .is_working = member->is_working},
                                                 member->group,
                                                 all[member->thread].ran_out_of_memory});
         candidates.items[member->group].group.count++;
         candidates.items[member->group].group.retained += member->retained;
         found.virtual_count += all[member->thread].is_virtual;
+        found.working_count += member->is_working;
+        found.idle_retained += member->is_working ? 0 : member->retained;
         found.retained += member->retained;
     }
     ARRAY_SORT(&candidates, compare_candidates);

@@ -1,5 +1,6 @@
 // The scalar functions: field(), string(), size() and those of an object's history.
 #include "analyzer/heap/collections.h"
+#include "analyzer/heap/contents.h"
 #include "analyzer/heap/history.h"
 #include "analyzer/heap/values.h"
 #include "analyzer/sql/host.h"
@@ -190,7 +191,7 @@ static void call_string(sqlite3_context *result, int count, sqlite3_value **argu
     Host *host = sqlite3_user_data(result);
     ObjectIndex object = host_object(host, arguments[0]);
     if (object != NO_OBJECT && needs_contents(host, result, "string")) {
-        const char *text = values_string(host->query, object, SIZE_MAX, host_scratch(host));
+        const char *text = contents_text(host->query, object, SIZE_MAX, host_scratch(host));
         size_t length = text ? strlen(text) : 0;
         if (text) sqlite3_result_text64(result, text, length, SQLITE_TRANSIENT, SQLITE_UTF8);
         if (length > LONG_TEXT) arena_destroy(&host->scratch);

@@ -4,6 +4,7 @@
 #include "analyzer/heap/threads.h"
 #include "analyzer/queries/stack_groups.h"
 #include "analyzer/queries/thread_locals.h"
+#include "analyzer/queries/thread_work.h"
 #include "analyzer/views/readable.h"
 
 // Unless a thread is shown in full, people see this much of it.
@@ -11,6 +12,7 @@ enum {
     MOST_FRAMES = 24,
     MOST_LOCALS = 3,
     MOST_THREAD_LOCALS = 10,
+    MOST_SERVING = 10,
     NOTABLE_BYTES = 16 * 1024,
     NOTABLE_PARTS = 100, // of the heap
     MOST_NOTABLE_FRAMES = 24
@@ -21,6 +23,8 @@ typedef struct {
     const Stacks *stacks;
     ViewOptions options;
     bool in_full;
+    const StackGroups *found;
+    ThreadWork *work; // of each of its threads, with `show_values`
     Arena arena;
 } View;
 
@@ -102,7 +106,30 @@ static void add_thread_locals(View *view, DocNode *item, uint32_t thread) {
     view_rest(item, values.count, values.total, "ThreadLocals");
 }
 
-static void add_group(View *view, DocNode *list, const StackGroup *group) {
+static void add_work(View *view, DocNode *item, uint32_t group) {
+    DocNode *list = doc_list(item, "serving", NULL);
+    uint64_t serving = 0, most = view->in_full ? UINT64_MAX : MOST_SERVING;
+    for (size_t i = 0; i < view->found->threads.count; i++) {
+        const GroupedThread *member = &view->found->threads.items[i];
+        const ThreadWork *work = &view->work[i];
+        if (member->group != group || work->count == 0 || serving++ >= most) continue;
+        const char *name = view->stacks->threads.items[member->thread].name;
+        DocNode *lines = doc_lines(item, NULL, "Serving");
+        if (view->found->groups.items[group].count > 1) doc_label(lines, "\"%s\" is serving", name);
+        for (const Work *each = work->items; each < work->items + work->count; each++) {
+            DocNode *row = doc_item(list, TONE_PLAIN, "%s", "");
+            doc_field(row, "thread", NULL, doc_text(name));
+            doc_field(row, "kind", NULL, doc_text(WORK_NAMES[each->kind]));
+            doc_field(row, "text", NULL, doc_text(each->text));
+            doc_field(row, "address", NULL, view_address(view->query->heap, each->object));
+            doc_line(lines, "%s", each->text);
+        }
+    }
+    view_rest(item, most, serving, "threads that are serving");
+}
+
+static void add_group(View *view, DocNode *list, uint32_t place) {
+    const StackGroup *group = &view->found->groups.items[place];
     const Thread *thread = &view->stacks->threads.items[group->largest];
     const char *who = group->count == 1
                           ? ""
@@ -113,12 +140,16 @@ static void add_group(View *view, DocNode *list, const StackGroup *group) {
                  thread->is_virtual  ? ", virtual"
                  : thread->is_daemon ? ", daemon"
                                      : "",
-                 thread->ran_out_of_memory ? ", ran out of memory" : "");
+                 thread->ran_out_of_memory ? ", ran out of memory"
+                 : group->is_working       ? ""
+                                           : ", idle");
     if (group->retained < summary_bytes(&view->query->heap->summary) / NOTABLE_PARTS) doc_minor(item);
     doc_field(item, "count", NULL, doc_count(group->count));
     doc_field(item, "retained", NULL, doc_bytes(group->retained));
     doc_field(item, "name", NULL, doc_text(thread->name));
     doc_field(item, "address", NULL, doc_address(thread->address));
+    doc_field(item, "working", NULL, doc_boolean(group->is_working));
+    if (view->options.show_values) add_work(view, item, place);
     add_stack(view, item, group->largest);
     add_thread_locals(view, item, group->largest);
 }
@@ -127,29 +158,37 @@ static void add_totals(DocNode *parent, const StackGroups *found) {
     doc_field(parent, "count", "Threads", doc_count(found->threads.total));
     doc_field(parent, "virtual_count", found->virtual_count ? "Of those, virtual" : NULL,
               doc_count(found->virtual_count));
+    doc_field(parent, "working_count", "Working", doc_count(found->working_count));
     doc_field(parent, "group_count", found->groups.total < found->threads.total ? "Different stacks" : NULL,
               doc_count(found->groups.total));
     doc_field(parent, "retained", "Retained", doc_bytes(found->retained));
+    doc_field(parent, "idle_retained", "Of that, by idle threads", doc_bytes(found->idle_retained));
 }
 
 size_t view_threads(DocNode *parent, Query *query, const char *pattern, ViewOptions options) {
-    View view = {query, threads_stacks(query->heap), options, pattern || options.top == UINT64_MAX, {0}};
+    View view = {
+        query, threads_stacks(query->heap), options, pattern || options.top == UINT64_MAX, NULL, NULL, {0}};
     StackGroups found =
         stack_groups_find(query->heap, pattern, WHOLE_ANSWER, (Page){0, options.top}, &view.arena);
+    view.found = &found;
+    view.work = arena_new(&view.arena, found.threads.count, sizeof *view.work);
     add_totals(parent, &found);
-    DocNode *table =
-        DOC_TABLE(parent, "threads", NULL, {"name", ""}, {"address", ""}, {"state", ""}, {"daemon", ""},
-                  {"virtual", ""}, {"ran_out_of_memory", ""}, {"retained", ""}, {"group", ""});
+    DocNode *table = DOC_TABLE(parent, "threads", NULL, {"name", ""}, {"address", ""}, {"state", ""},
+                               {"daemon", ""}, {"virtual", ""}, {"ran_out_of_memory", ""}, {"retained", ""},
+                               {"group", ""}, {"working", ""}, {"serving", ""});
     for (size_t i = 0; i < found.threads.count; i++) {
         const GroupedThread *member = &found.threads.items[i];
         const Thread *thread = &view.stacks->threads.items[member->thread];
+        if (options.show_values && member->is_working && !query_is_cancelled(query))
+            view.work[i] = thread_work(query, member->thread, &view.arena);
         DOC_ROW(table, doc_text(thread->name), doc_address(thread->address),
                 doc_text(*thread->state ? thread->state : NULL), doc_boolean(thread->is_daemon),
                 doc_boolean(thread->is_virtual), doc_boolean(thread->ran_out_of_memory),
-                doc_bytes(member->retained), doc_count(member->group));
+                doc_bytes(member->retained), doc_count(member->group), doc_boolean(member->is_working),
+                doc_text(view.work[i].count ? view.work[i].items[0].text : NULL));
     }
     DocNode *list = doc_list(parent, "groups", "");
-    for (size_t i = 0; i < found.groups.count; i++) add_group(&view, list, &found.groups.items[i]);
+    for (uint32_t i = 0; i < found.groups.count; i++) add_group(&view, list, i);
     view_rest(parent, found.groups.count, found.groups.total, pattern ? "threads" : "stacks");
     arena_destroy(&view.arena);
     return found.threads.total;

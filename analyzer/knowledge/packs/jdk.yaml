@@ -140,6 +140,7 @@ methods:
   idle: >
     *Queue.take *Queue.poll *Queue.remove *Deque.take *Deque.takeFirst *Deque.takeLast *Deque.poll *Deque.pollFirst
     *ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *TimerThread.mainLoop *SelectorImpl.select *ServerSocket.accept
+    *ServerSocketChannelImpl.accept java.lang.ref.Reference.waitForReferencePendingList java.lang.ref.Reference.tryHandlePending
   worker_loop: "*.runWorker *.getTask *ForkJoinTask.doExec"
   # Where a thread or a program begins, which says nothing of what it is for.
   thread_entry: "*.run *.runWith *.main"
@@ -219,3 +220,17 @@ native:
     kind: zlib
     when: zsRef/java.util.zip.Inflater$InflaterZStreamRef.address|java.util.zip.ZStreamRef.address != 0
     bytes: 40000
+
+buffers:
+  # All up to the limit, since nothing tells whether the data lies before the position or after it.
+  - {class: java.nio.ByteBuffer java.nio.CharBuffer, data: hb, offset: offset, end: java.nio.Buffer.limit}
+  - {class: java.io.ByteArrayOutputStream java.io.ByteArrayInputStream java.io.CharArrayWriter, data: buf, end: count}
+  - {class: java.io.StringWriter, data: buf}
+  - {class: java.net.URI, data: string}
+
+work:
+  - {class: sun.net.httpserver.ExchangeImpl, kind: request, label: method, text: uri}
+  - class: sun.net.httpserver.ServerImpl$Exchange
+    kind: request
+    label: tx/sun.net.httpserver.ExchangeImpl.method
+    text: tx/sun.net.httpserver.ExchangeImpl.uri

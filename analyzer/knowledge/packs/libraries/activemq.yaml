@@ -76,3 +76,19 @@ causes:
   - frames: org.apache.activemq.transport.tcp.TcpTransport.run
     area: threads
     if_leak: Each JMS Connection has a thread at both ends. Close each one, or share them through a PooledConnectionFactory.
+
+buffers:
+  - {class: org.apache.activemq.util.ByteSequence, data: data, offset: offset, end: length}
+  # On the wire, a text comes after its length.
+  - class: org.apache.activemq.command.ActiveMQTextMessage
+    when: org.apache.activemq.command.Message.compressed == false
+    data: org.apache.activemq.command.Message.content
+    skip: 4
+  - {class: org.apache.activemq.command.ActiveMQTextMessage, when: text != null, data: text}
+
+work:
+  - class: org.apache.activemq.command.MessageDispatch
+    kind: message
+    frames: org.apache.activemq.*.dispatch org.apache.activemq.ActiveMQSession.run
+    label: destination/org.apache.activemq.command.ActiveMQDestination.physicalName
+    text: message

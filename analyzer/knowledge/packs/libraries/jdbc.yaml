@@ -1,7 +1,7 @@
 ---
 # Connection pools, drivers and embedded databases.
 name: jdbc
-requires: com.zaxxer com.mchange com.mysql org.mariadb org.postgresql org.h2 org.apache.derby org.apache.commons.dbcp org.apache.commons.dbcp2 org.apache.tomcat.dbcp org.apache.tomcat.jdbc
+requires: com.zaxxer com.mchange com.mysql org.mariadb org.postgresql org.h2 org.hsqldb org.apache.derby org.apache.commons.dbcp org.apache.commons.dbcp2 org.apache.tomcat.dbcp org.apache.tomcat.jdbc
 
 fields:
   current_call: &running >
@@ -94,3 +94,27 @@ causes:
     means: leak
     says: H2 keeps a temporary table until it is dropped or its connection closes, and {count} tables or their indexes remain.
     if_leak: Drop each temporary table when it has served, or create it with `ON COMMIT DROP`.
+
+# A statement counts only in its driver's frames, since the application may hold others that are not running.
+work:
+  - {class: org.h2.command.Command org.h2.command.CommandRemote, kind: sql, frames: org.h2.*.*, text: sql}
+  - {class: org.hsqldb.Statement, kind: sql, frames: org.hsqldb.*.*, text: sql}
+  - {class: org.apache.derby.impl.jdbc.EmbedStatement, kind: sql, frames: org.apache.derby.*.execute*, text: SQLText}
+  - class: org.postgresql.core.CachedQuery
+    kind: sql
+    frames: org.postgresql.*.*
+    text: query/org.postgresql.core.v3.SimpleQuery.nativeQuery/org.postgresql.core.NativeQuery.nativeSql
+  - class: org.mariadb.jdbc.internal.com.read.dao.Results org.mariadb.jdbc.BasePreparedStatement
+    kind: sql
+    frames: org.mariadb.*.*
+    text: sql
+  - class: com.mysql.cj.AbstractPreparedQuery com.mysql.cj.ClientPreparedQuery com.mysql.jdbc.PreparedStatement
+    kind: sql
+    frames: com.mysql.*.*
+    text: originalSql
+  - class: com.mysql.cj.jdbc.ClientPreparedStatement
+    kind: sql
+    frames: com.mysql.*.*
+    text: >
+      com.mysql.cj.jdbc.StatementImpl.query/
+      com.mysql.cj.AbstractPreparedQuery.originalSql|com.mysql.cj.ClientPreparedQuery.originalSql

@@ -105,3 +105,20 @@ causes:
     means: needed
     says: These requests wait for a connection, and `maxRequestsQueuedPerDestination` limits them.
     if_overflow: Lower `maxRequestsQueuedPerDestination`, and give each request a `timeout`.
+
+work:
+  - class: org.eclipse.jetty.server.HttpChannel
+    kind: request
+    label: _request/org.eclipse.jetty.server.Request._metaData/org.eclipse.jetty.http.MetaData$Request._method
+    text: >
+      _request/org.eclipse.jetty.server.Request._metaData/org.eclipse.jetty.http.MetaData$Request._uri/
+      org.eclipse.jetty.http.HttpURI._path|org.eclipse.jetty.http.HttpURI$Immutable._path
+    query: >
+      _request/org.eclipse.jetty.server.Request._metaData/org.eclipse.jetty.http.MetaData$Request._uri/
+      org.eclipse.jetty.http.HttpURI._query|org.eclipse.jetty.http.HttpURI$Immutable._query
+  # Jetty 12
+  - class: org.eclipse.jetty.server.internal.HttpChannelState$ChannelRequest
+    kind: request
+    label: _metaData/org.eclipse.jetty.http.MetaData$Request._method
+    text: _metaData/org.eclipse.jetty.http.MetaData$Request._uri/org.eclipse.jetty.http.HttpURI$Immutable._path
+    query: _metaData/org.eclipse.jetty.http.MetaData$Request._uri/org.eclipse.jetty.http.HttpURI$Immutable._query

@@ -50,3 +50,6 @@ causes:
     least: 300
     means: leak
     says: Each Kafka producer and admin client has a network thread until it is closed.
+
+work:
+  - {class: org.apache.kafka.clients.consumer.ConsumerRecord, kind: message, label: topic, text: value}

@@ -128,3 +128,19 @@ causes:
     means: leak
     says: Each HashedWheelTimer has a thread of its own until it is stopped.
     if_leak: Share one HashedWheelTimer, or call `stop()` on each, or close the client that made it.
+
+buffers:
+  - class: io.netty.buffer.UnpooledHeapByteBuf
+    data: array
+    start: &read io.netty.buffer.AbstractByteBuf.readerIndex
+    end: &written io.netty.buffer.AbstractByteBuf.writerIndex
+  - {class: io.netty.buffer.PooledByteBuf, data: memory, offset: offset, start: *read, end: *written}
+  - {class: io.netty.util.AsciiString, data: value, offset: offset, end: length}
+  - {class: io.netty.handler.codec.http.HttpMethod, data: name}
+
+work:
+  - {class: io.netty.handler.codec.http.DefaultHttpRequest, kind: request, label: method, text: uri}
+  - class: io.netty.handler.codec.http.HttpObjectAggregator$AggregatedFullHttpMessage
+    kind: request
+    label: message/io.netty.handler.codec.http.DefaultHttpRequest.method
+    text: message/io.netty.handler.codec.http.DefaultHttpRequest.uri

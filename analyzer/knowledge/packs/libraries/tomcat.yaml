@@ -18,6 +18,9 @@ fields:
     org.apache.tomcat.websocket.WsFrameBase.messageBufferText org.apache.tomcat.websocket.WsFrameBase.messageBufferBinary
     org.apache.jasper.runtime.BodyContentImpl.cb
 
+methods:
+  idle: org.apache.catalina.core.StandardServer.await
+
 collections:
   - {class: org.apache.tomcat.util.collections.SynchronizedStack, kind: list, parts: stack}
 
@@ -127,3 +130,15 @@ causes:
       `-Dorg.apache.jasper.runtime.BodyContentImpl.LIMIT_BUFFER=true`), and keep large output out of tag bodies.
   - held_by: org.apache.coyote.AbstractProtocol.waitingProcessors
     if_leak: Call `complete()` on each AsyncContext on every path, errors included, and give it a timeout above 0.
+
+buffers:
+  - class: org.apache.tomcat.util.buf.ByteChunk org.apache.tomcat.util.buf.CharChunk
+    data: buff
+    start: start|org.apache.tomcat.util.buf.AbstractChunk.start
+    end: end|org.apache.tomcat.util.buf.AbstractChunk.end
+  - {class: org.apache.tomcat.util.buf.MessageBytes, when: type == 1, data: strValue}
+  - {class: org.apache.tomcat.util.buf.MessageBytes, when: type == 2, data: byteC}
+  - {class: org.apache.tomcat.util.buf.MessageBytes, when: type == 3, data: charC}
+
+work:
+  - {class: org.apache.coyote.Request, kind: request, label: methodMB|method, text: uriMB, query: queryMB}
