@@ -8,6 +8,9 @@ fields:
     org.h2.engine.SessionLocal.currentCommand org.h2.engine.Session.currentCommand
     org.h2.jdbc.JdbcStatement.executingCommand
 
+methods:
+  idle: org.apache.derby.impl.services.daemon.BasicDaemon.rest
+
 collections:
   - {class: com.zaxxer.hikari.util.FastList, kind: list, parts: elementData, size: size}
 
@@ -100,6 +103,10 @@ work:
   - {class: org.h2.command.Command org.h2.command.CommandRemote, kind: sql, frames: org.h2.*.*, text: sql}
   - {class: org.hsqldb.Statement, kind: sql, frames: org.hsqldb.*.*, text: sql}
   - {class: org.apache.derby.impl.jdbc.EmbedStatement, kind: sql, frames: org.apache.derby.*.execute*, text: SQLText}
+  - class: org.apache.derby.impl.jdbc.EmbedResultSet
+    kind: sql
+    frames: org.apache.derby.*.*
+    text: stmt/org.apache.derby.impl.jdbc.EmbedStatement.SQLText
   - class: org.postgresql.core.CachedQuery
     kind: sql
     frames: org.postgresql.*.*
