@@ -54,7 +54,7 @@ static uint64_t usable_memory(void) {
 #ifndef HEAPSIFT_SMALL_DEFAULT_HEAP
     // A deterministic run must not depend on the machine.
     if (!vm_options.deterministic) {
-        uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), limit = 0;
+        uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), limit = vm_options.container_support ? machine_group_memory(getpid()).limit : 0;
         return limit ? MIN(physical, limit) : physical;
     }
 #endif
