@@ -8,16 +8,17 @@ add_library(vm STATIC
   runtime/backtrace.c runtime/class.c runtime/define.c runtime/dispatch.c runtime/exceptions.c
   runtime/initialize.c runtime/known.c runtime/layout.c runtime/loader.c runtime/method_handles.c
   runtime/monitor.c runtime/object.c runtime/options.c runtime/resolve.c runtime/scheduler.c runtime/strings.c
-  runtime/jni_refs.c runtime/thread.c
+  runtime/jni_refs.c runtime/release.c runtime/thread.c
   interp/calls.c interp/frames.c interp/interpreter.c interp/intrinsics.c interp/link.c interp/null_message.c
-  interp/translate.c
+  interp/continuation.c interp/translate.c
   gc/basic.c gc/cards.c gc/cms.c gc/compact.c gc/evacuate.c gc/free_list.c gc/g1.c gc/generations.c gc/heap.c
   gc/history.c gc/mark.c gc/parallel.c gc/references.c gc/regions.c gc/serial.c gc/space.c gc/trace.c
-  gc/verify.c gc/work.c
+  gc/pools.c gc/verify.c gc/work.c
   natives/array.c natives/assertions.c natives/callers.c natives/class.c natives/invoke.c natives/loader.c
   natives/management.c natives/memory.c natives/natives.c natives/object.c natives/properties.c
   natives/reflect.c natives/signals.c natives/stack.c natives/system.c natives/thread.c natives/unsafe.c
   natives/agents.c
+  natives/memory_beans.c natives/stack_walk.c natives/thread_beans.c natives/virtual_thread.c
   jni/arrays.c jni/calls.c jni/elf.c jni/entry_points.c jni/env.c jni/libraries.c jni/members.c jni/objects.c
   jni/repeatable.c jni/repeatable_files.c jni/repeatable_sockets.c jni/repeatable_waits.c
   diag/diag.c diag/dump.c diag/events.c diag/gc_text.c diag/log.c

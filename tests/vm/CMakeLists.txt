@@ -8,6 +8,7 @@ heapsift_end_to_end_test(vm_collectors test_collectors.py)
 heapsift_end_to_end_test(vm_dumps test_dumps.py)
 heapsift_end_to_end_test(vm_layers test_layers.py)
 heapsift_end_to_end_test(vm_services test_services.py)
+heapsift_end_to_end_test(vm_releases test_releases.py)
 
 # HotSpot loads this library too, so it has no sanitizer.
 file(GLOB jdk_headers /usr/lib/jvm/*/include)

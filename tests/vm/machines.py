@@ -22,6 +22,8 @@ INTERNALS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name
 # combinations, which takes minutes.
 THOROUGH = bool(os.environ.get("HEAPSIFT_THOROUGH"))
 SAMPLED = not THOROUGH and "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+# The JDK whose class library the tests run on. Only test_releases.py tries the others by itself.
+RELEASE = int(os.environ.get("HEAPSIFT_VM_JDK", 17))
 
 
 def sample(items, every):
@@ -35,18 +37,23 @@ def classes(folder):
     sources = scenarios.sources("always") if folder == "scenarios" else (FIXTURES / folder).glob("*.java")
     run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *INTERNALS, "-d", target,
         "-sourcepath", FIXTURES / "vm/suite", *sources)
+    if RELEASE >= 25:
+        # The class writer that some programs use has left the JDK, so they get that of 17.
+        run(jdk(17) / "bin/jimage", "extract", "--include", "regex:.*/objectweb/asm/[^/]*", "--dir", target,
+            jdk(17) / "lib/modules")
+        (target / "java.base/jdk").rename(target / "jdk")
     return target
 
 
-def vm(*arguments, **options):
-    options.setdefault("env", {**os.environ, "JAVA_HOME": str(jdk(17))})
+def vm(*arguments, release=RELEASE, **options):
+    options.setdefault("env", {**os.environ, "JAVA_HOME": str(jdk(release))})
     return run(HEAPSIFT_VM, *arguments, **options)
 
 
-def hotspot(*arguments, **options):
+def hotspot(*arguments, release=RELEASE, **options):
     # By default HotSpot's full collections leave some garbage in place.
     flags = ["-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-XX:TieredStopAtLevel=1", "-Xlog:disable"]
-    return run(jdk(17) / "bin/java", *flags, *arguments, **options)
+    return run(jdk(release) / "bin/java", *flags, *arguments, **options)
 
 
 def outcome(machine, *arguments, **options):

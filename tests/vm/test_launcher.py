@@ -6,7 +6,7 @@ import signal
 import subprocess
 import unittest
 
-from machines import hotspot, outcome, vm
+from machines import RELEASE, hotspot, outcome, vm
 from support import HEAPSIFT_VM, ROOT, jdk, run, scratch
 
 SOURCE = """package app;
@@ -39,7 +39,7 @@ class Launcher(unittest.TestCase):
         (cls.folder / "Main.java").write_text(SOURCE)
         (cls.folder / "module-info.java").write_text("module shop {}")
         (cls.folder / "lib").mkdir()
-        tools = jdk(17) / "bin"
+        tools = jdk(RELEASE) / "bin"
         run(tools / "javac", "-d", "classes", "Main.java", "module-info.java", cwd=cls.folder)
         run(tools / "jar", "cfe", "lib/app.jar", "app.Main", "-C", "classes", ".", cwd=cls.folder)
         (cls.folder / "lib[1]").symlink_to("lib")
@@ -61,7 +61,7 @@ class Launcher(unittest.TestCase):
                 self.assertEqual(ours, theirs)
 
     def same_as_java(self, *arguments, **variables):
-        environment = {**os.environ, "JAVA_HOME": str(jdk(17)), **variables}
+        environment = {**os.environ, "JAVA_HOME": str(jdk(RELEASE)), **variables}
         ours, theirs = (outcome(machine, *arguments, cwd=self.folder, env=environment) for machine in (vm, hotspot))
         self.assertEqual(ours, theirs)
         return ours[1]
@@ -99,7 +99,7 @@ class Launcher(unittest.TestCase):
         self.assertIn("heapsift-vm", version[1])
         self.assertEqual(run(home / "bin/java", "-jar", "lib/app.jar", "a b", cwd=self.folder, env=environment).stdout,
                          "[a b] null false null\n")
-        self.assertEqual((home / "bin/javac").resolve(), (jdk(17) / "bin/javac").resolve())
+        self.assertEqual((home / "bin/javac").resolve(), (jdk(RELEASE) / "bin/javac").resolve())
         self.assertIn("File exists", self.refusal(f"--create-home={home}"))
 
     def refusal(self, *arguments, **options):
@@ -144,7 +144,7 @@ class Launcher(unittest.TestCase):
     def test_termination_runs_the_hooks(self):
         with subprocess.Popen([HEAPSIFT_VM, "-cp", "classes", "app.Main", "wait"], cwd=self.folder,
                               stdout=subprocess.PIPE, text=True,
-                              env={**os.environ, "JAVA_HOME": str(jdk(17))}) as process:
+                              env={**os.environ, "JAVA_HOME": str(jdk(RELEASE))}) as process:
             while process.stdout.readline() not in ("waiting\n", ""):
                 pass
             process.terminate()

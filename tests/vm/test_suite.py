@@ -5,7 +5,7 @@ import functools
 import os
 import unittest
 
-from machines import COLLECTORS, INTERNALS, SAMPLED, THOROUGH, classes, hotspot, outcome, sample, vm
+from machines import COLLECTORS, INTERNALS, RELEASE, SAMPLED, THOROUGH, classes, hotspot, outcome, sample, vm
 from support import FIXTURES, jdk, run, scenarios, scratch
 
 PROGRAMS = sorted(path.stem for path in FIXTURES.glob("vm/suite/*.java") if "void main" in path.read_text())
@@ -61,7 +61,7 @@ class Javac(unittest.TestCase):
     def test_writes_the_same_bytes(self):
         sources, ours, theirs = sample(scenarios.sources("always"), 4), scratch(), scratch()
         vm("-Xmx32m", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-g", "-d", ours, *sources)
-        run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-d", theirs, *sources)
+        run(jdk(RELEASE) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-d", theirs, *sources)
         names = sorted(os.listdir(theirs))
         self.assertEqual(sorted(os.listdir(ours)), names)
         self.assertEqual(filecmp.cmpfiles(ours, theirs, names, shallow=False)[0], names)

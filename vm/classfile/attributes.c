@@ -95,3 +95,21 @@ Symbol bytecode_local_name(const ClassFile *file, const Bytecode *code, unsigned
     }
     return NULL;
 }
+
+Bytes classfile_inner_classes(const ClassFile *file) {
+    Bytes table = classfile_attribute(file, file->attributes, "InnerClasses");
+    bytes_u2(&table);
+    return table;
+}
+
+bool classfile_next_inner_class(Bytes *table, InnerClass *row) {
+    const uint8_t *at = bytes_take(table, 8).at;
+    if (at) *row = (InnerClass){be16(at), be16(at + 2), be16(at + 4), be16(at + 6)};
+    return at;
+}
+
+bool classfile_own_inner_class(const ClassFile *file, InnerClass *row) {
+    for (Bytes table = classfile_inner_classes(file); classfile_next_inner_class(&table, row);)
+        if (classfile_utf8_is(file, file->constants[row->inner].first, file->name)) return true;
+    return false;
+}

@@ -6,7 +6,10 @@
 #include "vm/classfile/pool.h"
 #include "vm/classfile/symbol.h"
 
-enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_PREVIEW_MINOR = 0xffff, MAX_ARGUMENT_SLOTS = 255 };
+enum { CLASSFILE_PREVIEW_MINOR = 0xffff, MAX_ARGUMENT_SLOTS = 255 };
+
+// That of the JDK in use. Newer files are refused.
+extern unsigned classfile_newest_version;
 
 enum {
     ACC_PUBLIC = 0x1,
@@ -151,6 +154,16 @@ Bytes classfile_annotation(const ClassFile *file, Bytes attributes, const char *
 Bytes classfile_bootstrap_method(const ClassFile *file, unsigned index);
 // Takes a whole table of attributes off `bytes`.
 Bytes classfile_take_attributes(Bytes *bytes);
+
+typedef struct {
+    uint16_t inner, outer, name, flags;
+} InnerClass;
+
+// The rows of the InnerClasses attribute, to be taken off one by one.
+Bytes classfile_inner_classes(const ClassFile *file);
+bool classfile_next_inner_class(Bytes *table, InnerClass *row);
+// The row about the class itself, if there is one.
+bool classfile_own_inner_class(const ClassFile *file, InnerClass *row);
 
 // The declared max_stack, or as much as the code could fill if that is less.
 unsigned bytecode_deepest_stack(const Bytecode *code);

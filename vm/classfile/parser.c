@@ -8,6 +8,8 @@
 
 enum { FEW_MEMBERS = 64 };
 
+unsigned classfile_newest_version = 61;
+
 typedef struct {
     ClassFile *file;
     Bytes bytes;
@@ -38,13 +40,13 @@ static bool parse_version(Parser *parser) {
         return malformed(parser, "Incompatible magic value", magic);
     parser->file->major = (uint16_t)major;
     parser->file->minor = (uint16_t)minor;
-    if (major > CLASSFILE_NEWEST_VERSION)
+    if (major > classfile_newest_version)
         return refuse(
             parser->refusal, "UnsupportedClassVersionError",
             "%s has been compiled by a more recent version of the Java Runtime (class file version "
-            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %d.0",
-            parser->label, major, minor, CLASSFILE_NEWEST_VERSION);
-    bool preview = major == CLASSFILE_NEWEST_VERSION && minor == CLASSFILE_PREVIEW_MINOR;
+            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %u.0",
+            parser->label, major, minor, classfile_newest_version);
+    bool preview = major == classfile_newest_version && minor == CLASSFILE_PREVIEW_MINOR;
     if (major < 45 || (major >= 56 && minor != 0 && !preview))
         return refuse(parser->refusal, "UnsupportedClassVersionError",
                       "%s (class file version %u.%u) has an invalid version", parser->label, major, minor);

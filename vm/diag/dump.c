@@ -17,12 +17,18 @@
 // Trace 1 is empty. A thread's trace is its serial plus one, and allocation traces follow those.
 enum { EMPTY_TRACE = 1 };
 
+// A platform thread, or a virtual one that has frames.
+typedef struct {
+    Object *object;
+    Thread *carrier; // NULL if it is not mounted.
+} DumpedThread;
+
 typedef struct {
     HprofWriter *writer;
-    const Thread *failed;
+    const Object *failed; // The java.lang.Thread that ran out of memory, or NULL.
     Map symbol_ids;
     HprofId last_frame_id;
-    uint32_t thread_count;
+    ARRAY(DumpedThread) threads;
     // While a thread's roots are written:
     uint32_t serial;
     const Frame *frame;
@@ -94,22 +100,53 @@ static void write_trace(Dump *dump, uint32_t serial, uint32_t thread_serial, con
     free(ids.items);
 }
 
+static void list_if_unmounted(Object *object, void *context) {
+    Dump *dump = context;
+    if (object_class(object) == known.VirtualThread &&
+        continuation_has_frames(ref_load(object, offsets.VirtualThread_cont)))
+        ARRAY_PUSH(&dump->threads, (DumpedThread){object, NULL});
+}
+
+static void list_threads(Dump *dump) {
+    for (Thread *thread = threads.first; thread; thread = thread->next) {
+        if (thread->object) ARRAY_PUSH(&dump->threads, (DumpedThread){thread->object, thread});
+        if (thread_carried(thread))
+            ARRAY_PUSH(&dump->threads, (DumpedThread){thread_carried(thread), thread});
+    }
+    if (known.VirtualThread && class_is_initialized(known.VirtualThread)) heap_walk(list_if_unmounted, dump);
+}
+
+// Returns memory to be freed after the frames have been read.
+static void *find_frames(DumpedThread thread, Frames *frames) {
+    if (!thread.carrier)
+        return continuation_copy_frames(ref_load(thread.object, offsets.VirtualThread_cont), frames);
+    *frames = thread_frames(thread.carrier, thread.object);
+    return NULL;
+}
+
+static void write_thread_trace(Dump *dump, DumpedThread thread, uint32_t serial) {
+    TraceFrames described = {0};
+    // This invented frame is how tools know which thread ran out of memory.
+    if (thread.object == dump->failed) {
+        Frame marker = {.method = class_declared_method(known.OutOfMemoryError, known.init, symbol("()V"))};
+        ARRAY_PUSH(&described, history_describe(&marker));
+    }
+    Frames frames;
+    void *copy = find_frames(thread, &frames);
+    FOR_EACH_FRAME (frame, &frames) ARRAY_PUSH(&described, history_describe(frame));
+    write_trace(dump, EMPTY_TRACE + serial, serial, described.items, described.count);
+    free(described.items);
+    free(copy);
+}
+
+static uint32_t allocation_serial(const Dump *dump, uint32_t trace) {
+    return EMPTY_TRACE + (uint32_t)dump->threads.count + 1 + trace;
+}
+
 static void write_traces(Dump *dump) {
     hprof_write_trace(dump->writer, EMPTY_TRACE, 0, NULL, 0);
-    for (const Thread *thread = threads.first; thread; thread = thread->next) {
-        if (!thread->object) continue;
-        ARRAY(TraceFrame) frames = {0};
-        // This invented frame is how tools know which thread ran out of memory.
-        if (thread == dump->failed) {
-            Frame marker = {.method =
-                                class_declared_method(known.OutOfMemoryError, known.init, symbol("()V"))};
-            ARRAY_PUSH(&frames, history_describe(&marker));
-        }
-        FOR_EACH_FRAME (frame, thread) ARRAY_PUSH(&frames, history_describe(frame));
-        uint32_t serial = ++dump->thread_count;
-        write_trace(dump, EMPTY_TRACE + serial, serial, frames.items, frames.count);
-        free(frames.items);
-    }
+    for (uint32_t i = 0; i < dump->threads.count; i++)
+        write_thread_trace(dump, dump->threads.items[i], i + 1);
     TraceFrames frames = {0};
     for (uint32_t i = 0; i < history_traces.count; i++) {
         const AllocationTrace *trace = &history_traces.items[i];
@@ -118,13 +155,13 @@ static void write_traces(Dump *dump) {
             ARRAY_PUSH(&frames, history_frames.items[trace->frames[j]]);
         for (uint32_t link = trace->outer; link; link = history_links.items[link].outer)
             ARRAY_PUSH(&frames, history_frames.items[history_links.items[link].frame]);
-        write_trace(dump, EMPTY_TRACE + dump->thread_count + 1 + i, 0, frames.items, frames.count);
+        write_trace(dump, allocation_serial(dump, i), 0, frames.items, frames.count);
     }
     free(frames.items);
 }
 
 static uint32_t allocation_trace(const Dump *dump, const Object *object) {
-    return history_table ? EMPTY_TRACE + dump->thread_count + 1 + history_of(object)->trace : EMPTY_TRACE;
+    return history_table ? allocation_serial(dump, history_of(object)->trace) : EMPTY_TRACE;
 }
 
 #define FOR_EACH_INSTANCE_FIELD(field, class)                                                                \
@@ -215,18 +252,22 @@ static void write_global_root(Object **root, void *dump) {
     write_root(dump, HPROF_ROOT_JNI_GLOBAL, *root, 0);
 }
 
-static void write_thread_roots(Dump *dump, Thread *thread) {
+static void write_thread_roots(Dump *dump, DumpedThread thread) {
     dump->serial++;
-    write_root(dump, HPROF_ROOT_THREAD, thread->object, (int32_t)(EMPTY_TRACE + dump->serial));
-    dump->frame = thread->frame;
-    int32_t index = dump->frame_index = thread == dump->failed;
-    frames_visit(thread, write_frame_root, dump);
-    FOR_EACH_FRAME (frame, thread) {
+    write_root(dump, HPROF_ROOT_THREAD, thread.object, (int32_t)(EMPTY_TRACE + dump->serial));
+    Frames frames;
+    void *copy = find_frames(thread, &frames);
+    dump->frame = frames.frame;
+    int32_t index = dump->frame_index = thread.object == dump->failed;
+    frames_visit(frames, write_frame_root, dump);
+    FOR_EACH_FRAME (frame, &frames) {
         const Class *class = frame->method->owner;
         if (!class->lifetime->permanent) write_root(dump, HPROF_ROOT_JAVA_FRAME, class->mirror, index);
         index++;
     }
-    trace_native_roots(thread, write_native_root, dump);
+    if (thread.carrier && frames.frame == thread.carrier->frame)
+        trace_native_roots(thread.carrier, write_native_root, dump);
+    free(copy);
 }
 
 static void write_roots(Dump *dump) {
@@ -240,8 +281,7 @@ static void write_roots(Dump *dump) {
     for (const Class *class = loaders.boot.defined; class; class = class->next_in_lifetime)
         write_root(dump, class->primitive ? HPROF_ROOT_JNI_GLOBAL : HPROF_ROOT_STICKY_CLASS, class->mirror,
                    0);
-    for (Thread *thread = threads.first; thread; thread = thread->next)
-        if (thread->object) write_thread_roots(dump, thread);
+    for (size_t i = 0; i < dump->threads.count; i++) write_thread_roots(dump, dump->threads.items[i]);
 }
 
 static void write_history_row(Object *object, void *stream) {
@@ -267,9 +307,11 @@ bool dump_write(const char *path, const Thread *failed, Error *error) {
     Output output;
     if (!output_open(&output, path, OUTPUT_PRIVATE | FILE_HEAP_DUMP, error)) return false;
     heap_stop_world();
-    Dump dump = {.writer = hprof_writer_create(output.stream, sizeof(HprofId),
-                                               (uint64_t)(clock_wall() / NANOS_PER_MILLI)),
-                 .failed = failed};
+    Dump dump = {
+        .writer =
+            hprof_writer_create(output.stream, sizeof(HprofId), (uint64_t)(clock_wall() / NANOS_PER_MILLI)),
+        .failed = failed ? (thread_carried(failed) ? thread_carried(failed) : failed->object) : NULL};
+    list_threads(&dump);
     write_names(&dump);
     write_traces(&dump);
     FOR_EACH_CLASS (class) write_class(&dump, class);
@@ -278,6 +320,7 @@ bool dump_write(const char *path, const Thread *failed, Error *error) {
     hprof_write_end(dump.writer);
     hprof_writer_destroy(dump.writer);
     map_destroy(&dump.symbol_ids);
+    free(dump.threads.items);
     // Before the other threads run on, since one of them might end the process.
     bool beside = history_table && !output.direct;
     bool written = output_commit(&output, error) && (!beside || write_history(path, error));

@@ -209,6 +209,7 @@ char *generations_collect_for(size_t size) {
 HeapUsage generations_usage(void) {
     HeapUsage usage = {
         .eden = space_usage(&heap->eden), .survivor = space_usage(heap->from), .old = old_usage()};
+    usage.old_limit = (size_t)(heap->old.limit - heap->old.start);
     usage.capacity = usage.eden.capacity + usage.survivor.capacity + usage.old.capacity;
     return usage;
 }

@@ -4,6 +4,7 @@
 #include "vm/gc/collector.h"
 #include "vm/gc/history.h"
 #include "vm/gc/mark.h"
+#include "vm/gc/pools.h"
 #include "vm/gc/references.h"
 #include "vm/gc/space.h"
 #include "vm/runtime/exceptions.h"
@@ -78,7 +79,23 @@ void heap_begin_program(void) {
     __atomic_store_n(&heap.stress_interval, vm_options.stress_interval, __ATOMIC_RELAXED);
 }
 
+int64_t heap_allocated_by(const Thread *thread) {
+    // Another thread may be between two buffers.
+    int64_t left = __atomic_load_n(&thread->buffer_limit, __ATOMIC_RELAXED) -
+                   __atomic_load_n(&thread->buffer_top, __ATOMIC_RELAXED);
+    return __atomic_load_n(&thread->allocated, __ATOMIC_RELAXED) -
+           (left >= 0 && left <= LARGEST_BUFFER ? left : 0);
+}
+
+static void watch_pools(void) {
+    if (!__atomic_load_n(&pools_watched, __ATOMIC_RELAXED)) return;
+    vm_lock();
+    pools_sample(heap_usage());
+    vm_unlock();
+}
+
 static void retire_buffer(Thread *thread) {
+    thread->allocated -= thread->buffer_limit - thread->buffer_top;
     hole_make(thread->buffer_top, (size_t)(thread->buffer_limit - thread->buffer_top));
     thread->buffer_top = thread->buffer_end = thread->buffer_limit = NULL;
 }
@@ -106,6 +123,8 @@ static void refill_buffer(Thread *thread, size_t size) {
     thread->buffer_size = next_size;
     thread->buffer_top = thread->buffer_end = memset(start, 0, granted);
     thread->buffer_limit = start + granted;
+    thread->allocated += (int64_t)granted;
+    watch_pools();
 }
 
 static char *allocate_in_buffer(Thread *thread, size_t size) {
@@ -128,7 +147,11 @@ static char *allocate_alone(Thread *thread, size_t size) {
         world_resume();
     }
     scheduler_charge(thread, size / BYTES_PER_POLL);
-    if (object) return memset(object, 0, size);
+    if (object) {
+        thread->allocated += (int64_t)size;
+        watch_pools();
+        return memset(object, 0, size);
+    }
     throw_out_of_memory(thread, overhead ? AREA_GC_OVERHEAD : AREA_HEAP, size);
     return NULL;
 }
@@ -202,6 +225,7 @@ void collection_end(Collection *collection) {
     collection->end = clock_uptime();
     collection->after = heap_usage();
     if (heap_listener) heap_listener(collection, true);
+    pools_note_collection(collection);
     if (event_is_concurrent(collection->kind)) return;
     if (collection->kind <= EVENT_FULL) {
         PauseTotals *totals = &heap.totals[collection->kind == EVENT_FULL];

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     Usage eden, survivor, old, humongous; // A collector without generations has only `old`.
     size_t capacity, metaspace;
+    size_t old_limit; // 0 if the old objects may fill the whole heap.
 } HeapUsage;
 
 typedef enum {
@@ -91,6 +92,8 @@ static inline Object *heap_allocate_quickly(Thread *thread, size_t size) {
 Object *heap_allocate(Thread *thread, size_t size);
 // With the VM lock held: gives up the thread's buffers.
 void heap_flush(Thread *thread);
+// The bytes of all the objects that a thread has made. It is exact for the caller and for a stopped thread.
+int64_t heap_allocated_by(const Thread *thread);
 // A full collection.
 void heap_collect(Cause cause);
 // As world_stop, and leaves the heap fit to be walked.

@@ -23,6 +23,7 @@ void trace_native_roots(Thread *thread, RootVisitor *visit, void *context) {
     Roots roots = {visit, context};
     offer(&roots, &thread->exception);
     offer(&roots, &thread->monitor);
+    offer(&roots, &thread->scoped_values);
     for (Handle handle = thread->handles; handle < thread->handles_top; handle++) offer(&roots, handle);
     for (size_t i = 0; i < thread->deep_locks.count; i++) offer(&roots, &thread->deep_locks.items[i]);
     for (size_t i = 0; i < thread->locals.slots.count; i++) offer(&roots, &thread->locals.slots.items[i]);
@@ -44,8 +45,9 @@ void trace_sweep_weak_roots(Object *(*survivor)(Object *object)) {
 static void offer_all_but_loaders(Roots *roots) {
     for (Thread *thread = threads.first; thread; thread = thread->next) {
         offer(roots, &thread->object);
+        offer(roots, &thread->current);
         trace_native_roots(thread, roots->visit, roots->context);
-        frames_visit(thread, offer_frame_slot, roots);
+        frames_visit(thread_all_frames(thread), offer_frame_slot, roots);
     }
     trace_vm_roots(roots->visit, roots->context);
 }

@@ -22,9 +22,11 @@ TRACE_INLINE void trace_slots_between(Object *object, const Ref *low, const Ref 
     if (class->shape == SHAPE_REF_ARRAY) {
         run = ELEMENTS(Ref, object);
         run_end = run + object->length;
-    } else if (class->shape == SHAPE_MIRROR) {
+    } else if (class->shape == SHAPE_MIRROR || class->shape == SHAPE_STACK_CHUNK) {
         run = object_at(object, class->instance_size);
-        run_end = run + FIELD(uint32_t, object, offsets.Class_vmStaticRefs);
+        run_end = run + FIELD(uint32_t, object,
+                              class->shape == SHAPE_MIRROR ? offsets.Class_vmStaticRefs
+                                                           : offsets.StackChunk_vmRefs);
     }
     for (uint32_t i = class->ref_count; i--;) {
         Ref *slot = object_at(object, class->ref_offsets[i]);

@@ -37,16 +37,23 @@ void interp_prepare_primitive(Method *method) {
     method->entry = &stubs[method->flags & ACC_STATIC ? STEP_LINK_TO : STEP_INVOKE_BASIC];
 }
 
-Value interp_call(Thread *thread, Method *method, const Value *arguments) {
-    Frame *caller = thread->frame, *frame = caller - 2;
+Frame *interp_write_boundary(Thread *thread, size_t callee_slots) {
+    Frame *caller = thread->frame;
     Value *slots = caller->slots + (caller->method ? caller->method->frame_slots : 0);
-    if (!thread_check_native_stack(thread)) return NOTHING;
-    if (slots + method->frame_slots > (Value *)frame) {
+    if (!thread_check_native_stack(thread)) return NULL;
+    if (slots + callee_slots > (Value *)(caller - 2)) {
         throw_stack_overflow(thread);
-        return NOTHING;
+        return NULL;
     }
     history_note_call(thread, caller);
-    frame[1] = (Frame){.pc = &stubs[STEP_EXIT - 1], .slots = slots};
+    caller[-1] = (Frame){.pc = &stubs[STEP_EXIT - 1], .slots = slots};
+    return caller - 1;
+}
+
+Value interp_call(Thread *thread, Method *method, const Value *arguments) {
+    Frame *caller = thread->frame, *frame = caller - 2;
+    if (!interp_write_boundary(thread, method->frame_slots)) return NOTHING;
+    Value *slots = frame[1].slots;
     frame[0] = (Frame){.pc = &stubs[STEP_TRANSLATE], .slots = slots, .method = method};
     if (!(method->flags & ACC_STATIC)) *slots++ = *arguments++;
     FOR_EACH_PARAMETER (parameter, method->descriptor) {

@@ -3,6 +3,7 @@
 #include "vm/interp/steps.h"
 
 #include "vm/classfile/flow.h"
+#include "vm/runtime/monitor.h"
 
 #include <string.h>
 
@@ -117,7 +118,7 @@ static void map_locals(const Method *method) {
     uint8_t *maps = pool_new(&method->owner->pool, code->step_count, bytes);
     for (size_t i = 0; i < code->step_count; i++)
         memcpy(maps + i * bytes, flow.maps + code->bcis[i] * bytes, bytes);
-    code->local_maps = maps;
+    __atomic_store_n(&code->local_maps, maps, __ATOMIC_RELEASE);
     free(flow.maps);
     free(flow.reached);
     worklist_destroy(&flow.pending);
@@ -138,7 +139,13 @@ static void scan_slot(const Scan *scan, size_t index) {
 
 static void scan_locals(const Scan *scan, const Method *method, size_t step) {
     const Code *code = method->code;
-    if (!code->has_subroutines && !code->local_maps) map_locals(method);
+    if (!code->has_subroutines && !__atomic_load_n(&code->local_maps, __ATOMIC_ACQUIRE)) {
+        // Continuations that yield come here while other threads run.
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        pthread_mutex_lock(&lock);
+        if (!code->local_maps) map_locals(method);
+        pthread_mutex_unlock(&lock);
+    }
     ReferenceLocals locals = code->reference_locals;
     for (uint32_t i = 0; i < locals.count; i++) {
         if (code->has_subroutines)
@@ -165,9 +172,40 @@ static void scan_frame(const Scan *scan) {
         if (map_has_bit(code->stack_maps + *start, i)) scan_slot(scan, code->stack_base + i);
 }
 
-void frames_visit(const Thread *thread, FrameVisitor *visit, void *context) {
-    FOR_EACH_FRAME (frame, thread) {
+void frames_visit(Frames frames, FrameVisitor *visit, void *context) {
+    FOR_EACH_FRAME (frame, &frames)
         scan_frame(
-            &(Scan){frame, frame == thread->frame ? (const Value *)frame : frame[-1].slots, visit, context});
+            &(Scan){frame, frame == frames.frame ? (const Value *)frame : frame[-1].slots, visit, context});
+}
+
+// Compilers guard a synchronized block with a handler that loads the monitor from a local and leaves it.
+// Returns that local, or -1.
+static int guarded_local(const Bytecode *bytecode, Handler handler) {
+    Instruction load, after;
+    instruction_decode(bytecode, handler.target, &load);
+    if (load.opcode == OP_ASTORE) instruction_decode(bytecode, load.next, &load);
+    if (load.opcode != OP_ALOAD) return -1;
+    instruction_decode(bytecode, load.next, &after);
+    return after.opcode == OP_MONITOREXIT ? (int)load.index : -1;
+}
+
+static void scan_lock(const Scan *scan, const Thread *thread, size_t index) {
+    Value *slot = scan->frame->slots + index;
+    if (slot->ref && monitor_is_held(thread, slot->ref)) scan->visit(&slot->ref, scan->frame, scan->context);
+}
+
+void frames_visit_locks(const Thread *thread, Frames frames, FrameVisitor *visit, void *context) {
+    FOR_EACH_FRAME (frame, &frames) {
+        const Method *method = frame->method;
+        const Bytecode *bytecode = &method->member->code;
+        if (frame_step(frame) <= 0) continue;
+        Scan scan = {.frame = frame, .visit = visit, .context = context};
+        for (unsigned i = 0, bci = frame_bci(frame);
+             i < bytecode->handler_count && !method->code->has_subroutines; i++) {
+            Handler handler = bytecode_handler(bytecode, i);
+            int local = bci >= handler.start && bci < handler.end ? guarded_local(bytecode, handler) : -1;
+            if (local >= 0) scan_lock(&scan, thread, (size_t)local);
+        }
+        if (method->flags & ACC_SYNCHRONIZED) scan_lock(&scan, thread, method->code->stack_base - 1);
     }
 }

@@ -118,6 +118,9 @@ static inline ptrdiff_t frame_step(const Frame *frame) {
                : -1;
 }
 
+// Writes, above the top frame, the record that parts C code from the Java code that it calls; or throws. The
+// callee's slots start at that record's.
+Frame *interp_write_boundary(Thread *thread, size_t callee_slots);
 // Runs the frame on top of the stack until it returns or throws. A NULL thread only sets step_handlers.
 Value interpret(Thread *thread);
 bool translate(Thread *thread, Method *method);

@@ -308,7 +308,6 @@ static bool take_target(Parser *parser, const char *word, Launch *launch) {
     if (launch->mode == LAUNCH_CLASS &&
         (parser->source_version || (text_ends_with(word, ".java") && access(word, F_OK) == 0))) {
         launch->mode = LAUNCH_SOURCE;
-        launch->target = "jdk.compiler/com.sun.tools.javac.launcher.Main";
         ARRAY_PUSH(&launch->arguments, word);
         apply(parser, "--add-modules=ALL-DEFAULT");
     }
@@ -400,9 +399,8 @@ bool arguments_parse(int count, char **words, Launch *launch, Error *error) {
 
 void arguments_print_help(void) {
     puts("Usage: heapsift-vm [OPTION]... CLASS | -jar FILE | -m MODULE[/CLASS] | FILE.java [ARGUMENT]...\n\n"
-         "Runs a Java program on the class library of an installed JDK 17. Like java, it also reads options "
-         "from\n"
-         "@FILE, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS.\n");
+         "Runs a Java program on the class library of an installed JDK 17, 21 or 25. Like java, it also\n"
+         "reads options from @FILE, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS.\n");
     static const char *const VALUES[] = {
         [SIZE] = "SIZE", [COUNT] = "N",        [PERCENT] = "N", [TEXT] = "TEXT",
         [LIST] = "TEXT", [PROPERTY] = " PATH", [REFUSED] = NULL};

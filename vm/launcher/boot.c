@@ -4,6 +4,7 @@
 #include "vm/diag/diag.h"
 #include "vm/natives/natives.h"
 #include "vm/runtime/backtrace.h"
+#include "vm/runtime/release.h"
 
 #include <stdio.h>
 
@@ -47,18 +48,13 @@ static void describe_machine(Thread *thread) {
 
 // Returns the system thread group.
 static Handle create_main_thread(Thread *thread) {
-    static const char GROUP_AND_NAME[] = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    enum { NORMAL_PRIORITY = 5 };
     Handle system = native_instance(thread, "java/lang/ThreadGroup"),
            group = native_instance(thread, "java/lang/ThreadGroup");
     Handle name = handle_new(thread, string_new(thread, "main"));
     CALL(thread, known.ThreadGroup, "<init>", "()V", of_ref(*system));
-    CALL(thread, known.ThreadGroup, "<init>", GROUP_AND_NAME, of_ref(*group), of_ref(*system), of_ref(*name));
-    // The constructor takes its defaults from the current thread, which is the object itself.
-    thread_adopt(thread, *native_instance(thread, "java/lang/Thread"));
-    FIELD(int32_t, thread->object, offsets.Thread_priority) = NORMAL_PRIORITY;
-    CALL(thread, known.Thread, "<init>", GROUP_AND_NAME, of_ref(thread->object), of_ref(*group),
-         of_ref(*name));
+    CALL(thread, known.ThreadGroup, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", of_ref(*group),
+         of_ref(*system), of_ref(*name));
+    native_become_thread(thread, *group, "main");
     check_started(thread);
     return system;
 }
@@ -80,6 +76,8 @@ static void start_class_library(Thread *thread) {
     check_started(thread);
     natives_start_signal_thread(thread, system_group);
     check_started(thread);
+    natives_start_daemon(thread, system_group, "Notification Thread", natives_send_notifications);
+    check_started(thread);
     handle_close(thread, system_group);
     // Later, two threads could deadlock on these, which initialize each other.
     initialized(thread, "java/lang/invoke/MethodHandle");
@@ -92,40 +90,47 @@ static void start_class_library(Thread *thread) {
     check_started(thread);
 }
 
+// Since Java 21, `main` need not be static, nor take the arguments.
+static void call_main(Thread *thread, const Class *helper, Class *class) {
+    const Field *choice =
+        release->main_takes_nothing ? class_library_field(helper, release->main_takes_nothing) : NULL;
+    bool takes_nothing = choice && value_load(helper->mirror, choice->offset, choice->type).i & 1;
+    Method *method =
+        class_find_method(class, symbol("main"), symbol(takes_nothing ? "()V" : "([Ljava/lang/String;)V"));
+    bool is_static = method->flags & ACC_STATIC;
+    Handle self = handle_new(thread, is_static ? NULL : native_allocate_instance(thread, class));
+    if (*self) CALL(thread, class, "<init>", "()V", of_ref(*self));
+    Object *arguments =
+        thread->exception ? NULL : string_array(thread, program->arguments.items, program->arguments.count);
+    Value values[] = {of_ref(handle_close(thread, self)), of_ref(arguments)};
+    if (arguments) interp_call(thread, method, values + is_static);
+}
+
 // The class library's own launcher finds the class, and has the messages for when it cannot.
 static void run_main(Thread *thread) {
     const Class *helper = initialized(thread, "sun/launcher/LauncherHelper");
     heap_begin_program();
-    Object *target = string_new(thread, program->target);
+    Object *target =
+        string_new(thread, program->mode == LAUNCH_SOURCE ? release->source_launcher : program->target);
     const Object *mirror = target ? CALL(thread, helper, "checkAndLoadMain", NULL, of_int(true),
                                          of_int(program->mode), of_ref(target))
                                         .ref
                                   : NULL;
     Class *class = mirror ? mirror_class(mirror) : NULL;
-    Object *arguments = class && class_initialize(thread, class)
-                            ? string_array(thread, program->arguments.items, program->arguments.count)
-                            : NULL;
-    if (arguments) CALL(thread, class, "main", "([Ljava/lang/String;)V", of_ref(arguments));
+    if (class && class_initialize(thread, class)) call_main(thread, helper, class);
 }
 
 static void main_thread(Thread *thread) {
     start_class_library(thread);
     Class *shutdown = initialized(thread, "java/lang/Shutdown");
-    Handle main_group = handle_new(thread, native_get(thread->object, "group").ref);
+    Handle main_group =
+        handle_new(thread, ref_load(thread_fields(thread->object), offsets.ThreadFields_group));
     run_main(thread);
     int status = thread->exception != NULL;
     thread_finish(thread);
 
     // Shutdown hooks run on a new Thread object, since "main" has ended. With a full heap there may be none.
-    Handle successor = native_instance(thread, "java/lang/Thread");
-    Object *name = successor ? string_new(thread, "DestroyJavaVM") : NULL;
-    if (name) {
-        FIELD(int32_t, *successor, offsets.Thread_priority) =
-            FIELD(int32_t, thread->object, offsets.Thread_priority);
-        thread_adopt(thread, *successor);
-        CALL(thread, known.Thread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-             of_ref(*successor), of_ref(*main_group), of_ref(name));
-    }
+    native_adopt_thread(thread, *main_group, "DestroyJavaVM");
     exception_take(thread);
     thread_await_others(thread);
     CALL(thread, shutdown, "shutdown", NULL, NOTHING);

@@ -54,7 +54,8 @@ static uint64_t usable_memory(void) {
 #ifndef HEAPSIFT_SMALL_DEFAULT_HEAP
     // A deterministic run must not depend on the machine.
     if (!vm_options.deterministic) {
-        uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), limit = vm_options.container_support ? machine_group_memory(getpid()).limit : 0;
+        uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                 limit = vm_options.container_support ? machine_group_memory(getpid()).limit : 0;
         return limit ? MIN(physical, limit) : physical;
     }
 #endif
@@ -71,7 +72,8 @@ static uint64_t default_max_heap(double memory) {
 
 bool defaults_settle(Error *error) {
     VmOptions *o = &vm_options;
-    double memory = (double)usable_memory();
+    o->max_ram = usable_memory();
+    double memory = (double)o->max_ram;
     if (!o->processors) o->processors = o->deterministic ? 2 : machine_processors();
     o->gc_threads = o->deterministic ? 1 : o->gc_threads ? o->gc_threads : MIN(o->processors, 8);
     if (!o->max_heap) o->max_heap = MAX(default_max_heap(memory), o->initial_heap);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "vm/classfile/jimage.h"
 #include "vm/natives/natives.h"
+#include "vm/runtime/release.h"
 
 #include <dirent.h>
 #include <glob.h>
@@ -11,13 +12,13 @@
 
 // A value in a JDK's `release` file, or NULL.
 static Symbol release_value(const char *home, const char *key) {
-    FILE *release = fopen(symbol_format("%s/release", home), "re");
-    if (!release) return NULL;
+    FILE *file = fopen(symbol_format("%s/release", home), "re");
+    if (!file) return NULL;
     Symbol start = symbol_format("%s=\"", key), value = NULL;
-    for (char line[256]; !value && fgets(line, sizeof line, release);)
+    for (char line[256]; !value && fgets(line, sizeof line, file);)
         if (text_starts_with(line, start))
             value = symbol_of(line + strlen(start), strcspn(line + strlen(start), "\""));
-    fclose(release);
+    fclose(file);
     return value;
 }
 
@@ -32,10 +33,14 @@ static Symbol real_path(const char *path) {
     return found;
 }
 
-// The home's real path, if it holds version 17.
-static Symbol usable(const char *home) {
+static const Release *release_of(const char *home) {
     Symbol version = version_of(home);
-    if (!version || !(strcmp(version, "17") == 0 || text_starts_with(version, "17."))) return NULL;
+    return version ? release_find((unsigned)strtoul(version, NULL, 10)) : NULL;
+}
+
+// The home's real path, if the VM runs on its version.
+static Symbol usable(const char *home) {
+    if (!release_of(home)) return NULL;
     // A home that jdk_create_home made stands for the JDK that it links to.
     return real_path(symbol_format("%s/lib/..", home));
 }
@@ -62,19 +67,24 @@ static Symbol search_system(void) {
 }
 
 bool jdk_open(const char **version, Error *error) {
-    enum { ROOM_FOR_IMAGE = 1 << 30 };
+    enum { ROOM_FOR_IMAGE = 1 << 30, CLASSFILE_VERSION_OFFSET = 44 };
     if (vm_options.java_home && !usable(vm_options.java_home))
-        return error_input(error, "--jdk names %s, which is not a JDK 17", vm_options.java_home);
+        return error_input(error, "--jdk names %s, which is not a JDK %s", vm_options.java_home,
+                           RELEASE_VERSIONS);
     const char *named = vm_options.java_home ? vm_options.java_home : getenv("JAVA_HOME");
     bool is_named = named && *named;
     if (is_named && !version_of(named))
         return error_input(error, "JAVA_HOME is %s, which is not a JDK", named);
     Symbol home = is_named ? usable(named) : NULL;
     if (!home && !(home = search_path()) && !(home = search_system()))
-        return error_environment(error, "heapsift-vm needs the class library of a JDK 17, and found none. "
-                                        "Install openjdk-17-jre-headless, or set JAVA_HOME");
+        return error_environment(error,
+                                 "heapsift-vm needs the class library of a JDK %s, and found none. "
+                                 "Install openjdk-17-jre-headless, or set JAVA_HOME",
+                                 RELEASE_VERSIONS);
     vm_options.java_home = home;
     *version = version_of(home);
+    release = release_of(home);
+    classfile_newest_version = release->version + CLASSFILE_VERSION_OFFSET;
     return jimage_open(symbol_format("%s/lib/modules", home), native_memory_hint(ROOM_FOR_IMAGE), error);
 }
 

@@ -36,7 +36,7 @@ extern const VmOptions DEFAULT_OPTIONS;
 // Fills in the sizes and the collector that no option gave.
 bool defaults_settle(Error *error);
 
-// Finds a JDK 17, maps its class library, and sets vm_options.java_home.
+// Finds a JDK that the VM runs on, maps its class library, and sets vm_options.java_home and the release.
 bool jdk_open(const char **version, Error *error);
 // In the form that scripts expect of `java -version`, or on standard output of `java --version`.
 void jdk_print_version(FILE *out);

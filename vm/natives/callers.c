@@ -5,7 +5,7 @@ static bool is_reflective(const Method *method) {
     Class *owner = method->owner;
     return (owner == known.Method && strcmp(method->name, "invoke") == 0) ||
            (method->hidden && owner->package == known.MethodHandle->package) ||
-           class_is_subtype(owner, known.MagicAccessor);
+           class_is_subtype(owner, known.Accessor);
 }
 
 NATIVE(caller_class) {
@@ -39,12 +39,6 @@ NATIVE(class_context) {
     return of_ref(classes);
 }
 
-static Object *array_of_handles(Thread *thread, Class *element, Handle first) {
-    Object *array = array_new_of(thread, element, thread->handles_top - first);
-    for (int32_t i = 0; array && i < array->length; i++) element_store(array, (size_t)i, first[i]);
-    return array;
-}
-
 static void add_domain(Thread *thread, Handle first, const Object *mirror) {
     Object *domain = ref_load(mirror, offsets.Class_vmDomain);
     for (Handle known_domain = first; domain && known_domain < thread->handles_top; known_domain++)
@@ -66,7 +60,9 @@ NATIVE(stack_access_context) {
     bool any = thread->handles_top > first;
     if (!any && privileged && !*privileged_context) return NOTHING;
     Class *domain_class = any ? loader_library_class(thread, "java/security/ProtectionDomain") : NULL;
-    Handle domains = handle_new(thread, domain_class ? array_of_handles(thread, domain_class, first) : NULL);
+    Handle domains = handle_new(
+        thread,
+        domain_class ? native_array_of_handles(thread, domain_class, first, thread->handles_top) : NULL);
     Handle context = thread->exception ? NULL : native_instance(thread, "java/security/AccessControlContext");
     if (!context) return NOTHING;
     native_set(*context, "context", of_ref(*domains));
@@ -77,7 +73,7 @@ NATIVE(stack_access_context) {
 }
 
 NATIVE(inherited_access_context) {
-    return value_load(thread->object,
+    return value_load(thread->current,
                       class_library_field(known.Thread, "inheritedAccessControlContext")->offset, 'L');
 }
 

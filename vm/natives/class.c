@@ -90,52 +90,29 @@ NATIVE(interfaces) {
     return class_array(thread, &declared);
 }
 
-typedef struct {
-    uint16_t inner, outer, name, flags;
-} InnerClass;
-
-static bool next_inner_class(Bytes *table, InnerClass *row) {
-    const uint8_t *at = bytes_take(table, 8).at;
-    if (at) *row = (InnerClass){be16(at), be16(at + 2), be16(at + 4), be16(at + 6)};
-    return at;
-}
-
-static Bytes inner_classes(const Class *class) {
-    Bytes table = attribute(class, "InnerClasses");
-    bytes_u2(&table);
-    return table;
-}
-
-static bool find_own_row(const Class *class, InnerClass *row) {
-    for (Bytes table = inner_classes(class); next_inner_class(&table, row);)
-        if (classfile_class_name(&class->file, row->inner) == class->file.name) return true;
-    return false;
-}
-
-static unsigned modifiers_of(const Class *class) {
-    if (class_is_array(class))
-        return (modifiers_of(class->element) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
-    InnerClass row;
-    return (find_own_row(class, &row) ? row.flags : class->flags) & ~(ACC_SUPER | ACC_MODULE);
-}
-
 NATIVE(modifiers) {
-    return of_int(modifiers_of(self(args)));
+    return of_int(class_modifiers(self(args)));
 }
 
 NATIVE(access_flags) {
     return of_int(self(args)->flags);
 }
 
+NATIVE(file_version) {
+    const ClassFile *file = &class_innermost(self(args))->file;
+    return of_int((uint32_t)file->minor << 16 | (file->major ? file->major : classfile_newest_version));
+}
+
 NATIVE(declaring_class) {
     InnerClass row;
-    return of_class(find_own_row(self(args), &row) && row.outer ? resolve_class(thread, self(args), row.outer)
-                                                                : NULL);
+    return of_class(classfile_own_inner_class(&self(args)->file, &row) && row.outer
+                        ? resolve_class(thread, self(args), row.outer)
+                        : NULL);
 }
 
 NATIVE(simple_binary_name) {
     InnerClass row;
-    return of_ref(find_own_row(self(args), &row) && row.name
+    return of_ref(classfile_own_inner_class(&self(args)->file, &row) && row.name
                       ? string_new_interned(thread, classfile_utf8(&self(args)->file, row.name))
                       : NULL);
 }
@@ -144,7 +121,8 @@ NATIVE(declared_classes) {
     Class *class = self(args);
     Classes found = {0};
     InnerClass row;
-    for (Bytes table = inner_classes(class); !thread->exception && next_inner_class(&table, &row);)
+    for (Bytes table = classfile_inner_classes(&class->file);
+         !thread->exception && classfile_next_inner_class(&table, &row);)
         if (row.outer && classfile_class_name(&class->file, row.outer) == class->file.name)
             ARRAY_PUSH(&found, resolve_class(thread, class, row.inner));
     return class_array(thread, &found);
@@ -282,6 +260,8 @@ const Native CLASS_NATIVES[] = {
     {"getSuperclass", superclass},
     {"getInterfaces0", interfaces},
     {"getModifiers", modifiers},
+    {"getClassAccessFlagsRaw0", access_flags},
+    {"getClassFileVersion0", file_version},
     {"getDeclaringClass0", declaring_class},
     {"getSimpleBinaryName0", simple_binary_name},
     {"getDeclaredClasses0", declared_classes},

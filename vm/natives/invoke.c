@@ -21,11 +21,13 @@ static void set_member(Object *member, const Class *owner, const void *target, u
     FIELD(uint32_t, member, offsets.MemberName_flags) = flags | kind << MEMBER_KIND_SHIFT;
 }
 
+unsigned member_name_flags(const Method *method) {
+    return (method->flags & METHOD_MODIFIERS) | (method->name == known.init ? IS_CONSTRUCTOR : IS_METHOD) |
+           (method_has_annotation(method, "Ljdk/internal/reflect/CallerSensitive;") ? CALLER_SENSITIVE : 0);
+}
+
 // `named` is the class through which the method was found. `exact` means that a call is not dispatched.
 static void set_method(Object *member, const Class *named, const Method *method, bool exact) {
-    unsigned flags =
-        (method->flags & METHOD_MODIFIERS) | (method->name == known.init ? IS_CONSTRUCTOR : IS_METHOD);
-    if (method_has_annotation(method, "Ljdk/internal/reflect/CallerSensitive;")) flags |= CALLER_SENSITIVE;
     bool inherited_from_interface = class_is_interface(method->owner) && !class_is_interface(named);
     ReferenceKind kind = REF_INVOKE_VIRTUAL;
     if (method->flags & ACC_STATIC)
@@ -36,7 +38,7 @@ static void set_method(Object *member, const Class *named, const Method *method,
     else if (class_is_interface(method->owner) && !inherited_from_interface)
         kind = REF_INVOKE_INTERFACE;
     set_member(member, kind == REF_INVOKE_VIRTUAL && inherited_from_interface ? named : method->owner, method,
-               flags, kind);
+               member_name_flags(method), kind);
 }
 
 void member_name_set_method(Object *member_name, Method *method) {

@@ -179,6 +179,8 @@ const Native LOADER_NATIVES[] = {
     {"isDumpingClassList0", native_nothing},
     {"isDumpingArchive0", native_nothing},
     {"isSharingEnabled0", native_nothing},
+    {"getCDSConfigStatus", native_nothing},
+    {"needsClassInitBarrier0", native_nothing},
     {"initializeFromArchive", native_nothing},
     {"getRandomSeedForDumping", native_nothing},
     {0},

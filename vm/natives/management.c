@@ -1,10 +1,17 @@
-// The management beans that memory tests use: heap dumps, memory usage, and counts of collections, classes
-// and threads.
+// The management beans of the VM and of the system. Those of memory and of threads have files of their own.
 #include "vm/natives/natives.h"
 
+#include "base/machine.h"
 #include "vm/diag/diag.h"
 #include "vm/gc/heap.h"
 #include "vm/runtime/options.h"
+
+#include <dirent.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+#include <time.h>
+
+enum { UNKNOWN = -1 };
 
 NATIVE(management_version) {
     return of_ref(string_new(thread, "4.0"));
@@ -21,95 +28,116 @@ NATIVE(dump_heap) {
     return written ? NOTHING : THROW("java/io/IOException", "%s", error.message);
 }
 
-enum { UNDEFINED = -1 };
-
-static Value usage_object(Thread *thread, int64_t initial, Usage usage, int64_t most) {
-    Handle result = native_instance(thread, "java/lang/management/MemoryUsage");
-    if (!result) return NOTHING;
-    // Other threads allocate between the readings, and the constructor insists on their order.
-    int64_t committed = (int64_t)MAX(usage.used, usage.capacity);
-    CALL(thread, object_class(*result), "<init>", "(JJJJ)V", of_ref(*result), of_int(initial),
-         of_int((int64_t)usage.used), of_int(committed),
-         of_int(most == UNDEFINED ? most : MAX(most, committed)));
-    return of_ref(*result);
+NATIVE(declare_support) {
+    static const char *const SUPPORTED[] = {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport",
+                                            "objectMonitorUsageSupport", "synchronizerUsageSupport",
+                                            "threadAllocatedMemorySupport"};
+    const Class *class = thread->frame->method->owner;
+    for (size_t i = 0; i < COUNT_OF(SUPPORTED); i++)
+        FIELD(bool, class->mirror, class_library_field(class, SUPPORTED[i])->offset) = true;
+    return NOTHING;
 }
 
-static Value metaspace_usage(Thread *thread) {
-    return usage_object(thread, 0, (Usage){.used = heap_usage().metaspace},
-                        vm_options.max_metaspace > INT64_MAX ? UNDEFINED : (int64_t)vm_options.max_metaspace);
+// The flags that libraries ask about, to learn the sizes of objects and the limits of memory.
+static const struct {
+    const char *name;
+    const bool *on;
+    const uint64_t *number;
+} FLAGS[] = {
+    {"UseCompressedOops", .on = &(const bool){true}},
+    {"UseCompressedClassPointers", .on = &(const bool){true}},
+    {"ObjectAlignmentInBytes", .number = &(const uint64_t){OBJECT_ALIGNMENT}},
+    {"InitialHeapSize", .number = &vm_options.initial_heap},
+    {"MaxHeapSize", .number = &vm_options.max_heap},
+    {"MaxMetaspaceSize", .number = &vm_options.max_metaspace},
+    {"MaxDirectMemorySize", .number = &vm_options.max_direct_memory},
+    {"HeapDumpOnOutOfMemoryError", .on = &vm_options.dump_on_out_of_memory},
+    {"DisableExplicitGC", .on = &vm_options.explicit_gc_disabled},
+    {"UseG1GC", .on = &vm_options.use_g1},
+    {"UseParallelGC", .on = &vm_options.use_parallel},
+};
+
+NATIVE(flag_count) {
+    return of_int(COUNT_OF(FLAGS));
 }
 
-NATIVE(memory_usage) {
-    if (!args[1].i) return metaspace_usage(thread);
-    HeapUsage usage = heap_usage();
-    return usage_object(thread, (int64_t)vm_options.initial_heap, (Usage){heap_used(usage), usage.capacity},
-                        (int64_t)heap_max_capacity());
+static Object *flag_object(Thread *thread, size_t index) {
+    const Class *origin = loader_library_class(thread, "com/sun/management/VMOption$Origin");
+    Handle flag = origin ? native_instance(thread, "com/sun/management/internal/Flag") : NULL;
+    if (!flag) return NULL;
+    native_set(*flag, "origin",
+               value_load(origin->mirror, class_library_field(origin, "OTHER")->offset, 'L'));
+    native_set(*flag, "external", of_int(true));
+    if (native_set_new(thread, flag, "name", string_new(thread, FLAGS[index].name)))
+        native_set_new(thread, flag, "value",
+                       FLAGS[index].on ? box_new(thread, 'Z', of_int(*FLAGS[index].on))
+                                       : box_new(thread, 'J', of_int((int64_t)*FLAGS[index].number)));
+    return handle_close(thread, flag);
 }
 
-// An array of beans of one class. Their constructor takes the name and, for a pool, whether it is in the heap
-// and two thresholds.
-static Value make_beans(Thread *thread, const char *interface_name, const char *class_name,
-                        const char *const *names, size_t count) {
-    Class *interface = loader_library_class(thread, interface_name);
-    Handle beans = handle_new(thread, interface ? array_new_of(thread, interface, (int64_t)count) : NULL);
-    for (size_t i = 0; i < count && !thread->exception; i++) {
-        Handle bean = native_instance(thread, class_name);
-        Object *name = bean ? string_new(thread, names[i]) : NULL;
-        if (!name) break;
-        element_store(*beans, i, *bean);
-        CALL(thread, object_class(*bean), "<init>", NULL, of_ref(*bean), of_ref(name),
-             of_int(strcmp(names[i], "Metaspace") != 0), of_int(UNDEFINED), of_int(UNDEFINED));
+// The class library names one flag, or none for all.
+NATIVE(find_flags) {
+    Symbol wanted = args[0].ref ? string_to_symbol(element_load(args[0].ref, 0)) : NULL;
+    int32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(FLAGS) && count < args[1].ref->length && !thread->exception; i++)
+        if (!wanted || strcmp(wanted, FLAGS[i].name) == 0)
+            native_store_new(thread, &args[1].ref, (size_t)count++, flag_object(thread, i));
+    return of_int(count);
+}
+
+static int64_t count_threads(bool daemons_only) {
+    int64_t count = 0;
+    for (const Thread *thread = threads.first; thread; thread = thread->next)
+        count += thread_is_visible(thread) && (thread->daemon || !daemons_only);
+    return count;
+}
+
+static int64_t process_time(void) {
+    struct timespec time;
+    return clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time) == 0 ? time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+                                                               : UNKNOWN;
+}
+
+static int64_t open_files(void) {
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder) return UNKNOWN;
+    int64_t count = -1; // The folder is one itself.
+    for (const struct dirent *entry; (entry = readdir(folder));) count += *entry->d_name != '.';
+    closedir(folder);
+    return count;
+}
+
+static int64_t file_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (int64_t)limit.rlim_cur : UNKNOWN;
+}
+
+static struct sysinfo system_state(void) {
+    struct sysinfo state = {0};
+    sysinfo(&state);
+    return state;
+}
+
+// A deterministic run must not depend on the machine, so it is told the fixed value.
+#define MEASURE(name, value, fixed)                                                                          \
+    NATIVE(name) {                                                                                           \
+        return of_int(vm_options.deterministic ? (int64_t)(fixed) : (int64_t)(value));                       \
     }
-    return of_ref(*beans);
+
+MEASURE(total_memory, vm_options.max_ram, vm_options.max_ram)
+MEASURE(free_memory, MIN(machine_free_memory(), vm_options.max_ram), vm_options.max_ram / 2)
+MEASURE(total_swap, system_state().totalswap *system_state().mem_unit, 0)
+MEASURE(free_swap, system_state().freeswap *system_state().mem_unit, 0)
+MEASURE(processor_time, process_time(), clock_uptime())
+MEASURE(files_open, open_files(), UNKNOWN)
+MEASURE(files_allowed, file_limit(), 65536)
+
+NATIVE(unknown_size) {
+    return of_int(UNKNOWN);
 }
 
-static bool is_named(const Object *bean, const char *name) {
-    return string_to_symbol(native_get(bean, "name").ref) == symbol(name);
-}
-
-enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_METASPACE, POOL_COUNT };
-static const char *const POOL_BEANS[POOL_COUNT] = {"Eden Space", "Survivor Space", "Old Gen", "Metaspace"};
-static const char *const COLLECTOR_BEANS[] = {"Young", "Full"};
-
-static Value first_pools(Thread *thread, size_t count) {
-    return make_beans(thread, "java/lang/management/MemoryPoolMXBean", "sun/management/MemoryPoolImpl",
-                      POOL_BEANS, count);
-}
-
-NATIVE(pool_beans) {
-    return first_pools(thread, POOL_COUNT);
-}
-
-NATIVE(collected_pools) {
-    return first_pools(thread, is_named(args[0].ref, COLLECTOR_BEANS[0]) ? POOL_OLD : POOL_METASPACE);
-}
-
-NATIVE(pool_usage) {
-    if (is_named(args[0].ref, POOL_BEANS[POOL_METASPACE])) return metaspace_usage(thread);
-    HeapUsage heap = heap_usage();
-    Usage old = {heap.old.used + heap.humongous.used, heap.old.capacity + heap.humongous.capacity};
-    return usage_object(thread, UNDEFINED,
-                        is_named(args[0].ref, POOL_BEANS[POOL_EDEN])       ? heap.eden
-                        : is_named(args[0].ref, POOL_BEANS[POOL_SURVIVOR]) ? heap.survivor
-                                                                           : old,
-                        UNDEFINED);
-}
-
-NATIVE(collector_beans) {
-    return make_beans(thread, "java/lang/management/MemoryManagerMXBean",
-                      "sun/management/GarbageCollectorImpl", COLLECTOR_BEANS, COUNT_OF(COLLECTOR_BEANS));
-}
-
-static PauseTotals totals_of(const Object *bean) {
-    return heap_pause_totals(!is_named(bean, COLLECTOR_BEANS[0]));
-}
-
-NATIVE(collection_count) {
-    return of_int(totals_of(args[0].ref).count);
-}
-
-NATIVE(collection_millis) {
-    return of_int(totals_of(args[0].ref).nanoseconds / NANOS_PER_MILLI);
+NATIVE(unknown_load) {
+    return of_double(UNKNOWN);
 }
 
 #define COUNTER(name, value)                                                                                 \
@@ -122,20 +150,19 @@ NATIVE(collection_millis) {
 
 COUNTER(classes_loaded, loaders.loaded_count)
 COUNTER(classes_unloaded, loaders.unloaded_count)
-COUNTER(threads_started, threads.started)
-COUNTER(threads_live, threads.live)
-COUNTER(threads_peak, threads.peak)
-COUNTER(daemon_threads, threads.daemons)
+COUNTER(threads_started, threads.started - threads.services)
+COUNTER(threads_live, count_threads(false))
+COUNTER(threads_peak, threads.peak - threads.services)
+COUNTER(daemon_threads, count_threads(true))
 COUNTER(uptime_millis, clock_uptime() / NANOS_PER_MILLI)
 COUNTER(start_millis, (clock_wall() - clock_uptime()) / NANOS_PER_MILLI)
 
 const Native MANAGEMENT_NATIVES[] = {
     {.name = "sun/management/VMManagementImpl"},
     {"getVersion0", management_version},
-    {"initOptionalSupportFields", native_nothing},
-    {"isThreadCpuTimeEnabled", native_nothing},
-    {"isThreadAllocatedMemoryEnabled", native_nothing},
-    {"isThreadContentionMonitoringEnabled", native_nothing},
+    {"initOptionalSupportFields", declare_support},
+    {"getVerboseClass", native_nothing},
+    {"getVerboseGC", native_nothing},
     {"getTotalClassCount", classes_loaded},
     {"getUnloadedClassCount", classes_unloaded},
     {"getTotalThreadCount", threads_started},
@@ -144,19 +171,22 @@ const Native MANAGEMENT_NATIVES[] = {
     {"getDaemonThreadCount", daemon_threads},
     {"getUptime0", uptime_millis},
     {"getStartupTime", start_millis},
-    {.name = "sun/management/MemoryImpl"},
-    {"getMemoryUsage0", memory_usage},
-    {"getMemoryManagers0", collector_beans},
-    {"getMemoryPools0", pool_beans},
-    {.name = "sun/management/MemoryManagerImpl"},
-    {"getMemoryPools0", collected_pools},
-    {.name = "sun/management/MemoryPoolImpl"},
-    {"getUsage0", pool_usage},
     {.name = "com/sun/management/internal/OperatingSystemImpl"},
     {"initialize0", native_nothing},
-    {.name = "sun/management/GarbageCollectorImpl"},
-    {"getCollectionCount", collection_count},
-    {"getCollectionTime", collection_millis},
+    {"getTotalMemorySize0", total_memory},
+    {"getFreeMemorySize0", free_memory},
+    {"getTotalSwapSpaceSize0", total_swap},
+    {"getFreeSwapSpaceSize0", free_swap},
+    {"getProcessCpuTime0", processor_time},
+    {"getOpenFileDescriptorCount0", files_open},
+    {"getMaxFileDescriptorCount0", files_allowed},
+    {"getCommittedVirtualMemorySize0", unknown_size},
+    {"getCpuLoad0", unknown_load},
+    {"getProcessCpuLoad0", unknown_load},
+    {.name = "com/sun/management/internal/Flag"},
+    {"initialize", native_nothing},
+    {"getInternalFlagCount", flag_count},
+    {"getFlags", find_flags},
     {.name = "com/sun/management/internal/HotSpotDiagnostic"},
     {"dumpHeap0", dump_heap},
     {0},

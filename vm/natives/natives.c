@@ -1,22 +1,24 @@
 #include "vm/natives/natives.h"
 
-#include "vm/runtime/options.h"
+#include "vm/runtime/release.h"
 
 static const Native *const TABLES[] = {
-    OBJECT_NATIVES,  ARRAY_NATIVES,  CLASS_NATIVES,      UNSAFE_NATIVES, SYSTEM_NATIVES, PROPERTY_NATIVES,
-    THREAD_NATIVES,  SIGNAL_NATIVES, STACK_NATIVES,      CALLER_NATIVES, LOADER_NATIVES, ASSERTION_NATIVES,
-    REFLECT_NATIVES, INVOKE_NATIVES, MANAGEMENT_NATIVES, AGENT_NATIVES,
+    OBJECT_NATIVES,      ARRAY_NATIVES,       CLASS_NATIVES,      UNSAFE_NATIVES,         SYSTEM_NATIVES,
+    PROPERTY_NATIVES,    THREAD_NATIVES,      SIGNAL_NATIVES,     STACK_NATIVES,          CALLER_NATIVES,
+    LOADER_NATIVES,      ASSERTION_NATIVES,   REFLECT_NATIVES,    INVOKE_NATIVES,         MANAGEMENT_NATIVES,
+    MEMORY_BEAN_NATIVES, THREAD_BEAN_NATIVES, STACK_WALK_NATIVES, VIRTUAL_THREAD_NATIVES, AGENT_NATIVES,
 };
 
 NativeFunction *natives_find(const Method *method) {
     if (method->owner->loader != &loaders.boot) return NULL;
+    const char *name = release_rename(release->natives, method->owner->name, method->name, method->name);
     bool class_known = false;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         bool in_class = false;
         for (const Native *row = TABLES[i]; row->name; row++) {
             if (!row->function)
                 class_known |= in_class = strcmp(row->name, method->owner->name) == 0;
-            else if (in_class && strcmp(row->name, method->name) == 0)
+            else if (in_class && strcmp(row->name, name) == 0)
                 return row->function;
         }
     }
@@ -58,10 +60,22 @@ Handle native_instance(Thread *thread, const char *class_name) {
     return object ? handle_new(thread, object) : NULL;
 }
 
+Handle native_array(Thread *thread, const char *class_name, size_t length) {
+    Class *class = loader_library_class(thread, class_name);
+    return handle_new(thread, class ? array_new_of(thread, class, (int64_t)length) : NULL);
+}
+
+Object *native_array_of_handles(Thread *thread, Class *element, Handle first, Handle end) {
+    Object *array = array_new_of(thread, element, end - first);
+    for (int32_t i = 0; array && i < array->length; i++) element_store(array, (size_t)i, first[i]);
+    return array;
+}
+
 Object *native_byte_buffer(Thread *thread, const void *memory, size_t size) {
     Handle buffer = native_instance(thread, "java/nio/DirectByteBuffer");
     if (!buffer) return NULL;
-    CALL(thread, object_class(*buffer), "<init>", "(JI)V", of_ref(*buffer), of_address(memory),
-         of_int((int32_t)size));
+    CALL(thread, object_class(*buffer), "<init>",
+         release_rename(release->members, "DirectByteBuffer", "(JJ)V", "(JJ)V"), of_ref(*buffer),
+         of_address(memory), of_int((int64_t)size));
     return *buffer;
 }

@@ -15,8 +15,12 @@
 // NULL if it is in no table.
 NativeFunction *natives_find(const Method *method);
 
-// Starts the thread that runs Java's signal handlers.
+// Starts one of the VM's own Java threads.
+void natives_start_daemon(Thread *thread, Handle group, const char *name, ThreadBody *body);
+// Starts the one that runs Java's signal handlers.
 void natives_start_signal_thread(Thread *thread, Handle group);
+// The body of the one that tells the management beans of memory thresholds.
+ThreadBody natives_send_notifications;
 
 // Runs the premain method of each -javaagent.
 void natives_start_agents(Thread *thread);
@@ -32,7 +36,8 @@ typedef struct {
 extern const Native AGENT_NATIVES[], ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLER_NATIVES[], CLASS_NATIVES[],
     INVOKE_NATIVES[], LOADER_NATIVES[], MANAGEMENT_NATIVES[], OBJECT_NATIVES[], PROPERTY_NATIVES[],
     REFLECT_NATIVES[], SIGNAL_NATIVES[], STACK_NATIVES[], SYSTEM_NATIVES[], THREAD_NATIVES[],
-    UNSAFE_NATIVES[];
+    UNSAFE_NATIVES[], MEMORY_BEAN_NATIVES[], STACK_WALK_NATIVES[], THREAD_BEAN_NATIVES[],
+    VIRTUAL_THREAD_NATIVES[];
 
 #define NATIVE(name)                                                                                         \
     static Value name(__attribute__((unused)) Thread *thread, __attribute__((unused)) Value *args)
@@ -41,6 +46,8 @@ extern const Native AGENT_NATIVES[], ARRAY_NATIVES[], ASSERTION_NATIVES[], CALLE
 
 // For a method whose whole job is to set up JNI or class data sharing, or whose answer here is zero or one.
 NativeFunction native_nothing, native_true;
+// Thread[] of the live platform threads.
+NativeFunction native_all_threads;
 
 static inline Value of_class(const Class *class) {
     return of_ref(class ? class->mirror : NULL);
@@ -54,6 +61,9 @@ bool native_set_new(Thread *thread, Handle object, const char *field, Object *va
 bool native_store_new(Thread *thread, Handle array, size_t index, Object *value);
 // An instance of a boot class, without running a constructor.
 Handle native_instance(Thread *thread, const char *class_name);
+// An array of a boot class. After a throw the handle holds NULL.
+Handle native_array(Thread *thread, const char *class_name, size_t length);
+Object *native_array_of_handles(Thread *thread, Class *element, Handle first, Handle end);
 
 // Linux gives no process this id, so a program that looks for its own children finds nobody else's.
 enum { DETERMINISTIC_PID = 1 << 22 };
@@ -70,12 +80,16 @@ Object *reflect_method(Thread *thread, const Method *method);
 Object *native_allocate_instance(Thread *thread, Class *class);
 bool field_is_trusted_final(const Field *field);
 bool class_is_record(const Class *class);
+// Those of a MemberName for the method, but for its kind.
+unsigned member_name_flags(const Method *method);
 // Fills a MemberName for a frame of a stack walk.
 void member_name_set_method(Object *member_name, Method *method);
 // A java.nio.DirectByteBuffer over memory that is never freed.
 Object *native_byte_buffer(Thread *thread, const void *memory, size_t size);
 
-// Gives a thread that native code has started its java.lang.Thread. The group and the name may be NULL.
+// Gives the thread a new java.lang.Thread. The group and the name may be NULL.
+void native_become_thread(Thread *thread, Object *group, const char *name);
+// The same, and tells the group. The first thread does that itself.
 void native_adopt_thread(Thread *thread, Object *group, const char *name);
 
 // Memory whose address Java code gets to see. In deterministic mode the address is the same in every run.

@@ -103,5 +103,9 @@ const Native OBJECT_NATIVES[] = {
     {"waitForReferencePendingList", await_pending},
     {.name = "java/lang/ref/PhantomReference"},
     {"refersTo0", refers_to},
+    {"clear0", clear_referent},
+    {.name = "java/lang/ref/Finalizer"},
+    {"isFinalizationEnabled", native_true},
+    {"reportComplete", native_nothing},
     {0},
 };

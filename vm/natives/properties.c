@@ -2,6 +2,7 @@
 #include "vm/natives/natives.h"
 
 #include "vm/runtime/options.h"
+#include "vm/runtime/release.h"
 
 #include <locale.h>
 #include <sys/utsname.h>
@@ -26,8 +27,6 @@ NATIVE(vm_properties) {
         "Java Virtual Machine Specification",
         "java.vm.specification.vendor",
         "Oracle Corporation",
-        "java.vm.specification.version",
-        "17",
         "java.vm.name",
         "heapsift-vm",
         "java.vm.vendor",
@@ -49,6 +48,7 @@ NATIVE(vm_properties) {
     };
     TextList texts = {0};
     for (size_t i = 0; i < COUNT_OF(FIXED); i++) ARRAY_PUSH(&texts, FIXED[i]);
+    for (const char *const *text = release->properties; *text; text++) ARRAY_PUSH(&texts, *text);
     for (size_t i = 0; i < vm_options.properties.count; i++) {
         const char *property = vm_options.properties.items[i], *equals = strchrnul(property, '=');
         ARRAY_PUSH(&texts, symbol_of(property, (size_t)(equals - property)));
@@ -59,8 +59,16 @@ NATIVE(vm_properties) {
     return of_ref(array);
 }
 
+NATIVE(preview_enabled) {
+    return of_int(vm_options.preview);
+}
+
 const Native PROPERTY_NATIVES[] = {
     {.name = "jdk/internal/util/SystemProps$Raw"},
     {"vmProperties", vm_properties},
+    {.name = "jdk/internal/misc/PreviewFeatures"},
+    {"isPreviewEnabled", preview_enabled},
+    {.name = "jdk/internal/vm/ForeignLinkerSupport"},
+    {"isSupported0", native_nothing},
     {0},
 };

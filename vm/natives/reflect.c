@@ -140,17 +140,12 @@ static Object *reflect_component(Thread *thread, const Class *class, Bytes *reco
     return handle_close(thread, object);
 }
 
-static Handle array_of_library_class(Thread *thread, const char *name, size_t length) {
-    Class *class = loader_library_class(thread, name);
-    return handle_new(thread, class ? array_new_of(thread, class, (int64_t)length) : NULL);
-}
-
 NATIVE(record_components) {
     const Class *class = mirror_class(args[0].ref);
     if (!class_is_record(class)) return NOTHING;
     Bytes record = classfile_attribute(&class->file, class->file.attributes, "Record");
     unsigned count = bytes_u2(&record);
-    Handle array = array_of_library_class(thread, "java/lang/reflect/RecordComponent", count);
+    Handle array = native_array(thread, "java/lang/reflect/RecordComponent", count);
     for (unsigned i = 0; i < count && !thread->exception; i++)
         native_store_new(thread, array, i, reflect_component(thread, class, &record));
     return of_ref(*array);
@@ -162,7 +157,7 @@ NATIVE(parameters) {
     Bytes table = classfile_attribute(&method->owner->file, method->member->attributes, "MethodParameters");
     if (!table.at) return NOTHING;
     unsigned count = bytes_u1(&table);
-    Handle array = array_of_library_class(thread, PARAMETER, count);
+    Handle array = native_array(thread, PARAMETER, count);
     for (unsigned i = 0; i < count && !thread->exception; i++) {
         Handle parameter = native_instance(thread, PARAMETER);
         if (!parameter) break;
@@ -270,6 +265,10 @@ const Native REFLECT_NATIVES[] = {
     {.name = "jdk/internal/reflect/NativeMethodAccessorImpl"},
     {"invoke0", invoke},
     {.name = "jdk/internal/reflect/NativeConstructorAccessorImpl"},
+    {"newInstance0", new_instance},
+    {.name = "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor"},
+    {"invoke0", invoke},
+    {.name = "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor"},
     {"newInstance0", new_instance},
     {0},
 };

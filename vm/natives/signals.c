@@ -28,15 +28,7 @@ static bool open_signal_pipe(void) {
 }
 
 void natives_start_signal_thread(Thread *thread, Handle group) {
-    Handle object = open_signal_pipe() ? native_instance(thread, "java/lang/Thread") : NULL;
-    Object *name = object ? string_new(thread, "Signal Dispatcher") : NULL;
-    if (!name) return;
-    CALL(thread, known.Thread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", of_ref(*object),
-         of_ref(*group), of_ref(name));
-    FIELD(bool, *object, offsets.Thread_daemon) = true;
-    if (!thread->exception)
-        CALL(thread, known.ThreadGroup, "add", "(Ljava/lang/Thread;)V", of_ref(*group), of_ref(*object));
-    if (!thread->exception) thread_start(thread, object, dispatch_signals);
+    if (open_signal_pipe()) natives_start_daemon(thread, group, "Signal Dispatcher", dispatch_signals);
 }
 
 NATIVE(find_signal) {

@@ -1,12 +1,8 @@
-// Stack traces and stack walks.
+// Stack traces.
 #include "vm/natives/natives.h"
 
 #include "vm/runtime/backtrace.h"
-#include "vm/runtime/method_handles.h"
 #include "vm/runtime/options.h"
-
-// Modes of a stack walk.
-enum { CLASSES_ONLY = 0x2, FOR_CALLER_CLASS = 0x4, SHOW_HIDDEN = 0x20, LIVE_FRAMES = 0x100 };
 
 // The class library throws this one itself, so it is recognized by where it is made. It gets its message a
 // moment early, from its constructor's argument, so that a dump says which area ran out.
@@ -27,21 +23,19 @@ NATIVE(fill_in_stack_trace) {
     return args[0];
 }
 
-NATIVE(describe_trace) {
+// The arguments are the elements to fill and the backtrace.
+NATIVE(describe_backtrace) {
     Handle element = handle_new(thread, NULL);
     for (size_t i = 0; i < (size_t)args[0].ref->length && !thread->exception; i++) {
         *element = element_load(args[0].ref, i);
-        backtrace_describe(thread, element,
-                           backtrace_point(ref_load(args[1].ref, offsets.Throwable_backtrace), i));
+        backtrace_describe(thread, element, backtrace_point(args[1].ref, i));
     }
     return NOTHING;
 }
 
-NATIVE(describe_frame) {
-    const Method *method = member_name_method(native_get(args[1].ref, "memberName").ref);
-    backtrace_describe(thread, &args[0].ref,
-                       code_point_at(method, (unsigned)native_get(args[1].ref, "bci").i));
-    return NOTHING;
+NATIVE(describe_throwable) {
+    args[1].ref = ref_load(args[1].ref, offsets.Throwable_backtrace);
+    return describe_backtrace(thread, args);
 }
 
 NATIVE(explain_null) {
@@ -56,25 +50,29 @@ NATIVE(explain_null) {
     return of_ref(string_new(thread, message.text));
 }
 
+// With the lock held: the thread that has the frames of a platform thread or a mounted virtual one, or NULL.
+static const Thread *find_frames_of(const Object *object) {
+    if (thread_of(object)) return thread_of(object);
+    const Thread *carrier = threads.first;
+    while (carrier && thread_carried(carrier) != object) carrier = carrier->next;
+    return carrier;
+}
+
 static Object *trace_of_thread(Thread *thread, Handle object) {
     CodePoints points = {0};
     Handle scope = handle_new(thread, NULL);
     world_stop();
-    const Thread *target = thread_of(*object);
-    if (target) backtrace_collect(target, NULL, &points);
-    for (size_t i = 0; i < points.count; i++)
-        handle_new(thread, code_point_method(points.items[i])->owner->mirror);
+    const Thread *target = find_frames_of(*object);
+    if (target) backtrace_collect(thread_frames(target, *object), NULL, &points);
+    backtrace_keep_classes(thread, &points);
     world_resume();
-    Handle trace = handle_new(
-        thread, target ? array_new_of(thread, known.StackTraceElement, (int64_t)points.count) : NULL);
-    for (size_t i = 0; i < points.count && !thread->exception; i++) {
-        Handle element = native_instance(thread, "java/lang/StackTraceElement");
-        if (element && backtrace_describe(thread, element, points.items[i]))
-            element_store(*trace, i, *element);
-    }
+    if (target) *scope = backtrace_elements(thread, &points);
     free(points.items);
-    *scope = *trace;
     return handle_close(thread, scope);
+}
+
+NATIVE(trace_of_one) {
+    return of_ref(trace_of_thread(thread, &args[0].ref));
 }
 
 NATIVE(dump_threads) {
@@ -88,66 +86,16 @@ NATIVE(dump_threads) {
     return of_ref(*traces);
 }
 
-typedef struct {
-    const Frame *next;
-    int64_t mode;
-} Walk;
-
-// Returns the index after the last frame that it filled.
-static int32_t fill_frames(const Thread *thread, Walk *walk, Object *frames, int32_t index, int32_t count) {
-    for (int32_t end = MIN(index + count, frames->length); index < end && walk->next < thread->frames_end;
-         walk->next++) {
-        Method *method = walk->next->method;
-        if (!method || (method->hidden && (!(walk->mode & SHOW_HIDDEN) || walk->mode & FOR_CALLER_CLASS)))
-            continue;
-        if (walk->mode & CLASSES_ONLY) {
-            element_store(frames, (size_t)index++, method->owner->mirror);
-            continue;
-        }
-        Object *info = element_load(frames, (size_t)index++);
-        member_name_set_method(native_get(info, "memberName").ref, method);
-        native_set(info, "bci", of_int(frame_bci(walk->next)));
-    }
-    return index;
-}
-
-static bool is_walker(const Frame *frame) {
-    return !frame->method || strcmp(frame->method->owner->name, "java/lang/StackWalker") == 0 ||
-           strncmp(frame->method->owner->name, "java/lang/StackStreamFactory$",
-                   strlen("java/lang/StackStreamFactory$")) == 0;
-}
-
-// The anchor that Java code holds while it walks is the address of the Walk.
-NATIVE(begin_walk) {
-    Walk walk = {thread->frame, args[1].j};
-    if (walk.mode & LIVE_FRAMES)
-        return THROW("UnsupportedOperationException", "heapsift-vm has no LiveStackFrame");
-    while (walk.next < thread->frames_end && is_walker(walk.next)) walk.next++;
-    for (int32_t skip = args[3].i; skip && walk.next < thread->frames_end; walk.next++)
-        skip -= walk.next->method != NULL;
-    int32_t end = fill_frames(thread, &walk, args[6].ref, args[5].i, args[4].i);
-    return CALL(thread, thread->frame->method->owner, "doStackWalk", NULL, args[0], of_address(&walk),
-                args[3], args[4], args[5], of_int(end));
-}
-
-NATIVE(continue_walk) {
-    return of_int(fill_frames(thread, native_address(args[3]), args[7].ref, args[6].i, args[5].i));
-}
-
 const Native STACK_NATIVES[] = {
     {.name = "java/lang/Throwable"},
     {"fillInStackTrace", fill_in_stack_trace},
     {.name = "java/lang/NullPointerException"},
     {"getExtendedNPEMessage", explain_null},
     {.name = "java/lang/StackTraceElement"},
-    {"initStackTraceElements", describe_trace},
-    {"initStackTraceElement", describe_frame},
+    {"initStackTraceElements", describe_throwable},
+    {"initFromBacktrace", describe_backtrace},
     {.name = "java/lang/Thread"},
     {"dumpThreads", dump_threads},
-    {.name = "java/lang/StackStreamFactory"},
-    {"checkStackWalkModes", native_true},
-    {.name = "java/lang/StackStreamFactory$AbstractStackWalker"},
-    {"callStackWalk", begin_walk},
-    {"fetchStackFrames", continue_walk},
+    {"getStackTrace0", trace_of_one},
     {0},
 };

@@ -173,6 +173,31 @@ NATIVE(load_average) {
     return of_int(vm_options.deterministic ? -1 : getloadavg(ELEMENTS(double, args[1].ref), args[2].i));
 }
 
+typedef struct {
+    const Object *scope;
+    const Class *accessor;
+    bool in_use;
+} ScopeSearch;
+
+static void find_scope(Object **slot, const Frame *frame, void *context) {
+    ScopeSearch *search = context;
+    search->in_use |= *slot == search->scope && frame->method->owner == search->accessor;
+}
+
+// The scope is marked as closed already, so only accesses that are past their check have to end before its
+// memory is freed.
+NATIVE(close_scope) {
+    for (;;) {
+        world_stop();
+        ScopeSearch search = {args[1].ref, thread->frame->method->owner, false};
+        for (const Thread *other = threads.first; other; other = other->next)
+            if (other != thread) frames_visit(thread_all_frames(other), find_scope, &search);
+        world_resume();
+        if (!search.in_use) return of_int(true);
+        scheduler_yield(thread);
+    }
+}
+
 // clang-format off
 #define ACCESSOR_ROWS(Name, name) \
     {"get" #Name, get_##name}, {"put" #Name, put_##name}, \
@@ -223,6 +248,7 @@ const Native UNSAFE_NATIVES[] = {
     {"throwException", throw_exception},
     {"getLoadAverage0", load_average},
     {.name = "jdk/internal/misc/ScopedMemoryAccess"},
+    {"closeScope0", close_scope},
     {.name = "java/util/concurrent/atomic/AtomicLong"},
     {"VMSupportsCS8", native_true},
     {0},

@@ -59,9 +59,9 @@ CodePoint backtrace_point(const Object *backtrace, size_t index) {
     return ELEMENTS(CodePoint, element_load(backtrace, 0))[index];
 }
 
-void backtrace_collect(const Thread *thread, const Object *throwable, CodePoints *points) {
+void backtrace_collect(Frames frames, const Object *throwable, CodePoints *points) {
     CodePoint flag = 0;
-    FOR_EACH_FRAME (frame, thread) {
+    FOR_EACH_FRAME (frame, &frames) {
         const Method *method = frame->method;
         if (throwable && object_is(throwable, method->owner) &&
             (method->name == known.init || strcmp(method->name, "fillInStackTrace") == 0))
@@ -83,7 +83,7 @@ static Object *backtrace_new(Thread *thread, const CodePoints *points) {
 
 void backtrace_fill(Thread *thread, Handle throwable) {
     CodePoints points = {0};
-    backtrace_collect(thread, *throwable, &points);
+    backtrace_collect(thread_frames(thread, thread->current), *throwable, &points);
     Object *backtrace = backtrace_new(thread, &points);
     exception_take(thread);
     ref_store(*throwable, offsets.Throwable_backtrace, backtrace);
@@ -116,4 +116,23 @@ bool backtrace_describe(Thread *thread, Handle element, CodePoint point) {
         ref_store(*element, class_library_field(type, texts[i][0])->offset, text);
     }
     return !thread->exception;
+}
+
+void backtrace_keep_classes(Thread *thread, const CodePoints *points) {
+    for (size_t i = 0; i < points->count; i++)
+        if (unloadable_class(points->items[i]))
+            handle_new(thread, unloadable_class(points->items[i])->mirror);
+}
+
+Object *backtrace_elements(Thread *thread, const CodePoints *points) {
+    Class *type = known.StackTraceElement;
+    Handle trace = handle_new(thread, class_initialize(thread, type)
+                                          ? array_new_of(thread, type, (int64_t)points->count)
+                                          : NULL),
+           element = handle_new(thread, NULL);
+    for (size_t i = 0; i < points->count && !thread->exception; i++)
+        if ((*element = object_new(thread, type)) && backtrace_describe(thread, element, points->items[i]))
+            element_store(*trace, i, *element);
+    Object *elements = handle_close(thread, trace);
+    return thread->exception ? NULL : elements;
 }

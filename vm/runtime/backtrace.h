@@ -23,7 +23,11 @@ Object *backtrace_allocate(Thread *thread, size_t depth, size_t unloadable_frame
 void backtrace_store(Object *backtrace, const CodePoints *points);
 CodePoint backtrace_point(const Object *backtrace, size_t index);
 // Appends the frames that a stack trace shows. For a throwable, those of its construction are left out.
-void backtrace_collect(const Thread *thread, const Object *throwable, CodePoints *points);
+void backtrace_collect(Frames frames, const Object *throwable, CodePoints *points);
 // Throwable.fillInStackTrace. If memory is short, the trace stays empty.
 void backtrace_fill(Thread *thread, Handle throwable);
+// Makes handles that keep the classes of another thread's frames loaded.
+void backtrace_keep_classes(Thread *thread, const CodePoints *points);
+// StackTraceElement[]
+Object *backtrace_elements(Thread *thread, const CodePoints *points);
 bool backtrace_describe(Thread *thread, Handle element, CodePoint point);

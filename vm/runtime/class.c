@@ -104,6 +104,14 @@ Field *class_library_field(const Class *class, const char *name) {
     vm_fatal("this JDK is not supported: %s has no field %s", class_name(class).text, name);
 }
 
+unsigned class_modifiers(const Class *class) {
+    if (class_is_array(class))
+        return (class_modifiers(class_innermost(class)) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
+    InnerClass row;
+    return (classfile_own_inner_class(&class->file, &row) ? row.flags : class->flags) &
+           ~(ACC_SUPER | ACC_MODULE);
+}
+
 bool class_same_package(const Class *a, const Class *b) {
     return a->loader == b->loader && a->package == b->package;
 }

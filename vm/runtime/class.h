@@ -61,6 +61,7 @@ typedef enum {
     SHAPE_REFERENCE,
     SHAPE_LOADER,
     SHAPE_MIRROR,
+    SHAPE_STACK_CHUNK,
     SHAPE_REF_ARRAY,
     SHAPE_PRIMITIVE_ARRAY
 } Shape;
@@ -163,6 +164,7 @@ static inline size_t object_size(const Object *object) {
     const Class *class = object_class(object);
     if (class->shape < SHAPE_MIRROR) return class->instance_size;
     if (class->shape == SHAPE_MIRROR) return FIELD(uint32_t, object, offsets.Class_vmSize);
+    if (class->shape == SHAPE_STACK_CHUNK) return FIELD(uint32_t, object, offsets.StackChunk_vmSize);
     return array_size(class, (size_t)object->length);
 }
 
@@ -196,6 +198,8 @@ static inline Method *class_selected_before(const Class *class, const Method *de
 // Selection for invokespecial, which looks from `class` upward without regard to overriding.
 Method *class_select_special(Thread *thread, Class *class, const Method *declared);
 
+// As Class.getModifiers has them.
+unsigned class_modifiers(const Class *class);
 bool class_same_package(const Class *a, const Class *b);
 // As Class.getName spells it: whole, for the caller to free, and for messages.
 char *class_full_name(const Class *class);

@@ -88,6 +88,9 @@ bool class_create_mirror(Thread *thread, Class *class) {
     FIELD(uint32_t, mirror, offsets.Class_vmSize) = size;
     FIELD(uint32_t, mirror, offsets.Class_vmStaticRefs) = class->static_ref_count;
     ref_store(mirror, offsets.Class_classLoader, class->loader->object);
+    if (offsets.Class_modifiers)
+        FIELD(uint16_t, mirror, offsets.Class_modifiers) = (uint16_t)class_modifiers(class);
+    if (offsets.Class_primitive) FIELD(bool, mirror, offsets.Class_primitive) = class->primitive;
     if (class->element) ref_store(mirror, offsets.Class_componentType, class->element->mirror);
     return true;
 }
@@ -161,7 +164,7 @@ static bool parse(Class *class, const Definition *definition, Refusal *refusal) 
     const char *label = definition->name ? definition->name : "<Unknown>";
     ClassFile *file = &class->file;
     if (!classfile_parse(file, bytes, label, &class->pool, refusal)) return false;
-    if (file->major == CLASSFILE_NEWEST_VERSION && file->minor && !vm_options.preview)
+    if (file->major == classfile_newest_version && file->minor && !vm_options.preview)
         return refuse(refusal, "UnsupportedClassVersionError",
                       "Preview features are not enabled for %s (class file version %u.%u). Try running with "
                       "'--enable-preview'",

@@ -121,7 +121,7 @@ bool throw_out_of_memory(Thread *thread, MemoryArea area, uint64_t requested) {
     element_store(exceptions_reserve, SHARED_ERRORS + index, NULL);
     ref_store(traced, offsets.Throwable_detailMessage, ref_load(error, offsets.Throwable_detailMessage));
     CodePoints points = {0};
-    backtrace_collect(thread, NULL, &points);
+    backtrace_collect(thread_frames(thread, thread->current), NULL, &points);
     points.count = MIN(points.count, TRACED_ERROR_DEPTH);
     backtrace_store(ref_load(traced, offsets.Throwable_backtrace), &points);
     FIELD(int32_t, traced, offsets.Throwable_depth) = (int32_t)points.count;

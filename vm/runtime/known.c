@@ -2,6 +2,7 @@
 
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/release.h"
 
 Known known;
 Offsets offsets;
@@ -12,10 +13,18 @@ static Class *load(Thread *thread, const char *name) {
     return class;
 }
 
+static Class *load_known(Thread *thread, const char *id, const char *usual_name) {
+    const char *name = release_rename(release->members, "", id, usual_name);
+    return name ? load(thread, name) : NULL;
+}
+
+static void find_offset(const Class *class, const char *id, const char *field, uint32_t *offset) {
+    const char *name = class && !*offset ? release_rename(release->members, id, field, field) : NULL;
+    if (name) *offset = class_library_field(class, name)->offset;
+}
+
 static void find_offsets(void) {
-#define X(class, field)                                                                                      \
-    if (known.class && !offsets.class##_##field)                                                             \
-        offsets.class##_##field = class_library_field(known.class, #field)->offset;
+#define X(class, field) find_offset(known.class, #class, #field, &offsets.class##_##field);
     KNOWN_FIELDS(X)
 #undef X
 }
@@ -30,7 +39,7 @@ void known_load(Thread *thread) {
     for (Class *class = loaders.boot.defined; class; class = class->next_in_lifetime)
         class_create_mirror(thread, class);
 
-#define X(id, name) known.id = load(thread, name);
+#define X(id, name) known.id = load_known(thread, #id, name);
     KNOWN_CLASSES(X)
 #undef X
     find_offsets();

@@ -2,31 +2,12 @@
 #include "vm/runtime/class.h"
 
 #include "base/memory.h"
+#include "vm/runtime/release.h"
 
 #include <string.h>
 
 enum { CONTENDED_PADDING = 128 };
 static const char CONTENDED[] = "Ljdk/internal/vm/annotation/Contended;";
-
-// Fields that Java code cannot see. Those named "spare" only take the room that HotSpot's own would.
-static const struct {
-    const char *class, *name, *descriptor;
-} ADDED_FIELDS[] = {
-    {"java/lang/Class", "vmClass", "J"},
-    {"java/lang/Class", "spare", "J"},
-    {"java/lang/Class", "vmSize", "I"},
-    {"java/lang/Class", "vmStaticRefs", "I"},
-    {"java/lang/Class", "vmDomain", "Ljava/lang/Object;"},
-    {"java/lang/Class", "vmSigners", "Ljava/lang/Object;"},
-    {"java/lang/Class", "vmConstants", "Ljava/lang/Object;"},
-    {"java/lang/ClassLoader", "vmLoader", "J"},
-    {"java/lang/Module", "vmModule", "J"},
-    {"java/lang/invoke/MemberName", "vmTarget", "J"},
-    {"java/lang/invoke/MethodHandleNatives$CallSiteContext", "spare", "J"},
-    {"java/lang/invoke/MethodHandleNatives$CallSiteContext", "spare", "J"},
-    {"java/lang/StackFrameInfo", "spare", "S"},
-    {"java/lang/InternalError", "spare", "Z"},
-};
 
 typedef struct {
     ARRAY(Gap) gaps;
@@ -57,16 +38,23 @@ static unsigned contention_group(const Class *class, const Field *field) {
     return bytes_u2(&elements) ? be16(elements.at + 3) : UINT16_MAX + 1 + (unsigned)(field - class->fields);
 }
 
-// Primitives by falling size, then references. Fields with an offset are placed already.
+// The size 0 stands for references. Fields with an offset are placed already.
+static void place_size(Class *class, Layout *layout, unsigned group, bool statics, unsigned size) {
+    for (Field *field = class->fields; field < class->fields + class->field_count; field++)
+        if (!field->offset && !!(field->flags & ACC_STATIC) == statics &&
+            (field->type == 'L' ? 0 : type_size(field->type)) == size &&
+            (statics || contention_group(class, field) == group))
+            field->offset = place(layout, type_size(field->type));
+}
+
+// Primitives by falling size, then references.
 static void place_group(Class *class, Layout *layout, unsigned group, bool statics) {
-    for (unsigned size = 8;; size /= 2) {
-        for (Field *field = class->fields; field < class->fields + class->field_count; field++)
-            if (!field->offset && !!(field->flags & ACC_STATIC) == statics &&
-                (field->type == 'L' ? 0 : type_size(field->type)) == size &&
-                (statics || contention_group(class, field) == group))
-                field->offset = place(layout, type_size(field->type));
-        if (!size) return;
-    }
+    for (unsigned size = 8; size; size /= 2) place_size(class, layout, group, statics, size);
+    place_size(class, layout, group, statics, 0);
+}
+
+static bool ends_in_reference(const Class *class) {
+    return class->ref_count && class->ref_offsets[class->ref_count - 1] + sizeof(Ref) == class->fields_end;
 }
 
 static void pad(Layout *layout) {
@@ -81,6 +69,8 @@ static void place_instance_fields(Class *class) {
     if (super && super->contended) pad(&layout);
     bool padded = class->trusted && classfile_annotation(&class->file, class->file.attributes, CONTENDED).at;
     if (padded) pad(&layout);
+    if (release->references_first && super && ends_in_reference(super))
+        place_size(class, &layout, 0, false, 0);
     place_group(class, &layout, 0, false);
     class->fields_end = super ? super->fields_end : OBJECT_HEADER;
     for (Field *field = class->fields; field < class->fields + class->field_count; field++) {
@@ -141,6 +131,7 @@ static void choose_shape(Class *class) {
         Strength strength;
     } SPECIAL[] = {
         {"java/lang/Class", SHAPE_MIRROR, 0},
+        {"jdk/internal/vm/StackChunk", SHAPE_STACK_CHUNK, 0},
         {"java/lang/ClassLoader", SHAPE_LOADER, 0},
         {"java/lang/ref/Reference", SHAPE_REFERENCE, STRENGTH_WEAK},
         {"java/lang/ref/SoftReference", SHAPE_REFERENCE, STRENGTH_SOFT},
@@ -164,20 +155,22 @@ static void add_field(Class *class, Field field) {
 }
 
 void class_prepare_fields(Class *class) {
-    size_t first_added = 0, added = 0;
-    for (size_t i = 0; class->trusted && i < COUNT_OF(ADDED_FIELDS); i++)
-        if (strcmp(class->name, ADDED_FIELDS[i].class) == 0 && !added++) first_added = i;
-    class->fields = pool_new(&class->pool, class->file.field_count + added, sizeof(Field));
+    // A class's rows need not follow each other.
+    ARRAY(const AddedField *) added = {0};
+    for (const AddedField *row = release->added_fields; class->trusted && row->class; row++)
+        if (strcmp(class->name, row->class) == 0) ARRAY_PUSH(&added, row);
+    class->fields = pool_new(&class->pool, class->file.field_count + added.count, sizeof(Field));
     for (const Member *member = class->file.fields; member < class->file.fields + class->file.field_count;
          member++)
         add_field(class, (Field){.name = member->name,
                                  .descriptor = member->descriptor,
                                  .member = member,
                                  .flags = member->flags});
-    for (size_t i = first_added; i < first_added + added; i++)
-        add_field(class, (Field){.name = symbol(ADDED_FIELDS[i].name),
-                                 .descriptor = symbol(ADDED_FIELDS[i].descriptor),
+    for (size_t i = 0; i < added.count; i++)
+        add_field(class, (Field){.name = symbol(added.items[i]->name),
+                                 .descriptor = symbol(added.items[i]->descriptor),
                                  .flags = ACC_PRIVATE});
+    free(added.items);
     choose_shape(class);
     place_instance_fields(class);
     place_static_fields(class);

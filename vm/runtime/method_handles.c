@@ -3,6 +3,7 @@
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/resolve.h"
 #include "vm/runtime/scheduler.h"
 #include "vm/runtime/strings.h"
@@ -107,11 +108,19 @@ static Object *bootstrap(Thread *thread, Class *from, unsigned index, const char
     }
     NameAndType member;
     Object *result = NULL;
-    if (!thread->exception && name_and_type(thread, from, index, &member))
-        result = CALL(thread, known.MethodHandleNatives, linker, NULL, of_ref(from->mirror), of_int(index),
-                      of_ref(*method), of_ref(*member.name), of_ref(*member.type), of_ref(*arguments),
-                      of_ref(appendix ? *appendix : NULL))
+    if (!thread->exception && name_and_type(thread, from, index, &member)) {
+        Value values[] = {of_ref(from->mirror),
+                          of_int(index),
+                          of_ref(*method),
+                          of_ref(*member.name),
+                          of_ref(*member.type),
+                          of_ref(*arguments),
+                          of_ref(appendix ? *appendix : NULL)};
+        if (!release->links_by_index) values[1] = values[0];
+        result = interp_call_named(thread, known.MethodHandleNatives, linker, NULL,
+                                   values + !release->links_by_index)
                      .ref;
+    }
     handle_close(thread, method);
     return result;
 }

@@ -42,6 +42,10 @@ bool monitor_is_held(const Thread *thread, const Object *object) {
     return (mark_of(object) & MARK_OWNER) == thread->owner_bits;
 }
 
+Thread *monitor_owner(const Object *object) {
+    return thread_with_id((uint32_t)((mark_of(object) & MARK_OWNER) >> MARK_OWNER_SHIFT));
+}
+
 // With the lock held: takes thread->monitor.
 static void acquire(Thread *thread) {
     while (!monitor_try_enter(thread, thread->monitor)) {
@@ -76,13 +80,16 @@ Object *monitor_enter_slowly(Thread *thread, Object *object) {
     }
     for (int spin = 0; spin < SPINS && !vm_options.deterministic; spin++)
         if (monitor_try_enter(thread, object)) return object;
+    Handle kept = handle_new(thread, object);
+    bool keeps_carrier = thread_begin_keeping_carrier(thread);
     vm_lock();
-    thread->monitor = object;
+    thread->monitor = handle_close(thread, kept);
     acquire(thread);
-    object = thread->monitor;
+    kept = handle_new(thread, thread->monitor);
     thread->monitor = NULL;
     vm_unlock();
-    return object;
+    thread_end_keeping_carrier(thread, keeps_carrier);
+    return handle_close(thread, kept);
 }
 
 static bool leave_deep_lock(Thread *thread, const Object *object) {
@@ -116,6 +123,7 @@ static bool check_owner(Thread *thread, const Object *object) {
 void monitor_wait(Thread *thread, Handle object, int64_t millis) {
     if (!check_owner(thread, *object) || !thread_check_interrupt(thread, NULL)) return;
     int64_t deadline = millis ? clock_deadline(millis, NANOS_PER_MILLI) : NO_DEADLINE;
+    bool keeps_carrier = thread_begin_keeping_carrier(thread);
     uint64_t reentries = mark_of(*object) & MARK_REENTRIES;
     vm_lock();
     thread->monitor = *object;
@@ -132,6 +140,7 @@ void monitor_wait(Thread *thread, Handle object, int64_t millis) {
     thread->monitor = NULL;
     vm_unlock();
     __atomic_fetch_or(&(*object)->mark, reentries, __ATOMIC_RELAXED);
+    thread_end_keeping_carrier(thread, keeps_carrier);
     // A thread that was both notified and interrupted returns normally, so that no notification is lost.
     if (!notified) thread_check_interrupt(thread, NULL);
 }

@@ -3,8 +3,10 @@
 #include "vm/gc/heap.h"
 #include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/loader.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/options.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/scheduler.h"
 #include "vm/runtime/strings.h"
 
@@ -98,6 +100,7 @@ static void unlist(Thread *thread) {
     Thread **link = &threads.first;
     while (*link != thread) link = &(*link)->next;
     *link = thread->next;
+    threads.allocated_by_ended += thread->allocated;
     by_id[thread->id] = NULL;
     threads.live--;
     threads.daemons -= thread->daemon;
@@ -110,6 +113,7 @@ static void *run(void *argument) {
     Thread *thread = thread_current = start.thread;
     thread->native_stack_limit = (char *)__builtin_frame_address(0) - start.native_stack_size;
     vm_lock();
+    pthread_getcpuclockid(pthread_self(), &thread->processor_clock);
     scheduler_attach(thread);
     vm_unlock();
 
@@ -131,6 +135,7 @@ Thread *thread_join_vm(bool daemon) {
     }
     thread->native_stack_limit = (char *)stack + MIN(size / 2, NATIVE_STACK_RESERVE);
     vm_lock();
+    pthread_getcpuclockid(pthread_self(), &thread->processor_clock);
     bool listed = enlist(thread);
     if (listed) scheduler_attach(thread);
     vm_unlock();
@@ -183,6 +188,7 @@ bool thread_start_main(ThreadBody *body) {
 
 void thread_start_service(ThreadBody *body) {
     if (!launch(body, 0, NULL, true)) vm_fatal("cannot start the collector's thread");
+    threads.services++;
 }
 
 static void run_java_thread(Thread *thread) {
@@ -191,21 +197,68 @@ static void run_java_thread(Thread *thread) {
 }
 
 void thread_start(Thread *thread, Handle object, ThreadBody *body) {
-    int64_t asked = FIELD(int64_t, *object, offsets.Thread_stackSize);
+    int64_t asked = FIELD(int64_t, thread_fields(*object), offsets.ThreadFields_stackSize);
     size_t stack_size = asked > 0 ? (size_t)asked : vm_options.stack_size;
     if (!launch(body ? body : run_java_thread, stack_size, *object,
-                FIELD(bool, *object, offsets.Thread_daemon)))
+                FIELD(bool, thread_fields(*object), offsets.ThreadFields_daemon)))
         throw_out_of_memory(thread, AREA_THREADS, stack_size);
 }
 
 void thread_adopt(Thread *thread, Object *object) {
-    thread->object = object;
+    thread->object = thread->current = object;
     FIELD(int64_t, object, offsets.Thread_eetop) = thread->id;
     thread_set_status(thread, STATUS_RUNNABLE);
 }
 
 Thread *thread_of(const Object *object) {
     return by_id[FIELD(int64_t, object, offsets.Thread_eetop) & MAX_THREADS];
+}
+
+bool thread_is_visible(const Thread *thread) {
+    return thread->object && thread_of(thread->object) && ref_load(thread->object, offsets.Thread_name) &&
+           thread_fields(thread->object);
+}
+
+Thread *thread_with_id(uint32_t id) {
+    return by_id[id];
+}
+
+static const Mount *virtual_mount(const Thread *thread) {
+    const Mount *mount = thread->mount;
+    while (mount && !mount->virtual_thread) mount = mount->outer;
+    return mount;
+}
+
+Object *thread_carried(const Thread *thread) {
+    const Mount *mount = virtual_mount(thread);
+    return mount ? *mount->virtual_thread : NULL;
+}
+
+Frames thread_frames(const Thread *thread, const Object *object) {
+    const Mount *mount = virtual_mount(thread);
+    if (!mount) return thread_all_frames(thread);
+    return object == thread->object ? (Frames){mount->entry, thread->frames_end}
+                                    : (Frames){thread->frame, mount->entry};
+}
+
+// The scheduler's own code may wait for monitors too.
+static bool call_blocker(Thread *thread, const char *method) {
+    Handle pending = handle_new(thread, exception_take(thread));
+    thread->calls_scheduler = true;
+    const Class *blocker = loader_library_class(thread, "jdk/internal/misc/Blocker");
+    bool result = blocker && CALL(thread, blocker, method, NULL, of_int(true)).i;
+    thread->calls_scheduler = false;
+    thread->exception = handle_close(thread, pending);
+    return result;
+}
+
+bool thread_begin_keeping_carrier(Thread *thread) {
+    return release->unmounts_in_monitors && virtual_mount(thread) && !thread->mount->pins &&
+           !thread->calls_scheduler && call_blocker(thread, "begin");
+}
+
+void thread_end_keeping_carrier(Thread *thread, bool begun) {
+    if (begun) call_blocker(thread, "end");
 }
 
 void thread_finish(Thread *thread) {
@@ -234,13 +287,21 @@ void thread_await_others(Thread *thread) {
 }
 
 Name thread_name(const Thread *thread) {
-    return string_to_name(thread->object ? ref_load(thread->object, offsets.Thread_name) : NULL);
+    return string_to_name(thread->current ? ref_load(thread->current, offsets.Thread_name) : NULL);
+}
+
+ThreadStatus thread_status(const Thread *thread) {
+    const Object *fields = thread->object ? thread_fields(thread->object) : NULL;
+    return fields ? FIELD(int32_t, fields, offsets.ThreadFields_threadStatus) : STATUS_RUNNABLE;
 }
 
 void thread_set_status(Thread *thread, ThreadStatus status) {
-    if (thread->object)
-        __atomic_store_n(&FIELD(int32_t, thread->object, offsets.Thread_threadStatus), status,
-                         __ATOMIC_RELEASE);
+    enum { ANY_WAIT = 0x80 };
+    Object *fields = thread->object ? thread_fields(thread->object) : NULL;
+    if (!fields) return;
+    thread->times_blocked += status == STATUS_BLOCKED && thread_status(thread) != status;
+    thread->times_waited += (status & ANY_WAIT) != 0;
+    __atomic_store_n(&FIELD(int32_t, fields, offsets.ThreadFields_threadStatus), status, __ATOMIC_RELEASE);
 }
 
 bool thread_is_interrupted(const Thread *thread) {

@@ -16,6 +16,21 @@ typedef struct {
     Method *method; // NULL where C code called into Java.
 } Frame;
 
+// A run of frames, from the innermost up to the one after the outermost.
+typedef struct {
+    Frame *frame, *frames_end;
+} Frames;
+
+// A continuation that is running on a thread.
+typedef struct Mount {
+    struct Mount *outer;
+    Frame *entry;          // That of Continuation.enterSpecial, whose first slot has the continuation.
+    Handle virtual_thread; // NULL if it is that of none.
+    uint32_t monitors;     // What the thread held before.
+    uint32_t pins;
+    bool resuming, yielded;
+} Mount;
+
 // This many zeroed records follow frames_end, so that as many can be read from any frame without a check.
 enum { PADDING_FRAMES = 16 };
 
@@ -43,6 +58,8 @@ struct Thread {
     uint64_t owner_bits;           // Its id as it stands in a mark word.
     Frame *frame, *frames_end;
     Object *exception, *object; // A collector's thread has no java.lang.Thread.
+    Object *current;            // The same, or the virtual thread that it carries.
+    uint32_t monitors;          // How many entries into monitors it has not yet left.
 
     Object **handles, **handles_top, **handles_end;
     Value *stack;
@@ -57,6 +74,10 @@ struct Thread {
     uint32_t id, hash_state;
     bool daemon;
     bool transforming; // It runs an agent's transformer.
+    Mount *mount;      // The innermost.
+    Object *scoped_values;
+    bool calls_scheduler;
+    int64_t allocated; // In bytes, with all of its buffer.
     JniLocals locals;
     unsigned critical_regions; // Of JNI.
 
@@ -72,13 +93,17 @@ struct Thread {
     Object *monitor;               // The one that it is entering or waiting on.
     enum { QUEUE_NONE, QUEUE_ENTERING, QUEUE_WAITING } queue;
     Thread *next_in_queue;
+    int64_t times_blocked, times_waited;
+    clockid_t processor_clock;  // 0 until it runs.
     ARRAY(Object *) deep_locks; // One entry for each entry that a mark word could not count.
 };
 
 typedef struct {
     Thread *first; // In the order of their start.
     uint32_t live, daemons, peak;
+    uint32_t services; // The collector's, which count among the others.
     uint64_t started;
+    int64_t allocated_by_ended;
 } Threads;
 
 extern Threads threads;
@@ -102,10 +127,24 @@ static inline Object *handle_close(Thread *thread, Handle first) {
     return *first;
 }
 
-// Visits the Java frames of a thread that is stopped or is the caller, innermost first.
+// Visits the Java frames of a thread that is stopped or is the caller, or of Frames, innermost first.
 #define FOR_EACH_FRAME(frame_, thread)                                                                       \
     for (Frame * (frame_) = (thread)->frame; (frame_) < (thread)->frames_end; (frame_)++)                    \
         if ((frame_)->method)
+
+static inline Frames thread_all_frames(const Thread *thread) {
+    return (Frames){thread->frame, thread->frames_end};
+}
+
+// The virtual thread that has frames on the thread's stack, or NULL.
+Object *thread_carried(const Thread *thread);
+// The frames that belong to its own java.lang.Thread, or to the virtual thread that it carries.
+Frames thread_frames(const Thread *thread, const Object *object);
+
+// Where a platform thread has its group, priority, status and the like. NULL early in its constructor.
+static inline Object *thread_fields(const Object *object) {
+    return offsets.Thread_holder ? ref_load(object, offsets.Thread_holder) : (Object *)object;
+}
 
 typedef void ThreadBody(Thread *thread);
 
@@ -127,7 +166,16 @@ void thread_finish(Thread *thread);
 void thread_await_others(Thread *thread);
 // With the VM lock held: the live thread of a java.lang.Thread, or NULL.
 Thread *thread_of(const Object *object);
+// Whether Java code may be shown it: it has been constructed, and has not ended.
+bool thread_is_visible(const Thread *thread);
+// With the VM lock held: the thread with this id, or NULL.
+Thread *thread_with_id(uint32_t id);
+// These bracket a wait in or for a monitor. Where programs count on a virtual thread to give up its carrier
+// then, the scheduler is asked for a spare one. They may collect, but never throw.
+bool thread_begin_keeping_carrier(Thread *thread);
+void thread_end_keeping_carrier(Thread *thread, bool begun);
 Name thread_name(const Thread *thread);
+ThreadStatus thread_status(const Thread *thread);
 void thread_set_status(Thread *thread, ThreadStatus status);
 bool thread_is_interrupted(const Thread *thread);
 // If the thread is interrupted, clears that and throws InterruptedException.
