@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LATE_OFFSET = 5000, STRINGS_PER_ARENA = 256 };
+enum { LATE_OFFSET = 5000, STRINGS_PER_ARENA = 256, STRINGS_PER_BATCH = 65536 };
 
 // A list's name says what it is of, and is unique in its heap.
 typedef struct {
@@ -117,19 +117,45 @@ const char *list_find_text(const char *string, const char *text) {
 }
 
 typedef struct {
+    ObjectIndex object;
+    Span span;
+} String;
+
+// A string and its array may lie far apart. To read the dump in order, and not back and forth, the search
+// takes a batch of strings first and then their arrays.
+typedef struct {
     Query *query;
     const char *text;
+    size_t least_units; // that a string with the text has
     Ranking ranking;
-    Arena arena;
-    uint64_t count;
+    ARRAY(String) batch;
 } StringSearch;
 
-static void test_string(void *context, ObjectIndex object) {
+static int compare_arrays(const void *left, const void *right) {
+    return COMPARE(((const String *)left)->span.array, ((const String *)right)->span.array);
+}
+
+static void search_batch(StringSearch *search) {
+    Query *query = search->query;
+    Arena arena = {0};
+    ARRAY_SORT(&search->batch, compare_arrays);
+    for (size_t i = 0; i < search->batch.count && !query_is_cancelled(query); i++) {
+        if (i % STRINGS_PER_ARENA == 0) arena_destroy(&arena);
+        const String *string = &search->batch.items[i];
+        const char *contents = values_text(query, string->span, &arena);
+        if (contents && list_find_text(contents, search->text))
+            ranking_offer(&search->ranking, string->object,
+                          heap_get(query->heap, COLUMN_RETAINED, string->object));
+    }
+    arena_destroy(&arena);
+    search->batch.count = 0;
+}
+
+static void add_string(void *context, ObjectIndex object) {
     StringSearch *search = context;
-    if (search->count++ % STRINGS_PER_ARENA == 0) arena_destroy(&search->arena);
-    const char *string = values_string(search->query, object, SIZE_MAX, &search->arena);
-    if (string && list_find_text(string, search->text))
-        ranking_offer(&search->ranking, object, heap_get(search->query->heap, COLUMN_RETAINED, object));
+    Span span = values_span(search->query, object);
+    if (span.is_text && span.count >= search->least_units) ARRAY_PUSH(&search->batch, (String){object, span});
+    if (search->batch.count == STRINGS_PER_BATCH) search_batch(search);
 }
 
 // Even the first page has to read every string, so the list is always kept.
@@ -142,8 +168,10 @@ ObjectPage list_strings(Query *query, const char *text, Page page) {
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         is_chosen[i] |= binding_is(&heap->binding, i, CLASSES_STRING_BUILDER);
     StringSearch search = {.query = query, .text = text, .ranking = {.heap = heap, .most = UINT64_MAX}};
-    search_visit_instances(query, is_chosen, UINT64_MAX, test_string, &search);
-    arena_destroy(&search.arena);
+    for (const char *byte = text; *byte; byte++) search.least_units += isascii(*byte) != 0;
+    search_visit_instances(query, is_chosen, UINT64_MAX, add_string, &search);
+    search_batch(&search);
+    free(search.batch.items);
     Objects found = ranking_finish(&search.ranking);
     return as_objects(finish(&request, found.items, found.count, true), found.count);
 }
