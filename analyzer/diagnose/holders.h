@@ -4,7 +4,7 @@
 
 #include "analyzer/diagnose/findings.h"
 
-// For the suspects that matter, in one scan of all references.
+// For the suspects that matter, by a short search of ownership/holder_search.h.
 void holders_find(Query *query, Findings *findings);
 
 // `number` counts from 1.

@@ -1,6 +1,7 @@
 #include "analyzer/diagnose/resources.h"
 
 #include "analyzer/heap/names.h"
+#include "analyzer/heap/properties.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
@@ -11,18 +12,13 @@
 enum { NOTABLE_DIRECT_BYTES = 1 << 20, NOTABLE_NATIVE_BYTES = 16 << 20 };
 
 // Up to JDK 8 the property is always there, as -1 if the flag was not given.
-static bool was_direct_limit_given(Query *query, ObjectIndex properties, Arena *arena) {
-    enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 64 };
-    Entries entries = collection_entries(query, properties, MOST_PROPERTIES);
-    bool was_given = false;
-    for (const Entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        const char *key = values_string(query, entry->key, LONGEST_TEXT, arena);
-        if (!key || !knowledge_has_word(query->heap->knowledge, WORDS_DIRECT_LIMIT_PROPERTY, key)) continue;
-        const char *value = values_string(query, entry->value, LONGEST_TEXT, arena);
-        was_given = !value || strcmp(value, "-1") != 0;
-    }
-    free(entries.items);
-    return was_given;
+static bool was_direct_limit_given(Query *query, Arena *arena) {
+    enum { LONGEST_TEXT = 64 };
+    Properties properties = properties_read(query, FIELD_SAVED_PROPERTIES, LONGEST_TEXT, arena);
+    for (const Property *each = properties.items; each < properties.items + properties.count; each++)
+        if (knowledge_has_word(query->heap->knowledge, WORDS_DIRECT_LIMIT_PROPERTY, each->name))
+            return !each->value || strcmp(each->value, "-1") != 0;
+    return false;
 }
 
 // Unless MaxDirectMemorySize is given, the JDK sets its direct limit to Runtime.maxMemory(), which so
@@ -34,7 +30,7 @@ static void read_limits(Query *query, Findings *findings) {
     ObjectIndex properties = heap_static_reference(query->heap, FIELD_SAVED_PROPERTIES);
     uint64_t used = summary_bytes(&query->heap->summary);
     if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
-        !was_direct_limit_given(query, properties, &findings->arena))
+        !was_direct_limit_given(query, &findings->arena))
         observe(&findings->seen, SEEN_HEAP_LIMIT, (double)limit, NULL);
 }
 

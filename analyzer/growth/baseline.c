@@ -1,6 +1,7 @@
 #include "analyzer/growth/baseline.h"
 
 #include "analyzer/heap/names.h"
+#include "analyzer/heap/properties.h"
 #include "analyzer/heap/threads.h"
 #include "analyzer/heap/values.h"
 #include "analyzer/ownership/owner_sizes.h"
@@ -110,19 +111,10 @@ static Holdings notable_holdings(const Heap *heap, Arena *arena) {
 }
 
 const char *baseline_java_version(Query *query, Arena *arena) {
-    enum { MOST_PROPERTIES = 10000, LONGEST_TEXT = 40 };
-    ObjectIndex properties = heap_static_reference(query->heap, FIELD_SYSTEM_PROPERTIES);
-    if (properties == NO_OBJECT || !values_available(query)) return NULL;
-    Arena scratch = {0};
-    Entries entries = collection_entries(query, properties, MOST_PROPERTIES);
-    const char *version = NULL;
-    for (const Entry *entry = entries.items; !version && entry < entries.items + entries.count; entry++) {
-        const char *key = values_string(query, entry->key, LONGEST_TEXT, &scratch);
-        if (key && strcmp(key, "java.version") == 0)
-            version = values_string(query, entry->value, LONGEST_TEXT, arena);
-    }
-    free(entries.items);
-    arena_destroy(&scratch);
+    enum { LONGEST_TEXT = 40 };
+    const Property *found =
+        properties_find(properties_read(query, FIELD_SYSTEM_PROPERTIES, LONGEST_TEXT, arena), "java.version");
+    const char *version = found ? found->value : NULL;
     return version && isdigit((unsigned char)*version) ? version : NULL;
 }
 

@@ -28,6 +28,7 @@ struct HolderSearch {
 
     const ObjectIndex *objects;
     size_t object_count;
+    size_t next_object; // the own chains of those before it are cut, so the next search tries them last
 };
 
 typedef struct {
@@ -86,14 +87,26 @@ static bool may_be_entry(const HolderSearch *search, uint32_t place) {
     return dominator == NO_OBJECT || !search->places[dominator];
 }
 
+// The references to one object come in order, and where there are many they lie close together.
+static ObjectIndex source_after(const Heap *heap, ObjectIndex last, uint64_t edge) {
+    enum { NEAR = 32 };
+    if (last == NO_OBJECT || heap->object_count - last <= NEAR ||
+        heap_get(heap, COLUMN_FIRST_EDGE, last + NEAR) <= edge)
+        return heap_edge_source(heap, edge);
+    while (heap_get(heap, COLUMN_FIRST_EDGE, last + 1) <= edge) last++;
+    return last;
+}
+
 static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
     const Heap *heap = search->heap;
     ObjectIndex object = search->nodes.items[place].object;
     uint32_t root = NO_NODE;
+    ObjectIndex source = NO_OBJECT;
     ReferrerWalk walk = referrers_walk(&search->referrers, object);
     for (uint64_t edge;
          root == NO_NODE && referrers_next(&search->referrers, &walk, &edge) && take_step(search);) {
-        Node node = {heap_edge_source(heap, edge), place, heap_slot(heap, edge)};
+        source = source_after(heap, source, edge);
+        Node node = {source, place, heap_slot(heap, edge)};
         if (!slot_is_referent(node.slot) && !search->places[node.object] &&
             heap_reachability(heap, node.object) == REACH_STRONG &&
             !cuts_sever(search->cuts, node.object, node.slot, object))
@@ -106,9 +119,12 @@ static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
 static uint32_t find_root(HolderSearch *search) {
     while (search->nodes.count > 0) search->places[search->nodes.items[--search->nodes.count].object] = 0;
     uint32_t root = NO_NODE;
-    for (size_t i = 0; i < search->object_count && root == NO_NODE; i++)
-        if (heap_reachability(search->heap, search->objects[i]) == REACH_STRONG)
-            root = climb(search, (Node){search->objects[i], NO_NODE, 0});
+    for (size_t i = 0; i < search->object_count && root == NO_NODE; i++) {
+        ObjectIndex object = search->objects[search->next_object];
+        if (heap_reachability(search->heap, object) == REACH_STRONG)
+            root = climb(search, (Node){object, NO_NODE, 0});
+        if (root == NO_NODE && ++search->next_object == search->object_count) search->next_object = 0;
+    }
     Referrers *referrers = &search->referrers;
     for (uint32_t place = 0; root == NO_NODE && place < search->nodes.count && !search->has_given_up;) {
         uint32_t end = (uint32_t)search->nodes.count;
@@ -187,7 +203,7 @@ Holders holder_search_find(HolderSearch *search, const ObjectIndex *objects, siz
     search->objects = objects;
     search->object_count = count;
     search->has_given_up = search->is_partial = false;
-    search->steps = 0;
+    search->steps = search->next_object = 0;
     ARRAY(Found) all = {0};
     uint32_t root;
     while (all.count < search->options.most_holders && (root = find_root(search)) != NO_NODE) {

@@ -31,7 +31,7 @@ void view_holders(DocNode *parent, const Heap *heap, Holders holders, uint64_t s
     }
     if (rest) doc_paragraph(parent, NULL, "Also held by %s; `--top 0` shows how.", rest);
     doc_field(parent, "holders_complete", NULL, doc_boolean(holders.is_complete));
-    if (!holders.is_complete)
+    if (holders.count == MOST_HOLDERS)
         doc_paragraph(parent, NULL, "The search ends at %d holders, and there may be more.", MOST_HOLDERS);
     arena_destroy(&arena);
 }

@@ -4,7 +4,11 @@
 #include "analyzer/queries/loaders.h"
 #include "analyzer/views/holders.h"
 
-enum { OTHER_CHAINS_SHOWN = 3 };
+enum {
+    OTHER_CHAINS_SHOWN = 3,
+    // Each instance pins its class's loader, so the search takes time for each.
+    MOST_INSTANCES_SEARCHED = 500000,
+};
 
 typedef struct {
     Query *query;
@@ -63,6 +67,21 @@ static void add_duplicates(View *view, DocNode *parent) {
     view_rest(parent, found.count, found.total, "classes");
 }
 
+static void add_other_pins(View *view, DocNode *item, HolderSearch *search, const LoaderTotals *sum,
+                           Chain chain) {
+    bool in_full = view->options.top == UINT64_MAX;
+    Holders holders = {.items = &(Holder){.owner = sum->name, .chain = chain}, .count = 1};
+    if (in_full || sum->instances <= MOST_INSTANCES_SEARCHED) {
+        Objects loaders = loader_tree_pinned(view->tree, sum);
+        holders = holder_search_find(search, loaders.items, loaders.count, &view->arena);
+        free(loaders.items);
+    } else {
+        doc_paragraph(item, NULL, "Its classes have %s instances, so only `--top 0` looks for other pins.",
+                      text_count(sum->instances).text);
+    }
+    view_holders(item, view->query->heap, holders, in_full ? UINT64_MAX : OTHER_CHAINS_SHOWN, sum->name);
+}
+
 static void add_pins(View *view, DocNode *parent) {
     const Heap *heap = view->query->heap;
     Loaders sums = loader_tree_pins(view->tree, (Page){0, view->options.top}, &view->arena);
@@ -85,13 +104,10 @@ static void add_pins(View *view, DocNode *parent) {
         doc_field(item, "retained", NULL, doc_bytes(sum->retained));
         doc_field(item, "reachability", level == REACH_STRONG ? NULL : "Reachability",
                   doc_text(REACHABILITY_NAMES[level]));
-        view_chain(
-            item, "chain", "", heap,
-            chain_find(view->query, sum->object, COLUMN_HOLDER, view->options.show_values, &view->arena));
-        Objects loaders = loader_tree_pinned(view->tree, sum);
-        view_holders(item, heap, holder_search_find(search, loaders.items, loaders.count, &view->arena),
-                     view->options.top == UINT64_MAX ? UINT64_MAX : OTHER_CHAINS_SHOWN, sum->name);
-        free(loaders.items);
+        Chain chain =
+            chain_find(view->query, sum->object, COLUMN_HOLDER, view->options.show_values, &view->arena);
+        view_chain(item, "chain", "", heap, chain);
+        add_other_pins(view, item, search, sum, chain);
     }
     holder_search_destroy(search);
     cuts_destroy(&cuts);

@@ -6,7 +6,7 @@ import unittest
 from collections import Counter
 
 from support import heapsift, heapsift_json, scratch
-from support.handmade import Dump
+from support.handmade import Dump, shop
 
 SEEDS = range(12)
 APP = ["app/A", "app/B", "app/C", "app/D"]
@@ -168,6 +168,32 @@ class Holders(unittest.TestCase):
             self.check_holders(heap, report, targets, cut)
             if targets <= heap.strong:
                 self.assertEqual(report["freed_instances"], len(targets - heap.reach(cut=cut)))
+
+    def test_a_loader_has_all_its_pins(self):
+        dump = shop()
+        dump.define("shop/Audit", statics={"last": dump.new("shop/Order")})
+        path = scratch() / "shop.hprof"
+        path.write_bytes(dump.whole())
+        pin, = heapsift_json("loaders", path)["pins"]
+        owners = [holder["owner"] for holder in pin["holders"]]
+        self.assertLessEqual({"shop.Audit.last", "shop.Shop.byId", "shop.Shop.current", "shop.Shop.main"}, set(owners))
+        for left in (0, 1):
+            report = heapsift_json("paths", path, pin["chain"][-1]["address"], *(f"--exclude={name}" for name in owners[left:]))
+            self.assertEqual(report["freed"], left == 0)
+
+    def test_a_long_list_is_searched_to_its_end(self):
+        """Each link that is looked at takes a scan, until the references are inverted."""
+        dump = Dump()
+        dump.define("java/lang/Class")
+        dump.define(JDK, "x y")
+        links = [dump.new_id() for _ in range(120)]
+        for place, link in enumerate(links):
+            dump.new(JDK, at=link, x=links[min(place + 1, 119)], y=links[max(place - 1, 0)])
+        dump.define("app/Main", statics={"head": links[0], "tail": links[-1]})
+        path = scratch() / "list.hprof"
+        path.write_bytes(dump.whole())
+        report = heapsift_json("paths", path, hex(links[1]), "--all")
+        self.assertEqual([holder["owner"] for holder in report["holders"]], ["app.Main.head", "app.Main.tail"])
 
     def test_a_mistyped_field_is_refused(self):
         heap = heaps()[0]
