@@ -14,14 +14,14 @@ static bool applies(const Heap *heap, const KnownWork *known, const Local *local
     return !known->frames || (frame && frame_is(heap, frame, known->frames));
 }
 
-bool thread_is_working(const Heap *heap, uint32_t index) {
+bool thread_is_working(const Heap *heap, uint32_t thread) {
     const Stacks *stacks = threads_stacks(heap);
-    const Thread *thread = &stacks->threads.items[index];
-    if (thread->ran_out_of_memory || (thread->frame_count > 0 && !thread_is_idle(heap, index))) return true;
-    for (uint32_t i = 0; i < thread->local_count; i++)
+    const Thread *record = &stacks->threads.items[thread];
+    if (record->ran_out_of_memory || (record->frame_count > 0 && !thread_is_idle(heap, thread))) return true;
+    for (uint32_t i = 0; i < record->local_count; i++)
         for (size_t row = 0; row < heap->knowledge->work.count; row++)
             if (applies(heap, &heap->knowledge->work.items[row],
-                        &stacks->locals.items[thread->first_local + i]))
+                        &stacks->locals.items[record->first_local + i]))
                 return true;
     return false;
 }
@@ -52,13 +52,13 @@ static void add(ThreadWork *found, Work work) {
     if (*work.text && found->count < MOST_WORK) found->items[found->count++] = work;
 }
 
-ThreadWork thread_work(Query *query, uint32_t index, Arena *arena) {
+ThreadWork thread_work(Query *query, uint32_t thread, Arena *arena) {
     const Heap *heap = query->heap;
     const Stacks *stacks = threads_stacks(heap);
-    const Thread *thread = &stacks->threads.items[index];
+    const Thread *record = &stacks->threads.items[thread];
     ThreadWork found = {0};
-    for (uint32_t i = thread->local_count; i-- > 0 && found.count < MOST_WORK;) {
-        const Local *local = &stacks->locals.items[thread->first_local + i];
+    for (uint32_t i = record->local_count; i-- > 0 && found.count < MOST_WORK;) {
+        const Local *local = &stacks->locals.items[record->first_local + i];
         for (size_t row = heap->knowledge->work.count; row-- > 0;) {
             const KnownWork *known = &heap->knowledge->work.items[row];
             if (!applies(heap, known, local)) continue;

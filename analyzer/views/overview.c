@@ -66,6 +66,13 @@ static void add_properties(DocNode *parent, Query *query, bool show_values, Aren
 }
 
 void view_settings(DocNode *parent, Query *query, ViewOptions options) {
+    if (!values_available(query)) {
+        doc_field(parent, "flags", NULL, doc_null());
+        doc_field(parent, "properties", NULL, doc_null());
+        doc_paragraph(parent, NULL,
+                      "An index has no flags or system properties; name the dump itself for those.");
+        return;
+    }
     Arena arena = {0};
     add_flags(parent, query, options.show_values, &arena);
     add_properties(parent, query, options.show_values, &arena);

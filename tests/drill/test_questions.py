@@ -114,6 +114,12 @@ class Retained(unittest.TestCase):
             shared += self.check(heap, heap.instances("app/A"), "--class", "app.A")
         self.assertGreater(shared, 5, "the sets should free more than their members do one by one")
 
+    def test_in_mats_model_any_reference_retains(self):
+        for heap in heaps():
+            gone = heap.some(heap.live, 4)
+            report = heapsift_json("retained", heap.path, *map(hex, gone), "--model", "mat", "--index", f"{heap.path}.mat")
+            self.assertEqual(report["objects"], len(heap.live - heap.reach(gone, more=heap.weak)))
+
     def test_sql_has_the_same_objects(self):
         for heap in heaps():
             for argument, gone in [("(SELECT group_concat(address) FROM instances('app.B'))", heap.instances("app/B")),
