@@ -15,6 +15,7 @@ add_library(diagnose STATIC
   holders.c
   lasting_classes.c
   leaked_objects.c
+  like_arrays.c
   measured.c
   memory_areas.c
   native_memory.c

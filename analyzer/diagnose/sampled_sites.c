@@ -1,5 +1,6 @@
 #include "analyzer/diagnose/sampled_sites.h"
 
+#include "analyzer/diagnose/like_arrays.h"
 #include "analyzer/diagnose/shapes.h"
 #include "analyzer/evidence/recording_sites.h"
 #include "analyzer/ownership/chain.h"
@@ -8,6 +9,8 @@
 
 enum {
     MOST_TRACED = 2048, // old objects, of which a JVM keeps 256 by default
+    LEAST_FOUND_PERCENT = 90,
+    LEAST_LIKE_ARRAYS = 20,
     LEAST_INSTANCE_PERCENT = 99,
     LEAST_ALLOCATION_SAMPLES = 5,
     ESTIMATE_SLACK = 4, // the factor by which sampled allocation may differ from what the dump holds
@@ -24,6 +27,8 @@ typedef struct {
     Map last_with_name;   // by the key of a link's name, a holding
     uint32_t *next_alike; // by holding, an earlier one with that name
     uint32_t *suspect_of; // by holding
+    LikeArraysTable arrays;
+    Map suspect_of_group; // of those
     Area area;
     Arena arena;
 } Matching;
@@ -70,24 +75,27 @@ static Trace dumped_trace(Matching *matching, ObjectIndex object) {
     return trace;
 }
 
+static bool is_older_than_dump(const Heap *heap, const OldObject *sample) {
+    return sample->date * 1000 < (double)heap->summary.epoch_milliseconds;
+}
+
 static ObjectIndex object_at_address(const Heap *heap, const OldObject *sample) {
-    ObjectIndex object = heap_find(heap, sample->address);
+    ObjectIndex object = is_older_than_dump(heap, sample) ? heap_find(heap, sample->address) : NO_OBJECT;
     if (object == NO_OBJECT || strcmp(heap_class(heap, object)->name, sample->class_name) != 0)
         return NO_OBJECT;
     bool is_array = heap_class(heap, object)->element_type != 0;
     return !is_array || heap_get(heap, COLUMN_LENGTH, object) == sample->length ? object : NO_OBJECT;
 }
 
-// Addresses hold if little has moved between the recording's end and the dump. After a compaction some are
-// still found, by chance, among many like objects, but then others are taken by objects of another kind.
+// Addresses hold if next to nothing has moved between the dump and the recording's end. After a compaction
+// some are still found, by chance, among many like objects.
 static bool addresses_hold(const Heap *heap, OldObjects samples) {
-    size_t found = 0, others = 0;
+    size_t found = 0, older = 0;
     for (size_t i = 0; i < samples.count; i++) {
-        bool is_found = object_at_address(heap, samples.items[i]) != NO_OBJECT;
-        found += is_found;
-        others += !is_found && heap_find(heap, samples.items[i]->address) != NO_OBJECT;
+        found += object_at_address(heap, samples.items[i]) != NO_OBJECT;
+        older += is_older_than_dump(heap, samples.items[i]);
     }
-    return 2 * found >= samples.count && others * 20 <= found;
+    return found * 100 >= older * LEAST_FOUND_PERCENT;
 }
 
 // ---- From a chain to a holding
@@ -155,7 +163,30 @@ static uint32_t suspect_of_trace(const Matching *matching, const Trace *trace) {
     return chosen;
 }
 
+// Releases the trace.
+static uint32_t resolve(Matching *matching, Trace trace) {
+    uint32_t suspect = suspect_of_trace(matching, &trace);
+    free(trace.names.items);
+    arena_destroy(&matching->arena);
+    return suspect;
+}
+
 // ---- From a class to a suspect
+
+// The suspect that has every one of the like arrays that were chosen.
+static uint32_t suspect_of_arrays(Matching *matching, uint64_t group) {
+    uint64_t known = map_get(&matching->suspect_of_group, group);
+    if (known != MAP_MISSING) return (uint32_t)known;
+    Objects arrays = matching->arrays.groups.items[group].chosen;
+    uint32_t suspect = arrays.count < LEAST_LIKE_ARRAYS
+                           ? NO_SUSPECT
+                           : resolve(matching, dumped_trace(matching, arrays.items[0]));
+    // The latest come last, and are the likeliest to differ.
+    for (size_t i = arrays.count; i-- > 1 && suspect != NO_SUSPECT;)
+        if (resolve(matching, dumped_trace(matching, arrays.items[i])) != suspect) suspect = NO_SUSPECT;
+    map_put(&matching->suspect_of_group, group, suspect);
+    return suspect;
+}
 
 typedef struct {
     uint32_t suspect;
@@ -184,13 +215,11 @@ static ClassShare suspect_of_class(const Matching *matching, const char *class_n
 
 static uint32_t suspect_of_sample(Matching *matching, const OldObject *sample, bool has_addresses) {
     ObjectIndex object = has_addresses ? object_at_address(matching->query->heap, sample) : NO_OBJECT;
-    if (object == NO_OBJECT && sample->referrer_count == 0)
-        return suspect_of_class(matching, sample->class_name).suspect;
-    Trace trace =
-        sample->referrer_count == 0 ? dumped_trace(matching, object) : recorded_trace(matching, sample);
-    uint32_t suspect = suspect_of_trace(matching, &trace);
-    free(trace.names.items);
-    arena_destroy(&matching->arena);
+    uint64_t group = like_arrays_group(&matching->arrays, sample);
+    uint32_t suspect = sample->referrer_count > 0 ? resolve(matching, recorded_trace(matching, sample))
+                       : object != NO_OBJECT      ? resolve(matching, dumped_trace(matching, object))
+                       : group != MAP_MISSING     ? suspect_of_arrays(matching, group)
+                                                  : suspect_of_class(matching, sample->class_name).suspect;
     if (suspect == NO_SUSPECT) return suspect;
     // Where the one container was made says nothing of what fills it.
     const Holding *own = &matching->holdings->items[matching->findings->suspects.items[suspect].holding];
@@ -267,6 +296,7 @@ void sampled_sites_add(Query *query, const Measurements *measurements, Findings 
     index_names(&matching);
     OldObjects samples = recording_old_objects(measurements);
     bool has_addresses = addresses_hold(query->heap, samples);
+    matching.arrays = like_arrays_find(query, samples);
     // Suspects of different areas may overlap.
     for (matching.area = 0; matching.area < AREA_THREADS; matching.area++) {
         bool is_wanted = false;
@@ -280,8 +310,10 @@ void sampled_sites_add(Query *query, const Measurements *measurements, Findings 
                 match_allocations(&matching, allocations, suspect_subject(suspect, SEEN_CONTENTS));
         }
         free(matching.suspect_of);
+        map_destroy(&matching.suspect_of_group);
     }
     free(samples.items);
+    like_arrays_destroy(&matching.arrays);
     free(matching.next_alike);
     map_destroy(&matching.classes);
     map_destroy(&matching.instances);

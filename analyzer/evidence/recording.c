@@ -193,12 +193,12 @@ static const JfrHandler HANDLERS[] = {
 static const char *describe(const Reading *reading, bool is_cut, Arena *arena) {
     const Source *source = source_of(reading);
     const RecordingSamples *samples = &reading->samples;
-    return arena_format(arena, "%s of %s%s, with %s old object samples%s and %s allocation samples%s",
-                        text_duration(fmax(source->date - reading->start, 0)).text,
-                        source->has_collections ? "collections and levels" : "levels",
-                        reading->categories.count > 0 ? " and native memory" : "",
-                        text_count(samples->old_objects.count).text, recording_samples_lack(samples),
-                        text_count(samples->allocation_count).text, is_cut ? "; its end is missing" : "");
+    return arena_format(
+        arena, "%s%s%s old object samples%s, and %s allocation samples, over %s%s",
+        source->has_collections ? "collections, " : "",
+        reading->categories.count > 0 ? "native memory, " : "", text_count(samples->old_objects.count).text,
+        recording_samples_lack(samples), text_count(samples->allocation_count).text,
+        text_duration(fmax(source->date - reading->start, 0)).text, is_cut ? "; its end is missing" : "");
 }
 
 static void end_source(Reading *reading, bool is_cut) {

@@ -126,7 +126,9 @@ void recording_samples_add_old_object(RecordingSamples *samples, JfrValue event)
     }
     samples->written = written;
     JfrValue object = jfr_field(event, "object");
-    if (!object.type || samples->old_objects.count == MOST_OLD_OBJECTS) return;
+    if (!object.type || isnan(jfr_date(event, "allocationTime")) ||
+        samples->old_objects.count == MOST_OLD_OBJECTS)
+        return;
     int64_t bytes = jfr_integer(event, "objectSize"), length = jfr_integer(event, "arrayElements");
     OldObject old = {.class_name = class_of(samples, object, "type"),
                      .date = jfr_date(event, "allocationTime"),

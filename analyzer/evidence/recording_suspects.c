@@ -10,6 +10,7 @@ enum { LEAST_SAMPLES = 3, LEAST_ACCUMULATING = 6, STRETCHES = 5, MOST_SUSPECTS =
 typedef struct {
     const char *owner;
     OldObjects objects;
+    double seconds;
 } Group;
 
 typedef struct {
@@ -63,7 +64,7 @@ static const char *owner_of(Grouping *grouping, const OldObject *object) {
     return owner < 0 ? NULL : links[owner].name;
 }
 
-static void add_to_group(Grouping *grouping, const OldObject *object) {
+static void add_to_group(Grouping *grouping, const OldObject *object, double seconds) {
     const char *owner = owner_of(grouping, object);
     const char *name =
         owner ? owner : recording_site_of(grouping->heap, object->stack, &grouping->scratch).name;
@@ -74,6 +75,7 @@ static void add_to_group(Grouping *grouping, const OldObject *object) {
         ARRAY_PUSH(&grouping->groups, (Group){.owner = owner});
     }
     ARRAY_PUSH(&grouping->groups.items[position].objects, object);
+    grouping->groups.items[position].seconds += seconds;
     arena_destroy(&grouping->scratch);
 }
 
@@ -111,11 +113,15 @@ static bool accumulates(OldObjects objects, Span all) {
            filled >> (STRETCHES - 1);
 }
 
+static int compare_dates(const void *left, const void *right) {
+    return COMPARE((*(const OldObject *const *)left)->date, (*(const OldObject *const *)right)->date);
+}
+
 static int compare_suspects(const void *left_item, const void *right_item) {
     const SampledSuspect *left = left_item, *right = right_item;
     if (left->accumulates != right->accumulates) return COMPARE(right->accumulates, left->accumulates);
-    return left->samples != right->samples ? COMPARE(right->samples, left->samples)
-                                           : COMPARE(right->last_date, left->last_date);
+    return left->seconds != right->seconds ? COMPARE(right->seconds, left->seconds)
+                                           : COMPARE(right->samples, left->samples);
 }
 
 SampledSuspects recording_suspects(const Measurements *measurements, const Knowledge *knowledge,
@@ -125,7 +131,9 @@ SampledSuspects recording_suspects(const Measurements *measurements, const Knowl
     Grouping grouping = {.heap = &no_dump, .objects = recording_old_objects(measurements)};
     OldObjects all = grouping.objects;
     for (size_t i = 0; i < all.count; i++) count_passages(&grouping, all.items[i]);
-    for (size_t i = 0; i < all.count; i++) add_to_group(&grouping, all.items[i]);
+    ARRAY_SORT(&all, compare_dates);
+    for (size_t i = 0; i < all.count; i++)
+        add_to_group(&grouping, all.items[i], i > 0 ? all.items[i]->date - all.items[i - 1]->date : 0);
     Span sampled = span_of(all);
     SampledSuspects suspects = {arena_new(arena, grouping.groups.count, sizeof(SampledSuspect)), 0};
     for (size_t i = 0; i < grouping.groups.count; i++) {
@@ -138,6 +146,7 @@ SampledSuspects recording_suspects(const Measurements *measurements, const Knowl
                                  .sites = recording_sites_of(&no_dump, objects, arena),
                                  .samples = objects.count,
                                  .share = (double)objects.count / (double)all.count,
+                                 .seconds = grouping.groups.items[i].seconds,
                                  .first_date = span.first,
                                  .last_date = span.last,
                                  .accumulates = accumulates(objects, sampled)};

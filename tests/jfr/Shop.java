@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import jdk.jfr.Recording;
 
 /**
@@ -37,8 +38,11 @@ public class Shop {
 
     static volatile Object sink;
 
+    // With even sizes, each new allocation buffer would begin at the same line, and only that would be sampled.
+    static final Random sizes = new Random(1);
+
     static void render() {
-        for (int i = 0; i < 10; i++) sink = new byte[1000]; // garbage
+        for (int i = 0; i < 6; i++) sink = new byte[sizes.nextInt(1400)]; // garbage
     }
 
     static void logIn(int id, boolean leaks) {

@@ -19,7 +19,7 @@ SOURCE = Path(__file__).with_name("Shop.java")
 SECRET = "hunter2"
 QUICK = ["-XX:TieredStopAtLevel=1", "-Xshare:auto"]
 # The collector, and whether paths to GC roots are recorded. Any other JDK that is installed runs as 11 does.
-SETUPS = {8: ("ConcMarkSweep", True), 11: ("G1", True), 17: ("Parallel", False), 21: ("Z", True), 25: ("G1", False)}
+SETUPS = {8: ("G1", True), 11: ("G1", True), 17: ("Parallel", False), 21: ("Z", True), 25: ("G1", False)}
 COMPARED = ["GarbageCollection", "GCHeapSummary", "GCPhasePause", "OldObjectSample", "JavaThreadStatistics",
             "GCHeapConfiguration", "InitialSystemProperty"]
 
@@ -47,7 +47,8 @@ def recording(version):
     log = path.with_suffix(".log")
     run(jdk(version) / "bin/java", *QUICK, "-Xmx96m", f"-XX:+Use{collector}GC", "-XX:NativeMemoryTracking=summary",
         # Objects are sampled as they open a new buffer.
-        "-XX:TLABSize=64k", "-XX:-ResizeTLAB", f"-Dpassword={SECRET}",
+        "-XX:TLABSize=128k", "-XX:-ResizeTLAB", "-XX:FlightRecorderOptions=old-object-queue-size=512",
+        f"-Dpassword={SECRET}",
         *([f"-Xloggc:{log}", "-XX:+PrintGCDetails", "-XX:+PrintGCDateStamps"] if version == 8
           else [f"-Xlog:gc*:file={log}:time,uptime,tags"]),
         f"-XX:StartFlightRecording=filename={path},settings=profile,path-to-gc-roots={str(has_paths).lower()}",
@@ -274,3 +275,52 @@ class AsUsersHaveThem(unittest.TestCase):
                 contents[chance.randrange(len(contents))] = chance.choice([0, 1, 255, chance.randrange(256)])
             (folder / str(number)).write_bytes(contents)
         run(BUILD / "replay_recording", *folder.iterdir())
+
+
+class AllocatingLines(unittest.TestCase):
+    LEAK = {"site": f"shop.Shop.logIn(Shop.java:{line_of('// leak')})", "file": "Shop.java", "line": line_of("// leak")}
+    CATALOG = f"shop.Shop$Product.<init>(Shop.java:{line_of('// catalog')})"
+
+    def sites(self, dump, path):
+        suspects = heapsift_json("analyze", dump, path)["suspects"]
+        return {suspect["owner"]: suspect.get("sites") or [] for suspect in suspects}
+
+    def assert_lines(self, sites):
+        self.assertEqual([{key: site[key] for key in self.LEAK} for site in sites.pop("shop.Shop$Sessions.open")],
+                         [self.LEAK])
+        self.assertEqual(sites.pop("shop.Shop$Catalog.products")[0]["site"], self.CATALOG)
+        self.assertNotIn("logIn", str(sites))
+
+    def test_each_suspect_of_a_dump_gets_its_own_line_by_path_or_by_address(self):
+        for version in versions():
+            with self.subTest(version):
+                self.assert_lines(self.sites(recording(version).with_suffix(".hprof"), recording(version)))
+
+    def test_where_addresses_tell_nothing_the_length_of_arrays_does(self):
+        dump = bytearray(recording(17).with_suffix(".hprof").read_bytes())
+        # Dated to just after the JVM's start, the dump is older than every sample.
+        started = our_events(recording(17), "jdk.JVMInformation")
+        start = next(event["values"]["jvmStartTime"]["date"] for event in started if "values" in event)
+        struct.pack_into(">Q", dump, 23, int(start * 1000))
+        self.assert_lines(self.sites(written(dump, "early.hprof"), recording(17)))
+
+    def test_without_stacks_no_line_is_named(self):
+        unstacked = written(recording(25).read_bytes().replace(b"stackTrace", b"stackTrac_"))
+        self.assertEqual(sum(self.sites(recording(25).with_suffix(".hprof"), unstacked).values(), []), [])
+
+    def test_without_a_dump_the_leak_comes_before_the_catalog(self):
+        for version in versions():
+            with self.subTest(version):
+                suspects = heapsift_json("analyze", recording(version))["suspects"]
+                leak, = [suspect for suspect in suspects if suspect["sites"][0]["site"] == self.LEAK["site"]]
+                self.assertEqual(leak, suspects[0])
+                self.assertEqual(leak["class"], "byte[]")
+                has_paths = SETUPS.get(version, SETUPS[11])[1]
+                self.assertEqual(leak["owner"], "shop.Shop$Sessions.open" if has_paths else None)
+
+    def test_no_report_has_the_environment_arguments_properties_or_thread_names(self):
+        for version in 8, 25:
+            self.assertIn(SECRET.encode(), recording(version).read_bytes())
+            for command in "analyze", "gc":
+                for form in "text", "json", "html", "markdown", "csv":
+                    self.assertNotIn(SECRET, heapsift(command, recording(version), "--format", form).stdout)
