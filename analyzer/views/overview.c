@@ -24,7 +24,8 @@ void view_jvm(DocNode *parent, Query *query) {
     Properties properties = properties_read(query, FIELD_SYSTEM_PROPERTIES, LONGEST_FACT, &arena);
     for (size_t i = 0; i < COUNT_OF(FACTS); i++) {
         const Property *found = properties_find(properties, FACTS[i].property);
-        doc_field(parent, FACTS[i].key, found ? FACTS[i].label : NULL, doc_text(found ? found->value : NULL));
+        const char *value = found ? found->value : NULL;
+        doc_field(parent, FACTS[i].key, value ? FACTS[i].label : NULL, doc_text(value));
     }
     uint64_t millis = heap->summary.epoch_milliseconds;
     doc_field(parent, "taken_at", millis ? "Taken at" : NULL,

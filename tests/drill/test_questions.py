@@ -118,7 +118,9 @@ class Retained(unittest.TestCase):
         for heap in heaps():
             gone = heap.some(heap.live, 4)
             report = heapsift_json("retained", heap.path, *map(hex, gone), "--model", "mat", "--index", f"{heap.path}.mat")
-            self.assertEqual(report["objects"], len(heap.live - heap.reach(gone, more=heap.weak)))
+            # There, an array's class goes with its last instance.
+            self.assertEqual({row["class"]: row["instances"] for row in report["rows"] if row["class"] != "java.lang.Class"},
+                             Counter(dotted(heap.kinds[each]) for each in heap.live - heap.reach(gone, more=heap.weak)))
 
     def test_sql_has_the_same_objects(self):
         for heap in heaps():
