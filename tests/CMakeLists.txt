@@ -1,6 +1,7 @@
 # One folder for each area.
 add_subdirectory(base)
 add_subdirectory(report)
+add_subdirectory(explorer)
 add_subdirectory(cli)
 add_subdirectory(gclog)
 add_subdirectory(jfr)

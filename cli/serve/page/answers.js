@@ -44,7 +44,10 @@ async function showAnswer(place, question, parameters) {
   place.prepend(status);
   selectAll(place, ":scope > .status").slice(1).forEach((older) => older.remove());
   const answer = await askFor(question);
-  if (!answer) return undefined;
+  if (!answer) {
+    const { ifSeveral } = question;
+    return ifSeveral && textOf(status).startsWith("several") ? showAnswer(place, ifSeveral, parameters) : undefined;
+  }
   if (question.command === "histogram") await completeTable(question, findTable(answer.cards, "table"), askFor);
 
   // What a collection holds says more than how it is built.

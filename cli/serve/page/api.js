@@ -8,7 +8,8 @@
 
 /**
  * @typedef {Record<string, string | number | boolean | string[] | undefined>} Arguments
- * @typedef {{command: string, args: Arguments}} Question
+ * @typedef {{command: string, args: Arguments, ifSeveral?: Question}} Question With one to ask in its place, if it
+ *   needs one class and several match.
  * @typedef {{commandLine: string, title: HTMLElement, cards: DocumentFragment}} Answer
  * @typedef {{dump: string, has_values: boolean, show_values: boolean, commands: string[]}} Session
  */

@@ -52,7 +52,8 @@ function linkWords(parent) {
   let end = 0;
   for (const { 0: word, 1: address, 2: simple, 3: field, index = 0 } of text.matchAll(WORDS)) {
     if (!address && !/[a-z]/.test(simple ?? "")) continue;
-    const name = known.find((whole) => whole?.endsWith(`.${simple}`)) ?? simple;
+    // A lambda's class has a number after this, which reports leave out.
+    const name = (known.find((whole) => whole?.endsWith(`.${simple}`)) ?? simple)?.replace(/\$\$Lambda$/, "$&*");
     const href = address ? placeOf("object", { address }) : placeOf("class", { name, field });
     parts.push(text.slice(end, index), link(href, ...dimmed(word)));
     end = index + word.length;

@@ -135,10 +135,10 @@ class GrowingTable extends Table {
     super(table);
     this.reshape = reshape;
     this.branches = branches;
-    this.mostShown = 2 * PAGE_ROWS;
     this.onShow = (/** @type {Row} */ row) => linkRow(row.tr, this.headings);
     this.linkOf = (/** @type {Row} */ row) => link(placeOf("object", { address: addressOf(row.tr) }), "Inspect");
     this.isWhole = !this.branches && !restOf(table);
+    if (this.isWhole) this.mostShown = PAGE_ROWS;
     this.frame.classList.toggle("growing", !this.isWhole);
     this.frame.classList.add(kind);
     this.prepare(this.root, [...this.rows.values()], table, question);

@@ -30,9 +30,20 @@ function question(command, given = {}) {
 const histogramBy = (by) => (parameters) =>
   [question("histogram", { by: by === "class" ? null : by, class: parameters.get("class"), top: MOST_ROWS })];
 
-/** @type {(text: string) => string} */
-const classesQuery = (text) => "SELECT instances, shallow, retained, name AS class FROM classes " +
-  `WHERE instr(lower(name), '${text.toLowerCase().replaceAll("'", "''")}') ORDER BY retained DESC, name`;
+/** @type {(text: string | null) => string} */
+const inSql = (text) => `'${(text ?? "").replaceAll("'", "''")}'`;
+
+/** @type {(columns: string, condition: string) => Question} */
+const classesWhere = (columns, condition) => question("sql", {
+  query: `SELECT ${columns}, name AS class FROM classes WHERE ${condition} ORDER BY retained DESC, name`,
+  top: PAGE_ROWS,
+});
+
+/** @type {(name: string | null) => Question} Where several loaders define the class, each copy has its own. */
+const staticsOf = (name) => ({
+  ...question("object", { address: name }),
+  ifSeveral: classesWhere("address, loader, instances", `'.' || name GLOB ${inSql(`*.${name}`)}`),
+});
 
 /** @type {Record<string, View>} */
 const VIEWS = {
@@ -61,7 +72,7 @@ const VIEWS = {
       question("threads", { thread: p.get("thread"), top: 30 }),
     ],
   },
-  loaders: { label: "Class loaders", parts: () => [question("loaders")] },
+  loaders: { label: "Class loaders", parts: () => [question("loaders", { top: 50 })] },
   waste: { label: "Waste", parts: () => [question("waste")] },
   strings: {
     label: "Strings",
@@ -81,7 +92,7 @@ const VIEWS = {
     title: (p) => `Classes with “${p.get("text")}” in their names`,
     parts: (p) => [
       element("p", { className: "shortcuts" }, link(placeOf("strings", { text: p.get("text") }), "Search strings")),
-      question("sql", { query: classesQuery(p.get("text") ?? ""), top: PAGE_ROWS }),
+      classesWhere("instances, shallow, retained", `instr(lower(name), lower(${inSql(p.get("text"))}))`),
     ],
   },
   class: {
@@ -92,10 +103,10 @@ const VIEWS = {
         parts: (p) => {
           const instances = question("instances", { pattern: p.get("name"), top: p.has("field") ? 10 : BRANCH_ROWS });
           // A link to a field does not say whether it is static.
-          return [instances, p.has("field") ? question("object", { address: p.get("name") }) : null];
+          return [instances, p.has("field") ? staticsOf(p.get("name")) : null];
         },
       },
-      statics: { label: "Statics", parts: (p) => [question("object", { address: p.get("name") })] },
+      statics: { label: "Statics", parts: (p) => [staticsOf(p.get("name"))] },
       paths: { label: "Paths from GC roots", parts: (p) => [question("paths", { class: p.get("name"), top: 10 })] },
       dominators: { label: "Dominated by", parts: (p) => [question("dominators", { of: p.get("name") })] },
       retained: { label: "Retained set", parts: (p) => [question("retained", { class: p.get("name"), top: 50 })] },

@@ -1,0 +1,1 @@
+heapsift_end_to_end_test(explorer_page test_explorer_page.py)
