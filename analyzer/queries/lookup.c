@@ -41,11 +41,12 @@ static bool find_class(const Heap *heap, const char *pattern, ObjectIndex *objec
 
 ObjectIndex lookup_object(const Heap *heap, const char *text, Error *error) {
     Arena arena = {0};
-    Error unused;
+    Error of_class;
     ObjectIndex object = NO_OBJECT;
-    // Without a dot it was most likely meant as an address, so that error is the one to give.
-    bool is_found = find_address(heap, text, &object, error) ||
-                    find_class(heap, text, &object, &arena, strchr(text, '.') ? error : &unused);
+    bool is_found =
+        find_address(heap, text, &object, error) || find_class(heap, text, &object, &arena, &of_class);
+    // Without a dot it was most likely meant as an address, unless several classes match.
+    if (!is_found && (strchr(text, '.') || object != NO_OBJECT)) *error = of_class;
     arena_destroy(&arena);
     return is_found ? object : NO_OBJECT;
 }

@@ -1,5 +1,6 @@
 #include "cli/serve/routes.h"
 
+#include "analyzer/heap/values.h"
 #include "base/parse.h"
 
 #include <string.h>
@@ -63,7 +64,7 @@ static HttpResponse send_session(Routes *routes) {
     cJSON *session = cJSON_CreateObject();
     cJSON_AddStringToObject(session, "version", HEAPSIFT_VERSION);
     cJSON_AddStringToObject(session, "dump", settings->arguments.items[0]);
-    cJSON_AddBoolToObject(session, "has_values", query->heap->dump_path != NULL);
+    cJSON_AddBoolToObject(session, "has_values", values_available(query));
     cJSON_AddBoolToObject(session, "show_values", settings->show_values);
     cJSON_AddItemToObject(session, "baseline",
                           settings->baseline ? cJSON_CreateString(settings->baseline) : cJSON_CreateNull());
