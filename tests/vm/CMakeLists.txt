@@ -9,6 +9,7 @@ heapsift_end_to_end_test(vm_dumps test_dumps.py)
 heapsift_end_to_end_test(vm_layers test_layers.py)
 heapsift_end_to_end_test(vm_services test_services.py)
 heapsift_end_to_end_test(vm_releases test_releases.py)
+heapsift_end_to_end_test(vm_tools test_tools.py)
 
 # HotSpot loads this library too, so it has no sanitizer.
 file(GLOB jdk_headers /usr/lib/jvm/*/include)

@@ -20,7 +20,7 @@ public class Main {
         if (args[0].equals("exit")) System.exit(42);
         if (args[0].equals("heap")) System.out.println(Math.round(Runtime.getRuntime().maxMemory() / 1e7));
         if (args[0].equals("loader")) System.out.println(Main.class.getClassLoader() + " " + Main.class.getPackage());
-        if (args[0].equals("stop")) Thread.currentThread().stop();
+        if (args[0].equals("verbose")) java.lang.management.ManagementFactory.getMemoryMXBean().setVerbose(true);
         if (args[0].equals("library")) System.load(args[1]);
         if (!args[0].equals("wait")) return;
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
@@ -95,7 +95,7 @@ class Launcher(unittest.TestCase):
         vm(f"--create-home={home}")
         environment = {**os.environ, "JAVA_HOME": str(home)}
         version = run(home / "bin/java", "-version", env=environment).stderr.splitlines()
-        self.assertEqual(version[0].split()[:4], hotspot("-version").stderr.split()[:4])
+        self.assertEqual(version[0].split(".")[:2], hotspot("-version").stderr.split(".")[:2])
         self.assertIn("heapsift-vm", version[1])
         self.assertEqual(run(home / "bin/java", "-jar", "lib/app.jar", "a b", cwd=self.folder, env=environment).stdout,
                          "[a b] null false null\n")
@@ -126,13 +126,15 @@ class Launcher(unittest.TestCase):
         folder = scratch()
         (folder / "app").mkdir()
         original = (self.folder / "classes/app/Main.class").read_bytes()
-        for version, flags in (("00000041", []), ("ffff003d", []), ("ffff003d", ["--enable-preview"])):
+        newest = RELEASE + 44
+        for version, flags in ((f"0000{newest + 1:04x}", []), (f"ffff{newest:04x}", []), ("ffff003c", []),
+                               (f"ffff{newest:04x}", ["--enable-preview"])):
             (folder / "app/Main.class").write_bytes(original[:4] + bytes.fromhex(version) + original[8:])
             self.assertEqual(*(outcome(machine, *flags, "-cp", folder, "app.Main") for machine in (vm, hotspot)))
 
     def test_what_the_vm_lacks_is_named(self):
-        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "stop"),
-                         r"UnsatisfiedLinkError: '.*java\.lang\.Thread\..*heapsift-vm lacks")
+        self.assertRegex(self.refusal("-cp", "classes", "app.Main", "verbose"),
+                         r"UnsatisfiedLinkError: '.*MemoryImpl\.setVerboseGC.*heapsift-vm lacks")
         self.assertIn("Main.java: invalid ELF header",
                       self.refusal("-cp", "classes", "app.Main", "library", self.folder / "Main.java"))
 

@@ -17,7 +17,8 @@ def class_path(release):
     target = scratch()
     run(jdk(release) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--enable-preview", "-source",
         release, "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-d", target, "-sourcepath",
-        FIXTURES / "vm/suite", *FIXTURES.glob("vm/modern/*.java"), *(FIXTURES / f"vm/suite/{name}.java" for name in SUITE))
+        FIXTURES / "vm/suite", *FIXTURES.glob("vm/modern/*.java"),
+        *(FIXTURES / f"vm/suite/{name}.java" for name in SUITE))
     return ("--enable-preview", "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-cp", target)
 
 
@@ -43,7 +44,8 @@ class Java21(unittest.TestCase):
 
     def test_virtual_threads_under_stress_with_verification(self):
         for collector in COLLECTORS.values() if THOROUGH else [self.collector]:
-            self.check("VirtualThreads", collector, f"-XX:GCStressInterval={307 if THOROUGH else 4999}", "-XX:+VerifyHeap")
+            stress = f"-XX:GCStressInterval={307 if THOROUGH else 4999}"
+            self.check("VirtualThreads", collector, stress, "-XX:+VerifyHeap")
 
     def parked(self, folder):
         (folder / "heap.hprof").unlink(missing_ok=True)

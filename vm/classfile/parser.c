@@ -46,7 +46,13 @@ static bool parse_version(Parser *parser) {
             "%s has been compiled by a more recent version of the Java Runtime (class file version "
             "%u.%u), this version of the Java Runtime only recognizes class file versions up to %u.0",
             parser->label, major, minor, classfile_newest_version);
-    bool preview = major == classfile_newest_version && minor == CLASSFILE_PREVIEW_MINOR;
+    bool preview = major >= 56 && minor == CLASSFILE_PREVIEW_MINOR;
+    if (preview && major != classfile_newest_version)
+        return refuse(
+            parser->refusal, "UnsupportedClassVersionError",
+            "%s (class file version %u.%u) was compiled with preview features that are unsupported. This "
+            "version of the Java Runtime only recognizes preview features for class file version %u.%u",
+            parser->label, major, minor, classfile_newest_version, minor);
     if (major < 45 || (major >= 56 && minor != 0 && !preview))
         return refuse(parser->refusal, "UnsupportedClassVersionError",
                       "%s (class file version %u.%u) has an invalid version", parser->label, major, minor);
