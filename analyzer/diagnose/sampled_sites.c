@@ -120,13 +120,13 @@ static Fit fit_of(const Matching *matching, const Trace *trace, size_t at, uint3
     return fit;
 }
 
-// A recording may reach the suspect from another root than the dump does, but it must pass the owner.
-static bool passes_owner(const Matching *matching, Fit fit, uint32_t holding, uint32_t suspect) {
-    if (fit.is_whole) return true;
-    const char *owner = matching->findings->suspects.items[suspect].owner;
-    for (; holding >= fit.reach && holding != NO_HOLDING; holding = matching->holdings->items[holding].parent)
-        if (strcmp(matching->holdings->items[holding].link.name, owner) == 0) return true;
-    return false;
+// A recording may come from another root than the dump does, but it must pass the field that has the suspect.
+static bool enters_suspect(const Matching *matching, Fit fit, uint32_t holding, uint32_t suspect) {
+    const Holding *items = matching->holdings->items;
+    while (holding != NO_HOLDING && matching->suspect_of[items[holding].parent] == suspect)
+        holding = items[holding].parent;
+    while (holding != NO_HOLDING && !link_is_in_source(items[holding].link)) holding = items[holding].parent;
+    return fit.is_whole || fit.reach <= holding;
 }
 
 // Below its last field a chain goes on through collections, and the members' holdings may be the suspect.
@@ -155,7 +155,8 @@ static uint32_t suspect_of_trace(const Matching *matching, const Trace *trace) {
             size_t score = 2 * fit.length + fit.is_whole;
             if (fit.length == 0 || score <= best_before || score < best) continue;
             uint32_t suspect = suspect_at(matching, holding);
-            if (suspect != NO_SUSPECT && !passes_owner(matching, fit, holding, suspect)) suspect = NO_SUSPECT;
+            if (suspect != NO_SUSPECT && !enters_suspect(matching, fit, holding, suspect))
+                suspect = NO_SUSPECT;
             chosen = score > best || suspect == chosen ? suspect : NO_SUSPECT;
             best = score;
         }
@@ -216,10 +217,10 @@ static ClassShare suspect_of_class(const Matching *matching, const char *class_n
 static uint32_t suspect_of_sample(Matching *matching, const OldObject *sample, bool has_addresses) {
     ObjectIndex object = has_addresses ? object_at_address(matching->query->heap, sample) : NO_OBJECT;
     uint64_t group = like_arrays_group(&matching->arrays, sample);
-    uint32_t suspect = sample->referrer_count > 0 ? resolve(matching, recorded_trace(matching, sample))
-                       : object != NO_OBJECT      ? resolve(matching, dumped_trace(matching, object))
-                       : group != MAP_MISSING     ? suspect_of_arrays(matching, group)
-                                                  : suspect_of_class(matching, sample->class_name).suspect;
+    uint32_t suspect = object != NO_OBJECT          ? resolve(matching, dumped_trace(matching, object))
+                       : sample->referrer_count > 0 ? resolve(matching, recorded_trace(matching, sample))
+                       : group != MAP_MISSING       ? suspect_of_arrays(matching, group)
+                                                    : suspect_of_class(matching, sample->class_name).suspect;
     if (suspect == NO_SUSPECT) return suspect;
     // Where the one container was made says nothing of what fills it.
     const Holding *own = &matching->holdings->items[matching->findings->suspects.items[suspect].holding];

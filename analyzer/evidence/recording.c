@@ -131,10 +131,7 @@ static void read_tracked_category(void *context, JfrValue event) {
     offer(&reading->categories.items[i], event, jfr_integer(event, "committed"));
 }
 
-static void read_container_use(void *reading, JfrValue event) {
-    offer_field(reading, LEVEL_CONTAINER, event, "memoryUsage");
-}
-
+// The container's use is left out: it includes the page cache, and a recording does not say how much that is.
 static void read_container_limit(void *reading, JfrValue event) {
     set_limit(reading, LEVEL_CONTAINER, event, "memoryLimit");
 }
@@ -180,7 +177,6 @@ static const JfrHandler HANDLERS[] = {
     {"jdk.ResidentSetSize", read_resident_size},
     {"jdk.NativeMemoryUsageTotal", read_tracked_total},
     {"jdk.NativeMemoryUsage", read_tracked_category},
-    {"jdk.ContainerMemoryUsage", read_container_use},
     {"jdk.ContainerConfiguration", read_container_limit},
     {"jdk.GCHeapConfiguration", read_heap_limit},
     {"jdk.UnsignedLongFlag", read_flag},

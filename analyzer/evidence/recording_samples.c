@@ -98,7 +98,9 @@ static SampledReferrer decode_referrer(RecordingSamples *samples, JfrValue refer
     if (jfr_integer(field, "modifiers") & STATIC_MODIFIER) {
         const char *description = jfr_text(object, "description", &samples->scratch);
         referrer.is_static = text_starts_with(description, CLASS_DESCRIPTION);
-        if (referrer.is_static) declarer = spell_class(samples, description + strlen(CLASS_DESCRIPTION));
+        // JDK 17 may give an instance's field the name of a static one at the same offset.
+        if (!referrer.is_static) return referrer;
+        declarer = spell_class(samples, description + strlen(CLASS_DESCRIPTION));
     }
     referrer.field = intern(samples, arena_format(&samples->scratch, "%s.%s", declarer, name));
     return referrer;

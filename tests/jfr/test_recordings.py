@@ -291,18 +291,19 @@ class AllocatingLines(unittest.TestCase):
         self.assertEqual(sites.pop("shop.Shop$Catalog.products")[0]["site"], self.CATALOG)
         self.assertNotIn("logIn", str(sites))
 
-    def test_each_suspect_of_a_dump_gets_its_own_line_by_path_or_by_address(self):
+    def test_each_suspect_of_a_dump_gets_its_own_line(self):
         for version in versions():
             with self.subTest(version):
                 self.assert_lines(self.sites(recording(version).with_suffix(".hprof"), recording(version)))
 
-    def test_where_addresses_tell_nothing_the_length_of_arrays_does(self):
-        dump = bytearray(recording(17).with_suffix(".hprof").read_bytes())
-        # Dated to just after the JVM's start, the dump is older than every sample.
-        started = our_events(recording(17), "jdk.JVMInformation")
-        start = next(event["values"]["jvmStartTime"]["date"] for event in started if "values" in event)
-        struct.pack_into(">Q", dump, 23, int(start * 1000))
-        self.assert_lines(self.sites(written(dump, "early.hprof"), recording(17)))
+    def test_where_addresses_tell_nothing_paths_or_the_length_of_arrays_do(self):
+        for version in 8, 17:
+            dump = bytearray(recording(version).with_suffix(".hprof").read_bytes())
+            # Dated to just after the JVM's start, the dump is older than every sample.
+            started = our_events(recording(version), "jdk.JVMInformation")
+            start = next(event["values"]["jvmStartTime"]["date"] for event in started if "values" in event)
+            struct.pack_into(">Q", dump, 23, int(start * 1000))
+            self.assert_lines(self.sites(written(dump, "early.hprof"), recording(version)))
 
     def test_without_stacks_no_line_is_named(self):
         unstacked = written(recording(25).read_bytes().replace(b"stackTrace", b"stackTrac_"))
