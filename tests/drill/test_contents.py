@@ -55,5 +55,6 @@ class Extract(unittest.TestCase):
 
     def test_sql_reads_bytes_as_text(self):
         path, _ = buffers()
-        query = "SELECT string(field(address, 'utf8')) a, string(field(address, 'numbers')) b FROM classes WHERE name = 'Buffers'"
+        query = """SELECT string(field(address, 'utf8')) a, string(field(address, 'numbers')) b
+                   FROM classes WHERE name = 'Buffers'"""
         self.assertEqual(heapsift_json("sql", path, query)["rows"], [{"a": "Zoë 😀", "b": None}])

@@ -82,7 +82,8 @@ class RandomHeap:
     def freed(self, *gone):
         """A weaker chain does not keep what a stronger one reaches."""
         edges = [edge for edge in self.edges if edge[0] in self.strong or edge[2] not in self.strong]
-        return self.live - self.reach(gone, more=[edge for edge in self.weak if edge[2] not in self.strong], edges=edges)
+        weak = [edge for edge in self.weak if edge[2] not in self.strong]
+        return self.live - self.reach(gone, more=weak, edges=edges)
 
     def instances(self, kind):
         return [address for address in self.kinds if self.kinds[address] == kind and address in self.live]
@@ -117,9 +118,11 @@ class Retained(unittest.TestCase):
     def test_in_mats_model_any_reference_retains(self):
         for heap in heaps():
             gone = heap.some(heap.live, 4)
-            report = heapsift_json("retained", heap.path, *map(hex, gone), "--model", "mat", "--index", f"{heap.path}.mat")
+            report = heapsift_json("retained", heap.path, *map(hex, gone), "--model", "mat",
+                                   "--index", f"{heap.path}.mat")
             # There, an array's class goes with its last instance.
-            self.assertEqual({row["class"]: row["instances"] for row in report["rows"] if row["class"] != "java.lang.Class"},
+            rows = [row for row in report["rows"] if row["class"] != "java.lang.Class"]
+            self.assertEqual({row["class"]: row["instances"] for row in rows},
                              Counter(dotted(heap.kinds[each]) for each in heap.live - heap.reach(gone, more=heap.weak)))
 
     def test_sql_has_the_same_objects(self):
@@ -186,7 +189,8 @@ class Holders(unittest.TestCase):
         owners = [holder["owner"] for holder in pin["holders"]]
         self.assertLessEqual({"shop.Audit.last", "shop.Shop.byId", "shop.Shop.current", "shop.Shop.main"}, set(owners))
         for left in (0, 1):
-            report = heapsift_json("paths", path, pin["chain"][-1]["address"], *(f"--exclude={name}" for name in owners[left:]))
+            report = heapsift_json("paths", path, pin["chain"][-1]["address"],
+                                   *(f"--exclude={name}" for name in owners[left:]))
             self.assertEqual(report["freed"], left == 0)
 
     def test_a_long_list_is_searched_to_its_end(self):
