@@ -153,18 +153,18 @@ static void read_old_object(void *context, JfrValue event) {
 
 static void read_allocation_sample(void *context, JfrValue event) {
     Reading *reading = context;
-    recording_samples_add_allocation(&reading->samples, event, jfr_integer(event, "weight"), true);
+    recording_samples_add_allocation(&reading->samples, event, "weight", true);
 }
 
 // The object that did not fit into a thread's last buffer stands for all of the next.
 static void read_new_buffer(void *context, JfrValue event) {
     Reading *reading = context;
-    recording_samples_add_allocation(&reading->samples, event, jfr_integer(event, "tlabSize"), false);
+    recording_samples_add_allocation(&reading->samples, event, "tlabSize", false);
 }
 
 static void read_large_allocation(void *context, JfrValue event) {
     Reading *reading = context;
-    recording_samples_add_allocation(&reading->samples, event, jfr_integer(event, "allocationSize"), false);
+    recording_samples_add_allocation(&reading->samples, event, "allocationSize", false);
 }
 
 static const JfrHandler HANDLERS[] = {

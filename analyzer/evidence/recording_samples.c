@@ -160,9 +160,10 @@ static size_t find_site(RecordingSamples *samples, JfrValue event) {
     return position;
 }
 
-void recording_samples_add_allocation(RecordingSamples *samples, JfrValue event, int64_t bytes,
+void recording_samples_add_allocation(RecordingSamples *samples, JfrValue event, const char *weight,
                                       bool is_throttled) {
-    if (bytes < 0 || (samples->is_throttled && !is_throttled)) return;
+    int64_t bytes = samples->is_throttled && !is_throttled ? -1 : jfr_integer(event, weight);
+    if (bytes < 0) return;
     if (is_throttled && !samples->is_throttled) {
         samples->is_throttled = true;
         samples->allocation_count = samples->sites.count = 0;

@@ -22,8 +22,8 @@ typedef struct {
 } RecordingSamples;
 
 void recording_samples_add_old_object(RecordingSamples *samples, JfrValue event);
-// `bytes` is how much allocation the event stands for.
-void recording_samples_add_allocation(RecordingSamples *samples, JfrValue event, int64_t bytes,
+// `weight` names the field that says how many bytes of allocation the event stands for.
+void recording_samples_add_allocation(RecordingSamples *samples, JfrValue event, const char *weight,
                                       bool is_throttled);
 void recording_samples_end_chunk(RecordingSamples *samples);
 // What the old objects came without, such as " without stacks". Empty if nothing.
