@@ -13,6 +13,7 @@ typedef struct {
     bool is_mixed;
     // What its pauses have shown, which may be in an earlier chunk.
     bool has_pauses, has_marked, is_young, is_old;
+    bool was_given_up; // The next collection finished it in a pause.
 } GcRecordedCollection;
 
 // `{0}` is an empty one.

@@ -127,9 +127,10 @@ static void add_collection(GcRecorded *recorded, GcOutput *output, const GcRecor
     }
     if (!collection->has_pauses)
         add_unlisted_pauses(recorded, collection, event.kind == GC_REMARK ? GC_REMARK : GC_PHASE);
-    // A cycle of Shenandoah that was given up has freed nothing, and one in a single pause is that pause.
+    // A cycle of Shenandoah that was given up tells no floor, and one in a single pause is that pause.
     bool is_shenandoah = strcmp(collector->sign.collector, "shenandoah") == 0;
-    if (event.kind == GC_REMARK || (is_shenandoah && collection->has_pauses && !collection->has_marked))
+    if (event.kind == GC_REMARK || collection->was_given_up ||
+        (is_shenandoah && collection->has_pauses && !collection->has_marked))
         return;
     if (collection->is_young && !collection->is_old) event.kind = GC_YOUNG_CYCLE;
     if (collection->is_old) event.name = gc_label(GC_NAME_OLD);
@@ -150,8 +151,11 @@ static int compare_ends(const void *left, const void *right) {
 static void pass_on(GcRecorded *recorded, GcOutput *output, double origin) {
     for (size_t i = 0; i < recorded->others.count; i++) {
         GcEvent *pause = &recorded->others.items[i];
-        if (pause->kind == GC_PHASE)
-            complete_pause(output, pause, gc_recorded_collection(recorded, pause->id));
+        if (pause->kind != GC_PHASE) continue;
+        bool takes_over = !gc_aside_is_among(text_of(&pause->name), "Outside of Cycle");
+        complete_pause(output, pause, gc_recorded_collection(recorded, pause->id));
+        if (pause->kind == GC_DEGENERATED && takes_over)
+            gc_recorded_collection(recorded, pause->id - 1)->was_given_up = true;
     }
     for (size_t i = 0; i < recorded->collections.count; i++)
         add_collection(recorded, output, &recorded->collections.items[i]);
