@@ -66,8 +66,10 @@ class Dumps(unittest.TestCase):
         dump = scratch() / "heap.hprof"
         vm(*program("Probe", PROBE, dump))
         rows = heapsift_json("paths", dump, "--class", "long[]")["rows"]
-        held = {(row["shallow"], row["via"]) for row in rows if row["class"] == "long[]"}
-        self.assertLessEqual({(16 + 8 * 300_000, "JNI global"), (16 + 8 * 200_000, "local")}, held)
+        self.assertEqual((rows[0]["shallow"], rows[0]["via"]), (16 + 8 * 300_000, "JNI global"))
+        frames = heapsift_json("threads", dump)["groups"][0]["frames"]
+        holder, = (frame for frame in frames if frame["frame"] == "Probe.hold(Native Method)")
+        self.assertEqual(holder["locals"][0]["retained"], 16 + 8 * 200_000)
 
     def test_a_program_may_dump_where_the_vm_did_for_its_direct_buffers(self):
         dump = scratch() / "heap.hprof"

@@ -252,6 +252,18 @@ static void write_global_root(Object **root, void *dump) {
     write_root(dump, HPROF_ROOT_JNI_GLOBAL, *root, 0);
 }
 
+// Each is written with the number of its native method's frame, counted from `index` for the innermost.
+static void write_jni_locals(const Dump *dump, const JniLocals *locals, const Frame *frame, int32_t index) {
+    size_t slot = locals->slots.count;
+    for (size_t i = locals->scopes.count; i--;) {
+        const LocalScope *scope = &locals->scopes.items[i];
+        for (; frame < (const Frame *)scope->frame; frame++) index += frame->method != NULL;
+        while (slot > scope->slots)
+            write_root(dump, HPROF_ROOT_JNI_LOCAL, locals->slots.items[--slot],
+                       frame->method ? index : HPROF_NO_FRAME);
+    }
+}
+
 static void write_thread_roots(Dump *dump, DumpedThread thread) {
     dump->serial++;
     write_root(dump, HPROF_ROOT_THREAD, thread.object, (int32_t)(EMPTY_TRACE + dump->serial));
@@ -265,8 +277,10 @@ static void write_thread_roots(Dump *dump, DumpedThread thread) {
         if (!class->lifetime->permanent) write_root(dump, HPROF_ROOT_JAVA_FRAME, class->mirror, index);
         index++;
     }
-    if (thread.carrier && frames.frame == thread.carrier->frame)
+    if (thread.carrier && frames.frame == thread.carrier->frame) {
         trace_native_roots(thread.carrier, write_native_root, dump);
+        write_jni_locals(dump, &thread.carrier->locals, frames.frame, thread.object == dump->failed);
+    }
     free(copy);
 }
 

@@ -26,7 +26,6 @@ void trace_native_roots(Thread *thread, RootVisitor *visit, void *context) {
     offer(&roots, &thread->scoped_values);
     for (Handle handle = thread->handles; handle < thread->handles_top; handle++) offer(&roots, handle);
     for (size_t i = 0; i < thread->deep_locks.count; i++) offer(&roots, &thread->deep_locks.items[i]);
-    for (size_t i = 0; i < thread->locals.slots.count; i++) offer(&roots, &thread->locals.slots.items[i]);
 }
 
 void trace_vm_roots(RootVisitor *visit, void *context) {
@@ -47,6 +46,7 @@ static void offer_all_but_loaders(Roots *roots) {
         offer(roots, &thread->object);
         offer(roots, &thread->current);
         trace_native_roots(thread, roots->visit, roots->context);
+        for (size_t i = 0; i < thread->locals.slots.count; i++) offer(roots, &thread->locals.slots.items[i]);
         frames_visit(thread_all_frames(thread), offer_frame_slot, roots);
     }
     trace_vm_roots(roots->visit, roots->context);

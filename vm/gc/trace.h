@@ -50,7 +50,8 @@ TRACE_INLINE void trace_all_slots(Object *object, SlotVisitor *visit, void *cont
 
 // Visits every root once, those of all class loaders too. Null roots are left out.
 void trace_all_roots(RootVisitor *visit, void *context);
-// The roots that C code holds, for a thread and for the VM as a whole.
+// The roots that the VM's C code holds, for a thread and for the VM as a whole. The second include JNI's
+// global references.
 void trace_native_roots(Thread *thread, RootVisitor *visit, void *context);
 void trace_vm_roots(RootVisitor *visit, void *context);
 // Replaces each interned string and weak JNI reference by what `survivor` returns, which may be NULL.

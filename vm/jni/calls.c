@@ -56,7 +56,7 @@ static Value call_function(Thread *thread, const Method *method, Value *args, Ha
     }
     for (unsigned i = 0; i < count; i++) pointers[i] = &values[i];
 
-    size_t scopes = jni_locals_open(&thread->locals);
+    size_t scopes = jni_locals_open(&thread->locals, thread->frame);
     unsigned outer_regions = thread->critical_regions;
     thread->critical_regions = 0;
     scheduler_begin_blocking();

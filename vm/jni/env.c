@@ -51,7 +51,7 @@ static int32_t attach(const void **env, const Attachment *attachment, bool daemo
         // A thread that a library has started comes at no fixed point of a run.
         Thread *thread = vm_options.deterministic ? NULL : thread_join_vm(daemon);
         if (!thread) return JNI_ERROR;
-        jni_locals_open(&thread->locals);
+        jni_locals_open(&thread->locals, thread->frame);
         native_adopt_thread(thread, attachment ? OBJECT(attachment->group) : NULL,
                             attachment ? attachment->name : NULL);
         if (thread->exception) {

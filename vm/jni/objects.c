@@ -134,7 +134,7 @@ static int32_t ensure_local_capacity(ENV, int32_t capacity) {
 static int32_t push_local_frame(ENV, int32_t capacity) {
     JNI_ENTER();
     if (capacity < 0) return JNI_ERROR;
-    jni_locals_open(&thread->locals);
+    jni_locals_open(&thread->locals, thread->frame);
     thread->locals.scopes.items[thread->locals.scopes.count - 1].pushed = true;
     return JNI_OK;
 }

@@ -211,7 +211,7 @@ static Value take_mirrors(Thread *thread, JniLocals *held) {
 }
 
 NATIVE(all_classes) {
-    jni_locals_open(&thread->locals);
+    jni_locals_open(&thread->locals, thread->frame);
     vm_lock();
     for (const Loader *loader = &loaders.boot; loader; loader = loader->next)
         for (const Class *class = loader->defined; class; class = class->next_in_lifetime)
@@ -222,7 +222,7 @@ NATIVE(all_classes) {
 
 NATIVE(initiated_classes) {
     const Map *classes = &loader_of(args[3].ref)->classes;
-    jni_locals_open(&thread->locals);
+    jni_locals_open(&thread->locals, thread->frame);
     vm_lock();
     for (size_t i = 0; i < classes->capacity; i++)
         jni_ref_new_local(&thread->locals, of_class(symbol_map_at(classes, i)).ref);

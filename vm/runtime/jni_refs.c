@@ -71,8 +71,9 @@ void jni_ref_delete(JniLocals *locals, JniRef ref) {
     }
 }
 
-size_t jni_locals_open(JniLocals *locals) {
-    ARRAY_PUSH(&locals->scopes, (LocalScope){.slots = locals->slots.count, .vacant = locals->vacant.count});
+size_t jni_locals_open(JniLocals *locals, const void *frame) {
+    ARRAY_PUSH(&locals->scopes,
+               (LocalScope){.slots = locals->slots.count, .vacant = locals->vacant.count, .frame = frame});
     return locals->scopes.count - 1;
 }
 

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     size_t slots, vacant; // Where it starts in those two of JniLocals.
+    const void *frame;    // The Frame of the native method.
     bool pushed;          // By the native code, and not for the call of its method.
 } LocalScope;
 
@@ -40,7 +41,7 @@ Object *jni_ref_get(const JniLocals *locals, JniRef ref);
 void jni_ref_delete(JniLocals *locals, JniRef ref);
 
 // Returns how many scopes were open before.
-size_t jni_locals_open(JniLocals *locals);
+size_t jni_locals_open(JniLocals *locals, const void *frame);
 // Closes all but that many scopes, and deletes their references.
 void jni_locals_close(JniLocals *locals, size_t kept);
 void jni_locals_destroy(JniLocals *locals);
