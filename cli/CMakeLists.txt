@@ -25,6 +25,7 @@ add_library(cli STATIC
   session.c
   sql.c
   usage.c
+  watch.c
 )
 target_link_libraries(cli PUBLIC
   index

@@ -269,6 +269,19 @@ const Command COMMANDS[] = {
         .examples = {"heapsift ps"},
     },
     {
+        .name = "watch",
+        .run = command_watch,
+        .arguments = "PID",
+        .options =
+            OWNER_OPTIONS " for every max-pause keep top show-values threads max-memory " REPORT_OPTIONS,
+        .summary = "Follow a running JVM until it is clear whether it leaks, and where",
+        .details = "It takes class histograms and a small flight recording, and a dump if something keeps "
+                   "growing. Each pause "
+                   "is announced first. It ends by itself, or on Ctrl-C, with the diagnosis of `analyze`. No "
+                   "JDK is needed.",
+        .examples = {"heapsift watch 4242", "heapsift watch 4242 --for 1h --max-pause 5s --keep evidence"},
+    },
+    {
         .name = "capture",
         .run = command_capture,
         .arguments = "PID",

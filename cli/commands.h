@@ -73,6 +73,7 @@ CommandFunction command_sql;
 CommandFunction command_export;
 CommandFunction command_gc;
 CommandFunction command_ps;
+CommandFunction command_watch;
 CommandFunction command_capture;
 CommandFunction command_diff;
 CommandFunction command_baseline;

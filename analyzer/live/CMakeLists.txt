@@ -10,5 +10,6 @@ add_library(live STATIC
   pauses.c
   recording.c
   sampler.c
+  watch.c
 )
 target_link_libraries(live PUBLIC evidence gclog)

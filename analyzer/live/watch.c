@@ -1,0 +1,203 @@
+#include "analyzer/live/watch.h"
+
+#include "analyzer/evidence/reports.h"
+#include "analyzer/evidence/settle.h"
+#include "analyzer/knowledge/load.h"
+#include "base/os.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <poll.h>
+
+// Without a time given: how long a climb must last to be believed, how long all must be level, and the most.
+static const double CLIMB_SECONDS = 60, STEADY_SECONDS = 120, MOST_SECONDS = 600;
+enum { CLIMB_ROUNDS = 6 };
+
+static const char *const GAP_NAMES[GAP_COUNT] = {
+    [GAP_HISTOGRAMS] = "Class histograms are missing",
+    [GAP_RECORDING] = "No flight recording tells the allocating line",
+    [GAP_DUMP] = "No dump names the owner",
+    [GAP_THREADS] = "Thread dumps are missing",
+    [GAP_LOGS] = "GC logs are missing",
+};
+
+typedef struct {
+    Watch *watch;
+    Capture *capture;
+    Knowledge *knowledge;
+    double start;
+    double kept_at;    // the last round whose files stay
+    size_t spare_file; // The files from this one on go at the next round; 0 if none do.
+    bool has_asked_dump;
+} Run;
+
+static bool is_stopped(const Capture *capture) {
+    return capture->is_stopped && *capture->is_stopped;
+}
+
+// Records how an attempt went, and returns that. `cause` is read only after a failure.
+static bool attempt(Watch *watch, Gap gap, bool ok, const Error *cause) {
+    Capture *capture = watch->capture;
+    if (!ok && (is_stopped(capture) || !jvm_state(&capture->jvm))) return false;
+    bool is_new = !ok && !watch->gaps[gap];
+    watch->gaps[gap] = ok ? NULL : arena_format(&capture->arena, "%s: %s.", GAP_NAMES[gap], cause->message);
+    if (is_new) capture->consent.dialogue.tell(watch->gaps[gap]);
+    return ok;
+}
+
+// It reads the files as `analyze` will.
+static bool find_trends(Watch *watch, const Knowledge *knowledge, Error *error) {
+    watch->trends = (Trends){0};
+    watch_destroy(watch);
+    for (size_t i = 0; i < watch->capture->files.count; i++) {
+        const char *path = watch->capture->files.items[i];
+        if (text_ends_with(path, ".txt") && !reports_read(&watch->measurements, path, knowledge, error))
+            return false;
+    }
+    measurements_settle(&watch->measurements);
+    watch->trends = trends_of(&watch->measurements, &watch->arena);
+    return true;
+}
+
+// By default histograms take at most a fiftieth of the JVM's time, and come ever more rarely.
+static double interval_of(const Watch *watch) {
+    enum { PAUSES_APART = 50, LEAST_SECONDS = 5, LEAST_ROUNDS = 10, ROUNDS_SO_FAR = 12 };
+    if (watch->every > 0) return watch->every;
+    double least = watch->seconds > 0 ? fmin(LEAST_SECONDS, watch->seconds / LEAST_ROUNDS) : LEAST_SECONDS;
+    double by_cost =
+        watch->gaps[GAP_HISTOGRAMS] ? 0 : PAUSES_APART * watch->capture->workload.histogram_seconds;
+    double most = (watch->seconds > 0 ? watch->seconds : MOST_SECONDS) / CLIMB_ROUNDS;
+    return fmax(fmax(least, fmin(by_cost, most)), watch->elapsed / ROUNDS_SO_FAR);
+}
+
+static bool take_round(Run *run, Error *error) {
+    enum { DENSEST = 48 };
+    Watch *watch = run->watch;
+    Capture *capture = run->capture;
+    // A round soon after the last is kept only until the next, so that a long watch does not fill the disk.
+    if (run->spare_file) capture_discard(capture, run->spare_file);
+    bool is_spare = watch->elapsed - run->kept_at < watch->elapsed / DENSEST;
+    run->spare_file = is_spare ? capture->files.count : 0;
+    if (!is_spare) run->kept_at = watch->elapsed;
+    Error cause;
+    watch->histograms += attempt(watch, GAP_HISTOGRAMS, capture_histogram(capture, &cause), &cause);
+    // What makes this fail shows in the histogram's gap.
+    capture_native_memory(capture, &cause);
+    if (watch->rounds++ == 0 || watch->trends.levels[LEVEL_THREADS].shape >= TREND_SLOWING)
+        attempt(watch, GAP_THREADS, capture_threads(capture, &cause), &cause);
+    watch->next_round = os_uptime() - run->start + interval_of(watch);
+    return find_trends(watch, run->knowledge, error);
+}
+
+static double time_left(const Trends *trends) {
+    double least = trends->histograms.time_left;
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        if (level != LEVEL_HEAP_USED && level != LEVEL_CONTAINER)
+            least = fmin(least, trends->levels[level].time_left);
+    return least;
+}
+
+static bool is_steady(const Watch *watch) {
+    static const Level WATCHED[] = {LEVEL_METASPACE, LEVEL_CLASSES, LEVEL_THREADS, LEVEL_RESIDENT};
+    const Trends *trends = &watch->trends;
+    TrendShape heap = trends->levels[LEVEL_HEAP_FLOOR].shape;
+    bool is_level =
+        heap != TREND_UNKNOWN && heap <= TREND_SETTLED && trends->climbing_classes.shape <= TREND_SETTLED;
+    for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
+        is_level &= trends->levels[WATCHED[i]].shape <= TREND_SETTLED;
+    return is_level && watch->rounds >= CLIMB_ROUNDS && watch->elapsed >= STEADY_SECONDS;
+}
+
+// The recording is written first, since the dump is what a JVM may not survive.
+static void take_dump(Run *run) {
+    Watch *watch = run->watch;
+    Error cause;
+    run->spare_file = 0;
+    run->has_asked_dump = true;
+    capture_recording(run->capture, &cause);
+    bool ok = capture_dump(run->capture, &cause);
+    if (ok || watch->dumped_at == 0) attempt(watch, GAP_DUMP, ok, &cause);
+    if (ok) watch->dumped_at = watch->elapsed;
+}
+
+static void decide(Run *run) {
+    enum { ROUNDS_TO_SPARE = 3 };
+    static const double NEAR_THE_LIMIT = 0.8;
+    Watch *watch = run->watch;
+    if (!trends_keep_growing(&watch->trends)) {
+        if (watch->seconds == 0 && is_steady(watch)) watch->end = WATCH_STEADY;
+        return;
+    }
+    bool is_urgent = time_left(&watch->trends) < ROUNDS_TO_SPARE * interval_of(watch);
+    bool is_sure = is_urgent || (watch->elapsed >= CLIMB_SECONDS && watch->rounds >= CLIMB_ROUNDS);
+    // Later the heap would be too large for the pause that is allowed.
+    double share = capture_expect(run->capture, PAUSE_DUMP) / run->capture->consent.limit;
+    if (!run->has_asked_dump && (is_sure || (share > NEAR_THE_LIMIT && share <= 1))) take_dump(run);
+    if (is_sure && watch->seconds == 0) watch->end = WATCH_GROWING;
+}
+
+static bool follow(Run *run, Error *error) {
+    enum { MOST_TICK_SECONDS = 10, TICKS_SO_FAR = 600 };
+    Watch *watch = run->watch;
+    double most = watch->seconds > 0 ? watch->seconds : MOST_SECONDS;
+    while (watch->end == WATCH_GOING) {
+        watch->elapsed = os_uptime() - run->start;
+        if (is_stopped(run->capture) || !jvm_state(&run->capture->jvm)) {
+            watch->end = is_stopped(run->capture) ? WATCH_INTERRUPTED : WATCH_JVM_ENDED;
+            break;
+        }
+        if (!capture_sample(run->capture, error)) return false;
+        if (watch->elapsed >= fmin(watch->next_round, most)) {
+            if (!take_round(run, error)) return false;
+            decide(run);
+        }
+        if (watch->elapsed >= most && watch->end == WATCH_GOING) watch->end = WATCH_TIME_UP;
+        // The last round comes at the end, and none just before it.
+        if (watch->next_round > most - interval_of(watch) / 2) watch->next_round = most;
+        watch->show(watch);
+        double tick = fmin(fmax(1, watch->elapsed / TICKS_SO_FAR), MOST_TICK_SECONDS);
+        double wait = fmin(tick, watch->next_round - (os_uptime() - run->start));
+        if (wait > 0 && watch->end == WATCH_GOING && !is_stopped(run->capture))
+            poll(NULL, 0, (int)ceil(1000 * wait));
+    }
+    return true;
+}
+
+// After Ctrl-C the JVM is not paused again.
+static bool finish(Run *run, Error *error) {
+    Watch *watch = run->watch;
+    Capture *capture = run->capture;
+    Error cause;
+    bool is_growing = trends_keep_growing(&watch->trends);
+    if (watch->end == WATCH_TIME_UP && is_growing && watch->dumped_at < watch->elapsed / 2) take_dump(run);
+    if (watch->end == WATCH_JVM_ENDED) return true;
+    if (watch->end == WATCH_INTERRUPTED && is_growing && !run->has_asked_dump)
+        watch->gaps[GAP_DUMP] =
+            arena_format(&capture->arena, "%s: watch again, and let it end by itself.", GAP_NAMES[GAP_DUMP]);
+    if (capture->recording.is_running && watch->dumped_at < watch->elapsed)
+        attempt(watch, GAP_RECORDING, capture_recording(capture, &cause), &cause);
+    recording_stop(&capture->recording);
+    attempt(watch, GAP_LOGS, capture_logs(capture, &cause), &cause);
+    return capture_process(capture, error);
+}
+
+bool watch_run(Watch *watch, Error *error) {
+    enum { SPARE_SECONDS = 3600 };
+    Capture *capture = watch->capture;
+    // What the recorder itself takes is then there before the first round.
+    Error cause;
+    attempt(watch, GAP_RECORDING, capture_start_recording(capture, watch->seconds + SPARE_SECONDS, &cause),
+            &cause);
+    Run run = {.watch = watch, .capture = capture, .start = os_uptime()};
+    run.knowledge = knowledge_load((KnowledgeOptions){0}, error);
+    bool ok = run.knowledge && capture_process(capture, error) && follow(&run, error) && finish(&run, error);
+    knowledge_destroy(run.knowledge);
+    return ok;
+}
+
+void watch_destroy(Watch *watch) {
+    measurements_destroy(&watch->measurements);
+    watch->measurements = (Measurements){0};
+    arena_destroy(&watch->arena);
+    watch->arena = (Arena){0};
+}
