@@ -16,11 +16,15 @@ const OBJECT_COLUMNS = ["Name", "Address", "Retained", "Value"];
 const SAME_COLUMN = { Index: "Name", Key: "Name", Through: "Name", "Value's address": "Address", Object: "Value" };
 /** @type {Record<string, string>} By a table's key, how to ask `object` for that table alone. */
 const OBJECT_LISTS = { entries: "contents", elements: "contents", references_in: "incoming" };
+const OWN_FIELDS = ["Fields", "Statics"];
 const ADDRESS_COLUMN = /^(\w*address|dominator|source|target|super|loader|thread)$/i;
 const PAGED_COMMANDS = ["histogram", "dominators", "instances", "strings", "sql"];
 
 /** @type {(cards: ParentNode, selector: string) => HTMLTableElement | undefined} */
 const findTable = (cards, selector) => /** @type {HTMLTableElement | undefined} */ (selectAll(cards, selector)[0]);
+
+/** @type {(table: HTMLTableElement) => string} */
+const headingOf = (table) => textOf(table.parentElement?.previousElementSibling);
 
 /** @type {(tr: HTMLTableRowElement, column: string) => number} */
 const bytesIn = (tr, column) => Number(tr.dataset[column]);
@@ -37,7 +41,7 @@ const BRANCHES = {
     opens: (tr) => Boolean(tr.cells[3].querySelector("code")),
     question: (address) => ({ command: "object", args: { address, top: BRANCH_ROWS } }),
     table: (cards) => findTable(cards, "table[data-key=entries], table[data-key=elements]") ??
-      findTable(cards, "table:has(th[data-key=field])"),
+      [...cards.querySelectorAll("table")].find((table) => OWN_FIELDS.includes(headingOf(table))),
   },
   incoming: {
     opens: () => true,
