@@ -27,8 +27,9 @@ typedef enum {
 // A long list that was paged through lately (queries/lists.h).
 typedef struct {
     char *name;
-    void *items;
+    void *items; // its first ones
     size_t count;
+    uint64_t total; // above the count if the list goes on
 } KeptList;
 
 enum { KEPT_LISTS = 4 };

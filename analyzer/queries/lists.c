@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LATE_OFFSET = 5000, STRINGS_PER_ARENA = 256, STRINGS_PER_BATCH = 65536 };
+enum { LATE_OFFSET = 1000, READ_AHEAD = 4, STRINGS_PER_ARENA = 256, STRINGS_PER_BATCH = 65536 };
 
 // A list's name says what it is of, and is unique in its heap.
 typedef struct {
@@ -20,38 +20,47 @@ typedef struct {
 
 typedef PAGED(void) AnyPage;
 
-static AnyPage page_of(const Request *request, const void *items, size_t count) {
-    AnyPage page = {.total = count};
-    page.items =
-        page_copy(items, count, request->item_size, request->page, &request->query->arena, &page.count);
+static AnyPage page_of(const Request *request, const KeptList *list) {
+    AnyPage page = {.total = list->total};
+    page.items = page_copy(list->items, list->count, request->item_size, request->page,
+                           &request->query->arena, &page.count);
     return page;
+}
+
+// NULL if there is none. The caller holds the lock.
+static KeptList *find_kept(const Request *request) {
+    KeptList *lists = request->query->heap->cache->lists;
+    for (KeptList *list = lists; list < lists + KEPT_LISTS; list++)
+        if (list->name && strcmp(list->name, request->name) == 0) return list;
+    return NULL;
 }
 
 static bool recall(const Request *request, AnyPage *page) {
     HeapCache *cache = request->query->heap->cache;
     pthread_mutex_lock(&cache->lists_lock);
-    const KeptList *found = NULL;
-    for (const KeptList *list = cache->lists; list < cache->lists + KEPT_LISTS; list++)
-        if (list->name && strcmp(list->name, request->name) == 0) found = list;
-    if (found) *page = page_of(request, found->items, found->count);
+    const KeptList *list = find_kept(request);
+    bool has_page = list && list->count >= MIN(page_end(request->page), list->total);
+    if (has_page) *page = page_of(request, list);
     pthread_mutex_unlock(&cache->lists_lock);
-    return found;
+    return has_page;
 }
 
-// Takes over the items, and keeps them in place of the oldest list if they are the whole and can be trusted.
-static AnyPage finish(const Request *request, void *items, size_t count, bool is_whole) {
-    AnyPage page = page_of(request, items, count);
+// Takes over the list's items. If they are kept, it is in place of fewer of the same list or of the oldest.
+static AnyPage finish(const Request *request, KeptList list, bool is_worth_keeping) {
+    AnyPage page = page_of(request, &list);
     HeapCache *cache = request->query->heap->cache;
     Error failure;
-    if (!is_whole || !query_check(request->query, &failure)) {
-        free(items);
+    if (!is_worth_keeping || !query_check(request->query, &failure)) {
+        free(list.items);
         return page;
     }
+    list.name = memory_copy_text(request->name);
     pthread_mutex_lock(&cache->lists_lock);
-    KeptList *list = &cache->lists[cache->lists_made++ % KEPT_LISTS];
-    free(list->name);
-    free(list->items);
-    *list = (KeptList){memory_copy_text(request->name), items, count};
+    KeptList *place = find_kept(request);
+    if (!place) place = &cache->lists[cache->lists_made++ % KEPT_LISTS];
+    free(place->name);
+    free(place->items);
+    *place = list;
     pthread_mutex_unlock(&cache->lists_lock);
     return page;
 }
@@ -62,21 +71,25 @@ static bool is_late(Page page) {
 
 // How many to list.
 static uint64_t extent(Page page) {
-    return is_late(page) ? UINT64_MAX : page_end(page);
+    uint64_t end = MIN(page_end(page), UINT64_MAX / READ_AHEAD - 1);
+    return is_late(page) ? READ_AHEAD * end : end;
 }
 
-static ObjectPage as_objects(AnyPage page, uint64_t total) {
-    return (ObjectPage){page.items, page.count, total};
+static ObjectPage as_objects(AnyPage page) {
+    return (ObjectPage){page.items, page.count, page.total};
+}
+
+static KeptList list_of(Objects first, uint64_t total) {
+    return (KeptList){.items = first.items, .count = first.count, .total = total};
 }
 
 ObjectPage list_dominated(Query *query, ObjectIndex dominator, Page page) {
     Request request = {query, arena_format(&query->arena, "dominated %u", dominator), sizeof(ObjectIndex),
                        page};
     AnyPage kept;
-    if (recall(&request, &kept)) return as_objects(kept, kept.total);
+    if (recall(&request, &kept)) return as_objects(kept);
     const Dominated *found = search_dominated(query, &dominator, 1, extent(page), &query->arena);
-    return as_objects(finish(&request, found->largest.items, found->largest.count, is_late(page)),
-                      found->count);
+    return as_objects(finish(&request, list_of(found->largest, found->count), is_late(page)));
 }
 
 ObjectPage list_instances(Query *query, const bool *is_chosen, Page page) {
@@ -89,9 +102,9 @@ ObjectPage list_instances(Query *query, const bool *is_chosen, Page page) {
     }
     Request request = {query, arena_format(&query->arena, "instances %s", marks), sizeof(ObjectIndex), page};
     AnyPage kept;
-    if (recall(&request, &kept)) return as_objects(kept, total);
+    if (recall(&request, &kept)) return as_objects(kept);
     Objects found = search_largest_instances(query, is_chosen, extent(page));
-    return as_objects(finish(&request, found.items, found.count, is_late(page)), total);
+    return as_objects(finish(&request, list_of(found, total), is_late(page)));
 }
 
 EntryPage list_entries(Query *query, ObjectIndex collection, Page page) {
@@ -99,9 +112,11 @@ EntryPage list_entries(Query *query, ObjectIndex collection, Page page) {
     AnyPage found;
     if (!recall(&request, &found)) {
         if (is_late(page)) query_begin_step(query, "Listing the entries", 0);
-        // One more tells whether this page is the last.
-        Entries entries = collection_entries(query, collection, page_end((Page){1, extent(page)}));
-        found = finish(&request, entries.items, entries.count, is_late(page));
+        // One more tells whether the list goes on.
+        uint64_t most = extent(page);
+        Entries entries = collection_entries(query, collection, most + 1);
+        KeptList list = {.items = entries.items, .count = MIN(entries.count, most), .total = entries.count};
+        found = finish(&request, list, is_late(page));
     }
     return (EntryPage){found.items, found.count, found.total};
 }
@@ -163,7 +178,7 @@ ObjectPage list_strings(Query *query, const char *text, Page page) {
     const Heap *heap = query->heap;
     Request request = {query, arena_format(&query->arena, "strings %s", text), sizeof(ObjectIndex), page};
     AnyPage kept;
-    if (recall(&request, &kept)) return as_objects(kept, kept.total);
+    if (recall(&request, &kept)) return as_objects(kept);
     bool *is_chosen = search_subclasses(heap, CLASSES_STRING, &query->arena);
     for (ClassIndex i = 0; i < heap->classes.count; i++)
         is_chosen[i] |= binding_is(&heap->binding, i, CLASSES_STRING_BUILDER);
@@ -173,5 +188,5 @@ ObjectPage list_strings(Query *query, const char *text, Page page) {
     search_batch(&search);
     free(search.batch.items);
     Objects found = ranking_finish(&search.ranking);
-    return as_objects(finish(&request, found.items, found.count, true), found.count);
+    return as_objects(finish(&request, list_of(found, found.count), true));
 }

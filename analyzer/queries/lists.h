@@ -1,5 +1,5 @@
 // Pages of lists that may have millions of items. An early page is found without listing the rest. A late one
-// lists them all, and the heap keeps the last few such lists, so that any further page of them is at hand.
+// lists several times as far, and the heap keeps the last few such lists, so most further pages are at hand.
 #pragma once
 
 #include "analyzer/heap/collection_parts.h"

@@ -122,6 +122,20 @@ bool doc_cut_texts(DocNode *node, size_t most_bytes) {
     return has_cut;
 }
 
+const char *doc_cut_tables(DocNode *node, size_t most_rows) {
+    const char *first = NULL;
+    if (node->kind == NODE_TABLE && node->key && table_rows(node->table) > most_rows) {
+        node->table->depths.count = most_rows;
+        node->table->types.count = node->table->payloads.count = most_rows * node->table->column_count;
+        first = node->key;
+    }
+    for (DocNode *child = node->first; child; child = child->next) {
+        const char *key = doc_cut_tables(child, most_rows);
+        if (!first) first = key;
+    }
+    return first;
+}
+
 DocNode *doc_list(DocNode *parent, const char *key, const char *label) {
     return add_node(parent, NODE_LIST, key, label);
 }

@@ -40,6 +40,8 @@ void doc_rest(DocNode *parent, const char *format, ...) DOC_PRINTF(2);
 const char *doc_first_rest(const DocNode *node, Arena *arena);
 // Cuts each longer text in a field or cell to about that many bytes and "…". Returns whether there was one.
 bool doc_cut_texts(DocNode *node, size_t most_bytes);
+// Cuts each longer table that scripts see to that many rows. Returns the key of the first, or NULL for none.
+const char *doc_cut_tables(DocNode *node, size_t most_rows);
 
 // A JSON array, of sections or of strings. People do not see an empty one.
 DocNode *doc_list(DocNode *parent, const char *key, const char *label);

@@ -54,16 +54,12 @@ typedef struct {
 } Body;
 
 // The library brings GnuTLS and seven more with it, which would slow the start of every command.
+// Every call goes through `library`, so a static build needs only another LOAD.
 static bool load_library(Error *error) {
-#ifdef HEAPSIFT_STATIC
-    (void)error;
-#define LOAD(name) library.name = MHD_##name;
-#else
     void *handle = dlopen(LIBRARY_FILE, RTLD_LAZY | RTLD_LOCAL);
 #define LOAD(name)                                                                                           \
     if (!handle || !(library.name = (__typeof__(library.name))dlsym(handle, "MHD_" #name)))                  \
         return error_environment(error, "explore needs " LIBRARY_FILE "; install libmicrohttpd");
-#endif
     LIBRARY_FUNCTIONS(LOAD)
     return true;
 }

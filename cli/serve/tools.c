@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LONGEST_TEXT = 500 }; // in an answer that would be too large
+enum { LONGEST_TEXT = 500, LONGEST_TABLE = 50 }; // in an answer that would be too large
 
 void tools_destroy(Tools *tools) {
     for (size_t i = 0; i < MOST_OPEN_DUMPS; i++) open_dump_destroy(tools->dumps[i]);
@@ -49,6 +49,22 @@ static cJSON *input_schema(const Command *command, const Options *settings, Aren
     return schema;
 }
 
+// The command's help, less its sentences on what only a command line can do.
+static const char *describe(const Command *command, Arena *arena) {
+    static const char *const SIGNS[] = {"standard input", "folder",   "histogram",
+                                        "--top 0",        "--format", "--index"};
+    const char *description = arena_format(arena, "%s.", command->summary);
+    for (const char *rest = command->details; rest;) {
+        const char *end = strstr(rest, ". "),
+                   *sentence = end ? arena_text_of(arena, rest, (size_t)(end - rest) + 1) : rest;
+        bool applies = true;
+        for (size_t i = 0; i < COUNT_OF(SIGNS); i++) applies &= !strstr(sentence, SIGNS[i]);
+        if (applies) description = arena_format(arena, "%s %s", description, sentence);
+        rest = end ? end + 2 : NULL;
+    }
+    return description;
+}
+
 cJSON *tools_list(const Options *settings) {
     cJSON *result = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(result, "tools");
     Arena arena = {0};
@@ -57,9 +73,7 @@ cJSON *tools_list(const Options *settings) {
         cJSON *tool = cJSON_CreateObject();
         cJSON_AddItemToArray(list, tool);
         cJSON_AddStringToObject(tool, "name", command->name);
-        cJSON_AddStringToObject(tool, "description",
-                                arena_format(&arena, "%s.%s%s", command->summary, command->details ? " " : "",
-                                             command->details ? command->details : ""));
+        cJSON_AddStringToObject(tool, "description", describe(command, &arena));
         cJSON_AddItemToObject(tool, "inputSchema", input_schema(command, settings, &arena));
         cJSON *hints = cJSON_AddObjectToObject(tool, "annotations");
         cJSON_AddTrueToObject(hints, "readOnlyHint");
@@ -140,45 +154,69 @@ static void add_text(cJSON *content, const char *text) {
     cJSON_AddItemToArray(content, block);
 }
 
-static void add_note(cJSON *content, const Question *question, const Answer *answer, bool has_cut_texts,
+typedef struct {
+    char *json;
+    size_t size;
+    const char *note; // what was done to make it fit
+} Abridged;
+
+static void render_again(Abridged *text, const Answer *answer) {
+    free(text->json);
+    text->json = answer_text(answer, FORMAT_JSON, &text->size);
+}
+
+// The result may still be too large.
+static Abridged abridge(const Answer *answer, Arena *arena) {
+    Abridged text = {.note = ""};
+    render_again(&text, answer);
+    if (text.size > MOST_RESULT_BYTES && doc_cut_texts(answer->document, LONGEST_TEXT)) {
+        text.note = "To fit, long texts were cut, and end in …. ";
+        render_again(&text, answer);
+    }
+    // Some tables pay no heed to `top`, as that of all threads. A page must stay whole, or the next would not
+    // fit it.
+    bool may_cut = text.size > MOST_RESULT_BYTES && !answer->next_skip;
+    const char *table = may_cut ? doc_cut_tables(answer->document, LONGEST_TABLE) : NULL;
+    if (table) {
+        text.note = arena_format(arena, "%sTo fit, `%s` and any other long table was cut to %d rows. ",
+                                 text.note, table, LONGEST_TABLE);
+        render_again(&text, answer);
+    }
+    return text;
+}
+
+static void add_note(cJSON *content, const Question *question, const Answer *answer, const char *note,
                      Arena *arena) {
-    const char *rest = doc_first_rest(answer->document, arena), *note = "";
+    const char *rest = doc_first_rest(answer->document, arena);
     if (question->most_rows)
-        note = arena_format(arena, "To fit, top was lowered to %" PRIu64 ". ", answer->top);
-    if (has_cut_texts) note = arena_format(arena, "%sTo fit, long texts were cut, and end in …. ", note);
+        note = arena_format(arena, "%sTo fit, top was lowered to %" PRIu64 ". ", note, answer->top);
     if (rest && answer->next_skip)
         note =
             arena_format(arena, "%s%s; the next page has skip %" PRIu64 ".", note, rest, answer->next_skip);
     else if (rest)
         note = arena_format(arena, "%s%s; %s.", note, rest,
-                            question->most_rows ? "ask a narrower question" : "raise top to see them");
+                            *note ? "ask a narrower question" : "raise top to see them");
     if (*note) add_text(content, note);
 }
 
-// An answer that is too large loses the ends of its long texts, and then is asked again with fewer rows.
+// An answer that is too large even when abridged is asked again, with fewer rows.
 static bool answer_within_bound(Question *question, Job *job, cJSON *content, Arena *arena, Error *error) {
     for (;;) {
         Answer answer;
-        size_t size = 0;
-        char *text =
-            question_ask(question, job, &answer, error) ? answer_text(&answer, FORMAT_JSON, &size) : NULL;
-        bool has_cut_texts = size > MOST_RESULT_BYTES && doc_cut_texts(answer.document, LONGEST_TEXT);
-        if (has_cut_texts) {
-            free(text);
-            text = answer_text(&answer, FORMAT_JSON, &size);
-        }
-        bool fits = text && size <= MOST_RESULT_BYTES;
+        Abridged text = question_ask(question, job, &answer, error) ? abridge(&answer, arena) : (Abridged){0};
+        bool fits = text.json && text.size <= MOST_RESULT_BYTES,
+             is_over = fits || !text.json || answer.top == 1;
         if (fits) {
-            add_text(content, text);
-            add_note(content, question, &answer, has_cut_texts, arena);
-        } else if (text && answer.top == 1) {
+            add_text(content, text.json);
+            add_note(content, question, &answer, text.note, arena);
+        } else if (!is_over) {
+            question->most_rows =
+                MAX(MIN(answer.top, MOST_ROWS) * (MOST_RESULT_BYTES * 3 / 4) / text.size, 1);
+        } else if (text.json) {
             error_input(error, "even one row of this answer is over %s; ask a narrower question, or run: %s",
                         text_bytes(MOST_RESULT_BYTES).text, answer.command_line);
         }
-        bool is_over = fits || !text || answer.top == 1;
-        if (!is_over)
-            question->most_rows = MAX(MIN(answer.top, MOST_ROWS) * (MOST_RESULT_BYTES * 3 / 4) / size, 1);
-        free(text);
+        free(text.json);
         answer_destroy(&answer);
         if (is_over) return fits;
     }

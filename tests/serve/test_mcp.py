@@ -87,6 +87,8 @@ class OfficialClient(unittest.TestCase):
         client = Sdk(self, "--show-values")
         self.assertLessEqual({"analyze", "overview", "object", "paths", "retained", "sql", "strings", "gc", "diff"},
                              set(client.tools))
+        self.assertIn("refs(source, target, via)", client.tools["sql"]["description"])
+        self.assertNotIn("standard input", json.dumps(client.tools))
         self.assertEqual(client.tools["object"]["inputSchema"]["required"], ["dump", "address"])
         report = client.ask("analyze", dump=dump)
         self.assertEqual(report, heapsift_json("analyze", dump, "--show-values"))
@@ -195,6 +197,17 @@ class Tools(unittest.TestCase):
         text, note = client.texts("sql", query=f"SELECT string({at('essay')}) AS essay")
         self.assertEqual(json.loads(text)["rows"], [{"essay": "a" * 500 + "…"}])
         self.assertIn("long texts were cut", note)
+
+    def test_a_leak_of_threads_still_gets_an_answer(self):
+        dump, path = handmade.shop(), scratch() / "threads.hprof"
+        for serial in range(2, 1000):
+            dump.trace(serial, ("shop/Shop", "poll"))
+            dump.root(8, dump.new("java/lang/Thread"), serial, serial)
+        path.write_bytes(dump.whole())
+        text, note = Bare(self, path).texts("threads")
+        whole = heapsift_json("threads", path)
+        self.assertEqual(json.loads(text), {**whole, "threads": whole["threads"][:50]})
+        self.assertIn("`threads` and any other long table was cut to 50 rows", note)
 
 
 class Protocol(unittest.TestCase):

@@ -7,9 +7,10 @@ from support import heapsift, heapsift_json
 from support.serving import Explorer
 from vault import ENTRIES, at
 
-# The first page, an early one, a late one, one from the list that the late one left, the last, and one past it.
-SKIPS = 0, 30, 5500, 70, ENTRIES - 3, ENTRIES + 9
 ROWS = 7
+# Two early pages; a late one, which leaves a list of 4,428; pages within, at and across that list's end; the last page,
+# and one past it.
+SKIPS = 0, 30, 1100, 70, 4428 - ROWS, 4425, ENTRIES - 3, ENTRIES + 9
 
 
 def column(rows, key="address"):
