@@ -253,7 +253,8 @@ const Command COMMANDS[] = {
         .arguments = "LOG...",
         .options = "from to events top " REPORT_OPTIONS,
         .summary = "Read GC logs: pauses, rates, the live floor, findings, and what size of heap to give",
-        .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, plain or "
+        .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, and flight "
+                   "recordings, plain or "
                    "compressed. Give the files of a rotated set in any order, or `-` for standard input. "
                    "`--format csv` prints the events.",
         .examples = {"heapsift gc gc.log*", "kubectl logs my-pod | heapsift gc -",

@@ -117,7 +117,10 @@ static void take_dump(Run *run) {
     capture_recording(run->capture, &cause);
     bool ok = capture_dump(run->capture, &cause);
     if (ok || watch->dumped_at == 0) attempt(watch, GAP_DUMP, ok, &cause);
-    if (ok) watch->dumped_at = watch->elapsed;
+    if (!ok) return;
+    watch->dumped_at = watch->elapsed;
+    // The dump's collection has moved the sampled objects, and they are found in it by their addresses.
+    capture_recording(run->capture, &cause);
 }
 
 static void decide(Run *run) {
