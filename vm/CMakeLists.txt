@@ -33,7 +33,10 @@ if(HEAPSIFT_SANITIZE MATCHES address)
   target_compile_definitions(vm PRIVATE HEAPSIFT_SMALL_DEFAULT_HEAP)
 endif()
 # Packing neighbouring slots into vectors stalls the loads that follow.
-set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+# A handler that straddles two of the processor's fetch blocks costs a tenth of the speed, and which ones do
+# would otherwise change with every edit.
+set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS
+  "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-falign-functions=64;-falign-labels=32>")
 
 add_executable(heapsift-vm launcher/main.c)
 target_link_libraries(heapsift-vm PRIVATE vm)

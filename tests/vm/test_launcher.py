@@ -37,7 +37,7 @@ class Launcher(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = scratch()
         (cls.folder / "Main.java").write_text(SOURCE)
-        (cls.folder / "module-info.java").write_text("module shop {}")
+        (cls.folder / "module-info.java").write_text("module shop { requires java.management; }")
         (cls.folder / "lib").mkdir()
         tools = jdk(RELEASE) / "bin"
         run(tools / "javac", "-d", "classes", "Main.java", "module-info.java", cwd=cls.folder)

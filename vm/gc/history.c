@@ -144,25 +144,38 @@ static bool is_outside_jdk(const Method *method) {
     return method && !method->hidden && !method->owner->from_image && !method->owner->trusted;
 }
 
-// The list for the frames from `first` outward. Only those that have changed since the last time are read, so
-// a deep stack costs no more than a shallow one.
-static uint32_t summarize(Thread *thread, const Frame *first) {
+// Only the frames that have changed since the last time are read, so a deep stack costs no more than a
+// shallow one.
+static Summary summarize(Thread *thread, const Frame *first) {
     while (thread->summarized > first) {
         size_t depth = thread->summaries.count = (size_t)(thread->frames_end - thread->summarized);
         const Frame *frame = --thread->summarized;
-        uint32_t list = depth ? thread->summaries.items[depth - 1] : 0;
-        if (is_outside_jdk(frame->method))
-            list = look_up(hash_pair((uintptr_t)frame->pc + ((uintptr_t)frame->method << 20), list),
-                           find_or_add_summary, (Parts){.frame = frame, .outer = list});
-        ARRAY_PUSH(&thread->summaries, list);
+        Summary summary = depth ? thread->summaries.items[depth - 1] : (Summary){0};
+        if (is_outside_jdk(frame->method)) {
+            Symbol package = frame->method->owner->package;
+            summary.only_package = !summary.list || summary.only_package == package ? package : NULL;
+            summary.list =
+                look_up(hash_pair((uintptr_t)frame->pc + ((uintptr_t)frame->method << 20), summary.list),
+                        find_or_add_summary, (Parts){.frame = frame, .outer = summary.list});
+        }
+        ARRAY_PUSH(&thread->summaries, summary);
     }
     return thread->summaries.items[thread->frames_end - first - 1];
 }
 
-void history_record_birth(Thread *thread, const void *object) {
+// The list for the frames beyond TRACE_DEPTH, or 0 if it plainly adds nothing.
+static uint32_t outer_list(Thread *thread) {
     const Frame *frame = thread->frame;
-    uint32_t trace = look_up(hash_frames(frame), find_or_add_trace, (Parts){.frame = frame}),
-             outer = frame + TRACE_DEPTH < thread->frames_end ? summarize(thread, frame + TRACE_DEPTH) : 0;
+    if (frame + TRACE_DEPTH >= thread->frames_end) return 0;
+    Summary summary = summarize(thread, frame + TRACE_DEPTH);
+    return is_outside_jdk(frame->method) && frame->method->owner->package == summary.only_package
+               ? 0
+               : summary.list;
+}
+
+void history_record_birth(Thread *thread, const void *object) {
+    uint32_t outer = outer_list(thread),
+             trace = look_up(hash_frames(thread->frame), find_or_add_trace, (Parts){.frame = thread->frame});
     if (outer)
         trace =
             look_up(hash_pair(trace, outer), find_or_add_deep_trace, (Parts){.trace = trace, .outer = outer});

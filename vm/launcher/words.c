@@ -47,8 +47,8 @@ static bool take_quoted(Cursor *cursor, bool in_file) {
     return true;
 }
 
-static bool split(char *text, bool in_file, TextList *words) {
-    for (Cursor cursor = {.from = text}; *(cursor.from += strspn(cursor.from, SPACES));) {
+static bool split(Cursor cursor, bool in_file, TextList *words) {
+    while (*(cursor.from += strspn(cursor.from, SPACES))) {
         char *start = cursor.to = cursor.from;
         while (*cursor.from && !strchr(SPACES, *cursor.from) && !(in_file && *cursor.from == '#')) {
             if (*cursor.from != '"' && *cursor.from != '\'')
@@ -73,7 +73,9 @@ bool words_of_file(const char *path, TextList *words, Error *error) {
     if (!text) return false;
     bool is_text = strlen(text) == size;
     if (is_text)
-        split(text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), true, words);
+        split(
+            (Cursor){.from = text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0)},
+            true, words);
     free(text);
     return is_text || error_input(error, "%s has NUL bytes; save it as UTF-8, not UTF-16", path);
 }
@@ -83,7 +85,7 @@ bool words_of_variable(const char *name, const char *notice, TextList *words, Er
     if (!value) return true;
     fprintf(stderr, "%sPicked up %s: %s\n", notice, name, value);
     char *text = memory_copy_text(value);
-    bool matched = split(text, false, words);
+    bool matched = split((Cursor){.from = text}, false, words);
     free(text);
     return matched || error_input(error, "Error: Unmatched quote in environment variable %s", name);
 }

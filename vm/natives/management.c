@@ -124,7 +124,6 @@ static struct sysinfo system_state(void) {
         return of_int(vm_options.deterministic ? (int64_t)(fixed) : (int64_t)(value));                       \
     }
 
-MEASURE(total_memory, vm_options.max_ram, vm_options.max_ram)
 MEASURE(free_memory, MIN(machine_free_memory(), vm_options.max_ram), vm_options.max_ram / 2)
 MEASURE(total_swap, system_state().totalswap *system_state().mem_unit, 0)
 MEASURE(free_swap, system_state().freeswap *system_state().mem_unit, 0)
@@ -148,6 +147,7 @@ NATIVE(unknown_load) {
         return of_int(count);                                                                                \
     }
 
+COUNTER(total_memory, vm_options.max_ram)
 COUNTER(classes_loaded, loaders.loaded_count)
 COUNTER(classes_unloaded, loaders.unloaded_count)
 COUNTER(threads_started, threads.started - threads.services)

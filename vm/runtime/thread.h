@@ -52,6 +52,12 @@ typedef struct Loading {
     struct Loading *outer;
 } Loading;
 
+// Of a frame and those outward from it, for gc/history.h.
+typedef struct {
+    uint32_t list;       // An index into history_links.
+    Symbol only_package; // That of all the list's frames, or NULL.
+} Summary;
+
 struct Thread {
     bool poll;                     // The thread is to call scheduler_poll soon.
     char *buffer_top, *buffer_end; // The end is kept at the top while every allocation is to be seen.
@@ -67,7 +73,7 @@ struct Thread {
     size_t buffer_size;
     ARRAY(Object *) overwritten; // What the snapshot barrier has reported.
     const Frame *summarized;     // The frames from here outward are as they were when `summaries` was filled.
-    ARRAY(uint32_t) summaries;   // For each frame, outermost first: its place in history_links.
+    ARRAY(Summary) summaries;    // For each frame, outermost first.
     size_t mapped_size;
     const char *native_stack_limit;
     Loading *loading; // The classes whose supertypes it is loading.
