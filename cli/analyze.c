@@ -24,9 +24,14 @@ typedef struct {
     bool lists_files;
 } Extras;
 
+static void set_aside(Measurements *measurements, SourceKind kind, const char *why) {
+    for (size_t i = 0; i < measurements->sources.count; i++)
+        if (measurements->sources.items[i].kind == kind) measurements->sources.items[i].set_aside = why;
+}
+
 static bool answer_analyze(Query *query, const Options *options, Reply *reply, void *context, Error *error) {
     const Heap *heap = query->heap;
-    const Extras *extras = context;
+    Extras *extras = context;
     if (extras->earlier && !baseline_check_model(extras->earlier, heap, error)) return false;
     DocNode *document = reply->document;
     Diagnosis *diagnosis = diagnosis_make(query, (DiagnosisInputs){.baseline = extras->earlier,
@@ -47,8 +52,13 @@ static bool answer_analyze(Query *query, const Options *options, Reply *reply, v
         view_growth_totals(section, &diagnosis->growth);
         view_grown_owners(section, query, &diagnosis->growth, session_view_options(options));
     }
+    Measurements *measurements = &extras->files.measurements;
+    if (diagnosis->situation.other_run)
+        set_aside(measurements, SOURCE_GC_LOG, "it seems to be of another run than the dump");
+    if (diagnosis->has_foreign_histograms)
+        set_aside(measurements, SOURCE_HISTOGRAM, "its classes are not those of the dump");
     if (extras->series) view_series(document, extras->series, options->top, options->format == FORMAT_HTML);
-    if (extras->lists_files) view_sources(document, &extras->files.measurements);
+    if (extras->lists_files) view_sources(document, measurements);
     diagnosis_report_background(document, query, extras->log, options);
     diagnosis_destroy(diagnosis);
     return true;

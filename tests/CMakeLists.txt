@@ -18,5 +18,6 @@ add_subdirectory(verdict)
 add_subdirectory(run)
 add_subdirectory(live)
 add_subdirectory(knowledge)
+add_subdirectory(evidence)
 
 heapsift_end_to_end_test(include_layers test_layers.py)

@@ -117,8 +117,8 @@ static void add_experiments(Verdict *verdict, const Situation *situation, const 
                 arena,
                 "To see whether it %sgrows, let it work for a while, take another dump with %s, then "
                 "run `heapsift analyze /tmp/later.hprof --baseline %s`.%s",
-                situation->has_baseline ? "still " : "", dump_command(situation, "later.hprof", arena), dump,
-                log));
+                situation->has_baseline || situation->has_series ? "still " : "",
+                dump_command(situation, "later.hprof", arena), dump, log));
         return;
     }
     if (situation->area < AREA_THREADS && limit_of(situation) > 0) {
@@ -148,13 +148,15 @@ static const char *all_clear_text(const Verdict *verdict, const Situation *situa
                             fix ? fix : "If the process is too large, close or drop what holds it.");
     }
     if (verdict->confidence > CONFIDENCE_LOW || !verdict->culprit)
-        return situation->run || situation->has_baseline || !verdict->culprit
+        return situation->run || situation->has_baseline || situation->has_series || !verdict->culprit
                    ? "Nothing needs to change."
                    : "Nothing in this dump needs to change. A leak that is still small would not show in it.";
     return arena_format(arena, "%s, so a leak is not ruled out: watch `%s`.",
                         situation->has_baseline ? "The two dumps differ too little to tell"
-                        : situation->run        ? "Neither one dump nor this log shows whether it grows"
-                                                : "One dump cannot show growth",
+                        : situation->has_series
+                            ? "What was measured does not show whether it will stop growing"
+                        : situation->run ? "Neither one dump nor this log shows whether it grows"
+                                         : "One dump cannot show growth",
                         suspect_short_owner(verdict->culprit->subject.suspect));
 }
 
@@ -189,8 +191,9 @@ void advice_add(Verdict *verdict, const Situation *situation, AdviceInputs input
             "Run it with `-XX:NativeMemoryTracking=summary`, and see what takes the memory with `jcmd PID "
             "VM.native_memory`.");
     if (verdict->kind == VERDICT_HEALTHY) add(verdict, all_clear_text(verdict, situation, arena));
-    bool is_unproven_leak =
-        verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM && !situation->has_baseline;
+    bool is_unproven_leak = verdict->kind == VERDICT_LEAK && verdict->confidence == CONFIDENCE_MEDIUM &&
+                            !situation->has_baseline &&
+                            !(culprit && facts_hold(&verdict->culprit->facts, FACT_KEEPS_GROWING));
     if (verdict->confidence == CONFIDENCE_LOW || is_unproven_leak)
         add_experiments(verdict, situation, inputs.dump_name, arena);
 }

@@ -9,12 +9,14 @@
 
 enum { LEAST_BYTES = 128 << 10, LEAST_MEMBERS = 8, SEVERAL = 16 };
 // A class sets the pace of a holding if it has this share of its bytes or objects.
-static const double TELLING_SHARE = 0.1, AS_GOOD = 0.9, LEAST_EXPLAINED = 0.1;
+static const double TELLING_SHARE = 0.1, MOSTLY_NEW = 0.3, AS_GOOD = 0.5, NEARLY_ALL = 0.9,
+                    LEAST_EXPLAINED = 0.1;
 
 typedef struct {
     const ClassTrend *trend;         // NULL if the histograms lack the class
     double objects, bytes;           // gained, and not yet explained
     double held_objects, held_bytes; // by the holding at hand
+    double dumped;                   // its objects in all holdings
 } ClassGain;
 
 typedef struct {
@@ -40,21 +42,16 @@ static double list_classes(Matching *matching, const Trends *trends, bool is_cli
     ARRAY_PUSH(&matching->classes, (ClassGain){0});
     for (const ClassTrend *trend = trends->classes; trend < trends->classes + trends->class_count; trend++) {
         map_put(&numbers, key_of(trend->name, arena), matching->classes.count);
-        // Steady growth is what must be explained. A small class may follow it too faintly to have a shape.
-        bool counts = trend->bytes.shape != TREND_UNKNOWN && trend_gain(&trend->bytes) > 0 &&
-                      (!is_climb || trend->bytes.shape != TREND_SETTLED);
-        ARRAY_PUSH(
-            &matching->classes,
-            (ClassGain){.trend = trend,
-                        .objects =
-                            counts ? fmax(0, (double)trend->last_objects - (double)trend->first_objects) : 0,
-                        .bytes = counts ? trend_gain(&trend->bytes) : 0});
-        if (counts && (!is_climb || trend->bytes.shape == TREND_CLIMB)) gain += trend_gain(&trend->bytes);
+        ARRAY_PUSH(&matching->classes, (ClassGain){.trend = trend,
+                                                   .objects = fmax(0, trend->late_objects),
+                                                   .bytes = fmax(0, trend->late_bytes)});
+        if (!is_climb || trend->bytes.shape == TREND_CLIMB) gain += fmax(0, trend->late_bytes);
     }
     matching->class_of = arena_new(arena, matching->holdings->count, sizeof *matching->class_of);
     for (uint32_t i = 1; i < matching->holdings->count; i++) {
         uint64_t number = map_get(&numbers, key_of(matching->holdings->items[i].class_name, arena));
         matching->class_of[i] = number == MAP_MISSING ? 0 : (uint32_t)number;
+        matching->classes.items[matching->class_of[i]].dumped += (double)matching->holdings->items[i].objects;
     }
     map_destroy(&numbers);
     return gain;
@@ -93,6 +90,7 @@ typedef struct {
     double bytes;
     const ClassGain *witness; // the class that it has most to itself
     double witnesses;
+    bool is_proven;
 } Fit;
 
 static Fit fit_of(Matching *matching, uint32_t top) {
@@ -101,21 +99,37 @@ static Fit fit_of(Matching *matching, uint32_t top) {
     for (uint32_t child = holding->first_child; child; child = matching->holdings->items[child].next_sibling)
         members = fmax(members, (double)matching->holdings->items[child].objects);
     count_held(matching, top);
-    Fit fit = {.holding = top, .share = 1};
+    // A holding that gains members gains each of their classes in proportion, so the slowest sets the pace.
+    Fit fit = {.holding = top, .share = 1}, proof = {.holding = top, .share = 1, .is_proven = true};
     for (size_t i = 0; i < matching->held.count; i++) {
         const ClassGain *class = &matching->classes.items[matching->held.items[i]];
         if (class->held_bytes < TELLING_SHARE * bytes &&
             class->held_objects < fmin(members, TELLING_SHARE * matching->held_objects))
             continue;
         // An array may grow in its place, and nothing else can.
-        if (!is_array(class) || class->held_objects >= SEVERAL)
-            fit.share = fmin(fit.share, class->objects / class->held_objects);
-        if (is_array(class)) fit.share = fmin(fit.share, class->bytes / fmax(class->held_bytes, 1));
-        double own = fmin(1, class->held_objects / fmax(1, (double)class->trend->last_objects));
+        double share =
+            !is_array(class) || class->held_objects >= SEVERAL ? class->objects / class->held_objects : 1;
+        if (is_array(class)) share = fmin(share, class->bytes / fmax(class->held_bytes, 1));
+        // The holdings leave out objects on rare chains.
+        double all = fmax(class->dumped, (double)class->trend->last_objects), own = class->held_objects / all;
+        bool proves = class->objects >= SEVERAL && all - class->held_objects <= class->objects / 2;
+        fit.share = fmin(fit.share, share);
         if (own > most_own) most_own = own, fit.witness = class, fit.witnesses = class->held_objects;
+        if (!proves) continue;
+        proof.share = fmin(proof.share, share);
+        if (!proof.witness || class->held_bytes > proof.witness->held_bytes)
+            proof.witness = class, proof.witnesses = class->held_objects;
     }
+    if (proof.witness) fit = proof;
     fit.bytes = fit.witness ? fit.share * bytes : 0;
     return fit;
+}
+
+static bool is_better(Fit a, Fit b, double least) {
+    bool a_counts = a.is_proven && a.bytes >= least, b_counts = b.is_proven && b.bytes >= least,
+         a_is_new = a.share >= MOSTLY_NEW && a.bytes >= least,
+         b_is_new = b.share >= MOSTLY_NEW && b.bytes >= least;
+    return a_counts != b_counts ? a_counts : !a_counts && a_is_new != b_is_new ? a_is_new : a.bytes > b.bytes;
 }
 
 static bool is_under(const Holdings *holdings, uint32_t holding, uint32_t above) {
@@ -143,20 +157,21 @@ static void take(Matching *matching, Fit fit) {
     }
 }
 
-static Measured measure(Fit fit, double bytes, const Measured *heap, Arena *arena) {
+// `part` is its share of all that was gained.
+static Measured measure(Fit fit, double part, const Measured *heap, Arena *arena) {
     const ClassTrend *witness = fit.witness->trend;
-    Trend trend = heap->trend;
+    Measured measured = *heap;
+    Trend *trend = &measured.trend;
     // The whole heap may climb for one holding while another has settled.
-    if (witness->bytes.shape > TREND_LEVEL) trend.shape = witness->bytes.shape;
-    trend.first = bytes - fit.bytes;
-    trend.last = bytes;
-    trend.rate = fmin(trend.rate, fit.bytes / trend.seconds);
-    return (Measured){
-        trend,
-        arena_format(arena, "`%s` goes from %s to %s objects. This holds %s of them, and by that it",
-                     name_simple(witness->name), text_count(witness->first_objects).text,
-                     text_count(witness->last_objects).text, text_count((uint64_t)fit.witnesses).text),
-        false, fit.bytes};
+    if (witness->bytes.shape > TREND_LEVEL) trend->shape = witness->bytes.shape;
+    trend->first = (double)witness->first_objects;
+    trend->last = (double)witness->last_objects;
+    if (part < AS_GOOD) trend->rate *= part, trend->time_left = NAN;
+    measured.what = arena_format(arena, "the number of `%s` objects", name_simple(witness->name));
+    measured.is_count = true;
+    measured.held = (uint64_t)fit.witnesses;
+    measured.gained_bytes = fit.bytes;
+    return measured;
 }
 
 GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends, const Measured *heap,
@@ -164,6 +179,8 @@ GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends,
     Matching matching = {.holdings = holdings};
     GrownHoldings grown = {0};
     double gain = list_classes(&matching, trends, heap->trend.shape == TREND_CLIMB, arena);
+    // A start-up adds a little in many places.
+    double least = fmax(LEAST_BYTES, (trends->starting_classes > 0 ? AS_GOOD : LEAST_EXPLAINED) * gain);
     ARRAY(Fit) fits = {0};
     while (gain > 0 && grown.count < MOST_GROWN_HOLDINGS) {
         Fit best = {0};
@@ -172,22 +189,29 @@ GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends,
             if (!may_have_grown(holdings, holding, &grown)) continue;
             Fit fit = fit_of(&matching, holding);
             ARRAY_PUSH(&fits, fit);
-            if (fit.bytes > best.bytes) best = fit;
+            if (is_better(fit, best, least)) best = fit;
         }
-        if (!best.witness || best.bytes < LEAST_EXPLAINED * gain) break;
+        if (!best.witness || best.bytes < least) break;
+        // Of a map and the sets in it, the one with many members is where they gather.
+        for (size_t i = 0; i < fits.count; i++) {
+            Fit inner = fits.items[i];
+            if (inner.is_proven == best.is_proven && inner.bytes >= NEARLY_ALL * best.bytes &&
+                are_nested(holdings, inner.holding, best.holding) &&
+                accumulation_fan_out(holdings, inner.holding) > accumulation_fan_out(holdings, best.holding))
+                best = inner;
+        }
         take(&matching, best);
         // A rival is one that fitted as well, and no longer does.
-        bool is_certain = true;
-        for (size_t i = 0; i < fits.count && is_certain; i++) {
+        bool is_certain = best.is_proven || (best.share >= MOSTLY_NEW && best.bytes >= gain / 2);
+        for (size_t i = 0; i < fits.count && is_certain && !best.is_proven; i++) {
             Fit rival = fits.items[i];
-            if (rival.bytes < AS_GOOD * best.bytes || are_nested(holdings, rival.holding, best.holding))
+            if (rival.bytes < AS_GOOD * best.bytes || rival.share < MOSTLY_NEW ||
+                are_nested(holdings, rival.holding, best.holding))
                 continue;
             is_certain = fit_of(&matching, rival.holding).bytes > rival.bytes / 2;
         }
-        grown.items[grown.count++] = (GrownHolding){
-            best.holding,
-            measure(best, (double)holdings->items[best.holding].total[MEASURE_BYTES], heap, arena),
-            is_certain};
+        grown.items[grown.count++] =
+            (GrownHolding){best.holding, measure(best, best.bytes / gain, heap, arena), is_certain};
         if (is_certain) grown.explained += best.bytes / gain;
     }
     free(fits.items);

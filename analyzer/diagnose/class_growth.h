@@ -1,9 +1,8 @@
 // Finds the holdings of a dump that account for the growth which histograms measured by class.
 //
-// A holding that gains members gains each of their classes in its own proportions. So the most that it can
-// have grown is set by the class that grew least for its number there. The holding that can explain most is
-// taken first, and the others may explain what is left. That tells a leak of Orders with their byte[] from a
-// larger table of byte[] alone.
+// A holding is proven to have grown if a class gained more objects than the rest of the dump has of it.
+// Strings and arrays are everywhere and prove nothing, and a large table of them could hide any growth. A
+// holding of only those counts if most of it must be new to account for the gain, and no other fits as well.
 #pragma once
 
 #include "analyzer/diagnose/measured.h"
@@ -15,7 +14,7 @@ enum { MOST_GROWN_HOLDINGS = 4 };
 typedef struct {
     uint32_t holding;
     Measured measured;
-    bool is_certain; // No holding elsewhere fits the growth as well.
+    bool is_certain; // Otherwise it only may have grown.
 } GrownHolding;
 
 typedef struct {

@@ -103,6 +103,9 @@ Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
         add_grown_owners(query, findings, &diagnosis->growth);
     }
     SeriesMatch match = series_match(query, findings, inputs.series);
+    diagnosis->has_foreign_histograms = match.is_foreign;
+    situation->has_series = inputs.series && !match.is_foreign &&
+                            inputs.series->areas[AREA_HEAP].subject.measured.trend.shape != TREND_UNKNOWN;
     lasting_classes_add(query->heap, situation, findings);
     request_add(query->heap, situation, findings);
     if (inputs.series) sampled_sites_add(query, inputs.series->measurements, findings);

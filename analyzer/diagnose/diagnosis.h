@@ -25,6 +25,7 @@ typedef struct {
     size_t candidate_count;
     Verdict verdict;
     MemoryAreas memory;
+    bool has_foreign_histograms; // They are of another program, and were not weighed.
 } Diagnosis;
 
 Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs);

@@ -1,10 +1,12 @@
 #include "analyzer/diagnose/dump_and_series.h"
 
 #include "analyzer/diagnose/gather.h"
+#include "base/text.h"
 
 #include <string.h>
 
 static const double MOST_EXPLAINED = 0.7;
+static const char AGAINST[] = "Against this: ";
 
 static bool are_nested(const Findings *findings, uint32_t a, uint32_t b) {
     return a > 0 && b > 0 && findings_is_under(findings, MAX(a, b), MIN(a, b));
@@ -31,7 +33,7 @@ SeriesMatch series_match(Query *query, Findings *findings, const SeriesDiagnosis
         bool is_known = false;
         for (size_t i = 0; i < findings->suspects.count; i++)
             is_known |= stands_for(findings, &findings->suspects.items[i], grown->holding);
-        if (is_known) continue;
+        if (is_known || !grown->is_certain) continue;
         Suspect suspect = gather_suspect_at(query, findings, grown->holding);
         ARRAY_PUSH(&findings->suspects, suspect);
     }
@@ -91,6 +93,14 @@ static bool is_accounted_for(Area area, const Candidate *candidates, size_t coun
     return false;
 }
 
+static bool is_surely_needed(const Verdict *verdict) {
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        if (verdict->weighing.holds[i] && RULES[i].side == SIDE_NEEDED &&
+            rule_kind(&RULES[i]) != EVIDENCE_GUESSED && RULES[i].points > 2)
+            return true;
+    return false;
+}
+
 static void note(Verdict *verdict, const char *name, const char *text) {
     ARRAY_PUSH(&verdict->evidence, (Evidence){name, 0, EVIDENCE_MEASURED, text});
 }
@@ -102,18 +112,36 @@ bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situat
     if (match->is_foreign)
         note(verdict, "other_run",
              "The histograms are not weighed, as they have classes that the dump's program has not.");
-    bool is_unexplained = own->area != AREA_NONE && !(own->area == AREA_HEAP && match->is_foreign) &&
-                          (own->kind == VERDICT_LEAK || own->area == AREA_NATIVE) &&
-                          !is_accounted_for(own->area, candidates, count);
+    // A guess at a bound, or a warm-up, keeps measured growth from being called a leak, but does not clear
+    // it.
+    const Facts *facts = verdict->culprit ? &verdict->culprit->facts : NULL;
+    if (verdict->kind == VERDICT_HEALTHY && facts && facts_hold(facts, FACT_KEEPS_GROWING) &&
+        !is_surely_needed(verdict)) {
+        verdict->kind = VERDICT_INCONCLUSIVE;
+        verdict->confidence = CONFIDENCE_LOW;
+        verdict->area = verdict->culprit->subject.suspect->area;
+        for (size_t i = 0; i < verdict->evidence.count; i++)
+            if (text_starts_with(verdict->evidence.items[i].text, AGAINST))
+                verdict->evidence.items[i].text += strlen(AGAINST);
+    }
+    bool heap_rises =
+        !match->is_foreign && match->series->areas[AREA_HEAP].subject.measured.trend.shape > TREND_SETTLED;
+    if (verdict->kind == VERDICT_HEALTHY && heap_rises && match->grown.explained < MOST_EXPLAINED)
+        verdict->confidence = CONFIDENCE_LOW;
+    bool heap_climbs = facts_hold(&match->series->areas[AREA_HEAP].facts, FACT_KEEPS_GROWING);
+    Area area = own->area == AREA_NONE && heap_climbs ? AREA_HEAP : own->area;
+    bool is_unexplained = (area == AREA_HEAP ? heap_climbs && !match->is_foreign
+                                             : own->kind == VERDICT_LEAK || area == AREA_NATIVE) &&
+                          !is_accounted_for(area, candidates, count);
     if (is_unexplained && !situation->ran_out && verdict->kind == VERDICT_HEALTHY) {
         verdict->evidence.count = 0;
         for (size_t i = 0; i < own->evidence.count; i++)
             ARRAY_PUSH(&verdict->evidence, own->evidence.items[i]);
         note(verdict, "no_owner", "No owner in the dump accounts for that.");
         bool is_native = own->area == AREA_NATIVE;
-        verdict->kind = own->area == AREA_HEAP ? VERDICT_INCONCLUSIVE : own->kind;
+        verdict->kind = is_native || own->area == AREA_DIRECT ? own->kind : VERDICT_INCONCLUSIVE;
         verdict->confidence = is_native ? own->confidence : CONFIDENCE_LOW;
-        verdict->area = own->area;
+        verdict->area = area;
         verdict->culprit = NULL;
         for (size_t i = 0; i < own->advice.count && is_native; i++)
             ARRAY_PUSH(&verdict->advice, own->advice.items[i]);
@@ -122,9 +150,14 @@ bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situat
     for (size_t i = 0; i < own->evidence.count; i++) {
         Evidence item = own->evidence.items[i];
         bool is_scene = strcmp(item.rule, "crash") == 0 || strcmp(item.rule, "killed") == 0;
-        bool is_said = verdict->culprit && verdict->culprit->subject.suspect->area == own->area &&
+        bool is_said = verdict->culprit && verdict->culprit->subject.suspect->area == area &&
                        facts_hold(&verdict->culprit->facts, FACT_KEEPS_GROWING);
-        if (is_scene || (strcmp(item.rule, "keeps_growing") == 0 && !is_said && !match->is_foreign))
+        bool is_doubt =
+            heap_rises &&
+            !(verdict->culprit && verdict->culprit->subject.measured.trend.shape > TREND_SETTLED) &&
+            text_has_word("warms_up slows_down rose", item.rule);
+        if (is_scene || is_doubt ||
+            (strcmp(item.rule, "keeps_growing") == 0 && !is_said && !match->is_foreign))
             note(verdict, is_scene ? item.rule : "other_area", item.text);
     }
     return false;

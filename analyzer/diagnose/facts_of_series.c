@@ -16,11 +16,12 @@ const char *fact_keeps_growing(const Subject *subject) {
     if (trend->shape != TREND_CLIMB) return NULL;
     const char *change = change_text(subject, "grows steadily");
     if (!(trend->rate > 0)) return SAY("%s.", change);
-    const char *rate = measured_rate_text(trend->rate, subject->measured.is_count, subject->arena);
-    return trend->time_left > 0 && !subject->situation->ran_out
-               ? SAY("%s, by %s. At that rate the limit of %s is reached in %s.", change, rate,
-                     BYTES(trend->limit), text_duration(trend->time_left).text)
-               : SAY("%s, by %s.", change, rate);
+    const char *text =
+        SAY("%s%s %s.", change, subject->measured.held ? ". It gains" : ", by",
+            measured_rate_text(trend->rate, measured_rate_is_count(&subject->measured), subject->arena));
+    if (!(trend->time_left > 0) || subject->situation->ran_out) return text;
+    return SAY("%s At that rate the limit of %s is reached in %s.", text, BYTES(trend->limit),
+               text_duration(trend->time_left).text);
 }
 
 const char *fact_never_slows(const Subject *subject) {
@@ -38,6 +39,16 @@ const char *fact_rose(const Subject *subject) {
     return SAY("%s%s.", change_text(subject, "rises"),
                trend_of(subject)->count < FEW_POINTS ? ". Two points cannot show whether that goes on"
                                                      : ", but not steadily");
+}
+
+const char *fact_warms_up(const Subject *subject) {
+    // Over a long time, a program has more to start now and then.
+    if (subject->measured.starting_classes == 0 || trend_of(subject)->shape <= TREND_SETTLED ||
+        trend_of(subject)->seconds >= LONG_SECONDS)
+        return NULL;
+    return SAY(
+        "The program was still warming up: %s classes had their first objects in the later histograms.",
+        text_count(subject->measured.starting_classes).text);
 }
 
 const char *fact_slows_down(const Subject *subject) {
@@ -60,5 +71,7 @@ const char *fact_stays_level(const Subject *subject) {
 
 const char *fact_level_for_long(const Subject *subject) {
     if (!fact_stays_level(subject) || !(trend_of(subject)->seconds >= LONG_SECONDS)) return NULL;
+    // A JVM that leaks and is restarted swings too.
+    if (trend_of(subject)->swing > trend_of(subject)->last / 4) return NULL;
     return "That is long enough for all but a slow leak to show.";
 }

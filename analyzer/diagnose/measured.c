@@ -16,11 +16,14 @@ const char *measured_text(const Measured *measured, const char *verb, Arena *are
                                                           [SOURCE_CRASH_LOG] = "collections"};
     const Trend *trend = &measured->trend;
     bool is_timed = trend->seconds > 0;
-    return arena_format(arena, "In %s %s%s%s, %s %s from %s to %s", text_count(trend->count).text,
+    return arena_format(arena, "In %s %s%s%s, %s %s from %s to %s%s", text_count(trend->count).text,
                         POINTS[trend->kind] ? POINTS[trend->kind] : "samples", is_timed ? " over " : "",
                         is_timed ? text_duration(trend->seconds).text : "", measured->what, verb,
                         amount_text(trend->first, measured->is_count).text,
-                        amount_text(trend->last, measured->is_count).text);
+                        amount_text(trend->last, measured->is_count).text,
+                        measured->held ? arena_format(arena, ", and in the dump this holds %s of them",
+                                                      text_count(measured->held).text)
+                                       : "");
 }
 
 const char *measured_rate_text(double rate, bool is_count, Arena *arena) {

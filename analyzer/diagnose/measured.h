@@ -8,8 +8,16 @@ typedef struct {
     const char *what; // that grows or not, in the singular: "the number of threads". NULL if it is level
                       // only in that others account for all growth.
     bool is_count;
+    size_t starting_classes; // as in Trends
+    // Where a class is counted for the suspect that holds it: how many of its objects that does. The rate is
+    // then the suspect's, in bytes.
+    uint64_t held;
     double gained_bytes; // what it has cost the process
 } Measured;
+
+static inline bool measured_rate_is_count(const Measured *measured) {
+    return measured->is_count && measured->held == 0;
+}
 
 // "In 6 histograms over 2 min 30 s, the live heap VERB from 21.0 MB to 38.1 MB"
 const char *measured_text(const Measured *measured, const char *verb, Arena *arena);

@@ -14,7 +14,8 @@
 #define NOT_GROWING FACT_FROM_THE_START, FACT_STOPPED_GROWING, FACT_DID_NOT_GROW, FACT_STAYS_LEVEL
 #define GROWN FACT_GREW, FACT_KEEPS_GROWING
 // A cache that is still filling grows as steadily as a leak.
-#define MAY_BE_FILLING FACT_WORK, LIMITED, FACT_NAMED_BOUND, FACT_MAY_EVICT, FACT_KNOWN_SIGN_OF_NEED
+#define MAY_BE_FILLING                                                                                       \
+    FACT_WORK, LIMITED, FACT_NAMED_BOUND, FACT_MAY_EVICT, FACT_KNOWN_SIGN_OF_NEED, FACT_WARMS_UP
 // It is shown to be of no more use, however it came about.
 #define DONE_WITH                                                                                            \
     FACT_NEVER_KEPT, FACT_STOPPED_LOADERS, FACT_ENDED, FACT_CANCELLED_TASKS, FACT_KNOWN_LEAK,                \

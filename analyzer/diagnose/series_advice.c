@@ -56,7 +56,7 @@ static void advise_on_the_process(SeriesDiagnosis *diagnosis) {
     else if (account->parts[PART_OTHER].trend.shape == TREND_CLIMB && rest->shape != TREND_CLIMB)
         add(diagnosis, "To see what allocates it, start the JVM with `-XX:NativeMemoryTracking=detail`, and "
                        "run `jcmd PID VM.native_memory baseline` and later `detail.diff`.");
-    if (rest->count > 0 && rest->last > account->total.last / 5)
+    if (diagnosis->verdict.advice.count == 0 || (rest->count > 0 && rest->last > account->total.last / 5))
         add(diagnosis, SAY("Unexplained memory is mostly malloc's: that of %sa native library, or of an "
                            "Inflater or Deflater that is "
                            "never ended. A heap dump shows %s. If it falls with `MALLOC_ARENA_MAX=2`, glibc "

@@ -10,7 +10,10 @@ enum { LEAST_SECONDS = 1, LEAST_SECONDS_BEFORE_A_CRASH = 60 };
 static Measured measured(Trend trend, const char *what, double bytes_each) {
     if (trend.seconds < (trend.kind == SOURCE_CRASH_LOG ? LEAST_SECONDS_BEFORE_A_CRASH : LEAST_SECONDS))
         trend.shape = TREND_UNKNOWN;
-    return (Measured){trend, what, bytes_each > 1, trend_gain(&trend) * bytes_each};
+    return (Measured){.trend = trend,
+                      .what = what,
+                      .is_count = bytes_each > 1,
+                      .gained_bytes = trend_gain(&trend) * bytes_each};
 }
 
 // The one that climbs, or else the one with more to show.

@@ -39,14 +39,12 @@ static bool is_process_full(const SeriesDiagnosis *diagnosis) {
     const Trend *total = &diagnosis->trends.account.total;
     return diagnosis->measurements->crash.kind == CRASH_NATIVE ||
            diagnosis->trends.levels[LEVEL_OOM_KILLS].last > 0 ||
-           (total->limit > 0 && total->last > NEARLY_FULL * total->limit);
+           (total->limit > 0 && !diagnosis->trends.account.has_page_cache &&
+            total->last > NEARLY_FULL * total->limit);
 }
 
 static void set_the_scene(SeriesDiagnosis *diagnosis) {
     const Situation *situation = &diagnosis->situation;
-    const Account *account = &diagnosis->trends.account;
-    const Trend *total = &account->total, *heap = &account->parts[PART_HEAP].trend,
-                *rest = &account->parts[PART_UNEXPLAINED].trend;
     double kills = diagnosis->trends.levels[LEVEL_OOM_KILLS].last;
     if (diagnosis->measurements->crash.kind != CRASH_NONE)
         note(diagnosis, "crash", diagnosis->measurements->crash.cause);
@@ -57,20 +55,32 @@ static void set_the_scene(SeriesDiagnosis *diagnosis) {
         note(diagnosis, "killed",
              SAY("The kernel has killed %s in this container for want of memory.",
                  kills > 1 ? SAY("%.0f processes", kills) : "a process"));
-    if (total->count == 0) return;
-    note(
-        diagnosis, "resident",
-        SAY("%s %s%s%s.",
-            account->is_of_container ? "Apart from its page cache, the container uses" : "The process has",
-            SAY(account->is_of_container ? "%s" : "%s resident", BYTES(total->last)),
-            total->limit > 0 ? SAY(", of the container's %s", BYTES(total->limit)) : "",
-            rest->count == 0 ? ""
-            : account->parts[PART_HEAP].figure == FIGURE_RESIDENT
-                ? SAY(". The heap is %s of that, and %s is unexplained", BYTES(heap->last), BYTES(rest->last))
-            : rest->last > 0 ? SAY(". The heap is at most %s of that, and at least %s is unexplained",
-                                   BYTES(heap->last), BYTES(rest->last))
-                             : SAY(". The heap, with %s committed, and the other areas can explain all of it",
-                                   BYTES(heap->last))));
+}
+
+static const char *parts_text(SeriesDiagnosis *diagnosis) {
+    const AccountPart *parts = diagnosis->trends.account.parts;
+    double heap = parts[PART_HEAP].trend.last, rest = parts[PART_UNEXPLAINED].trend.last;
+    if (parts[PART_UNEXPLAINED].trend.count == 0) return "";
+    if (parts[PART_HEAP].figure == FIGURE_RESIDENT)
+        return SAY(" The heap is %s of that, and %s is unexplained.", BYTES(heap),
+                   rest > 0 ? BYTES(rest) : "none");
+    return rest > 0
+               ? SAY(" The heap is at most %s of that, and at least %s is unexplained.", BYTES(heap),
+                     BYTES(rest))
+               : SAY(" The heap, with %s committed, and the other areas can explain all of it.", BYTES(heap));
+}
+
+static void note_resident_size(SeriesDiagnosis *diagnosis) {
+    const Account *account = &diagnosis->trends.account;
+    const Trend *total = &account->total;
+    if (total->count == 0 || diagnosis->situation.ran_out) return;
+    const char *size = !account->is_of_container
+                           ? SAY("The process has %s resident", BYTES(total->last))
+                           : SAY("%s its page cache, the container uses %s",
+                                 account->has_page_cache ? "With" : "Without", BYTES(total->last));
+    note(diagnosis, "resident",
+         SAY("%s%s.%s", size, total->limit > 0 ? SAY(", of a limit of %s", BYTES(total->limit)) : "",
+             parts_text(diagnosis)));
 }
 
 static void weigh_areas(SeriesDiagnosis *diagnosis) {
@@ -83,6 +93,7 @@ static void weigh_areas(SeriesDiagnosis *diagnosis) {
                                        .arena = &diagnosis->arena};
         candidate->subject.measured =
             series_of_area(&diagnosis->trends, area, run && run->floor.count > 0, &diagnosis->arena);
+        candidate->subject.measured.starting_classes = diagnosis->trends.starting_classes;
         candidate->facts = facts_derive_over_time(&candidate->subject);
     }
 }
@@ -137,6 +148,10 @@ static void decide_for_the_process(SeriesDiagnosis *diagnosis) {
 static void say_what_is_missing(SeriesDiagnosis *diagnosis) {
     const Trends *trends = &diagnosis->trends;
     const Measured *heap = &diagnosis->areas[AREA_HEAP].subject.measured;
+    if (diagnosis->verdict.weighing.margin > 0 ||
+        facts_hold(&diagnosis->areas[AREA_HEAP].facts, FACT_WARMS_UP) ||
+        facts_hold(&diagnosis->areas[AREA_HEAP].facts, FACT_FLOOR_CLIMBS))
+        return;
     if (trends->histograms.has_garbage)
         note(diagnosis, "garbage",
              "The histograms seem to count garbage too, so what grows in them may only not have been "
@@ -181,7 +196,7 @@ static void decide(SeriesDiagnosis *diagnosis) {
     verdict->area = choose_area(diagnosis);
     const Candidate *candidate = &diagnosis->areas[verdict->area == AREA_NONE ? AREA_HEAP : verdict->area];
     verdict->weighing = weigh(&candidate->facts, NO_FACT);
-    bool is_decided = abs(verdict->weighing.margin) >= LEAST_MARGIN;
+    bool is_decided = verdict->weighing.margin > LEAST_MARGIN || verdict->weighing.margin <= -LEAST_MARGIN;
     verdict->kind = is_decided ? verdict->weighing.kind : VERDICT_INCONCLUSIVE;
     // Only a dump can show that what grows has no bound, or that all is needed.
     verdict->confidence = is_decided ? MIN(verdict->weighing.confidence, CONFIDENCE_MEDIUM) : CONFIDENCE_LOW;
@@ -191,13 +206,20 @@ static void decide(SeriesDiagnosis *diagnosis) {
         say_what_is_missing(diagnosis);
     const Trend *trend = &candidate->subject.measured.trend;
     if (verdict->kind == VERDICT_HEALTHY && !facts_hold(&candidate->facts, FACT_LEVEL_FLOOR) &&
-        (!(trend->seconds >= SHORT_SECONDS) || trend->has_garbage))
+        (!(trend->seconds >= SHORT_SECONDS) || trend->has_garbage || trend->swing > trend->last / 4))
         verdict->confidence = CONFIDENCE_LOW;
     if (verdict->area == AREA_NONE && is_process_full(diagnosis)) {
         verdict->confidence = CONFIDENCE_LOW;
         decide_for_the_process(diagnosis);
     }
     note_other_areas(diagnosis);
+    note_resident_size(diagnosis);
+    size_t left_out = diagnosis->measurements->histograms.count - diagnosis->trends.histograms.count;
+    if (left_out > 0)
+        note(diagnosis, "left_out",
+             SAY("%s of the histograms %s left out, for counting garbage or telling the time in another way "
+                 "than the rest, or as repeats.",
+                 text_count(left_out).text, left_out > 1 ? "are" : "is"));
 }
 
 static MemoryAreas list_memory(const SeriesDiagnosis *diagnosis) {

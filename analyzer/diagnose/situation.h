@@ -13,6 +13,7 @@ typedef struct {
     const GcRun *run;         // NULL without a log
     const char *other_run;    // why a log that was given is not weighed, or NULL
     bool has_baseline;
+    bool has_series;          // Histograms or samples have followed the heap over time.
     double heap_gain;         // since the baseline
     bool has_unified_logging; // the JVM is of version 9 or later
     uint64_t threads, platform_threads;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { LEAST_CLIMB_BYTES = 4 << 20, LEAST_OUTSIDE_BYTES = 32 << 20 };
+enum { LEAST_CLIMB_BYTES = 4 << 20, LEAST_OUTSIDE_BYTES = 32 << 20, SHORT_SECONDS = 60 };
 
 static void note(Verdict *verdict, const char *name, EvidenceKind kind, const char *text) {
     ARRAY_PUSH(&verdict->evidence, (Evidence){name, 0, kind, text});
@@ -96,7 +96,7 @@ static void add_exceptions(Verdict *verdict, const Facts *facts, const bool *is_
         if (!facts_hold(facts, id) || is_said[id] || id == FACT_RAN_OUT) continue;
         Weighing without = weigh(facts, id);
         // Measured growth is worth knowing even where a bound explains it.
-        if (id == FACT_KEEPS_GROWING || without.kind != verdict->weighing.kind ||
+        if (id == FACT_KEEPS_GROWING || id == FACT_WARMS_UP || without.kind != verdict->weighing.kind ||
             without.confidence != verdict->weighing.confidence)
             note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
     }
@@ -167,6 +167,10 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         !facts_hold(facts, FACT_GREW))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
                          "There is evidence on both sides, and none of it is telling.");
+    if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_KEEPS_GROWING) &&
+        !facts_hold(facts, FACT_GREW) && choice.culprit->subject.measured.trend.seconds < SHORT_SECONDS)
+        lower_confidence(verdict, CONFIDENCE_LOW, "measured_briefly",
+                         "In so short a time, data that is being loaded grows in the same way.");
     bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
                            suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
     // Two dumps alone cannot tell a leak from a cache that was still filling at the first.

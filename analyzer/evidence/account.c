@@ -131,6 +131,7 @@ static Series total_series(Work *work, Account *account) {
     account->is_of_container = total.count == 0;
     if (account->is_of_container) total = level_series(work, LEVEL_CONTAINER);
     Series more = level_series(work, account->is_of_container ? LEVEL_CONTAINER_CACHE : LEVEL_SWAPPED);
+    account->has_page_cache = account->is_of_container && more.count == 0;
     combine(work, &total, &more, account->is_of_container ? -1 : 1);
     return total;
 }
@@ -160,40 +161,63 @@ static void find_growing_category(Account *account, const Measurements *measurem
     }
 }
 
-Account account_of(const Measurements *measurements, const Trend *levels, const Trend *categories) {
+// What is committed need not be resident, so the rest may be below 0. It is raised meanwhile, lest that hide
+// a rise.
+static const double BIAS = 0x1p50;
+
+static void add_bias(Series *series) {
+    for (size_t i = 0; i < series->count; i++) series->items[i].value += (uint64_t)BIAS;
+}
+
+// `rest` is what the parts outside the heap leave.
+static void account_for_the_heap(Work *work, Account *account, Series *rest) {
+    double limit = (double)work->measurements->limits[LEVEL_HEAP_FLOOR],
+           least = PARTS[PART_UNEXPLAINED].least_rise;
+    Series committed = level_series(work, LEVEL_HEAP_COMMITTED),
+           resident = level_series(work, LEVEL_HEAP_RESIDENT);
+    if (committed.count == 0) committed = tracked_series(work, PART_HEAP);
+    const Series *shown = resident.count > 0 ? &resident : &committed;
+    account->parts[PART_HEAP] =
+        (AccountPart){shape_of(shown, work->sources, PARTS[PART_HEAP].least_rise, limit),
+                      resident.count > 0 ? FIGURE_RESIDENT : FIGURE_COMMITTED};
+    if (shown->count == 0) rest->count = 0;
+    double now = rest->count > 0 ? (double)rest->items[rest->count - 1].value - BIAS -
+                                       account->parts[PART_HEAP].trend.last
+                                 : 0;
+    bool is_followed = resident.count >= MAX(2U, MIN(rest->count, 3U));
+    combine(work, rest, is_followed ? &resident : &committed, -1);
+    Trend trend = shape_of(rest, work->sources, least, 0);
+    double doubt = is_followed           ? 0
+                   : committed.count > 0 ? untouched_heap(work, &committed)
+                                         : account->parts[PART_HEAP].trend.last;
+    if (trend.shape > TREND_SETTLED && (trend_gain(&trend) < doubt + least || now < least))
+        trend.shape = TREND_UNKNOWN;
+    trend.first = fmax(0, now - trend_gain(&trend));
+    trend.last = fmax(0, now);
+    account->parts[PART_UNEXPLAINED] = (AccountPart){trend, FIGURE_REST};
+}
+
+Account account_of(const Measurements *measurements, const Trend *categories) {
     Work work = {measurements, measurements->sources.items, {0}};
     Account account = {0};
-    Series rest = total_series(&work, &account), heap = {0};
-    account.total = shape_of(&rest, work.sources, fmax(8 * MB, 0.02 * levels[LEVEL_RESIDENT].first),
-                             (double)measurements->limits[LEVEL_CONTAINER]);
-    for (Part part = 0; part < PART_UNEXPLAINED; part++) {
+    Series rest = total_series(&work, &account);
+    account.total =
+        shape_of(&rest, work.sources, fmax(8 * MB, rest.count > 0 ? 0.02 * (double)rest.items->value : 0),
+                 (double)measurements->limits[LEVEL_CONTAINER]);
+    if (account.has_page_cache) rest.count = 0;
+    for (size_t i = 0; i < measurements->categories.count; i++) account.is_tracked |= categories[i].count > 0;
+    add_bias(&rest);
+    for (Part part = PART_HEAP + 1; part < PART_UNEXPLAINED; part++) {
         AccountPart *own = &account.parts[part];
         Series series = choose_series(&work, part, &own->figure);
-        account.is_tracked |= part == PART_GC && series.count > 0;
-        if (part == PART_HEAP) {
-            Series resident = level_series(&work, LEVEL_HEAP_RESIDENT);
-            if (resident.count > 0 && (resident.count >= MIN(rest.count, 3U) || series.count == 0))
-                series = resident, own->figure = FIGURE_RESIDENT;
-            heap = series;
-        }
-        Level limited = part == PART_HEAP ? LEVEL_HEAP_FLOOR : PARTS[part].level;
-        own->trend = shape_of(
-            &series, work.sources, PARTS[part].least_rise,
-            limited == LEVEL_COUNT || part == PART_THREADS ? 0 : (double)measurements->limits[limited]);
+        Level level = PARTS[part].level;
+        own->trend =
+            shape_of(&series, work.sources, PARTS[part].least_rise,
+                     level == LEVEL_COUNT || part == PART_THREADS ? 0 : (double)measurements->limits[level]);
         // A container's mapped files are in its page cache.
         if (part != PART_FILES || !account.is_of_container) combine(&work, &rest, &series, -1);
     }
-    if (heap.count == 0) rest.count = 0;
-    AccountPart *unexplained = &account.parts[PART_UNEXPLAINED];
-    *unexplained =
-        (AccountPart){shape_of(&rest, work.sources, PARTS[PART_UNEXPLAINED].least_rise, 0), FIGURE_REST};
-    if (unexplained->trend.shape > TREND_SETTLED) {
-        // One figure says nothing of what the heap was before.
-        bool is_followed = heap.count > 1 && account.parts[PART_HEAP].figure == FIGURE_RESIDENT;
-        double doubt = is_followed ? 0 : untouched_heap(&work, &heap);
-        if (trend_gain(&unexplained->trend) < doubt + PARTS[PART_UNEXPLAINED].least_rise)
-            unexplained->trend.shape = TREND_UNKNOWN;
-    }
+    account_for_the_heap(&work, &account, &rest);
     find_growing_category(&account, measurements, categories);
     arena_destroy(&work.arena);
     return account;

@@ -29,6 +29,7 @@ typedef struct {
     // With what is swapped out. Without the process's own figure, it is the container's, less the page cache.
     Trend total;
     bool is_of_container;
+    bool has_page_cache; // Nothing tells how much of the container's figure that is.
     // The unexplained part is known only if the heap's is. It has a rising shape only if pages that the heap
     // touched for the first time cannot be the cause.
     AccountPart parts[PART_COUNT];
@@ -39,5 +40,5 @@ typedef struct {
 // What a parked thread has touched of its stack, with the JVM's own structures for it.
 enum { RESIDENT_PER_THREAD = 68 << 10 };
 
-// `levels` and `categories` are the trends of the measurements' own.
-Account account_of(const Measurements *measurements, const Trend *levels, const Trend *categories);
+// `categories` are the trends of the measurements' own.
+Account account_of(const Measurements *measurements, const Trend *categories);

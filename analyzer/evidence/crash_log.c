@@ -136,10 +136,10 @@ static void take_collection(State *state, GcText line) {
     if (gc_scan_past(&line, "(full ")) field_count(&line, &full_count);
     state->section = is_after && state->count < MOST_EVENTS ? SECTION_AFTER_GC : SECTION_BEFORE_GC;
     if (state->section == SECTION_AFTER_GC)
-        state->collections[state->count++] =
-            (Collection){.uptime = state->event_uptime,
-                         .is_full = !is_metaspace && state->count > 0 && full_count > state->full_count};
-    state->full_count = full_count;
+        state->collections[state->count++] = (Collection){
+            .uptime = state->event_uptime, .is_full = !is_metaspace && full_count > state->full_count};
+    // Some collectors count a collection before it, and some after.
+    if (is_after || state->count == 0) state->full_count = full_count;
 }
 
 static void take_time(Report *report, State *state, GcText line) {
@@ -157,7 +157,7 @@ static void take_figure(Report *report, State *state, GcText line) {
         if (field_size_after(line, "file:", &bytes)) report_add(report, LEVEL_RESIDENT_FILES, bytes);
     }
     if (gc_scan(&line, "Swapped out:") && field_size(&line, &bytes)) report_add(report, LEVEL_SWAPPED, bytes);
-    if (gc_scan(&line, "memory_usage_in_bytes:") && field_size(&line, &bytes))
+    if (gc_scan(&line, "memory_usage_in_bytes:") && field_size(&line, &bytes) && limits[LEVEL_CONTAINER] > 0)
         report_add(report, LEVEL_CONTAINER, bytes);
     if (gc_scan(&line, "memory_limit_in_bytes:")) field_size(&line, &limits[LEVEL_CONTAINER]);
     if (gc_scan(&line, "Heap address:") || gc_scan(&line, "heap address:"))

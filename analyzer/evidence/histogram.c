@@ -4,6 +4,7 @@
 //     Total         63121       23467344
 #include "analyzer/evidence/fields.h"
 #include "analyzer/evidence/report.h"
+#include "analyzer/heap/names.h"
 
 #include <strings.h>
 
@@ -56,6 +57,12 @@ static bool is_filler(const Knowledge *knowledge, const char *name) {
     return false;
 }
 
+static bool is_own(const Knowledge *knowledge, const char *name) {
+    Origin origin = ORIGIN_APPLICATION;
+    packages_find(&knowledge->origins, name, &origin);
+    return origin != ORIGIN_PLATFORM && !strchr(name, '[') && !name_lambda_part(name);
+}
+
 static void take_row(Report *report, State *state, Row row) {
     Measurements *into = report->into;
     Histogram *histogram = open_histogram(report);
@@ -69,7 +76,10 @@ static void take_row(Report *report, State *state, Row row) {
     size_t length = MIN(gc_text_length(row.name), (size_t)LONGEST_NAME);
     memcpy(name, row.name.at, length);
     name[length] = '\0';
+    size_t known = into->class_names.count;
     uint32_t number = measurements_class(into, name);
+    if (number >= known && is_own(report->knowledge, into->class_names.items[number]))
+        map_put(&into->own_classes, number, 0);
     JvmIdentity *jvm = &report_source(report)->jvm;
     if (!jvm->java_version && gc_scan(&row.module, "(java.base@"))
         jvm->java_version = field_version(row.module, &into->arena);
@@ -104,6 +114,7 @@ static void take(Report *report, GcText line) {
     if (scan_row(line, &row)) take_row(report, state, row);
     if (gc_text_length(line) < sizeof "Total" || strncasecmp(line.at, "Total", strlen("Total")) != 0) return;
     line.at += strlen("Total");
+    gc_scan(&line, " :");
     if (!field_count(&line, &objects) || !field_count(&line, &bytes)) return;
     Histogram *histogram = open_histogram(report);
     state->has_total = true;

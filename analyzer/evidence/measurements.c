@@ -82,5 +82,6 @@ void measurements_destroy(Measurements *measurements) {
     free(measurements->allocations.sites.items);
     free(measurements->allocations.old_objects.items);
     map_destroy(&measurements->class_numbers);
+    map_destroy(&measurements->own_classes);
     arena_destroy(&measurements->arena);
 }

@@ -157,6 +157,7 @@ typedef struct {
     uint64_t limits[LEVEL_COUNT];
     Crash crash;
     Map class_numbers;
+    Map own_classes; // the numbers of those that are not the JDK's
     Arena arena;
 } Measurements;
 

@@ -143,6 +143,10 @@ Trend shape_of(const Series *series, const Source *sources, double least_rise, d
     course.axis = (GcAxis){room[0], room[course.points.count - 1]};
     double from = find_shape(&course, &trend);
     trend.late_gain = level_at(&course, 1) - level_at(&course, from);
+    // What a start-up let go of again is not where a climb began.
+    if (trend.shape == TREND_CLIMB && trend.first > trend.last - trend.late_gain)
+        trend.first = level_at(&course, 0);
+    trend.swing = swing_from(&course, from);
     arena_destroy(&arena);
     if (trend.has_garbage && trend.shape > TREND_SETTLED) trend.shape = TREND_UNKNOWN;
     if (date_kind == DATE_ORDER_ONLY) return trend;

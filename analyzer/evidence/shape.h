@@ -25,6 +25,7 @@ typedef struct {
     double seconds;          // between those two; NAN if only their order is known
     double end_date;         // of the last; NAN unless a source states it
     double late_gain;        // after the first third, which may be a warm-up
+    double swing;            // the deepest fall in that part
     double rate;             // a second, in that later part; NAN if unknown
     double limit, time_left; // 0 and NAN if unknown
 } Trend;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MB = 1 << 20, MOST_HISTOGRAMS = 96, LEAST_POINTS = 4 };
+enum { MB = 1 << 20, MOST_HISTOGRAMS = 96, LEAST_POINTS = 4, LEAST_STARTING_CLASSES = 25 };
 // A JVM that compiles and links as it warms up adds less than this to any class, and to all together.
 enum { LEAST_CLASS_RISE = 16 << 10, LEAST_CLASSES_RISE = 256 << 10, LEAST_CATEGORY_RISE = 4 * MB };
 
@@ -44,7 +44,7 @@ typedef struct {
     const Histogram *columns[MOST_HISTOGRAMS];
     size_t count;
     uint64_t *bytes;   // UNLISTED where a histogram has no row for the class
-    uint64_t *objects; // in the first and in the last
+    uint64_t *objects; // in the first, in the one that ends the first third, and in the last
     const Source *sources;
 } Table;
 
@@ -68,7 +68,7 @@ static Table make_table(const Measurements *measurements, const Series *totals, 
                    .sources = measurements->sources.items};
     size_t classes = measurements->class_names.count;
     table.bytes = arena_new(arena, classes * table.count, sizeof *table.bytes);
-    table.objects = arena_new(arena, classes * 2, sizeof *table.objects);
+    table.objects = arena_new(arena, classes * 3, sizeof *table.objects);
     memset(table.bytes, 0xff, classes * table.count * sizeof *table.bytes);
     const Histogram *histogram = measurements->histograms.items;
     for (size_t column = 0; column < table.count; column++) {
@@ -79,8 +79,10 @@ static Table make_table(const Measurements *measurements, const Series *totals, 
             ClassCount row = histogram->rows.items[i];
             uint64_t *cell = &table.bytes[row.name * table.count + column];
             *cell = (*cell == UNLISTED ? 0 : *cell) + row.bytes;
-            if (column == 0) table.objects[2 * (size_t)row.name] += row.objects;
-            if (column + 1 == table.count) table.objects[2 * (size_t)row.name + 1] += row.objects;
+            uint64_t *objects = &table.objects[3 * (size_t)row.name];
+            if (column == 0) objects[0] += row.objects;
+            if (column == (table.count - 1) / 3) objects[1] += row.objects;
+            if (column + 1 == table.count) objects[2] += row.objects;
         }
     }
     return table;
@@ -98,6 +100,12 @@ static Series points_of(const Table *table, const uint64_t *cells, LevelPoint *r
                                                 .has_garbage = column->has_garbage};
     }
     return series;
+}
+
+static bool is_new(const uint64_t *cells, size_t count) {
+    for (size_t i = 0; i <= count / 2 && i + 1 < count; i++)
+        if (cells[i] != UNLISTED) return false;
+    return count > 1;
 }
 
 static int by_gain(const void *left, const void *right) {
@@ -124,13 +132,26 @@ static void add_classes(Trends *trends, const Measurements *measurements, Arena 
         Series series = points_of(&table, cells, room);
         Trend trend = shape_of(&series, table.sources, LEAST_CLASS_RISE, 0);
         if (trend.first == 0 && trend.last == 0) continue;
-        trends->classes[trends->class_count++] = (ClassTrend){measurements->class_names.items[i], trend,
-                                                              table.objects[2 * i], table.objects[2 * i + 1]};
+        const uint64_t *objects = &table.objects[3 * i];
+        uint64_t third = cells[(table.count - 1) / 3];
+        const char *name = measurements->class_names.items[i];
+        trends->classes[trends->class_count++] =
+            (ClassTrend){name,
+                         trend,
+                         objects[0],
+                         objects[2],
+                         (double)objects[2] - (double)objects[1],
+                         trend.last - (third == UNLISTED ? 0 : (double)third)};
+        // A class that is generated at run time has a number in its name.
+        trends->starting_classes +=
+            series.count == table.count && !strpbrk(name, "0123456789") && is_new(cells, table.count);
         if (trend.shape != TREND_CLIMB || series.count < table.count) continue;
         for (size_t k = 0; k < table.count; k++) climbing[k] += room[k].value;
     }
     if (trends->class_count > 1)
         qsort(trends->classes, trends->class_count, sizeof *trends->classes, by_gain);
+    if (trends->starting_classes < MAX((size_t)LEAST_STARTING_CLASSES, trends->class_count / 100))
+        trends->starting_classes = 0;
     Series sum = points_of(&table, climbing, room);
     trends->climbing_classes = shape_of(&sum, table.sources, LEAST_CLASSES_RISE, 0);
     trends->histograms = shape_of(&totals, table.sources,
@@ -154,7 +175,7 @@ Trends trends_of(const Measurements *measurements, Arena *arena) {
         trends.categories[i] =
             trend_of(&measurements->categories.items[i].series, sources, LEAST_CATEGORY_RISE, 0.05, 0);
     add_classes(&trends, measurements, arena);
-    trends.account = account_of(measurements, trends.levels, trends.categories);
+    trends.account = account_of(measurements, trends.categories);
     return trends;
 }
 
@@ -170,6 +191,7 @@ static bool climbs(const Trend *trend) {
 
 bool trends_keep_growing(const Trends *trends) {
     const Trend *levels = trends->levels;
+    if (trends->starting_classes > 0) return false;
     return climbs(&trends->climbing_classes) || climbs(&levels[LEVEL_HEAP_FLOOR]) ||
            climbs(&levels[LEVEL_METASPACE]) || climbs(&levels[LEVEL_CLASSES]) ||
            climbs(&levels[LEVEL_THREADS]) || climbs(&levels[LEVEL_DIRECT]) ||

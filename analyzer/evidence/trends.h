@@ -7,6 +7,7 @@ typedef struct {
     const char *name;
     Trend bytes;
     uint64_t first_objects, last_objects;
+    double late_objects, late_bytes; // gained after the first third of the histograms
 } ClassTrend;
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     Trend histograms; // their totals
     // The sum of the classes that climb. It shows a slow leak that the swings of the whole heap would hide.
     Trend climbing_classes;
+    // How many classes had their first objects in the second half, if that is enough to show a start-up. Else
+    // 0.
+    size_t starting_classes;
     Account account;
 } Trends;
 

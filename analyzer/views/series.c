@@ -13,6 +13,13 @@ static DocValue bytes_of(double amount) {
     return doc_bytes((uint64_t)fmin(fmax(amount, 0), 0x1p62));
 }
 
+// Two reports of one moment are no series.
+static bool is_over_time(const Trend *trend) {
+    enum { LEAST_SECONDS = 2 };
+    return trend->count > 1 && !(trend->seconds < LEAST_SECONDS) &&
+           (trend->count > 2 || trend_gain(trend) != 0);
+}
+
 static DocValue gain_of(const Trend *trend) {
     return trend->count > 1 ? doc_bytes_delta((int64_t)trend_gain(trend)) : doc_blank();
 }
@@ -20,7 +27,7 @@ static DocValue gain_of(const Trend *trend) {
 static DocValue shape_for_people(const Trend *trend) {
     static const char *const WORDS[TREND_SHAPE_COUNT] = {NULL,      "level", "has settled",
                                                          "slowing", "rose",  "climbs"};
-    return WORDS[trend->shape] ? doc_text(WORDS[trend->shape]) : doc_blank();
+    return WORDS[trend->shape] && is_over_time(trend) ? doc_text(WORDS[trend->shape]) : doc_blank();
 }
 
 static DocValue rate_for_people(const Trend *trend, Arena *arena) {
@@ -70,9 +77,9 @@ void view_series_rate(DocNode *verdict, const Measured *measured) {
     bool climbs = measured && measured->trend.shape == TREND_CLIMB;
     doc_field(verdict, "rate", NULL, climbs ? doc_real(measured->trend.rate) : doc_null());
     doc_field(verdict, "rate_unit", NULL,
-              doc_text(!climbs              ? NULL
-                       : measured->is_count ? "count/s"
-                                            : "bytes/s"));
+              doc_text(!climbs                            ? NULL
+                       : measured_rate_is_count(measured) ? "count/s"
+                                                          : "bytes/s"));
     doc_field(verdict, "time_left", NULL, climbs ? doc_seconds(measured->trend.time_left) : doc_null());
 }
 
@@ -193,7 +200,8 @@ static void add_threads(DocNode *parent, const SeriesDiagnosis *diagnosis, uint6
 
 static void add_part(DocNode *table, const char *name, const Trend *trend, const char *figure, Arena *arena) {
     DOC_ROW(table, doc_text(name), bytes_of(trend->last),
-            trend->limit > 0 ? bytes_of(trend->limit) : doc_blank(), gain_of(trend), doc_rate(trend->rate),
+            trend->limit > 0 ? bytes_of(trend->limit) : doc_blank(),
+            is_over_time(trend) ? gain_of(trend) : doc_blank(), doc_rate(trend->rate),
             rate_for_people(trend, arena), doc_text(TREND_SHAPE_NAMES[trend->shape]), shape_for_people(trend),
             doc_text(figure));
 }

@@ -3,22 +3,24 @@
 #include <string.h>
 
 static const struct {
-    const char *key, *label, *added;
+    const char *key, *one, *several, *added; // Of some kinds, several files are no series but one whole.
 } KINDS[SOURCE_KIND_COUNT] = {
-    [SOURCE_DUMP] = {"dump", "heap dump", "the owners and their chains"},
-    [SOURCE_BASELINE] = {"baseline", "baseline", "each owner's growth"},
-    [SOURCE_GC_LOG] = {"gc_log", "GC log", "collections"},
-    [SOURCE_RECORDING] = {"recording", "flight recording", "collections and samples"},
-    [SOURCE_SAMPLES] = {"samples", "file of samples", "the JVM's counters over time"},
-    [SOURCE_HISTOGRAM] = {"histogram", "class histogram", "objects by class"},
-    [SOURCE_NATIVE_MEMORY] = {"native_memory", "native memory summary", "the JVM's memory outside the heap"},
-    [SOURCE_CRASH_LOG] = {"crash_log", "crash log", "the cause, and the last collections"},
-    [SOURCE_THREAD_DUMP] = {"thread_dump", "thread dump", "threads by name"},
-    [SOURCE_FLAGS] = {"flags", "list of flags", "the JVM's limits"},
-    [SOURCE_PROCESS_STATUS] = {"process_status", "process status", "the resident size"},
-    [SOURCE_MEMORY_MAP] = {"memory_map", "memory map", "the resident size, by mapping"},
-    [SOURCE_CGROUP] = {"cgroup", "cgroup file", "the container's memory"},
-    [SOURCE_OTHER] = {"other", "file", ""},
+    [SOURCE_DUMP] = {"dump", "a heap dump", NULL, "the owners and their chains"},
+    [SOURCE_BASELINE] = {"baseline", "a baseline", NULL, "each owner's growth"},
+    [SOURCE_GC_LOG] = {"gc_log", "a GC log", NULL, "collections"},
+    [SOURCE_RECORDING] = {"recording", "a flight recording", NULL, "collections and samples"},
+    [SOURCE_SAMPLES] = {"samples", "samples", NULL, "the JVM's counters over time"},
+    [SOURCE_HISTOGRAM] = {"histogram", "a class histogram", "class histograms", "the objects of each class"},
+    [SOURCE_NATIVE_MEMORY] = {"native_memory", "a native memory summary", "native memory summaries",
+                              "the JVM's memory outside the heap"},
+    [SOURCE_CRASH_LOG] = {"crash_log", "a crash log", NULL, "the cause and the last state of memory"},
+    [SOURCE_THREAD_DUMP] = {"thread_dump", "a thread dump", "thread dumps", "the threads by name"},
+    [SOURCE_FLAGS] = {"flags", "flags", NULL, "the JVM's limits"},
+    [SOURCE_PROCESS_STATUS] = {"process_status", "the process's status", "copies of the process's status",
+                               "the resident size"},
+    [SOURCE_MEMORY_MAP] = {"memory_map", "a memory map", "memory maps", "the resident size"},
+    [SOURCE_CGROUP] = {"cgroup", "the cgroup's figures", NULL, "the container's use and limit"},
+    [SOURCE_OTHER] = {"other", NULL, NULL, NULL},
 };
 
 static const char *added_by(const Source *source) {
@@ -45,21 +47,21 @@ static void add_line(DocNode *list, const Group *group, Arena *arena) {
                                             : arena_format(arena, "`%s` and %s more", name_of(source->path),
                                                            text_count(group->files - 1).text);
     if (source->set_aside) {
-        doc_bullet(list, "%s: %s%s not weighed, as %s.", files,
-                   source->kind == SOURCE_OTHER ? "" : KINDS[source->kind].label,
-                   source->kind == SOURCE_OTHER ? "it is" : ",", source->set_aside);
+        doc_bullet(list, "%s: not weighed, as %s%s.", files, group->files > 1 ? "for each " : "",
+                   source->set_aside);
         return;
     }
-    bool is_series = group->reports > 1 && source->kind > SOURCE_SAMPLES && source->kind != SOURCE_FLAGS &&
-                     source->kind != SOURCE_CGROUP;
+    bool is_series = group->reports > 1 && KINDS[source->kind].several;
     const char *dating =
         !is_series                            ? ""
         : group->date_kind == DATE_OF_FILE    ? " The times are those at which the files were written."
         : group->date_kind == DATE_ORDER_ONLY ? " They have no times, so there is an order but no rate."
                                               : "";
-    doc_bullet(list, "%s: %s%s, with %s.%s", files, KINDS[source->kind].label,
-               is_series ? arena_format(arena, " at %s times", text_count(group->reports).text) : "",
-               added_by(source), dating);
+    doc_bullet(
+        list, "%s: %s, with %s.%s", files,
+        is_series ? arena_format(arena, "%s %s", text_count(group->reports).text, KINDS[source->kind].several)
+                  : KINDS[source->kind].one,
+        added_by(source), dating);
 }
 
 void view_sources(DocNode *parent, const Measurements *measurements) {

@@ -26,6 +26,7 @@ static void add_headline(DocNode *section, const Diagnosis *diagnosis) {
         doc_headline(section, "summary", TONE_PLAIN,
                      "%s no sign of a leak, but cannot rule one out (low confidence)",
                      situation->has_baseline ? "The two dumps show"
+                     : situation->has_series ? "The dump and the measurements show"
                      : situation->run        ? "The dump and the log show"
                                              : "One dump shows");
     else if (verdict->kind == VERDICT_INCONCLUSIVE && culprit &&

@@ -1,0 +1,2 @@
+heapsift_end_to_end_test(evidence_series test_series.py)
+heapsift_end_to_end_test(evidence_jvms test_jvms.py)
