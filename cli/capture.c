@@ -17,9 +17,9 @@ static bool count_first(Capture *capture, Error *error) {
 
 // The process comes before the dump, whose collection may give memory back. Only the dump is a must.
 static bool gather(Capture *capture, DocNode *notes, Error *error) {
-    if (!capture_attach(capture, error) || !capture_process(capture, error) ||
-        !capture_native_memory(capture, error) || !count_first(capture, error) ||
-        !capture_dump(capture, error))
+    if (!capture_attach(capture, error) || !capture_sample(capture, error) ||
+        !capture_process(capture, error) || !capture_native_memory(capture, error) ||
+        !count_first(capture, error) || !capture_dump(capture, error))
         return false;
     Error missing;
     if (!capture_threads(capture, &missing)) doc_bullet(notes, "No thread dump: %s.", missing.message);

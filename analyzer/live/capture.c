@@ -74,7 +74,8 @@ bool capture_open(Capture *capture, CaptureOptions options, Error *error) {
     Stamp stamp = stamp_of(capture, GARBAGE_UNKNOWN);
     samples_write_stamp(capture->samples, &stamp);
     ARRAY_PUSH(&capture->files, path);
-    return capture_sample(capture, error);
+    capture->sample = sampler_take(&capture->sampler, false);
+    return true;
 }
 
 void capture_close(Capture *capture) {
@@ -145,6 +146,17 @@ static uint64_t ask_heap_used(Capture *capture) {
     return used ? used : capture->sample.values[LEVEL_RESIDENT];
 }
 
+// The tasks that have lately wanted each processor.
+static double load_of_machine(void) {
+    Arena arena = {0};
+    FILE *file = fopen(arena_format(&arena, "%s/loadavg", OS_PROCESSES_FOLDER), "re");
+    char line[128];
+    double tasks = file && fgets(line, sizeof line, file) ? strtod(line, NULL) : 0;
+    if (file) fclose(file);
+    arena_destroy(&arena);
+    return tasks / (double)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+}
+
 double capture_expect(Capture *capture, PauseKind kind) {
     Workload *counted = &capture->workload;
     bool has_counters = jvm_read_counters(&capture->jvm);
@@ -152,6 +164,7 @@ double capture_expect(Capture *capture, PauseKind kind) {
     counted->threads = MAX(gauges.threads, capture->sample.values[LEVEL_THREADS]);
     counted->classes = gauges.classes;
     counted->full_seconds = gauges.full_seconds;
+    counted->load = load_of_machine();
     if (kind != PAUSE_HISTOGRAM && kind != PAUSE_DUMP) return pauses_expect(kind, counted);
     // Most of eden is garbage, once the start-up is over.
     uint64_t eden = gauges.heap_used - gauges.heap_survived;
@@ -243,9 +256,8 @@ static bool write_dump(Capture *capture, const Handover *handover, Arena *arena,
         return error_environment(error, "process %d could not write its dump: %s", (int)capture->jvm.pid,
                                  answer);
     }
-    const char *path = path_of(capture, "heap.hprof");
-    unlink(path);
-    return take_sample(capture, true, error) && handover_take(handover, "heap.hprof", path, error);
+    return take_sample(capture, true, error) &&
+           handover_take(handover, "heap.hprof", path_of(capture, "heap.hprof"), error);
 }
 
 bool capture_dump(Capture *capture, Error *error) {

@@ -91,8 +91,7 @@ bool folder_has_room(const char *path, uint64_t bytes) {
 
 bool folder_copy(int file, const char *path, Error *error) {
     Output output;
-    if (!output_open(&output, path, OUTPUT_PRIVATE | FILE_HEAP_DUMP | FILE_GC_LOG | FILE_RECORDING, error))
-        return false;
+    if (!output_open(&output, path, OUTPUT_PRIVATE | FILE_RECORDING, error)) return false;
     if (os_copy_file(file, output.descriptor)) return output_commit(&output, error);
     error_errno(error, "cannot write %s", path);
     output_discard(&output);

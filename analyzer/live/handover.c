@@ -159,6 +159,7 @@ bool handover_take(const Handover *handover, const char *name, const char *path,
     bool ok = (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode)) ||
               error_environment(error, "process %d did not write %s/%s", (int)handover->jvm->pid,
                                 handover->path, name);
+    if (ok) unlink(path);
     // Another user's file is copied, since that user may still have it open.
     bool is_moved = ok && status.st_uid == geteuid() && status.st_nlink == 1 && fchmod(file, 0600) == 0 &&
                     os_name_file(file, path);

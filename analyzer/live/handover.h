@@ -25,5 +25,5 @@ bool handover_open(Handover *handover, const Jvm *jvm, const Launch *launch, Han
 void handover_close(Handover *handover);
 
 bool handover_give(const Handover *handover, const char *name, const char *text, Error *error);
-// Moves a file that the JVM wrote to `path`, and makes it ours and private.
+// Moves a file that the JVM wrote to `path`, in place of any there, and makes it ours and private.
 bool handover_take(const Handover *handover, const char *name, const char *path, Error *error);

@@ -24,11 +24,14 @@ double pauses_expect(PauseKind kind, const Workload *workload) {
     double bytes = (double)workload->live_bytes;
     double objects = workload->objects ? (double)workload->objects : bytes / OBJECT_BYTES;
     double usual = LEAST + COUNT_OBJECT * objects;
-    double histogram =
-        workload->objects ? workload->histogram_seconds : fmax(usual, 1.5 * workload->full_seconds);
+    double histogram = workload->objects
+                           ? workload->histogram_seconds
+                           : fmax(usual * fmax(1, workload->load), 1.5 * workload->full_seconds);
     if (kind == PAUSE_HISTOGRAM) return histogram;
     // A slow histogram is partly the machine, which slows the writing too, and partly the collector.
-    return histogram + sqrt(fmax(1, histogram / usual)) * (WRITE_OBJECT * objects + WRITE_BYTE * bytes);
+    double slowness = fmax(1, histogram / usual);
+    return histogram + fmax(sqrt(slowness), fmin(slowness, workload->load)) *
+                           (WRITE_OBJECT * objects + WRITE_BYTE * bytes);
 }
 
 // An estimate has no more than two digits.

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t live_bytes, objects, threads, classes;
     double full_seconds;      // of its last collection of the whole heap
     double histogram_seconds; // of the last histogram, which counted `objects`
+    double load;              // the tasks for each of the machine's processors
 } Workload;
 
 double pauses_expect(PauseKind kind, const Workload *workload);

@@ -15,7 +15,7 @@
 static const char SETTINGS[] =
     "<configuration version=\"2.0\">\n"
     EVENT("OldObjectSample", SETTING("stackTrace", "true") SETTING("cutoff", "0 ns"))
-    EVENT("DirectBufferStatistics", SETTING("period", "5 s"))
+    EVENT("DirectBufferStatistics", SETTING("period", "1 s"))
     "</configuration>\n";
 // clang-format on
 

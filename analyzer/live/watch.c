@@ -1,16 +1,16 @@
 #include "analyzer/live/watch.h"
 
-#include "analyzer/evidence/reports.h"
 #include "analyzer/evidence/settle.h"
 #include "analyzer/knowledge/load.h"
 #include "base/os.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <poll.h>
+#include <string.h>
 
-// Without a time given: how long a climb must last to be believed, how long all must be level, and the most.
-static const double CLIMB_SECONDS = 60, STEADY_SECONDS = 120, MOST_SECONDS = 600;
+// Without a time given: how long a climb must last to be believed, how long all must be level, how long the
+// allocating line is waited for, and the most.
+static const double CLIMB_SECONDS = 60, STEADY_SECONDS = 120, LINE_SECONDS = 180, MOST_SECONDS = 600;
 enum { CLIMB_ROUNDS = 6 };
 
 static const char *const GAP_NAMES[GAP_COUNT] = {
@@ -26,8 +26,9 @@ typedef struct {
     Capture *capture;
     Knowledge *knowledge;
     double start;
-    double kept_at;    // the last round whose files stay
-    size_t spare_file; // The files from this one on go at the next round; 0 if none do.
+    double kept_at;     // the last round whose files stay
+    size_t spare_file;  // The files from this one on go at the next round; 0 if none do.
+    double recorded_at; // when the recording was last written
     bool has_asked_dump;
 } Run;
 
@@ -45,23 +46,19 @@ static bool attempt(Watch *watch, Gap gap, bool ok, const Error *cause) {
     return ok;
 }
 
-// It reads the files as `analyze` will.
+// It reads the folder as `analyze` will.
 static bool find_trends(Watch *watch, const Knowledge *knowledge, Error *error) {
-    watch->trends = (Trends){0};
     watch_destroy(watch);
-    for (size_t i = 0; i < watch->capture->files.count; i++) {
-        const char *path = watch->capture->files.items[i];
-        if (text_ends_with(path, ".txt") && !reports_read(&watch->measurements, path, knowledge, error))
-            return false;
-    }
-    measurements_settle(&watch->measurements);
-    watch->trends = trends_of(&watch->measurements, &watch->arena);
+    watch->files.knowledge = knowledge;
+    if (!files_gather(&watch->files, &watch->capture->folder.path, 1, error)) return false;
+    measurements_settle(&watch->files.measurements);
+    watch->trends = trends_of(&watch->files.measurements, &watch->arena);
     return true;
 }
 
-// By default histograms take at most a fiftieth of the JVM's time, and come ever more rarely.
+// By default histograms take at most 4% of the JVM's time, and come ever more rarely.
 static double interval_of(const Watch *watch) {
-    enum { PAUSES_APART = 50, LEAST_SECONDS = 5, LEAST_ROUNDS = 10, ROUNDS_SO_FAR = 12 };
+    enum { PAUSES_APART = 25, LEAST_SECONDS = 5, LEAST_ROUNDS = 10, ROUNDS_SO_FAR = 12 };
     if (watch->every > 0) return watch->every;
     double least = watch->seconds > 0 ? fmin(LEAST_SECONDS, watch->seconds / LEAST_ROUNDS) : LEAST_SECONDS;
     double by_cost =
@@ -70,8 +67,16 @@ static double interval_of(const Watch *watch) {
     return fmax(fmax(least, fmin(by_cost, most)), watch->elapsed / ROUNDS_SO_FAR);
 }
 
-static bool take_round(Run *run, Error *error) {
+static void write_recording(Run *run) {
+    Error cause;
+    if (!run->capture->recording.is_running || run->recorded_at == run->watch->elapsed) return;
+    attempt(run->watch, GAP_RECORDING, capture_recording(run->capture, &cause), &cause);
+    run->recorded_at = run->watch->elapsed;
+}
+
+static bool take_round(Run *run, bool is_last, Error *error) {
     enum { DENSEST = 48 };
+    static const double RECORDINGS_APART = 1.3;
     Watch *watch = run->watch;
     Capture *capture = run->capture;
     // A round soon after the last is kept only until the next, so that a long watch does not fill the disk.
@@ -81,10 +86,14 @@ static bool take_round(Run *run, Error *error) {
     if (!is_spare) run->kept_at = watch->elapsed;
     Error cause;
     watch->histograms += attempt(watch, GAP_HISTOGRAMS, capture_histogram(capture, &cause), &cause);
-    // What makes this fail shows in the histogram's gap.
+    // What makes these fail shows in the histogram's gap.
     capture_native_memory(capture, &cause);
+    capture_process(capture, &cause);
     if (watch->rounds++ == 0 || watch->trends.levels[LEVEL_THREADS].shape >= TREND_SLOWING)
         attempt(watch, GAP_THREADS, capture_threads(capture, &cause), &cause);
+    // Only the recording tells of direct buffers.
+    if (is_last || (watch->elapsed >= CLIMB_SECONDS && watch->elapsed >= RECORDINGS_APART * run->recorded_at))
+        write_recording(run);
     watch->next_round = os_uptime() - run->start + interval_of(watch);
     return find_trends(watch, run->knowledge, error);
 }
@@ -98,13 +107,14 @@ static double time_left(const Trends *trends) {
 }
 
 static bool is_steady(const Watch *watch) {
-    static const Level WATCHED[] = {LEVEL_METASPACE, LEVEL_CLASSES, LEVEL_THREADS, LEVEL_RESIDENT};
+    static const Level WATCHED[] = {LEVEL_METASPACE, LEVEL_CLASSES, LEVEL_THREADS, LEVEL_DIRECT};
     const Trends *trends = &watch->trends;
     TrendShape heap = trends->levels[LEVEL_HEAP_FLOOR].shape;
     bool is_level =
         heap != TREND_UNKNOWN && heap <= TREND_SETTLED && trends->climbing_classes.shape <= TREND_SETTLED;
     for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
         is_level &= trends->levels[WATCHED[i]].shape <= TREND_SETTLED;
+    is_level &= trends->account.parts[PART_UNEXPLAINED].trend.shape <= TREND_SETTLED;
     return is_level && watch->rounds >= CLIMB_ROUNDS && watch->elapsed >= STEADY_SECONDS;
 }
 
@@ -114,13 +124,33 @@ static void take_dump(Run *run) {
     Error cause;
     run->spare_file = 0;
     run->has_asked_dump = true;
-    capture_recording(run->capture, &cause);
+    write_recording(run);
     bool ok = capture_dump(run->capture, &cause);
     if (ok || watch->dumped_at == 0) attempt(watch, GAP_DUMP, ok, &cause);
     if (!ok) return;
     watch->dumped_at = watch->elapsed;
     // The dump's collection has moved the sampled objects, and they are found in it by their addresses.
     capture_recording(run->capture, &cause);
+}
+
+// Whether the heap grows, and the recorder has yet to meet enough of what it gains. The newest samples are
+// mostly of objects that will not last.
+static bool lacks_samples(const Run *run) {
+    enum { ENOUGH = 6 };
+    const Watch *watch = run->watch;
+    const Trends *trends = &watch->trends;
+    if (!run->capture->recording.is_running || !run->capture->sampler.gauges.has_eden ||
+        trends->climbing_classes.shape != TREND_CLIMB || watch->elapsed >= LINE_SECONDS)
+        return false;
+    const Allocations *allocations = &watch->files.measurements.allocations;
+    double lasting = jvm_now() - (watch->elapsed - run->recorded_at) - watch->elapsed / 4;
+    size_t count = 0;
+    for (size_t i = 0; i < trends->class_count && trend_gain(&trends->classes[i].bytes) > 0; i++)
+        for (size_t k = 0;
+             k < allocations->old_objects.count && trends->classes[i].bytes.shape == TREND_CLIMB; k++)
+            count += allocations->old_objects.items[k].date < lasting &&
+                     strcmp(allocations->old_objects.items[k].class_name, trends->classes[i].name) == 0;
+    return count < ENOUGH;
 }
 
 static void decide(Run *run) {
@@ -132,7 +162,8 @@ static void decide(Run *run) {
         return;
     }
     bool is_urgent = time_left(&watch->trends) < ROUNDS_TO_SPARE * interval_of(watch);
-    bool is_sure = is_urgent || (watch->elapsed >= CLIMB_SECONDS && watch->rounds >= CLIMB_ROUNDS);
+    bool is_sure = is_urgent ||
+                   (watch->elapsed >= CLIMB_SECONDS && watch->rounds >= CLIMB_ROUNDS && !lacks_samples(run));
     // Later the heap would be too large for the pause that is allowed.
     double share = capture_expect(run->capture, PAUSE_DUMP) / run->capture->consent.limit;
     if (!run->has_asked_dump && (is_sure || (share > NEAR_THE_LIMIT && share <= 1))) take_dump(run);
@@ -151,7 +182,7 @@ static bool follow(Run *run, Error *error) {
         }
         if (!capture_sample(run->capture, error)) return false;
         if (watch->elapsed >= fmin(watch->next_round, most)) {
-            if (!take_round(run, error)) return false;
+            if (!take_round(run, watch->elapsed >= most, error)) return false;
             decide(run);
         }
         if (watch->elapsed >= most && watch->end == WATCH_GOING) watch->end = WATCH_TIME_UP;
@@ -167,40 +198,42 @@ static bool follow(Run *run, Error *error) {
 }
 
 // After Ctrl-C the JVM is not paused again.
-static bool finish(Run *run, Error *error) {
+static void finish(Run *run) {
     Watch *watch = run->watch;
     Capture *capture = run->capture;
     Error cause;
     bool is_growing = trends_keep_growing(&watch->trends);
     if (watch->end == WATCH_TIME_UP && is_growing && watch->dumped_at < watch->elapsed / 2) take_dump(run);
-    if (watch->end == WATCH_JVM_ENDED) return true;
+    if (watch->end == WATCH_JVM_ENDED) return;
     if (watch->end == WATCH_INTERRUPTED && is_growing && !run->has_asked_dump)
         watch->gaps[GAP_DUMP] =
             arena_format(&capture->arena, "%s: watch again, and let it end by itself.", GAP_NAMES[GAP_DUMP]);
-    if (capture->recording.is_running && watch->dumped_at < watch->elapsed)
-        attempt(watch, GAP_RECORDING, capture_recording(capture, &cause), &cause);
+    write_recording(run);
     recording_stop(&capture->recording);
     attempt(watch, GAP_LOGS, capture_logs(capture, &cause), &cause);
-    return capture_process(capture, error);
 }
 
 bool watch_run(Watch *watch, Error *error) {
     enum { SPARE_SECONDS = 3600 };
     Capture *capture = watch->capture;
-    // What the recorder itself takes is then there before the first round.
+    // The recording is written once now, so that all that the recorder takes is there before the first round.
     Error cause;
-    attempt(watch, GAP_RECORDING, capture_start_recording(capture, watch->seconds + SPARE_SECONDS, &cause),
+    attempt(watch, GAP_RECORDING,
+            capture_start_recording(capture, watch->seconds + SPARE_SECONDS, &cause) &&
+                capture_recording(capture, &cause),
             &cause);
     Run run = {.watch = watch, .capture = capture, .start = os_uptime()};
     run.knowledge = knowledge_load((KnowledgeOptions){0}, error);
-    bool ok = run.knowledge && capture_process(capture, error) && follow(&run, error) && finish(&run, error);
+    bool ok = run.knowledge && follow(&run, error);
+    if (ok) finish(&run);
     knowledge_destroy(run.knowledge);
     return ok;
 }
 
 void watch_destroy(Watch *watch) {
-    measurements_destroy(&watch->measurements);
-    watch->measurements = (Measurements){0};
+    files_destroy(&watch->files);
     arena_destroy(&watch->arena);
+    watch->files = (EvidenceFiles){0};
     watch->arena = (Arena){0};
+    watch->trends = (Trends){0};
 }

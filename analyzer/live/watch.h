@@ -2,6 +2,7 @@
 // when to sample, when a dump is worth its pause, and when to end.
 #pragma once
 
+#include "analyzer/evidence/files.h"
 #include "analyzer/evidence/trends.h"
 #include "analyzer/live/capture.h"
 
@@ -31,7 +32,7 @@ struct Watch {
     size_t rounds, histograms;
     Trends trends;               // as of the last round
     const char *gaps[GAP_COUNT]; // each a sentence that says what to do, or NULL
-    Measurements measurements;
+    EvidenceFiles files;
     Arena arena;
 };
 

@@ -1,1 +1,2 @@
 heapsift_end_to_end_test(live_capture test_capture.py)
+heapsift_end_to_end_test(live_harm test_harm.py)

@@ -17,7 +17,7 @@ public class Service {
     }
 
     static final class RecentReceipts extends LinkedHashMap<Long, Receipt> {
-        final int maxEntries = Integer.getInteger("entries", 6000);
+        final int maxEntries = Integer.getInteger("entries", 40000);
         RecentReceipts() { super(16, 0.75f, true); }
         @Override protected boolean removeEldestEntry(Map.Entry<Long, Receipt> eldest) { return size() > maxEntries; }
     }
@@ -38,7 +38,7 @@ public class Service {
     }
 
     static Receipt print() {
-        return new Receipt(new byte[4000]); // the line
+        return new Receipt(new byte[1000]); // the line
     }
 
     static void step(String kind, long n) throws IOException {
@@ -46,7 +46,7 @@ public class Service {
         if (kind.equals("leak")) receipts.add(print());
         if (kind.equals("steady")) scratch = print();
         if (kind.equals("cache")) recent.put(n, print());
-        if (kind.equals("direct")) frames.add(ByteBuffer.allocateDirect(16000));
+        if (kind.equals("direct")) frames.add(ByteBuffer.allocateDirect(8000));
         if (kind.equals("classes")) plugins.add(new PluginLoader().load());
         if (kind.equals("threads") && n % 8 == 0) new Thread(() -> sleep(1L << 40), "poller-" + n).start();
     }
@@ -55,6 +55,8 @@ public class Service {
         for (int i = 0; i < 16 * Integer.getInteger("catalog", 8); i++) catalog.add(new byte[65000]);
         System.out.println("ready");
         if (args[0].equals("idle")) sleep(1L << 40);
-        for (long n = 0; ; n++, sleep(5)) step(args[0], n);
+        // It catches up after a delay, so that it grows evenly on a busy machine too.
+        for (long n = 0, start = System.nanoTime(); ; sleep(5))
+            while (n < (System.nanoTime() - start) / 5_000_000) step(args[0], n++);
     }
 }

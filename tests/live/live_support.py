@@ -100,7 +100,7 @@ def start_heapsift(test, *arguments, **options):
     """In a process group of its own, as a shell would start it."""
     child = subprocess.Popen([str(word) for word in (HEAPSIFT, *arguments)], encoding="utf-8", start_new_session=True,
                              **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
-    test.addCleanup(child.communicate)
+    test.addCleanup(child.__exit__, None, None, None)
     test.addCleanup(child.kill)
     return child
 
