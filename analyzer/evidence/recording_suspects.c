@@ -73,9 +73,10 @@ static void add_to_group(Grouping *grouping, const OldObject *object, double sec
     if (position >= grouping->groups.count) {
         position = grouping->groups.count;
         ARRAY_PUSH(&grouping->groups, (Group){.owner = owner});
+    } else {
+        grouping->groups.items[position].seconds += seconds;
     }
     ARRAY_PUSH(&grouping->groups.items[position].objects, object);
-    grouping->groups.items[position].seconds += seconds;
     arena_destroy(&grouping->scratch);
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     uint64_t samples;
     double share;                 // of all old object samples
     double first_date, last_date; // of their allocation
-    // The time that its samples stand for: each for that since the one before it. Their number says less,
-    // since what was loaded at the start may fill the JVM's queue of samples.
+    // The time that its samples stand for: each but the first for that since the one before it. Their number
+    // says less, since what was loaded at the start may fill the JVM's queue of samples.
     double seconds;
     // They were made all through the time that was sampled. What was loaded once has only early ones, and a
     // cache that evicts only late ones. One that is still filling looks the same as a leak.

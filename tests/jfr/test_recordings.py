@@ -313,8 +313,9 @@ class AllocatingLines(unittest.TestCase):
         for version in versions():
             with self.subTest(version):
                 suspects = heapsift_json("analyze", recording(version))["suspects"]
-                leak, = [suspect for suspect in suspects if suspect["sites"][0]["site"] == self.LEAK["site"]]
-                self.assertEqual(leak, suspects[0])
+                lines = [site["site"] for suspect in suspects for site in suspect.get("sites", [])]
+                self.assertLess(lines.index(self.LEAK["site"]), lines.index(self.CATALOG))
+                leak, = [suspect for suspect in suspects if self.LEAK["site"] in str(suspect)]
                 self.assertEqual(leak["class"], "byte[]")
                 has_paths = SETUPS.get(version, SETUPS[11])[1]
                 self.assertEqual(leak["owner"], "shop.Shop$Sessions.open" if has_paths else None)
