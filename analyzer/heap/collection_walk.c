@@ -131,6 +131,25 @@ static bool leads_on(const Heap *heap, const Task *task, ObjectIndex element) {
            roles_of_object(heap, element)->kind == COLLECTION_NODE;
 }
 
+// A hash table's nodes lie all over the heap. Each read of a node needs the one before it, so they are asked
+// for in three stages.
+static void prefetch_nodes(const Heap *heap, Edges rest) {
+    enum { STAGE = 4 };
+    const Column *columns = heap->columns;
+    if (rest.end - rest.first <= 3 * STAGE) return;
+    ObjectIndex far = heap_target(heap, rest.first + 3 * STAGE);
+    column_prefetch(&columns[COLUMN_CLASS], far);
+    column_prefetch(&columns[COLUMN_FIRST_EDGE], far);
+    Edges middle = heap_edges(heap, heap_target(heap, rest.first + 2 * STAGE));
+    if (middle.first < MIN(middle.end, columns[COLUMN_SLOT].count)) {
+        column_prefetch(&columns[COLUMN_TARGET], middle.first);
+        column_prefetch(&columns[COLUMN_SLOT], middle.first);
+    }
+    Edges near = heap_edges(heap, heap_target(heap, rest.first + STAGE));
+    for (uint64_t edge = near.first; edge < MIN(near.end, near.first + STAGE); edge++)
+        column_prefetch(&columns[COLUMN_CLASS], heap_target(heap, edge));
+}
+
 static void continue_array(Walk *walk, Task task) {
     const Heap *heap = walk->query->heap;
     const ClassRoles *owner = task.place.owner;
@@ -138,6 +157,7 @@ static void continue_array(Walk *walk, Task task) {
     Entry entry = {NO_OBJECT, heap_target(heap, edge), task.part};
     Slot slot = heap_slot(heap, edge);
     bool has_pairs = owner && owner->has_pairs, is_part = leads_on(heap, &task, entry.value);
+    if (is_part && !walk->request.is_sample) prefetch_nodes(heap, task.rest);
     if (has_pairs && !is_part && (slot - SLOT_FIRST) % 2 == 0) {
         step += edge + 1 < task.rest.end && heap_slot(heap, edge + 1) == slot + 1;
         entry = (Entry){entry.value, step == 2 ? heap_target(heap, edge + 1) : NO_OBJECT, task.part};

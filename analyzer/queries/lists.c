@@ -8,7 +8,13 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LATE_OFFSET = 1000, READ_AHEAD = 4, STRINGS_PER_ARENA = 256, STRINGS_PER_BATCH = 65536 };
+enum {
+    LATE_OFFSET = 1000,
+    READ_AHEAD = 4,
+    FAR_END = 100000,
+    STRINGS_PER_ARENA = 256,
+    STRINGS_PER_BATCH = 65536
+};
 
 // A list's name says what it is of, and is unique in its heap.
 typedef struct {
@@ -69,10 +75,10 @@ static bool is_late(Page page) {
     return page.offset > LATE_OFFSET;
 }
 
-// How many to list.
+// How many to list. Whoever jumps far will jump again, so then it is all, with room left to add one.
 static uint64_t extent(Page page) {
-    uint64_t end = MIN(page_end(page), UINT64_MAX / READ_AHEAD - 1);
-    return is_late(page) ? READ_AHEAD * end : end;
+    if (!is_late(page)) return MIN(page_end(page), UINT64_MAX - 1);
+    return page_end(page) > FAR_END ? UINT64_MAX - 1 : READ_AHEAD * page_end(page);
 }
 
 static ObjectPage as_objects(AnyPage page) {

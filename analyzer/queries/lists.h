@@ -1,5 +1,5 @@
 // Pages of lists that may have millions of items. An early page is found without listing the rest. A late one
-// lists several times as far, and the heap keeps the last few such lists, so most further pages are at hand.
+// lists some way ahead, and a far one lists all. The heap keeps the last few such lists for further pages.
 #pragma once
 
 #include "analyzer/heap/collection_parts.h"
