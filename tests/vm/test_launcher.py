@@ -99,6 +99,8 @@ class Launcher(unittest.TestCase):
         self.assertIn("heapsift-vm", version[1])
         self.assertEqual(run(home / "bin/java", "-jar", "lib/app.jar", "a b", cwd=self.folder, env=environment).stdout,
                          "[a b] null false null\n")
+        self.assertIn(f"java.home = {jdk(RELEASE).resolve()}\n",
+                      run(home / "bin/java", "-XshowSettings:properties", "-version").stderr)
         self.assertEqual((home / "bin/javac").resolve(), (jdk(RELEASE) / "bin/javac").resolve())
         self.assertIn("File exists", self.refusal(f"--create-home={home}"))
 

@@ -327,6 +327,8 @@ static bool take_option(Parser *parser, const char *word, Launch *launch) {
         launch->only_version |= !strstr(word, "show");
     } else if (text_has_word("-h --help -help -?", word)) {
         launch->help = true;
+    } else if (text_starts_with(word, "-XshowSettings")) {
+        launch->settings = word;
     } else if (strcmp(word, "--disable-@files") == 0) {
         parser->reads_files = false;
     } else if (text_starts_with(word, OPTIONS_FILE)) {

@@ -90,6 +90,17 @@ static void start_class_library(Thread *thread) {
     check_started(thread);
 }
 
+// Tools ask a java for its properties in this way.
+static void show_settings(Thread *thread, const Class *helper) {
+    Object *option = string_new(thread, program->settings);
+    if (option)
+        CALL(thread, helper, "showSettings", NULL, of_int(true), of_ref(option),
+             of_int((int64_t)vm_options.initial_heap), of_int((int64_t)vm_options.max_heap),
+             of_int((int64_t)vm_options.stack_size));
+    check_started(thread);
+    if (program->only_version) vm_exit(0);
+}
+
 // Since Java 21, `main` need not be static, nor take the arguments.
 static void call_main(Thread *thread, const Class *helper, Class *class) {
     const Field *choice =
@@ -109,6 +120,7 @@ static void call_main(Thread *thread, const Class *helper, Class *class) {
 // The class library's own launcher finds the class, and has the messages for when it cannot.
 static void run_main(Thread *thread) {
     const Class *helper = initialized(thread, "sun/launcher/LauncherHelper");
+    if (program->settings) show_settings(thread, helper);
     heap_begin_program();
     Object *target =
         string_new(thread, program->mode == LAUNCH_SOURCE ? release->source_launcher : program->target);

@@ -28,6 +28,7 @@ static const char *const HARMLESS[] = {
     // These ask for what the VM does anyway.
     "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:-UseCompactObjectHeaders",
     "-XX:ObjectAlignmentInBytes=8", "-XX:+CompactStrings", "-XX:+UseTLAB", "-XX:+ResizeTLAB",
+    "-XX:-UseZGC", "-XX:-UseShenandoahGC",
     "-XX:-UseStringDeduplication", "-XX:NativeMemoryTracking=off", "--finalization=enabled",
 };
 
@@ -38,7 +39,7 @@ static const char *const UNHEEDED[] = {
     "NewSize", "InitialTenuringThreshold", "M*HeapFreeRatio", "M*MetaspaceFreeRatio", "MinHeapSize",
     "SoftMaxHeapSize", "CompressedClassSpaceSize", "*StringDeduplication*", "Print*", "OnOutOfMemoryError",
     "CrashOnOutOfMemoryError", "HeapDumpGzipLevel", "NativeMemoryTracking", "*FlightRecord*", "-Xrs",
-    "--illegal-access=*",
+    "MaxJavaStackTraceDepth", "*TLABSize", "--illegal-access=*",
 };
 // clang-format on
 

@@ -16,7 +16,8 @@ typedef struct {
     LaunchMode mode;
     const char *target;
     TextList arguments;
-    FILE *version; // Where to print it, if it was asked for.
+    FILE *version;        // Where to print it, if it was asked for.
+    const char *settings; // The option -XshowSettings as it was typed, or NULL.
     bool only_version, help;
 } Launch;
 

@@ -38,7 +38,7 @@ int main(int count, char **words) {
     if (!jdk_open(&java_version, &error)) return fail(&error);
     if (vm_options.new_home) return jdk_create_home(vm_options.new_home, &error) ? 0 : fail(&error);
     if (launch.version) jdk_print_version(launch.version);
-    if (launch.only_version) vm_exit(0);
+    if (launch.only_version && !launch.settings) vm_exit(0);
     if (!heap_create(&error) || !diag_start(java_version, &error)) return fail(&error);
     if (!jni_start(&error)) return fail(&error);
     signal(SIGPIPE, overlook);
