@@ -62,8 +62,9 @@ static const char *parts_text(SeriesDiagnosis *diagnosis) {
     double heap = parts[PART_HEAP].trend.last, rest = parts[PART_UNEXPLAINED].trend.last;
     if (parts[PART_UNEXPLAINED].trend.count == 0) return "";
     if (parts[PART_HEAP].figure == FIGURE_RESIDENT)
-        return SAY(" The heap is %s of that, and %s is unexplained.", BYTES(heap),
-                   rest > 0 ? BYTES(rest) : "none");
+        return rest > 0
+                   ? SAY(" The heap is %s of that, and at least %s is unexplained.", BYTES(heap), BYTES(rest))
+                   : SAY(" The heap is %s of that, and the other areas can explain the rest.", BYTES(heap));
     return rest > 0
                ? SAY(" The heap is at most %s of that, and at least %s is unexplained.", BYTES(heap),
                      BYTES(rest))

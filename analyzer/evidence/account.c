@@ -65,7 +65,8 @@ static double value_at(const Work *work, const Series *series, const Series *tim
     bool overlaps = is_dated(work, series) && is_dated(work, timeline) &&
                     last->date >= timeline->items->date &&
                     points->date <= timeline->items[timeline->count - 1].date;
-    if (!overlaps) return (double)points[at * (series->count - 1) / (timeline->count - 1)].value;
+    size_t same_place = at * (series->count - 1) / (timeline->count - 1);
+    if (!overlaps) return (double)points[same_place].value;
     double date = timeline->items[at].date;
     while (points < last && points[1].date <= date) points++;
     if (points == last || date <= points->date) return (double)points->value;
@@ -192,6 +193,8 @@ static void account_for_the_heap(Work *work, Account *account, Series *rest) {
                                          : account->parts[PART_HEAP].trend.last;
     if (trend.shape > TREND_SETTLED && (trend_gain(&trend) < doubt + least || now < least))
         trend.shape = TREND_UNKNOWN;
+    // What it has surely gained, it has at least.
+    if (trend.shape > TREND_SETTLED) now = fmax(now, trend_gain(&trend) - doubt);
     trend.first = fmax(0, now - trend_gain(&trend));
     trend.last = fmax(0, now);
     account->parts[PART_UNEXPLAINED] = (AccountPart){trend, FIGURE_REST};

@@ -45,8 +45,8 @@ bool field_size(GcText *text, uint64_t *bytes) {
     uint64_t whole;
     if (!field_count(&rest, &whole)) return false;
     double size = (double)whole;
-    if (gc_scan(&rest, "."))
-        for (double place = 0.1; gc_is_digit(gc_peek(rest)); place /= 10) size += place * (*rest.at++ - '0');
+    double place = gc_scan(&rest, ".");
+    while (place > 0 && gc_is_digit(gc_peek(rest))) size += (place /= 10) * (*rest.at++ - '0');
     GcText unit = rest;
     skip_blanks(&unit);
     const char *found = gc_peek(unit) ? strchr(UNITS, toupper((unsigned char)*unit.at++)) : NULL;

@@ -143,6 +143,7 @@ typedef struct {
 static size_t scan_cgroup_figure(GcText line, uint64_t *value) {
     if (gc_peek(line) == '/' || gc_peek(line) == '.')
         while (gc_scan_past(&line, "/")) continue;
+    if (report_has(line, ".local:")) return COUNT_OF(CGROUP_FIGURES);
     GcText inner = line;
     if (report_starts(line, "memory.") && gc_scan_past(&inner, ":") && report_has(inner, " ")) line = inner;
     for (size_t i = 0; i < COUNT_OF(CGROUP_FIGURES); i++) {

@@ -29,7 +29,8 @@ typedef struct {
     unsigned undated_kinds; // A bit for each SourceKind that has not yet had the stamp's date.
     bool is_stamped, has_samples;
     uint64_t jcmd_pid;
-    const char *cgroup_file; // whose one number may come next
+    const char *cgroup_file;     // whose one number may come next
+    const char *own_cgroup_file; // which the file is, by its name
 } Reading;
 
 static void end_report(Reading *reading) {
@@ -170,8 +171,15 @@ static void feed_cgroup_number(Reading *reading, GcText number) {
     feed(reading, (GcText){line, line + length});
 }
 
+// A terminal's recording may have a colour around a line.
+static GcText without_colour(GcText line) {
+    while (report_starts(line, "\x1b[") && gc_scan_past(&line, "m")) continue;
+    const char *end = memchr(line.at, '\x1b', gc_text_length(line));
+    return (GcText){line.at, end ? end : line.end};
+}
+
 static void take_line(Reading *reading, GcText line) {
-    line = field_trim(line);
+    line = field_trim(without_colour(line));
     if (gc_scan(&line, "#heapsift ")) {
         take_stamp(reading, line);
         return;
@@ -201,6 +209,7 @@ static void take_line(Reading *reading, GcText line) {
     if (reading->cgroup_file && ((is_number && rest.at == rest.end) || report_is(line, "max") ||
                                  (!is_number && gc_is_digit(gc_peek(line))))) {
         feed_cgroup_number(reading, line);
+        reading->cgroup_file = reading->own_cgroup_file;
         return;
     }
     if (!is_number) take_command(reading, line);
@@ -246,7 +255,7 @@ bool reports_read(Measurements *measurements, const char *path, const Knowledge 
     Reading reading = {.report = {.into = measurements, .knowledge = knowledge},
                        .path = stream_name_of(path)};
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    reading.cgroup_file = process_cgroup_file((GcText){name, name + strlen(name)});
+    reading.cgroup_file = reading.own_cgroup_file = process_cgroup_file((GcText){name, name + strlen(name)});
     struct stat status;
     if (!field_date_in_name(path, &reading.file_date, &reading.file_date_kind)) {
         bool is_file = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);

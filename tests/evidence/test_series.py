@@ -142,6 +142,7 @@ class Files(unittest.TestCase):
         for name, variant in {
             "Windows": b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
             "PowerShell": text.encode("utf-16"),
+            "colours": "".join(f"\x1b[1m{line}\x1b[0m\n" for line in text.splitlines()),
             "gzip": gzip.compress(text.encode()),
             "pasted": "Here they are:\n\n" + "".join(f"    {line}\n\n" for line in text.splitlines()),
             "banners": "".join(f"=== 2027-01-15 08:0{at}:00 ===\n" + histogram(shop(count)) for at,
