@@ -57,7 +57,8 @@ static void show(const Watch *watch) {
                      watch->histograms, watch->histograms == 1 ? "" : "s");
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
         Level level = ROWS[i].level;
-        const Trend *trend = &watch->trends.levels[level];
+        bool is_counted = level == LEVEL_HEAP_FLOOR && watch->trends.histograms.count > 0;
+        const Trend *trend = is_counted ? &watch->trends.histograms : &watch->trends.levels[level];
         bool is_fresh = level != LEVEL_HEAP_FLOOR && capture->sample.is_known[level],
              is_count = ROWS[i].is_count;
         if (!is_fresh && trend->count == 0) continue;

@@ -111,14 +111,19 @@ static const char *dump_command(const Situation *situation, const char *name, Ar
 static void add_experiments(Verdict *verdict, const Situation *situation, const char *dump_name,
                             Arena *arena) {
     const char *dump = shell_word(dump_name, arena), *log = log_text(situation, arena);
+    if (!situation->ran_out && situation->has_series) {
+        add(verdict, "To see whether it goes on growing, measure for longer under load: `heapsift watch PID "
+                     "--for 30m`.");
+        return;
+    }
     if (!situation->ran_out) {
         add(verdict,
             arena_format(
                 arena,
                 "To see whether it %sgrows, let it work for a while, take another dump with %s, then "
                 "run `heapsift analyze /tmp/later.hprof --baseline %s`.%s",
-                situation->has_baseline || situation->has_series ? "still " : "",
-                dump_command(situation, "later.hprof", arena), dump, log));
+                situation->has_baseline ? "still " : "", dump_command(situation, "later.hprof", arena), dump,
+                log));
         return;
     }
     if (situation->area < AREA_THREADS && limit_of(situation) > 0) {
@@ -147,6 +152,9 @@ static const char *all_clear_text(const Verdict *verdict, const Situation *situa
                             "More memory is outside the heap than in it, and `-Xmx` does not cover that. %s",
                             fix ? fix : "If the process is too large, close or drop what holds it.");
     }
+    if (verdict->culprit && verdict->culprit->subject.measured.bytes_at_bound > 0)
+        return arena_format(arena, "`%s` is a cache that is filling, and should stop growing at its bound.",
+                            suspect_short_owner(verdict->culprit->subject.suspect));
     if (verdict->confidence > CONFIDENCE_LOW || !verdict->culprit)
         return situation->run || situation->has_baseline || situation->has_series || !verdict->culprit
                    ? "Nothing needs to change."
@@ -184,6 +192,9 @@ void advice_add(Verdict *verdict, const Situation *situation, AdviceInputs input
     if (inputs.experiment && inputs.experiment->enough && verdict->kind == VERDICT_OVERFLOW)
         add(verdict, arena_format(arena, "Give it room: `%s` is the least that will do, so add a third.",
                                   inputs.experiment->enough));
+    else if (culprit && verdict->kind == VERDICT_OVERFLOW &&
+             verdict->culprit->subject.measured.bytes_at_bound > 0)
+        add(verdict, "Or raise `-Xmx`, so that it fits when it is full.");
     else if (culprit && verdict->kind == VERDICT_OVERFLOW)
         add(verdict, as_choice(verdict, room_text(situation, culprit, arena), arena));
     if (!culprit && situation->area == AREA_NATIVE)

@@ -3,6 +3,7 @@
 #include "analyzer/diagnose/gather.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double MOST_EXPLAINED = 0.7;
@@ -63,9 +64,20 @@ static Measured of_heap_suspect(const SeriesMatch *match, const Findings *findin
     return heap;
 }
 
+static Measured with_bound(Measured measured, const Findings *findings, const Suspect *suspect) {
+    double bound = suspect_seen(suspect, SEEN_KNOWN_BOUND), size = suspect_seen(suspect, SEEN_SIZE);
+    if (bound == 0 && suspect_seen(suspect, SEEN_EVICTS) > 0) bound = suspect_seen(suspect, SEEN_BOUND);
+    if (measured.trend.shape != TREND_CLIMB || size == 0 || bound <= size) return measured;
+    measured.bytes_at_bound = (double)suspect->bytes * bound / size;
+    double rest = (double)findings->holdings.items->total[MEASURE_BYTES] - (double)suspect->bytes;
+    if (rest + measured.bytes_at_bound < measured.trend.limit) measured.trend.time_left = NAN;
+    return measured;
+}
+
 Measured series_match_suspect(const SeriesMatch *match, const Findings *findings, const Suspect *suspect) {
     if (!match->series) return (Measured){0};
-    if (suspect->area == AREA_HEAP) return of_heap_suspect(match, findings, suspect);
+    if (suspect->area == AREA_HEAP)
+        return with_bound(of_heap_suspect(match, findings, suspect), findings, suspect);
     Measured area = match->series->areas[suspect->area].subject.measured;
     const Trend *trend = &area.trend;
     // A level that rises speaks for the suspect that holds most of its area, if that is enough to be the
@@ -130,6 +142,14 @@ bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situat
         verdict->confidence = CONFIDENCE_LOW;
     bool heap_climbs = facts_hold(&match->series->areas[AREA_HEAP].facts, FACT_KEEPS_GROWING);
     Area area = own->area == AREA_NONE && heap_climbs ? AREA_HEAP : own->area;
+    // A bound is no comfort if the heap is full before it is reached.
+    const Measured *measured = facts ? &verdict->culprit->subject.measured : NULL;
+    if (verdict->kind == VERDICT_HEALTHY && measured && measured->bytes_at_bound > 0 &&
+        measured->trend.time_left > 0) {
+        verdict->kind = VERDICT_OVERFLOW;
+        verdict->confidence = MIN(verdict->confidence, CONFIDENCE_MEDIUM);
+        verdict->area = AREA_HEAP;
+    }
     bool is_unexplained = (area == AREA_HEAP ? heap_climbs && !match->is_foreign
                                              : own->kind == VERDICT_LEAK || area == AREA_NATIVE) &&
                           !is_accounted_for(area, candidates, count);

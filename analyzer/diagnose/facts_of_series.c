@@ -19,6 +19,9 @@ const char *fact_keeps_growing(const Subject *subject) {
     const char *text =
         SAY("%s%s %s.", change, subject->measured.held ? ". It gains" : ", by",
             measured_rate_text(trend->rate, measured_rate_is_count(&subject->measured), subject->arena));
+    if (subject->measured.bytes_at_bound > 0)
+        text = SAY("%s It is still filling, and will hold about %s at its bound.", text,
+                   BYTES(subject->measured.bytes_at_bound));
     if (!(trend->time_left > 0) || subject->situation->ran_out) return text;
     return SAY("%s At that rate the limit of %s is reached in %s.", text, BYTES(trend->limit),
                text_duration(trend->time_left).text);

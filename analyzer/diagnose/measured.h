@@ -13,6 +13,9 @@ typedef struct {
     // then the suspect's, in bytes.
     uint64_t held;
     double gained_bytes; // what it has cost the process
+    // What a cache that is filling will hold at its bound, or 0. There is then a time left only if that does
+    // not fit.
+    double bytes_at_bound;
 } Measured;
 
 static inline bool measured_rate_is_count(const Measured *measured) {

@@ -44,7 +44,10 @@ static void weigh_application_field(const Search *search, const FieldValue *fiel
         bool is_in_bytes = probe_finds_word(probe, WORDS_BYTES, field->name);
         bool is_kept = is_within(size, value);
         if (is_in_bytes && value >= search->bytes * 0.8) value = MAX(value / search->bytes, 1) * size;
-        if (is_kept && value >= LEAST_BOUND && value <= size * WIDEST_BOUND)
+        // A map that is built to evict may only have begun to fill.
+        double widest =
+            probe->seen->of[SEEN_EVICTS].value > 0 && !is_in_bytes ? NO_BOUND : size * WIDEST_BOUND;
+        if (is_kept && value >= LEAST_BOUND && value <= widest)
             keep_nearest(search, SEEN_BOUND, value, field);
         if (is_near && value >= LEAST_BOUND && value * FAR_PAST <= size && !is_in_bytes)
             keep_nearest(search, SEEN_BOUND_PASSED, value, field);

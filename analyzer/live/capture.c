@@ -311,6 +311,9 @@ bool capture_start_recording(Capture *capture, double seconds, Error *error) {
 }
 
 bool capture_recording(Capture *capture, Error *error) {
-    return !capture->recording.is_running || recording_write(&capture->recording, capture->folder.path,
-                                                             path_of(capture, "recording.jfr"), error);
+    const char *path =
+        path_of(capture, arena_format(&capture->arena, "%04zu-recording.jfr", ++capture->saved_count));
+    if (!recording_write(&capture->recording, capture->folder.path, path, error)) return false;
+    ARRAY_PUSH(&capture->files, path);
+    return true;
 }

@@ -65,7 +65,7 @@ bool capture_histogram(Capture *capture, Error *error);
 bool capture_dump(Capture *capture, Error *error);
 // Fails if the JVM cannot spare the recorder's memory.
 bool capture_start_recording(Capture *capture, double seconds, Error *error);
-// Replaces an earlier one. Does nothing if none was started.
+// It must have been started. Each file has the events since the one before, and all the old objects.
 bool capture_recording(Capture *capture, Error *error);
 
 // The pause that one would cause now.

@@ -18,6 +18,6 @@ typedef struct {
 // too.
 bool recording_start(Recording *recording, const Jvm *jvm, const Launch *launch, const char *folder,
                      double seconds, Arena *arena, Error *error);
-// Writes what it has so far to `path`, in `folder`.
+// Writes what it has gained since the last time to `path`, in `folder`.
 bool recording_write(const Recording *recording, const char *folder, const char *path, Error *error);
 void recording_stop(Recording *recording);

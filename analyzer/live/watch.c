@@ -1,5 +1,6 @@
 #include "analyzer/live/watch.h"
 
+#include "analyzer/evidence/recording_sites.h"
 #include "analyzer/evidence/settle.h"
 #include "analyzer/knowledge/load.h"
 #include "base/os.h"
@@ -72,6 +73,7 @@ static void write_recording(Run *run) {
     if (!run->capture->recording.is_running || run->recorded_at == run->watch->elapsed) return;
     attempt(run->watch, GAP_RECORDING, capture_recording(run->capture, &cause), &cause);
     run->recorded_at = run->watch->elapsed;
+    run->spare_file = 0;
 }
 
 static bool take_round(Run *run, bool is_last, Error *error) {
@@ -109,7 +111,8 @@ static double time_left(const Trends *trends) {
 static bool is_steady(const Watch *watch) {
     static const Level WATCHED[] = {LEVEL_METASPACE, LEVEL_CLASSES, LEVEL_THREADS, LEVEL_DIRECT};
     const Trends *trends = &watch->trends;
-    TrendShape heap = trends->levels[LEVEL_HEAP_FLOOR].shape;
+    TrendShape heap =
+        watch->histograms >= CLIMB_ROUNDS ? trends->histograms.shape : trends->levels[LEVEL_HEAP_FLOOR].shape;
     bool is_level =
         heap != TREND_UNKNOWN && heap <= TREND_SETTLED && trends->climbing_classes.shape <= TREND_SETTLED;
     for (size_t i = 0; i < COUNT_OF(WATCHED); i++)
@@ -122,7 +125,6 @@ static bool is_steady(const Watch *watch) {
 static void take_dump(Run *run) {
     Watch *watch = run->watch;
     Error cause;
-    run->spare_file = 0;
     run->has_asked_dump = true;
     write_recording(run);
     bool ok = capture_dump(run->capture, &cause);
@@ -130,7 +132,7 @@ static void take_dump(Run *run) {
     if (!ok) return;
     watch->dumped_at = watch->elapsed;
     // The dump's collection has moved the sampled objects, and they are found in it by their addresses.
-    capture_recording(run->capture, &cause);
+    if (run->capture->recording.is_running) capture_recording(run->capture, &cause);
 }
 
 // Whether the heap grows, and the recorder has yet to meet enough of what it gains. The newest samples are
@@ -142,14 +144,14 @@ static bool lacks_samples(const Run *run) {
     if (!run->capture->recording.is_running || !run->capture->sampler.gauges.has_eden ||
         trends->climbing_classes.shape != TREND_CLIMB || watch->elapsed >= LINE_SECONDS)
         return false;
-    const Allocations *allocations = &watch->files.measurements.allocations;
+    OldObjects objects = recording_old_objects(&watch->files.measurements);
     double lasting = jvm_now() - (watch->elapsed - run->recorded_at) - watch->elapsed / 4;
     size_t count = 0;
     for (size_t i = 0; i < trends->class_count && trend_gain(&trends->classes[i].bytes) > 0; i++)
-        for (size_t k = 0;
-             k < allocations->old_objects.count && trends->classes[i].bytes.shape == TREND_CLIMB; k++)
-            count += allocations->old_objects.items[k].date < lasting &&
-                     strcmp(allocations->old_objects.items[k].class_name, trends->classes[i].name) == 0;
+        for (size_t k = 0; k < objects.count && trends->classes[i].bytes.shape == TREND_CLIMB; k++)
+            count += objects.items[k]->date < lasting &&
+                     strcmp(objects.items[k]->class_name, trends->classes[i].name) == 0;
+    free(objects.items);
     return count < ENOUGH;
 }
 
@@ -216,12 +218,14 @@ static void finish(Run *run) {
 bool watch_run(Watch *watch, Error *error) {
     enum { SPARE_SECONDS = 3600 };
     Capture *capture = watch->capture;
+    size_t before = capture->files.count;
     // The recording is written once now, so that all that the recorder takes is there before the first round.
     Error cause;
     attempt(watch, GAP_RECORDING,
             capture_start_recording(capture, watch->seconds + SPARE_SECONDS, &cause) &&
                 capture_recording(capture, &cause),
             &cause);
+    capture_discard(capture, before);
     Run run = {.watch = watch, .capture = capture, .start = os_uptime()};
     run.knowledge = knowledge_load((KnowledgeOptions){0}, error);
     bool ok = run.knowledge && follow(&run, error);

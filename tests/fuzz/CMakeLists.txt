@@ -14,7 +14,7 @@ endfunction()
 
 add_library(fuzz_support STATIC fuzz.c packing.c)
 target_link_libraries(fuzz_support PUBLIC cli PRIVATE PkgConfig::ISAL PkgConfig::ZSTD)
-foreach(name baseline budget evidence gc_log history hprof index packed recording scenario seek)
+foreach(name baseline budget counters evidence gc_log history hprof index packed recording scenario seek)
   heapsift_fuzzer(${name} fuzz_support)
 endforeach()
 heapsift_fuzzer(class_file vm)

@@ -96,6 +96,19 @@ fail_on: [leak]"""
             inputs.append(chance.choice([b"", b"\n", b"\f"]).join(pieces))
         replay("gc_log", inputs)
 
+    def test_counters(self):
+        chance, inputs = random.Random(9), []
+        entries = [(b"sun.gc.generation.0.name", b"B", b"new\0"), (b"sun.os.hrt.frequency", b"J", struct.pack("=q", 10**9)),
+                   (b"sun.gc.collector.1.lastExitTime", b"J", struct.pack("=q", 5))]
+        whole = b"\xca\xfe\xc0\xc0\1\2\0\1" + struct.pack("=IIQII", 0, 0, 0, 32, len(entries)) + b"".join(
+            struct.pack("=IIIc3xI", 21 + len(name) + len(data), 20, 0, kind, 21 + len(name)) + name + b"\0" + data
+            for name, kind, data in entries)
+        for _ in range(300):
+            contents = bytearray(whole)
+            contents[chance.randrange(len(whole))] = chance.choice([0, 1, 255, chance.randrange(256)])
+            inputs.append(contents[:chance.choice([len(whole), chance.randrange(len(whole))])])
+        replay("counters", inputs)
+
     def test_scenarios(self):
         chance = random.Random(4)
         scenario = b"""version: 1

@@ -1,2 +1,3 @@
 heapsift_end_to_end_test(live_capture test_capture.py)
 heapsift_end_to_end_test(live_harm test_harm.py)
+heapsift_end_to_end_test(live_watch test_watch.py)
