@@ -83,7 +83,7 @@ static void show(const Watch *watch) {
 static const struct {
     const char *key, *words;
 } ENDS[] = {
-    [WATCH_GROWING] = {"growing", "until the growth was beyond doubt"},
+    [WATCH_GROWING] = {"growing", "in which memory kept growing"},
     [WATCH_STEADY] = {"steady", "in which nothing kept growing"},
     [WATCH_TIME_UP] = {"time", "until the time was up"},
     [WATCH_INTERRUPTED] = {"interrupted", "until it was interrupted"},

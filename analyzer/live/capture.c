@@ -61,8 +61,9 @@ bool capture_sample(Capture *capture, Error *error) {
 }
 
 bool capture_open(Capture *capture, CaptureOptions options, Error *error) {
-    *capture = (Capture){.consent = {options.dialogue, options.max_pause > 0 ? options.max_pause : 1},
-                         .is_stopped = options.is_stopped};
+    *capture = (Capture){
+        .consent = {.dialogue = options.dialogue, .limit = options.max_pause > 0 ? options.max_pause : 1},
+        .is_stopped = options.is_stopped};
     if (!jvm_open(&capture->jvm, options.pid, error) || !attach_check(&capture->jvm, error) ||
         !folder_open(&capture->folder, options.folder, &capture->arena, error))
         return false;

@@ -24,7 +24,7 @@ typedef struct {
 
 double pauses_expect(PauseKind kind, const Workload *workload);
 
-// `{dialogue, limit}` is a new one.
+// A new one has only the first two set.
 typedef struct {
     Dialogue dialogue;
     double limit;

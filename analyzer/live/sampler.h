@@ -4,7 +4,7 @@
 #include "analyzer/evidence/samples.h"
 #include "analyzer/live/launch.h"
 
-// `{jvm, launch}` is a new one.
+// A new one has only the first two set.
 typedef struct {
     Jvm *jvm;
     const Launch *launch;

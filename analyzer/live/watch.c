@@ -27,7 +27,9 @@ typedef struct {
     Capture *capture;
     Knowledge *knowledge;
     double start;
-    double kept_at;     // the last round whose files stay
+    double first_bytes, last_bytes, counted_at; // the live heap in the first histogram, and in the last
+    double seconds_to_full;                     // at the pace between the last two
+    double kept_at;                             // the last round whose files stay
     size_t spare_file;  // The files from this one on go at the next round; 0 if none do.
     double recorded_at; // when the recording was last written
     bool has_asked_dump;
@@ -57,15 +59,49 @@ static bool find_trends(Watch *watch, const Knowledge *knowledge, Error *error) 
     return true;
 }
 
-// By default histograms take at most 4% of the JVM's time, and come ever more rarely.
-static double interval_of(const Watch *watch) {
-    enum { PAUSES_APART = 25, LEAST_SECONDS = 5, LEAST_ROUNDS = 10, ROUNDS_SO_FAR = 12 };
+// By default histograms take at most 4% of the JVM's time, and come ever more rarely. But the second
+// comes soon, and a heap that is filling fast gets its rounds before it is full.
+static double interval_of(const Run *run) {
+    enum {
+        PAUSES_APART = 25,
+        PAUSES_APART_IN_HASTE = 4,
+        LEAST_SECONDS = 5,
+        LEAST_ROUNDS = 10,
+        ROUNDS_SO_FAR = 12
+    };
+    const Watch *watch = run->watch;
     if (watch->every > 0) return watch->every;
     double least = watch->seconds > 0 ? fmin(LEAST_SECONDS, watch->seconds / LEAST_ROUNDS) : LEAST_SECONDS;
-    double by_cost =
-        watch->gaps[GAP_HISTOGRAMS] ? 0 : PAUSES_APART * watch->capture->workload.histogram_seconds;
+    double pause = watch->gaps[GAP_HISTOGRAMS] ? 0 : watch->capture->workload.histogram_seconds;
     double most = (watch->seconds > 0 ? watch->seconds : MOST_SECONDS) / CLIMB_ROUNDS;
-    return fmax(fmax(least, fmin(by_cost, most)), watch->elapsed / ROUNDS_SO_FAR);
+    double usual = fmax(fmax(least, fmin(PAUSES_APART * pause, most)), watch->elapsed / ROUNDS_SO_FAR);
+    double hasty =
+        watch->histograms == 1 && pause > 0 ? LEAST_SECONDS / 2.0 : run->seconds_to_full / CLIMB_ROUNDS;
+    return fmin(usual, fmax(hasty, fmax(1, PAUSES_APART_IN_HASTE * pause)));
+}
+
+static double heap_limit(const Watch *watch) {
+    uint64_t limit = MAX(watch->capture->sample.limits[LEVEL_HEAP_FLOOR],
+                         watch->files.measurements.limits[LEVEL_HEAP_FLOOR]);
+    return limit ? (double)limit : INFINITY;
+}
+
+static void note_histogram(Run *run) {
+    Watch *watch = run->watch;
+    double bytes = (double)watch->capture->workload.live_bytes, gain = bytes - run->last_bytes;
+    if (watch->histograms++ == 0)
+        run->first_bytes = bytes;
+    else
+        run->seconds_to_full =
+            gain > 0 ? (heap_limit(watch) - bytes) / gain * (watch->elapsed - run->counted_at) : INFINITY;
+    run->last_bytes = bytes;
+    run->counted_at = watch->elapsed;
+}
+
+// Such a heap shows no steady climb any more, and there may be no later chance of a dump.
+static bool has_filled(const Run *run) {
+    double limit = heap_limit(run->watch);
+    return run->last_bytes > 0.85 * limit && run->last_bytes - run->first_bytes > 0.05 * limit;
 }
 
 static void write_recording(Run *run) {
@@ -87,7 +123,7 @@ static bool take_round(Run *run, bool is_last, Error *error) {
     run->spare_file = is_spare ? capture->files.count : 0;
     if (!is_spare) run->kept_at = watch->elapsed;
     Error cause;
-    watch->histograms += attempt(watch, GAP_HISTOGRAMS, capture_histogram(capture, &cause), &cause);
+    if (attempt(watch, GAP_HISTOGRAMS, capture_histogram(capture, &cause), &cause)) note_histogram(run);
     // What makes these fail shows in the histogram's gap.
     capture_native_memory(capture, &cause);
     capture_process(capture, &cause);
@@ -96,7 +132,7 @@ static bool take_round(Run *run, bool is_last, Error *error) {
     // Only the recording tells of direct buffers.
     if (is_last || (watch->elapsed >= CLIMB_SECONDS && watch->elapsed >= RECORDINGS_APART * run->recorded_at))
         write_recording(run);
-    watch->next_round = os_uptime() - run->start + interval_of(watch);
+    watch->next_round = os_uptime() - run->start + interval_of(run);
     return find_trends(watch, run->knowledge, error);
 }
 
@@ -135,14 +171,15 @@ static void take_dump(Run *run) {
     if (run->capture->recording.is_running) capture_recording(run->capture, &cause);
 }
 
-// Whether the heap grows, and the recorder has yet to meet enough of what it gains. The newest samples are
-// mostly of objects that will not last.
+// Whether the heap grows, not for new threads, and the recorder has yet to meet enough of what it gains. The
+// newest samples are mostly of objects that will not last.
 static bool lacks_samples(const Run *run) {
     enum { ENOUGH = 6 };
     const Watch *watch = run->watch;
     const Trends *trends = &watch->trends;
     if (!run->capture->recording.is_running || !run->capture->sampler.gauges.has_eden ||
-        trends->climbing_classes.shape != TREND_CLIMB || watch->elapsed >= LINE_SECONDS)
+        trends->climbing_classes.shape != TREND_CLIMB || trends->levels[LEVEL_THREADS].shape == TREND_CLIMB ||
+        watch->elapsed >= LINE_SECONDS)
         return false;
     OldObjects objects = recording_old_objects(&watch->files.measurements);
     double lasting = jvm_now() - (watch->elapsed - run->recorded_at) - watch->elapsed / 4;
@@ -156,14 +193,15 @@ static bool lacks_samples(const Run *run) {
 }
 
 static void decide(Run *run) {
-    enum { ROUNDS_TO_SPARE = 3 };
+    enum { ROUNDS_TO_SPARE = 3, SECONDS_TO_SPARE = 15 };
     static const double NEAR_THE_LIMIT = 0.8;
     Watch *watch = run->watch;
-    if (!trends_keep_growing(&watch->trends)) {
+    if (!trends_keep_growing(&watch->trends) && !has_filled(run)) {
         if (watch->seconds == 0 && is_steady(watch)) watch->end = WATCH_STEADY;
         return;
     }
-    bool is_urgent = time_left(&watch->trends) < ROUNDS_TO_SPARE * interval_of(watch);
+    bool is_urgent = has_filled(run) ||
+                     time_left(&watch->trends) < fmax(SECONDS_TO_SPARE, ROUNDS_TO_SPARE * interval_of(run));
     bool is_sure = is_urgent ||
                    (watch->elapsed >= CLIMB_SECONDS && watch->rounds >= CLIMB_ROUNDS && !lacks_samples(run));
     // Later the heap would be too large for the pause that is allowed.
@@ -189,7 +227,7 @@ static bool follow(Run *run, Error *error) {
         }
         if (watch->elapsed >= most && watch->end == WATCH_GOING) watch->end = WATCH_TIME_UP;
         // The last round comes at the end, and none just before it.
-        if (watch->next_round > most - interval_of(watch) / 2) watch->next_round = most;
+        if (watch->next_round > most - interval_of(run) / 2) watch->next_round = most;
         watch->show(watch);
         double tick = fmin(fmax(1, watch->elapsed / TICKS_SO_FAR), MOST_TICK_SECONDS);
         double wait = fmin(tick, watch->next_round - (os_uptime() - run->start));
@@ -226,7 +264,7 @@ bool watch_run(Watch *watch, Error *error) {
                 capture_recording(capture, &cause),
             &cause);
     capture_discard(capture, before);
-    Run run = {.watch = watch, .capture = capture, .start = os_uptime()};
+    Run run = {.watch = watch, .capture = capture, .start = os_uptime(), .seconds_to_full = INFINITY};
     run.knowledge = knowledge_load((KnowledgeOptions){0}, error);
     bool ok = run.knowledge && follow(&run, error);
     if (ok) finish(&run);

@@ -1,5 +1,4 @@
 import java.io.*;
-import java.lang.management.ManagementFactory;
 import java.net.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -8,10 +7,7 @@ import jakarta.servlet.http.*;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
 
-/**
- * A shop on Tomcat with a large catalog, and its client: `Storefront leak|healthy|cache REQUESTS_A_SECOND`.
- * At a rate of 0 it runs flat out, and prints its requests and the CPU time of its process for each line of input.
- */
+/** A shop on Tomcat with a large catalog, and its client: `Storefront leak|healthy|cache REQUESTS_A_SECOND`. */
 public class Storefront {
     record Product(String sku, String title, byte[] picture) {}
     record Visit(String page, String agent, long time) {}
@@ -64,11 +60,9 @@ public class Storefront {
             }
         };
         ScheduledExecutorService client = Executors.newSingleThreadScheduledExecutor();
-        client.scheduleAtFixedRate(request, 0, rate == 0 ? 1 : 1_000_000_000 / rate, TimeUnit.NANOSECONDS);
+        client.scheduleAtFixedRate(request, 0, 1_000_000_000 / rate, TimeUnit.NANOSECONDS);
         System.out.println("ready");
-        var system = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-        for (Scanner input = new Scanner(System.in); input.hasNextLine(); input.nextLine())
-            System.out.println(requests.get() + " " + system.getProcessCpuTime());
+        System.in.read();
         System.exit(0);
     }
 }

@@ -46,7 +46,7 @@ public class Service {
         if (kind.equals("leak")) receipts.add(print());
         if (kind.equals("steady")) scratch = print();
         if (kind.equals("cache")) recent.put(n, print());
-        if (kind.equals("direct")) frames.add(ByteBuffer.allocateDirect(8000));
+        if (kind.equals("direct")) frames.add(ByteBuffer.allocateDirect(5000));
         if (kind.equals("classes")) plugins.add(new PluginLoader().load());
         if (kind.equals("threads") && n % 8 == 0) new Thread(() -> sleep(1L << 40), "poller-" + n).start();
     }

@@ -23,7 +23,8 @@ PATIENT = "--max-pause", "10min"
 def classes():
     folder = scratch()
     folder.chmod(0o755)
-    run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "8", "-g", "-d", folder, SOURCE)
+    run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "8", "-g", "-d", folder,
+        SOURCE)
     return folder
 
 
@@ -47,7 +48,8 @@ class Process:
         self.folder = scratch()
         self.log = scratch() / "output"
         with self.log.open("w") as log:
-            self.child = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+            self.child = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=log,
+                                          stderr=log,
                                           cwd=self.folder, env={**os.environ, **environment})
         self.pid = self.child.pid
         test.addCleanup(self.end)
@@ -87,19 +89,21 @@ def need_namespaces():
 def container(test, setup, *flags, **options):
     """Another user's JVM, as process 1 with its own mounts, which the shell's commands in `setup` make.
 
-    They run in a folder that has the classes, since they may hide /tmp.
+    The classes are copied first, since those commands may hide /tmp.
     """
     need_namespaces()
     command = java_command(*flags, **options)
     command[command.index(classes())] = "."
-    script = f"cd {classes()}; mount -t tmpfs none /mnt; cp *.class /mnt; {setup}; cd /mnt; exec " + shlex.join(AS_NOBODY + [str(word) for word in command])
+    start = shlex.join(AS_NOBODY + [str(word) for word in command])
+    script = f"cd {classes()}; mount -t tmpfs none /mnt; cp *.class /mnt; {setup}; cd /mnt; exec {start}"
     return Process(test, ["unshare", "--mount-proc", "--pid", "--fork", "sh", "-ec", script])
 
 
 def start_heapsift(test, *arguments, **options):
     """In a process group of its own, as a shell would start it."""
     child = subprocess.Popen([str(word) for word in (HEAPSIFT, *arguments)], encoding="utf-8", start_new_session=True,
-                             **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+                             **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+                                **options})
     test.addCleanup(child.__exit__, None, None, None)
     test.addCleanup(child.kill)
     return child

@@ -30,7 +30,8 @@ class Ps(unittest.TestCase):
                 names, values = run(jdk(version) / "bin/jstat", "-J-Xint", "-gc", jvm.pid).stdout.splitlines()
                 kilobytes = dict(zip(names.split(), values.split()))
                 row = row_of(jvm)
-                self.assertAlmostEqual(row["heap_used"] / 1024, sum(float(kilobytes[name]) for name in ("S0U", "S1U", "EU", "OU")), delta=300)
+                self.assertAlmostEqual(row["heap_used"] / 1024,
+                                       sum(float(kilobytes[name]) for name in ("S0U", "S1U", "EU", "OU")), delta=300)
                 self.assertEqual((row["main"], row["heap_limit"]), ("Service", 96 * MB))
                 self.assertIn(f'version "{row["java_version"]}', run(jdk(version) / "bin/java", "-version").stderr)
                 self.assertFalse(jvm.socket.exists())
@@ -50,12 +51,15 @@ class Capture(unittest.TestCase):
         for version in jdks():
             with self.subTest(version):
                 log = "-Xloggc:gc-%p.log" if version == 8 else "-Xlog:gc*:file=gc-%p.log"
-                jvm, folder = java(self, log, "-XX:NativeMemoryTracking=summary", version=version), scratch() / "a b"
+                jvm = java(self, log, "-XX:NativeMemoryTracking=summary", version=version)
+                folder = scratch() / "a b"
                 result = heapsift_json("capture", jvm.pid, "-o", folder, *PATIENT)
                 names = {re.sub(r"^\d+-|(pid)?\d+", "", file["name"]) for file in result["files"]}
-                self.assertEqual(names, {"heap.hprof", "log-gc-.log", "flags.txt", "native-memory.txt", "thread-dump.txt",
+                self.assertEqual(names, {"heap.hprof", "log-gc-.log", "flags.txt", "native-memory.txt",
+                                         "thread-dump.txt",
                                          "memory-map.txt", "process-status.txt", "samples.txt"})
-                self.assertEqual({stat.S_IMODE(path.stat().st_mode) & 0o77 for path in (folder, *folder.iterdir())}, {0})
+                self.assertEqual({stat.S_IMODE(path.stat().st_mode) & 0o77 for path in (folder, *folder.iterdir())},
+                                 {0})
                 self.assertAlmostEqual(catalog_size(folder), 128 * 65000, delta=10000)
                 self.assertEqual((jvm.printed(), jvm.trigger.exists()), ("", False))
 
@@ -82,9 +86,11 @@ class Capture(unittest.TestCase):
         tmp, folder = open_folder(), scratch()
         limit = "mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/memory; " \
             "echo 536870912 | tee /sys/fs/cgroup/memory.max > /sys/fs/cgroup/memory/memory.limit_in_bytes"
-        jvm = container(self, f"mount --bind {tmp} /tmp; {limit}", "-Xlog:gc:file=/tmp/gc.log", "-XX:-UseContainerSupport")
+        jvm = container(self, f"mount --bind {tmp} /tmp; {limit}", "-Xlog:gc:file=/tmp/gc.log",
+                        "-XX:-UseContainerSupport")
         row = row_of(jvm)
-        self.assertEqual([row[key] for key in ("inner_pid", "user", "main", "container_limit")], [1, "nobody", "Service", 512 * MB])
+        self.assertEqual([row[key] for key in ("inner_pid", "user", "main", "container_limit")],
+                         [1, "nobody", "Service", 512 * MB])
         self.assertGreater(row["heap_used"], 7 * MB)
         heapsift("capture", jvm.pid, "-o", folder, *PATIENT)
         self.assertGreater(catalog_size(folder), 7 * MB)

@@ -118,14 +118,14 @@ class Signals(Refusals):
             await() {{ until grep -qs "$@"; do sleep 0.05; done; }}
             echo $((20000 + {os.getpid()} % 10000)) > /proc/sys/kernel/ns_last_pid
             {command} > first & old=$!; await ready first
-            {HEAPSIFT} watch $old --every 100ms --max-pause 10min --keep kept --format json > report 2> told & watcher=$!
+            {HEAPSIFT} watch $old --every 100ms --max-pause 10min --keep kept -o report.json 2> told & watcher=$!
             await -r Total kept; kill -STOP $watcher; kill $old; wait $old
             echo $((old - 1)) > /proc/sys/kernel/ns_last_pid
             {command} > second & new=$!; await ready second
             kill -CONT $watcher; wait $watcher; echo $? $((new - old)); ls /tmp/.java_pid$new; kill $new; wait $new""",
                      cwd=folder, status=None)
         self.assertEqual(result.stdout, "0 0\n", (folder / "told").read_text())
-        self.assertEqual(json.loads((folder / "report").read_text())["watch"]["ended"], "jvm_ended")
+        self.assertEqual(json.loads((folder / "report.json").read_text())["watch"]["ended"], "jvm_ended")
         self.assertEqual((folder / "second").read_text(), "ready\n")
 
 
@@ -156,7 +156,8 @@ class Pauses(Refusals):
         jvm = java(self, GC_LOG)
         for answer, status in (b"\n", 2), (b"no\n", 2), (b"y\n", 0):
             keyboard, terminal = os.openpty()
-            child = start_heapsift(self, "capture", jvm.pid, "-o", scratch(), "--max-pause", "1ms", stdin=terminal, stderr=terminal)
+            child = start_heapsift(self, "capture", jvm.pid, "-o", scratch(), "--max-pause", "1ms", stdin=terminal,
+                                   stderr=terminal)
             for _ in range(1 if status else 2):
                 shown = b""
                 while not shown.endswith(b"? [y/N] "):
@@ -165,13 +166,14 @@ class Pauses(Refusals):
             self.assertEqual((child.wait(), len(pauses_of(jvm))), (status, 0 if status else 1))
             os.close(keyboard)
             os.close(terminal)
-        self.assertIn("--max-pause", heapsift("capture", jvm.pid, "-o", scratch(), "--max-pause", "1ms", input="y\n", status=2).stderr)
+        self.assertIn("--max-pause", heapsift("capture", jvm.pid, "-o", scratch(), "--max-pause", "1ms", input="y\n",
+                                              status=2).stderr)
 
 
 class Room(Refusals):
     IN_MEMORY = "mount -t tmpfs none /tmp; mount -t tmpfs none /var/tmp"
     # The container's other disks are not the test's to write on.
-    NO_OTHERS = "for place in $(findmnt -rno TARGET -t ext4,xfs,btrfs,overlay); do mount -o remount,bind,ro $place; done"
+    NO_OTHERS = "for at in $(findmnt -rno TARGET -t ext4,xfs,btrfs,overlay); do mount -o remount,bind,ro $at; done"
 
     def small_disk(self):
         """The shell's command that mounts a disk of 16 MB, but for the place."""
@@ -180,13 +182,15 @@ class Room(Refusals):
         image.touch()
         os.truncate(image, 16 << 20)
         mount = f"mount -o loop {image}"
-        if run("unshare", "--mount", "sh", "-c", f"mkfs.ext4 -q {image} && {mount} /srv && chmod 777 /srv", status=None).returncode:
+        if run("unshare", "--mount", "sh", "-c", f"mkfs.ext4 -q {image} && {mount} /srv && chmod 777 /srv",
+               status=None).returncode:
             self.skipTest("no disk can be mounted from a file")
         return mount
 
     def test_no_dump_into_a_folder_in_memory(self):
         jvm, folder = java(self, GC_LOG), Path(f"/dev/shm/heapsift-test-{os.getpid()}")
-        self.assertRegex(heapsift("capture", jvm.pid, "-o", folder, status=2).stderr, "in memory.*give a folder on a disk")
+        self.assertRegex(heapsift("capture", jvm.pid, "-o", folder, status=2).stderr,
+                         "in memory.*give a folder on a disk")
         self.assertEqual((folder.exists(), pauses_of(jvm)), (False, []))
 
     def test_a_container_whose_only_room_is_memory(self):
@@ -206,7 +210,8 @@ class Room(Refusals):
 
     def test_a_small_disk_for_the_folder(self):
         mount, jvm = self.small_disk(), java(self, GC_LOG)
-        result = run("unshare", "--mount", "sh", "-c", f"{mount} /srv && {HEAPSIFT} capture {jvm.pid} -o /srv/out", status=3)
+        result = run("unshare", "--mount", "sh", "-c", f"{mount} /srv && {HEAPSIFT} capture {jvm.pid} -o /srv/out",
+                     status=3)
         self.assertRegex(result.stderr, r"/srv/out has only [\d.]+ MB free.*make room")
         self.assertEqual(pauses_of(jvm), [])
 
@@ -227,7 +232,8 @@ class Leftovers(unittest.TestCase):
             jvm = container(self, f"mount --bind {tmp} /tmp", "-Dcatalog=48")
             # It cannot end while its question about the thread dump is open.
             keyboard, terminal = os.openpty()
-            child = start_heapsift(self, "capture", jvm.pid, "-o", folder, "--max-pause", "1ms", stdin=terminal, stderr=terminal)
+            child = start_heapsift(self, "capture", jvm.pid, "-o", folder, "--max-pause", "1ms", stdin=terminal,
+                                   stderr=terminal)
             shown = b""
             while not shown.endswith(b"? [y/N] "):
                 shown += os.read(keyboard, 1)
@@ -258,4 +264,5 @@ class Leftovers(unittest.TestCase):
         jvm = java(self, "-XX:MaxMetaspaceSize=12m")
         notes = heapsift_json("watch", jvm.pid, "--for", "100ms", *PATIENT)["watch"]["notes"]
         self.assertRegex(" ".join(notes), "metaspace has less than .* to spare for the flight recorder")
-        self.assertNotIn("JFR Recorder", "".join(name.read_text() for name in Path(f"/proc/{jvm.pid}/task").glob("*/comm")))
+        self.assertNotIn("JFR Recorder", "".join(name.read_text()
+                                                 for name in Path(f"/proc/{jvm.pid}/task").glob("*/comm")))

@@ -15,9 +15,9 @@ SAMPLED = "-XX:TLABSize=8k", "-XX:-ResizeTLAB"
 class Verdicts(unittest.TestCase):
     def watch(self, jvm):
         """On a busy machine it takes longer to get the histograms."""
-        for seconds in 4, 12, 36:
+        for seconds in 5, 15, 45:
             self.kept = scratch()
-            report = heapsift_json("watch", jvm.pid, "--for", f"{seconds}s", "--every", f"{seconds / 12}s",
+            report = heapsift_json("watch", jvm.pid, "--for", f"{seconds}s", "--every", f"{seconds / 10}s",
                                    "--keep", self.kept, *PATIENT)
             if report["watch"]["histograms"] >= 7:
                 break
