@@ -34,9 +34,9 @@ if(HEAPSIFT_SANITIZE MATCHES address)
 endif()
 # Packing neighbouring slots into vectors stalls the loads that follow.
 # A handler that straddles two of the processor's fetch blocks costs a tenth of the speed, and which ones do
-# would otherwise change with every edit.
+# would otherwise change with every edit. Clang has no such flag, and clang-tidy reads these too.
 set_source_files_properties(interp/interpreter.c PROPERTIES COMPILE_OPTIONS
-  "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-falign-functions=64;-falign-labels=32>")
+  "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-falign-functions=64;-falign-labels=32;-Wno-ignored-optimization-argument>")
 
 add_executable(heapsift-vm launcher/main.c)
 target_link_libraries(heapsift-vm PRIVATE vm)
