@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -60,11 +61,23 @@ bool capture_sample(Capture *capture, Error *error) {
     return take_sample(capture, false, error);
 }
 
+// A script may name a JVM as soon as it has started it, when it may even still be a shell.
+static bool open_started(Jvm *jvm, pid_t pid, Error *error) {
+    enum { START_SECONDS = 5, STEP_MILLISECONDS = 100 };
+    for (;; poll(NULL, 0, STEP_MILLISECONDS)) {
+        bool ok = jvm_open(jvm, pid, error);
+        bool is_up = ok && (jvm_has_thread(jvm, "Signal Dispatch") || jvm_has_thread(jvm, "Attach Listener"));
+        if (is_up || jvm_now() - jvm->start_date > (jvm_has_thread(jvm, "java") ? START_SECONDS : 1))
+            return ok;
+        jvm_close(jvm);
+    }
+}
+
 bool capture_open(Capture *capture, CaptureOptions options, Error *error) {
     *capture = (Capture){
         .consent = {.dialogue = options.dialogue, .limit = options.max_pause > 0 ? options.max_pause : 1},
         .is_stopped = options.is_stopped};
-    if (!jvm_open(&capture->jvm, options.pid, error) || !attach_check(&capture->jvm, error) ||
+    if (!open_started(&capture->jvm, options.pid, error) || !attach_check(&capture->jvm, error) ||
         !folder_open(&capture->folder, options.folder, &capture->arena, error))
         return false;
     capture->launch = launch_read(&capture->jvm);

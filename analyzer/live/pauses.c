@@ -24,9 +24,10 @@ double pauses_expect(PauseKind kind, const Workload *workload) {
     double bytes = (double)workload->live_bytes;
     double objects = workload->objects ? (double)workload->objects : bytes / OBJECT_BYTES;
     double usual = LEAST + COUNT_OBJECT * objects;
+    // The scheduler favours a thread that has slept, so about half of the load is felt.
     double histogram = workload->objects
                            ? workload->histogram_seconds
-                           : fmax(usual * fmax(1, workload->load), 1.5 * workload->full_seconds);
+                           : fmax(usual * fmax(1, workload->load / 2), 1.5 * workload->full_seconds);
     if (kind == PAUSE_HISTOGRAM) return histogram;
     // A slow histogram is partly the machine, which slows the writing too, and partly the collector.
     double slowness = fmax(1, histogram / usual);
