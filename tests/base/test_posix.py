@@ -76,4 +76,6 @@ class Posix(unittest.TestCase):
             text = path.read_text()
             self.assertEqual([*filter(is_foreign_header, re.findall(r"#include <(.*)\.h>", text))], [], path)
             if path.stem != "machine":
-                self.assertNotRegex(text, r'"[^"\n]*/(proc|sys)/', path)
+                # A comment may name such a file, and so may advice, between backquotes.
+                code = re.sub(r"(?m)^\s*//.*|`[^`\n]*`", "", text)
+                self.assertNotRegex(code, r'"[^"\n]*/(proc|sys)/', path)
