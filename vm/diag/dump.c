@@ -82,22 +82,17 @@ static void write_names(Dump *dump) {
     }
 }
 
-static void write_trace(Dump *dump, uint32_t serial, uint32_t thread_serial, const TraceFrame *frames,
-                        size_t depth) {
-    ARRAY(HprofId) ids = {0};
-    for (const TraceFrame *frame = frames; frame < frames + depth; frame++) {
-        if (frame->owner->name != frame->class) continue; // Unloaded since.
-        HprofFrame record = {.id = ++dump->last_frame_id,
-                             .class_serial = class_serial(frame->owner),
-                             .line = frame->line == LINE_NATIVE ? HPROF_LINE_NATIVE : frame->line};
-        record.method = symbol_id(dump, frame->method);
-        record.signature = symbol_id(dump, frame->descriptor);
-        record.source_file = symbol_id(dump, frame->source);
-        hprof_write_frame(dump->writer, &record);
-        ARRAY_PUSH(&ids, record.id);
-    }
-    hprof_write_trace(dump->writer, serial, thread_serial, ids.items, (uint32_t)ids.count);
-    free(ids.items);
+typedef ARRAY(HprofId) FrameIds;
+
+static HprofId write_frame(Dump *dump, TraceFrame frame) {
+    HprofFrame record = {.id = ++dump->last_frame_id,
+                         .class_serial = class_serial(frame.owner),
+                         .line = frame.line == LINE_NATIVE ? HPROF_LINE_NATIVE : frame.line};
+    record.method = symbol_id(dump, frame.method);
+    record.signature = symbol_id(dump, frame.descriptor);
+    record.source_file = symbol_id(dump, frame.source);
+    hprof_write_frame(dump->writer, &record);
+    return record.id;
 }
 
 static void list_if_unmounted(Object *object, void *context) {
@@ -125,17 +120,17 @@ static void *find_frames(DumpedThread thread, Frames *frames) {
 }
 
 static void write_thread_trace(Dump *dump, DumpedThread thread, uint32_t serial) {
-    TraceFrames described = {0};
+    FrameIds ids = {0};
     // This invented frame is how tools know which thread ran out of memory.
     if (thread.object == dump->failed) {
         Frame marker = {.method = class_declared_method(known.OutOfMemoryError, known.init, symbol("()V"))};
-        ARRAY_PUSH(&described, history_describe(&marker));
+        ARRAY_PUSH(&ids, write_frame(dump, history_describe(&marker)));
     }
     Frames frames;
     void *copy = find_frames(thread, &frames);
-    FOR_EACH_FRAME (frame, &frames) ARRAY_PUSH(&described, history_describe(frame));
-    write_trace(dump, EMPTY_TRACE + serial, serial, described.items, described.count);
-    free(described.items);
+    FOR_EACH_FRAME (frame, &frames) ARRAY_PUSH(&ids, write_frame(dump, history_describe(frame)));
+    hprof_write_trace(dump->writer, EMPTY_TRACE + serial, serial, ids.items, (uint32_t)ids.count);
+    free(ids.items);
     free(copy);
 }
 
@@ -143,21 +138,43 @@ static uint32_t allocation_serial(const Dump *dump, uint32_t trace) {
     return EMPTY_TRACE + (uint32_t)dump->threads.count + 1 + trace;
 }
 
+static void note_trace(Object *object, void *in_use) {
+    ((bool *)in_use)[history_of(object)->trace] = true;
+}
+
+// `written` has the id of each of history_frames, or 0.
+static void add_frame(Dump *dump, FrameIds *ids, HprofId *written, uint32_t index) {
+    TraceFrame frame = history_frames.items[index];
+    if (frame.owner->name != frame.class) return; // Unloaded since.
+    if (!written[index]) written[index] = write_frame(dump, frame);
+    ARRAY_PUSH(ids, written[index]);
+}
+
+// A long run has far more traces than its objects still need.
+static void write_allocation_traces(Dump *dump) {
+    bool *in_use = memory_new(history_traces.count, sizeof *in_use);
+    HprofId *written = memory_new(history_frames.count, sizeof *written);
+    FrameIds ids = {0};
+    heap_walk(note_trace, in_use);
+    for (uint32_t i = 0; i < history_traces.count; i++) {
+        if (!in_use[i]) continue;
+        const AllocationTrace *trace = &history_traces.items[i];
+        ids.count = 0;
+        for (uint32_t j = 0; j < trace->depth; j++) add_frame(dump, &ids, written, trace->frames[j]);
+        for (uint32_t link = trace->outer; link; link = history_links.items[link].outer)
+            add_frame(dump, &ids, written, history_links.items[link].frame);
+        hprof_write_trace(dump->writer, allocation_serial(dump, i), 0, ids.items, (uint32_t)ids.count);
+    }
+    free(ids.items);
+    free(written);
+    free(in_use);
+}
+
 static void write_traces(Dump *dump) {
     hprof_write_trace(dump->writer, EMPTY_TRACE, 0, NULL, 0);
     for (uint32_t i = 0; i < dump->threads.count; i++)
         write_thread_trace(dump, dump->threads.items[i], i + 1);
-    TraceFrames frames = {0};
-    for (uint32_t i = 0; i < history_traces.count; i++) {
-        const AllocationTrace *trace = &history_traces.items[i];
-        frames.count = 0;
-        for (uint32_t j = 0; j < trace->depth; j++)
-            ARRAY_PUSH(&frames, history_frames.items[trace->frames[j]]);
-        for (uint32_t link = trace->outer; link; link = history_links.items[link].outer)
-            ARRAY_PUSH(&frames, history_frames.items[history_links.items[link].frame]);
-        write_trace(dump, allocation_serial(dump, i), 0, frames.items, frames.count);
-    }
-    free(frames.items);
+    if (history_table) write_allocation_traces(dump);
 }
 
 static uint32_t allocation_trace(const Dump *dump, const Object *object) {
