@@ -67,7 +67,7 @@ static double interval_of(const Run *run) {
         PAUSES_APART_IN_HASTE = 4,
         LEAST_SECONDS = 5,
         LEAST_ROUNDS = 10,
-        ROUNDS_SO_FAR = 12
+        ROUNDS_SO_FAR = 40
     };
     const Watch *watch = run->watch;
     if (watch->every > 0) return watch->every;
