@@ -5,7 +5,7 @@ import re
 import stat
 import unittest
 
-from live_support import NOBODY, PATIENT, container, java, open_folder
+from live_support import NOBODY, PATIENT, container, java, open_folder, wait_for
 from support import heapsift, heapsift_json, jdk, jdks, run, scratch
 
 MB = 1 << 20
@@ -13,6 +13,12 @@ MB = 1 << 20
 
 def row_of(jvm):
     return next(row for row in heapsift_json("ps")["rows"] if row["pid"] == jvm.pid)
+
+
+def heap_by_jstat(jvm, version):
+    names, values = run(jdk(version) / "bin/jstat", "-J-Xint", "-gc", jvm.pid).stdout.splitlines()
+    kilobytes = dict(zip(names.split(), values.split()))
+    return 1024 * sum(float(kilobytes[name].replace(",", ".")) for name in ("S0U", "S1U", "EU", "OU"))
 
 
 def catalog_size(folder):
@@ -27,11 +33,9 @@ class Ps(unittest.TestCase):
         for version, collector in (8, "Parallel"), (17, "G1"), (25, "Serial"):
             with self.subTest(version):
                 jvm = java(self, "-Xmn6m", version=version, collector=collector)
-                names, values = run(jdk(version) / "bin/jstat", "-J-Xint", "-gc", jvm.pid).stdout.splitlines()
-                kilobytes = dict(zip(names.split(), values.split()))
+                # The JVM brings its counters up to date only now and then.
+                wait_for(lambda: abs(heap_by_jstat(jvm, version) - row_of(jvm)["heap_used"]) < 1024)
                 row = row_of(jvm)
-                self.assertAlmostEqual(row["heap_used"] / 1024,
-                                       sum(float(kilobytes[name]) for name in ("S0U", "S1U", "EU", "OU")), delta=300)
                 self.assertEqual((row["main"], row["heap_limit"]), ("Service", 96 * MB))
                 self.assertIn(f'version "{row["java_version"]}', run(jdk(version) / "bin/java", "-version").stderr)
                 self.assertFalse(jvm.socket.exists())
@@ -91,7 +95,7 @@ class Capture(unittest.TestCase):
         row = row_of(jvm)
         self.assertEqual([row[key] for key in ("inner_pid", "user", "main", "container_limit")],
                          [1, "nobody", "Service", 512 * MB])
-        self.assertGreater(row["heap_used"], 7 * MB)
+        wait_for(lambda: row_of(jvm)["heap_used"] > 7 * MB)
         heapsift("capture", jvm.pid, "-o", folder, *PATIENT)
         self.assertGreater(catalog_size(folder), 7 * MB)
         self.assertTrue((folder / "log-gc.log").exists())
