@@ -34,7 +34,8 @@ class Sizing(GcTest):
         climb = steady(100, 1000, pause=0.1)
         for number, event in enumerate(climb):
             event["heap_after"] += number * MB
-        for sizing, basis in (sizing_of(climb, 1000), "rising"), (report_of(text_of("17-g1-leak"))["sizing"], "exhausted"):
+        death = report_of(text_of("17-g1-leak"))["sizing"]
+        for sizing, basis in (sizing_of(climb, 1000), "rising"), (death, "exhausted"):
             self.assert_figures(sizing, {"basis": basis, "heap": None, "container": None})
 
     def test_another_collector_is_named_only_with_a_reason(self):
@@ -49,8 +50,9 @@ class Pauses(GcTest):
     def test_the_distribution_and_the_longest_are_those_of_the_events(self):
         for name in NAMES:
             report = report_of(text_of(name))
-            pauses = sorted((event["duration"] for event in events_of(text_of(name))
-                             if event["event"] in ("young", "mixed", "full", "degenerated", "remark", "phase")), reverse=True)
+            kinds = "young", "mixed", "full", "degenerated", "remark", "phase"
+            events = events_of(text_of(name))
+            pauses = sorted((event["duration"] for event in events if event["event"] in kinds), reverse=True)
             for row in report["distribution"]:
                 inside = [pause for pause in pauses if row["from_s"] <= pause < (row.get("below_s") or 1e9)]
                 self.assertEqual(row["pauses"], len(inside), name)
@@ -83,7 +85,8 @@ class Pauses(GcTest):
     def test_jdk_8_has_phases_too(self):
         text = text_of("8-g1-mixed")
         copies = {float(mean) for mean in re.findall(r"Object Copy \(ms\): Min: \S+ Avg: ([\d.]+)", text)}
-        kept = {round(event["phase_duration"] * 1000, 1) for event in events_of(text) if event.get("phase") == "Object Copy"}
+        kept = {round(event["phase_duration"] * 1000, 1) for event in events_of(text)
+                if event.get("phase") == "Object Copy"}
         self.assertTrue(kept and kept <= copies)
 
 
