@@ -99,14 +99,19 @@ static uint32_t find_or_add_deep_trace(__attribute__((unused)) uint64_t hash, Pa
     return (uint32_t)index;
 }
 
+// The two addresses are multiplied, since a sum of them can be the same for two frames. Whether it is would
+// depend on where malloc has put them, and so differ between two runs.
+static inline uint64_t hash_frame(const Frame *frame, size_t position) {
+    return ((uintptr_t)frame->pc + 0xbf58476d1ce4e5b9U) *
+           ((uintptr_t)frame->method + (2 * position + 1) * 0x9e3779b97f4a7c15U);
+}
+
 // This runs at every allocation, and a library's hash would cost more than all the rest. It reads on
 // into the stack's padding, because the end of a loop of varying length is often mispredicted.
 static uint64_t hash_frames(const Frame *frames) {
     uint64_t hash = 0;
 #pragma GCC unroll TRACE_DEPTH
-    for (size_t i = 0; i < TRACE_DEPTH; i++)
-        hash = (hash << 7 | hash >> 57) +
-               ((uintptr_t)frames[i].pc + ((uintptr_t)frames[i].method << 20)) * 0x9e3779b97f4a7c15U;
+    for (size_t i = 0; i < TRACE_DEPTH; i++) hash = (hash << 7 | hash >> 57) + hash_frame(&frames[i], i);
     return hash ^ hash >> 32;
 }
 
@@ -154,9 +159,8 @@ static Summary summarize(Thread *thread, const Frame *first) {
         if (is_outside_jdk(frame->method)) {
             Symbol package = frame->method->owner->package;
             summary.only_package = !summary.list || summary.only_package == package ? package : NULL;
-            summary.list =
-                look_up(hash_pair((uintptr_t)frame->pc + ((uintptr_t)frame->method << 20), summary.list),
-                        find_or_add_summary, (Parts){.frame = frame, .outer = summary.list});
+            summary.list = look_up(hash_pair(hash_frame(frame, 0), summary.list), find_or_add_summary,
+                                   (Parts){.frame = frame, .outer = summary.list});
         }
         ARRAY_PUSH(&thread->summaries, summary);
     }
