@@ -191,7 +191,7 @@ static const struct {
     {"NestMembers", 55, "*c"},
     {"PermittedSubclasses", 61, "*c"},
     {"Record", 60, "*ud@"},
-    {"MethodParameters", 45, "+Un"},
+    {"MethodParameters", 45, "+nn"}, // Reflection checks the names, when it is asked for them.
     {"LineNumberTable", 45, "*pn"},
     {"LocalVariableTable", 45, "*pnudn"},
     {"Code", 45, NULL},

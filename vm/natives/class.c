@@ -209,10 +209,6 @@ NATIVE(set_signers) {
     return NOTHING;
 }
 
-NATIVE(has_static_initializer) {
-    return of_int(class_declared_method(self(args), known.clinit, NULL) != NULL);
-}
-
 NATIVE(constant_pool) {
     Handle pool =
         self(args)->file.constants ? native_instance(thread, "jdk/internal/reflect/ConstantPool") : NULL;
@@ -278,8 +274,6 @@ const Native CLASS_NATIVES[] = {
     {"getConstantPool", constant_pool},
     {.name = "java/security/AccessController"},
     {"getProtectionDomain", protection_domain},
-    {.name = "java/io/ObjectStreamClass"},
-    {"hasStaticInitializer", has_static_initializer},
     {.name = "jdk/internal/reflect/Reflection"},
     {"getClassAccessFlags", access_flags},
     {"areNestMates", are_nest_mates},

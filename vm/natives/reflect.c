@@ -162,6 +162,8 @@ NATIVE(parameters) {
         Handle parameter = native_instance(thread, PARAMETER);
         if (!parameter) break;
         unsigned name = bytes_u2(&table);
+        if (name && classfile_tag(&method->owner->file, name) != CONSTANT_UTF8)
+            return THROW("IllegalArgumentException", "Wrong type at constant pool index");
         native_set(*parameter, "modifiers", of_int(bytes_u2(&table)));
         native_set(*parameter, "index", of_int(i));
         native_set(*parameter, "executable", args[0]);
