@@ -2,13 +2,11 @@
 
 #include "analyzer/heap/threads.h"
 
-static const double ROOM_DESPITE_WASTE = 0.45;
-
 // ZGC's pages, and the regions that G1 gives to large arrays, can be full with little more than half in use.
 static bool had_room(const Situation *situation, const Findings *findings) {
     enum { LARGE_MEMBER = 256 << 10 };
     const GcTrend *trend = situation_trend(situation, AREA_HEAP);
-    if (situation->heap_limit == 0 || situation->are_bytes_partial ||
+    if (situation->heap_limit == 0 || situation->are_bytes_partial || situation_was_let_go(situation) ||
         (trend && trend->shape == GC_SHAPE_CLIMB &&
          (double)trend->end > ROOM_FOR_MORE * situation->heap_limit))
         return false;

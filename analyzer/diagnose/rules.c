@@ -65,7 +65,7 @@ const VerdictRule RULES[] = {
     {LEAK(pinned_parents, 2), .all = {FACT_PINNED_PARENTS}, .unless = {FACT_WORK},
      .advice = "Put copies in {owner}, or objects of a static class, which keep nothing else."},
     {LEAK(no_consumer, 2), .all = {FACT_NO_CONSUMER}, .unless = {FACT_WORK, LIMITED},
-     .advice = "Find why the consumer of {owner} ended, and give the queue a bound."},
+     .advice = "Nothing takes from {owner}. If a consumer should, find why it ended; either way, give the queue a bound."},
     {LEAK(periodic_tasks, 3), .all = {FACT_PERIODIC_TASKS},
      .advice = "Cancel each repeating task in {owner} when its purpose ends."},
     {LEAK(redefined_classes, 3), .all = {FACT_REDEFINED_CLASSES}, .unless = {FACT_WORK, MAYBE_LIMITED, FACT_FIXED_ARRAY, FACT_KNOWN_COUNT},

@@ -50,3 +50,13 @@ static inline double situation_fullness(const Situation *situation) {
 
 // A heap that ran out while no fuller than this had room for ordinary objects.
 #define ROOM_FOR_MORE 0.7
+// The same, where the collector may waste up to half of it.
+#define ROOM_DESPITE_WASTE 0.45
+
+// The log ends with a heap that is full, and the dump has little of that. A thread that failed or finished a
+// moment before the dump took its data with it, and the thread that the dump was written for is a bystander.
+static inline bool situation_was_let_go(const Situation *situation) {
+    const GcRun *run = situation->run;
+    return run && run->ends_in_thrash && situation->area == AREA_HEAP && situation->summary.is_complete &&
+           (double)summary_bytes(&situation->summary) < ROOM_DESPITE_WASTE * (double)run->floor.end;
+}

@@ -69,6 +69,13 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
     else
         note(verdict, situation->ran_out ? "full" : "has_room", EVIDENCE_MEASURED,
              arena_format(arena, "%s%s.", use, situation->ran_out ? ", which leaves no room" : ""));
+    if (situation_was_let_go(situation))
+        note(verdict, "let_go", EVIDENCE_MEASURED,
+             arena_format(
+                 arena,
+                 "The GC log ends with %s in use, so most of what filled the heap is not in the dump. "
+                 "Work that failed or ended a moment earlier, such as one large request, may have held it.",
+                 text_bytes((uint64_t)situation->run->floor.end).text));
     if (summary->bytes[REACH_NONE] > summary_bytes(summary) / 2 && !situation->ran_out)
         note(verdict, "garbage", EVIDENCE_STRUCTURAL,
              arena_format(arena,
@@ -158,6 +165,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     if (verdict->kind != VERDICT_HEALTHY && suspect->lifetime == LIFETIME_OTHER &&
         suspect_seen(suspect, SEEN_OWNER_KIND) == 0)
         lower_confidence(verdict, CONFIDENCE_LOW, "no_holder", "The dump does not show what holds it.");
+    if (situation_was_let_go(situation)) verdict->confidence = CONFIDENCE_LOW;
     if (verdict->kind != VERDICT_LEAK) return;
     const int *weightiest = verdict->weighing.weightiest;
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
@@ -174,8 +182,13 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     bool is_in_a_library = suspect_seen(suspect, SEEN_IN_LIBRARY) > 0 ||
                            suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
     // Two dumps alone cannot tell a leak from a cache that was still filling at the first.
+    // Nor does much growth say more, if it is a small part of what the heap gained.
+    const Subject *subject = &choice.culprit->subject;
+    bool leads_growth =
+        facts_hold(facts, FACT_GREW_MUCH) &&
+        (suspect->area != AREA_HEAP || subject->now - subject->before >= situation->heap_gain / 3);
     bool grew_once = weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_GREW) &&
-                     !facts_hold(facts, FACT_GREW_MUCH) && !facts_hold(facts, FACT_FLOOR_CLIMBS);
+                     !leads_growth && !facts_hold(facts, FACT_FLOOR_CLIMBS);
     if ((weightiest[SIDE_LEAK] < 3 || grew_once) && is_in_a_library)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
@@ -221,7 +234,9 @@ static void weigh_truncation(Verdict *verdict, const Summary *summary) {
 
 Verdict verdict_decide(const Situation *situation, const Candidate *candidates, size_t count,
                        const Experiment *experiment, Arena *arena) {
-    Choice choice = culprit_choose(situation, candidates, count);
+    // What came at once and went at once was work in progress, and none of the owners that are left.
+    bool was_passing = situation_was_let_go(situation) && situation->run->floor.shape == GC_SHAPE_SPIKE;
+    Choice choice = was_passing ? (Choice){0} : culprit_choose(situation, candidates, count);
     Verdict verdict = {.culprit = choice.culprit, .area = situation->area};
     set_the_scene(&verdict, situation, arena);
     // What follows the culprit's own evidence is gathered first, since it decides which side that is shown
@@ -234,6 +249,9 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
         rest.confidence = rest.weighing.confidence;
         add_other_suspects(&rest, choice, arena);
         limit_confidence(&rest, situation, choice);
+    } else if (was_passing) {
+        rest.kind = VERDICT_OVERFLOW;
+        rest.confidence = CONFIDENCE_LOW;
     } else {
         decide_without_culprit(&rest, situation);
     }

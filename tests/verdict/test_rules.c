@@ -28,6 +28,8 @@ typedef struct {
     double growth;     // the size now over that in a baseline; 0 for no baseline
     TrendShape series; // of ten points in an hour
     double free_bytes;
+    double others_gain; // since the baseline
+    bool ends_in_thrash;
     // With this as well, the rule must not hold.
     Seen spoiler;
 } Case;
@@ -196,13 +198,14 @@ static World *decide(const Case *given, const Case *other) {
     observe(&world->of_dump, SEEN_UNLOADABLE_CLASSES, given->area == AREA_METASPACE ? 1000 : 0, NULL);
     apply(&world->of_dump, given->of_dump, COUNT_OF(given->of_dump));
     world->run = make_run(given->log);
+    world->run.ends_in_thrash = given->ends_in_thrash;
     double used = (given->has_room ? 60 : 100) * MB - given->free_bytes;
     world->situation =
         (Situation){.summary = {.is_complete = true, .has_roots = true, .bytes = {(uint64_t)used}},
                     .seen = &world->of_dump,
                     .run = given->log ? &world->run : NULL,
                     .has_baseline = given->growth > 0,
-                    .heap_gain = 50 * MB - 50 * MB / fmax(given->growth, 1),
+                    .heap_gain = given->others_gain + 50 * MB - 50 * MB / fmax(given->growth, 1),
                     .area = given->has_room ? AREA_NONE : given->area,
                     .ran_out = !given->has_room,
                     .strong_bytes = used,
@@ -341,6 +344,28 @@ static void test_a_small_call_above_a_leak_does_not_clear_it(void **state) {
     forget(world);
 }
 
+static void test_what_is_left_is_not_blamed_for_what_was_let_go(void **state) {
+    (void)state;
+    Case given = {.seen = {MEMBERS}, .log = SPIKE, .free_bytes = 65 * MB, .ends_in_thrash = true};
+    World *world = decide(&given, NULL);
+    assert_null(world->verdict.culprit);
+    assert_non_null(find(world, "let_go"));
+    forget(world);
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+    given.free_bytes = 10 * MB;
+    world = decide(&given, NULL);
+    assert_non_null(world->verdict.culprit);
+    forget(world);
+}
+
+static void test_a_librarys_minor_part_of_the_growth_is_no_sure_leak(void **state) {
+    (void)state;
+    Case given = {.seen = {{SEEN_IN_LIBRARY, 1}}, .growth = 2, .has_room = true};
+    expect(&given, VERDICT_LEAK, CONFIDENCE_MEDIUM);
+    given.others_gain = 100 * MB;
+    expect(&given, VERDICT_LEAK, CONFIDENCE_LOW);
+}
+
 int main(void) {
     static const struct CMUnitTest WEIGHING[] = {
         cmocka_unit_test(test_every_rule_has_a_case),
@@ -351,6 +376,8 @@ int main(void) {
         cmocka_unit_test(test_what_was_not_observed_is_unknown),
         cmocka_unit_test(test_what_was_always_there_is_passed_over),
         cmocka_unit_test(test_a_small_call_above_a_leak_does_not_clear_it),
+        cmocka_unit_test(test_what_is_left_is_not_blamed_for_what_was_let_go),
+        cmocka_unit_test(test_a_librarys_minor_part_of_the_growth_is_no_sure_leak),
     };
     struct CMUnitTest rules[COUNT_OF(CASES)];
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
