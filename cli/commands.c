@@ -281,6 +281,7 @@ const Command COMMANDS[] = {
                    "is announced first. It ends by itself, or on Ctrl-C, with the diagnosis of `analyze`. No "
                    "JDK is needed.",
         .examples = {"heapsift watch 4242", "heapsift watch 4242 --for 1h --max-pause 5s --keep evidence"},
+        .top = 5,
     },
     {
         .name = "capture",
