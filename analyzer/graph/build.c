@@ -16,7 +16,7 @@
 #include <assert.h>
 
 // Each phase frees what the later ones do not need, since the peak of memory is as much a limit as time is.
-// A search of the graph cannot be shared out, so each runs beside other work, mostly the writing of columns.
+// A search of the graph cannot be shared out, so each runs beside other work that needs little memory.
 typedef struct {
     const HeapModel *model;
     unsigned threads;
@@ -31,7 +31,7 @@ typedef struct {
     Graph graph;
     Map context_edges;
     Reach reach;
-    ObjectIndex *nearest;
+    Chains nearest;
     Dominators dominators;
 } Build;
 
@@ -211,47 +211,41 @@ static void find_unlisted_roots(Build *build) {
     if (!unlisted_add_roots(&job, &build->roots, &build->summary)) return;
     build->summary.roots = build->roots.objects.count;
     reach_destroy(&build->reach);
-    PAGES_DROP(build->nearest);
+    chains_destroy(&build->nearest);
     progress_begin("Following references", 2 * (uint64_t)build->graph.object_count);
     workers_run(build->threads, 2, find_chains, build);
-}
-
-static void write_chains(Build *build) {
-    uint32_t count = build->graph.object_count;
-    Reach *reach = &build->reach;
-    for (uint32_t object = 0; object < count; object++) build->nearest[object] ^= reach->holders[object];
-    column_write(build->store, COLUMN_NEAREST, build->nearest, sizeof(ObjectIndex), count);
-    PAGES_DROP(build->nearest);
-    column_write(build->store, COLUMN_HOLDER, reach->holders, sizeof(ObjectIndex), count);
-    PAGES_DROP(reach->holders);
-    column_write(build->store, COLUMN_HOLDER_LABEL, reach->labels, sizeof(Label), count);
-    PAGES_DROP(reach->labels);
-    column_write(build->store, COLUMN_REACHABILITY, reach->reachability, 1, count);
 }
 
 static void search_beside_columns(void *context, size_t task, unsigned worker) {
     (void)worker;
     Build *build = context;
     if (task == 0) {
-        write_chains(build);
+        column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1,
+                     build->graph.object_count);
+        PAGES_DROP(build->reach.reachability);
         graph_save(&build->graph, build->store);
     } else {
         build->dominators = dominators_search(&build->graph, &build->roots.objects, build->reach.shared);
     }
 }
 
-// A loader counts if it is reachable or, like the boot loader, has defined a class that is.
-static void count_classes_and_loaders(Build *build) {
+// The boot loader has no object in most models, and counts if it has defined a class that is reachable.
+static void count_classes(Build *build) {
     const Classes *classes = &build->catalog.classes;
     bool has_boot_classes = false;
     for (ClassIndex i = 0; i < classes->count; i++) {
-        if (classes_extends(classes, i, "java.lang.ClassLoader"))
-            build->summary.loaders += classes->items[i].totals.instances;
         if (!build->dominators.numbers[i]) continue;
         build->summary.classes++;
         has_boot_classes |= classes->items[i].loader == NO_OBJECT;
     }
     build->summary.loaders += has_boot_classes && !build->model->has_boot_loader_object;
+}
+
+static void count_loaders(Build *build) {
+    const Classes *classes = &build->catalog.classes;
+    for (ClassIndex i = 0; i < classes->count; i++)
+        if (classes_extends(classes, i, "java.lang.ClassLoader"))
+            build->summary.loaders += classes->items[i].totals.instances;
 }
 
 static void analyze_graph(Build *build) {
@@ -267,22 +261,25 @@ static void analyze_graph(Build *build) {
         find_unlisted_roots(build);
     map_destroy(&build->context_edges);
     PAGES_DROP(build->reach.lasting);
+    chains_save(&build->reach.chains, &build->nearest, graph, build->store, build->threads);
+    chains_destroy(&build->reach.chains);
+    chains_destroy(&build->nearest);
     if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
     PAGES_DROP(graph->labels);
 
     progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
-    // Where memory is short, the chains are written and freed before the search's arrays are made.
-    bool has_room = pages_have_room(graph->node_count * sizeof(uint32_t));
-    workers_run(has_room ? build->threads : 1, 2, search_beside_columns, build);
+    workers_run(build->threads, 2, search_beside_columns, build);
     reach_destroy(&build->reach);
     graph_destroy(graph);
     dominators_sort_side_edges(&build->dominators, build->threads);
+    dominators_solve(&build->dominators);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
                        build->threads, &build->catalog.classes, &build->roots.stacks,
                        &build->summary};
+    count_classes(build);
     retained_run(&job, &build->dominators);
-    count_classes_and_loaders(build);
+    count_loaders(build);
 }
 
 bool graph_build(HprofFile *file, const BuildOptions *options, Store *store, Error *error) {

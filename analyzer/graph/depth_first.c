@@ -74,8 +74,8 @@ static void finish_long_array(Search *search, EdgeRange edges, Pending *children
 // edge.
 static void search_from(Search *search, uint32_t root) {
     const Graph graph = *search->graph;
-    uint32_t *restrict numbers = search->result.numbers, *restrict parents = search->result.above,
-                       *restrict anchors = search->anchors;
+    uint32_t *restrict numbers = search->result.numbers, *restrict anchors = search->anchors;
+    Parents parents = search->result.parents;
     uint64_t *restrict seen = search->seen;
     Pending *restrict stack = search->stack;
     SideEdge *restrict side = search->result.side_edges;
@@ -87,7 +87,7 @@ static void search_from(Search *search, uint32_t root) {
         assert(numbers[node] == 0 && next.parent < number);
         bits_add(seen, node);
         numbers[node] = number;
-        parents[number] = next.parent;
+        parents_add(&parents, number, next.parent);
         while (anchors[anchor_height] > next.parent) anchor_height--;
         if (anchor_height == MOST_ANCHORS) anchor_height = 0;
         anchors[anchor_height + 1] = number;
@@ -134,6 +134,7 @@ static void search_from(Search *search, uint32_t root) {
         next = stack[--height];
     }
     search->result.count = count;
+    search->result.parents = parents;
     search->result.side_edge_count = side_count;
 }
 
@@ -142,7 +143,8 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     search->result =
         (Dominators){.count = 1,
                      .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
-                     .above = pages_new_in_order(graph->node_count + (size_t)1, sizeof(uint32_t)),
+                     .parents.gaps = pages_new_in_order(graph->node_count + (size_t)1, 1),
+                     .parents.far = pages_new_in_order(graph->node_count + (size_t)1, sizeof(uint32_t)),
                      .side_edges = pages_new_in_order(graph->edge_count, sizeof(SideEdge))};
     search->graph = graph;
     search->shared = shared;
@@ -151,6 +153,7 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     search->stack = pages_new_in_order(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
 
     for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
+    parents_add(&search->result.parents, 0, 0);
     // Each root is a child of the virtual one, whatever else leads to it.
     for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
     for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);

@@ -46,7 +46,7 @@ static inline void prefetch_paths(uint32_t prefetched[PREFETCHED_EDGES], const S
 static void find_semidominators(Dominators *dominators) {
     Shortcut *restrict shortcuts = pages_new(dominators->count, sizeof *shortcuts);
     SideEdge *restrict edges = dominators->side_edges;
-    const uint32_t *parents = dominators->above;
+    Parents parents = dominators->parents;
     uint64_t count = dominators->side_edge_count, kept = 0;
     uint32_t prefetched[PREFETCHED_EDGES] = {0};
     uint32_t ready = dominators->count;
@@ -54,9 +54,10 @@ static void find_semidominators(Dominators *dominators) {
         SideEdge edge = edges[i];
         assert(i + 1 == count || edges[i + 1].target <= edge.target);
         for (; edge.target < ready; progress_advance(STRIDE)) {
-            uint32_t end = ready;
-            ready -= MIN(ready, STRIDE);
-            for (size_t at = ready; at < end; at++) shortcuts[at] = (Shortcut){parents[at], parents[at]};
+            for (uint32_t last = ready - MIN(ready, STRIDE); ready > last;) {
+                uint32_t parent = parents_take(&parents, --ready);
+                shortcuts[ready] = (Shortcut){parent, parent};
+            }
         }
         prefetch_paths(prefetched, shortcuts, i, edges[MIN(i + PREFETCHED_EDGES - 1, count - 1)].source,
                        edge.target);
@@ -116,8 +117,17 @@ static void climb_to_semidominators(Dominators *dominators) {
     pages_free(jumps.of);
 }
 
+static void start_from_parents(Dominators *dominators) {
+    Parents parents = dominators->parents;
+    uint32_t *above = dominators->above = pages_new_in_order(dominators->count, sizeof *above);
+    for (uint32_t number = dominators->count; number-- > 0;) above[number] = parents_take(&parents, number);
+    PAGES_DROP(dominators->parents.gaps);
+    PAGES_DROP(dominators->parents.far);
+}
+
 void dominators_solve(Dominators *dominators) {
     find_semidominators(dominators);
+    start_from_parents(dominators);
     climb_to_semidominators(dominators);
     PAGES_DROP(dominators->side_edges);
 }
@@ -125,5 +135,4 @@ void dominators_solve(Dominators *dominators) {
 void dominators_destroy(Dominators *dominators) {
     PAGES_DROP(dominators->numbers);
     PAGES_DROP(dominators->above);
-    PAGES_DROP(dominators->side_edges);
 }

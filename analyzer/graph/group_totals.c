@@ -3,14 +3,12 @@
 #include "base/map.h"
 #include "base/pages.h"
 
-enum { LOOKAHEAD = 32 };
-
 typedef enum { BY_CLASS, BY_PACKAGE, BY_LOADER, GROUPING_COUNT } Grouping;
 
 // A group is stored at the number of its first class.
 typedef struct {
     uint64_t retained;
-    uint32_t covered_until; // the end, in the tree's order, of the last member that counted
+    uint64_t covered_until; // the end of the last member that counted
 } Group;
 
 typedef struct {
@@ -38,42 +36,50 @@ static Membership *assign_groups(const Classes *classes, Arena *arena) {
     return members;
 }
 
-TreeOrder group_totals_order(const Dominators *dominators) {
-    const uint32_t *restrict above = dominators->above;
-    const uint32_t count = dominators->count;
-    // Each entry first counts a node's descendants. It then tracks the next free place among them, which ends
-    // up as the end of the subtree.
-    uint32_t *restrict ends = pages_new_in_order(count, sizeof *ends);
-    uint32_t *restrict numbers = pages_new_in_order(count, sizeof *numbers);
-    for (uint32_t number = count - 1; number > 0; number--) ends[above[number]] += ends[number] + 1;
-    ends[0] = 1;
-    for (uint32_t number = 1; number < count; number++) {
-        uint32_t place = ends[above[number]];
-        ends[above[number]] = place + ends[number] + 1;
-        ends[number] = place + 1;
-        numbers[place] = number;
+static inline void add_if_outermost(Membership *members, ClassIndex klass, uint64_t start, uint64_t size) {
+    const Membership *member = &members[klass];
+    // Packages and loaders hold whole classes, so an object inside another of its class is also inside
+    // another of its package and loader.
+    if (start < member->groups[BY_CLASS].covered_until) return;
+    for (Grouping by = 0; by < GROUPING_COUNT; by++) {
+        Group *group = &members[member->leaders[by]].groups[by];
+        if (start < group->covered_until) continue;
+        group->retained += size;
+        group->covered_until = start + size;
     }
-    return (TreeOrder){count, numbers, ends};
 }
 
-static void add_outermost_members(Membership *members, TreeOrder order, Weights retained) {
-    for (uint32_t place = 1; place < order.count; place++) {
-        if (order.count - place > LOOKAHEAD) {
-            __builtin_prefetch(&retained.of[order.numbers[place + LOOKAHEAD]]);
-            __builtin_prefetch(&order.ends[order.numbers[place + LOOKAHEAD]]);
-        }
-        uint32_t number = order.numbers[place];
-        const Membership *member = &members[weights_class(retained, number)];
-        // Packages and loaders hold whole classes, so an object inside another of its class is also inside
-        // another of its package and loader.
-        if (place < member->groups[BY_CLASS].covered_until) continue;
-        for (Grouping by = 0; by < GROUPING_COUNT; by++) {
-            Group *group = &members[member->leaders[by]].groups[by];
-            if (place < group->covered_until) continue;
-            group->retained += weights_size(retained, number);
-            group->covered_until = order.ends[number];
-        }
+// Walks the tree and lays it out as a flame graph does: a node is as wide as its retained size, starts where
+// its dominator does or its last sibling ends, and so lies within each of its dominators.
+static void add_outermost_members(Membership *members, Dominators *dominators, Weights retained) {
+    uint32_t *restrict children = pages_new_in_order(dominators->count, sizeof *children);
+    uint32_t *restrict siblings = dominators->above;
+    for (uint32_t number = dominators->count - 1; number > 0; number--) {
+        uint32_t above = siblings[number];
+        siblings[number] = children[above];
+        children[above] = number;
     }
+    // The nodes whose siblings must wait form a stack, which may be as deep as the heap is large. So it takes
+    // the places that they no longer need: the child's links it, and the weight's has the node's end.
+    uint32_t waiting = 0;
+    uint64_t start = 0;
+    for (uint32_t number = children[0]; number;) {
+        uint32_t child = children[number], sibling = siblings[number];
+        uint64_t size = weights_size(retained, number);
+        add_if_outermost(members, weights_class(retained, number), start, size);
+        __builtin_prefetch(&children[sibling]);
+        __builtin_prefetch(&siblings[sibling]);
+        __builtin_prefetch(&retained.of[sibling]);
+        children[number] = waiting;
+        retained.of[number] = start + size;
+        waiting = sibling ? number : waiting;
+        number = child;
+        if (child || !waiting) continue;
+        number = siblings[waiting];
+        start = retained.of[waiting];
+        waiting = children[waiting];
+    }
+    pages_free(children);
 }
 
 static void save_groups(const Classes *classes, const Membership *members, Grouping by, Store *store,
@@ -101,12 +107,10 @@ static void save_groups(const Classes *classes, const Membership *members, Group
     store_unlock(store);
 }
 
-void group_totals_run(Classes *classes, TreeOrder order, Weights retained, Store *store) {
+void group_totals_run(Classes *classes, Dominators *dominators, Weights retained, Store *store) {
     Arena arena = {0};
     Membership *members = assign_groups(classes, &arena);
-    add_outermost_members(members, order, retained);
-    pages_free(order.numbers);
-    pages_free(order.ends);
+    add_outermost_members(members, dominators, retained);
     for (ClassIndex i = 0; i < classes->count; i++)
         classes->items[i].totals.retained = members[i].groups[BY_CLASS].retained;
     save_groups(classes, members, BY_PACKAGE, store, &arena);

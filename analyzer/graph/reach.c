@@ -7,45 +7,45 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 19 };
-
-typedef struct {
-    ObjectIndex source, target;
-    Label label;
-} Edge;
+enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 16 };
 
 typedef struct {
     const Graph *graph;
-    Reach reach; // a search for shortest chains fills only the holders
+    Reach reach; // a search for shortest chains fills only the chains
     uint64_t *seen;
     ObjectIndex *queue;
     uint64_t head, tail;
     Reachability level;
-    ARRAY(Edge) referents[REACH_NONE]; // by strength, until that level's turn
+    ARRAY(uint64_t) referents[REACH_NONE]; // edges by strength, until that level's turn
 } Search;
 
 static Search search_create(const Graph *graph) {
     return (Search){.graph = graph,
-                    .reach.holders = pages_new(graph->object_count, sizeof(ObjectIndex)),
+                    .reach.chains.edges = pages_new(bits_words(graph->edge_count), sizeof(uint64_t)),
                     .seen = pages_new(bits_words(graph->object_count), sizeof(uint64_t)),
                     .queue = pages_new_in_order(graph->object_count, sizeof(ObjectIndex))};
 }
 
-static void visit(Search *search, ObjectIndex object, ObjectIndex holder, Label label) {
+// Returns whether the object is new.
+static bool visit(Search *search, ObjectIndex object) {
     if (bits_has(search->seen, object)) {
         if (search->reach.shared) bits_add(search->reach.shared, object);
-        return;
+        return false;
     }
     assert(search->tail < search->graph->object_count);
     bits_add(search->seen, object);
-    search->reach.holders[object] = holder;
-    if (search->reach.labels) search->reach.labels[object] = label;
     search->queue[search->tail++] = object;
+    return true;
 }
 
-static void defer(Search *search, ObjectIndex source, ObjectIndex target, Label label) {
+static void follow(Search *search, uint64_t edge) {
+    if (visit(search, search->graph->targets[edge])) bits_add(search->reach.chains.edges, edge);
+}
+
+static void defer(Search *search, ObjectIndex source, uint64_t edge) {
+    Label label = search->graph->labels[edge];
     if (label == SLOT_LOCAL) return;
-    ARRAY_PUSH(&search->referents[MAX(label, search->level)], (Edge){source, target, label});
+    ARRAY_PUSH(&search->referents[MAX(label, search->level)], edge);
     if (search->reach.reachability && search->level == REACH_STRONG)
         ARRAY_PUSH(&search->reach.weak_sources, source);
 }
@@ -61,8 +61,8 @@ static void sort_children(const Graph *graph, ObjectIndex *children, uint64_t co
 // Follows the edges of queued objects, up to queue position `limit`.
 static void expand(Search *search, uint64_t limit) {
     const Graph graph = *search->graph;
-    ObjectIndex *restrict queue = search->queue, *restrict holders = search->reach.holders;
-    Label *restrict labels = search->reach.labels;
+    ObjectIndex *restrict queue = search->queue;
+    uint64_t *restrict taken = search->reach.chains.edges;
     uint64_t *restrict seen = search->seen, *restrict shared = search->reach.shared;
     uint64_t head = search->head, tail = search->tail, least_sorted = graph_least_sorted(&graph);
     for (; head < tail && head < limit; head++) {
@@ -77,13 +77,11 @@ static void expand(Search *search, uint64_t limit) {
         uint64_t first_child = tail;
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             ObjectIndex target = graph.targets[edge];
-            Label label = graph.labels[edge];
-            if (__builtin_expect(label <= REACH_PHANTOM, 0)) {
-                defer(search, source, target, label);
+            if (__builtin_expect(graph.labels[edge] <= REACH_PHANTOM, 0)) {
+                defer(search, source, edge);
             } else if (!bits_has(seen, target)) {
                 bits_add(seen, target);
-                holders[target] = source;
-                if (labels) labels[target] = label;
+                bits_add(taken, edge);
                 queue[tail++] = target;
             } else if (shared) {
                 bits_add(shared, target);
@@ -104,44 +102,50 @@ static void expand(Search *search, uint64_t limit) {
 static void drain(Search *search) {
     while (search->head < search->tail) {
         uint64_t start = search->head;
-        expand(search, (start / STRIDE + 1) * STRIDE);
+        expand(search, start + STRIDE);
         progress_advance(search->head - start);
-        if (search->head % STRIDE == 0) pages_release(search->queue, 0, search->head * sizeof *search->queue);
+        // Moving the queue down costs less than touching new memory.
+        uint64_t waiting = search->tail - search->head;
+        if (waiting > search->head) continue;
+        memcpy(search->queue, search->queue + search->head, waiting * sizeof *search->queue);
+        search->head = 0;
+        search->tail = waiting;
     }
 }
 
 static void visit_roots(Search *search, const Roots *roots, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) visit(search, roots->objects.items[i], roots->objects.items[i], 0);
+    for (size_t i = first; i < end; i++) visit(search, roots->objects.items[i]);
 }
 
 static void visit_local(Search *search, const Stacks *stacks, const Local *local) {
-    visit(search, local->object, stacks->threads.items[local->thread].object, SLOT_LOCAL);
+    if (visit(search, local->object))
+        ARRAY_PUSH(&search->reach.chains.locals,
+                   (LocalStep){stacks->threads.items[local->thread].object, local->object});
 }
 
 static void follow_referents(Search *search) {
     for (search->level = REACH_SOFT; search->level < REACH_NONE; search->level++) {
         // What these referents hold may add references of this strength.
         for (size_t done = 0; done < search->referents[search->level].count; drain(search)) {
-            for (; done < search->referents[search->level].count; done++) {
-                Edge edge = search->referents[search->level].items[done];
-                visit(search, edge.target, edge.source, edge.label);
-            }
+            for (; done < search->referents[search->level].count; done++)
+                follow(search, search->referents[search->level].items[done]);
         }
         search->referents[search->level].count = 0;
     }
     search->level = REACH_STRONG;
 }
 
-static Reach search_finish(Search *search) {
+static void mark_unreachable(Search *search) {
     uint32_t count = search->graph->object_count;
     for (uint64_t word = 0; word < bits_words(count); word++) {
         for (uint64_t unseen = ~search->seen[word]; unseen; unseen &= unseen - 1) {
             uint64_t object = word * 64 + (uint64_t)__builtin_ctzll(unseen);
-            if (object >= count) break;
-            search->reach.holders[object] = (ObjectIndex)object;
-            if (search->reach.reachability) search->reach.reachability[object] = REACH_NONE;
+            if (object < count) search->reach.reachability[object] = REACH_NONE;
         }
     }
+}
+
+static Reach search_finish(Search *search) {
     pages_free(search->seen);
     pages_free(search->queue);
     for (size_t level = 0; level < REACH_NONE; level++) free(search->referents[level].items);
@@ -189,7 +193,7 @@ static void follow_locals_oldest_first(Search *search, const Roots *roots) {
 
 static void adopt(Search *search, Roots *roots, ObjectIndex object) {
     ARRAY_PUSH(&roots->objects, object);
-    visit(search, object, object, 0);
+    visit(search, object);
 }
 
 static void adopt_unreferenced(Search *search, Roots *roots) {
@@ -219,9 +223,9 @@ static void expand_threads(Search *search, const Roots *roots, const Map *contex
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             if (map_has(context_edges, edge) != wants_context) continue;
             if (graph->labels[edge] <= REACH_PHANTOM)
-                defer(search, thread, graph->targets[edge], graph->labels[edge]);
+                defer(search, thread, edge);
             else
-                visit(search, graph->targets[edge], thread, graph->labels[edge]);
+                follow(search, edge);
         }
     }
 }
@@ -241,7 +245,7 @@ static void follow_lasting_holders(Search *search, const Roots *roots, const Map
     expand_threads(search, roots, context_edges, true);
     drain(search);
     for (size_t i = 0; i < roots->class_value_maps.count; i++)
-        visit(search, roots->class_value_maps.items[i], roots->class_value_maps.items[i], 0);
+        visit(search, roots->class_value_maps.items[i]);
     drain(search);
     size_t words = bits_words(search->graph->object_count);
     search->reach.lasting =
@@ -250,7 +254,6 @@ static void follow_lasting_holders(Search *search, const Roots *roots, const Map
 
 Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans) {
     Search search = search_create(graph);
-    search.reach.labels = pages_new(graph->object_count, sizeof(Label));
     search.reach.reachability = pages_new(graph->object_count, 1);
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
     follow_lasting_holders(&search, roots, context_edges);
@@ -260,10 +263,11 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edg
     if (adopt_orphans) adopt_unreferenced(&search, roots);
     follow_referents(&search);
     if (adopt_orphans) adopt_cycles(&search, roots);
+    mark_unreachable(&search);
     return search_finish(&search);
 }
 
-ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots) {
+Chains reach_find_nearest(const Graph *graph, const Roots *roots) {
     Search search = search_create(graph);
     visit_roots(&search, roots, 0, roots->objects.count);
     expand(&search, search.tail);
@@ -271,12 +275,11 @@ ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots) {
     for (size_t i = 0; i < stacks->locals.count; i++) visit_local(&search, stacks, &stacks->locals.items[i]);
     drain(&search);
     follow_referents(&search);
-    return search_finish(&search).holders;
+    return search_finish(&search).chains;
 }
 
 void reach_destroy(Reach *reach) {
-    PAGES_DROP(reach->holders);
-    PAGES_DROP(reach->labels);
+    chains_destroy(&reach->chains);
     PAGES_DROP(reach->reachability);
     PAGES_DROP(reach->shared);
     PAGES_DROP(reach->lasting);

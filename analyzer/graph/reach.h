@@ -8,13 +8,11 @@
 // first variable on; then the VM's own handles; then soft, weak, final and phantom references.
 #pragma once
 
+#include "analyzer/graph/chains.h"
 #include "analyzer/graph/roots.h"
 
 typedef struct {
-    // The step before each object on its chain, and that edge's label. Roots and unreachable objects hold
-    // themselves.
-    ObjectIndex *holders;
-    Label *labels;
+    Chains chains;
     uint8_t *reachability;
     uint64_t *shared;        // a bit for each object that more than one edge leads to
     uint64_t *lasting;       // a bit for each object that a static, `main` or a thread's field holds
@@ -25,8 +23,8 @@ typedef struct {
 // With `adopt_orphans`, whatever no root reaches is made reachable by appending to the roots: in a truncated
 // dump its holder may be missing.
 Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans);
-// The step before each object on a shortest chain of its strength. Release it with pages_free().
-ObjectIndex *reach_find_nearest(const Graph *graph, const Roots *roots);
+// For each object, a shortest chain of its strength.
+Chains reach_find_nearest(const Graph *graph, const Roots *roots);
 void reach_destroy(Reach *reach);
 
 // Keeps a weaker reference from retaining an object that a stronger one reaches, by pointing its edge at its

@@ -4,29 +4,21 @@
 #include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
 #include "base/pages.h"
-#include "base/turns.h"
 #include "base/workers.h"
 
 #include <assert.h>
 
-enum {
-    CHUNKS_PER_TASK = 16,
-    TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES,
-    LOOKAHEAD = 48,
-    OVERLAP_BYTES_PER_NODE = 20
-};
+enum { CHUNKS_PER_TASK = 16, TASK_OBJECTS = CHUNKS_PER_TASK * CHUNK_VALUES, LOOKAHEAD = 48 };
 
-// The arrays are indexed by depth-first number, where a node always comes after its dominator.
+// The arrays are indexed by depth-first number, where a node always comes after its dominator. To save
+// memory, the objects and the weights do not exist at the same time.
 typedef struct {
     const RetainedJob *job;
     Dominators *dominators;
     Column class_column, shallow_column, reachability_column;
     Weights weights;
-    // A frame has its thread here. Adding up replaces each by its dominator, or NO_OBJECT at the top.
-    ObjectIndex *objects;
+    ObjectIndex *objects; // a frame has its thread here
     struct Tally *tallies;
-    ColumnWriter *dominator_writer, *retained_writer;
-    Turns added_up;
 } Pass;
 
 typedef struct {
@@ -45,19 +37,13 @@ static void scatter_chunk(Pass *pass, Tally *tally, uint64_t chunk) {
     column_read(&pass->shallow_column, chunk, sizes);
     const uint32_t *numbers = pass->dominators->numbers + chunk * CHUNK_VALUES;
     const Weights weights = pass->weights;
-    ObjectIndex *objects = pass->objects;
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOKAHEAD < count) {
-            __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]], 1);
-            __builtin_prefetch(&objects[numbers[i + LOOKAHEAD]], 1);
-        }
+        if (i + LOOKAHEAD < count) __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]], 1);
         uint32_t number = numbers[i];
         Amount *amount = &tally->by_class[classes[i]][number == 0];
         amount->objects++;
         amount->bytes += sizes[i];
-        if (number == 0) continue;
-        weights_set(weights, number, sizes[i], (ClassIndex)classes[i]);
-        objects[number] = (ObjectIndex)(chunk * CHUNK_VALUES + i);
+        if (number) weights_set(weights, number, sizes[i], (ClassIndex)classes[i]);
     }
     if (!column_may_hold(&pass->reachability_column, chunk, REACH_SOFT, REACH_NONE)) return;
     column_read(&pass->reachability_column, chunk, levels);
@@ -67,14 +53,10 @@ static void scatter_chunk(Pass *pass, Tally *tally, uint64_t chunk) {
     }
 }
 
-static void scatter_beside_solving(void *context, size_t task, unsigned worker) {
+static void scatter_slice(void *context, size_t task, unsigned worker) {
     Pass *pass = context;
-    if (task == 0) {
-        if (pass->dominators->side_edges) dominators_solve(pass->dominators);
-        return;
-    }
-    for (uint64_t chunk = (task - 1) * CHUNKS_PER_TASK;
-         chunk < MIN(task * CHUNKS_PER_TASK, pass->class_column.chunk_count); chunk++)
+    for (uint64_t chunk = task * CHUNKS_PER_TASK;
+         chunk < MIN((task + 1) * CHUNKS_PER_TASK, pass->class_column.chunk_count); chunk++)
         scatter_chunk(pass, &pass->tallies[worker], chunk);
 }
 
@@ -102,7 +84,7 @@ static void merge_tally(const RetainedJob *job, const Tally *tally) {
     }
 }
 
-static void scatter_objects(Pass *pass) {
+static void scatter_sizes(Pass *pass) {
     const RetainedJob *job = pass->job;
     column_open(&pass->class_column, job->store, COLUMN_CLASS);
     column_open(&pass->shallow_column, job->store, COLUMN_SHALLOW);
@@ -110,7 +92,7 @@ static void scatter_objects(Pass *pass) {
     pass->tallies = memory_new(job->threads, sizeof *pass->tallies);
     for (unsigned i = 0; i < job->threads; i++)
         pass->tallies[i].by_class = memory_new(job->classes->count, sizeof *pass->tallies[i].by_class);
-    workers_run(job->threads, 1 + count_slices(job), scatter_beside_solving, pass);
+    workers_run(job->threads, count_slices(job), scatter_slice, pass);
     for (unsigned i = 0; i < job->threads; i++) {
         merge_tally(job, &pass->tallies[i]);
         free(pass->tallies[i].by_class);
@@ -127,29 +109,54 @@ static uint32_t frame_number(const Pass *pass, size_t frame) {
     return node < pass->job->node_count ? pass->dominators->numbers[node] : 0;
 }
 
-static void scatter_frames(Pass *pass) {
-    const Stacks *stacks = pass->job->stacks;
-    for (size_t i = 0; i < stacks->threads.count; i++) {
-        const Thread *thread = &stacks->threads.items[i];
-        for (uint32_t depth = 0; depth < thread->frame_count; depth++) {
-            uint32_t number = frame_number(pass, thread->first_frame + depth);
-            pass->objects[number] = thread->object;
-            weights_set(pass->weights, number, 0, pass->job->classes->count);
-        }
+static void scatter_objects(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    const Pass *pass = context;
+    const uint32_t *restrict numbers = pass->dominators->numbers;
+    ObjectIndex *restrict objects = pass->objects;
+    uint64_t end = MIN((task + 1) * TASK_OBJECTS, pass->job->object_count);
+    for (uint64_t object = task * TASK_OBJECTS; object < end; object++) {
+        if (object + LOOKAHEAD < end) __builtin_prefetch(&objects[numbers[object + LOOKAHEAD]], 1);
+        if (numbers[object]) objects[numbers[object]] = (ObjectIndex)object;
     }
+}
+
+static void gather_dominators(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
+    const Pass *pass = context;
+    const uint32_t *numbers = pass->dominators->numbers + first, *above = pass->dominators->above;
+    const ObjectIndex *objects = pass->objects;
+    for (size_t i = 0; i < count; i++) values[i] = above[numbers[i]];
+    for (size_t i = 0; i < count; i++) {
+        ObjectIndex dominator = objects[values[i]];
+        values[i] = dominator == NO_OBJECT ? first + i : dominator;
+    }
+}
+
+static void write_dominators(Pass *pass) {
+    const RetainedJob *job = pass->job;
+    pass->objects = pages_new(pass->dominators->count, sizeof(ObjectIndex));
+    workers_run(job->threads, count_slices(job), scatter_objects, pass);
+    for (size_t i = 0; i < job->stacks->threads.count; i++) {
+        const Thread *thread = &job->stacks->threads.items[i];
+        for (uint32_t depth = 0; depth < thread->frame_count; depth++)
+            pass->objects[frame_number(pass, thread->first_frame + depth)] = thread->object;
+    }
+    pass->objects[0] = NO_OBJECT;
+    column_write_computed(job->store, COLUMN_DOMINATOR, job->object_count, job->threads, gather_dominators,
+                          pass);
+    PAGES_DROP(pass->objects);
 }
 
 static void add_up(Pass *pass) {
     const uint32_t *restrict above = pass->dominators->above;
-    ObjectIndex *restrict objects = pass->objects;
     const Weights weights = pass->weights;
     const RetainedJob *job = pass->job;
+    for (size_t i = 0; i < job->stacks->frames.count; i++)
+        weights_set(weights, frame_number(pass, i), 0, job->classes->count);
     uint64_t top_count = 0;
-    objects[0] = NO_OBJECT;
     for (uint32_t number = pass->dominators->count - 1; number > 0; number--) {
         assert(above[number] < number);
         weights_add_size(weights, above[number], number);
-        objects[number] = objects[above[number]];
         top_count += above[number] == 0;
     }
     job->summary->top_dominators = top_count;
@@ -159,62 +166,22 @@ static void add_up(Pass *pass) {
         job->stacks->frames.items[i].retained = weights_size(weights, frame_number(pass, i));
 }
 
-static void write_slice(Pass *pass, size_t slice) {
-    uint64_t first = (uint64_t)slice * TASK_OBJECTS;
-    size_t count = MIN(TASK_OBJECTS, pass->job->object_count - first);
+static void gather_sizes(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
+    const Pass *pass = context;
     const uint32_t *numbers = pass->dominators->numbers + first;
-    const ObjectIndex *objects = pass->objects;
     const Weights weights = pass->weights;
-    ObjectIndex *restrict dominators = memory_resize(NULL, count, sizeof *dominators);
-    uint64_t *restrict sizes = memory_resize(NULL, count, sizeof *sizes);
-    for (size_t i = 0; i < count; i++) {
-        if (i + LOOKAHEAD < count) {
-            __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]]);
-            __builtin_prefetch(&objects[numbers[i + LOOKAHEAD]]);
-        }
-        ObjectIndex dominator = objects[numbers[i]];
-        dominators[i] = dominator == NO_OBJECT ? (ObjectIndex)(first + i) : dominator;
-        sizes[i] = weights_size(weights, numbers[i]);
-    }
-    column_writer_append_in_turn(pass->dominator_writer, slice, dominators, sizeof *dominators, count);
-    column_writer_append_in_turn(pass->retained_writer, slice, sizes, sizeof *sizes, count);
-    free(dominators);
-    free(sizes);
-}
-
-enum { ADDING_UP, TOTALLING, FIRST_SLICE };
-
-static void write_beside_totals(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    Pass *pass = context;
-    if (task == ADDING_UP) {
-        add_up(pass);
-        turns_pass(&pass->added_up);
-        return;
-    }
-    TreeOrder order = task == TOTALLING ? group_totals_order(pass->dominators) : (TreeOrder){0};
-    turns_wait(&pass->added_up, 1);
-    if (task == TOTALLING)
-        group_totals_run(pass->job->classes, order, pass->weights, pass->job->store);
-    else
-        write_slice(pass, task - FIRST_SLICE);
+    for (size_t i = 0; i < count; i++) values[i] = weights_size(weights, numbers[i]);
 }
 
 void retained_run(const RetainedJob *job, Dominators *dominators) {
-    // Where memory is short, the solver's arrays are freed before these are made.
-    if (!pages_have_room((uint64_t)dominators->count * OVERLAP_BYTES_PER_NODE)) dominators_solve(dominators);
-    Pass pass = {.job = job,
-                 .dominators = dominators,
-                 .weights = {pages_new(dominators->count, sizeof(uint64_t)),
-                             32 - (unsigned)__builtin_clz(job->classes->count | 1)},
-                 .objects = pages_new(dominators->count, sizeof(ObjectIndex)),
-                 .dominator_writer = column_writer_create(job->store, COLUMN_DOMINATOR),
-                 .retained_writer = column_writer_create(job->store, COLUMN_RETAINED)};
-    scatter_objects(&pass);
-    scatter_frames(&pass);
-    workers_run(job->threads, FIRST_SLICE + count_slices(job), write_beside_totals, &pass);
-    column_writer_finish(pass.dominator_writer);
-    column_writer_finish(pass.retained_writer);
+    Pass pass = {.job = job, .dominators = dominators};
+    write_dominators(&pass);
+    pass.weights = (Weights){pages_new(dominators->count, sizeof(uint64_t)),
+                             32 - (unsigned)__builtin_clz(job->classes->count | 1)};
+    scatter_sizes(&pass);
+    add_up(&pass);
+    column_write_computed(job->store, COLUMN_RETAINED, job->object_count, job->threads, gather_sizes, &pass);
+    PAGES_DROP(dominators->numbers);
+    group_totals_run(job->classes, dominators, pass.weights, job->store);
     pages_free(pass.weights.of);
-    pages_free(pass.objects);
 }

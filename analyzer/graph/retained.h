@@ -16,6 +16,6 @@ typedef struct {
     Summary *summary;
 } RetainedJob;
 
-// Takes dominators with their side edges sorted, and solves them beside its own first pass. Writes the
-// dominator and retained columns and the totals of packages and loaders.
+// Uses up the solved dominators. Writes the dominator and retained columns and the totals of packages and
+// loaders.
 void retained_run(const RetainedJob *job, Dominators *dominators);

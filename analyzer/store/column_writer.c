@@ -4,20 +4,23 @@
 #include "base/memory.h"
 #include "base/turns.h"
 #include "base/wide.h"
+#include "base/workers.h"
 
 #include <xxhash.h>
+
+enum { TASK_VALUES = 16 * CHUNK_VALUES };
 
 struct ColumnWriter {
     Store *store;
     ColumnId id;
     sqlite3_stmt *insert;
-    Turns turns;
+    Turns counting, appending;
     uint64_t count;
     ARRAY(ChunkEntry) chunks;
     ARRAY(uint64_t) blob_ids;
-    size_t staged, packed;
+    size_t staged, filled;
     uint64_t values[CHUNK_VALUES];
-    uint8_t bytes[BLOB_BYTES + CHUNK_VALUES * sizeof(uint64_t) + PACKING_SLACK];
+    uint8_t blob[BLOB_BYTES];
 };
 
 ColumnWriter *column_writer_create(Store *store, ColumnId id) {
@@ -28,15 +31,15 @@ ColumnWriter *column_writer_create(Store *store, ColumnId id) {
     return writer;
 }
 
-static void write_blob(ColumnWriter *writer, size_t size) {
+static void write_blob(ColumnWriter *writer) {
     store_lock(writer->store);
-    if (writer->insert) sqlite3_bind_blob(writer->insert, 1, writer->bytes, (int)size, SQLITE_STATIC);
+    if (writer->insert)
+        sqlite3_bind_blob(writer->insert, 1, writer->blob, (int)writer->filled, SQLITE_STATIC);
     store_run(writer->store, writer->insert, "");
     uint64_t id = (uint64_t)sqlite3_last_insert_rowid(store_database(writer->store));
     store_unlock(writer->store);
     ARRAY_PUSH(&writer->blob_ids, id);
-    writer->packed -= size;
-    memmove(writer->bytes, writer->bytes + size, writer->packed);
+    writer->filled = 0;
 }
 
 WIDE static ChunkEntry find_range(const uint64_t *values, size_t count) {
@@ -72,16 +75,44 @@ WIDE static void pack(uint8_t *restrict out, const uint64_t *restrict values, si
     }
 }
 
-static void pack_chunk(ColumnWriter *writer) {
-    ChunkEntry entry = find_range(writer->values, writer->staged);
-    uint8_t *out = writer->bytes + writer->packed;
-    size_t size = writer->staged * chunk_width(&entry);
-    pack(out, writer->values, writer->staged, entry.lowest, chunk_width(&entry));
+// Chunks that were packed apart from the writer.
+typedef struct {
+    ARRAY(ChunkEntry) entries;
+    uint8_t *bytes;
+    size_t size;
+} Packed;
+
+static Packed packed_create(size_t most_values) {
+    return (Packed){.bytes = memory_resize(NULL, most_values * sizeof(uint64_t) + PACKING_SLACK, 1)};
+}
+
+static void packed_add(Packed *packed, const uint64_t *values, size_t count) {
+    ChunkEntry entry = find_range(values, count);
+    uint8_t *out = packed->bytes + packed->size;
+    size_t size = count * chunk_width(&entry);
+    pack(out, values, count, entry.lowest, chunk_width(&entry));
     entry.checksum = XXH3_64bits(out, size);
-    ARRAY_PUSH(&writer->chunks, entry);
+    ARRAY_PUSH(&packed->entries, entry);
+    packed->size += size;
+}
+
+// Frees the chunks.
+static void append_packed(ColumnWriter *writer, Packed packed) {
+    for (size_t i = 0; i < packed.entries.count; i++) ARRAY_PUSH(&writer->chunks, packed.entries.items[i]);
+    for (size_t done = 0, part; done < packed.size; done += part) {
+        part = MIN(packed.size - done, BLOB_BYTES - writer->filled);
+        memcpy(writer->blob + writer->filled, packed.bytes + done, part);
+        if ((writer->filled += part) == BLOB_BYTES) write_blob(writer);
+    }
+    free(packed.entries.items);
+    free(packed.bytes);
+}
+
+static void append_staged(ColumnWriter *writer) {
+    Packed packed = packed_create(writer->staged);
+    packed_add(&packed, writer->values, writer->staged);
+    append_packed(writer, packed);
     writer->staged = 0;
-    writer->packed += size;
-    if (writer->packed >= BLOB_BYTES) write_blob(writer, BLOB_BYTES);
 }
 
 WIDE static void widen(uint64_t *restrict out, const void *restrict values, size_t value_bytes,
@@ -94,21 +125,37 @@ WIDE static void widen(uint64_t *restrict out, const void *restrict values, size
         memcpy(out, values, count * sizeof *out);
 }
 
-void column_writer_append(ColumnWriter *writer, const void *values, size_t value_bytes, size_t count) {
-    writer->count += count;
+static void stage(ColumnWriter *writer, const char *values, size_t value_bytes, size_t count) {
     for (size_t done = 0; done < count;) {
         size_t part = MIN(count - done, CHUNK_VALUES - writer->staged);
-        widen(writer->values + writer->staged, (const char *)values + done * value_bytes, value_bytes, part);
+        widen(writer->values + writer->staged, values + done * value_bytes, value_bytes, part);
         done += part;
-        if ((writer->staged += part) == CHUNK_VALUES) pack_chunk(writer);
+        if ((writer->staged += part) == CHUNK_VALUES) append_staged(writer);
     }
+}
+
+void column_writer_append(ColumnWriter *writer, const void *values, size_t value_bytes, size_t count) {
+    writer->count += count;
+    stage(writer, values, value_bytes, count);
 }
 
 void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void *values, size_t value_bytes,
                                   size_t count) {
-    turns_wait(&writer->turns, turn);
-    column_writer_append(writer, values, value_bytes, count);
-    turns_pass(&writer->turns);
+    turns_wait(&writer->counting, turn);
+    size_t head = MIN(count, -writer->count % CHUNK_VALUES), done = head;
+    writer->count += count;
+    turns_pass(&writer->counting);
+
+    Packed packed = packed_create(count);
+    for (uint64_t wide[CHUNK_VALUES]; count - done >= CHUNK_VALUES; done += CHUNK_VALUES) {
+        widen(wide, (const char *)values + done * value_bytes, value_bytes, CHUNK_VALUES);
+        packed_add(&packed, wide, CHUNK_VALUES);
+    }
+    turns_wait(&writer->appending, turn);
+    stage(writer, values, value_bytes, head);
+    append_packed(writer, packed);
+    stage(writer, (const char *)values + done * value_bytes, value_bytes, count - done);
+    turns_pass(&writer->appending);
 }
 
 static void write_directory(ColumnWriter *writer) {
@@ -127,8 +174,8 @@ static void write_directory(ColumnWriter *writer) {
 }
 
 void column_writer_finish(ColumnWriter *writer) {
-    if (writer->staged) pack_chunk(writer);
-    if (writer->packed) write_blob(writer, writer->packed);
+    if (writer->staged) append_staged(writer);
+    if (writer->filled) write_blob(writer);
     store_lock(writer->store);
     write_directory(writer);
     sqlite3_finalize(writer->insert);
@@ -142,4 +189,34 @@ void column_write(Store *store, ColumnId id, const void *values, size_t value_by
     ColumnWriter *writer = column_writer_create(store, id);
     column_writer_append(writer, values, value_bytes, count);
     column_writer_finish(writer);
+}
+
+typedef struct {
+    ColumnWriter *writer;
+    ColumnSource *source;
+    void *context;
+} Computation;
+
+static void compute_slice(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    const Computation *computation = context;
+    ColumnWriter *writer = computation->writer;
+    Packed packed = packed_create(TASK_VALUES);
+    uint64_t values[CHUNK_VALUES], end = MIN((task + 1) * TASK_VALUES, writer->count);
+    for (uint64_t first = task * TASK_VALUES; first < end; first += CHUNK_VALUES) {
+        size_t count = MIN(CHUNK_VALUES, end - first);
+        computation->source(computation->context, first, count, values);
+        packed_add(&packed, values, count);
+    }
+    turns_wait(&writer->appending, task);
+    append_packed(writer, packed);
+    turns_pass(&writer->appending);
+}
+
+void column_write_computed(Store *store, ColumnId id, uint64_t count, unsigned threads, ColumnSource *source,
+                           void *context) {
+    Computation computation = {column_writer_create(store, id), source, context};
+    computation.writer->count = count;
+    workers_run(threads, (count + TASK_VALUES - 1) / TASK_VALUES, compute_slice, &computation);
+    column_writer_finish(computation.writer);
 }
