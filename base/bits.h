@@ -27,6 +27,13 @@ static inline uint64_t bits_take_lowest(uint64_t *bits, uint64_t from) {
     return lowest;
 }
 
+// The lowest number from `from` on that is no member. With bits_words(count) words, `count` is such a number.
+static inline uint64_t bits_next_missing(const uint64_t *bits, uint64_t from) {
+    uint64_t word = from / 64, missing = ~bits[word] & UINT64_MAX << from % 64;
+    while (!missing) missing = ~bits[++word];
+    return word * 64 + (uint64_t)__builtin_ctzll(missing);
+}
+
 // `multiple` is a power of two.
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     assert(multiple > 0 && (multiple & (multiple - 1)) == 0);

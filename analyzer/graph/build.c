@@ -16,7 +16,6 @@
 #include <assert.h>
 
 // Each phase frees what the later ones do not need, since the peak of memory is as much a limit as time is.
-// A search of the graph cannot be shared out, so each runs beside other work that needs little memory.
 typedef struct {
     const HeapModel *model;
     unsigned threads;
@@ -144,13 +143,14 @@ static void find_chains(void *context, size_t task, unsigned worker) {
     }
 }
 
-static void find_chains_beside_numbering(void *context, size_t task, unsigned worker) {
+enum { SEARCH_COUNT = 2 };
+
+static void find_chains_beside_saving(void *context, size_t task, unsigned worker) {
     Build *build = context;
-    if (task == 1) {
-        numbering_save(&build->numbering, build->graph.object_count, build->store);
-        numbering_destroy(&build->numbering);
-    }
-    find_chains(build, task, worker);
+    if (task < SEARCH_COUNT)
+        find_chains(build, task, worker);
+    else
+        graph_save(&build->graph, build->store);
 }
 
 static bool is_thread_context(const Binding *binding, ClassIndex klass, Label label) {
@@ -213,20 +213,7 @@ static void find_unlisted_roots(Build *build) {
     reach_destroy(&build->reach);
     chains_destroy(&build->nearest);
     progress_begin("Following references", 2 * (uint64_t)build->graph.object_count);
-    workers_run(build->threads, 2, find_chains, build);
-}
-
-static void search_beside_columns(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    Build *build = context;
-    if (task == 0) {
-        column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1,
-                     build->graph.object_count);
-        PAGES_DROP(build->reach.reachability);
-        graph_save(&build->graph, build->store);
-    } else {
-        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->reach.shared);
-    }
+    workers_run(build->threads, SEARCH_COUNT, find_chains, build);
 }
 
 // The boot loader has no object in most models, and counts if it has defined a class that is reachable.
@@ -251,10 +238,13 @@ static void count_loaders(Build *build) {
 static void analyze_graph(Build *build) {
     Graph *graph = &build->graph;
     progress_begin("Following references", 2 * (uint64_t)graph->object_count);
+    numbering_save(&build->numbering, graph->object_count, build->store);
+    numbering_destroy(&build->numbering);
     find_context_edges(build);
     find_program_objects(build);
     // In a truncated dump the first search adds roots, which the second needs.
-    workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains_beside_numbering, build);
+    workers_run(build->summary.is_complete ? build->threads : 1, SEARCH_COUNT + 1, find_chains_beside_saving,
+                build);
     build->summary.orphans = build->roots.objects.count - build->summary.roots;
     // Android's runtime writes all of its roots.
     if (build->model->has_unlisted_roots && build->summary.is_complete && !build->summary.is_android)
@@ -267,9 +257,11 @@ static void analyze_graph(Build *build) {
     if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
     PAGES_DROP(graph->labels);
+    column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1, graph->object_count);
+    PAGES_DROP(build->reach.reachability);
 
     progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
-    workers_run(build->threads, 2, search_beside_columns, build);
+    build->dominators = dominators_search(graph, &build->roots.objects, build->reach.shared);
     reach_destroy(&build->reach);
     graph_destroy(graph);
     dominators_sort_side_edges(&build->dominators, build->threads);

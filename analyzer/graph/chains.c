@@ -10,7 +10,7 @@ typedef struct {
     const Graph *graph;
     // For each object, itself XOR the step before it. So 0 is no step, and two chains combine by XOR.
     ObjectIndex *steps;
-    Label *labels; // if they are wanted
+    Label *labels; // filled in place of the steps
     const uint64_t *taken, *ignored;
 } Pass;
 
@@ -28,10 +28,13 @@ static void scatter_edges(void *context, size_t task, unsigned worker) {
         for (; bits; bits &= bits - 1) {
             uint64_t edge = word * 64 + (uint64_t)__builtin_ctzll(bits);
             if (edge >= end) return;
-            while (source_end <= edge) source_end = graph_edges(&graph, ++source).end;
             ObjectIndex target = graph.targets[edge];
+            if (pass.labels) {
+                pass.labels[target] = graph.labels[edge];
+                continue;
+            }
+            while (source_end <= edge) source_end = graph_edges(&graph, ++source).end;
             pass.steps[target] ^= source ^ target;
-            if (pass.labels) pass.labels[target] = graph.labels[edge];
         }
     }
 }
@@ -43,7 +46,7 @@ static void scatter(Pass *pass, const Chains *chains, const Chains *other, unsig
     workers_run(threads, (pass->graph->object_count + (size_t)TASK_SOURCES - 1) / TASK_SOURCES, scatter_edges,
                 pass);
     _Static_assert(SLOT_LOCAL == 0, "a local's label is not set");
-    for (size_t i = 0; i < chains->locals.count; i++) {
+    for (size_t i = 0; pass->steps && i < chains->locals.count; i++) {
         LocalStep step = chains->locals.items[i];
         pass->steps[step.object] ^= step.thread ^ step.object;
     }
@@ -70,12 +73,13 @@ static void read_steps(void *context, uint64_t first, size_t count, uint64_t *re
 void chains_save(const Chains *owners, const Chains *shortest, const Graph *graph, Store *store,
                  unsigned threads) {
     uint32_t count = graph->object_count;
-    Pass pass = {.graph = graph,
-                 .steps = pages_new(count, sizeof(ObjectIndex)),
-                 .labels = pages_new(count, sizeof(Label))};
+    Pass pass = {.graph = graph, .labels = pages_new(count, sizeof(Label))};
     scatter(&pass, owners, NULL, threads);
     column_write_computed(store, COLUMN_HOLDER_LABEL, count, threads, read_labels, &pass);
     PAGES_DROP(pass.labels);
+
+    pass.steps = pages_new(count, sizeof(ObjectIndex));
+    scatter(&pass, owners, NULL, threads);
     column_write_computed(store, COLUMN_HOLDER, count, threads, take_holders, &pass);
     scatter(&pass, owners, shortest, threads);
     scatter(&pass, shortest, owners, threads);

@@ -16,7 +16,7 @@ typedef struct {
     ARRAY(LocalStep) locals;
 } Chains;
 
-// Writes the columns of holders, their labels, and the nearest. No edge may have been redirected.
+// Writes the columns of holders, their labels, and the nearest. No edge may have been changed.
 void chains_save(const Chains *owners, const Chains *shortest, const Graph *graph, Store *store,
                  unsigned threads);
 void chains_destroy(Chains *chains);

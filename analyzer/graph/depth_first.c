@@ -2,10 +2,12 @@
 #include "analyzer/graph/dominators.h"
 
 #include "base/bits.h"
+#include "base/map.h"
 #include "base/pages.h"
 #include "base/progress.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum {
     FAR_LOOKAHEAD = 8,
@@ -36,6 +38,9 @@ typedef struct {
     Dominators result;
     const Graph *graph;
     const uint64_t *shared;
+    // A node's number takes the place of its first edge, which also told where the edges before it end.
+    uint8_t *degrees;
+    Map high_degrees; // by node, where the byte is UINT8_MAX
     uint64_t *seen, *listed;
     Pending *stack;
     uint64_t highest_stack;
@@ -47,6 +52,17 @@ typedef struct {
 
 static inline bool is_near(uint32_t node, uint32_t other) {
     return node - other + NEAR < 2 * NEAR;
+}
+
+static void count_degrees(Search *search) {
+    const Graph graph = *search->graph;
+    uint8_t *restrict degrees = search->degrees = pages_new(graph.node_count, 1),
+                      *end = degrees + graph.node_count;
+    for (size_t node = 0; node < graph.node_count; node++)
+        degrees[node] = (uint8_t)MIN(graph.first_edges[node + 1] - graph.first_edges[node], UINT8_MAX);
+    for (const uint8_t *high = degrees; (high = memchr(high, UINT8_MAX, (size_t)(end - high))); high++)
+        map_put(&search->high_degrees, (uint64_t)(high - degrees),
+                graph_degree(&graph, (uint32_t)(high - degrees)));
 }
 
 // Any order of the children will do, and one that lies near its parent is likely to be in the cache.
@@ -74,7 +90,8 @@ static void finish_long_array(Search *search, EdgeRange edges, Pending *children
 // edge.
 static void search_from(Search *search, uint32_t root) {
     const Graph graph = *search->graph;
-    uint32_t *restrict numbers = search->result.numbers, *restrict anchors = search->anchors;
+    uint32_t *restrict anchors = search->anchors;
+    const uint8_t *degrees = search->degrees;
     Parents parents = search->result.parents;
     uint64_t *restrict seen = search->seen;
     Pending *restrict stack = search->stack;
@@ -83,10 +100,12 @@ static void search_from(Search *search, uint32_t root) {
     uint32_t count = search->result.count, anchor_height = 0;
     for (Pending next = {root, 0};;) {
         uint32_t node = next.node, number = count++;
-        EdgeRange edges = graph_edges(&graph, node);
-        assert(numbers[node] == 0 && next.parent < number);
+        uint64_t first = graph_first_edge(&graph, node), degree = degrees[node];
+        EdgeRange edges = {first,
+                           first + (degree < UINT8_MAX ? degree : map_get(&search->high_degrees, node))};
+        assert(next.parent < number);
         bits_add(seen, node);
-        numbers[node] = number;
+        graph.first_edges[node] = number;
         parents_add(&parents, number, next.parent);
         while (anchors[anchor_height] > next.parent) anchor_height--;
         if (anchor_height == MOST_ANCHORS) anchor_height = 0;
@@ -102,6 +121,7 @@ static void search_from(Search *search, uint32_t root) {
             if (is_long) bits_add(search->listed, target);
             if (!bits_has(seen, target)) {
                 __builtin_prefetch(&graph.first_edges[target]);
+                __builtin_prefetch(&degrees[target]);
                 stack[height++] = (Pending){target, number};
                 continue;
             }
@@ -127,7 +147,7 @@ static void search_from(Search *search, uint32_t root) {
         if (height == 0) break;
         if (height > FAR_LOOKAHEAD) {
             __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
-            __builtin_prefetch(&numbers[stack[height - FAR_LOOKAHEAD].node]);
+            __builtin_prefetch(&degrees[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);
         }
         if (number % REPORT_EVERY == 0) progress_advance(REPORT_EVERY);
@@ -138,16 +158,17 @@ static void search_from(Search *search, uint32_t root) {
     search->result.side_edge_count = side_count;
 }
 
-Dominators dominators_search(const Graph *graph, const ObjectList *roots, const uint64_t *shared) {
+Dominators dominators_search(Graph *graph, const ObjectList *roots, const uint64_t *shared) {
     Search *search = memory_new(1, sizeof *search);
     search->result =
         (Dominators){.count = 1,
-                     .numbers = pages_new(graph->node_count, sizeof(uint32_t)),
+                     .numbers = graph->first_edges,
                      .parents.gaps = pages_new_in_order(graph->node_count + (size_t)1, 1),
                      .parents.far = pages_new_in_order(graph->node_count + (size_t)1, sizeof(uint32_t)),
                      .side_edges = pages_new_in_order(graph->edge_count, sizeof(SideEdge))};
     search->graph = graph;
     search->shared = shared;
+    count_degrees(search);
     search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->listed = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->stack = pages_new_in_order(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
@@ -158,6 +179,11 @@ Dominators dominators_search(const Graph *graph, const ObjectList *roots, const 
     for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
     for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);
     Dominators result = search->result;
+    graph->first_edges = NULL;
+    for (uint64_t node = 0; (node = bits_next_missing(search->seen, node)) < graph->node_count; node++)
+        result.numbers[node] = 0;
+    pages_free(search->degrees);
+    map_destroy(&search->high_degrees);
     pages_free(search->seen);
     pages_free(search->listed);
     pages_free(search->stack);

@@ -40,8 +40,9 @@ typedef struct {
     uint64_t side_edge_count;
 } Dominators;
 
-// `shared` has a bit for each object that more than one edge may lead to. The graph is not needed after this.
-Dominators dominators_search(const Graph *graph, const ObjectList *roots, const uint64_t *shared);
+// `shared` has a bit for each object that more than one edge may lead to. The graph is used up: its first
+// edges become the numbers.
+Dominators dominators_search(Graph *graph, const ObjectList *roots, const uint64_t *shared);
 void dominators_sort_side_edges(Dominators *dominators, unsigned threads);
 // The last step. It leaves only `numbers` and `above`.
 void dominators_solve(Dominators *dominators);

@@ -1,7 +1,6 @@
 #include "analyzer/graph/graph.h"
 
 #include "analyzer/store/column_writer.h"
-#include "analyzer/store/packing.h"
 #include "base/pages.h"
 
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges) {
@@ -12,31 +11,17 @@ Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edg
                    .labels = pages_new_in_order(most_edges, sizeof(Label))};
 }
 
-static int compare_edges(const void *left, const void *right) {
-    return COMPARE(((const FormerTarget *)left)->edge, ((const FormerTarget *)right)->edge);
+static void read_first_edges(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
+    const Graph graph = *(const Graph *)context;
+    for (size_t i = 0; i < count; i++) values[i] = graph_first_edge(&graph, (uint32_t)(first + i));
 }
 
-void graph_save(Graph *graph, Store *store) {
-    ColumnWriter *writer = column_writer_create(store, COLUMN_FIRST_EDGE);
-    uint64_t values[CHUNK_VALUES], edge_count = graph_edges(graph, graph->object_count - 1).end, done = 0;
-    for (uint64_t first = 0; first < graph->object_count; first += CHUNK_VALUES) {
-        size_t count = MIN(CHUNK_VALUES, graph->object_count - first);
-        for (size_t i = 0; i < count; i++) values[i] = graph_edges(graph, (uint32_t)(first + i)).first;
-        column_writer_append(writer, values, sizeof *values, count);
-    }
-    column_writer_append(writer, &edge_count, sizeof edge_count, 1);
-    column_writer_finish(writer);
-
-    writer = column_writer_create(store, COLUMN_TARGET);
-    ARRAY_SORT(&graph->redirected, compare_edges);
-    for (size_t i = 0; i < graph->redirected.count; i++) {
-        FormerTarget former = graph->redirected.items[i];
-        column_writer_append(writer, graph->targets + done, sizeof *graph->targets, former.edge - done);
-        column_writer_append(writer, &former.target, sizeof former.target, 1);
-        done = former.edge + 1;
-    }
-    column_writer_append(writer, graph->targets + done, sizeof *graph->targets, edge_count - done);
-    column_writer_finish(writer);
+void graph_save(const Graph *graph, Store *store) {
+    assert(graph->node_count == graph->object_count);
+    Graph copy = *graph;
+    column_write_computed(store, COLUMN_FIRST_EDGE, graph->object_count + (uint64_t)1, 1, read_first_edges,
+                          &copy);
+    column_write(store, COLUMN_TARGET, graph->targets, sizeof *graph->targets, graph->edge_count);
 }
 
 void graph_destroy(Graph *graph) {
@@ -44,6 +29,5 @@ void graph_destroy(Graph *graph) {
     pages_free(graph->targets);
     pages_free(graph->labels);
     free(graph->wraps.items);
-    free(graph->redirected.items);
     *graph = (Graph){.object_count = graph->object_count, .node_count = graph->node_count};
 }

@@ -12,11 +12,6 @@ enum { LONG_ARRAY = 4096 };
 typedef ARRAY(ObjectIndex) ObjectList;
 
 typedef struct {
-    uint64_t edge;
-    ObjectIndex target;
-} FormerTarget;
-
-typedef struct {
     uint32_t object_count;
     uint32_t node_count; // the objects, then any stack frames
     uint64_t edge_count;
@@ -26,19 +21,26 @@ typedef struct {
     ObjectList wraps;
     ObjectIndex *targets;
     Label *labels;
-    ARRAY(FormerTarget) redirected;
 } Graph;
 
 typedef struct {
     uint64_t first, end;
 } EdgeRange;
 
-static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
+static inline uint64_t graph_first_edge(const Graph *graph, uint32_t node) {
     uint64_t first = graph->first_edges[node];
-    uint32_t count = graph->first_edges[node + 1] - graph->first_edges[node];
     for (size_t i = 0; i < graph->wraps.count && graph->wraps.items[i] <= node; i++)
         first += (uint64_t)1 << 32;
-    return (EdgeRange){first, first + count};
+    return first;
+}
+
+static inline uint32_t graph_degree(const Graph *graph, uint32_t node) {
+    return graph->first_edges[node + 1] - graph->first_edges[node];
+}
+
+static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
+    uint64_t first = graph_first_edge(graph, node);
+    return (EdgeRange){first, first + graph_degree(graph, node)};
 }
 
 // A hash table lists its entries in no order of address, which defeats the cache. So when a node has at least
@@ -54,14 +56,13 @@ static inline void graph_set_first_edge(Graph *graph, uint32_t node, uint64_t ed
     if (edge >> 32 > graph->wraps.count) ARRAY_PUSH(&graph->wraps, node);
 }
 
-// Changes an edge for the dominators alone: the index gets it as it was. No edge is changed twice.
+// Changes an edge for the dominators alone, after the graph has been saved.
 static inline void graph_redirect(Graph *graph, uint64_t edge, uint32_t node) {
-    ARRAY_PUSH(&graph->redirected, (FormerTarget){edge, graph->targets[edge]});
     graph->targets[edge] = node;
 }
 
-// Writes the columns of first edges and targets, for the objects alone.
-void graph_save(Graph *graph, Store *store);
+// Writes the columns of first edges and targets.
+void graph_save(const Graph *graph, Store *store);
 
 // The limits only reserve address space.
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges);

@@ -135,16 +135,6 @@ static void follow_referents(Search *search) {
     search->level = REACH_STRONG;
 }
 
-static void mark_unreachable(Search *search) {
-    uint32_t count = search->graph->object_count;
-    for (uint64_t word = 0; word < bits_words(count); word++) {
-        for (uint64_t unseen = ~search->seen[word]; unseen; unseen &= unseen - 1) {
-            uint64_t object = word * 64 + (uint64_t)__builtin_ctzll(unseen);
-            if (object < count) search->reach.reachability[object] = REACH_NONE;
-        }
-    }
-}
-
 static Reach search_finish(Search *search) {
     pages_free(search->seen);
     pages_free(search->queue);
@@ -263,7 +253,9 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edg
     if (adopt_orphans) adopt_unreferenced(&search, roots);
     follow_referents(&search);
     if (adopt_orphans) adopt_cycles(&search, roots);
-    mark_unreachable(&search);
+    for (uint64_t object = 0; (object = bits_next_missing(search.seen, object)) < graph->object_count;
+         object++)
+        search.reach.reachability[object] = REACH_NONE;
     return search_finish(&search);
 }
 
