@@ -114,7 +114,9 @@ bool field_date(GcText *text, double *date, DateKind *kind) {
         struct tm parts = {0};
         const char *end = strptime(copy, FORMS[i], &parts);
         if (!end || parts.tm_year < 70) continue;
-        *date = (double)timegm(&parts);
+        char iso[sizeof "2026-03-16T16:44:04"];
+        size_t length = strftime(iso, sizeof iso, "%Y-%m-%dT%H:%M:%S", &parts);
+        if (!gc_scan_date(&(GcText){iso, iso + length}, date)) continue;
         *kind = strstr(copy, " UTC") || strstr(copy, " GMT") ? DATE_STATED : DATE_LOCAL;
         text->at = rest.at + (end - copy);
         return true;

@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     GcLabel collector, version;
     int64_t heap_max, metaspace_max;
-    int zone; // Of the log's dates, in seconds east of UTC.
+    int64_t zone; // Of the log's dates, in seconds east of UTC.
 } GcJvm;
 
 // Receives events in the order in which they ended. The pointers last only for the call.

@@ -121,7 +121,7 @@ static int days_since_1970(int year, int month, int day) {
            DAYS_FROM_YEAR_0;
 }
 
-bool gc_scan_zoned_date(GcText *text, double *seconds, int *east) {
+bool gc_scan_zoned_date(GcText *text, double *seconds, int64_t *east) {
     GcText rest = *text;
     int year, month, day, hour, minute;
     double second;
@@ -139,13 +139,14 @@ bool gc_scan_zoned_date(GcText *text, double *seconds, int *east) {
     }
     gc_scan(&rest, "Z");
     *east = sign * (zone_hours * 3600 + zone_minutes * 60);
-    *seconds = 86400.0 * days_since_1970(year, month, day) + 3600.0 * hour + 60.0 * minute - *east + second;
+    *seconds =
+        86400.0 * days_since_1970(year, month, day) + 3600.0 * hour + 60.0 * minute - (double)*east + second;
     *text = rest;
     return true;
 }
 
 bool gc_scan_date(GcText *text, double *seconds) {
-    return gc_scan_zoned_date(text, seconds, &(int){0});
+    return gc_scan_zoned_date(text, seconds, &(int64_t){0});
 }
 
 bool gc_scan_parentheses(GcText *text, GcText *inside) {

@@ -88,7 +88,7 @@ bool gc_scan_duration(GcText *text, double *seconds);
 // "2026-03-16T16:44:04.148+0100". One without a zone is taken as UTC.
 bool gc_scan_date(GcText *text, double *seconds);
 // Also gives the zone, in seconds east of UTC.
-bool gc_scan_zoned_date(GcText *text, double *seconds, int *east);
+bool gc_scan_zoned_date(GcText *text, double *seconds, int64_t *east);
 // "(System.gc())": `inside` is what the outer parentheses hold.
 bool gc_scan_parentheses(GcText *text, GcText *inside);
 // "user=0.02 sys=0.00, real=0.01" and "User=0.02s Sys=0.00s Real=0.01s", from the first number on.

@@ -44,7 +44,7 @@ static GcStamp read_stamp(void *context, bool at_jvm_start) {
     while (take_decorator(&text, &decorator)) {
         if (!gc_is_digit(gc_peek(decorator))) continue;
         // The JVM writes its time zone in digits, so a date that ends in Z is a wrapper's.
-        int zone;
+        int64_t zone;
         if (gc_scan_zoned_date(&decorator, &value, &zone)) {
             if (decorator.at[-1] == 'Z' || !isnan(stamp.date)) continue;
             stamp.date = value;

@@ -54,7 +54,7 @@ static double time_after(GcMoment moment, const GcEvent *event, const GcJvm *jvm
     switch (moment.kind) {
     case GC_MOMENT_UPTIME: return event->time - moment.seconds;
     case GC_MOMENT_DATE: return event->date - moment.seconds;
-    case GC_MOMENT_LOCAL_DATE: return event->date + jvm->zone - moment.seconds;
+    case GC_MOMENT_LOCAL_DATE: return event->date + (double)jvm->zone - moment.seconds;
     default: return 0;
     }
 }

@@ -162,7 +162,7 @@ static void add_level_series(DocNode *chart, const char *label, const GcTrend *t
 
 static DocNode *start_chart(DocNode *section, const char *label, const GcRun *run, DocType y_type) {
     DocNode *chart = doc_chart(section, label, run->timed ? DOC_SECONDS : DOC_COUNT, y_type);
-    if (run->timed) doc_chart_dates(chart, run->start_date - run->start, run->jvm.zone);
+    if (run->timed) doc_chart_dates(chart, run->start_date - run->start, (int)run->jvm.zone);
     return chart;
 }
 
