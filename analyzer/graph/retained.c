@@ -125,8 +125,12 @@ static void gather_dominators(void *context, uint64_t first, size_t count, uint6
     const Pass *pass = context;
     const uint32_t *numbers = pass->dominators->numbers + first, *above = pass->dominators->above;
     const ObjectIndex *objects = pass->objects;
-    for (size_t i = 0; i < count; i++) values[i] = above[numbers[i]];
     for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) __builtin_prefetch(&above[numbers[i + LOOKAHEAD]]);
+        values[i] = above[numbers[i]];
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) __builtin_prefetch(&objects[values[i + LOOKAHEAD]]);
         ObjectIndex dominator = objects[values[i]];
         values[i] = dominator == NO_OBJECT ? first + i : dominator;
     }
@@ -170,7 +174,10 @@ static void gather_sizes(void *context, uint64_t first, size_t count, uint64_t *
     const Pass *pass = context;
     const uint32_t *numbers = pass->dominators->numbers + first;
     const Weights weights = pass->weights;
-    for (size_t i = 0; i < count; i++) values[i] = weights_size(weights, numbers[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) __builtin_prefetch(&weights.of[numbers[i + LOOKAHEAD]]);
+        values[i] = weights_size(weights, numbers[i]);
+    }
 }
 
 void retained_run(const RetainedJob *job, Dominators *dominators) {

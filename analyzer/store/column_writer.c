@@ -42,7 +42,17 @@ static void write_blob(ColumnWriter *writer) {
     writer->filled = 0;
 }
 
+// Comparisons of 64 bits are slow in vector code, so values that share their high half are compared by their
+// low one.
 WIDE static ChunkEntry find_range(const uint64_t *values, size_t count) {
+    uint32_t least = UINT32_MAX, most = 0;
+    uint64_t varying = 0, high = values[0] >> 32 << 32;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, (uint32_t)values[i]);
+        most = MAX(most, (uint32_t)values[i]);
+        varying |= values[i] ^ high;
+    }
+    if (varying >> 32 == 0) return (ChunkEntry){.lowest = high | least, .highest = high | most};
     uint64_t lowest = UINT64_MAX, highest = 0;
     for (size_t i = 0; i < count; i++) {
         lowest = MIN(lowest, values[i]);
@@ -148,8 +158,9 @@ void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void 
 
     Packed packed = packed_create(count);
     for (uint64_t wide[CHUNK_VALUES]; count - done >= CHUNK_VALUES; done += CHUNK_VALUES) {
-        widen(wide, (const char *)values + done * value_bytes, value_bytes, CHUNK_VALUES);
-        packed_add(&packed, wide, CHUNK_VALUES);
+        const void *chunk = (const char *)values + done * value_bytes;
+        if (value_bytes < sizeof *wide) widen(wide, chunk, value_bytes, CHUNK_VALUES);
+        packed_add(&packed, value_bytes < sizeof *wide ? wide : chunk, CHUNK_VALUES);
     }
     turns_wait(&writer->appending, turn);
     stage(writer, values, value_bytes, head);
