@@ -15,7 +15,7 @@ enum {
     NEAR = 1024,
     RECENT_TARGETS = 2048,
     MOST_ANCHORS = 4096,
-    RELEASE_ENTRIES = 1 << 20,
+    RELEASE_ENTRIES = 1 << 18,
     REPORT_EVERY = 1 << 20
 };
 
@@ -65,15 +65,27 @@ static void count_degrees(Search *search) {
                 graph_degree(&graph, (uint32_t)(high - degrees)));
 }
 
+static inline void swap(Pending *one, Pending *other) {
+    Pending first = *one;
+    *one = *other;
+    *other = first;
+}
+
 // Any order of the children will do, and one that lies near its parent is likely to be in the cache.
 static inline void prefer_near_child(Pending *first, Pending *top, uint32_t parent) {
     for (Pending *child = top; child-- > first && top - child <= NEAR_LOOKAHEAD;) {
         if (!is_near(child->node, parent)) continue;
-        Pending far = *top;
-        *top = *child;
-        *child = far;
+        swap(child, top);
         return;
     }
+}
+
+// The next link of a list, which looks like its parent, goes last. Otherwise every item would wait on the
+// stack.
+static inline void postpone_next_link(Pending *first, Pending *top, uint32_t parent, const uint8_t *degrees) {
+    if (top == first + 1 && is_near(first->node, parent) && degrees[top->node] == degrees[parent] &&
+        degrees[first->node] != degrees[parent])
+        swap(first, top);
 }
 
 static void finish_long_array(Search *search, EdgeRange edges, Pending *children, uint64_t count) {
@@ -136,6 +148,8 @@ static void search_from(Search *search, uint32_t root) {
         if (is_long) finish_long_array(search, edges, stack + first_child, height - first_child);
         if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
             prefer_near_child(stack + first_child, stack + height - 1, node);
+        if (height - first_child > 1)
+            postpone_next_link(stack + first_child, stack + height - 1, node, degrees);
         search->highest_stack = MAX(search->highest_stack, height);
         for (; height > 0 && bits_has(seen, stack[height - 1].node); height--) {
             side[side_count++] = (SideEdge){stack[height - 1].node, stack[height - 1].parent};
