@@ -4,6 +4,7 @@
 #include "base/workers.h"
 
 #include <assert.h>
+#include <xxhash.h>
 
 struct OwnerSizes {
     Query *query;
@@ -86,16 +87,20 @@ static void show_reference(const OwnerSizes *owners, size_t owner, Reference ref
     size->link = owners->list.links.items[owner];
 }
 
-static void count_owner(const OwnerSizes *owners, OwnerWalk *walk, size_t owner, const References *references,
-                        OwnerSize *size) {
-    assert(owners->is_wanted[owner]);
-    StartingReferences starts = owner_walk_count_direct(walk, references);
+static void count_indirect(const OwnerSizes *owners, OwnerWalk *walk, OwnerSize *size) {
     uint64_t direct_bytes = walk->bytes, direct_marks = counted_marks(owners, walk);
     owner_walk_count_indirect(walk);
     size->bytes = walk->bytes;
     size->indirect_bytes += walk->bytes - direct_bytes;
     size->marks = walk->bytes > direct_bytes ? counted_marks(owners, walk) : direct_marks;
     size->indirect_marks += size->marks - direct_marks;
+}
+
+static void count_owner(const OwnerSizes *owners, OwnerWalk *walk, size_t owner, const References *references,
+                        OwnerSize *size) {
+    assert(owners->is_wanted[owner]);
+    StartingReferences starts = owner_walk_count_direct(walk, references);
+    count_indirect(owners, walk, size);
     if (starts.count > 0 && (size->references == 0 || starts.largest_bytes > size->target_bytes)) {
         show_reference(owners, owner, starts.largest, size);
         size->target_bytes = starts.largest_bytes;
@@ -117,7 +122,8 @@ OwnerSize owner_sizes_measure_together(OwnerSizes *owners, const size_t *chosen,
     return measure(owners, walk_of(owners, 0), chosen, count);
 }
 
-// Owners whose one reference is to the same object are a group, and any other is a group by itself.
+// Owners whose one reference is to the same object, or to wrappers of the same, are a group, and any other is
+// a group by itself.
 typedef struct {
     const OwnerSizes *owners;
     const size_t *chosen;
@@ -126,32 +132,86 @@ typedef struct {
     size_t *next;         // in the same group; 0 after the last
 } Batch;
 
-static void form_groups(Batch *batch, size_t chosen_count) {
-    Map last_by_target = {0};
+// The same for two targets if they belong in one group. MAP_MISSING for one that belongs in none.
+typedef uint64_t GroupKey(const OwnerSurvey *survey, ObjectIndex target);
+
+static uint64_t key_of_target(const OwnerSurvey *survey, ObjectIndex target) {
+    (void)survey;
+    return target;
+}
+
+static uint64_t key_of_wrapped(const OwnerSurvey *survey, ObjectIndex target) {
+    Wrapped wrapped = wrapped_find(survey, target);
+    return wrapped.count ? XXH3_64bits(wrapped.places, wrapped.count * sizeof(Place)) : MAP_MISSING;
+}
+
+static void form_groups(Batch *batch, size_t chosen_count, GroupKey *key_of) {
+    const OwnerSurvey *survey = &batch->owners->survey;
+    Map last_by_key = {0};
+    batch->firsts.count = 0;
     for (size_t i = 0; i < chosen_count; i++) {
-        const References *references = &batch->owners->survey.references[batch->chosen[i]];
-        uint64_t last =
-            references->count == 1 ? map_get(&last_by_target, references->items->target) : MAP_MISSING;
-        if (references->count == 1) map_put(&last_by_target, references->items->target, i);
+        const References *references = &survey->references[batch->chosen[i]];
+        uint64_t key = references->count == 1 && batch->sizes[i].references == 0
+                           ? key_of(survey, references->items->target)
+                           : MAP_MISSING;
+        uint64_t last = key == MAP_MISSING ? MAP_MISSING : map_get(&last_by_key, key);
+        if (key != MAP_MISSING) map_put(&last_by_key, key, i);
+        batch->next[i] = 0;
         if (last == MAP_MISSING)
             ARRAY_PUSH(&batch->firsts, i);
         else
             batch->next[last] = i;
     }
-    map_destroy(&last_by_target);
+    map_destroy(&last_by_key);
+}
+
+static Reference only_reference(const Batch *batch, size_t at) {
+    return batch->owners->survey.references[batch->chosen[at]].items[0];
+}
+
+static OwnerSize with_wrapper(const OwnerSizes *owners, OwnerSize size, ObjectIndex wrapper) {
+    const HolderTree *tree = &owners->survey.tree;
+    Place top = tree->places[wrapper];
+    size.references = 1;
+    size.target_bytes = holder_tree_bytes(tree, top, tree->nodes[top].end);
+    size.bytes += size.target_bytes;
+    for (size_t i = 0; i < owners->mark_count; i++)
+        if (holder_tree_is_under(tree, tree->places[owners->marks[i].object], top))
+            size.marks += owners->marks[i].amount;
+    return size;
+}
+
+// What the targets wrap is measured once, so a view for each field costs no more than the view.
+static void measure_wrappers(void *context, size_t task, unsigned worker) {
+    const Batch *batch = context;
+    const OwnerSizes *owners = batch->owners;
+    size_t at = batch->firsts.items[task];
+    if (!batch->next[at] || query_is_cancelled(owners->query)) return;
+    OwnerWalk *walk = walk_of(owners, worker);
+    Wrapped wrapped = wrapped_find(&owners->survey, only_reference(batch, at).target);
+    OwnerSize size = {0};
+    owner_walk_count_wrapped(walk, &wrapped);
+    count_indirect(owners, walk, &size);
+    do {
+        Reference own = only_reference(batch, at);
+        if (!owner_walk_lacks_only_wrapper(walk, own)) continue;
+        batch->sizes[at] = with_wrapper(owners, size, own.target);
+        show_reference(owners, batch->chosen[at], own, &batch->sizes[at]);
+    } while ((at = batch->next[at]));
+    owner_walk_clear(walk);
 }
 
 // The target is measured once, as if from outside. That is the size of each owner whose source it does not
 // lead to, so a thousand fields that share a collection cost no more than one.
 static void measure_shared_target(const Batch *batch, OwnerWalk *walk, size_t first) {
     const OwnerSizes *owners = batch->owners;
-    Reference outside = {NO_OBJECT, owners->survey.references[batch->chosen[first]].items->target};
+    Reference outside = {NO_OBJECT, only_reference(batch, first).target};
     References references = {&outside, 1, 1};
     OwnerSize size = {0};
     count_owner(owners, walk, batch->chosen[first], &references, &size);
     size_t at = first;
     do {
-        Reference own = owners->survey.references[batch->chosen[at]].items[0];
+        Reference own = only_reference(batch, at);
         if (owner_walk_is_apart_from(walk, own.source)) {
             batch->sizes[at] = size;
             show_reference(owners, batch->chosen[at], own, &batch->sizes[at]);
@@ -178,8 +238,10 @@ OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, si
     if (count == 0) return batch.sizes;
     prepare(owners);
     batch.next = memory_new(count, sizeof *batch.next);
-    form_groups(&batch, count);
     query_begin_step(owners->query, "Measuring owners", count);
+    form_groups(&batch, count, key_of_wrapped);
+    workers_run(owners->query->heap->threads, batch.firsts.count, measure_wrappers, &batch);
+    form_groups(&batch, count, key_of_target);
     workers_run(owners->query->heap->threads, batch.firsts.count, measure_group, &batch);
     free(batch.firsts.items);
     free(batch.next);

@@ -294,3 +294,44 @@ bool owner_walk_is_apart_from(const OwnerWalk *walk, ObjectIndex source) {
     return !owner_walk_has_counted(walk, source) &&
            !owner_list_class_of(walk->list, walk->query->heap, source)->is_thread;
 }
+
+Wrapped wrapped_find(const OwnerSurvey *survey, ObjectIndex object) {
+    Wrapped wrapped = {0};
+    Place top = survey->tree.places[object];
+    Edges shares = owner_survey_shares(survey, top, survey->tree.nodes[top].end);
+    if (shares.end - shares.first > COUNT_OF(wrapped.places)) return wrapped;
+    for (uint64_t share = shares.first; share < shares.end; share++) {
+        if (holder_tree_is_under(&survey->tree, survey->share_targets[share], top)) continue;
+        if (survey->share_kinds[share] >= SHARE_PART) return (Wrapped){0};
+        wrapped.places[wrapped.count++] = survey->share_targets[share];
+    }
+    return wrapped;
+}
+
+void owner_walk_count_wrapped(OwnerWalk *walk, const Wrapped *wrapped) {
+    static const References NONE = {0};
+    walk->references = &NONE;
+    for (size_t i = 0; i < wrapped->count; i++)
+        if (!place_set_has(&walk->counted, wrapped->places[i])) enter(walk, wrapped->places[i]);
+    follow_shares(walk, false);
+}
+
+bool owner_walk_lacks_only_wrapper(const OwnerWalk *walk, Reference reference) {
+    const HolderTree *tree = &walk->survey->tree;
+    const ServiceIndex *index = walk->services;
+    Place top = tree->places[reference.target], end = tree->nodes[top].end;
+    if (!owner_walk_is_apart_from(walk, reference.source) || is_above_own_source(tree, reference) ||
+        place_set_next(&walk->counted, top, end) < end)
+        return false;
+    for (uint64_t at = map_get(&index->last_by_delegate, reference.source); at != MAP_MISSING;
+         at = index->entries.items[at].previous)
+        if (holder_tree_is_under(tree, tree->places[index->entries.items[at].service], top)) return false;
+    Delegates delegates;
+    delegates_find(&delegates, walk->query->heap, walk->list, &walk->survey->crossing, reference.target, NULL,
+                   NULL);
+    for (size_t i = 1; i < delegates.count; i++)
+        if (!owner_walk_has_counted(walk, delegates.items[i]) &&
+            !holder_tree_is_under(tree, tree->places[delegates.items[i]], top))
+            return false;
+    return true;
+}

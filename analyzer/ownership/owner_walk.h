@@ -61,3 +61,16 @@ static inline bool owner_walk_has_counted(const OwnerWalk *walk, ObjectIndex obj
 
 // Whether what is counted would be the same if it had been counted for a field of this object.
 bool owner_walk_is_apart_from(const OwnerWalk *walk, ObjectIndex source);
+
+// What a wrapper holds besides what is charged to it, such as the list behind a view.
+typedef struct {
+    Place places[16];
+    size_t count; // 0 if the object has no such shares, or too many, or parts
+} Wrapped;
+
+Wrapped wrapped_find(const OwnerSurvey *survey, ObjectIndex object);
+// A first step that starts from those places.
+void owner_walk_count_wrapped(OwnerWalk *walk, const Wrapped *wrapped);
+// After both steps on what the target wraps: whether its owner's size is that, and what is charged to the
+// target.
+bool owner_walk_lacks_only_wrapper(const OwnerWalk *walk, Reference reference);

@@ -143,6 +143,27 @@ class FieldsThatShareACollection(unittest.TestCase):
         self.assertEqual(len(stored), 51)
         self.assertEqual(set(stored.values()), {sizes(path, "owners", "max_retained", ["Shop.view7"])["Shop.view7"]})
 
+    def test_a_wrapper_for_each_field_weighs_what_it_does_alone(self):
+        for seed in range(5):
+            dump, chance = handmade.Dump(), random.Random(seed)
+            dump.define("java/lang/Class")
+            dump.define("[Ljava/lang/Object;")
+            dump.define("shop/View", "items own")
+            members = [dump.byte_array(bytes(2000 + size)) for size in range(20)]
+            wrappers = [dump.new_id() for _ in range(40)]
+            # Some of the lists lead back to a wrapper, or to the class that has the fields.
+            lists = [dump.array(*chance.sample(members, 10), back) for back in (0, 0, wrappers[9], dump.class_id("shop/Shop"))]
+            for wrapper in wrappers:
+                own = chance.choice([0, dump.byte_array(bytes(chance.randrange(500))), chance.choice(wrappers)])
+                dump.new("shop/View", at=wrapper, items=chance.choice(lists), own=own)
+            fields = {f"view{i}": wrapper for i, wrapper in enumerate(wrappers)}
+            dump.define("shop/Shop", statics={"all": dump.array(*members), "first": lists[0], **fields})
+            dump.root(5, dump.class_id("shop/Shop"))
+            path = saved(dump.whole(), "wrapped.hprof")
+            stored = {entry["owner"]: entry["bytes"] for entry in heapsift_json("baseline", path)["owners"]}
+            alone = sizes(path, "owners", "max_retained", [f"shop.Shop.{field}" for field in fields])
+            self.assertEqual({owner: stored.get(owner) for owner in alone}, alone)
+
 
 class LargeHeaps(unittest.TestCase):
     def test_sizes_past_4_gb(self):
