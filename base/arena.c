@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/memory.h"
+#include "base/pages.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@ struct ArenaBlock {
 };
 
 static char *add_block(Arena *arena, size_t bytes) {
-    ArenaBlock *block = memory_new(1, sizeof *block + bytes);
+    ArenaBlock *block = pages_new_on_heap(1, sizeof *block + bytes);
     block->previous = arena->blocks;
     arena->blocks = block;
     return block->bytes;
@@ -26,8 +27,10 @@ void *arena_new(Arena *arena, size_t count, size_t item_size) {
     bytes = (MAX(bytes, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (bytes > BLOCK_BYTES / 4) return add_block(arena, bytes);
     if (bytes > arena->room) {
-        arena->next = add_block(arena, BLOCK_BYTES);
-        arena->room = BLOCK_BYTES;
+        // Blocks grow, since only large ones can be kept in files.
+        arena->room = MAX(arena->bytes / 2, BLOCK_BYTES);
+        arena->next = add_block(arena, arena->room);
+        arena->bytes += arena->room;
     }
     char *memory = arena->next;
     arena->next += bytes;
@@ -70,7 +73,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
 void arena_destroy(Arena *arena) {
     while (arena->blocks) {
         ArenaBlock *previous = arena->blocks->previous;
-        free(arena->blocks);
+        pages_free(arena->blocks);
         arena->blocks = previous;
     }
     *arena = (Arena){0};

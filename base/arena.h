@@ -9,7 +9,7 @@ typedef struct ArenaBlock ArenaBlock;
 typedef struct {
     ArenaBlock *blocks;
     char *next;
-    size_t room;
+    size_t room, bytes; // what is left at `next`, and all the room there has been
 } Arena;
 
 // Zeroed memory for `count` items, aligned for any scalar.

@@ -11,3 +11,25 @@ void *long_array_grow(void *items, size_t *capacity, size_t item_size) {
     *capacity = room;
     return grown;
 }
+
+// A merge sort, which reads and writes in order.
+void long_array_sort(void *items, size_t count, size_t item_size,
+                     int (*compare)(const void *, const void *)) {
+    enum { FEW_ITEMS = 1 << 14 };
+    if (count <= FEW_ITEMS) {
+        if (count > 1) qsort(items, count, item_size, compare);
+        return;
+    }
+    size_t half = count / 2;
+    char *next = items, *right = next + half * item_size, *end = next + count * item_size;
+    long_array_sort(next, half, item_size, compare);
+    long_array_sort(right, count - half, item_size, compare);
+    if (compare(right - item_size, right) <= 0) return;
+    char *copy = memcpy(pages_new_in_order(half, item_size), items, half * item_size);
+    for (char *left = copy; left < copy + half * item_size; next += item_size) {
+        char **least = right < end && compare(right, left) < 0 ? &right : &left;
+        memcpy(next, *least, item_size);
+        *least += item_size;
+    }
+    pages_free(copy);
+}

@@ -14,4 +14,9 @@
          : (void)0,                                                                                          \
      (void)((array)->items[(array)->count++] = __VA_ARGS__))
 
+// qsort() would take a copy of the whole array from the C heap.
+#define LONG_ARRAY_SORT(array, compare)                                                                      \
+    long_array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
+
+void long_array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 void *long_array_grow(void *items, size_t *capacity, size_t item_size) __attribute__((returns_nonnull));

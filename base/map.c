@@ -1,16 +1,17 @@
 #include "base/map.h"
 
 #include "base/memory.h"
+#include "base/pages.h"
 
 #include <string.h>
 #include <xxhash.h>
 
 static void grow(Map *map) {
     Map grown = {.count = map->count, .capacity = MAX(map->capacity * 2, 16)};
-    grown.entries = memory_new(grown.capacity, sizeof *grown.entries);
+    grown.entries = pages_new_on_heap(grown.capacity, sizeof *grown.entries);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].value_plus_one) *map_probe(&grown, map->entries[i].key) = map->entries[i];
-    free(map->entries);
+    pages_free(map->entries);
     *map = grown;
 }
 
@@ -39,7 +40,7 @@ uint64_t map_add(Map *map, uint64_t key, uint64_t amount) {
 }
 
 void map_destroy(Map *map) {
-    free(map->entries);
+    pages_free(map->entries);
     *map = (Map){0};
 }
 

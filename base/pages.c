@@ -1,7 +1,6 @@
 #include "base/pages.h"
 
 #include "base/bits.h"
-#include "base/machine.h"
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/spill.h"
@@ -21,9 +20,9 @@ typedef struct {
 static uint64_t most_unspilled = UINT64_MAX, largest_unspilled = UINT64_MAX;
 static atomic_uint_fast64_t unspilled;
 
-void pages_set_limit(uint64_t resident_limit, const char *folder) {
+void pages_set_limit(uint64_t free_memory, uint64_t resident_limit, const char *folder) {
     // The rest is for small allocations and, under a stated limit, for the spilled pages in use.
-    most_unspilled = MIN(resident_limit ? resident_limit / 3 : UINT64_MAX, machine_free_memory() / 4 * 3);
+    most_unspilled = MIN(resident_limit ? resident_limit / 3 : UINT64_MAX, free_memory / 4 * 3);
     // Only spilled pages can be dropped while a phase does not need them, so a large array is always spilled.
     largest_unspilled = resident_limit ? resident_limit / 6 : UINT64_MAX;
     spill_configure(folder, resident_limit);
@@ -66,6 +65,14 @@ void *pages_new(size_t count, size_t item_size) {
 
 void *pages_new_in_order(size_t count, size_t item_size) {
     return allocate(count, item_size, true);
+}
+
+void *pages_new_on_heap(size_t count, size_t item_size) {
+    size_t bytes;
+    if (largest_unspilled < UINT64_MAX || __builtin_mul_overflow(count, item_size, &bytes) ||
+        bytes > SIZE_MAX / 2)
+        return pages_new(count, item_size);
+    return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
 }
 
 void pages_release(void *pages, size_t start, size_t end) {

@@ -6,9 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// From now on, arrays that would not fit in the machine's free memory, or under `resident_limit` unless that
-// is 0, are kept in files in `folder`.
-void pages_set_limit(uint64_t resident_limit, const char *folder);
+// From now on, arrays that would not fit in the machine's `free_memory`, or under `resident_limit` unless
+// that is 0, are kept in files in `folder`.
+void pages_set_limit(uint64_t free_memory, uint64_t resident_limit, const char *folder);
 
 // How many of the wanted threads have room for their buffers under that limit.
 unsigned pages_most_threads(unsigned wanted);
@@ -17,6 +17,8 @@ void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_n
 // For an array that is written in order, or nearly. Such an array loses least by lying in a file, so it
 // leaves most of the memory to the others.
 void *pages_new_in_order(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
+// For maps and arenas, which are seldom large. It comes from the C heap unless a `resident_limit` was stated.
+void *pages_new_on_heap(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // Whether new arrays of this size in all would stay in memory.
 bool pages_have_room(uint64_t bytes);
 // Gives back the memory between two offsets, whose contents are not needed again.

@@ -89,6 +89,6 @@ void chains_save(const Chains *owners, const Chains *shortest, const Graph *grap
 
 void chains_destroy(Chains *chains) {
     pages_free(chains->edges);
-    free(chains->locals.items);
+    pages_free(chains->locals.items);
     *chains = (Chains){0};
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/graph/graph.h"
+#include "base/long_array.h"
 
 typedef struct {
     ObjectIndex thread, object;
@@ -13,7 +14,7 @@ typedef struct {
 // An object that no step leads to is a root or unreachable.
 typedef struct {
     uint64_t *edges; // a bit for each
-    ARRAY(LocalStep) locals;
+    LONG_ARRAY(LocalStep) locals;
 } Chains;
 
 // Writes the columns of holders, their labels, and the nearest. No edge may have been changed.

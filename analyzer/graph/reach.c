@@ -119,8 +119,8 @@ static void visit_roots(Search *search, const Roots *roots, size_t first, size_t
 
 static void visit_local(Search *search, const Stacks *stacks, const Local *local) {
     if (visit(search, local->object))
-        ARRAY_PUSH(&search->reach.chains.locals,
-                   (LocalStep){stacks->threads.items[local->thread].object, local->object});
+        LONG_ARRAY_PUSH(&search->reach.chains.locals,
+                        (LocalStep){stacks->threads.items[local->thread].object, local->object});
 }
 
 static void follow_referents(Search *search) {
@@ -163,26 +163,27 @@ static int compare_ranks(const void *left_item, const void *right_item) {
 // local, the shop, gives a chain that names the field `orders`.
 static void follow_locals_oldest_first(Search *search, const Roots *roots) {
     const Stacks *stacks = &roots->stacks;
-    ARRAY(RankedLocal) ranked = {0};
+    LONG_ARRAY(RankedLocal) ranked = {0};
     uint32_t place = 0;
     for (size_t i = 0; i < roots->listed_locals.count; i++) {
         const Local *local = &roots->listed_locals.items[i];
         uint32_t frames = stacks->threads.items[local->thread].frame_count;
         bool is_same_frame = i > 0 && local[-1].thread == local->thread && local[-1].depth == local->depth;
         place = is_same_frame ? place + 1 : 0;
-        ARRAY_PUSH(&ranked, local->depth == NO_FRAME ? (RankedLocal){UINT32_MAX, 0, local}
-                                                     : (RankedLocal){frames - local->depth, place, local});
+        LONG_ARRAY_PUSH(&ranked, local->depth == NO_FRAME
+                                     ? (RankedLocal){UINT32_MAX, 0, local}
+                                     : (RankedLocal){frames - local->depth, place, local});
     }
-    ARRAY_SORT(&ranked, compare_ranks);
+    LONG_ARRAY_SORT(&ranked, compare_ranks);
     for (size_t i = 0; i < ranked.count; i++) {
         visit_local(search, stacks, ranked.items[i].local);
         if (i + 1 == ranked.count || compare_ages(&ranked.items[i], &ranked.items[i + 1]) != 0) drain(search);
     }
-    free(ranked.items);
+    pages_free(ranked.items);
 }
 
 static void adopt(Search *search, Roots *roots, ObjectIndex object) {
-    ARRAY_PUSH(&roots->objects, object);
+    LONG_ARRAY_PUSH(&roots->objects, object);
     visit(search, object);
 }
 

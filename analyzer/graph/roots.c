@@ -20,7 +20,7 @@ typedef struct {
 static void add_root(Gathering *gathering, ObjectIndex object, HprofId address, const char *kind) {
     if (object == NO_OBJECT || bits_has(gathering->is_root, object)) return;
     bits_add(gathering->is_root, object);
-    ARRAY_PUSH(&gathering->roots.objects, object);
+    LONG_ARRAY_PUSH(&gathering->roots.objects, object);
     if (object < gathering->catalog->classes.count) gathering->catalog->sources[object].is_root = true;
     store_run(gathering->store, gathering->insert, "ult", object, address, kind);
 }
@@ -62,7 +62,8 @@ static void add_class_roots(Gathering *gathering, const Survey *survey) {
         if (is_lasting)
             add_root(gathering, i, klass->address, "system class");
         else if (gathering->model->loaders_hold_classes)
-            ARRAY_PUSH(&gathering->roots.edges, (ImplicitEdge){klass->loader, SLOT_DEFINED, klass->address});
+            LONG_ARRAY_PUSH(&gathering->roots.edges,
+                            (ImplicitEdge){klass->loader, SLOT_DEFINED, klass->address});
     }
 }
 
@@ -93,7 +94,7 @@ static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_seri
             thread->ran_out_of_memory = true;
             continue;
         }
-        ARRAY_PUSH(&gathering->roots.stacks.frames, frame);
+        LONG_ARRAY_PUSH(&gathering->roots.stacks.frames, frame);
         thread->frame_count++;
     }
     free(records);
@@ -114,7 +115,7 @@ static void add_threads(Gathering *gathering, const Survey *survey) {
         Thread thread = {
             .object = object, .address = root->object, .first_frame = (uint32_t)stacks->frames.count};
         add_frames(gathering, &thread, (uint32_t)root->detail);
-        ARRAY_PUSH(&stacks->threads, thread);
+        LONG_ARRAY_PUSH(&stacks->threads, thread);
     }
 }
 
@@ -144,8 +145,8 @@ static bool add_local(Gathering *gathering, const HprofRoot *root, size_t positi
                    .depth = depth < thread->frame_count ? depth : NO_FRAME,
                    .address = root->object};
     if (local.object == NO_OBJECT) return true;
-    ARRAY_PUSH(&gathering->roots.stacks.locals, local);
-    ARRAY_PUSH(&gathering->roots.listed_locals, local);
+    LONG_ARRAY_PUSH(&gathering->roots.stacks.locals, local);
+    LONG_ARRAY_PUSH(&gathering->roots.listed_locals, local);
     return true;
 }
 
@@ -164,7 +165,7 @@ static int compare_edges(const void *left_item, const void *right_item) {
 
 static void order_locals(Roots *roots) {
     Stacks *stacks = &roots->stacks;
-    ARRAY_SORT(&stacks->locals, compare_locals);
+    LONG_ARRAY_SORT(&stacks->locals, compare_locals);
     size_t kept = 0;
     for (size_t i = 0; i < stacks->locals.count; i++) {
         Local local = stacks->locals.items[i];
@@ -172,7 +173,7 @@ static void order_locals(Roots *roots) {
         Thread *thread = &stacks->threads.items[local.thread];
         if (thread->local_count++ == 0) thread->first_local = (uint32_t)kept;
         stacks->locals.items[kept++] = local;
-        ARRAY_PUSH(&roots->edges, (ImplicitEdge){thread->object, SLOT_LOCAL, local.address});
+        LONG_ARRAY_PUSH(&roots->edges, (ImplicitEdge){thread->object, SLOT_LOCAL, local.address});
     }
     stacks->locals.count = kept;
 }
@@ -202,8 +203,8 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
         if (!add_local(&gathering, &survey->roots.items[i], i))
             add_dumped_root(&gathering, &survey->roots.items[i]);
     order_locals(roots);
-    ARRAY_PUSH(&roots->edges, (ImplicitEdge){.source = NO_OBJECT});
-    ARRAY_SORT(&roots->edges, compare_edges);
+    LONG_ARRAY_PUSH(&roots->edges, (ImplicitEdge){.source = NO_OBJECT});
+    LONG_ARRAY_SORT(&roots->edges, compare_edges);
 
     sqlite3_finalize(gathering.insert);
     free(gathering.is_root);
@@ -214,11 +215,11 @@ Roots roots_create(const Survey *survey, Catalog *catalog, const Numbering *numb
 }
 
 void roots_destroy(Roots *roots) {
-    free(roots->objects.items);
+    pages_free(roots->objects.items);
     free(roots->class_value_maps.items);
-    free(roots->listed_locals.items);
+    pages_free(roots->listed_locals.items);
     free(roots->program_objects.items);
-    free(roots->edges.items);
+    pages_free(roots->edges.items);
     stacks_destroy(&roots->stacks);
 }
 

@@ -20,9 +20,9 @@ typedef struct {
     ObjectList class_value_maps; // those of the objects that their classes hold (unlisted.h)
     Stacks stacks;
     // The stacks' locals as the dump lists them: in a frame, `this`, parameters, variables, then operands.
-    ARRAY(Local) listed_locals;
-    ARRAY(Local) program_objects; // those of `main` that are of a class in its own package
-    ARRAY(ImplicitEdge) edges;    // by source; the last has none and ends the list
+    LONG_ARRAY(Local) listed_locals;
+    ARRAY(Local) program_objects;   // those of `main` that are of a class in its own package
+    LONG_ARRAY(ImplicitEdge) edges; // by source; the last has none and ends the list
     bool has_threads, has_frame_roots;
 } Roots;
 

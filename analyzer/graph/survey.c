@@ -22,6 +22,9 @@ typedef struct {
 // What one segment holds. Merging them in the file's order gives the same survey at every thread count.
 typedef struct {
     Survey found;
+    // Its roots are a range of its worker's, since a small array for each segment could not be spilled.
+    unsigned worker;
+    size_t first_root, end_root;
     ArrayMark first_array, last_array;
     Error *failure;
     HprofDamage damage;
@@ -30,6 +33,7 @@ typedef struct {
 typedef struct {
     HprofWindow window;
     Map uses; // class id -> the bytes of its fields, or USED_AS_ARRAY
+    LONG_ARRAY(HprofRoot) roots;
     HprofId recent_classes[RECENT_CLASSES];
     HprofId ids[BATCH_OBJECTS];
 } Scanner;
@@ -89,11 +93,12 @@ static void add_long_array(Pass *pass, Survey *found, HprofSpan span, HprofId id
         ARRAY_PUSH(&found->batches, (Batch){.span = span, .first_element = (uint32_t)element});
 }
 
-static void add_class_or_root(Survey *found, Arena *arena, HprofCursor cursor, HprofItem item) {
+static void add_class_or_root(Scanner *scanner, Survey *found, Arena *arena, HprofCursor cursor,
+                              HprofItem item) {
     if (item.tag == HPROF_CLASS)
         ARRAY_PUSH(&found->classes, (DumpedClass){hprof_item_class(&cursor, &item, arena), item.offset});
     else if (HPROF_ITEM_SHAPES[item.tag].root_name)
-        ARRAY_PUSH(&found->roots, hprof_item_root(&cursor, &item));
+        LONG_ARRAY_PUSH(&scanner->roots, hprof_item_root(&cursor, &item));
 }
 
 static inline void note_use(Scanner *scanner, HprofId class_id, uint64_t use) {
@@ -137,7 +142,7 @@ __attribute__((always_inline)) static inline HprofCursor scan_items(Pass *pass, 
         } else if (hprof_is_object(item.tag)) {
             element_types |= 1U << item.type;
         } else {
-            add_class_or_root(found, &pass->survey->arenas.items[worker], cursor, item);
+            add_class_or_root(scanner, found, &pass->survey->arenas.items[worker], cursor, item);
             if (count == 0) start = cursor.offset;
             continue;
         }
@@ -158,15 +163,19 @@ static void scan_segment(void *context, size_t number, unsigned worker) {
     Pass *pass = context;
     const HprofOutline *outline = pass->outline;
     const HprofFile *file = outline->window.file;
+    Segment *segment = &pass->segments[number];
+    segment->worker = worker;
+    segment->first_root = pass->scanners[worker].roots.count;
     HprofCursor cursor =
         file->id_bytes == 8 ? scan_items(pass, number, worker, 8) : scan_items(pass, number, worker, 4);
+    segment->end_root = pass->scanners[worker].roots.count;
     bool is_cut_with_file = cursor.stop == HPROF_CUT && outline->is_truncated && cursor.end == file->size &&
                             cursor.window->failure.kind == ERROR_NONE;
     if (cursor.stop == HPROF_AT_END || is_cut_with_file) return;
-    pass->segments[number].failure = memory_new(1, sizeof(Error));
-    hprof_cursor_error(&cursor, pass->segments[number].failure);
+    segment->failure = memory_new(1, sizeof(Error));
+    hprof_cursor_error(&cursor, segment->failure);
     if (cursor.window->failure.kind == ERROR_NONE)
-        pass->segments[number].damage = (HprofDamage){HPROF_BAD_ITEM, cursor.offset};
+        segment->damage = (HprofDamage){HPROF_BAD_ITEM, cursor.offset};
 }
 
 static void merge_segment(Survey *survey, const Survey *found) {
@@ -177,7 +186,6 @@ static void merge_segment(Survey *survey, const Survey *found) {
         ARRAY_PUSH(&survey->batches, found->batches.items[i]);
     }
     for (size_t i = 0; i < found->classes.count; i++) ARRAY_PUSH(&survey->classes, found->classes.items[i]);
-    for (size_t i = 0; i < found->roots.count; i++) ARRAY_PUSH(&survey->roots, found->roots.items[i]);
     merge_ids(survey, found);
     survey->element_types |= found->element_types;
     survey->most_references += found->most_references;
@@ -228,6 +236,8 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
         }
         ok = ok && !segment->failure;
         merge_segment(survey, &segment->found);
+        for (size_t i = segment->first_root; i < segment->end_root; i++)
+            LONG_ARRAY_PUSH(&survey->roots, pass.scanners[segment->worker].roots.items[i]);
         survey->arrays_are_narrow |= arrays_overlap(last_array, segment->first_array);
         if (segment->last_array.id) last_array = segment->last_array;
         survey_destroy(&segment->found);
@@ -237,6 +247,7 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
     for (unsigned i = 0; i < threads; i++) {
         hprof_window_destroy(&pass.scanners[i].window);
         map_destroy(&pass.scanners[i].uses);
+        pages_free(pass.scanners[i].roots.items);
     }
     free(pass.scanners);
     free(pass.segments);
@@ -257,7 +268,7 @@ void survey_destroy(Survey *survey) {
     free(survey->arenas.items);
     free(survey->batches.items);
     free(survey->classes.items);
-    free(survey->roots.items);
+    pages_free(survey->roots.items);
     free(survey->uses.items);
     *survey = (Survey){0};
 }

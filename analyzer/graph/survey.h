@@ -3,6 +3,7 @@
 // are.
 #pragma once
 
+#include "base/long_array.h"
 #include "hprof/outline.h"
 
 // Batches join the graph in order, so a short one may wait for a long one. With these limits, each of
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     ARRAY(Batch) batches;
     ARRAY(DumpedClass) classes;
-    ARRAY(HprofRoot) roots;
+    LONG_ARRAY(HprofRoot) roots;
     ARRAY(ClassUse) uses;   // by id
     unsigned element_types; // a bit for each type of primitive array
     uint64_t object_count;

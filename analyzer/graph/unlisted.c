@@ -140,7 +140,7 @@ static uint64_t *new_marks(const Finder *finder) {
 static void adopt(Finder *finder, ObjectIndex top, UnlistedRoot kind) {
     if (bits_has(finder->adopted, top)) return;
     finder->summary->unlisted_bytes[kind] += mark_from(finder, top, finder->adopted, true);
-    ARRAY_PUSH(&finder->roots->objects, top);
+    LONG_ARRAY_PUSH(&finder->roots->objects, top);
     store_run(finder->job.store, finder->insert, "ult", top, column_get(&finder->addresses, top),
               UNLISTED_ROOT_NAMES[kind]);
 }

@@ -17,7 +17,7 @@ HeapCache *cache_create(Store *store, size_t class_count) {
 
 static void drop(HeapCache *cache, CachePart part) {
     if (part == CACHE_THREADS) {
-        free(cache->threads.items);
+        pages_free(cache->threads.items);
         cache->threads = (Threads){0};
         map_destroy(&cache->threads_by_object);
     } else if (part == CACHE_FRAMES) {

@@ -46,7 +46,7 @@ const Threads *threads_list(const Heap *heap) {
 static void load_frames(const Heap *heap, HeapCache *cache) {
     Stacks *stacks = &cache->stacks;
     const Threads *threads = threads_list(heap);
-    for (size_t i = 0; i < threads->count; i++) ARRAY_PUSH(&stacks->threads, threads->items[i]);
+    for (size_t i = 0; i < threads->count; i++) LONG_ARRAY_PUSH(&stacks->threads, threads->items[i]);
     stacks_load_frames(stacks, heap->store, heap->object_count, &cache->arena);
     cache->telling_depths = arena_new(&cache->arena, stacks->frames.count, sizeof *cache->telling_depths);
     for (size_t i = 0; i < stacks->locals.count; i++) {

@@ -6,6 +6,7 @@
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
 #include "analyzer/knowledge/load.h"
+#include "base/machine.h"
 #include "base/pages.h"
 #include "hprof/open.h"
 
@@ -211,9 +212,10 @@ static bool read_unstored(Heap *heap, const IndexOptions *options, bool is_named
 Heap *index_open(const char *path, const IndexOptions *options, Error *error) {
     Arena arena = {0};
     // The temporary folder is often memory itself, so working data goes where the index does.
-    pages_set_limit(options->max_memory, index_dump_access(index_path_of(path, options->index_path, &arena),
-                                                           options->threads, &arena)
-                                             .scratch_folder);
+    pages_set_limit(
+        machine_free_memory(), options->max_memory,
+        index_dump_access(index_path_of(path, options->index_path, &arena), options->threads, &arena)
+            .scratch_folder);
     index_remove_old_seek_tables(path, options->index_path);
     IndexOptions fitted = *options;
     fitted.threads = pages_most_threads(options->threads);

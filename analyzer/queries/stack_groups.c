@@ -72,12 +72,12 @@ StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page thread
                               Arena *arena) {
     Grouping grouping = {.heap = heap, .stacks = threads_stacks(heap)};
     const Thread *all = grouping.stacks->threads.items;
-    ARRAY(GroupedThread) members = {0};
+    LONG_ARRAY(GroupedThread) members = {0};
     for (uint32_t i = 0; i < grouping.stacks->threads.count; i++)
         if (!pattern || matches(&all[i], pattern))
-            ARRAY_PUSH(&members, (GroupedThread){i, 0, heap_get(heap, COLUMN_RETAINED, all[i].object),
-                                                 thread_is_working(heap, i)});
-    ARRAY_SORT(&members, compare_threads);
+            LONG_ARRAY_PUSH(&members, (GroupedThread){i, 0, heap_get(heap, COLUMN_RETAINED, all[i].object),
+                                                      thread_is_working(heap, i)});
+    LONG_ARRAY_SORT(&members, compare_threads);
 
     StackGroups found = {0};
     ARRAY(Candidate) candidates = {0};
@@ -111,7 +111,7 @@ StackGroups stack_groups_find(const Heap *heap, const char *pattern, Page thread
     PAGE_TAKE(&found.groups, sorted, groups, arena);
     free(sorted.items);
     free(candidates.items);
-    free(members.items);
+    pages_free(members.items);
     map_destroy(&places);
     map_destroy(&grouping.class_keys);
     arena_destroy(&grouping.arena);

@@ -64,7 +64,7 @@ void stacks_load_threads(Stacks *stacks, Store *store, uint64_t object_count, Ar
         if (thread.object == NO_OBJECT)
             store_damaged(store, "its threads are wrong");
         else
-            ARRAY_PUSH(&stacks->threads, thread);
+            LONG_ARRAY_PUSH(&stacks->threads, thread);
     }
 }
 
@@ -84,12 +84,12 @@ static void load_frames(Stacks *stacks, Store *store, Arena *arena) {
         Thread *thread = index == UINT32_MAX ? NULL : &stacks->threads.items[index];
         if (thread ? extend_range(&thread->first_frame, &thread->frame_count, stacks->frames.count)
                    : stacks->threads.count == 0)
-            ARRAY_PUSH(&stacks->frames,
-                       (Frame){.class_name = shared_text(&texts, scan.cells[CLASS].text, arena),
-                               .method = shared_text(&texts, scan.cells[METHOD].text, arena),
-                               .file = shared_text(&texts, scan.cells[SOURCE_FILE].text, arena),
-                               .line = (int32_t)scan.cells[LINE].number,
-                               .retained = scan.cells[RETAINED].number});
+            LONG_ARRAY_PUSH(&stacks->frames,
+                            (Frame){.class_name = shared_text(&texts, scan.cells[CLASS].text, arena),
+                                    .method = shared_text(&texts, scan.cells[METHOD].text, arena),
+                                    .file = shared_text(&texts, scan.cells[SOURCE_FILE].text, arena),
+                                    .line = (int32_t)scan.cells[LINE].number,
+                                    .retained = scan.cells[RETAINED].number});
         else
             store_damaged(store, "its frames are wrong");
     }
@@ -107,7 +107,7 @@ static void load_locals(Stacks *stacks, Store *store, uint64_t object_count) {
                              : &stacks->threads.items[local.thread];
         if (thread && extend_range(&thread->first_local, &thread->local_count, stacks->locals.count)) {
             local.depth = cell_index(scan.cells[DEPTH], thread->frame_count);
-            ARRAY_PUSH(&stacks->locals, local);
+            LONG_ARRAY_PUSH(&stacks->locals, local);
         } else {
             store_damaged(store, "its locals are wrong");
         }
@@ -120,8 +120,8 @@ void stacks_load_frames(Stacks *stacks, Store *store, uint64_t object_count, Are
 }
 
 void stacks_destroy(Stacks *stacks) {
-    free(stacks->threads.items);
-    free(stacks->frames.items);
-    free(stacks->locals.items);
+    pages_free(stacks->threads.items);
+    pages_free(stacks->frames.items);
+    pages_free(stacks->locals.items);
     *stacks = (Stacks){0};
 }

@@ -4,7 +4,7 @@
 #include "analyzer/store/schema.h"
 #include "analyzer/store/store.h"
 #include "base/arena.h"
-#include "base/memory.h"
+#include "base/long_array.h"
 
 #include <string.h>
 
@@ -38,13 +38,13 @@ typedef struct {
     uint32_t first_frame, frame_count, first_local, local_count;
 } Thread;
 
-typedef ARRAY(Thread) Threads;
+typedef LONG_ARRAY(Thread) Threads;
 
 typedef struct {
     Threads threads;
     // With no threads, as in a dump cut before its roots, these are of the one that ran out of memory.
-    ARRAY(Frame) frames;
-    ARRAY(Local) locals; // by thread, then depth, with no repeats in a frame
+    LONG_ARRAY(Frame) frames;
+    LONG_ARRAY(Local) locals; // by thread, then depth, with no repeats in a frame
 } Stacks;
 
 // Frames and locals are known from the graph alone; a thread's name is one of its field values.

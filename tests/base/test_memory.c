@@ -128,7 +128,7 @@ static void a_quota_of_time_counts_as_processors(void **state) {
 
 static void spilled_arrays_keep_their_contents(void **state) {
     (void)state;
-    pages_set_limit(48 * MB, root);
+    pages_set_limit(machine_free_memory(), 48 * MB, root);
     size_t count = 96 * MB / sizeof(uint64_t);
     uint64_t *numbers = pages_new(count, sizeof *numbers);
     for (size_t i = 0; i < count; i += 511) numbers[i] += i + 1;

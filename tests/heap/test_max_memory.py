@@ -42,6 +42,18 @@ def long_list(length):
     return dump.whole()
 
 
+def many_threads(count, depth):
+    dump = handmade.Dump()
+    for name in "java/lang/Class", "java/lang/Thread", "shop/Order":
+        dump.define(name)
+    dump.trace(1, *[("shop/Order", "place")] * depth)
+    orders = [dump.new("shop/Order") for _ in range(depth)]
+    for serial in range(1, count + 1):
+        dump.root(8, dump.new("java/lang/Thread"), serial, 1)
+        dump.items.append(b"".join(struct.pack(">BQii", 3, order, serial, at) for at, order in enumerate(orders)))
+    return dump.whole()
+
+
 class MaxMemory(unittest.TestCase):
     def test_same_results_in_less_memory(self):
         dump = scratch() / "service.hprof"
@@ -71,6 +83,16 @@ class MaxMemory(unittest.TestCase):
                 bounded, peak = measure(command, dump, *rest, "--max-memory", "32MB")
                 self.assertEqual(bounded, free)
                 self.assertLessEqual(peak, 32)
+
+    @unittest.skipIf(IS_SANITIZED, "the peak is the sanitizer's")
+    def test_threads_and_frames(self):
+        dump = scratch() / "threads.hprof"
+        dump.write_bytes(many_threads(30_000, 10))
+        free, free_peak = analyze(dump)
+        bounded, peak = analyze(dump, "--max-memory", "32MB")
+        self.assertEqual(bounded, free)
+        self.assertGreater(free_peak, 32)
+        self.assertLessEqual(peak, 32)
 
     def test_a_limit_that_cannot_be_kept_is_refused(self):
         self.assertIn("at least 32.0 MB", heapsift("analyze", "x.hprof", "--max-memory", "1MB", status=2).stderr)
