@@ -16,7 +16,9 @@ unset(CMAKE_POSITION_INDEPENDENT_CODE)
 unset(CMAKE_C_VISIBILITY_PRESET)
 
 add_subdirectory(cli)
-add_subdirectory(vm)
+if(HEAPSIFT_OS STREQUAL "linux" AND NOT HEAPSIFT_STATIC)
+  add_subdirectory(vm)
+endif()
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,10 +1,10 @@
 #include "base/archive.h"
 
+#include "base/library.h"
 #include "base/memory.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 #include <limits.h>
 #include <locale.h>
 #include <pthread.h>
@@ -50,10 +50,10 @@ struct Archive {
 };
 
 static void load_library(void) {
-    void *handle = dlopen(LIBRARY_FILE, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = LIBRARY_OPEN(LIBRARY_FILE);
     if (!handle) return;
 #define LOAD(name)                                                                                           \
-    if (!(library.name = (__typeof__(library.name))dlsym(handle, "archive_" #name))) return;
+    if (!(library.name = LIBRARY_FIND(handle, archive_##name))) return;
     LIBRARY_FUNCTIONS(LOAD)
     library.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     library.is_loaded = true;

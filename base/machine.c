@@ -162,7 +162,9 @@ unsigned machine_processors_under(const char *root) {
 
 uint64_t machine_free_memory(void) {
     struct rlimit data;
-    uint64_t room = machine_free_memory_under("");
+    uint64_t room = machine_free_memory_under(""), installed = os_installed_memory();
+    // Without /proc nothing says how much is in use.
+    if (room > installed) room = installed / 2;
     // That limit also counts what is only reserved, such as the stacks of threads.
     return getrlimit(RLIMIT_DATA, &data) == 0 ? MIN(room, data.rlim_cur / 2) : room;
 }

@@ -1,113 +1,38 @@
+// What Linux, macOS and the BSDs all have beyond POSIX.
 #include "base/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
-#include <limits.h>
-#include <linux/futex.h>
-#include <linux/magic.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdio_ext.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/sendfile.h>
-#include <sys/socket.h>
-#include <sys/statfs.h>
-#include <sys/syscall.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define DESCRIPTOR_FOLDER "/proc/self/fd/"
+#ifdef __APPLE__
+enum { RESIDENT_UNIT = 1 };
+#else
+enum { RESIDENT_UNIT = 1024 };
+#endif
 
-const char OS_PROGRAM_LINK[] = "/proc/self/exe";
-
-const char *os_program_name(void) {
-    return program_invocation_short_name;
-}
-
-unsigned os_allowed_processors(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+uint64_t os_installed_memory(void) {
+    long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : UINT64_MAX;
 }
 
 uint64_t os_wait_for_child(pid_t child, int *status) {
     struct rusage usage = {0};
     wait4(child, status, 0, &usage);
-    return (uint64_t)usage.ru_maxrss * 1024;
-}
-
-const char OS_PROCESSES_FOLDER[] = "/proc";
-
-bool os_signal_process(int process_folder, pid_t pid, int signal_number) {
-    if (syscall(SYS_pidfd_send_signal, process_folder, signal_number, NULL, 0) == 0) return true;
-    // Linux before 5.1 lacks that call, and older containers forbid it. The folder of a dead process is
-    // empty.
-    return (errno == ENOSYS || errno == EPERM) && faccessat(process_folder, "stat", F_OK, 0) == 0 &&
-           kill(pid, signal_number) == 0;
-}
-
-int os_connect_in(int folder, const char *name, pid_t *peer) {
-    // A link that is opened so is the link itself, and refuses the connection.
-    int place = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (place < 0) return -1;
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", os_descriptor_path(place).text);
-    // Without O_NONBLOCK, a listener with a full queue would hold the caller for ever.
-    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    struct ucred listener = {0};
-    bool ok = connection >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
-              getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &listener, &(socklen_t){sizeof listener}) == 0;
-    int cause = errno;
-    close(place);
-    if (!ok && connection >= 0) close(connection);
-    errno = cause;
-    *peer = listener.pid;
-    return ok ? connection : -1;
-}
-
-double os_uptime(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-// Some file systems, such as NFS, have no O_TMPFILE. Naming the file later needs /proc.
-int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
-    if (can_be_named && access(DESCRIPTOR_FOLDER, X_OK) != 0) return -1;
-    return open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC | (can_be_named ? 0 : O_EXCL), mode);
-}
-
-bool os_name_file(int descriptor, const char *path) {
-    return linkat(AT_FDCWD, os_descriptor_path(descriptor).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
-DescriptorPath os_descriptor_path(int descriptor) {
-    DescriptorPath path;
-    snprintf(path.text, sizeof path.text, DESCRIPTOR_FOLDER "%d", descriptor);
-    return path;
-}
-
-bool os_is_descriptor_path(const char *path) {
-    return strstr(path, "/dev/fd/") == path || strstr(path, DESCRIPTOR_FOLDER) == path;
+    return (uint64_t)usage.ru_maxrss * RESIDENT_UNIT;
 }
 
 bool os_lock_file(int descriptor, bool waits) {
     while (flock(descriptor, LOCK_EX | (waits ? 0 : LOCK_NB)) != 0)
         if (errno != EINTR) return false;
     return true;
-}
-
-bool os_copy_file(int from, int to) {
-    enum { STEP_BYTES = 1 << 30 };
-    ssize_t count = 1;
-    while (count > 0) count = sendfile(to, from, NULL, STEP_BYTES);
-    return count == 0;
 }
 
 static int by_name(const FTSENT **one, const FTSENT **other) {
@@ -123,31 +48,9 @@ bool os_visit_files(const char *path, void (*visit)(void *context, const char *f
     return true;
 }
 
-bool os_is_memory_folder(const char *folder) {
-    struct statfs disk;
-    return statfs(folder, &disk) == 0 && (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC);
-}
-
-void os_enlarge_pipe(int descriptor) {
-    enum { MOST_FOR_ANY_USER = 1 << 20 };
-    fcntl(descriptor, F_SETPIPE_SZ, MOST_FOR_ANY_USER);
-}
-
 unsigned os_terminal_columns(int descriptor) {
     struct winsize size;
     return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
-
-FILE *os_open_writer(OsWrite *write, void *context) {
-    return fopencookie(context, "w", (cookie_io_functions_t){.write = write});
-}
-
-bool os_set_stream_locking(FILE *stream, bool is_on) {
-    return __fsetlocking(stream, is_on ? FSETLOCKING_INTERNAL : FSETLOCKING_BYCALLER) == FSETLOCKING_INTERNAL;
-}
-
-void os_put_text(const char *text, FILE *stream) {
-    fputs_unlocked(text, stream);
 }
 
 void *os_reserve_pages(size_t bytes) {
@@ -156,37 +59,32 @@ void *os_reserve_pages(size_t bytes) {
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-void os_prefer_huge_pages(void *start, size_t bytes) {
-    madvise(start, bytes, MADV_HUGEPAGE);
+#ifdef __APPLE__
+typedef struct {
+    OsWrite *write;
+    void *context;
+} Writer;
+
+static int write_through(void *cookie, const char *bytes, int size) {
+    const Writer *writer = cookie;
+    return writer->write(writer->context, bytes, (size_t)size) == size ? size : -1;
 }
 
-void os_drop_pages(void *start, size_t bytes) {
-    madvise(start, bytes, MADV_DONTNEED);
+static int close_writer(void *cookie) {
+    free(cookie);
+    return 0;
 }
 
-int os_open_resident_size(void) {
-    return open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+FILE *os_open_writer(OsWrite *write, void *context) {
+    Writer *writer = malloc(sizeof *writer);
+    if (!writer) return NULL;
+    *writer = (Writer){write, context};
+    FILE *stream = funopen(writer, NULL, write_through, NULL, close_writer);
+    if (!stream) free(writer);
+    return stream;
 }
-
-// The second number counts resident pages. A signal handler may not call strtoull().
-uint64_t os_resident_bytes(int descriptor) {
-    char text[128] = {0};
-    const char *digit = pread(descriptor, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
-    uint64_t pages = 0;
-    while (digit && *++digit >= '0') pages = pages * 10 + (uint64_t)(*digit - '0');
-    return pages * getauxval(AT_PAGESZ);
+#else
+FILE *os_open_writer(OsWrite *write, void *context) {
+    return fopencookie(context, "w", (cookie_io_functions_t){.write = write});
 }
-
-bool os_create_thread_timer(int signal_number, timer_t *timer) {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal_number};
-    event._sigev_un._tid = gettid();
-    return timer_create(CLOCK_MONOTONIC, &event, timer) == 0;
-}
-
-void os_sleep_on(atomic_uint *word, unsigned value) {
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
-}
-
-void os_wake_sleepers(atomic_uint *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
-}
+#endif

@@ -1,6 +1,6 @@
-// The calls that are not in POSIX.1-2024, here for Linux. No other file in base/, hprof/, analyzer/ or cli/
-// makes one, so a port replaces os.c and machine.c, which reads /proc and /sys. tests/base/test_posix.py
-// checks that, and names the three functions on strings that a port must supply as well.
+// The calls that are not in POSIX.1-2024. No other file in base/, hprof/, analyzer/ or cli/ makes one, which
+// tests/base/test_posix.py checks. os.c has those that every Unix offers, and either os_linux.c or os_posix.c
+// the rest. The latter does without what it cannot have, as noted here.
 //
 // Unless it says otherwise, a function that fails returns -1 or false and sets errno.
 #pragma once
@@ -15,15 +15,19 @@
 // ---- The process
 
 const char *os_program_name(void);
-// A link to the running program's file.
+// A link to the running program's file. Plain POSIX has none, and the path is empty.
 extern const char OS_PROGRAM_LINK[];
 // How many processors this process may run on.
 unsigned os_allowed_processors(void);
+// The machine's memory in bytes, or UINT64_MAX.
+uint64_t os_installed_memory(void);
 // Waits for a child to end. Returns the most memory that it had resident, in bytes.
 uint64_t os_wait_for_child(pid_t child, int *status);
 
 // ---- Other processes
 
+// Whether the rest of this section works. It never does in plain POSIX.
+bool os_shows_processes(void);
 // Has a folder for each process, named by its id.
 extern const char OS_PROCESSES_FOLDER[];
 // Signals the process whose folder is open, and never a later one with the same id.
@@ -36,7 +40,8 @@ double os_uptime(void);
 
 // ---- Files
 
-// A file in that folder with no name. Only one that `can_be_named` may be given to os_name_file().
+// A file in that folder with no name, where the system has such files. Only one that `can_be_named` may be
+// given to os_name_file().
 int os_open_nameless(const char *folder, mode_t mode, bool can_be_named);
 // Fails with EEXIST if the name is taken.
 bool os_name_file(int descriptor, const char *path);
@@ -75,8 +80,8 @@ void os_put_text(const char *text, FILE *stream);
 // Zeroed pages, which cost nothing until they are touched. NULL on failure. Release them with munmap().
 void *os_reserve_pages(size_t bytes);
 void os_prefer_huge_pages(void *start, size_t bytes);
-// Takes pages out of the resident set. Those of a file keep their contents; others become zeros. Safe in a
-// signal handler.
+// Takes pages out of the resident set. Those of a file keep their contents; others may become zeros. Safe in
+// a signal handler.
 void os_drop_pages(void *start, size_t bytes);
 // Opens what os_resident_bytes() reads.
 int os_open_resident_size(void);
@@ -85,8 +90,11 @@ uint64_t os_resident_bytes(int descriptor);
 
 // ---- Threads
 
-// A timer that sends its signal to the calling thread.
-bool os_create_thread_timer(int signal_number, timer_t *timer);
+// Each thread may have one timer, which interrupts that thread. In plain POSIX it never ticks.
+void os_create_timer(void (*tick)(int signal_number));
+// For one tick, in less than a second. Safe in a signal handler.
+void os_arm_timer(long nanoseconds);
+void os_delete_timer(void);
 // Sleeps if the word still has that value. It may wake early.
 void os_sleep_on(atomic_uint *word, unsigned value);
 void os_wake_sleepers(atomic_uint *word);

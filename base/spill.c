@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #define DISK_FAILED "cannot keep working data in %s: the disk is full or failed"
@@ -42,8 +41,7 @@ static struct {
     size_t count, hand, hand_offset; // as in the clock algorithm, the hand is where unmapping goes on
 } spill = {.is_locked = ATOMIC_FLAG_INIT};
 
-static _Thread_local timer_t timer;
-static _Thread_local volatile sig_atomic_t has_timer, holds_lock;
+static _Thread_local volatile sig_atomic_t holds_lock;
 
 static void lock(void) {
     holds_lock = true;
@@ -86,7 +84,7 @@ static void unmap_to_watermark(void) {
 static void arm_timer(void) {
     // A thread maps a few dozen bytes in a nanosecond at most.
     long period = (long)MIN(MAX(spill.resident_limit / 1024, SHORTEST_PERIOD), LONGEST_PERIOD);
-    if (has_timer) timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = period}, NULL);
+    os_arm_timer(period);
 }
 
 static void tick(int signal_number) {
@@ -102,15 +100,13 @@ static void tick(int signal_number) {
 }
 
 void spill_enter_thread(void) {
-    if (spill.resident_limit == 0 || has_timer) return;
-    has_timer = os_create_thread_timer(SIGRTMIN, &timer);
+    if (spill.resident_limit == 0) return;
+    os_create_timer(tick);
     arm_timer();
 }
 
 void spill_leave_thread(void) {
-    if (!has_timer) return;
-    has_timer = false;
-    timer_delete(timer);
+    os_delete_timer();
 }
 
 void spill_configure(const char *folder, uint64_t resident_limit) {
@@ -120,7 +116,6 @@ void spill_configure(const char *folder, uint64_t resident_limit) {
     if (resident_limit == 0 || spill.resident_limit) return;
     spill.resident_limit = resident_limit;
     spill.resident_size = os_open_resident_size();
-    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
     spill_enter_thread();
 }
 

@@ -35,7 +35,8 @@ static void add_jvm(void *context, Jvm *jvm) {
 }
 
 bool command_ps(const Options *options, Reply *reply, Error *error) {
-    (void)options, (void)error;
+    (void)options;
+    if (!jvm_check_system(error)) return false;
     DocNode *document = doc_label(reply->document, "Running JVMs");
     // People copy the id, so it has no separators.
     Listing listing = {.table = DOC_TABLE(document, "rows", "", {"pid", NULL}, {NULL, "PID"},

@@ -236,11 +236,17 @@ static bool inspect(Jvm *jvm, Arena *arena, Error *error) {
                        has_threads && !maps ? " that this user may inspect" : "");
 }
 
+bool jvm_check_system(Error *error) {
+    return os_shows_processes() ||
+           error_environment(error, "running JVMs can be seen only on Linux, with `/proc` mounted; take a "
+                                    "dump with `jcmd PID GC.heap_dump FILE`");
+}
+
 bool jvm_open(Jvm *jvm, pid_t pid, Error *error) {
     *jvm = (Jvm){.pid = pid, .root = -1, .tmp = -1, .counters_file = -1};
     Arena arena = {0};
     jvm->process = open(arena_format(&arena, "%s/%d", OS_PROCESSES_FOLDER, (int)pid), AS_FOLDER);
-    bool ok = inspect(jvm, &arena, error);
+    bool ok = jvm_check_system(error) && inspect(jvm, &arena, error);
     arena_destroy(&arena);
     // A program that embeds a JVM may start it at any time.
     uint64_t created =

@@ -25,6 +25,8 @@ typedef struct {
     Arena arena;
 } Jvm;
 
+// Fails where no process can be looked at, as on macOS.
+bool jvm_check_system(Error *error);
 // Fails unless the process is a JVM, or may not be inspected and is named like one. Close it in either case.
 bool jvm_open(Jvm *jvm, pid_t pid, Error *error);
 void jvm_close(Jvm *jvm);

@@ -7,6 +7,6 @@ target_link_libraries(sql PUBLIC sql_tables)
 add_library(extension MODULE extension.c)
 target_link_libraries(extension PRIVATE index sql_tables)
 # SQLite unloads an extension whose start fails, and would later call the functions that it had registered.
-target_link_options(extension PRIVATE LINKER:-z,nodelete)
+target_link_options(extension PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 set_target_properties(extension PROPERTIES OUTPUT_NAME heapsift LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS extension DESTINATION ${CMAKE_INSTALL_LIBDIR})

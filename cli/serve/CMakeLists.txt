@@ -7,6 +7,9 @@ target_link_libraries(serve PRIVATE cli PkgConfig::CJSON)
 # http.c loads the library itself, so the packages are told where it is.
 target_include_directories(serve PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
 set(HEAPSIFT_HTTP_LIBRARY ${MICROHTTPD_LIBDIR}/libmicrohttpd.so.12 CACHE INTERNAL "")
+if(HEAPSIFT_OS STREQUAL "posix")
+  target_link_libraries(serve PRIVATE ${MICROHTTPD_LINK_LIBRARIES})
+endif()
 
 heapsift_embed(serve EXPLORER_PAGE page/explorer.html)
 heapsift_embed(serve EXPLORER_SCRIPT page/api.js page/links.js page/trees.js page/answers.js page/forms.js page/views.js

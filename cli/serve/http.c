@@ -1,10 +1,10 @@
 #include "cli/serve/http.h"
 
+#include "base/library.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <arpa/inet.h>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <microhttpd.h>
 #include <poll.h>
@@ -54,11 +54,10 @@ typedef struct {
 } Body;
 
 // The library brings GnuTLS and seven more with it, which would slow the start of every command.
-// Every call goes through `library`, so a static build needs only another LOAD.
 static bool load_library(Error *error) {
-    void *handle = dlopen(LIBRARY_FILE, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = LIBRARY_OPEN(LIBRARY_FILE);
 #define LOAD(name)                                                                                           \
-    if (!handle || !(library.name = (__typeof__(library.name))dlsym(handle, "MHD_" #name)))                  \
+    if (!handle || !(library.name = LIBRARY_FIND(handle, MHD_##name)))                                       \
         return error_environment(error, "explore needs " LIBRARY_FILE "; install libmicrohttpd");
     LIBRARY_FUNCTIONS(LOAD)
     return true;

@@ -1,4 +1,4 @@
-"""Only base/os.c makes calls that are not POSIX: every other file compiles without the C library's extensions."""
+"""Only base/os*.c make calls that are not POSIX, and the analyzer works on their plain side."""
 
 import json
 import re
@@ -7,12 +7,12 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import BUILD, ROOT, run, scratch
+from support import BUILD, FIXTURES, ROOT, heapsift, run, scratch
 
 FOLDERS = "base", "hprof", "analyzer", "cli"
 
 # The C library hides what came with POSIX.1-2024 among its extensions. The last three are the functions on strings
-# that base/os.h allows.
+# that base/os_stand_ins.h supplies or macOS has.
 DECLARATIONS = """
 #include <stddef.h>
 #include <strings.h>
@@ -40,7 +40,7 @@ def is_foreign_header(name):
 
 
 def is_checked(path):
-    return ROOT in path.parents and path.relative_to(ROOT).parts[0] in FOLDERS and path != ROOT / "base/os.c"
+    return ROOT in path.parents and path.relative_to(ROOT).parts[0] in FOLDERS and not path.match("base/os*")
 
 
 class Posix(unittest.TestCase):
@@ -69,7 +69,7 @@ class Posix(unittest.TestCase):
         self.assertFalse(bool(found), f"put these calls behind base/os.h:\n{found}")
 
     def test_the_check_finds_such_calls(self):
-        self.assertIn("O_TMPFILE", self.complaints(ROOT / "base/os.c"))
+        self.assertIn("O_TMPFILE", self.complaints(ROOT / "base/os_linux.c"))
 
     def test_no_other_system_header_or_file(self):
         for path in filter(is_checked, (path for folder in FOLDERS for path in (ROOT / folder).rglob("*.[ch]"))):
@@ -79,3 +79,20 @@ class Posix(unittest.TestCase):
                 # A comment may name such a file, and so may advice, between backquotes.
                 code = re.sub(r"(?m)^\s*//.*|`[^`\n]*`", "", text)
                 self.assertNotRegex(code, r'"[^"\n]*/(proc|sys)/', path)
+
+
+class PlainSide(unittest.TestCase):
+    program = BUILD / "heapsift-posix"
+    dump = FIXTURES / "demo/orders.hprof.gz"
+
+    def test_the_same_answers(self):
+        for command, *rest in ["analyze", "--threads", 4], ["baseline", "--max-memory", "32MB"]:
+            folder = scratch()
+            run(self.program, command, self.dump, *rest, "--index", folder / "index", "-o", folder / "answer")
+            heapsift(command, self.dump, *rest, "--index", scratch() / "index", "-o", folder / "linux")
+            self.assertEqual((folder / "answer").read_text(), (folder / "linux").read_text())
+            self.assertEqual(sorted(path.name for path in folder.iterdir() if path.suffix != ".seek"),
+                             ["answer", "index", "linux"])
+
+    def test_it_does_not_claim_that_no_jvm_runs(self):
+        self.assertIn("only on Linux", run(self.program, "ps", status=3).stderr)
