@@ -159,7 +159,8 @@ static void search_from(Search *search, uint32_t root) {
             search->highest_stack = height;
         }
         if (height == 0) break;
-        if (height > FAR_LOOKAHEAD) {
+        // While the search descends, the entries below will not be wanted soon.
+        if (height > FAR_LOOKAHEAD && height <= first_child) {
             __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&degrees[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);

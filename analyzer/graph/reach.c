@@ -7,22 +7,36 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 16 };
+enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 16, LABEL_BLOCK = 256 };
 
 typedef struct {
     const Graph *graph;
     Reach reach; // a search for shortest chains fills only the chains
     uint64_t *seen;
+    // A bit for each block of edges that has one to defer. It spares the cache nearly all labels.
+    uint64_t *deferring;
     ObjectIndex *queue;
     uint64_t head, tail;
     Reachability level;
     ARRAY(uint64_t) referents[REACH_NONE]; // edges by strength, until that level's turn
 } Search;
 
+static uint64_t *find_deferring_blocks(const Graph *graph) {
+    uint64_t *blocks = pages_new(bits_words(graph->edge_count / LABEL_BLOCK), sizeof *blocks);
+    for (uint64_t first = 0; first < graph->edge_count; first += LABEL_BLOCK) {
+        Label lowest = LABEL_FAR;
+        for (uint64_t edge = first, end = MIN(first + LABEL_BLOCK, graph->edge_count); edge < end; edge++)
+            lowest = MIN(lowest, graph->labels[edge]);
+        if (lowest <= REACH_PHANTOM) bits_add(blocks, first / LABEL_BLOCK);
+    }
+    return blocks;
+}
+
 static Search search_create(const Graph *graph) {
     return (Search){.graph = graph,
                     .reach.chains.edges = pages_new(bits_words(graph->edge_count), sizeof(uint64_t)),
                     .seen = pages_new(bits_words(graph->object_count), sizeof(uint64_t)),
+                    .deferring = find_deferring_blocks(graph),
                     .queue = pages_new_in_order(graph->object_count, sizeof(ObjectIndex))};
 }
 
@@ -62,6 +76,7 @@ static void sort_children(const Graph *graph, ObjectIndex *children, uint64_t co
 static void expand(Search *search, uint64_t limit) {
     const Graph graph = *search->graph;
     ObjectIndex *restrict queue = search->queue;
+    const uint64_t *deferring = search->deferring;
     uint64_t *restrict taken = search->reach.chains.edges;
     uint64_t *restrict seen = search->seen, *restrict shared = search->reach.shared;
     uint64_t head = search->head, tail = search->tail, least_sorted = graph_least_sorted(&graph);
@@ -70,14 +85,15 @@ static void expand(Search *search, uint64_t limit) {
             __builtin_prefetch(&graph.first_edges[queue[head + FAR_LOOKAHEAD]]);
             uint32_t soon = graph.first_edges[queue[head + NEAR_LOOKAHEAD]];
             __builtin_prefetch(&graph.targets[soon]);
-            __builtin_prefetch(&graph.labels[soon]);
+            __builtin_prefetch(&taken[soon / 64], 1);
         }
         ObjectIndex source = queue[head];
         EdgeRange edges = graph_edges(&graph, source);
         uint64_t first_child = tail;
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             ObjectIndex target = graph.targets[edge];
-            if (__builtin_expect(graph.labels[edge] <= REACH_PHANTOM, 0)) {
+            if (__builtin_expect(bits_has(deferring, edge / LABEL_BLOCK), 0) &&
+                graph.labels[edge] <= REACH_PHANTOM) {
                 defer(search, source, edge);
             } else if (!bits_has(seen, target)) {
                 bits_add(seen, target);
@@ -137,6 +153,7 @@ static void follow_referents(Search *search) {
 
 static Reach search_finish(Search *search) {
     pages_free(search->seen);
+    pages_free(search->deferring);
     pages_free(search->queue);
     for (size_t level = 0; level < REACH_NONE; level++) free(search->referents[level].items);
     return search->reach;
