@@ -36,7 +36,7 @@ bool pages_have_room(uint64_t bytes) {
     return unspilled + bytes <= most_unspilled;
 }
 
-static void *allocate(size_t count, size_t item_size, bool is_in_order) {
+static void *allocate(size_t count, size_t item_size, bool is_in_order, size_t small_bytes) {
     size_t bytes;
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 2) memory_exhausted(SIZE_MAX);
     if (bytes < SMALL_ARRAY) return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
@@ -54,17 +54,22 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order) {
     }
     char *array = (char *)header.mapping + sizeof header;
     array += -(uintptr_t)array % HUGE_PAGE;
-    if (!header.is_spilled) os_prefer_huge_pages(array, bytes);
+    if (!header.is_spilled && bytes > small_bytes)
+        os_prefer_huge_pages(array + small_bytes, bytes - small_bytes);
     ((Header *)array)[-1] = header;
     return array;
 }
 
 void *pages_new(size_t count, size_t item_size) {
-    return allocate(count, item_size, false);
+    return allocate(count, item_size, false, 0);
 }
 
 void *pages_new_in_order(size_t count, size_t item_size) {
-    return allocate(count, item_size, true);
+    return allocate(count, item_size, true, 0);
+}
+
+void *pages_new_growing(size_t count, size_t item_size) {
+    return allocate(count, item_size, false, HUGE_PAGE);
 }
 
 void *pages_new_on_heap(size_t count, size_t item_size) {

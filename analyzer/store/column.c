@@ -103,8 +103,8 @@ const uint8_t *column_load(const Column *column, uint64_t chunk) {
     if (!bytes) {
         // Each chunk has slack of its own, so reading its last value never touches a chunk being loaded.
         if (!column->cache->bytes)
-            column->cache->bytes =
-                pages_new(column->starts[column->chunk_count] + column->chunk_count * PACKING_SLACK, 1);
+            column->cache->bytes = pages_new_growing(
+                column->starts[column->chunk_count] + column->chunk_count * PACKING_SLACK, 1);
         uint8_t *place = column->cache->bytes + column->cache->used;
         column->cache->used += column->starts[chunk + 1] - column->starts[chunk] + PACKING_SLACK;
         fetch(column, chunk, place);
