@@ -59,12 +59,12 @@ class MaxMemory(unittest.TestCase):
         dump = scratch() / "service.hprof"
         run(jdk() / "bin/java", "-Xmx1g", ROOT / "tests/bench/HeapShapes.java", "service", 2, dump)
         free, free_peak = analyze(dump)
-        bounded, bounded_peak = analyze(dump, "--max-memory", "48MB", "--threads", 64)
+        bounded, bounded_peak = analyze(dump, "--max-memory", "40MB", "--threads", 64)
         self.assertEqual(bounded, free)
         if IS_SANITIZED:
             self.skipTest("the peak is the sanitizer's")
-        self.assertGreater(free_peak, 48)
-        self.assertLessEqual(bounded_peak, 48)
+        self.assertGreater(free_peak, 40)
+        self.assertLessEqual(bounded_peak, 40)
         self.assertEqual(analyze(dump, under=["prlimit", "--data=64000000"])[0], free)
 
     @unittest.skipIf(IS_SANITIZED, "the peak is the sanitizer's")
