@@ -28,6 +28,7 @@ typedef struct {
     Numbering numbering;
     Roots roots;
     Graph graph;
+    uint64_t object_edge_count; // the frames add more
     Map context_edges;
     Reach reach;
     Chains nearest;
@@ -143,16 +144,6 @@ static void find_chains(void *context, size_t task, unsigned worker) {
     }
 }
 
-enum { SEARCH_COUNT = 2 };
-
-static void find_chains_beside_saving(void *context, size_t task, unsigned worker) {
-    Build *build = context;
-    if (task < SEARCH_COUNT)
-        find_chains(build, task, worker);
-    else
-        graph_save(&build->graph, build->store);
-}
-
 static bool is_thread_context(const Binding *binding, ClassIndex klass, Label label) {
     for (const Traits *traits = binding->of_class[klass].traits; traits; traits = traits->inherited)
         for (const BoundField *field = traits->fields; field < traits->fields + traits->field_count; field++)
@@ -213,7 +204,21 @@ static void find_unlisted_roots(Build *build) {
     reach_destroy(&build->reach);
     chains_destroy(&build->nearest);
     progress_begin("Following references", 2 * (uint64_t)build->graph.object_count);
-    workers_run(build->threads, SEARCH_COUNT, find_chains, build);
+    workers_run(build->threads, 2, find_chains, build);
+}
+
+// A search of the graph cannot be shared out, so it runs beside work that needs no memory.
+static void search_beside_columns(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    Build *build = context;
+    if (task == 0) {
+        column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1,
+                     build->graph.object_count);
+        PAGES_DROP(build->reach.reachability);
+        graph_save_targets(&build->graph, build->object_edge_count, build->store);
+    } else {
+        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->reach.shared);
+    }
 }
 
 // The boot loader has no object in most models, and counts if it has defined a class that is reachable.
@@ -243,8 +248,7 @@ static void analyze_graph(Build *build) {
     find_context_edges(build);
     find_program_objects(build);
     // In a truncated dump the first search adds roots, which the second needs.
-    workers_run(build->summary.is_complete ? build->threads : 1, SEARCH_COUNT + 1, find_chains_beside_saving,
-                build);
+    workers_run(build->summary.is_complete ? build->threads : 1, 2, find_chains, build);
     build->summary.orphans = build->roots.objects.count - build->summary.roots;
     // Android's runtime writes all of its roots.
     if (build->model->has_unlisted_roots && build->summary.is_complete && !build->summary.is_android)
@@ -254,14 +258,14 @@ static void analyze_graph(Build *build) {
     chains_save(&build->reach.chains, &build->nearest, graph, build->store, build->threads);
     chains_destroy(&build->reach.chains);
     chains_destroy(&build->nearest);
+    graph_save_first_edges(graph, build->store, build->threads);
+    build->object_edge_count = graph->edge_count;
     if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
     PAGES_DROP(graph->labels);
-    column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1, graph->object_count);
-    PAGES_DROP(build->reach.reachability);
 
     progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
-    build->dominators = dominators_search(graph, &build->roots.objects, build->reach.shared);
+    workers_run(build->threads, 2, search_beside_columns, build);
     reach_destroy(&build->reach);
     graph_destroy(graph);
     dominators_sort_side_edges(&build->dominators, build->threads);

@@ -125,7 +125,7 @@ static void search_from(Search *search, uint32_t root) {
         anchor_height += anchor_height == 0 || node >= graph.object_count || bits_has(search->shared, node);
 
         uint64_t first_child = height;
-        bool is_long = __builtin_expect(edges.end - edges.first > LONG_ARRAY, 0);
+        bool is_long = __builtin_expect(edges.end - edges.first > MANY_EDGES, 0);
         for (uint64_t edge = edges.end; edge-- > edges.first;) {
             uint32_t target = graph.targets[edge];
             // A long array may hold the same few objects again and again.

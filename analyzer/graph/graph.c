@@ -16,12 +16,27 @@ static void read_first_edges(void *context, uint64_t first, size_t count, uint64
     for (size_t i = 0; i < count; i++) values[i] = graph_first_edge(&graph, (uint32_t)(first + i));
 }
 
-void graph_save(const Graph *graph, Store *store) {
-    assert(graph->node_count == graph->object_count);
-    Graph copy = *graph;
-    column_write_computed(store, COLUMN_FIRST_EDGE, graph->object_count + (uint64_t)1, 1, read_first_edges,
-                          &copy);
-    column_write(store, COLUMN_TARGET, graph->targets, sizeof *graph->targets, graph->edge_count);
+void graph_save_first_edges(Graph *graph, Store *store, unsigned threads) {
+    column_write_computed(store, COLUMN_FIRST_EDGE, graph->object_count + (uint64_t)1, threads,
+                          read_first_edges, graph);
+}
+
+static int compare_edges(const void *left, const void *right) {
+    return COMPARE(((const FormerTarget *)left)->edge, ((const FormerTarget *)right)->edge);
+}
+
+void graph_save_targets(Graph *graph, uint64_t edge_count, Store *store) {
+    ColumnWriter *writer = column_writer_create(store, COLUMN_TARGET);
+    uint64_t done = 0;
+    LONG_ARRAY_SORT(&graph->redirected, compare_edges);
+    for (size_t i = 0; i < graph->redirected.count; i++) {
+        FormerTarget former = graph->redirected.items[i];
+        column_writer_append(writer, graph->targets + done, sizeof *graph->targets, former.edge - done);
+        column_writer_append(writer, &former.target, sizeof former.target, 1);
+        done = former.edge + 1;
+    }
+    column_writer_append(writer, graph->targets + done, sizeof *graph->targets, edge_count - done);
+    column_writer_finish(writer);
 }
 
 void graph_destroy(Graph *graph) {
@@ -29,5 +44,6 @@ void graph_destroy(Graph *graph) {
     pages_free(graph->targets);
     pages_free(graph->labels);
     free(graph->wraps.items);
+    pages_free(graph->redirected.items);
     *graph = (Graph){.object_count = graph->object_count, .node_count = graph->node_count};
 }

@@ -3,13 +3,18 @@
 
 #include "analyzer/store/schema.h"
 #include "analyzer/store/store.h"
-#include "base/memory.h"
+#include "base/long_array.h"
 
 #include <assert.h>
 
-enum { LONG_ARRAY = 4096 };
+enum { MANY_EDGES = 4096 };
 
 typedef ARRAY(ObjectIndex) ObjectList;
+
+typedef struct {
+    uint64_t edge;
+    ObjectIndex target;
+} FormerTarget;
 
 typedef struct {
     uint32_t object_count;
@@ -21,6 +26,7 @@ typedef struct {
     ObjectList wraps;
     ObjectIndex *targets;
     Label *labels;
+    LONG_ARRAY(FormerTarget) redirected;
 } Graph;
 
 typedef struct {
@@ -46,7 +52,7 @@ static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
 // A hash table lists its entries in no order of address, which defeats the cache. So when a node has at least
 // this many children, the searches take them in the order of the file.
 static inline uint64_t graph_least_sorted(const Graph *graph) {
-    return graph->node_count / 256 + LONG_ARRAY;
+    return graph->node_count / 256 + MANY_EDGES;
 }
 
 // Entries are set in rising order.
@@ -56,13 +62,15 @@ static inline void graph_set_first_edge(Graph *graph, uint32_t node, uint64_t ed
     if (edge >> 32 > graph->wraps.count) ARRAY_PUSH(&graph->wraps, node);
 }
 
-// Changes an edge for the dominators alone, after the graph has been saved.
+// Changes an edge for the dominators alone: the index gets it as it was. No edge is changed twice.
 static inline void graph_redirect(Graph *graph, uint64_t edge, uint32_t node) {
+    LONG_ARRAY_PUSH(&graph->redirected, (FormerTarget){edge, graph->targets[edge]});
     graph->targets[edge] = node;
 }
 
-// Writes the columns of first edges and targets.
-void graph_save(const Graph *graph, Store *store);
+// These write their columns for the objects alone, which have the first `edge_count` edges.
+void graph_save_first_edges(Graph *graph, Store *store, unsigned threads);
+void graph_save_targets(Graph *graph, uint64_t edge_count, Store *store);
 
 // The limits only reserve address space.
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges);
