@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import BUILD, FIXTURES, ROOT, heapsift, run, scratch
+from support import BUILD, FIXTURES, IS_SANITIZED, ROOT, heapsift, run, scratch
 
 FOLDERS = "base", "hprof", "analyzer", "cli"
 
@@ -43,6 +43,7 @@ def is_checked(path):
     return ROOT in path.parents and path.relative_to(ROOT).parts[0] in FOLDERS and not path.match("base/os*")
 
 
+@unittest.skipIf(IS_SANITIZED, "it reads only the sources, which are the same for every build")
 class Posix(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

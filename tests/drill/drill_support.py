@@ -4,7 +4,7 @@ import functools
 import unittest
 from pathlib import Path
 
-from support import IN_CI, heapsift_json, jdk, jdks, run, scratch
+from support import IN_CI, SAMPLED, heapsift_json, jdk, jdks, run, scratch
 
 HERE = Path(__file__).parent
 HOSTILE = "</script><img src=//example.invalid onerror=alert(1)>\x1b[31m"
@@ -13,10 +13,10 @@ QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 def versions():
-    """The oldest and the newest JDK from 17 on."""
+    """The oldest and the newest JDK from 17 on, or in a sample only the first."""
     jdk()
     usable = [major for major in jdks() if major >= 17]
-    return sorted({min(usable), max(usable)})
+    return sorted({min(usable), max(usable)})[:1 if SAMPLED else 2]
 
 
 def need_jars(names, is_extra=False):

@@ -4,11 +4,7 @@ import os
 import struct
 import unittest
 
-from support import BUILD, HEAPSIFT, ROOT, handmade, heapsift, jdk, run, scratch
-
-
-# A sanitizer's own memory is beyond our control.
-IS_SANITIZED = "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+from support import HEAPSIFT, IS_SANITIZED, ROOT, SAMPLED, handmade, heapsift, jdk, run, scratch
 
 
 def measure(*command, under=()):
@@ -57,7 +53,7 @@ def many_threads(count, depth):
 class MaxMemory(unittest.TestCase):
     def test_same_results_in_less_memory(self):
         dump = scratch() / "service.hprof"
-        run(jdk() / "bin/java", "-Xmx1g", ROOT / "tests/bench/HeapShapes.java", "service", 2, dump)
+        run(jdk() / "bin/java", "-Xmx1g", ROOT / "tests/bench/HeapShapes.java", "service", 0.2 if SAMPLED else 2, dump)
         free, free_peak = analyze(dump)
         bounded, bounded_peak = analyze(dump, "--max-memory", "40MB", "--threads", 64)
         self.assertEqual(bounded, free)

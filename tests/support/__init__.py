@@ -26,6 +26,11 @@ BUILD = Path(os.environ.get("HEAPSIFT_BUILD", ROOT / "build")).resolve()
 HEAPSIFT = BUILD / "heapsift"
 HEAPSIFT_VM = BUILD / "heapsift-vm"
 IN_CI = bool(os.environ.get("HEAPSIFT_CI"))
+IS_SANITIZED = any("HEAPSIFT_SANITIZE:STRING=\n" not in cache.read_text() for cache in BUILD.glob("CMakeCache.txt"))
+# A sanitized program is several times slower, so it gets a sample of the longer tests. HEAPSIFT_THOROUGH asks for all
+# combinations, which takes minutes.
+THOROUGH = bool(os.environ.get("HEAPSIFT_THOROUGH"))
+SAMPLED = IS_SANITIZED and not THOROUGH
 
 
 def run(*command: object, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[Any]:

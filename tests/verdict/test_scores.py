@@ -1,11 +1,10 @@
 """How many programs of fixtures/scenarios get their label as the verdict, on each JDK."""
 
-import os
 import shutil
 import unittest
 
 from score import judge
-from support import IN_CI
+from support import IN_CI, SAMPLED, THOROUGH
 from support.scenarios import cases, dumps_of
 
 # For each value of the column `when`, how many verdicts must be right with the log and from the dump alone.
@@ -13,7 +12,7 @@ LEAST_RIGHT = {"always": (22, 19), "ci": (80, 72)}
 # A run's timing decides where a program fails, so a culprit may be missed.
 MOST_CULPRITS_MISSED = {"always": 1, "ci": 2}
 
-slow = unittest.skipUnless(IN_CI or os.environ.get("HEAPSIFT_THOROUGH"), "HEAPSIFT_THOROUGH is not set")
+slow = unittest.skipUnless(IN_CI or THOROUGH, "HEAPSIFT_THOROUGH is not set")
 
 
 class Scores(unittest.TestCase):
@@ -48,5 +47,6 @@ class OnJdk25(Scores):
     def test_the_quick_cases(self):
         self.check("always", 25)
 
+    @unittest.skipIf(SAMPLED, "a sanitized build gets these cases on JDK 17 only")
     def test_the_other_cases(self):
         self.check("ci", 25)

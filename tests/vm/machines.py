@@ -4,7 +4,7 @@ import functools
 import json
 import os
 
-from support import BUILD, FIXTURES, HEAPSIFT_VM, jdk, run, scenarios, scratch
+from support import FIXTURES, HEAPSIFT_VM, SAMPLED, jdk, run, scenarios, scratch
 
 COLLECTORS = {
     "serial": "-XX:+UseSerialGC",
@@ -18,10 +18,6 @@ COLLECTORS = {
 }
 INTERNALS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name in ("misc", "org.objectweb.asm")]
 
-# A sanitized VM is several times slower, so it gets a sample of the longer tests. HEAPSIFT_THOROUGH asks for all
-# combinations, which takes minutes.
-THOROUGH = bool(os.environ.get("HEAPSIFT_THOROUGH"))
-SAMPLED = not THOROUGH and "HEAPSIFT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 # The JDK whose class library the tests run on. Only test_releases.py tries the others by itself.
 RELEASE = int(os.environ.get("HEAPSIFT_VM_JDK", 17))
 

@@ -3,8 +3,8 @@
 import re
 import unittest
 
-from machines import COLLECTORS, SAMPLED, Logged, classes, hotspot, vm
-from support import heapsift_json
+from machines import COLLECTORS, Logged, classes, hotspot, vm
+from support import SAMPLED, heapsift_json
 
 MB = 1 << 20
 

@@ -6,8 +6,8 @@ import json
 import struct
 import unittest
 
-from machines import SAMPLED, THOROUGH, classes, sample, vm
-from support import FIXTURES, heapsift_json, scenarios, scratch
+from machines import classes, sample, vm
+from support import FIXTURES, SAMPLED, THOROUGH, heapsift_json, scenarios, scratch
 
 
 def dump_of(folder, program, *flags, place=None):

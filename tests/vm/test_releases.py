@@ -5,8 +5,8 @@ import hashlib
 import json
 import unittest
 
-from machines import COLLECTORS, SAMPLED, THOROUGH, hotspot, outcome, vm
-from support import FIXTURES, heapsift_json, jdk, run, scratch
+from machines import COLLECTORS, hotspot, outcome, vm
+from support import FIXTURES, SAMPLED, THOROUGH, heapsift_json, jdk, run, scratch
 
 # These lean most on what differs between releases.
 SUITE = ("Beans", "Handles", "Layout", "Reflect", "Threads")

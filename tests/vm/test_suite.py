@@ -5,8 +5,8 @@ import functools
 import os
 import unittest
 
-from machines import COLLECTORS, INTERNALS, RELEASE, SAMPLED, THOROUGH, classes, hotspot, outcome, sample, vm
-from support import FIXTURES, jdk, run, scenarios, scratch
+from machines import COLLECTORS, INTERNALS, RELEASE, classes, hotspot, outcome, sample, vm
+from support import FIXTURES, SAMPLED, THOROUGH, jdk, run, scenarios, scratch
 
 PROGRAMS = sorted(path.stem for path in FIXTURES.glob("vm/suite/*.java") if "void main" in path.read_text())
 STRESS_INTERVAL = os.environ.get("HEAPSIFT_STRESS_INTERVAL", "1999" if SAMPLED else "307")

@@ -4,8 +4,8 @@ import os
 import shutil
 import unittest
 
-from machines import THOROUGH, vm
-from support import BUILD, FIXTURES, jdk, run, scratch
+from machines import vm
+from support import BUILD, FIXTURES, THOROUGH, jdk, run, scratch
 
 QUICK = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 SCRIPT = """
