@@ -93,7 +93,7 @@ const char *fact_no_end_in_sight(const Subject *subject) {
 
 const char *fact_slow_drip(const Subject *subject) {
     double survival = subject_trend(subject)->rise_survival;
-    if (!climbs(subject) || !(survival < 0.12) || subject->suspect->area == AREA_METASPACE) return NULL;
+    if (!climbs(subject) || !(survival < 0.125) || subject->suspect->area == AREA_METASPACE) return NULL;
     return SAY(
         "Only %s of what was allocated meanwhile stayed, as when each piece of work leaves a little behind.",
         text_percent(survival).text);
