@@ -131,10 +131,14 @@ static bool is_for_space(const GcWatch *watch) {
     return watch->motive == GC_FOR_SPACE || watch->motive == GC_FOR_HUMONGOUS;
 }
 
+static bool frees_memory(const GcEvent *event) {
+    return event->kind != GC_PHASE && event->kind != GC_REMARK;
+}
+
 static void count_cost(GcWatch *watch, const GcEvent *event) {
     GcCost *cost = &watch->run.cost;
     double duration = gc_or_zero(event->duration);
-    if (event->kind != GC_PHASE && event->kind != GC_REMARK && event->heap.after != GC_UNKNOWN) {
+    if (frees_memory(event) && event->heap.after != GC_UNKNOWN) {
         cost->collections++;
         cost->capacity_sum += (double)MAX(event->heap.capacity, event->heap.before);
         cost->most_left = MAX(cost->most_left, event->heap.after);
@@ -207,7 +211,7 @@ static bool follows_thrash(const GcWatch *watch, double duration) {
 static void follow_thrash(GcWatch *watch, const GcEvent *event, GcPoint floor) {
     GcThrash *thrash = &watch->thrash;
     if (!is_futile(watch, event, floor.bytes)) {
-        thrash->since += event->kind != GC_PHASE && event->kind != GC_REMARK;
+        thrash->since += frees_memory(event);
         return;
     }
     double end = watch->run.end, duration = gc_or_zero(event->duration);
@@ -262,10 +266,9 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
     count_allocation(watch, event);
     count_cost(watch, event);
     count_promotion(watch, event);
-    bool frees = event->kind != GC_PHASE && event->kind != GC_REMARK;
     GcSample sample = {.time = run->end,
                        .heap_before = event->heap.before,
-                       .heap_after = frees ? event->heap.after : GC_UNKNOWN,
+                       .heap_after = frees_memory(event) ? event->heap.after : GC_UNKNOWN,
                        .pause_max = gc_is_pause(event->kind) ? event->duration : 0};
     gc_timeline_add_sample(&watch->timeline, sample, GC_TREND_STRETCHES);
     gc_timeline_add_sample(&watch->chart, sample, GC_CHART_STRETCHES);

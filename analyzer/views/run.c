@@ -30,10 +30,6 @@ DocNode *view_min_heap(DocNode *parent, const MinHeap *search) {
     return table;
 }
 
-static DocValue known_bytes(int64_t bytes) {
-    return bytes < 0 ? doc_null() : doc_bytes((uint64_t)bytes);
-}
-
 DocNode *view_collectors(DocNode *parent, const CollectorRuns *runs) {
     DocNode *table =
         DOC_TABLE(parent, "collectors", "Collectors", {"collector", "Collector"}, {"flag", NULL},
@@ -44,14 +40,14 @@ DocNode *view_collectors(DocNode *parent, const CollectorRuns *runs) {
         const CollectorRun *row = &runs->items[i];
         const Pauses *pauses = &row->pauses;
         const GcSummary *log = pauses->summary;
-        DOC_ROW(table, doc_text(row->name), doc_text(row->flag), doc_text(ENDING_NAMES[row->run.ending]),
-                doc_seconds(row->run.process.seconds),
-                log ? doc_count(log->pauses - pauses->left_out) : doc_null(),
-                log ? doc_count(pauses->full_gcs) : doc_null(),
-                doc_seconds(log ? log->pause_total - pauses->left_out_seconds : NAN),
-                doc_seconds(log ? pauses->longest.duration : NAN),
-                doc_fraction(log ? pauses->throughput : NAN), known_bytes(log ? log->heap.peak : GC_UNKNOWN),
-                doc_bytes(row->run.process.peak_resident));
+        DOC_ROW(
+            table, doc_text(row->name), doc_text(row->flag), doc_text(ENDING_NAMES[row->run.ending]),
+            doc_seconds(row->run.process.seconds),
+            log ? doc_count(log->pauses - pauses->left_out) : doc_null(),
+            log ? doc_count(pauses->full_gcs) : doc_null(),
+            doc_seconds(log ? log->pause_total - pauses->left_out_seconds : NAN),
+            doc_seconds(log ? pauses->longest.duration : NAN), doc_fraction(log ? pauses->throughput : NAN),
+            doc_known_bytes(log ? log->heap.peak : GC_UNKNOWN), doc_bytes(row->run.process.peak_resident));
     }
     return table;
 }
