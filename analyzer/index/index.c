@@ -3,6 +3,7 @@
 #include "analyzer/graph/build.h"
 #include "analyzer/heap/application.h"
 #include "analyzer/heap/threads.h"
+#include "analyzer/index/added_tables.h"
 #include "analyzer/index/history_file.h"
 #include "analyzer/index/sites.h"
 #include "analyzer/knowledge/load.h"
@@ -69,6 +70,15 @@ static Heap *reuse(const char *index_path, const BuildOptions *wanted, const Ind
         return heap;
     heap_close(heap);
     return NULL;
+}
+
+static void keep_added_tables(const char *index_path, const Fingerprint *source, const IndexOptions *options,
+                              Store *fresh) {
+    Error ignored;
+    Heap *old = index_path && source->file_bytes ? open_existing(index_path, options, &ignored) : NULL;
+    if (old && memcmp(&old->summary.source, source, sizeof *source) == 0)
+        added_tables_copy(old->store, fresh);
+    heap_close(old);
 }
 
 static void find_packages(Heap *heap, Query *query) {
@@ -190,8 +200,10 @@ static Heap *open_dump(const char *path, const IndexOptions *options, Arena *are
         Store *store = store_create(index_path, error);
         if (!store) return NULL;
         // Another process may have built it while this one waited for its turn.
-        if (!(heap = reuse(index_path, &build_options, options)))
+        if (!(heap = reuse(index_path, &build_options, options))) {
+            keep_added_tables(index_path, &build_options.source, options, store);
             return build(path, index_path, store, &build_options, options, arena, error);
+        }
         store_close(store);
     }
     attach_dump(heap, path, index_path);

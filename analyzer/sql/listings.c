@@ -87,12 +87,13 @@ void listing_read(const Heap *heap, const Listing *listing, ListingSink *sink, v
     // An index has GC events only once it was given a log.
     if (!listing->columns && !has_table(heap->store, listing->name)) return;
     sqlite3_stmt *row = store_select(heap->store, listing->select);
-    int count = sqlite3_column_count(row);
+    // Later releases add columns to the end of an event, and those are null in an earlier one's index.
+    int stored = sqlite3_column_count(row), count = listing->columns ? stored : (int)GC_EVENT_FIELD_COUNT;
     ListingCell *cells = memory_new((size_t)count, sizeof *cells);
     while (store_next(heap->store, row)) {
         for (int i = 0; i < count; i++) {
             ListingCell *cell = &cells[i];
-            cell->type = sqlite3_column_type(row, i);
+            cell->type = i < stored ? sqlite3_column_type(row, i) : SQLITE_NULL;
             if (cell->type == SQLITE_INTEGER) cell->integer = sqlite3_column_int64(row, i);
             if (cell->type == SQLITE_FLOAT) cell->real = sqlite3_column_double(row, i);
             if (cell->type == SQLITE_TEXT) cell->text = store_text(row, i);
