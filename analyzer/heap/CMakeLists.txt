@@ -8,6 +8,7 @@ add_library(heap STATIC
   collections.c
   conditions.c
   contents.c
+  descent.c
   dominator_groups.c
   heap.c
   history.c

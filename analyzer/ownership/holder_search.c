@@ -1,6 +1,7 @@
 #include "analyzer/ownership/holder_search.h"
 
 #include "analyzer/ownership/referrers.h"
+#include "base/bits.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ struct HolderSearch {
     HolderOptions options;
     Referrers referrers;
     LONG_ARRAY(Node) nodes;
-    uint32_t *places; // by object: its position among the nodes, plus one
+    uint64_t *is_node; // a bit for each object
     uint64_t steps;
     bool has_given_up;
     bool is_partial; // some references were not looked for
@@ -39,18 +40,19 @@ typedef struct {
 
 HolderSearch *holder_search_create(Cuts *cuts, HolderOptions options) {
     HolderSearch *search = memory_new(1, sizeof *search);
-    *search = (HolderSearch){.heap = cuts->query->heap,
-                             .cuts = cuts,
-                             .options = options,
-                             .referrers = {.query = cuts->query, .most_scans = options.most_scans},
-                             .places = pages_new(cuts->query->heap->object_count, sizeof(uint32_t))};
+    *search =
+        (HolderSearch){.heap = cuts->query->heap,
+                       .cuts = cuts,
+                       .options = options,
+                       .referrers = {.query = cuts->query, .most_scans = options.most_scans},
+                       .is_node = pages_new(bits_words(cuts->query->heap->object_count), sizeof(uint64_t))};
     return search;
 }
 
 void holder_search_destroy(HolderSearch *search) {
     referrers_destroy(&search->referrers);
     pages_free(search->nodes.items);
-    pages_free(search->places);
+    pages_free(search->is_node);
     free(search);
 }
 
@@ -68,10 +70,10 @@ static bool take_step(HolderSearch *search) {
 // Adds the object and its holders, up to a cut or a known node. Returns the node of a root if it gets to one.
 static uint32_t climb(HolderSearch *search, Node node) {
     const Heap *heap = search->heap;
-    while (!search->places[node.object] && take_step(search)) {
+    while (!bits_has(search->is_node, node.object) && take_step(search)) {
         uint32_t place = (uint32_t)search->nodes.count;
         LONG_ARRAY_PUSH(&search->nodes, node);
-        search->places[node.object] = place + 1;
+        bits_add(search->is_node, node.object);
         ObjectIndex holder = heap_above(heap, COLUMN_HOLDER, node.object);
         if (holder == NO_OBJECT) return cuts_leave_root(search->cuts, node.object) ? place : NO_NODE;
         Slot slot = heap_holder_slot(heap, node.object);
@@ -84,7 +86,7 @@ static uint32_t climb(HolderSearch *search, Node node) {
 // A chain from a root enters the nodes at one that has no dominator among them.
 static bool may_be_entry(const HolderSearch *search, uint32_t place) {
     ObjectIndex dominator = heap_above(search->heap, COLUMN_DOMINATOR, search->nodes.items[place].object);
-    return dominator == NO_OBJECT || !search->places[dominator];
+    return dominator == NO_OBJECT || !bits_has(search->is_node, dominator);
 }
 
 // The references to one object come in order, and where there are many they lie close together.
@@ -107,7 +109,7 @@ static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
          root == NO_NODE && referrers_next(&search->referrers, &walk, &edge) && take_step(search);) {
         source = source_after(heap, source, edge);
         Node node = {source, place, heap_slot(heap, edge)};
-        if (!slot_is_referent(node.slot) && !search->places[node.object] &&
+        if (!slot_is_referent(node.slot) && !bits_has(search->is_node, node.object) &&
             heap_reachability(heap, node.object) == REACH_STRONG &&
             !cuts_sever(search->cuts, node.object, node.slot, object))
             root = climb(search, node);
@@ -117,7 +119,8 @@ static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
 
 // The node of a root from which an uncut chain leads to one of the objects, or NO_NODE.
 static uint32_t find_root(HolderSearch *search) {
-    while (search->nodes.count > 0) search->places[search->nodes.items[--search->nodes.count].object] = 0;
+    while (search->nodes.count > 0)
+        search->is_node[search->nodes.items[--search->nodes.count].object / 64] = 0;
     uint32_t root = NO_NODE;
     for (size_t i = 0; i < search->object_count && root == NO_NODE; i++) {
         ObjectIndex object = search->objects[search->next_object];

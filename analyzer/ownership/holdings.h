@@ -7,6 +7,7 @@
 // keeps.
 #pragma once
 
+#include "analyzer/heap/descent.h"
 #include "analyzer/ownership/links.h"
 
 // What a holding can be weighed by.
@@ -46,12 +47,6 @@ typedef struct {
 } Charge;
 
 typedef ARRAY(Charge) Charges;
-
-// An object that stands for so many bytes of the heap around it.
-typedef struct {
-    ObjectIndex object;
-    uint64_t bytes;
-} ByteSample;
 
 // Which holding each object is in. It is as large as the heap, so it does not outlast the building of an
 // index.

@@ -1,10 +1,29 @@
 #include "analyzer/ownership/referrers.h"
 
 #include "base/bits.h"
+#include "base/workers.h"
 
 #include <string.h>
 
-enum { SCANS_PER_INVERSE = 12 };
+enum {
+    SCANS_PER_INVERSE = 12,
+    TASKS_PER_THREAD = 8,
+    CHUNKS_PER_TASK = 16,
+    TASK_EDGES = CHUNKS_PER_TASK * CHUNK_VALUES
+};
+
+typedef struct {
+    uint32_t place; // among the edges of its task
+    ObjectIndex target;
+} Match;
+
+typedef ARRAY(Match) Matches;
+
+typedef struct {
+    const Referrers *referrers;
+    size_t first_task;
+    Matches *matches; // by task, from the first
+} Scan;
 
 void referrers_destroy(Referrers *referrers) {
     inverse_destroy(&referrers->own_inverse);
@@ -37,20 +56,45 @@ static void keep(Referrers *referrers, uint64_t edge, ObjectIndex target) {
     LONG_ARRAY_PUSH(&referrers->found, (Referrer){edge, first == MAP_MISSING ? 0 : first});
 }
 
-static void scan(Referrers *referrers) {
-    Query *query = referrers->query;
+static void scan_chunks(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    const Scan *scan = context;
+    Query *query = scan->referrers->query;
     const Column *column = &query->heap->columns[COLUMN_TARGET];
-    uint64_t targets[CHUNK_VALUES], lowest = referrers->lowest, highest = referrers->highest;
-    const uint64_t *is_wanted = referrers->is_wanted;
-    query_begin_step(query, "Finding holders", column->chunk_count);
-    // Backwards, so that each object's list is in the order of the file.
-    for (uint64_t chunk = column->chunk_count; chunk-- > 0 && query_advance(query, 1);) {
-        if (!column_may_hold(column, chunk, lowest, highest)) continue;
-        for (size_t i = column_read(column, chunk, targets); i-- > 0;)
-            if (targets[i] - lowest <= highest - lowest && bits_has(is_wanted, targets[i]))
-                keep(referrers, chunk * CHUNK_VALUES + i, (ObjectIndex)targets[i]);
+    const uint64_t *is_wanted = scan->referrers->is_wanted;
+    uint64_t targets[CHUNK_VALUES], first = (scan->first_task + task) * CHUNKS_PER_TASK;
+    for (uint64_t chunk = first; chunk < first + CHUNKS_PER_TASK && query_advance(query, 1); chunk++) {
+        if (!column_may_hold(column, chunk, scan->referrers->lowest, scan->referrers->highest)) continue;
+        uint64_t none = query->heap->object_count;
+        for (size_t i = 0, count = column_read(column, chunk, targets); i < count; i++)
+            if (targets[i] < none && bits_has(is_wanted, targets[i]))
+                ARRAY_PUSH(&scan->matches[task],
+                           (Match){(uint32_t)((chunk - first) * CHUNK_VALUES + i), (ObjectIndex)targets[i]});
     }
-    memset(referrers->is_wanted + lowest / 64, 0, (highest / 64 - lowest / 64 + 1) * sizeof *is_wanted);
+}
+
+// It goes backwards, so that each object's list is in the order of the file, and in rounds, so that few
+// matches wait to be kept.
+static void scan(Referrers *referrers) {
+    const Heap *heap = referrers->query->heap;
+    size_t tasks = heap->columns[COLUMN_TARGET].chunk_count / CHUNKS_PER_TASK + 1,
+           at_once = (size_t)heap->threads * TASKS_PER_THREAD;
+    query_begin_step(referrers->query, "Finding holders", tasks * CHUNKS_PER_TASK);
+    Scan round = {referrers, tasks, memory_new(at_once, sizeof(Matches))};
+    while (round.first_task > 0) {
+        size_t count = MIN(round.first_task, at_once);
+        round.first_task -= count;
+        workers_run(heap->threads, count, scan_chunks, &round);
+        for (size_t task = count; task-- > 0;)
+            for (Matches *matches = &round.matches[task]; matches->count > 0;) {
+                Match match = matches->items[--matches->count];
+                keep(referrers, (round.first_task + task) * TASK_EDGES + match.place, match.target);
+            }
+    }
+    for (size_t i = 0; i < at_once; i++) free(round.matches[i].items);
+    free(round.matches);
+    uint64_t lowest = referrers->lowest, highest = referrers->highest;
+    memset(referrers->is_wanted + lowest / 64, 0, (highest / 64 - lowest / 64 + 1) * sizeof(uint64_t));
     referrers->wanted_count = 0;
     referrers->scans++;
 }
