@@ -2,9 +2,9 @@
 
 #include "analyzer/views/gc_pauses.h"
 #include "analyzer/views/gc_sizing.h"
+#include "analyzer/views/readable.h"
 
 #include <string.h>
-#include <time.h>
 
 static DocValue total_value(double bytes) {
     return isnan(bytes) ? doc_null() : doc_bytes((uint64_t)fmin(bytes, 0x1p63));
@@ -189,30 +189,24 @@ static void add_charts(DocNode *section, const GcSummary *summary) {
         if (sample->pause_max > 0) doc_point(pauses, sample->time, sample->pause_max);
 }
 
-static ShortText date_text(double date) {
-    ShortText text = {{0}};
-    struct tm parts;
-    if (!isnan(date) && gmtime_r(&(time_t){(time_t)date}, &parts))
-        strftime(text.text, sizeof text.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    return text;
-}
-
 static void add_finding(DocNode *list, const GcFinding *finding, uint64_t runs, bool has_dump) {
     static const DocTone tones[] = {
         [GC_NOTE] = TONE_PLAIN, [GC_WARNING] = TONE_WARN, [GC_CRITICAL] = TONE_BAD};
     DocNode *item = doc_item(list, tones[finding->severity], "%s", finding->title);
-    ShortText date = date_text(finding->date);
+    Arena arena = {0};
+    const char *date = isnan(finding->date) ? NULL : readable_instant((int64_t)finding->date, 0, &arena);
     doc_field(item, "kind", NULL, doc_text(finding->kind));
     doc_field(item, "title", NULL, doc_text(finding->title));
     doc_field(item, "severity", NULL, doc_text(gc_severity_name(finding->severity)));
     doc_field(item, "count", NULL, doc_count(finding->count));
     doc_field(item, "run", NULL, doc_integer(finding->run));
     doc_field(item, "time_s", NULL, doc_seconds(finding->time));
-    doc_field(item, "date", NULL, doc_text(date.text[0] ? date.text : NULL));
+    doc_field(item, "date", NULL, doc_text(date));
     if (!isnan(finding->time))
         doc_label(item, "%s, from %s%s%s%s%s", finding->title, text_duration(finding->time).text,
                   runs > 1 ? " into run " : "", runs > 1 ? text_count((uint64_t)finding->run).text : "",
-                  date.text[0] ? ", at " : "", date.text);
+                  date ? ", at " : "", date ? date : "");
+    arena_destroy(&arena);
     doc_paragraph(item, "evidence", "%s", finding->evidence);
     // Beside a dump, the verdict has taken the place of the advice to get one.
     if (has_dump && strstr(finding->advice, "heapsift analyze"))

@@ -29,7 +29,7 @@ void view_jvm(DocNode *parent, Query *query) {
     }
     uint64_t millis = heap->summary.epoch_milliseconds;
     doc_field(parent, "taken_at", millis ? "Taken at" : NULL,
-              millis ? readable_instant((int64_t)(millis / 1000), 0, &arena) : doc_null());
+              doc_text(millis ? readable_instant((int64_t)(millis / 1000), 0, &arena) : NULL));
     bool ran_out = threads_failing_stack(heap).count > 0 || threads_out_of_memory(heap) != NO_THREAD;
     doc_field(parent, "on_out_of_memory", ran_out ? "On an OutOfMemoryError" : NULL, doc_boolean(ran_out));
     doc_field(parent, "thread_count", "Threads", doc_count(threads_list(heap)->count));

@@ -79,12 +79,12 @@ static const char *fraction_text(int64_t nanos, Arena *arena) {
     return digits ? arena_format(arena, ".%0*" PRId64, digits, nanos) : "";
 }
 
-DocValue readable_instant(int64_t seconds, int64_t nanos, Arena *arena) {
+const char *readable_instant(int64_t seconds, int64_t nanos, Arena *arena) {
     struct tm parts;
     char text[64];
     if (!gmtime_r(&(time_t){seconds}, &parts) || !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts))
-        return doc_null();
-    return doc_text(arena_format(arena, "%s%sZ", text, fraction_text(nanos, arena)));
+        return NULL;
+    return arena_format(arena, "%s%sZ", text, fraction_text(nanos, arena));
 }
 
 static DocValue read_date(const Reader *reader, ObjectIndex object) {
@@ -92,12 +92,12 @@ static DocValue read_date(const Reader *reader, ObjectIndex object) {
     // A Timestamp keeps whole seconds there.
     int64_t nanos = values_number(reader->query, object, FIELD_NANOS,
                                   (rest < 0 ? rest + MILLIS_PER_SECOND : rest) * NANOS_PER_MILLI);
-    return readable_instant(millis / MILLIS_PER_SECOND - (rest < 0), nanos, reader->arena);
+    return doc_text(readable_instant(millis / MILLIS_PER_SECOND - (rest < 0), nanos, reader->arena));
 }
 
 static DocValue read_instant(const Reader *reader, ObjectIndex object) {
-    return readable_instant(number(reader, object, FIELD_SECONDS), number(reader, object, FIELD_NANOS),
-                            reader->arena);
+    return doc_text(readable_instant(number(reader, object, FIELD_SECONDS),
+                                     number(reader, object, FIELD_NANOS), reader->arena));
 }
 
 static const char *day_text(const Reader *reader, ObjectIndex date) {
