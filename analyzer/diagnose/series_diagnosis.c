@@ -9,7 +9,7 @@
 #include <string.h>
 
 // With no owner to look at, a single hint decides nothing.
-enum { LEAST_MARGIN = 2, SHORT_SECONDS = 60 };
+enum { LEAST_MARGIN = 2, SHORT_SECONDS = 60, DAY_SECONDS = 86400 };
 static const double NEARLY_FULL = 0.9, MOSTLY_UNEXPLAINED = 0.3;
 
 #define SAY(...) arena_format(&diagnosis->arena, __VA_ARGS__)
@@ -191,6 +191,25 @@ static void note_other_areas(SeriesDiagnosis *diagnosis) {
     if (is_unknown) diagnosis->verdict.confidence = CONFIDENCE_LOW;
 }
 
+// A cache fills as steadily as a leak, and sessions pile up until the first expires. Time alone speaks
+// against that only after a day, or once a long climb has met no bound before the memory's own.
+static void doubt_the_leak(SeriesDiagnosis *diagnosis, const Candidate *candidate) {
+    const Subject *subject = &candidate->subject;
+    const Trend *measured = &subject->measured.trend;
+    const GcTrend *logged = situation_trend(subject->situation, subject->suspect->area);
+    bool grew_for_long = facts_hold(&candidate->facts, FACT_GREW_FOR_LONG),
+         climbed_for_long = facts_hold(&candidate->facts, FACT_LONG_CLIMB);
+    if (diagnosis->situation.ran_out && (grew_for_long || climbed_for_long)) return;
+    if (grew_for_long && measured->seconds >= DAY_SECONDS) return;
+    if (climbed_for_long && logged->rise_end - logged->rise_time >= DAY_SECONDS) return;
+    diagnosis->verdict.confidence = CONFIDENCE_LOW;
+    note(diagnosis, "may_be_filling",
+         diagnosis->situation.ran_out
+             ? "In so short a time, data that is being loaded grows in the same way."
+             : "A cache or pool that is still filling grows in the same way, and nothing here shows whether "
+               "there is a bound.");
+}
+
 static void decide(SeriesDiagnosis *diagnosis) {
     Verdict *verdict = &diagnosis->verdict;
     set_the_scene(diagnosis);
@@ -202,6 +221,7 @@ static void decide(SeriesDiagnosis *diagnosis) {
     // Only a dump can show that what grows has no bound, or that all is needed.
     verdict->confidence = is_decided ? MIN(verdict->weighing.confidence, CONFIDENCE_MEDIUM) : CONFIDENCE_LOW;
     verdict_add_rules(verdict, &candidate->facts, &diagnosis->arena);
+    if (verdict->kind == VERDICT_LEAK) doubt_the_leak(diagnosis, candidate);
     if (!is_decided && !facts_hold(&candidate->facts, FACT_SLOWS_DOWN) &&
         candidate->subject.suspect->area == AREA_HEAP)
         say_what_is_missing(diagnosis);

@@ -38,6 +38,14 @@ static DocValue rate_for_people(const Trend *trend, Arena *arena) {
 
 // ---- The verdict
 
+// What else looks the same without a dump.
+static const char *rival_of_leak(const SeriesDiagnosis *diagnosis) {
+    if (diagnosis->verdict.confidence > CONFIDENCE_LOW) return "";
+    if (diagnosis->situation.ran_out) return ", or a need for more";
+    return diagnosis->verdict.area == AREA_THREADS ? ", or a pool that is still filling"
+                                                   : ", or a cache that is still filling";
+}
+
 static void add_headline(DocNode *section, const SeriesDiagnosis *diagnosis, Arena *arena) {
     const Verdict *verdict = &diagnosis->verdict;
     const char *title = VERDICT_TITLES[verdict->kind], *confidence = CONFIDENCE_NAMES[verdict->confidence],
@@ -51,7 +59,7 @@ static void add_headline(DocNode *section, const SeriesDiagnosis *diagnosis, Are
                                         : NULL;
     if (verdict->area == AREA_HEAP && sampled && !*what)
         what = sampled->owner
-                   ? arena_format(arena, " in `%s`", name_simple_member(sampled->owner))
+                   ? arena_format(arena, ": `%s` grows", name_simple_member(sampled->owner))
                    : arena_format(arena, ": `%s` objects pile up", name_simple(sampled->class_name));
     if (verdict->area == AREA_THREADS && diagnosis->threads.count > 0)
         what = arena_format(arena, ": `%s` threads pile up", diagnosis->threads.items->name);
@@ -60,9 +68,11 @@ static void add_headline(DocNode *section, const SeriesDiagnosis *diagnosis, Are
                      "No sign of a leak, but one cannot be ruled out (low confidence)");
     else if (verdict->kind == VERDICT_HEALTHY)
         doc_headline(section, "summary", tone, "%s (%s confidence)", title, confidence);
-    else if (verdict->kind != VERDICT_INCONCLUSIVE)
-        doc_headline(section, "summary", tone, "%s of %s%s (%s confidence)", title, area,
-                     verdict->kind == VERDICT_LEAK ? what : "", confidence);
+    else if (verdict->kind == VERDICT_LEAK)
+        doc_headline(section, "summary", tone, "%s of %s%s%s (%s confidence)", title, area,
+                     rival_of_leak(diagnosis), what, confidence);
+    else if (verdict->kind == VERDICT_OVERFLOW)
+        doc_headline(section, "summary", tone, "%s of %s (%s confidence)", title, area, confidence);
     else if (diagnosis->situation.ran_out || diagnosis->measurements->crash.kind == CRASH_NATIVE)
         doc_headline(section, "summary", tone, "%s: it ran out of %s, and what is here does not show why",
                      title, area);

@@ -30,9 +30,18 @@ class Shapes(unittest.TestCase):
         self.assertAlmostEqual(report["verdict"]["rate"], rate, delta=1)
         self.assertAlmostEqual(report["verdict"]["time_left"], (256 * MB - size) / rate, delta=1)
 
-    def test_only_a_long_climb_has_more_than_low_confidence(self):
+    def test_a_climb_of_less_than_a_day_may_be_a_cache(self):
+        for every, confidence in (10, "low"), (600, "low"), (3600, "low"), (6 * 3600, "medium"):
+            verdict = analyzed(h=histograms(LEAK, every))["verdict"]
+            self.assertEqual((verdict["kind"], verdict["confidence"]), ("leak", confidence))
+            self.assertEqual("or a cache that is still filling" in verdict["summary"], confidence == "low")
+
+    def test_only_a_long_climb_to_the_limit_is_more_than_a_load(self):
+        crash = ("# A fatal error has been detected by the Java Runtime Environment:\n"
+                 "#  fatal error: OutOfMemory encountered: Java heap space\n")
         for every, confidence in (10, "low"), (600, "medium"):
-            self.assertEqual(analyzed(h=histograms(LEAK, every))["verdict"]["confidence"], confidence)
+            verdict = analyzed(h=histograms(LEAK, every), c=crash)["verdict"]
+            self.assertEqual((verdict["kind"], verdict["confidence"]), ("leak", confidence))
 
     def test_what_is_no_leak(self):
         chance = random.Random(1)
