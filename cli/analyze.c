@@ -119,7 +119,8 @@ static bool read_logs(Extras *extras, const Options *options, Error *error) {
         measurements_begin(measurements, SOURCE_GC_LOG, options->gc_logs.items[i])->has_collections = true;
     files_list_logs(files, SOURCE_GC_LOG);
     if (files->logs.count > 0) {
-        bool is_read = gc_events_read(&extras->events, files->logs.items, files->logs.count, error);
+        bool is_read =
+            gc_events_read(&extras->events, files->logs.items, files->logs.count, files->dump, error);
         if (!is_read && (options->gc_logs.count > 0 || error->kind != ERROR_INPUT ||
                          measurements->sources.count == files->logs.count))
             return false;
@@ -133,7 +134,7 @@ static bool read_logs(Extras *extras, const Options *options, Error *error) {
         extras->events = (GcEvents){0};
         files_list_logs(files, SOURCE_RECORDING);
         if (files->logs.count > 0 &&
-            !gc_events_read(&extras->events, files->logs.items, files->logs.count, error) &&
+            !gc_events_read(&extras->events, files->logs.items, files->logs.count, files->dump, error) &&
             error->kind != ERROR_INPUT)
             return false;
     }

@@ -1,12 +1,14 @@
 #include "analyzer/index/gc_events.h"
 
+#include "analyzer/gclog/summarize.h"
 #include "analyzer/gclog/table.h"
 
 #include <stdio.h>
 
 enum { BUSY_MILLISECONDS = 1000 };
 
-bool gc_events_read(GcEvents *events, const char *const *paths, size_t count, Error *error) {
+bool gc_events_read(GcEvents *events, const char *const *paths, size_t count, bool will_store, Error *error) {
+    if (!will_store) return (events->summary = gc_summarize(paths, count, NULL, error));
     if (sqlite3_open("", &events->database) != SQLITE_OK)
         return error_environment(error, "cannot hold the GC events: %s", sqlite3_errmsg(events->database));
     events->summary = gc_summarize_into_table(events->database, paths, count, error);
