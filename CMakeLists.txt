@@ -3,6 +3,7 @@ project(heapsift VERSION 0.2.0 LANGUAGES C)
 
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)
+include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Testing.cmake)
 

@@ -1,15 +1,8 @@
-pkg_check_modules(ARCHIVE REQUIRED libarchive)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-
 add_library(base STATIC archive.c arena.c error.c file_kind.c janitor.c long_array.c machine.c map.c memory.c nearest.c os.c os_${HEAPSIFT_OS}.c output.c pages.c parse.c progress.c recovery.c spill.c
             stream.c terminal.c text.c turns.c workers.c)
 target_link_libraries(base PUBLIC Threads::Threads m $<$<PLATFORM_ID:Linux>:rt> ${CMAKE_DL_LIBS}
                       PRIVATE PkgConfig::ISAL PkgConfig::XXHASH PkgConfig::ZSTD)
-# archive.c loads the library itself, so the packages are told where it is.
 target_include_directories(base PRIVATE ${ARCHIVE_INCLUDE_DIRS})
-set(HEAPSIFT_LOADED_LIBRARY ${ARCHIVE_LIBDIR}/libarchive.so.13 PARENT_SCOPE)
 
 if(HEAPSIFT_OS STREQUAL "posix")
   target_sources(base PRIVATE os_stand_ins.c)
@@ -17,6 +10,5 @@ if(HEAPSIFT_OS STREQUAL "posix")
 endif()
 
 # Apart, since the VM reads no YAML.
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 add_library(yaml_file STATIC yaml_file.c)
 target_link_libraries(yaml_file PUBLIC base PkgConfig::YAML PRIVATE PkgConfig::XXHASH)

@@ -1,5 +1,3 @@
-pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
-
 add_library(cli STATIC
   analyze.c
   capture.c

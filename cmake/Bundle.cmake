@@ -1,11 +1,11 @@
 # Adds to an installation the shared libraries that a bare system lacks, which is all but the C library's, and their
-# licences. Packaging.cmake sets the folders, and names the library that is loaded on demand.
+# licences. Packaging.cmake sets the folders, and names the libraries that are loaded on demand.
 set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 file(GLOB programs "${prefix}/${PROGRAM_FOLDER}/*")
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${LOADED_LIBRARY} RESOLVED_DEPENDENCIES_VAR libraries
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${LOADED_LIBRARIES} RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|m|pthread|rt)\\.so")
 
-foreach(library IN LISTS libraries LOADED_LIBRARY)
+foreach(library IN LISTS libraries LOADED_LIBRARIES)
   get_filename_component(name "${library}" NAME)
   get_filename_component(file "${library}" REALPATH)
   file(INSTALL "${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${BUNDLE_FOLDER}" TYPE FILE RENAME ${name})

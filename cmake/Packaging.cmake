@@ -8,7 +8,7 @@ install(CODE "
   set(PROGRAM_FOLDER ${CMAKE_INSTALL_BINDIR})
   set(BUNDLE_FOLDER ${CMAKE_INSTALL_LIBDIR}/heapsift)
   set(LICENCE_FOLDER ${CMAKE_INSTALL_DOCDIR}/bundled)
-  set(LOADED_LIBRARY ${HEAPSIFT_LOADED_LIBRARY} ${HEAPSIFT_HTTP_LIBRARY})
+  set(LOADED_LIBRARIES ${HEAPSIFT_LOADED_LIBRARIES})
   include(\"${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake\")"
   COMPONENT bundle EXCLUDE_FROM_ALL)
 # CPack reads this once for each kind of package. The deb names its libraries instead.

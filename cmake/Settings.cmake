@@ -55,6 +55,3 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/heapsift")
 # Otherwise CMake pads the path of the build's own programs with empty entries, which mean the current folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_link_options($<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
-
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)

@@ -1,5 +1,4 @@
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
-pkg_check_modules(VM_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 add_library(vm STATIC
   classfile/attributes.c classfile/boot_path.c classfile/descriptor.c classfile/flow.c classfile/format.c classfile/jimage.c
@@ -25,7 +24,7 @@ add_library(vm STATIC
   launcher/arguments.c launcher/boot.c launcher/defaults.c launcher/hotspot_flags.c launcher/jdk.c
   launcher/words.c
 )
-target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::VM_CJSON PkgConfig::XXHASH PkgConfig::FFI ${CMAKE_DL_LIBS})
+target_link_libraries(vm PUBLIC base PRIVATE hprof PkgConfig::CJSON PkgConfig::XXHASH PkgConfig::FFI ${CMAKE_DL_LIBS})
 # Java's arithmetic wraps and is never fused, and one heap word is read as many types.
 target_compile_options(vm PUBLIC -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
 if(HEAPSIFT_SANITIZE MATCHES address)

@@ -1,5 +1,3 @@
-pkg_check_modules(EVIDENCE_LIBRARIES REQUIRED IMPORTED_TARGET libcjson)
-
 add_library(evidence STATIC
   account.c
   crash_log.c
@@ -23,4 +21,4 @@ add_library(evidence STATIC
   thread_dump.c
   trends.c
 )
-target_link_libraries(evidence PUBLIC gclog index ownership PRIVATE PkgConfig::EVIDENCE_LIBRARIES)
+target_link_libraries(evidence PUBLIC gclog index ownership PRIVATE PkgConfig::CJSON)

@@ -1,4 +1,3 @@
-pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 add_library(growth STATIC
   baseline.c
   baseline_read.c

@@ -1,4 +1,2 @@
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
-
 add_library(store STATIC classes.c column.c column_writer.c model.c provenance.c schema.c seal.c stacks.c store.c summary.c)
 target_link_libraries(store PUBLIC hprof PkgConfig::SQLITE PRIVATE PkgConfig::XXHASH)

@@ -1,12 +1,7 @@
-pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd)
-pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
-
 # The table of commands names these, and they run its commands, so the two libraries need each other.
 add_library(serve STATIC browser.c explore.c http.c mcp.c open_dump.c parameters.c question.c routes.c tools.c)
 target_link_libraries(serve PRIVATE cli PkgConfig::CJSON)
-# http.c loads the library itself, so the packages are told where it is.
 target_include_directories(serve PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
-set(HEAPSIFT_HTTP_LIBRARY ${MICROHTTPD_LIBDIR}/libmicrohttpd.so.12 CACHE INTERNAL "")
 if(HEAPSIFT_OS STREQUAL "posix")
   target_link_libraries(serve PRIVATE ${MICROHTTPD_LINK_LIBRARIES})
 endif()
