@@ -6,14 +6,15 @@
 #include "analyzer/views/verdict.h"
 #include "cli/session.h"
 
-bool diagnosis_report_is_brief(const Options *options) {
+// Whether people are to see only what bears on the verdict: in text and Markdown, unless `--top` is given.
+static bool wants_brief(const Options *options) {
     return (options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN) &&
            !options_given(options, "top");
 }
 
 void diagnosis_report_suspects(DocNode *document, Query *query, const Diagnosis *diagnosis,
                                const Options *options) {
-    bool is_brief = diagnosis_report_is_brief(options);
+    bool is_brief = wants_brief(options);
     view_suspects(document, query, diagnosis, session_view_options(options), is_brief);
     if (options->format == FORMAT_HTML) {
         view_timeline(document, diagnosis);
@@ -24,7 +25,7 @@ void diagnosis_report_suspects(DocNode *document, Query *query, const Diagnosis 
 
 void diagnosis_report_memory(DocNode *document, const Heap *heap, const Diagnosis *diagnosis,
                              const Options *options) {
-    view_memory(document, diagnosis, diagnosis_report_is_brief(options));
+    view_memory(document, diagnosis, wants_brief(options));
     view_heap(document, heap);
 }
 
@@ -38,7 +39,7 @@ void diagnosis_report_background(DocNode *document, Query *query, const GcSummar
 void diagnosis_report_log(DocNode *document, const GcSummary *log, bool has_dump, const Options *options) {
     if (!log) return;
     DocNode *section = doc_section(document, "gc", "GC log");
-    if (diagnosis_report_is_brief(options))
+    if (wants_brief(options))
         view_gc_briefly(section, log);
     else
         view_gc(section, log, has_dump);

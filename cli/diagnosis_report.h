@@ -4,8 +4,6 @@
 #include "analyzer/diagnose/diagnosis.h"
 #include "cli/options.h"
 
-// Whether people are to see only what bears on the verdict: in text and Markdown, unless `--top` is given.
-bool diagnosis_report_is_brief(const Options *options);
 // The suspects, a page's timeline and dominator tree, and the stack that failed.
 void diagnosis_report_suspects(DocNode *document, Query *query, const Diagnosis *diagnosis,
                                const Options *options);

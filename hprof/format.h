@@ -87,7 +87,7 @@ static inline unsigned hprof_type_bytes(unsigned type, unsigned reference_bytes)
 }
 
 enum { HPROF_NO_FRAME = -1 };
-enum { HPROF_LINE_UNKNOWN = -1, HPROF_LINE_NATIVE = -3 };
+enum { HPROF_LINE_NATIVE = -3 };
 
 typedef struct {
     HprofId object;

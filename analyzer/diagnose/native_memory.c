@@ -59,7 +59,9 @@ static uint64_t total_of(const NativeMemory *memory, NativeKind kind) {
     return bytes;
 }
 
-uint64_t native_memory_direct_bytes(Query *query, const NativeMemory *memory) {
+// The direct memory in use: the blocks' or, where that is more, what the JDK's and the libraries' own
+// counters say.
+static uint64_t direct_bytes(Query *query, const NativeMemory *memory) {
     uint64_t counted = 0;
     for (ClassIndex klass = binding_declarer(&query->heap->binding, FIELD_DIRECT_RESERVED); klass != NO_CLASS;
          klass = binding_next_declarer(&query->heap->binding, FIELD_DIRECT_RESERVED, klass)) {
@@ -106,7 +108,6 @@ void native_memory_observe(Query *query, const NativeMemory *memory, const Holdi
                                                             [NATIVE_OTHER] = SEEN_OTHER_USED};
     for (NativeKind kind = 0; kind < NATIVE_KIND_COUNT; kind++)
         observe(&findings->seen, TOTALS[kind],
-                (double)(kind == NATIVE_DIRECT ? native_memory_direct_bytes(query, memory)
-                                               : total_of(memory, kind)),
+                (double)(kind == NATIVE_DIRECT ? direct_bytes(query, memory) : total_of(memory, kind)),
                 main_owner(query->heap, memory, kind, map, &findings->holdings));
 }

@@ -14,9 +14,6 @@ typedef ARRAY(NativeBlock) NativeMemory;
 
 // Release the items with free().
 NativeMemory native_memory_find(Query *query);
-// The direct memory in use: the blocks' or, where that is more, what the JDK's and the libraries' own
-// counters say.
-uint64_t native_memory_direct_bytes(Query *query, const NativeMemory *memory);
 
 void native_memory_charge(const NativeMemory *memory, Charges *charges);
 // Observes each kind's total and its main owner.

@@ -139,7 +139,6 @@ SampledSuspects recording_suspects(const Measurements *measurements, const Knowl
     SampledSuspects suspects = {arena_new(arena, grouping.groups.count, sizeof(SampledSuspect)), 0};
     for (size_t i = 0; i < grouping.groups.count; i++) {
         OldObjects objects = grouping.groups.items[i].objects;
-        Span span = span_of(objects);
         if (objects.count >= LEAST_SAMPLES)
             suspects.items[suspects.count++] =
                 (SampledSuspect){.class_name = commonest_class(objects),
@@ -148,8 +147,6 @@ SampledSuspects recording_suspects(const Measurements *measurements, const Knowl
                                  .samples = objects.count,
                                  .share = (double)objects.count / (double)all.count,
                                  .seconds = grouping.groups.items[i].seconds,
-                                 .first_date = span.first,
-                                 .last_date = span.last,
                                  .accumulates = accumulates(objects, sampled)};
         free(objects.items);
     }

@@ -9,8 +9,7 @@ typedef struct {
     const char *owner;      // or NULL
     SampledSites sites;
     uint64_t samples;
-    double share;                 // of all old object samples
-    double first_date, last_date; // of their allocation
+    double share; // of all old object samples
     // The time that its samples stand for: each but the first for that since the one before it. Their number
     // says less, since what was loaded at the start may fill the JVM's queue of samples.
     double seconds;

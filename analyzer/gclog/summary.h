@@ -58,11 +58,8 @@ typedef struct {
     // From the end of start-up, or else from the first point, to `final`: how much the floor gained, which
     // may be negative, and the share of the allocation that this is. Both are NAN unless `final` is measured.
     double later_rise, later_survival;
-    size_t later_measured, later_exact; // How many of the points after start-up are so.
-    // Of a plateau: the first of the points that prove it, their number, and what was allocated between them.
-    GcPoint plateau_start;
-    size_t plateau_count;
-    double plateau_allocated;
+    size_t later_measured; // How many of the points after start-up are measured.
+    GcPoint plateau_start; // The first of the points that prove a plateau.
 } GcTrend;
 
 // A stretch of a run, for charts.

@@ -238,18 +238,14 @@ static void find_plateau(GcPoints later, const GcTrendInput *input, GcTrend *tre
     if (is_pinned(input, input->exhausted ? input->cutoff : last)) return;
     trend->shape = GC_SHAPE_PLATEAU;
     trend->plateau_start = proof.items[0];
-    trend->plateau_count = proof.count;
-    trend->plateau_allocated = last.allocated - proof.items[0].allocated;
     if (trend->base != GC_UNKNOWN) return;
     trend->base = gc_points_envelope(proof, arena).items[0].bytes;
     fit_line(proof, proof.items[0].time, trend);
 }
 
 static void measure_later(GcPoints later, const GcTrendInput *input, GcTrend *trend) {
-    for (size_t i = trend->startup.bytes != GC_UNKNOWN; i < later.count; i++) {
+    for (size_t i = trend->startup.bytes != GC_UNKNOWN; i < later.count; i++)
         trend->later_measured += later.items[i].measured;
-        trend->later_exact += later.items[i].exact;
-    }
     if (later.count < 2 || !trend->final.measured) return;
     double allocated = trend->final.allocated - later.items[0].allocated;
     trend->later_rise = (double)(trend->final.bytes - later.items[0].bytes);
@@ -274,8 +270,7 @@ GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
                      .final = input->last,
                      .later_rise = NAN,
                      .later_survival = NAN,
-                     .plateau_start = absent,
-                     .plateau_allocated = NAN};
+                     .plateau_start = absent};
     GcPoints all = gather(input, arena), points = confirm(all, arena),
              counted = until(points, input->cutoff.time);
     GcPoints all_counted = input->exhausted ? until(all, input->cutoff.time) : all;

@@ -91,7 +91,8 @@ static uint64_t first_edge_from(const Heap *heap, Edges edges, uint64_t slot) {
     return edges.first;
 }
 
-ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot) {
+// The object in that slot, or NO_OBJECT, which it also accepts.
+static ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot) {
     if (object == NO_OBJECT) return NO_OBJECT;
     Edges edges = heap_edges(heap, object);
     if (heap_class(heap, object)->element_type) {

@@ -22,7 +22,5 @@ typedef void ViewWalker(Query *query, ObjectIndex view, EntryRequest request);
 uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view);
 // The same into an array, without the request's visitor. Release the items with free().
 Entries collection_gather(Query *query, ObjectIndex collection, EntryRequest request, ViewWalker *walk_view);
-// The object in that slot, or NO_OBJECT, which it also accepts.
-ObjectIndex collection_slot(const Heap *heap, ObjectIndex object, Slot slot);
 // The part that has all of the collection's entries, if its row begins with one; or NO_OBJECT.
 ObjectIndex collection_first_part(const Heap *heap, ObjectIndex collection);

@@ -62,7 +62,7 @@ void cuts_set(Cuts *cuts, CutKey key, bool is_cut) {
     map_put(&cuts->is_cut, key, is_cut);
 }
 
-bool cuts_has(const Cuts *cuts, CutKey key) {
+static bool cuts_has(const Cuts *cuts, CutKey key) {
     return key == EXCLUDED || map_get(&cuts->is_cut, key) == true;
 }
 

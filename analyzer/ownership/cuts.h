@@ -34,7 +34,6 @@ static inline CutKey cut_of_reference(ObjectIndex source, ObjectIndex target) {
 }
 
 void cuts_set(Cuts *cuts, CutKey key, bool is_cut);
-bool cuts_has(const Cuts *cuts, CutKey key);
 bool cuts_sever(Cuts *cuts, ObjectIndex source, Slot slot, ObjectIndex target);
 
 // What cuts the object's being a GC root. It must be one.
