@@ -1,6 +1,8 @@
 // What Linux, macOS and the BSDs all have beyond POSIX.
 #include "base/os.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -27,6 +29,16 @@ uint64_t os_wait_for_child(pid_t child, int *status) {
     struct rusage usage = {0};
     wait4(child, status, 0, &usage);
     return (uint64_t)usage.ru_maxrss * RESIDENT_UNIT;
+}
+
+DescriptorPath os_descriptor_path(int descriptor) {
+    DescriptorPath path;
+    snprintf(path.text, sizeof path.text, "%s%d", OS_DESCRIPTOR_FOLDER, descriptor);
+    return path;
+}
+
+bool os_is_descriptor_path(const char *path) {
+    return text_starts_with(path, "/dev/fd/") || text_starts_with(path, OS_DESCRIPTOR_FOLDER);
 }
 
 bool os_lock_file(int descriptor, bool waits) {

@@ -46,6 +46,9 @@ int os_open_nameless(const char *folder, mode_t mode, bool can_be_named);
 // Fails with EEXIST if the name is taken.
 bool os_name_file(int descriptor, const char *path);
 
+// Has a name for each open descriptor. Its path ends in a slash.
+extern const char OS_DESCRIPTOR_FOLDER[];
+
 typedef struct {
     char text[32];
 } DescriptorPath;

@@ -20,8 +20,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define DESCRIPTOR_FOLDER "/proc/self/fd/"
-
+const char OS_DESCRIPTOR_FOLDER[] = "/proc/self/fd/";
 const char OS_PROGRAM_LINK[] = "/proc/self/exe";
 
 #ifdef HEAPSIFT_STATIC
@@ -81,22 +80,12 @@ double os_uptime(void) {
 
 // Some file systems, such as NFS, have no O_TMPFILE. Naming the file later needs /proc.
 int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
-    if (can_be_named && access(DESCRIPTOR_FOLDER, X_OK) != 0) return -1;
+    if (can_be_named && access(OS_DESCRIPTOR_FOLDER, X_OK) != 0) return -1;
     return open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC | (can_be_named ? 0 : O_EXCL), mode);
 }
 
 bool os_name_file(int descriptor, const char *path) {
     return linkat(AT_FDCWD, os_descriptor_path(descriptor).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
-DescriptorPath os_descriptor_path(int descriptor) {
-    DescriptorPath path;
-    snprintf(path.text, sizeof path.text, DESCRIPTOR_FOLDER "%d", descriptor);
-    return path;
-}
-
-bool os_is_descriptor_path(const char *path) {
-    return strstr(path, "/dev/fd/") == path || strstr(path, DESCRIPTOR_FOLDER) == path;
 }
 
 bool os_copy_file(int from, int to) {

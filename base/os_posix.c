@@ -7,8 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define DESCRIPTOR_FOLDER "/dev/fd/"
-
+const char OS_DESCRIPTOR_FOLDER[] = "/dev/fd/";
 const char OS_PROGRAM_LINK[] = "", OS_PROCESSES_FOLDER[] = "";
 
 static int unsupported(void) {
@@ -54,16 +53,6 @@ int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
 bool os_name_file(int descriptor, const char *path) {
     (void)descriptor, (void)path;
     return unsupported() == 0;
-}
-
-DescriptorPath os_descriptor_path(int descriptor) {
-    DescriptorPath path;
-    snprintf(path.text, sizeof path.text, DESCRIPTOR_FOLDER "%d", descriptor);
-    return path;
-}
-
-bool os_is_descriptor_path(const char *path) {
-    return strstr(path, DESCRIPTOR_FOLDER) == path;
 }
 
 bool os_copy_file(int from, int to) {

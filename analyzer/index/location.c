@@ -7,6 +7,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "hprof/seek_table.h"
+#include "base/os.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -30,7 +31,7 @@ const char *index_dump_path(const char *index_path, Arena *arena) {
 bool index_can_reread(const char *path) {
     struct stat status;
     return strcmp(path, "-") != 0 && !text_starts_with(path, "/dev/std") &&
-           !text_starts_with(path, "/dev/fd/") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+           !os_is_descriptor_path(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 // NULL for a user without a home.

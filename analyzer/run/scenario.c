@@ -6,6 +6,7 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/yaml_file.h"
+#include "base/os.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -242,7 +243,7 @@ static bool read_document(Scenario *scenario, YamlFile *file) {
 // A scenario that comes through a pipe has its paths from the current folder.
 static bool find_folder(Scenario *scenario, const char *path, Error *error) {
     char folder[PATH_MAX];
-    bool is_pipe = text_starts_with(path, "/dev/fd/") || strcmp(path, "/dev/stdin") == 0;
+    bool is_pipe = os_is_descriptor_path(path) || strcmp(path, "/dev/stdin") == 0;
     if (!realpath(is_pipe ? "." : dirname(arena_text(&scenario->arena, path)), folder))
         return error_errno(error, "cannot find the folder of %s", path);
     scenario->folder = arena_text(&scenario->arena, folder);

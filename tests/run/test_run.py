@@ -79,6 +79,13 @@ class Format(unittest.TestCase):
                 scenario = file_of(f"sources: .\n{text}", growth="heap: {max_growth: 5%}")
                 self.assertIn(message, heapsift("run", scenario, status=2).stderr)
 
+    def test_a_scenario_from_a_pipe_has_its_paths_from_the_current_folder(self):
+        folder = scratch().resolve()
+        # For <(...), bash passes the second kind of name and zsh the third.
+        for path in "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0":
+            refusal = heapsift("run", path, input="sources: A.java\nmain: A", cwd=folder, status=2).stderr
+            self.assertIn(f"cannot read {folder}/A.java", refusal)
+
     def test_the_report_never_replaces_an_input(self):
         scenario = file_of("sources: .\nmain: A\nbudget: budget", budget="fail_on: leak")
         heapsift("run", scenario, "-o", scenario.with_name("budget"), status=2)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/os.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -130,12 +131,10 @@ static void write_headers(StandIn *image, uint32_t library_name, size_t name_byt
 
 static bool load_image(const StandIn *image, const char *library, Error *error) {
     int descriptor = memfd_create(library, MFD_CLOEXEC);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     bool loaded = (descriptor >= 0 && write(descriptor, image, sizeof *image) == sizeof *image) ||
                   error_environment(error, "Cannot make a stand-in for %s: %s", library, strerror(errno));
     // As HotSpot's is, it is global, for libraries that look for the VM by its functions' names.
-    if (loaded && !dlopen(path, RTLD_NOW | RTLD_GLOBAL))
+    if (loaded && !dlopen(os_descriptor_path(descriptor).text, RTLD_NOW | RTLD_GLOBAL))
         loaded = error_environment(error, "Cannot load a stand-in for %s: %s", library, dlerror());
     if (descriptor >= 0) close(descriptor);
     return loaded;

@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "base/machine.h"
 #include "vm/classfile/symbol.h"
+#include "base/os.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -54,7 +55,7 @@ static uint64_t usable_memory(void) {
 #ifndef HEAPSIFT_SMALL_DEFAULT_HEAP
     // A deterministic run must not depend on the machine.
     if (!vm_options.deterministic) {
-        uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+        uint64_t physical = os_installed_memory(),
                  limit = vm_options.container_support ? machine_group_memory(getpid()).limit : 0;
         return limit ? MIN(physical, limit) : physical;
     }

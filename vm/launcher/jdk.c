@@ -5,6 +5,7 @@
 #include "vm/classfile/jimage.h"
 #include "vm/natives/natives.h"
 #include "vm/runtime/release.h"
+#include "base/os.h"
 
 #include <dirent.h>
 #include <glob.h>
@@ -120,7 +121,7 @@ static void print_shell_word(FILE *out, const char *word) {
 }
 
 bool jdk_create_home(const char *folder, Error *error) {
-    Symbol program = real_path("/proc/self/exe"), java = symbol_format("%s/bin/java", folder);
+    Symbol program = real_path(OS_PROGRAM_LINK), java = symbol_format("%s/bin/java", folder);
     if (!program) return error_errno(error, "Cannot find heapsift-vm's own file");
     Output script;
     if (!link_entries(vm_options.java_home, folder, "bin", error) ||
