@@ -2,6 +2,7 @@
 
 #include "base/library.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -181,9 +182,8 @@ static bool read_member(void *context, void *buffer, size_t size, size_t *count,
 
 // macOS adds a file "._NAME" with the attributes of each NAME.
 static bool is_wanted(struct archive_entry *entry, const char *path) {
-    const char *slash = strrchr(path, '/');
     return library.entry_filetype(entry) == AE_IFREG && !library.entry_hardlink(entry) &&
-           strncmp(slash ? slash + 1 : path, "._", 2) != 0;
+           strncmp(text_file_name(path), "._", 2) != 0;
 }
 
 // A compressed tar file's checksum comes after the mark that ends the archive. Other bytes may follow it.

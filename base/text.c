@@ -67,6 +67,11 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool text_has_word(const char *words, const char *word) {
     size_t wanted = strlen(word);
     for (size_t length; *words; words += length + (words[length] == ' ')) {

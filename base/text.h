@@ -22,6 +22,8 @@ ShortText text_address(uint64_t address);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+// What follows the last slash, or all of a path without one.
+const char *text_file_name(const char *path);
 // Whether `word` is one of the space-separated `words`.
 bool text_has_word(const char *words, const char *word);
 // `*` in the pattern matches anything, and a dot also the dollar sign before a nested class.

@@ -1,5 +1,6 @@
 // `capture`: a dump and all other evidence of a running JVM, in one folder.
 #include "base/os.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/live.h"
 
@@ -35,7 +36,7 @@ static bool gather(Capture *capture, DocNode *notes, Error *error) {
 static void add_file(void *table, const char *path) {
     struct stat status;
     if (stat(path, &status) == 0)
-        DOC_ROW(table, doc_bytes((uint64_t)status.st_size), doc_name(strrchr(path, '/') + 1));
+        DOC_ROW(table, doc_bytes((uint64_t)status.st_size), doc_name(text_file_name(path)));
 }
 
 bool command_capture(const Options *options, Reply *reply, Error *error) {

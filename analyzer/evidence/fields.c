@@ -1,5 +1,7 @@
 #include "analyzer/evidence/fields.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <time.h>
@@ -126,7 +128,7 @@ bool field_date(GcText *text, double *date, DateKind *kind) {
 
 bool field_date_in_name(const char *path, double *date, DateKind *kind) {
     enum { DATE_DIGITS = 14, EPOCH_DIGITS = 10 };
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = text_file_name(path);
     for (const char *at = name; *at; at++) {
         if (at > name && gc_is_digit(at[-1])) continue;
         if (*at == '1' && at[1] >= '5' && strspn(at, "0123456789") == EPOCH_DIGITS) {

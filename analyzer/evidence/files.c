@@ -2,6 +2,7 @@
 
 #include "analyzer/evidence/recording.h"
 #include "analyzer/evidence/reports.h"
+#include "analyzer/index/history_file.h"
 #include "analyzer/index/location.h"
 #include "analyzer/jfr/reader.h"
 #include "analyzer/knowledge/load.h"
@@ -46,7 +47,7 @@ static void add_dump(Gathering *gathering, const char *path, const Start *start)
         source->date = (double)header.epoch_milliseconds / 1000;
         source->date_kind = DATE_STATED;
     }
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = text_file_name(path);
     if (text_starts_with(name, "java_pid")) source->jvm.pid = strtoull(name + strlen("java_pid"), NULL, 10);
 }
 
@@ -136,7 +137,7 @@ static bool add_file(Gathering *gathering, const char *path) {
 static bool belongs_to_a_dump(const char *path, Arena *arena) {
     struct stat status;
     if (text_ends_with(path, INDEX_SUFFIX)) return stat(index_dump_path(path, arena), &status) == 0;
-    return strstr(path, INDEX_SUFFIX) || parts_is_name(path) || text_ends_with(path, ".history.csv");
+    return strstr(path, INDEX_SUFFIX) || parts_is_name(path) || text_ends_with(path, HISTORY_SUFFIX);
 }
 
 static void list_file(void *context, const char *path) {

@@ -4,6 +4,7 @@
 #include "analyzer/evidence/process.h"
 #include "analyzer/evidence/thread_dump.h"
 #include "analyzer/gclog/blocks.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -254,7 +255,7 @@ bool reports_read(Measurements *measurements, const char *path, const Knowledge 
     if (!stream) return false;
     Reading reading = {.report = {.into = measurements, .knowledge = knowledge},
                        .path = stream_name_of(path)};
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = text_file_name(path);
     reading.cgroup_file = reading.own_cgroup_file = process_cgroup_file((GcText){name, name + strlen(name)});
     struct stat status;
     if (!field_date_in_name(path, &reading.file_date, &reading.file_date_kind)) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/gclog/scan.h"
 #include "base/output.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -15,8 +16,7 @@ static bool take_suffix(GcText *name, const char *suffix) {
 
 // What the names of a set have in common.
 static GcText stem_of(const char *path, bool *is_current) {
-    const char *slash = strrchr(path, '/');
-    GcText name = {slash ? slash + 1 : path, path + strlen(path)};
+    GcText name = {text_file_name(path), path + strlen(path)};
     if (!take_suffix(&name, ".gz")) take_suffix(&name, ".zst");
     *is_current = take_suffix(&name, ".current");
     GcText stem = name;

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define HEADER "address,born,last_used,idle"
-#define SUFFIX ".history.csv"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum { CELL_ADDRESS, CELL_BORN, CELL_LAST_USED, CELL_IDLE, CELL_COUNT };
@@ -30,10 +29,10 @@ typedef struct {
 } Reading;
 
 const char *history_file_path(const char *dump_path, Arena *arena) {
-    const char *path = arena_format(arena, "%s" SUFFIX, dump_path);
+    const char *path = arena_format(arena, "%s" HISTORY_SUFFIX, dump_path);
     if (access(path, F_OK) == 0 || !(text_ends_with(dump_path, ".gz") || text_ends_with(dump_path, ".zst")))
         return path;
-    return arena_format(arena, "%.*s" SUFFIX, (int)(strrchr(dump_path, '.') - dump_path), dump_path);
+    return arena_format(arena, "%.*s" HISTORY_SUFFIX, (int)(strrchr(dump_path, '.') - dump_path), dump_path);
 }
 
 static bool refuse(const Reading *reading, const char *cause, Error *error) {

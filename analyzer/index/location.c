@@ -4,10 +4,10 @@
 #include "base/machine.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "hprof/seek_table.h"
-#include "base/os.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -30,8 +30,8 @@ const char *index_dump_path(const char *index_path, Arena *arena) {
 
 bool index_can_reread(const char *path) {
     struct stat status;
-    return strcmp(path, "-") != 0 && !text_starts_with(path, "/dev/std") &&
-           !os_is_descriptor_path(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return strcmp(path, "-") != 0 && !text_starts_with(path, "/dev/std") && !os_is_descriptor_path(path) &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 // NULL for a user without a home.
@@ -50,8 +50,7 @@ static const char *cached_index_path(const char *dump_path, Arena *arena) {
     char *absolute = realpath(dump_path, NULL);
     uint64_t key = map_text_key(absolute ? absolute : dump_path);
     free(absolute);
-    return arena_format(arena, "%s/%.200s-%016" PRIx64 INDEX_SUFFIX, folder,
-                        basename(arena_text(arena, dump_path)), key);
+    return arena_format(arena, "%s/%.200s-%016" PRIx64 INDEX_SUFFIX, folder, text_file_name(dump_path), key);
 }
 
 bool index_is_beside(const char *path, const char *dump_path) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/knowledge/cells.h"
 #include "base/nearest.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -301,9 +302,9 @@ static const struct {
 
 bool pack_read(Knowledge *knowledge, YamlFile *file) {
     if (yaml_is_blank(file->root)) return yaml_refuse(file, 1, "the knowledge pack is empty");
-    const char *keys[COUNT_OF(SECTIONS) + 1] = {0}, *slash = strrchr(file->name, '/');
+    const char *keys[COUNT_OF(SECTIONS) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) keys[i] = SECTIONS[i].key;
-    ARRAY_PUSH(&knowledge->packs, arena_text(&knowledge->arena, slash ? slash + 1 : file->name));
+    ARRAY_PUSH(&knowledge->packs, arena_text(&knowledge->arena, text_file_name(file->name)));
     CellReader reader = {.knowledge = knowledge, .file = file};
     YamlMembers members;
     bool ok = yaml_read_members(file, file->root, "a knowledge pack", keys, &members);

@@ -1,6 +1,7 @@
 #include "analyzer/run/lab.h"
 
 #include "analyzer/gclog/summarize.h"
+#include "analyzer/index/history_file.h"
 #include "analyzer/knowledge/load.h"
 #include "analyzer/run/kept.h"
 #include "base/os.h"
@@ -329,8 +330,8 @@ bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error) {
     const char *dump = kept.dump, *log = kept.log;
     bool ok = may_keep(lab, kept, error) && replace(run->dump, dump, error) &&
               replace(run->log, log, error) &&
-              replace(arena_format(arena, "%s.history.csv", run->dump),
-                      arena_format(arena, "%s.history.csv", dump), error);
+              replace(arena_format(arena, "%s" HISTORY_SUFFIX, run->dump),
+                      arena_format(arena, "%s" HISTORY_SUFFIX, dump), error);
     if (ok) {
         kept_mark(dump);
         kept_mark(log);

@@ -2,11 +2,11 @@
 
 #include "analyzer/diagnose/verdict.h"
 #include "analyzer/gate/limit_types.h"
+#include "base/os.h"
 #include "base/parse.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/yaml_file.h"
-#include "base/os.h"
 
 #include <errno.h>
 #include <libgen.h>

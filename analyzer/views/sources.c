@@ -1,5 +1,7 @@
 #include "analyzer/views/sources.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static const struct {
@@ -34,18 +36,14 @@ typedef struct {
     DateKind date_kind; // the least sure
 } Group;
 
-static const char *name_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static void add_line(DocNode *list, const Group *group, Arena *arena) {
     const Source *source = group->first;
-    const char *files = group->files == 1   ? arena_format(arena, "`%s`", name_of(source->path))
-                        : group->files == 2 ? arena_format(arena, "`%s` and `%s`", name_of(source->path),
-                                                           name_of(group->last->path))
-                                            : arena_format(arena, "`%s` and %s more", name_of(source->path),
-                                                           text_count(group->files - 1).text);
+    const char *files = group->files == 1 ? arena_format(arena, "`%s`", text_file_name(source->path))
+                        : group->files == 2
+                            ? arena_format(arena, "`%s` and `%s`", text_file_name(source->path),
+                                           text_file_name(group->last->path))
+                            : arena_format(arena, "`%s` and %s more", text_file_name(source->path),
+                                           text_count(group->files - 1).text);
     if (source->set_aside) {
         doc_bullet(list, "%s: not weighed, as %s%s.", files, group->files > 1 ? "for each " : "",
                    source->set_aside);

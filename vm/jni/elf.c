@@ -1,8 +1,8 @@
 #include "vm/jni/elf.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/os.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>

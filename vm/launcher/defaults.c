@@ -3,8 +3,8 @@
 
 #include "base/bits.h"
 #include "base/machine.h"
-#include "vm/classfile/symbol.h"
 #include "base/os.h"
+#include "vm/classfile/symbol.h"
 
 #include <inttypes.h>
 #include <unistd.h>

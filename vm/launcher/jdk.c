@@ -1,11 +1,11 @@
 #include "vm/launcher/launcher.h"
 
+#include "base/os.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "vm/classfile/jimage.h"
 #include "vm/natives/natives.h"
 #include "vm/runtime/release.h"
-#include "base/os.h"
 
 #include <dirent.h>
 #include <glob.h>
