@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -23,6 +24,20 @@ enum { RESIDENT_UNIT = 1024 };
 uint64_t os_installed_memory(void) {
     long pages = sysconf(_SC_PHYS_PAGES);
     return pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : UINT64_MAX;
+}
+
+const char *os_user_name(uid_t user) {
+#ifdef HEAPSIFT_STATIC
+    // getpwuid() would load modules of the host's C library, which need not fit ours.
+    FILE *users = fopen("/etc/passwd", "re");
+    if (!users) return NULL;
+    const struct passwd *entry = fgetpwent(users);
+    while (entry && entry->pw_uid != user) entry = fgetpwent(users);
+    fclose(users);
+#else
+    const struct passwd *entry = getpwuid(user);
+#endif
+    return entry ? entry->pw_name : NULL;
 }
 
 uint64_t os_wait_for_child(pid_t child, int *status) {

@@ -21,6 +21,8 @@ extern const char OS_PROGRAM_LINK[];
 unsigned os_allowed_processors(void);
 // The machine's memory in bytes, or UINT64_MAX.
 uint64_t os_installed_memory(void);
+// NULL if the user has none. It lasts until the next call.
+const char *os_user_name(uid_t user);
 // Waits for a child to end. Returns the most memory that it had resident, in bytes.
 uint64_t os_wait_for_child(pid_t child, int *status);
 

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <linux/magic.h>
-#include <nss.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio_ext.h>
@@ -22,13 +21,6 @@
 
 const char OS_DESCRIPTOR_FOLDER[] = "/proc/self/fd/";
 const char OS_PROGRAM_LINK[] = "/proc/self/exe";
-
-#ifdef HEAPSIFT_STATIC
-// Any other source of users' names would load a module of the host's C library, which need not fit ours.
-__attribute__((constructor)) static void read_users_from_files(void) {
-    __nss_configure_lookup("passwd", "files");
-}
-#endif
 
 const char *os_program_name(void) {
     return program_invocation_short_name;

@@ -1,10 +1,9 @@
 // `ps`: the JVMs on this machine. None of them feels it.
 #include "analyzer/live/launch.h"
 #include "base/machine.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "cli/commands.h"
-
-#include <pwd.h>
 
 typedef struct {
     DocNode *table;
@@ -18,11 +17,11 @@ static DocValue bytes_if_known(uint64_t bytes) {
 static void add_jvm(void *context, Jvm *jvm) {
     Listing *listing = context;
     Launch launch = launch_read(jvm);
-    const struct passwd *user = getpwuid(jvm->user);
+    const char *user = os_user_name(jvm->user);
     bool has_counters = jvm->counters.count > 0;
     DOC_ROW(listing->table, doc_count((uint64_t)jvm->pid),
             doc_text(arena_format(&jvm->arena, "%d", (int)jvm->pid)),
-            doc_text(user ? user->pw_name : arena_format(&jvm->arena, "%u", (unsigned)jvm->user)),
+            doc_text(user ? user : arena_format(&jvm->arena, "%u", (unsigned)jvm->user)),
             doc_text(launch.java_version), doc_seconds(MAX(jvm_now() - jvm->start_date, 0.0)),
             has_counters ? doc_bytes(counters_gauges(&jvm->counters).heap_used) : doc_null(),
             bytes_if_known(launch_heap_limit(&launch, jvm)),

@@ -1,10 +1,10 @@
 // `explore`: serves one dump to a browser until it is interrupted.
+#include "base/os.h"
 #include "base/progress.h"
 #include "cli/serve/browser.h"
 #include "cli/serve/routes.h"
 
 #include <limits.h>
-#include <pwd.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -40,11 +40,11 @@ static bool check_inputs(const Options *options, Error *error) {
 static void explain_tunnel(unsigned port) {
     char host[_POSIX_HOST_NAME_MAX + 1] = "HOST";
     gethostname(host, sizeof host - 1);
-    const struct passwd *user = getpwuid(getuid());
+    const char *user = os_user_name(getuid());
     fprintf(stderr,
             "To open it from another machine, first run this there:\n"
             "  ssh -N -L %u:127.0.0.1:%u %s%s%s\n",
-            port, port, user ? user->pw_name : "", user ? "@" : "", host);
+            port, port, user ? user : "", user ? "@" : "", host);
 }
 
 // Returns the file that the browser was given, or NULL.
