@@ -231,8 +231,7 @@ DocNode *doc_chain(DocNode *parent, const char *key, const char *label) {
 
 void doc_step(DocNode *chain, DocStep step) {
     DOC_ROW(chain, doc_name(step.via), doc_name(step.class_name), doc_address(step.address),
-            step.retained ? doc_bytes(step.retained) : doc_null(), doc_text(step.note),
-            doc_boolean(step.owner));
+            doc_bytes(step.retained), doc_text(step.note), doc_boolean(step.owner));
 }
 
 DocNode *doc_chart(DocNode *parent, const char *label, DocType x_type, DocType y_type) {

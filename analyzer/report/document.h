@@ -86,7 +86,7 @@ typedef struct {
     const char *via; // The field, index, key, frame or kind of root that leads here.
     const char *class_name;
     uint64_t address;  // 0 if the step is no single object.
-    uint64_t retained; // 0 leaves it out.
+    uint64_t retained; // For scripts only.
     const char *note;  // Such as "999,999 links folded"; may be NULL.
     bool owner;        // Highlights the step that a developer should open.
 } DocStep;

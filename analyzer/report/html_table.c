@@ -123,7 +123,6 @@ void html_chain(const Html *html, const DocTable *chain) {
         write_step_part(html, "type", table_cell(chain, row, STEP_CLASS));
         write_step_part(html, "note", table_cell(chain, row, STEP_NOTE));
         write_step_part(html, "address", table_cell(chain, row, STEP_ADDRESS));
-        write_step_part(html, "size", table_cell(chain, row, STEP_RETAINED));
         fputs("</div></li>\n", html->stream);
     }
     fputs("</ol>\n", html->stream);

@@ -176,7 +176,6 @@ void text_chain(Pen *pen, const DocTable *chain) {
         write_step_part(pen, owner ? STYLE_WARN : STYLE_CODE, "", table_cell(chain, row, STEP_VIA), last);
         write_step_part(pen, STYLE_PLAIN, "→ ", table_cell(chain, row, STEP_CLASS), last);
         write_step_part(pen, STYLE_DIM, "", table_cell(chain, row, STEP_ADDRESS), last);
-        write_step_part(pen, STYLE_PLAIN, "", table_cell(chain, row, STEP_RETAINED), last);
         write_step_part(pen, STYLE_DIM, "", table_cell(chain, row, STEP_NOTE), last);
         pen_end_line(pen);
     }

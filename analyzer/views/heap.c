@@ -184,6 +184,7 @@ void view_chain(DocNode *parent, const char *key, const char *label, const Heap 
         doc_step(node, (DocStep){.via = step->via,
                                  .class_name = heap_class(heap, step->object)->name,
                                  .address = heap_get(heap, COLUMN_ADDRESS, step->object),
+                                 .retained = heap_get(heap, COLUMN_RETAINED, step->object),
                                  .note = step->note,
                                  .owner = (int)i == chain.owner});
     }

@@ -176,6 +176,8 @@ class Paths(unittest.TestCase):
         report = chain_to("Depot$Caboose")
         self.assertEqual(report["length"], 50001)
         self.assertLessEqual(len(report["chain"]), 5)
+        for step in report["chain"]:
+            self.assertEqual(step["retained"], ask("object", step["address"])["retained"])
         self.assertEqual([step["via"] for step in report["chain"]][:2], ["class Depot", "static Depot.train"])
         self.assertIn("49,999 links folded", heapsift("paths", depot(), report["address"]).stdout)
 
