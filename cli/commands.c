@@ -15,12 +15,10 @@ const Command COMMANDS[] = {
         .options = OWNER_OPTIONS " gc-log baseline top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "The whole diagnosis: leak or overflow, what holds the memory, and what to do",
         .details = "Give whatever there is, or a folder of it: heap dumps, GC logs, flight recordings, class "
-                   "histograms, "
-                   "native memory summaries, crash logs, thread dumps, and copies of /proc's and the "
-                   "cgroup's files. A dump is an HPROF "
-                   "file, plain or compressed, `-` for standard input, or an index; of two, the earlier is "
-                   "the baseline. The first "
-                   "command on a dump builds its index, and later ones answer from that at once.",
+                   "histograms, native memory summaries, crash logs, thread dumps, and copies of /proc's and "
+                   "the cgroup's files. A dump is an HPROF file, plain or compressed, `-` for standard "
+                   "input, or an index; of two, the earlier is the baseline. The first command on a dump "
+                   "builds its index, and later ones answer from that at once.",
         .examples = {"heapsift analyze java_pid123.hprof",
                      "heapsift analyze java_pid123.hprof gc.log -o report.html",
                      "heapsift analyze histogram-*.txt"},
@@ -150,10 +148,10 @@ const Command COMMANDS[] = {
         .arguments = "DUMP [THREAD]",
         .options = OWNER_OPTIONS " top show-values " REPORT_OPTIONS " " DUMP_OPTIONS,
         .summary = "Stacks with what each frame retains, locals and ThreadLocals",
-        .details = "Working threads come first, and `--show-values` adds the request, statement or message "
-                   "that each is serving. Threads with the same stack are shown as one group. THREAD, an "
-                   "address or a name in which `*` "
-                   "matches anything, shows those threads one by one, with every frame and local.",
+        .details =
+            "Working threads come first, and `--show-values` adds the request, statement or message that "
+            "each is serving. Threads with the same stack are shown as one group. THREAD, an address or a "
+            "name in which `*` matches anything, shows those threads one by one, with every frame and local.",
         .examples = {"heapsift threads app.hprof", "heapsift threads app.hprof 'http-nio-*'"},
         .top = 10,
     },
@@ -227,9 +225,8 @@ const Command COMMANDS[] = {
             "The tables are objects(address, class, shallow, retained, dominator, reachability), "
             "refs(source, target, via), classes, roots, threads, frames, locals, suspects and gc_events, and "
             "instances('PATTERN'), retained('PATTERN'), entries(address), retained_set(address) and "
-            "root_path(address). "
-            "field(address, 'a.b.c'), string(address) and size(address) give values. Without a QUERY it "
-            "prompts for queries, or reads them from standard input.",
+            "root_path(address). field(address, 'a.b.c'), string(address) and size(address) give values. "
+            "Without a QUERY it prompts for queries, or reads them from standard input.",
         .examples =
             {"heapsift sql app.hprof 'SELECT * FROM objects ORDER BY retained DESC LIMIT 10'",
              "heapsift sql app.hprof \"SELECT string(field(address, 'name')) FROM instances('Thread')\""},
@@ -254,9 +251,8 @@ const Command COMMANDS[] = {
         .options = "from to events top " REPORT_OPTIONS,
         .summary = "Read GC logs: pauses, rates, the live floor, findings, and what size of heap to give",
         .details = "Reads the logs of HotSpot from JDK 6 on, of OpenJ9 and of heapsift-vm, and flight "
-                   "recordings, plain or "
-                   "compressed. Give the files of a rotated set in any order, or `-` for standard input. "
-                   "`--format csv` prints the events.",
+                   "recordings, plain or compressed. Give the files of a rotated set in any order, or `-` "
+                   "for standard input. `--format csv` prints the events.",
         .examples = {"heapsift gc gc.log*", "kubectl logs my-pod | heapsift gc -",
                      "heapsift gc gc.log --from 10m -o events.csv"},
     },
@@ -277,9 +273,8 @@ const Command COMMANDS[] = {
             OWNER_OPTIONS " for every max-pause keep top show-values threads max-memory " REPORT_OPTIONS,
         .summary = "Follow a running JVM until it is clear whether it leaks, and where",
         .details = "It takes class histograms and a small flight recording, and a dump if something keeps "
-                   "growing. Each pause "
-                   "is announced first. It ends by itself, or on Ctrl-C, with the diagnosis of `analyze`. No "
-                   "JDK is needed.",
+                   "growing. Each pause is announced first. It ends by itself, or on Ctrl-C, with the "
+                   "diagnosis of `analyze`. No JDK is needed.",
         .examples = {"heapsift watch 4242", "heapsift watch 4242 --for 1h --max-pause 5s --keep evidence"},
         .top = 5,
     },
@@ -292,10 +287,9 @@ const Command COMMANDS[] = {
         .owns_output = true,
         .surplus_hint = "the folder goes after -o",
         .summary = "Gather a dump and all other evidence from a running JVM into a folder",
-        .details =
-            "-o names the folder, which must be new or empty. It gets the dump, the GC logs, the flags, a "
-            "thread dump, "
-            "the memory map and the native memory summary, for `heapsift analyze FOLDER`. No JDK is needed.",
+        .details = "-o names the folder, which must be new or empty. It gets the dump, the GC logs, the "
+                   "flags, a thread dump, the memory map and the native memory summary, for `heapsift "
+                   "analyze FOLDER`. No JDK is needed.",
         .examples = {"heapsift capture 4242 -o evidence",
                      "heapsift capture 4242 -o evidence --max-pause 30s"},
     },

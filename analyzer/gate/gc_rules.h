@@ -6,4 +6,4 @@
 // Fails if the logs cannot answer this rule. Any other kind of rule passes.
 bool gc_rules_prepare(Judge *judge, const Rule *rule, Error *error);
 // Sets the outcome of a rule that was prepared.
-void gc_rules_judge(Judge *judge, const Matches *matches, Outcome *outcome);
+RuleJudge gc_rules_judge;

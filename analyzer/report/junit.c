@@ -1,33 +1,9 @@
-// JUnit XML, which CI servers show as test results. Each of the main rows is a test case, named by its `rule`
-// and judged by its `passed`. A row that is an item of a list gives its whole text as the failure's details.
+// JUnit XML, which CI servers show as test results. The main rows are a list. Each item is a test case, named
+// by its `rule` and judged by its `passed`, and its whole text is the details of a failure.
 #include "analyzer/report/escape.h"
 #include "analyzer/report/renderers.h"
 
 #include <string.h>
-
-typedef struct {
-    DocValue rule, passed, limit, actual;
-    const DocNode *item;
-} TestCase;
-
-typedef ARRAY(TestCase) TestCases;
-
-static DocValue cell_of(const DocTable *table, size_t row, const char *key) {
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].key && strcmp(table->columns[i].key, key) == 0)
-            return table_cell(table, row, i);
-    return doc_null();
-}
-
-static void collect_cases(TestCases *cases, const DocNode *rows) {
-    FOR_EACH_CHILD (item, rows)
-        ARRAY_PUSH(cases, (TestCase){node_value(item, "rule"), node_value(item, "passed"),
-                                     node_value(item, "limit"), node_value(item, "actual"), item});
-    for (size_t row = 0; rows->kind == NODE_TABLE && row < table_rows(rows->table); row++)
-        ARRAY_PUSH(cases,
-                   (TestCase){cell_of(rows->table, row, "rule"), cell_of(rows->table, row, "passed"),
-                              cell_of(rows->table, row, "limit"), cell_of(rows->table, row, "actual"), NULL});
-}
 
 static void write_value(FILE *stream, const char *before, DocValue value) {
     ShortText room;
@@ -50,36 +26,36 @@ static void write_details(FILE *stream, const DocNode *item) {
     free(text);
 }
 
-static void write_case(FILE *stream, const TestCase *test) {
-    write_value(stream, "    <testcase classname=\"heapsift\" name=\"", test->rule);
-    DocValue warning = test->item ? node_value(test->item, "warning") : doc_null();
-    if (test->passed.as.natural && warning.type != DOC_NULL) {
+static bool has_passed(const DocNode *item) {
+    return node_value(item, "passed").as.natural;
+}
+
+static void write_case(FILE *stream, const DocNode *item) {
+    write_value(stream, "    <testcase classname=\"heapsift\" name=\"", node_value(item, "rule"));
+    DocValue warning = node_value(item, "warning");
+    if (!has_passed(item)) {
+        write_value(stream,
+                    "\">\n      <failure type=\"budget\" message=\"actual: ", node_value(item, "actual"));
+        write_value(stream, ", limit: ", node_value(item, "limit"));
+        fputs("\">", stream);
+        write_details(stream, item);
+        fputs("</failure>\n    </testcase>\n", stream);
+    } else if (warning.type != DOC_NULL) {
         write_value(stream, "\">\n      <system-out>", warning);
         fputs("</system-out>\n    </testcase>\n", stream);
-        return;
-    }
-    if (test->passed.as.natural) {
+    } else {
         fputs("\"/>\n", stream);
-        return;
     }
-    write_value(stream, "\">\n      <failure type=\"budget\" message=\"actual: ", test->actual);
-    write_value(stream, ", limit: ", test->limit);
-    fputs("\">", stream);
-    if (test->item && test->item->label) write_details(stream, test->item);
-    fputs("</failure>\n    </testcase>\n", stream);
 }
 
 void render_junit(const DocNode *root, RenderTarget target) {
-    TestCases cases = {0};
-    const DocNode *rows = node_main_rows(root);
-    if (rows) collect_cases(&cases, rows);
-    size_t failures = 0;
-    for (size_t i = 0; i < cases.count; i++) failures += !cases.items[i].passed.as.natural;
+    const DocNode *rules = node_main_rows(root), *first = rules ? rules->first : NULL;
+    size_t count = 0, failures = 0;
+    for (const DocNode *item = first; item; item = item->next, count++) failures += !has_passed(item);
     fprintf(target.stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
             "  <testsuite name=\"heapsift\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"0\">\n",
-            cases.count, failures);
-    for (size_t i = 0; i < cases.count; i++) write_case(target.stream, &cases.items[i]);
+            count, failures);
+    for (const DocNode *item = first; item; item = item->next) write_case(target.stream, item);
     fputs("  </testsuite>\n</testsuites>\n", target.stream);
-    free(cases.items);
 }

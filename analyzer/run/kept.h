@@ -8,5 +8,8 @@
 
 // Fails if the path holds a dump, an index or a GC log without the mark.
 bool kept_may_replace(const char *path, Error *error);
+// If `from` is NULL or missing, `to` is removed: a file of an earlier run must not pass for a part of this
+// one.
+bool kept_move(const char *from, const char *to, Error *error);
 // A file system with coarse times drops the mark, and the next run then refuses to replace the file.
 void kept_mark(const char *path);

@@ -9,8 +9,6 @@
 #include "base/progress.h"
 #include "base/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -304,34 +302,14 @@ bool lab_check_run(Lab *lab, const Run *run, Error *error) {
                        quote(lab, run->process.output, true));
 }
 
-static bool copy_file(const char *from, const char *to, Error *error) {
-    Output output;
-    if (!output_open(&output, to, OUTPUT_PRIVATE | FILE_HEAP_DUMP | FILE_GC_LOG | FILE_VM_GC_LOG, error))
-        return false;
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    bool ok =
-        (source >= 0 && os_copy_file(source, output.descriptor)) || error_errno(error, "cannot write %s", to);
-    if (source >= 0) close(source);
-    if (ok) return output_commit(&output, error);
-    output_discard(&output);
-    return false;
-}
-
-// A file of an earlier run must not pass for a part of this one.
-static bool replace(const char *from, const char *to, Error *error) {
-    bool exists = from && access(from, F_OK) == 0;
-    if (exists ? rename(from, to) == 0 : unlink(to) == 0 || errno == ENOENT) return true;
-    return errno == EXDEV ? copy_file(from, to, error) : error_errno(error, "cannot write %s", to);
-}
-
 bool lab_keep(Lab *lab, Run *run, const char *folder, Error *error) {
     Arena *arena = &lab->arena;
     KeptPaths kept = kept_paths(lab, folder);
     const char *dump = kept.dump, *log = kept.log;
-    bool ok = may_keep(lab, kept, error) && replace(run->dump, dump, error) &&
-              replace(run->log, log, error) &&
-              replace(arena_format(arena, "%s" HISTORY_SUFFIX, run->dump),
-                      arena_format(arena, "%s" HISTORY_SUFFIX, dump), error);
+    bool ok = may_keep(lab, kept, error) && kept_move(run->dump, dump, error) &&
+              kept_move(run->log, log, error) &&
+              kept_move(arena_format(arena, "%s" HISTORY_SUFFIX, run->dump),
+                        arena_format(arena, "%s" HISTORY_SUFFIX, dump), error);
     if (ok) {
         kept_mark(dump);
         kept_mark(log);

@@ -5,6 +5,7 @@
 #include "analyzer/index/index.h"
 #include "analyzer/run/min_heap.h"
 
-// `heap` is the dump of the scenario's own run. If that run's culprit may be such a leak, the program runs
-// once more with enough room, and the search's experiment becomes a leak if the dump at its exit confirms it.
+// The query is on the dump of the scenario's own run. If that run's culprit may be such a leak, the program
+// runs once more with enough room, and the search's experiment becomes a leak if the dump at its exit
+// confirms it.
 bool still_held_check(MinHeap *search, Lab *lab, Query *query, IndexOptions options, Error *error);

@@ -6,7 +6,7 @@
 
 typedef struct Database Database;
 
-// The heap must outlive it. `output` is NULL, or an empty file that database_export() fills. `max_memory` is
+// The query must outlive it. `output` is NULL, or an empty file that database_export() fills. `max_memory` is
 // the limit for the whole process, or 0. Returns NULL on failure.
 Database *database_open(Query *query, const char *output, uint64_t max_memory, Error *error);
 // Accepts NULL.

@@ -137,8 +137,7 @@ void view_caveats(DocNode *parent, const Heap *heap) {
     if (summary->cut_arrays)
         doc_paragraph(parent, "cut_arrays",
                       "The JVM cut %s of the arrays at 4 GB, the most that a dump can hold of one. The true "
-                      "size is larger, "
-                      "and what only the lost elements held counts as unreachable.",
+                      "size is larger, and what only the lost elements held counts as unreachable.",
                       text_count(summary->cut_arrays).text);
     view_unlisted_roots(parent, summary);
     if (!summary->is_complete) view_truncation(parent, summary, &arena);

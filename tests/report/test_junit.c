@@ -3,29 +3,6 @@
 
 #include <string.h>
 
-static void expect_two_cases(DocNode *root, const char *details) {
-    char xml[1024] = "";
-    FILE *stream = fmemopen(xml, sizeof xml, "w");
-    render(root, FORMAT_JUNIT, (RenderTarget){.stream = stream});
-    fclose(stream);
-    doc_destroy(root);
-    assert_non_null(strstr(xml, "tests=\"2\" failures=\"1\""));
-    assert_non_null(strstr(xml, "name=\"heap\"/>"));
-    assert_non_null(strstr(xml, "name=\"&#60;init&#62; &#34;\\u0001\">"));
-    assert_non_null(strstr(xml, "message=\"actual: 2.0 MB, limit: 1.0 MB\""));
-    assert_non_null(strstr(xml, details));
-}
-
-static void rows_of_a_table_become_cases(void **state) {
-    (void)state;
-    DocNode *root = doc_create();
-    DocNode *rules =
-        DOC_TABLE(root, "rules", "", {"passed", ""}, {"rule", ""}, {"limit", ""}, {"actual", ""});
-    DOC_ROW(rules, doc_boolean(true), doc_text("heap"), doc_count(1), doc_count(0));
-    DOC_ROW(rules, doc_boolean(false), doc_text("<init> \"\1"), doc_bytes(1 << 20), doc_bytes(2 << 20));
-    expect_two_cases(root, "\"></failure>");
-}
-
 static void a_failed_item_brings_its_chain(void **state) {
     (void)state;
     DocNode *root = doc_create(), *rules = doc_list(root, "rules", "");
@@ -37,11 +14,19 @@ static void a_failed_item_brings_its_chain(void **state) {
         doc_field(rule, "actual", NULL, doc_bytes(2 << 20));
         doc_step(doc_chain(rule, "chain", ""), (DocStep){.via = "Shop.orders", .class_name = "A&B"});
     }
-    expect_two_cases(root, "Shop.orders → A&#38;B\n</failure>");
+    char xml[1024] = "";
+    FILE *stream = fmemopen(xml, sizeof xml, "w");
+    render(root, FORMAT_JUNIT, (RenderTarget){.stream = stream});
+    fclose(stream);
+    doc_destroy(root);
+    assert_non_null(strstr(xml, "tests=\"2\" failures=\"1\""));
+    assert_non_null(strstr(xml, "name=\"heap\"/>"));
+    assert_non_null(strstr(xml, "name=\"&#60;init&#62; &#34;\\u0001\">"));
+    assert_non_null(strstr(xml, "message=\"actual: 2.0 MB, limit: 1.0 MB\""));
+    assert_non_null(strstr(xml, "Shop.orders → A&#38;B\n</failure>"));
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(rows_of_a_table_become_cases),
-                                       cmocka_unit_test(a_failed_item_brings_its_chain)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_failed_item_brings_its_chain)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
