@@ -113,14 +113,29 @@ static bool has_flag(const Scenario *scenario, const char *prefix) {
     return false;
 }
 
+// The reference VM picks a JDK to run on, and that one's compiler knows all that a program may use there.
+static bool take_reference_javac(Lab *lab) {
+    Texts words = {0};
+    ADD(&words, lab->toolchain.vm);
+    for (size_t i = 0; i < lab->scenario->flags.count; i++)
+        if (text_starts_with(lab->scenario->flags.items[i], "--jdk="))
+            ADD(&words, lab->scenario->flags.items[i]);
+    ADD(&words, "--version");
+    ProcessEnd end;
+    return start(lab, &words, COMPILE_SECONDS, &end, &(Error){0}) &&
+           toolchain_take_javac(&lab->toolchain, end.output, &lab->arena);
+}
+
 static bool compile(Lab *lab, const char *classes, Error *error) {
     const Scenario *scenario = lab->scenario;
     const char *dumper = in_workspace(lab, EXIT_DUMPER ".java");
+    bool is_other_jdk = lab->toolchain.is_reference && !take_reference_javac(lab);
     Texts words = {0};
     // The compiler runs too briefly to gain from the optimizing JIT.
     ADD(&words, lab->toolchain.javac, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData",
         "-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", lab->class_path, "-d", classes, dumper);
-    if (lab->toolchain.is_reference) ADD(&words, "--release", "17");
+    // The oldest that the reference VM runs on.
+    if (is_other_jdk) ADD(&words, "--release", "17");
     bool ok = write_exit_dumper(dumper, error);
     for (size_t i = 0; ok && i < scenario->sources.count; i++)
         ok = add_sources(lab, scenario->sources.items[i], &words, error);

@@ -77,3 +77,13 @@ bool toolchain_find(Toolchain *toolchain, const char *vm, Arena *arena, Error *e
            error_input(error, "cannot find javac beside %s, in JAVA_HOME or on PATH; run needs a JDK",
                        toolchain->vm);
 }
+
+bool toolchain_take_javac(Toolchain *toolchain, const char *version, Arena *arena) {
+    const char *library = strstr(version, "on the class library of"),
+               *home = library ? strstr(library, " in /") : NULL;
+    if (!home) return false;
+    home += strlen(" in ");
+    const char *javac = program_in(arena_text_of(arena, home, strcspn(home, "\n")), "bin/javac", arena);
+    if (javac) toolchain->javac = javac;
+    return javac;
+}

@@ -12,3 +12,6 @@ typedef struct {
 
 // `vm` is "reference", "java", another program on PATH, or the path of a program or a JDK.
 bool toolchain_find(Toolchain *toolchain, const char *vm, Arena *arena, Error *error);
+// Takes the compiler of the JDK that the reference VM names in this output of `--version`. False if that has
+// none.
+bool toolchain_take_javac(Toolchain *toolchain, const char *version, Arena *arena);

@@ -136,6 +136,11 @@ class Runs(unittest.TestCase):
         self.assertIn("Chores failed with status 1", error)
         self.assertIn("IllegalStateException: $HOME; a||*", error)
 
+    def test_the_reference_vm_gets_the_compiler_of_its_own_jdk(self):
+        source = "class A { public static void main(String[] a) { System.exit(java.util.List.of(7).getFirst()); } }"
+        scenario = file_of(f"sources: A.java\nmain: A\nvm: reference\nflags: --jdk={jdk(25)}", **{"A.java": source})
+        self.assertIn("A failed with status 7", heapsift("run", scenario, status=2).stderr)
+
     def test_the_compiler_is_quoted(self):
         scenario = file_of("sources: .\nmain: A", **{"A.java": "class A {\n int = 1; }"})
         self.assertIn("A.java:2: error", heapsift("run", scenario, status=2).stderr)
