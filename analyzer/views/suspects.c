@@ -163,7 +163,8 @@ static void add_holders(View *view, DocNode *item, const Suspect *suspect, Chain
         doc_paragraph(item, NULL, "It is also kept alive by %s; `--top 5` shows how.", names);
 }
 
-static void add_history(DocNode *item, const Facts *facts, bool is_shown) {
+// Returns the history's name, or NULL.
+static const char *add_history(DocNode *item, const Facts *facts, bool is_shown) {
     static const struct {
         FactId fact;
         const char *name;
@@ -173,9 +174,9 @@ static void add_history(DocNode *item, const Facts *facts, bool is_shown) {
                      {FACT_CAME_LATER, "came_later"}};
     size_t at = 0;
     while (at < COUNT_OF(HISTORIES) && !facts_hold(facts, HISTORIES[at].fact)) at++;
-    doc_field(item, "history", NULL, at < COUNT_OF(HISTORIES) ? doc_text(HISTORIES[at].name) : doc_null());
-    if (at < COUNT_OF(HISTORIES) && is_shown)
-        doc_paragraph(item, NULL, "%s", facts->sentences[HISTORIES[at].fact]);
+    if (at == COUNT_OF(HISTORIES)) return NULL;
+    if (is_shown) doc_paragraph(item, NULL, "%s", facts->sentences[HISTORIES[at].fact]);
+    return HISTORIES[at].name;
 }
 
 static bool is_in_evidence(const Diagnosis *diagnosis, const Candidate *candidate, FactId fact) {
@@ -187,12 +188,7 @@ static bool is_in_evidence(const Diagnosis *diagnosis, const Candidate *candidat
 static void add_figures(View *view, DocNode *item, const Suspect *suspect, const char *summary) {
     const Heap *heap = view->query->heap;
     Observation contents = suspect->seen.of[SEEN_CONTENTS];
-    const char *site = suspect_subject(suspect, SEEN_SITE);
     doc_field(item, "owner", NULL, doc_name(suspect->owner));
-    doc_field(item, "field", NULL, doc_name(*site ? site : NULL));
-    doc_field(
-        item, "handle", NULL,
-        doc_name(suspect_seen(suspect, SEEN_HANDLE) > 0 ? suspect_subject(suspect, SEEN_HANDLE) : NULL));
     doc_field(item, "class", NULL, doc_name(heap_class(heap, suspect->object)->name));
     doc_field(item, "address", NULL, view_address(heap, suspect->object));
     doc_field(item, "retained", NULL, doc_bytes(suspect->bytes));
@@ -206,6 +202,15 @@ static void add_figures(View *view, DocNode *item, const Suspect *suspect, const
     doc_field(item, "content_class", NULL,
               doc_name(contents.value > 0 && contents.subject[0] ? contents.subject : NULL));
     doc_field(item, "content_count", NULL, doc_count((uint64_t)contents.value));
+}
+
+static void add_last_columns(DocNode *item, const Suspect *suspect, const char *history) {
+    const char *site = suspect_subject(suspect, SEEN_SITE);
+    doc_field(item, "field", NULL, doc_name(*site ? site : NULL));
+    doc_field(
+        item, "handle", NULL,
+        doc_name(suspect_seen(suspect, SEEN_HANDLE) > 0 ? suspect_subject(suspect, SEEN_HANDLE) : NULL));
+    doc_field(item, "history", NULL, history ? doc_text(history) : doc_null());
 }
 
 static void add_suspect(View *view, DocNode *list, const Candidate *candidate) {
@@ -227,9 +232,10 @@ static void add_suspect(View *view, DocNode *list, const Candidate *candidate) {
                view->is_brief ? shorten(view, chain, is_minor ? BRIEF_OTHER_STEPS : BRIEF_STEPS) : chain);
     Observation request = suspect.seen.of[SEEN_REQUEST];
     if (request.value > 0) doc_paragraph(item, "frame", "The request was made in `%s`.", request.subject);
-    add_history(item, &candidate->facts,
-                !view->is_brief || !(is_in_evidence(diagnosis, candidate, FACT_CAME_LATER) ||
-                                     is_in_evidence(diagnosis, candidate, FACT_FROM_THE_START)));
+    const char *history =
+        add_history(item, &candidate->facts,
+                    !view->is_brief || !(is_in_evidence(diagnosis, candidate, FACT_CAME_LATER) ||
+                                         is_in_evidence(diagnosis, candidate, FACT_FROM_THE_START)));
     if (is_minor) return;
     add_holders(view, item, &suspect, chain);
     if (suspect.area == AREA_HEAP || !view->is_brief)
@@ -239,6 +245,7 @@ static void add_suspect(View *view, DocNode *list, const Candidate *candidate) {
     add_use(item, &suspect, &findings->seen, &view->arena);
     if (!view->is_brief) add_retained_size(item, heap, &findings->holdings, &suspect);
     add_remarks(item, &suspect);
+    add_last_columns(item, &suspect, history);
 }
 
 static bool is_small(const Heap *heap, const Findings *findings, const Suspect *suspect) {

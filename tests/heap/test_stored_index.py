@@ -61,6 +61,10 @@ class StoredFolder(unittest.TestCase):
         self.dump.unlink()
         self.check_whole(self.index)
 
+    def test_the_csv_of_suspects_starts_with_the_columns_of_that_release(self):
+        header = heapsift("suspects", self.index, "--format", "csv").stdout.split("\n")[0]
+        self.assertRegex(header, "^owner,class,address,retained,share,summary,area,amount,count,content_class,")
+
     def test_a_rebuild_loses_nothing(self):
         stored = self.index.read_bytes()
         self.check_whole(self.dump)
