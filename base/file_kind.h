@@ -8,7 +8,7 @@ typedef enum {
     FILE_INDEX = 1 << 9,
     FILE_GC_LOG = 1 << 10,    // a JVM's, plain or packed
     FILE_VM_GC_LOG = 1 << 11, // heapsift-vm's -Xlog output
-    FILE_EVENT_LOG = 1 << 12, // heapsift-vm's GC event log
+    FILE_EVENT_LOG = 1 << 12, // from heapsift-vm or `gc --events`
     FILE_ARCHIVE = 1 << 13,   // it may hold any of the others, and no output is one
     FILE_UNREADABLE = 1 << 14,
     FILE_RECORDING = 1 << 15, // of the flight recorder

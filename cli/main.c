@@ -34,7 +34,7 @@ static const Command *take_command(Words *arguments, Error *error) {
 static bool answer(CommandFunction *run, const Options *options, const char *path, int *status,
                    Error *error) {
     Output output;
-    if (!output_open(&output, path, 0, error)) return false;
+    if (!output_open(&output, path, options->events ? FILE_EVENT_LOG : 0, error)) return false;
     Reply reply = {.document = doc_create(), .target = render_target(output.stream, output.descriptor)};
     bool done = run(options, &reply, error);
     progress_end();

@@ -44,6 +44,7 @@ class Outputs(unittest.TestCase):
                 with self.subTest(number, command=command):
                     self.check_kept(path, command, self.dump, "-o", path)
             self.check_kept(path, "gc", LOG, "-o", path)
+            self.check_kept(path, "gc", "--events", LOG, "-o", path)
 
     def test_every_dialect_of_log(self):
         for log in sorted((FIXTURES / "gclogs").glob("*.gz")):
@@ -67,7 +68,8 @@ class Outputs(unittest.TestCase):
         commands = [["analyze", self.dump, "--gc-log", LOG], ["gc", LOG], ["threads", self.dump]]
         outputs = [(command, suffix) for command in commands for suffix in ("txt", "json", "md", "html")]
         outputs += [(["gc", LOG], "csv"), (["baseline", self.dump], "json"), (["export", self.dump], "sqlite"),
-                    (["export", self.dump, "--table", "refs"], "csv"), (["redact", self.dump], "hprof")]
+                    (["export", self.dump, "--table", "refs"], "csv"), (["redact", self.dump], "hprof"),
+                    (["gc", "--events", LOG], "jsonl")]
         for command, suffix in outputs:
             for _ in range(2):
                 heapsift(*command, "-o", self.folder / f"out.{suffix}")
