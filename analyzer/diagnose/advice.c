@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 3, MANY_THREADS = 4 };
+enum { MOST_ITEMS = 3 };
 // A collector needs room to work in besides what is live.
 static const double HEADROOM = 1.3;
 
@@ -49,14 +49,13 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
     bool is_out_of_reach =
         site > 0 ? site <= ORIGIN_APPLICATION : suspect_seen(suspect, SEEN_OWNER_ORIGIN) < ORIGIN_APPLICATION;
     if (!*text && side == SIDE_NEEDED && facts_hold(&verdict->culprit->facts, FACT_WORK) &&
-        suspect_seen(suspect, SEEN_THREADS) >= MANY_THREADS)
+        facts_hold(&verdict->culprit->facts, FACT_MANY_AT_ONCE))
         text = "Let fewer threads run {owner} at once, with a smaller pool or a semaphore, or make each hold "
                "less.";
     if (!*text && side == SIDE_LEAK && suspect_seen(suspect, SEEN_LOADERS) > 0 &&
         suspect->lifetime == LIFETIME_THREAD_LOCAL)
         text = "Call `remove()` on {thread_local} in a `finally` block at the end of each task: a value that "
-               "is left in a "
-               "lasting thread keeps its class, and with it the whole loader.";
+               "is left in a lasting thread keeps its class, and with it the whole loader.";
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
     return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }
@@ -79,8 +78,7 @@ static const char *room_text(const Situation *situation, const Suspect *suspect,
     if (area != AREA_METASPACE && goal > size && size > 0) {
         double more = held / size * (goal - size), used = area == AREA_HEAP ? situation->strong_bytes : held;
         return arena_format(arena, "Or give it room: at %s it would take about %s, which %s holds.",
-                            text_count((uint64_t)goal).text,
-                            text_bytes((uint64_t)fmin(held + more, 0x1p62)).text,
+                            text_count((uint64_t)goal).text, measured_amount_text(held + more, false).text,
                             flag_with_size(area, (used + more) * HEADROOM, arena));
     }
     if (limit <= 0) return arena_format(arena, "Or raise `%s`.", LIMIT_FLAGS[area]);

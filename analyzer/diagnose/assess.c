@@ -5,7 +5,6 @@
 #include "analyzer/heap/threads.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double ROOMY = 0.6, FULL = 0.85;
 enum { MANY_COPIES = 200, MANY_THREADS = 100, TOP_FRAMES = 3, HEAP_PER_CLASS = 4096 };
@@ -25,20 +24,18 @@ static bool was_marked(const Heap *heap) {
 }
 
 static bool is_of_area(const Situation *situation, ObservationId id, Area area) {
-    return situation_seen(situation, id) > 0 &&
-           strcmp(situation->seen->of[id].subject, AREA_NAMES[area]) == 0;
+    return situation_seen(situation, id) > 0 && area_named(situation->seen->of[id].subject) == area;
 }
 
 // An error that only a field holds may be from long ago. It counts if the area is still about as full.
 static bool has_thrown(const Situation *situation, Area area) {
-    const GcRun *run = situation->run;
     bool is_still_full = area == AREA_DIRECT ? situation_seen(situation, SEEN_DIRECT_USED) >=
                                                    situation_seen(situation, SEEN_DIRECT_LIMIT) / 2
                          : area == AREA_THREADS ? situation->threads >= MANY_THREADS
                                                 : false;
     return is_of_area(situation, SEEN_THROWN, area) ||
            (is_still_full && is_of_area(situation, SEEN_THROWN_BEFORE, area)) ||
-           (run && run->out_of_memory && strcmp(run->failure.area.text, AREA_NAMES[area]) == 0);
+           situation_logged_failure(situation->run) == area;
 }
 
 static bool failed_in_metaspace(const Heap *heap, const Situation *situation) {

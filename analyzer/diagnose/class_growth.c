@@ -132,18 +132,10 @@ static bool is_better(Fit a, Fit b, double least) {
     return a_counts != b_counts ? a_counts : !a_counts && a_is_new != b_is_new ? a_is_new : a.bytes > b.bytes;
 }
 
-static bool is_under(const Holdings *holdings, uint32_t holding, uint32_t above) {
-    while (holding > above) holding = holdings->items[holding].parent;
-    return holding == above;
-}
-
-static bool are_nested(const Holdings *holdings, uint32_t a, uint32_t b) {
-    return is_under(holdings, MAX(a, b), MIN(a, b));
-}
-
-static bool may_have_grown(const Holdings *holdings, uint32_t holding, const GrownHoldings *taken) {
+static bool may_have_grown(const Findings *findings, uint32_t holding, const GrownHoldings *taken) {
+    const Holdings *holdings = &findings->holdings;
     for (size_t i = 0; i < taken->count; i++)
-        if (are_nested(holdings, holding, taken->items[i].holding)) return false;
+        if (findings_are_nested(findings, holding, taken->items[i].holding)) return false;
     return holdings->items[holding].total[MEASURE_BYTES] >= LEAST_BYTES &&
            accumulation_fan_out(holdings, holding) >= LEAST_MEMBERS;
 }
@@ -174,8 +166,9 @@ static Measured measure(Fit fit, double part, const Measured *heap, Arena *arena
     return measured;
 }
 
-GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends, const Measured *heap,
-                                 Arena *arena) {
+GrownHoldings class_growth_match(Findings *findings, const Trends *trends, const Measured *heap) {
+    const Holdings *holdings = &findings->holdings;
+    Arena *arena = &findings->arena;
     Matching matching = {.holdings = holdings};
     GrownHoldings grown = {0};
     double gain = list_classes(&matching, trends, heap->trend.shape == TREND_CLIMB, arena);
@@ -186,7 +179,7 @@ GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends,
         Fit best = {0};
         fits.count = 0;
         for (uint32_t holding = 1; holding < holdings->count; holding++) {
-            if (!may_have_grown(holdings, holding, &grown)) continue;
+            if (!may_have_grown(findings, holding, &grown)) continue;
             Fit fit = fit_of(&matching, holding);
             ARRAY_PUSH(&fits, fit);
             if (is_better(fit, best, least)) best = fit;
@@ -196,7 +189,7 @@ GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends,
         for (size_t i = 0; i < fits.count; i++) {
             Fit inner = fits.items[i];
             if (inner.is_proven == best.is_proven && inner.bytes >= NEARLY_ALL * best.bytes &&
-                are_nested(holdings, inner.holding, best.holding) &&
+                findings_are_nested(findings, inner.holding, best.holding) &&
                 accumulation_fan_out(holdings, inner.holding) > accumulation_fan_out(holdings, best.holding))
                 best = inner;
         }
@@ -206,7 +199,7 @@ GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends,
         for (size_t i = 0; i < fits.count && is_certain && !best.is_proven; i++) {
             Fit rival = fits.items[i];
             if (rival.bytes < AS_GOOD * best.bytes || rival.share < MOSTLY_NEW ||
-                are_nested(holdings, rival.holding, best.holding))
+                findings_are_nested(findings, rival.holding, best.holding))
                 continue;
             is_certain = fit_of(&matching, rival.holding).bytes > rival.bytes / 2;
         }

@@ -5,9 +5,9 @@
 // holding of only those counts if most of it must be new to account for the gain, and no other fits as well.
 #pragma once
 
+#include "analyzer/diagnose/findings.h"
 #include "analyzer/diagnose/measured.h"
 #include "analyzer/evidence/trends.h"
-#include "analyzer/ownership/holdings.h"
 
 enum { MOST_GROWN_HOLDINGS = 4 };
 
@@ -24,7 +24,6 @@ typedef struct {
 } GrownHoldings;
 
 // `heap` is the series of the whole heap.
-GrownHoldings class_growth_match(const Holdings *holdings, const Trends *trends, const Measured *heap,
-                                 Arena *arena);
+GrownHoldings class_growth_match(Findings *findings, const Trends *trends, const Measured *heap);
 // Whether the dump lacks the classes that the histograms have most of, and so is of another program.
 bool class_growth_is_foreign(const Heap *heap, const Trends *trends);

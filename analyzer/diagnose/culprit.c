@@ -131,8 +131,8 @@ static size_t find_bystander_sign(const Facts *facts) {
 // A smaller owner with telling evidence goes before a larger one that is merely large.
 static double priority_of(const Candidate *candidate, double share) {
     const Situation *situation = candidate->subject.situation;
-    Weighing weighing = weigh(&candidate->facts, NO_FACT);
-    int leak = weighing.own_points[SIDE_LEAK], needed = weighing.own_points[SIDE_NEEDED];
+    int leak = candidate->weighing.own_points[SIDE_LEAK],
+        needed = candidate->weighing.own_points[SIDE_NEEDED];
     size_t sign = find_bystander_sign(&candidate->facts);
     bool is_bystander = sign < COUNT_OF(BYSTANDERS);
     int strength = situation->ran_out && !is_bystander ? MAX(leak, needed) : MAX(leak - needed, 0);
@@ -144,7 +144,7 @@ static double priority_of(const Candidate *candidate, double share) {
         facts_hold(&candidate->facts, FACT_OUTGREW_START_UP))
         priority *= 2;
     // Where nothing ran out, any leak matters more than the largest owner that is none.
-    return !situation->ran_out && weighing.kind == VERDICT_LEAK ? 100 * priority : priority;
+    return !situation->ran_out && candidate->weighing.kind == VERDICT_LEAK ? 100 * priority : priority;
 }
 
 // Where a library or the JDK holds the same objects as the application, the application's field is the one to
@@ -160,8 +160,7 @@ static const Candidate *find_co_owner(const Candidate *culprit, const Candidate 
 }
 
 static bool points_to_a_leak(const Candidate *candidate) {
-    Weighing weighing = weigh(&candidate->facts, NO_FACT);
-    return weighing.own_points[SIDE_LEAK] > weighing.own_points[SIDE_NEEDED];
+    return candidate->weighing.own_points[SIDE_LEAK] > candidate->weighing.own_points[SIDE_NEEDED];
 }
 
 static void find_passed_over(Choice *choice, const Candidate *candidates, size_t count) {
@@ -186,9 +185,9 @@ Choice culprit_choose(const Situation *situation, const Candidate *candidates, s
         if (priorities[i] > highest) choice.culprit = &candidates[i];
         highest = fmax(highest, priorities[i]);
         if (share >= LEAST_SHARE)
-            choice.least_cleared = MIN(choice.least_cleared, weigh(&candidates[i].facts, NO_FACT).confidence);
+            choice.least_cleared = MIN(choice.least_cleared, candidates[i].weighing.confidence);
     }
-    bool is_leak = choice.culprit && weigh(&choice.culprit->facts, NO_FACT).margin > 0;
+    bool is_leak = choice.culprit && choice.culprit->weighing.margin > 0;
     for (size_t i = 0; situation->ran_out && i < count && !choice.rival; i++)
         if (&candidates[i] != choice.culprit && priorities[i] > highest / 4 &&
             points_to_a_leak(&candidates[i]) != is_leak)

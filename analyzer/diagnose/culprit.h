@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/diagnose/candidate.h"
-#include "analyzer/diagnose/weighing.h"
 
 typedef struct {
     const Candidate *culprit;     // NULL if none is large enough

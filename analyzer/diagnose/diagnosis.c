@@ -28,8 +28,7 @@ static void add_grown_owners(Query *query, Findings *findings, const Growth *gro
             // A library may have several collections under one field of the application.
             is_known |=
                 suspect->area == AREA_HEAP && strcmp(suspect->owner, grown->owner) == 0 &&
-                (findings_is_under(findings, grown->holding, suspect->holding) ||
-                 findings_is_under(findings, suspect->holding, grown->holding) ||
+                (findings_are_nested(findings, grown->holding, suspect->holding) ||
                  strcmp(suspect->class_name, findings->holdings.items[grown->holding].class_name) == 0);
         }
         if (is_known) continue;
@@ -112,10 +111,9 @@ Diagnosis *diagnosis_make(Query *query, DiagnosisInputs inputs) {
     diagnosis->candidate_count = findings->suspects.count;
     diagnosis->candidates = arena_new(&findings->arena, diagnosis->candidate_count, sizeof(Candidate));
     for (size_t i = 0; i < diagnosis->candidate_count; i++) {
-        Candidate *candidate = &diagnosis->candidates[i];
-        candidate->subject = make_subject(diagnosis, &findings->suspects.items[i]);
-        candidate->subject.measured = series_match_suspect(&match, findings, candidate->subject.suspect);
-        candidate->facts = facts_derive(&candidate->subject);
+        Subject subject = make_subject(diagnosis, &findings->suspects.items[i]);
+        subject.measured = series_match_suspect(&match, findings, subject.suspect);
+        diagnosis->candidates[i] = candidate_of(subject, facts_derive(&subject));
     }
     diagnosis->verdict = verdict_decide(situation, diagnosis->candidates, diagnosis->candidate_count,
                                         inputs.experiment, &findings->arena);

@@ -7,17 +7,12 @@
 #include <string.h>
 
 static const double MOST_EXPLAINED = 0.7;
-static const char AGAINST[] = "Against this: ";
-
-static bool are_nested(const Findings *findings, uint32_t a, uint32_t b) {
-    return a > 0 && b > 0 && findings_is_under(findings, MAX(a, b), MIN(a, b));
-}
 
 // A suspect above the holding stands for it only if that is much of it.
 static bool stands_for(const Findings *findings, const Suspect *suspect, uint32_t holding) {
     if (suspect->area != AREA_HEAP && suspect_seen(suspect, SEEN_WHOLE) == 0) return false;
     uint64_t bytes = findings->holdings.items[holding].total[MEASURE_BYTES];
-    return are_nested(findings, suspect->holding, holding) && bytes >= suspect->bytes / 4 &&
+    return findings_are_nested(findings, suspect->holding, holding) && bytes >= suspect->bytes / 4 &&
            suspect->bytes >= bytes / 2;
 }
 
@@ -28,7 +23,7 @@ SeriesMatch series_match(Query *query, Findings *findings, const SeriesDiagnosis
     match.is_foreign = class_growth_is_foreign(query->heap, &series->trends);
     if (match.is_foreign || heap->trend.kind != SOURCE_HISTOGRAM || heap->trend.shape < TREND_SLOWING)
         return match;
-    match.grown = class_growth_match(&findings->holdings, &series->trends, heap, &findings->arena);
+    match.grown = class_growth_match(findings, &series->trends, heap);
     for (const GrownHolding *grown = match.grown.items; grown < match.grown.items + match.grown.count;
          grown++) {
         bool is_known = false;
@@ -48,7 +43,7 @@ static Measured of_heap_suspect(const SeriesMatch *match, const Findings *findin
     for (const GrownHolding *grown = match->grown.items; grown < match->grown.items + match->grown.count;
          grown++) {
         if (grown->is_certain && stands_for(findings, suspect, grown->holding)) return grown->measured;
-        holds_growth |= are_nested(findings, suspect->holding, grown->holding);
+        holds_growth |= findings_are_nested(findings, suspect->holding, grown->holding);
     }
     // What is level as a whole is so in each part, unless the dump has more than was measured.
     double dumped = (double)findings->holdings.items->total[MEASURE_BYTES];
@@ -113,17 +108,13 @@ static bool is_surely_needed(const Verdict *verdict) {
     return false;
 }
 
-static void note(Verdict *verdict, const char *name, const char *text) {
-    ARRAY_PUSH(&verdict->evidence, (Evidence){name, 0, EVIDENCE_MEASURED, text});
-}
-
 bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situation *situation,
                         const Candidate *candidates, size_t count) {
     if (!match->series) return false;
     const Verdict *own = &match->series->verdict;
     if (match->is_foreign)
-        note(verdict, "other_run",
-             "The histograms are not weighed, as they have classes that the dump's program has not.");
+        verdict_note(verdict, "other_run", EVIDENCE_MEASURED,
+                     "The histograms are not weighed, as they have classes that the dump's program has not.");
     // A guess at a bound, or a warm-up, keeps measured growth from being called a leak, but does not clear
     // it.
     const Facts *facts = verdict->culprit ? &verdict->culprit->facts : NULL;
@@ -157,7 +148,7 @@ bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situat
         verdict->evidence.count = 0;
         for (size_t i = 0; i < own->evidence.count; i++)
             ARRAY_PUSH(&verdict->evidence, own->evidence.items[i]);
-        note(verdict, "no_owner", "No owner in the dump accounts for that.");
+        verdict_note(verdict, "no_owner", EVIDENCE_MEASURED, "No owner in the dump accounts for that.");
         bool is_native = own->area == AREA_NATIVE;
         verdict->kind = is_native || own->area == AREA_DIRECT ? own->kind : VERDICT_INCONCLUSIVE;
         verdict->confidence = is_native ? own->confidence : CONFIDENCE_LOW;
@@ -178,7 +169,7 @@ bool series_match_amend(const SeriesMatch *match, Verdict *verdict, const Situat
             text_has_word("warms_up slows_down rose", item.rule);
         if (is_scene || is_doubt ||
             (strcmp(item.rule, "keeps_growing") == 0 && !is_said && !match->is_foreign))
-            note(verdict, is_scene ? item.rule : "other_area", item.text);
+            verdict_note(verdict, is_scene ? item.rule : "other_area", EVIDENCE_MEASURED, item.text);
     }
     return false;
 }

@@ -22,13 +22,9 @@ FACTS(FACT)
 #define MEMBER(id) name_simple_member(WORDS(id))
 #define CLASS(id) name_simple(WORDS(id))
 #define OWNER suspect_short_owner(subject->suspect)
-#define BYTES(amount) text_bytes((uint64_t)fmin(fmax((double)(amount), 0), 0x1p62)).text
+#define BYTES(amount) measured_amount_text((double)(amount), false).text
 
 enum { SEVERAL = 16, MANY = 100, LONG_CHAIN = 1000 };
-
-static inline double subject_members(const Subject *subject) {
-    return fmax(SEEN(CONTENTS), SEEN(GROUP));
-}
 
 // Its members are collections too, which may grow however few of them there are.
 static inline bool subject_may_grow_inside(const Subject *subject) {

@@ -28,7 +28,7 @@ const char *fact_in_failing_call(const Subject *subject) {
 // A job that is written in `main` and a loop that never ends keep their locals alike.
 const char *fact_in_main_loop(const Subject *subject) {
     if (!suspect_is_in_a_call(subject->suspect) || SEEN(IN_LASTING_FRAME) == 0 || SEEN(IN_HAND) > 0 ||
-        SEEN(THREADS) >= MANY_THREADS || subject_members(subject) < SEVERAL)
+        SEEN(THREADS) >= MANY_THREADS || suspect_members(subject->suspect) < SEVERAL)
         return NULL;
     return SAY("`%s` runs as long as its thread, and may be a loop that never returns.", OWNER);
 }
@@ -51,22 +51,22 @@ const char *fact_lasting(const Subject *subject) {
                is_unbounded ? ", and no bound on it was found" : "");
 }
 
+static bool has_many_for_each_thread(const Subject *subject) {
+    return suspect_members(subject->suspect) >= SEVERAL * fmax(SEEN(THREADS), 1);
+}
+
 const char *fact_many_members(const Subject *subject) {
-    double members = subject_members(subject);
     if (subject->suspect->area == AREA_METASPACE) return NULL;
-    if (subject->situation->was_growing && members <= 1)
+    if (subject->situation->was_growing && suspect_members(subject->suspect) <= 1)
         return "Memory ran out while an array was being enlarged.";
-    if (members < SEVERAL * fmax(SEEN(THREADS), 1)) return NULL;
+    if (!has_many_for_each_thread(subject)) return NULL;
     return "Its bytes are in many like members, and no call in progress owns them.";
 }
 
 const char *fact_few_and_large(const Subject *subject) {
-    if (subject_members(subject) >= SEVERAL / 2.0 || subject->suspect->area == AREA_METASPACE) return NULL;
+    if (suspect_members(subject->suspect) >= SEVERAL / 2.0 || subject->suspect->area == AREA_METASPACE)
+        return NULL;
     return "It is a few large objects, and nothing accumulates in it.";
-}
-
-static bool has_many_for_each_thread(const Subject *subject) {
-    return subject_members(subject) >= SEVERAL * fmax(SEEN(THREADS), 1);
 }
 
 const char *fact_pool_thread_local(const Subject *subject) {
@@ -89,7 +89,8 @@ const char *fact_one_per_thread(const Subject *subject) {
 }
 
 const char *fact_one_per_call(const Subject *subject) {
-    double busy = situation_seen(subject->situation, SEEN_BUSY_THREADS), members = subject_members(subject);
+    double busy = situation_seen(subject->situation, SEEN_BUSY_THREADS),
+           members = suspect_members(subject->suspect);
     if (busy < 2 * MANY_THREADS || members < busy * 0.7 || members > busy * 1.3 || SEEN(THREADS) > 1 ||
         subject->suspect->area == AREA_METASPACE)
         return NULL;

@@ -1,7 +1,7 @@
 // The facts about a level over time, from histograms, samples and the like.
 #include "analyzer/diagnose/fact_functions.h"
 
-enum { FEW_POINTS = 3, MANY_POINTS = 6, LONG_SECONDS = 600 };
+enum { FEW_POINTS = 3, MANY_POINTS = 6 };
 
 static const Trend *trend_of(const Subject *subject) {
     return &subject->measured.trend;

@@ -132,7 +132,7 @@ const char *fact_distinct_classes(const Subject *subject) {
            loaders = (double)subject->situation->summary.loaders;
     if (subject->suspect->area != AREA_METASPACE || fmax(copies, loaders) > SEEN(AMOUNT) / SEVERAL)
         return NULL;
-    return SAY("Its classes have few loaders, and hardly any was defined twice.");
+    return "Its classes have few loaders, and hardly any was defined twice.";
 }
 
 static const char *cause(const Subject *subject, ObservationId id, double weight) {

@@ -2,7 +2,6 @@
 // objects' history.
 #include "analyzer/diagnose/fact_functions.h"
 
-enum { LONG_CLIMB_SECONDS = 600 };
 // Of the bytes of all suspects.
 static const double SOME_CAME_AFTER = 0.08, SOME_CAME_BEFORE = 0.15, MUCH_CAME_AFTER = 0.4;
 static const double SMALL_SHARE = 0.1;
@@ -100,7 +99,7 @@ const char *fact_slow_drip(const Subject *subject) {
 }
 
 const char *fact_long_climb(const Subject *subject) {
-    if (!climbs(subject) || !(climb_seconds(subject) >= LONG_CLIMB_SECONDS)) return NULL;
+    if (!climbs(subject) || !(climb_seconds(subject) >= LONG_SECONDS)) return NULL;
     return SAY("The climb went on for %s, longer than a start-up or a burst.",
                text_duration(climb_seconds(subject)).text);
 }
@@ -125,8 +124,7 @@ const char *fact_fell_before(const Subject *subject) {
     // Under a climb, one fall may be the end of a start-up.
     if (trend->recoveries < (trend->shape == GC_SHAPE_PLATEAU ? 1 : 2)) return NULL;
     return "In the GC log, what survives collection has been about as high before and fallen by half, as "
-           "when a "
-           "batch ends.";
+           "when a batch ends.";
 }
 
 const char *fact_sudden_rise(const Subject *subject) {

@@ -22,6 +22,11 @@ static inline bool findings_is_under(const Findings *findings, uint32_t holding,
     return holding == above;
 }
 
+// Whether one is the other or lies under it. Holding 0 stands for none.
+static inline bool findings_are_nested(const Findings *findings, uint32_t a, uint32_t b) {
+    return a > 0 && b > 0 && findings_is_under(findings, MAX(a, b), MIN(a, b));
+}
+
 static inline void findings_destroy(Findings *findings) {
     free(findings->suspects.items);
     arena_destroy(&findings->arena);

@@ -9,8 +9,6 @@
 #include "analyzer/diagnose/shapes.h"
 #include "analyzer/diagnose/thread_groups.h"
 
-#include <string.h>
-
 enum { MOST_STORED = 1000 };
 
 // `map` is NULL where the holdings come from an index.
@@ -75,15 +73,15 @@ static Suspects load_suspects(const Heap *heap, Findings *findings) {
         store_select(heap->store, "SELECT area, owner, class, retained, object, holding, tenure"
                                   " FROM suspects ORDER BY id");
     while (store_next(heap->store, row)) {
-        Suspect suspect = {.owner = arena_text(&findings->arena, store_text(row, 1)),
+        Suspect suspect = {.area = area_named(store_text(row, 0)),
+                           .owner = arena_text(&findings->arena, store_text(row, 1)),
                            .class_name = arena_text(&findings->arena, store_text(row, 2)),
                            .bytes = store_number(row, 3),
                            .object = store_index(row, 4, heap->object_count),
                            .holding = store_index(row, 5, findings->holdings.count),
                            .lifetime = (Lifetime)MIN(store_number(row, 6), LIFETIME_OTHER),
                            .seen = observations_none()};
-        while (suspect.area < AREA_NONE && strcmp(AREA_NAMES[suspect.area], store_text(row, 0)) != 0)
-            suspect.area++;
+
         if (suspect.object == NO_OBJECT || suspect.holding == UINT32_MAX || suspect.area == AREA_NONE ||
             suspects.count == MOST_STORED)
             store_damaged(heap->store, "its suspects are wrong");

@@ -33,8 +33,7 @@ static LeakedObjects find_never_kept(Query *query) {
     for (size_t i = 0; i < objects.count; i++) {
         const EndedState *state = conditions_find_end(query, objects.items[i], NULL);
         if (!state || !state->is_never_kept) continue;
-        PathEnd end = path_follow(heap, objects.items[i], state->on);
-        ObjectIndex object = state->on.count ? heap_follow(heap, end.object, end.field) : objects.items[i];
+        ObjectIndex object = path_object(heap, objects.items[i], state->on);
         if (is_held_for_good(heap, object) && map_add(&known, object, 1) == 1)
             ARRAY_PUSH(&leaked, (Leaked){object, state});
     }

@@ -1,10 +1,8 @@
 #include "analyzer/diagnose/measured.h"
 
-#include "base/text.h"
-
 #include <math.h>
 
-static ShortText amount_text(double amount, bool is_count) {
+ShortText measured_amount_text(double amount, bool is_count) {
     uint64_t whole = (uint64_t)fmin(fmax(amount + 0.5, 0), 0x1p62);
     return is_count ? text_count(whole) : text_bytes(whole);
 }
@@ -19,8 +17,8 @@ const char *measured_text(const Measured *measured, const char *verb, Arena *are
     return arena_format(arena, "In %s %s%s%s, %s %s from %s to %s%s", text_count(trend->count).text,
                         POINTS[trend->kind] ? POINTS[trend->kind] : "samples", is_timed ? " over " : "",
                         is_timed ? text_duration(trend->seconds).text : "", measured->what, verb,
-                        amount_text(trend->first, measured->is_count).text,
-                        amount_text(trend->last, measured->is_count).text,
+                        measured_amount_text(trend->first, measured->is_count).text,
+                        measured_amount_text(trend->last, measured->is_count).text,
                         measured->held ? arena_format(arena, ", and in the dump this holds %s of them",
                                                       text_count(measured->held).text)
                                        : "");
@@ -28,6 +26,6 @@ const char *measured_text(const Measured *measured, const char *verb, Arena *are
 
 const char *measured_rate_text(double rate, bool is_count, Arena *arena) {
     bool is_slow = rate * 60 < (is_count ? 10 : 1 << 20);
-    return arena_format(arena, "%s %s", amount_text(rate * (is_slow ? 3600 : 60), is_count).text,
+    return arena_format(arena, "%s %s", measured_amount_text(rate * (is_slow ? 3600 : 60), is_count).text,
                         is_slow ? "an hour" : "a minute");
 }

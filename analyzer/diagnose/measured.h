@@ -2,6 +2,10 @@
 #pragma once
 
 #include "analyzer/evidence/shape.h"
+#include "base/text.h"
+
+// Growth for less than the first may be a load, and for more than the second is no start-up or burst.
+enum { SHORT_SECONDS = 60, LONG_SECONDS = 600 };
 
 typedef struct {
     Trend trend;
@@ -22,6 +26,8 @@ static inline bool measured_rate_is_count(const Measured *measured) {
     return measured->is_count && measured->held == 0;
 }
 
+// Takes any number, however it was computed.
+ShortText measured_amount_text(double amount, bool is_count);
 // "In 6 histograms over 2 min 30 s, the live heap VERB from 21.0 MB to 38.1 MB"
 const char *measured_text(const Measured *measured, const char *verb, Arena *arena);
 // "1.2 MB a minute". The rate is for a second.

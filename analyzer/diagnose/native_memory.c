@@ -10,11 +10,6 @@ typedef struct {
     Map lent; // by the object that stands for a pool's block: what others have borrowed of it
 } Search;
 
-static ObjectIndex object_at(const Heap *heap, ObjectIndex object, FieldPath path) {
-    PathEnd end = path_follow(heap, object, path);
-    return path.count == 0 ? object : heap_follow(heap, end.object, end.field);
-}
-
 static void examine(void *context, ObjectIndex object) {
     Search *search = context;
     Query *query = search->query;
@@ -25,10 +20,10 @@ static void examine(void *context, ObjectIndex object) {
             continue;
         int64_t bytes =
             use->size.count ? path_number(query, path_follow(heap, object, use->size), 0) : use->bytes;
-        ObjectIndex charged = object_at(heap, object, use->on);
+        ObjectIndex charged = path_object(heap, object, use->on);
         if (bytes <= 0 || charged == NO_OBJECT) return;
         ARRAY_PUSH(&search->blocks, (NativeBlock){charged, use->kind, (uint64_t)bytes});
-        if (use->from.count) map_add(&search->lent, object_at(heap, object, use->from), (uint64_t)bytes);
+        if (use->from.count) map_add(&search->lent, path_object(heap, object, use->from), (uint64_t)bytes);
         return;
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
 } Probe;
 
-enum { MOST_MEMBER_PARTS = 16, MEMBERS_TO_OPEN = 48, LEAST_SAMPLE = 8 };
+enum { MOST_MEMBER_PARTS = 16, MEMBERS_TO_OPEN = 48, LEAST_SAMPLE = 8, MOST_WRAPPERS = 3 };
 
 // 0 if the sample is too small to tell.
 static inline double probe_share(size_t part, size_t whole) {

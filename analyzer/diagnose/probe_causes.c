@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MEMBERS_TESTED = 16, MOST_WRAPPERS = 3, MOST_USERS = 1000 };
+enum { MEMBERS_TESTED = 16, MOST_USERS = 1000 };
 
 static bool leads_through(const Probe *probe, ClassSet classes) {
     for (size_t i = 0; i < probe->chain.count; i++)
@@ -119,8 +119,9 @@ static bool holds(const Probe *probe, const Condition *condition) {
 
 static bool applies(const Probe *probe, const KnownCause *cause) {
     const Suspect *suspect = probe->suspect;
-    double members = MAX(suspect_seen(suspect, SEEN_CONTENTS), suspect_seen(suspect, SEEN_GROUP));
-    bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) && members >= cause->least &&
+
+    bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) &&
+                    suspect_members(suspect) >= cause->least &&
                     (!cause->is_in_call || suspect->lifetime == LIFETIME_FRAME) &&
                     (!cause->threads || are_threads_named(probe, cause->threads)) &&
                     (!cause->held_by || probe_is_held_by(probe, cause->held_by)) &&

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_WRAPPERS = 3, LEAST_MEMBERS = 24, MOST_STAMP_FIELDS = 8 };
+enum { LEAST_MEMBERS = 24, MOST_STAMP_FIELDS = 8 };
 static const double YEAR_SECONDS = 365 * 86400.0;
 // The share of pairs whose two orders agree. By chance it is a half.
 static const double IN_ORDER = 0.75, OUT_OF_ORDER = 0.6;

@@ -29,7 +29,7 @@ static void read_limits(Query *query, Findings *findings) {
     observe(&findings->seen, SEEN_DIRECT_LIMIT, (double)limit, NULL);
     ObjectIndex properties = heap_static_reference(query->heap, FIELD_SAVED_PROPERTIES);
     uint64_t used = summary_bytes(&query->heap->summary);
-    if (properties != NO_OBJECT && limit > 0 && (uint64_t)limit >= used - used / 8 &&
+    if (properties != NO_OBJECT && (uint64_t)limit >= used - used / 8 &&
         !was_direct_limit_given(query, &findings->arena))
         observe(&findings->seen, SEEN_HEAP_LIMIT, (double)limit, NULL);
 }

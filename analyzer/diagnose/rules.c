@@ -23,10 +23,8 @@
 
 #define IN_A_LIBRARY                                                                                         \
     "Find what your code adds to {site} for each piece of work, and remove, close, release or unregister "   \
-    "it "                                                                                                    \
-    "when that work is over. If each use has a new key or name, reuse one. Otherwise set the library's "     \
-    "limit "                                                                                                 \
-    "or expiry, or clear, reset or replace its object now and then."
+    "it when that work is over. If each use has a new key or name, reuse one. Otherwise set the library's "  \
+    "limit or expiry, or clear, reset or replace its object now and then."
 #define LOWER_THE_BOUND "Lower the bound of {site} to what fits."
 #define LOAD_LESS "Load {owner} on demand, or store it more compactly."
 #define LOAD_LESS_INTO "Put less into {site} at once, or have the library keep it on disk."

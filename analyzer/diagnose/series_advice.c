@@ -17,10 +17,8 @@ static void ask_for_a_dump(SeriesDiagnosis *diagnosis) {
     }
     bool has_class = diagnosis->verdict.area == AREA_HEAP && diagnosis->classes.count > 0;
     add(diagnosis, SAY("A heap dump would help most. It names the field that holds %s, and shows whether "
-                       "that is a cache with a "
-                       "bound, which grows like a leak until it is full. Take one with `jcmd PID "
-                       "GC.heap_dump /tmp/app.hprof`, "
-                       "and add it to these files.",
+                       "that is a cache with a bound, which grows like a leak until it is full. Take one "
+                       "with `jcmd PID GC.heap_dump /tmp/app.hprof`, and add it to these files.",
                        has_class ? SAY("the `%s` objects", name_simple(diagnosis->classes.items->class->name))
                                  : "what grows"));
 }
@@ -58,8 +56,8 @@ static void advise_on_the_process(SeriesDiagnosis *diagnosis) {
                        "run `jcmd PID VM.native_memory baseline` and later `detail.diff`.");
     if (diagnosis->verdict.advice.count == 0 || (rest->count > 0 && rest->last > account->total.last / 5))
         add(diagnosis, SAY("Unexplained memory is mostly malloc's: that of %sa native library, or of an "
-                           "Inflater or Deflater that is "
-                           "never ended. A heap dump shows %s. If it falls with `MALLOC_ARENA_MAX=2`, glibc "
+                           "Inflater or Deflater that is never ended. A heap dump shows %s. If it falls with "
+                           "`MALLOC_ARENA_MAX=2`, glibc "
                            "had only kept it.",
                            account->is_tracked ? "" : "direct buffers, of ",
                            account->is_tracked ? "those last two" : "all but the library's"));

@@ -6,18 +6,12 @@
 #include "analyzer/diagnose/series_suspects.h"
 #include "base/text.h"
 
-#include <string.h>
-
 // With no owner to look at, a single hint decides nothing.
-enum { LEAST_MARGIN = 2, SHORT_SECONDS = 60, DAY_SECONDS = 86400 };
+enum { LEAST_MARGIN = 2, DAY_SECONDS = 86400 };
 static const double NEARLY_FULL = 0.9, MOSTLY_UNEXPLAINED = 0.3;
 
 #define SAY(...) arena_format(&diagnosis->arena, __VA_ARGS__)
-#define BYTES(amount) text_bytes((uint64_t)fmin(fmax(amount, 0), 0x1p62)).text
-
-static void note(SeriesDiagnosis *diagnosis, const char *name, const char *text) {
-    ARRAY_PUSH(&diagnosis->verdict.evidence, (Evidence){name, 0, EVIDENCE_MEASURED, text});
-}
+#define BYTES(amount) measured_amount_text(amount, false).text
 
 static Area area_that_ran_out(const Measurements *measurements, const GcRun *run) {
     switch (measurements->crash.kind) {
@@ -27,8 +21,7 @@ static Area area_that_ran_out(const Measurements *measurements, const GcRun *run
     default: break;
     }
     if (!run) return AREA_NONE;
-    for (Area area = 0; area < AREA_NONE && run->out_of_memory; area++)
-        if (strcmp(run->failure.area.text, AREA_NAMES[area]) == 0) return area;
+    if (situation_logged_failure(run) != AREA_NONE) return situation_logged_failure(run);
     return run->metaspace_exhausted && !run->ends_in_thrash ? AREA_METASPACE
            : run->ends_exhausted                            ? AREA_HEAP
                                                             : AREA_NONE;
@@ -47,14 +40,14 @@ static void set_the_scene(SeriesDiagnosis *diagnosis) {
     const Situation *situation = &diagnosis->situation;
     double kills = diagnosis->trends.levels[LEVEL_OOM_KILLS].last;
     if (diagnosis->measurements->crash.kind != CRASH_NONE)
-        note(diagnosis, "crash", diagnosis->measurements->crash.cause);
+        verdict_note(&diagnosis->verdict, "crash", EVIDENCE_MEASURED, diagnosis->measurements->crash.cause);
     else if (situation->ran_out)
-        note(diagnosis, "ran_out",
-             SAY("By the GC log, the JVM ran out of %s.", AREA_LABELS[situation->area]));
+        verdict_note(&diagnosis->verdict, "ran_out", EVIDENCE_MEASURED,
+                     SAY("By the GC log, the JVM ran out of %s.", AREA_LABELS[situation->area]));
     if (kills > 0)
-        note(diagnosis, "killed",
-             SAY("The kernel has killed %s in this container for want of memory.",
-                 kills > 1 ? SAY("%.0f processes", kills) : "a process"));
+        verdict_note(&diagnosis->verdict, "killed", EVIDENCE_MEASURED,
+                     SAY("The kernel has killed %s in this container for want of memory.",
+                         kills > 1 ? SAY("%.0f processes", kills) : "a process"));
 }
 
 static const char *parts_text(SeriesDiagnosis *diagnosis) {
@@ -79,23 +72,22 @@ static void note_resident_size(SeriesDiagnosis *diagnosis) {
                            ? SAY("The process has %s resident", BYTES(total->last))
                            : SAY("%s its page cache, the container uses %s",
                                  account->has_page_cache ? "With" : "Without", BYTES(total->last));
-    note(diagnosis, "resident",
-         SAY("%s%s.%s", size, total->limit > 0 ? SAY(", of a limit of %s", BYTES(total->limit)) : "",
-             parts_text(diagnosis)));
+    verdict_note(&diagnosis->verdict, "resident", EVIDENCE_MEASURED,
+                 SAY("%s%s.%s", size, total->limit > 0 ? SAY(", of a limit of %s", BYTES(total->limit)) : "",
+                     parts_text(diagnosis)));
 }
 
 static void weigh_areas(SeriesDiagnosis *diagnosis) {
     const GcRun *run = diagnosis->situation.run;
     for (Area area = 0; area < AREA_NONE; area++) {
-        Candidate *candidate = &diagnosis->areas[area];
         diagnosis->blanks[area] = (Suspect){.area = area, .owner = "", .class_name = ""};
-        candidate->subject = (Subject){.situation = &diagnosis->situation,
-                                       .suspect = &diagnosis->blanks[area],
-                                       .arena = &diagnosis->arena};
-        candidate->subject.measured =
+        Subject subject = {.situation = &diagnosis->situation,
+                           .suspect = &diagnosis->blanks[area],
+                           .arena = &diagnosis->arena};
+        subject.measured =
             series_of_area(&diagnosis->trends, area, run && run->floor.count > 0, &diagnosis->arena);
-        candidate->subject.measured.starting_classes = diagnosis->trends.starting_classes;
-        candidate->facts = facts_derive_over_time(&candidate->subject);
+        subject.measured.starting_classes = diagnosis->trends.starting_classes;
+        diagnosis->areas[area] = candidate_of(subject, facts_derive_over_time(&subject));
     }
 }
 
@@ -104,7 +96,7 @@ static bool is_rising(const Candidate *candidate) {
     const Trend *trend = &candidate->subject.measured.trend;
     bool is_slight = candidate->subject.suspect->area != AREA_HEAP && trend->shape == TREND_ROSE &&
                      trend_gain(trend) < trend->first / 4;
-    return weigh(&candidate->facts, NO_FACT).margin >= LEAST_MARGIN && !is_slight;
+    return candidate->weighing.margin >= LEAST_MARGIN && !is_slight;
 }
 
 // Each thread, class and buffer has its objects too, so the heap must gain much more to come first.
@@ -115,7 +107,7 @@ static double priority_of(const Candidate *candidate) {
     double gain = fmax(subject->measured.gained_bytes,
                        logged && logged->shape == GC_SHAPE_CLIMB ? (double)(logged->end - logged->base) : 1);
     if (subject->suspect->area == AREA_HEAP) gain /= HEAP_DIVISOR;
-    return weigh(&candidate->facts, NO_FACT).kind == VERDICT_LEAK ? LEAK_FACTOR * gain : gain;
+    return candidate->weighing.kind == VERDICT_LEAK ? LEAK_FACTOR * gain : gain;
 }
 
 static Area choose_area(const SeriesDiagnosis *diagnosis) {
@@ -141,9 +133,10 @@ static void decide_for_the_process(SeriesDiagnosis *diagnosis) {
         outside > MOSTLY_UNEXPLAINED * fmax(limit, heap->limit))
         return;
     verdict->kind = VERDICT_OVERFLOW;
-    note(diagnosis, "heap_too_large",
-         SAY("The heap may grow to %s, and with the %s outside it that is more than the container has.",
-             BYTES(heap->limit), BYTES(outside)));
+    verdict_note(
+        &diagnosis->verdict, "heap_too_large", EVIDENCE_MEASURED,
+        SAY("The heap may grow to %s, and with the %s outside it that is more than the container has.",
+            BYTES(heap->limit), BYTES(outside)));
 }
 
 static void say_what_is_missing(SeriesDiagnosis *diagnosis) {
@@ -154,19 +147,20 @@ static void say_what_is_missing(SeriesDiagnosis *diagnosis) {
         facts_hold(&diagnosis->areas[AREA_HEAP].facts, FACT_FLOOR_CLIMBS))
         return;
     if (trends->histograms.has_garbage)
-        note(diagnosis, "garbage",
-             "The histograms seem to count garbage too, so what grows in them may only not have been "
-             "collected yet.");
+        verdict_note(&diagnosis->verdict, "garbage", EVIDENCE_MEASURED,
+                     "The histograms seem to count garbage too, so what grows in them may only not have been "
+                     "collected yet.");
     else if (heap->trend.count > 1)
-        note(diagnosis, "too_little",
-             SAY("%s, which is too little to tell.",
-                 measured_text(heap, heap->trend.has_garbage ? "goes, with its garbage," : "goes",
-                               &diagnosis->arena)));
+        verdict_note(&diagnosis->verdict, "too_little", EVIDENCE_MEASURED,
+                     SAY("%s, which is too little to tell.",
+                         measured_text(heap, heap->trend.has_garbage ? "goes, with its garbage," : "goes",
+                                       &diagnosis->arena)));
     else if (diagnosis->situation.run)
-        note(diagnosis, "too_little",
-             "The collections do not show clearly enough how the live heap changes over time.");
+        verdict_note(&diagnosis->verdict, "too_little", EVIDENCE_MEASURED,
+                     "The collections do not show clearly enough how the live heap changes over time.");
     else
-        note(diagnosis, "too_little", "Nothing here shows how the live heap changes over time.");
+        verdict_note(&diagnosis->verdict, "too_little", EVIDENCE_MEASURED,
+                     "Nothing here shows how the live heap changes over time.");
 }
 
 // Growth in the other areas is worth knowing, whichever is the worst.
@@ -177,17 +171,19 @@ static void note_other_areas(SeriesDiagnosis *diagnosis) {
             continue;
         FactId id = facts_hold(facts, FACT_KEEPS_GROWING) || area != AREA_HEAP ? FACT_KEEPS_GROWING
                                                                                : FACT_STAYS_LEVEL;
-        if (facts_hold(facts, id)) note(diagnosis, "other_area", facts->sentences[id]);
+        if (facts_hold(facts, id))
+            verdict_note(&diagnosis->verdict, "other_area", EVIDENCE_MEASURED, facts->sentences[id]);
     }
     const Account *account = &diagnosis->trends.account;
     if (account->total.shape < TREND_ROSE || diagnosis->verdict.kind == VERDICT_LEAK) return;
     bool is_unknown = account->parts[PART_UNEXPLAINED].trend.shape == TREND_UNKNOWN;
-    note(diagnosis, "resident_grows",
-         SAY("%s.%s",
-             measured_text(&(Measured){.trend = account->total, .what = "the resident size"}, "rises",
-                           &diagnosis->arena),
-             is_unknown ? " That may only be the heap, which becomes resident page by page as it is used."
-                        : ""));
+    verdict_note(&diagnosis->verdict, "resident_grows", EVIDENCE_MEASURED,
+                 SAY("%s.%s",
+                     measured_text(&(Measured){.trend = account->total, .what = "the resident size"}, "rises",
+                                   &diagnosis->arena),
+                     is_unknown
+                         ? " That may only be the heap, which becomes resident page by page as it is used."
+                         : ""));
     if (is_unknown) diagnosis->verdict.confidence = CONFIDENCE_LOW;
 }
 
@@ -203,11 +199,12 @@ static void doubt_the_leak(SeriesDiagnosis *diagnosis, const Candidate *candidat
     if (grew_for_long && measured->seconds >= DAY_SECONDS) return;
     if (climbed_for_long && logged->rise_end - logged->rise_time >= DAY_SECONDS) return;
     diagnosis->verdict.confidence = CONFIDENCE_LOW;
-    note(diagnosis, "may_be_filling",
-         diagnosis->situation.ran_out
-             ? "In so short a time, data that is being loaded grows in the same way."
-             : "A cache or pool that is still filling grows in the same way, and nothing here shows whether "
-               "there is a bound.");
+    verdict_note(
+        &diagnosis->verdict, "may_be_filling", EVIDENCE_MEASURED,
+        diagnosis->situation.ran_out
+            ? "In so short a time, data that is being loaded grows in the same way."
+            : "A cache or pool that is still filling grows in the same way, and nothing here shows whether "
+              "there is a bound.");
 }
 
 static void decide(SeriesDiagnosis *diagnosis) {
@@ -215,7 +212,7 @@ static void decide(SeriesDiagnosis *diagnosis) {
     set_the_scene(diagnosis);
     verdict->area = choose_area(diagnosis);
     const Candidate *candidate = &diagnosis->areas[verdict->area == AREA_NONE ? AREA_HEAP : verdict->area];
-    verdict->weighing = weigh(&candidate->facts, NO_FACT);
+    verdict->weighing = candidate->weighing;
     bool is_decided = verdict->weighing.margin > LEAST_MARGIN || verdict->weighing.margin <= -LEAST_MARGIN;
     verdict->kind = is_decided ? verdict->weighing.kind : VERDICT_INCONCLUSIVE;
     // Only a dump can show that what grows has no bound, or that all is needed.
@@ -237,10 +234,11 @@ static void decide(SeriesDiagnosis *diagnosis) {
     note_resident_size(diagnosis);
     size_t left_out = diagnosis->measurements->histograms.count - diagnosis->trends.histograms.count;
     if (left_out > 0)
-        note(diagnosis, "left_out",
-             SAY("%s of the histograms %s left out, for counting garbage or telling the time in another way "
-                 "than the rest, or as repeats.",
-                 text_count(left_out).text, left_out > 1 ? "are" : "is"));
+        verdict_note(
+            &diagnosis->verdict, "left_out", EVIDENCE_MEASURED,
+            SAY("%s of the histograms %s left out, for counting garbage or telling the time in another way "
+                "than the rest, or as repeats.",
+                text_count(left_out).text, left_out > 1 ? "are" : "is"));
 }
 
 static MemoryAreas list_memory(const SeriesDiagnosis *diagnosis) {

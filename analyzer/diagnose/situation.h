@@ -35,6 +35,11 @@ static inline double situation_seen(const Situation *situation, ObservationId id
     return situation->seen->of[id].value;
 }
 
+// The area of the OutOfMemoryError that the log has, or AREA_NONE. `run` may be NULL.
+static inline Area situation_logged_failure(const GcRun *run) {
+    return run && run->out_of_memory ? area_named(run->failure.area.text) : AREA_NONE;
+}
+
 // The log's trend for the area, or NULL.
 static inline const GcTrend *situation_trend(const Situation *situation, Area area) {
     if (!situation->run) return NULL;

@@ -59,6 +59,11 @@ static inline const char *suspect_subject(const Suspect *suspect, ObservationId 
     return suspect->seen.of[id].subject;
 }
 
+// Those of its container, or the like objects that it stands for.
+static inline double suspect_members(const Suspect *suspect) {
+    return MAX(suspect_seen(suspect, SEEN_CONTENTS), suspect_seen(suspect, SEEN_GROUP));
+}
+
 // What no collection would give back.
 static inline uint64_t suspect_strong_bytes(const Suspect *suspect) {
     return suspect->bytes - MIN((uint64_t)suspect_seen(suspect, SEEN_RECLAIMABLE), suspect->bytes);

@@ -6,11 +6,7 @@
 
 #include <math.h>
 
-enum { LEAST_CLIMB_BYTES = 4 << 20, LEAST_OUTSIDE_BYTES = 32 << 20, SHORT_SECONDS = 60 };
-
-static void note(Verdict *verdict, const char *name, EvidenceKind kind, const char *text) {
-    ARRAY_PUSH(&verdict->evidence, (Evidence){name, 0, kind, text});
-}
+enum { LEAST_CLIMB_BYTES = 4 << 20, LEAST_OUTSIDE_BYTES = 32 << 20 };
 
 static const char *use_text(const Situation *situation, Arena *arena) {
     ShortText direct = text_bytes((uint64_t)situation_seen(situation, SEEN_DIRECT_USED));
@@ -48,39 +44,41 @@ static void note_memory_outside(Verdict *verdict, const Situation *situation, Ar
         Observation used = situation->seen->of[AREAS[i].id];
         if (used.value < fmax(LEAST_OUTSIDE_BYTES, situation->strong_bytes)) continue;
         verdict->has_more_outside = true;
-        note(verdict, "outside", EVIDENCE_MEASURED,
-             arena_format(arena, "Outside the heap there is %s %s%s%s%s.",
-                          text_bytes((uint64_t)used.value).text, AREAS[i].what,
-                          *used.subject ? ", held mainly by `" : "", name_simple_member(used.subject),
-                          *used.subject ? "`" : ""));
+        verdict_note(verdict, "outside", EVIDENCE_MEASURED,
+                     arena_format(arena, "Outside the heap there is %s %s%s%s%s.",
+                                  text_bytes((uint64_t)used.value).text, AREAS[i].what,
+                                  *used.subject ? ", held mainly by `" : "", name_simple_member(used.subject),
+                                  *used.subject ? "`" : ""));
     }
 }
 
 static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *arena) {
     const Summary *summary = &situation->summary;
     if (situation->other_run)
-        note(verdict, "other_run", EVIDENCE_MEASURED,
-             arena_format(arena, "The GC log is not weighed, as it seems to be of another run: %s.",
-                          situation->other_run));
+        verdict_note(verdict, "other_run", EVIDENCE_MEASURED,
+                     arena_format(arena, "The GC log is not weighed, as it seems to be of another run: %s.",
+                                  situation->other_run));
     const char *use = use_text(situation, arena);
     if (situation->was_thrown)
-        note(verdict, "ran_out", EVIDENCE_MEASURED,
-             arena_format(arena, "The JVM ran out of %s: %s.", AREA_LABELS[situation->area], use));
+        verdict_note(verdict, "ran_out", EVIDENCE_MEASURED,
+                     arena_format(arena, "The JVM ran out of %s: %s.", AREA_LABELS[situation->area], use));
     else
-        note(verdict, situation->ran_out ? "full" : "has_room", EVIDENCE_MEASURED,
-             arena_format(arena, "%s%s.", use, situation->ran_out ? ", which leaves no room" : ""));
+        verdict_note(verdict, situation->ran_out ? "full" : "has_room", EVIDENCE_MEASURED,
+                     arena_format(arena, "%s%s.", use, situation->ran_out ? ", which leaves no room" : ""));
     if (situation_was_let_go(situation))
-        note(verdict, "let_go", EVIDENCE_MEASURED,
-             arena_format(
-                 arena,
-                 "The GC log ends with %s in use, so most of what filled the heap is not in the dump. "
-                 "Work that failed or ended a moment earlier, such as one large request, may have held it.",
-                 text_bytes((uint64_t)situation->run->floor.end).text));
+        verdict_note(
+            verdict, "let_go", EVIDENCE_MEASURED,
+            arena_format(
+                arena,
+                "The GC log ends with %s in use, so most of what filled the heap is not in the dump. "
+                "Work that failed or ended a moment earlier, such as one large request, may have held it.",
+                text_bytes((uint64_t)situation->run->floor.end).text));
     if (summary->bytes[REACH_NONE] > summary_bytes(summary) / 2 && !situation->ran_out)
-        note(verdict, "garbage", EVIDENCE_STRUCTURAL,
-             arena_format(arena,
-                          "Another %s is reached by no GC root in the dump, and so is most likely garbage.",
-                          text_bytes(summary->bytes[REACH_NONE]).text));
+        verdict_note(
+            verdict, "garbage", EVIDENCE_STRUCTURAL,
+            arena_format(arena,
+                         "Another %s is reached by no GC root in the dump, and so is most likely garbage.",
+                         text_bytes(summary->bytes[REACH_NONE]).text));
     note_memory_outside(verdict, situation, arena);
 }
 
@@ -105,7 +103,7 @@ static void add_exceptions(Verdict *verdict, const Facts *facts, const bool *is_
         // Measured growth is worth knowing even where a bound explains it.
         if (id == FACT_KEEPS_GROWING || id == FACT_WARMS_UP || without.kind != verdict->weighing.kind ||
             without.confidence != verdict->weighing.confidence)
-            note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
+            verdict_note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
     }
 }
 
@@ -113,7 +111,7 @@ void verdict_add_rules(Verdict *verdict, const Facts *facts, Arena *arena) {
     bool is_said[FACT_COUNT] = {0}, is_leak = verdict->kind == VERDICT_LEAK;
     add_rules(verdict, facts, is_leak ? SIDE_LEAK : SIDE_NEEDED, "", is_said, arena);
     add_rules(verdict, facts, is_leak ? SIDE_NEEDED : SIDE_LEAK,
-              verdict->kind == VERDICT_INCONCLUSIVE ? "" : "Against this: ", is_said, arena);
+              verdict->kind == VERDICT_INCONCLUSIVE ? "" : AGAINST, is_said, arena);
     add_exceptions(verdict, facts, is_said);
 }
 
@@ -121,35 +119,35 @@ static void add_culprit(Verdict *verdict, const Situation *situation, Arena *are
     Suspect shown = *verdict->culprit->subject.suspect;
     if (situation->area == AREA_HEAP) shown.area = AREA_HEAP;
     if (suspect_seen(&shown, SEEN_REQUEST) == 0)
-        note(verdict, "owner", EVIDENCE_STRUCTURAL,
-             arena_format(arena, "%s.",
-                          suspect_summary(&shown, summary_bytes(&situation->summary),
-                                          situation->summary.is_complete, arena)));
+        verdict_note(verdict, "owner", EVIDENCE_STRUCTURAL,
+                     arena_format(arena, "%s.",
+                                  suspect_summary(&shown, summary_bytes(&situation->summary),
+                                                  situation->summary.is_complete, arena)));
     verdict_add_rules(verdict, &verdict->culprit->facts, arena);
 }
 
 static void add_other_suspects(Verdict *verdict, Choice choice, Arena *arena) {
     if (choice.passed_over && verdict->kind != VERDICT_HEALTHY) {
         const Suspect *suspect = choice.passed_over->subject.suspect;
-        note(verdict, "passed_over", FACT_TYPES[choice.why_passed_over].kind,
-             arena_format(arena, "`%s` is larger, at %s, but is not what grew. %s",
-                          suspect_short_owner(suspect), text_bytes(suspect->bytes).text,
-                          choice.passed_over->facts.sentences[choice.why_passed_over]));
+        verdict_note(verdict, "passed_over", FACT_TYPES[choice.why_passed_over].kind,
+                     arena_format(arena, "`%s` is larger, at %s, but is not what grew. %s",
+                                  suspect_short_owner(suspect), text_bytes(suspect->bytes).text,
+                                  choice.passed_over->facts.sentences[choice.why_passed_over]));
     }
     if (!choice.rival || verdict->confidence == CONFIDENCE_LOW) return;
     verdict->confidence--;
     const Suspect *rival = choice.rival->subject.suspect;
-    note(verdict, "rival", EVIDENCE_STRUCTURAL,
-         arena_format(arena, "Against this: `%s`, with %s, %s.", suspect_short_owner(rival),
-                      text_bytes(rival->bytes).text,
-                      verdict->weighing.margin > 0 ? "is needed, and may be what did not fit"
-                                                   : "may be a leak"));
+    verdict_note(verdict, "rival", EVIDENCE_STRUCTURAL,
+                 arena_format(arena, AGAINST "`%s`, with %s, %s.", suspect_short_owner(rival),
+                              text_bytes(rival->bytes).text,
+                              verdict->weighing.margin > 0 ? "is needed, and may be what did not fit"
+                                                           : "may be a leak"));
 }
 
 static void lower_confidence(Verdict *verdict, Confidence most, const char *name, const char *why) {
     if (verdict->confidence <= most) return;
     verdict->confidence = most;
-    note(verdict, name, EVIDENCE_STRUCTURAL, why);
+    verdict_note(verdict, name, EVIDENCE_STRUCTURAL, why);
 }
 
 static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice) {
@@ -170,7 +168,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     const int *weightiest = verdict->weighing.weightiest;
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
         lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
-                         "Against this: the GC log shows no climb, so it may have finished growing.");
+                         AGAINST "the GC log shows no climb, so it may have finished growing.");
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= 2 &&
         !facts_hold(facts, FACT_GREW))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
@@ -203,15 +201,16 @@ static void decide_without_culprit(Verdict *verdict, const Situation *situation)
                   situation->strong_bytes >= LEAST_CLIMB_BYTES;
     verdict->kind = situation->ran_out || climbs ? VERDICT_INCONCLUSIVE : VERDICT_HEALTHY;
     verdict->confidence = verdict->kind == VERDICT_HEALTHY ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
-    note(verdict, "no_owner", EVIDENCE_STRUCTURAL,
-         climbs ? "The GC log shows a climb, but no one owner stands out." : "No one owner stands out.");
+    verdict_note(verdict, "no_owner", EVIDENCE_STRUCTURAL,
+                 climbs ? "The GC log shows a climb, but no one owner stands out."
+                        : "No one owner stands out.");
 }
 
 // A leak in a short run completes, and a need may lie past the sizes tried, so a sure verdict stands.
 static const char *weigh_experiment(Verdict *verdict, const Experiment *experiment, Arena *arena) {
     bool agrees = verdict->kind == experiment->kind;
     if (!agrees && verdict->confidence == CONFIDENCE_HIGH)
-        return arena_format(arena, "Against this: %s", experiment->finding);
+        return arena_format(arena, AGAINST "%s", experiment->finding);
     // A table that is rightly kept is still held at the end too, so that alone is no proof of a leak.
     bool is_proof = experiment->kind == VERDICT_OVERFLOW || !experiment->enough;
     verdict->confidence = agrees && is_proof ? CONFIDENCE_HIGH
@@ -228,8 +227,8 @@ static void weigh_truncation(Verdict *verdict, const Summary *summary) {
     bool is_guess =
         !summary->has_roots && MAX(weightiest[SIDE_LEAK], weightiest[SIDE_NEEDED]) < TELLING_POINTS;
     if (verdict->kind == VERDICT_HEALTHY || is_guess) verdict->kind = VERDICT_INCONCLUSIVE;
-    note(verdict, "truncated", EVIDENCE_STRUCTURAL,
-         "The dump is truncated, so the owner may be in the part that is lost.");
+    verdict_note(verdict, "truncated", EVIDENCE_STRUCTURAL,
+                 "The dump is truncated, so the owner may be in the part that is lost.");
 }
 
 Verdict verdict_decide(const Situation *situation, const Candidate *candidates, size_t count,
@@ -244,7 +243,7 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
     Verdict rest = verdict;
     rest.evidence = (Verdict){0}.evidence;
     if (choice.culprit) {
-        rest.weighing = weigh(&choice.culprit->facts, NO_FACT);
+        rest.weighing = choice.culprit->weighing;
         rest.kind = rest.weighing.kind;
         rest.confidence = rest.weighing.confidence;
         add_other_suspects(&rest, choice, arena);
@@ -258,7 +257,8 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
     if (rest.kind == VERDICT_HEALTHY && rest.has_more_outside && !situation->has_baseline)
         lower_confidence(&rest, CONFIDENCE_LOW, "outside_unmeasured",
                          "One dump cannot show whether the memory outside the heap grows.");
-    if (experiment) note(&rest, "experiment", EVIDENCE_MEASURED, weigh_experiment(&rest, experiment, arena));
+    if (experiment)
+        verdict_note(&rest, "experiment", EVIDENCE_MEASURED, weigh_experiment(&rest, experiment, arena));
     if (!situation->summary.is_complete) weigh_truncation(&rest, &situation->summary);
     verdict.weighing = rest.weighing;
     verdict.kind = rest.kind;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/diagnose/candidate.h"
-#include "analyzer/diagnose/weighing.h"
 
 // What running the program again with other limits showed.
 typedef struct {
@@ -11,6 +10,9 @@ typedef struct {
     const char *finding;
     const char *enough; // the least flag with which it completed, or NULL
 } Experiment;
+
+// How evidence for the other side begins.
+#define AGAINST "Against this: "
 
 typedef struct {
     const char *rule; // or the name of a fact or circumstance that has no points
@@ -35,6 +37,10 @@ typedef struct {
 // `experiment` may be NULL. The advice is left empty, and the texts live in the arena.
 Verdict verdict_decide(const Situation *situation, const Candidate *candidates, size_t count,
                        const Experiment *experiment, Arena *arena);
+// Adds evidence that has no points.
+static inline void verdict_note(Verdict *verdict, const char *name, EvidenceKind kind, const char *text) {
+    ARRAY_PUSH(&verdict->evidence, (Evidence){name, 0, kind, text});
+}
 // Adds to the evidence the rules that hold in the verdict's weighing, those of its own side first.
 void verdict_add_rules(Verdict *verdict, const Facts *facts, Arena *arena);
 void verdict_destroy(Verdict *verdict);

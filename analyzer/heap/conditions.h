@@ -12,6 +12,11 @@ typedef struct {
 
 // A step that names a static field leaves the object behind and goes on from that field.
 PathEnd path_follow(const Heap *heap, ObjectIndex object, FieldPath path);
+// The object there. An empty path ends where it starts.
+static inline ObjectIndex path_object(const Heap *heap, ObjectIndex object, FieldPath path) {
+    PathEnd end = path_follow(heap, object, path);
+    return path.count == 0 ? object : heap_follow(heap, end.object, end.field);
+}
 // The number there, or the size of the collection there, or else `fallback`.
 int64_t path_number(Query *query, PathEnd end, int64_t fallback);
 // Whether the object is one that the path can start from.

@@ -12,6 +12,12 @@ const char *const AREA_NAMES[AREA_COUNT] = {
     [AREA_THREADS] = "threads", [AREA_NATIVE] = "native",       [AREA_NONE] = "none",
 };
 
+Area area_named(const char *name) {
+    Area area = 0;
+    while (area < AREA_NONE && strcmp(AREA_NAMES[area], name) != 0) area++;
+    return area;
+}
+
 const char *const WORK_NAMES[WORK_KIND_COUNT] = {
     [WORK_REQUEST] = "request", [WORK_SQL] = "sql", [WORK_MESSAGE] = "message"};
 

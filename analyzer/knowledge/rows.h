@@ -22,6 +22,8 @@ typedef enum {
 } Area;
 
 extern const char *const AREA_NAMES[AREA_COUNT];
+// AREA_NONE if none has that name.
+Area area_named(const char *name);
 
 typedef enum {
     COLLECTION_NONE,

@@ -9,7 +9,7 @@
 // A table that is loaded once is rightly held to the end, so any sign of a bound or of a need rules a leak
 // out.
 static bool may_be_needed(const Candidate *candidate) {
-    return weigh(&candidate->facts, NO_FACT).weightiest[SIDE_NEEDED] > 0;
+    return candidate->weighing.weightiest[SIDE_NEEDED] > 0;
 }
 
 // The culprit's bytes in the dump at exit, or 0 if it is gone or may be needed.

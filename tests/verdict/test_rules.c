@@ -188,7 +188,7 @@ static void add_candidate(World *world, size_t place, const Case *given, const c
     if (given->series)
         subject.measured =
             (Measured){.trend = {.shape = given->series, .count = 10, .seconds = 3600}, .what = "it"};
-    world->candidates[place] = (Candidate){subject, facts_derive(&subject)};
+    world->candidates[place] = candidate_of(subject, facts_derive(&subject));
 }
 
 // `other`, which may be NULL, is a second suspect of 30 MB.

@@ -11,9 +11,6 @@ classes:
   box: >
     java.lang.Boolean java.lang.Byte java.lang.Character java.lang.Short java.lang.Integer java.lang.Long
     java.lang.Float java.lang.Double java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong
-  atomic: >
-    java.util.concurrent.atomic.AtomicInteger java.util.concurrent.atomic.AtomicLong
-    java.util.concurrent.atomic.AtomicBoolean
   atomic_boolean: java.util.concurrent.atomic.AtomicBoolean
   loader: java.lang.ClassLoader
   reflection_loader: jdk.internal.reflect.DelegatingClassLoader sun.reflect.DelegatingClassLoader
@@ -70,7 +67,7 @@ fields:
   # Further numbers that a redacted copy keeps.
   structure: >
     java.lang.Enum.ordinal java.lang.Thread.priority java.lang.Thread$FieldHolder.priority jdk.internal.vm.StackChunk.size
-    java.util.concurrent.LinkedBlockingQueue.capacity java.util.concurrent.LinkedBlockingDeque.capacity
+    java.util.concurrent.LinkedBlockingQueue.capacity java.util.concurrent.LinkedBlockingDeque.capacity java.nio.Buffer.capacity
   referent: java.lang.ref.Reference.referent
   reference_queue: java.lang.ref.Reference.queue
   no_queue: java.lang.ref.ReferenceQueue.NULL java.lang.ref.ReferenceQueue.NULL_QUEUE
@@ -113,9 +110,6 @@ fields:
 
   direct_limit: jdk.internal.misc.VM.directMemory sun.misc.VM.directMemory
   direct_reserved: java.nio.Bits.TOTAL_CAPACITY java.nio.Bits.totalCapacity
-  buffer_capacity: java.nio.Buffer.capacity
-  buffer_cleaner: java.nio.DirectByteBuffer.cleaner
-  buffer_file: java.nio.MappedByteBuffer.fd
 
   date_millis: java.util.Date.fastTime
   seconds: java.time.Instant.seconds java.time.LocalTime.second
