@@ -4,12 +4,11 @@ import functools
 import unittest
 from pathlib import Path
 
-from support import IN_CI, SAMPLED, heapsift_json, jdk, jdks, run, scratch
+from support import IN_CI, QUICK_START, SAMPLED, heapsift_json, javac, jdk, jdks, run, scratch
 
 HERE = Path(__file__).parent
 HOSTILE = "</script><img src=//example.invalid onerror=alert(1)>\x1b[31m"
 HOSTILE_CLASS = "<img src=x onerror=alert(1)>&amp'"
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 def versions():
@@ -31,10 +30,7 @@ def need_jars(names, is_extra=False):
 
 @functools.lru_cache(maxsize=None)
 def classes(program, jars=()):
-    folder = scratch()
-    run(jdk() / "bin/javac", *(f"-J{flag}" for flag in QUICK_START), "-encoding", "UTF-8", "-proc:none", "-d", folder,
-        "-cp", ":".join(map(str, [folder, *jars])), "-sourcepath", HERE, HERE / f"{program}.java")
-    return folder
+    return javac("-cp", ":".join(map(str, [HERE, *jars])), "-sourcepath", HERE, HERE / f"{program}.java")
 
 
 @functools.lru_cache(maxsize=None)

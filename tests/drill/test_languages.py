@@ -2,8 +2,8 @@
 
 import unittest
 
-from drill_support import QUICK_START, dump, need_jars, show, statics, versions
-from support import heapsift, heapsift_json, jdk, run, scratch
+from drill_support import dump, need_jars, show, statics, versions
+from support import QUICK_START, heapsift, heapsift_json, jdk, run, scratch
 
 SHOP = """
 (ns shop.core)

@@ -7,7 +7,7 @@ import resource
 import unittest
 from pathlib import Path
 
-from support import heapsift, heapsift_json, jdk, run, scratch
+from support import heapsift, heapsift_json, javac, jdk, run, scratch
 from texts import MB, histograms, saved
 
 VERSIONS = 8, 17, 21, 25
@@ -15,9 +15,7 @@ VERSIONS = 8, 17, 21, 25
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk(8) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, Path(__file__).with_name("Depot.java"))
-    return folder
+    return javac(Path(__file__).with_name("Depot.java"), home=jdk(8))
 
 
 @functools.lru_cache(maxsize=None)

@@ -12,7 +12,7 @@ import struct
 import unittest
 from pathlib import Path
 
-from support import BUILD, FIXTURES, handmade, heapsift, jdk, run, scratch
+from support import BUILD, FIXTURES, handmade, heapsift, javac, run, scratch
 
 SEEDS = Path(os.environ.get("HEAPSIFT_FUZZ_SEEDS") or scratch()).resolve()
 DUMP = SEEDS / "shop.hprof"
@@ -127,9 +127,9 @@ expect: {verdict: [leak, overflow], area: heap, culprit: Shop.orders}"""
         def outcomes(inputs):
             return set(replay("class_file", inputs, HEAPSIFT_FUZZ_OUTCOMES="1").split())
 
-        chance, classes, suite = random.Random(5), scratch(), FIXTURES / "vm/suite"
-        run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "--release", "17", "-XDstringConcat=inline", "-g",
-            "-d", classes, suite / "ControlFlow.java", suite / "Show.java", *FIXTURES.glob("vm/classic/*.java"))
+        chance, suite = random.Random(5), FIXTURES / "vm/suite"
+        classes = javac("--release", "17", "-XDstringConcat=inline", "-g", suite / "ControlFlow.java",
+                        suite / "Show.java", *FIXTURES.glob("vm/classic/*.java"))
         seeds = [file.read_bytes() for file in sorted(classes.glob("*.class"))]
         self.assertEqual(outcomes(seeds), {"verified"})
         self.assertEqual(outcomes([seed[:chance.randrange(len(seed))] for seed in seeds]), {"ClassFormatError"})

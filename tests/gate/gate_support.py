@@ -3,18 +3,16 @@
 import functools
 import json
 
-from support import FIXTURES, heapsift, jdk, run, scratch
+from support import FIXTURES, QUICK_START, heapsift, javac, jdk, run, scratch
 
 KB, MB = 1024, 1024 * 1024
 SAMPLES = FIXTURES / "gate"
-QUICK_JVM = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx128m"]
+QUICK_JVM = [*QUICK_START, "-Xmx128m"]
 
 
 @functools.lru_cache(maxsize=None)
 def classes_of(program):
-    folder = scratch()
-    run(jdk() / "bin/javac", *["-J" + flag for flag in QUICK_JVM], "-d", folder, SAMPLES / f"{program}.java")
-    return folder
+    return javac(SAMPLES / f"{program}.java")
 
 
 def java(program, *arguments, flags=()):

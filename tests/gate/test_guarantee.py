@@ -6,7 +6,7 @@ import re
 import unittest
 
 from gate_support import KB, MB, QUICK_JVM, SAMPLES, check, classes_of, java, saved
-from support import heapsift, heapsift_json, jdk, run, scratch
+from support import heapsift, heapsift_json, javac, jdk, run, scratch
 
 SERVICE = "com.acme.Desk$Service."
 FIELDS = "cache", "timeouts", "pool", "writer", "timer"
@@ -136,7 +136,7 @@ class Renames(unittest.TestCase):
         source = re.sub(r"\blisteners\b", "observers", (SAMPLES / "Desk.java").read_text())
         (folder / "Desk.java").write_text(re.sub(r"\bpool\b", "reminders", source))
         cls.dump = folder / "renamed.hprof"
-        run(jdk() / "bin/javac", "-d", folder, folder / "Desk.java")
+        javac(folder / "Desk.java", into=folder)
         run(jdk() / "bin/java", *QUICK_JVM, "-cp", folder, "com.acme.Desk", cls.dump, "observers")
 
     def test_the_message_gives_the_new_name(self):

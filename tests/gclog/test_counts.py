@@ -9,7 +9,7 @@ from pathlib import Path
 
 import counting
 from gc_support import LOGS, MB, NAMES, GcTest, path_of, report_of, text_of
-from support import corpus, heapsift_json, jdks, run, scratch
+from support import corpus, heapsift_json, javac, jdks, run, scratch
 
 COLLECTORS = {"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep", "g1": "G1", "zgc": "Z",
               "shenandoah": "Shenandoah"}
@@ -67,7 +67,7 @@ class Counts(GcTest):
             self.skipTest("no JDK is installed")
         for home in homes or [jdks()[max(jdks())]]:
             folder = scratch()
-            run(home / "bin/javac", "-d", folder, LOGS / "Churn.java")
+            javac(LOGS / "Churn.java", home=home, into=folder)
             forms = UNIFIED if (home / "lib/modules").exists() else LEGACY
             variants = [(collector, []) for collector in COLLECTORS] + [(c, [flag]) for c, flag in GENERATIONAL.items()]
             for (collector, mode), form in itertools.product(variants, forms if homes else forms[:1]):

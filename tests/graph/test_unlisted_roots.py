@@ -5,7 +5,7 @@ import struct
 import unittest
 from pathlib import Path
 
-from support import heapsift, heapsift_json, jdk, run, scratch
+from support import heapsift, heapsift_json, javac, jdk, run, scratch
 from support.handmade import Dump
 
 HELD = 100 * 100_000
@@ -14,9 +14,7 @@ JAVA_FRAME, THREAD = 0x03, 0x08
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk() / "bin/javac", "--release", "17", "-d", folder, Path(__file__).with_name("Rootless.java"))
-    return folder
+    return javac(Path(__file__).with_name("Rootless.java"))
 
 
 @functools.lru_cache(maxsize=None)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import heapsift_json, run, scratch
+from support import heapsift_json, javac, run, scratch
 
 PRIMITIVES = dict(Z="boolean", C="char", F="float", D="double", B="byte", S="short", I="int", J="long")
 
@@ -31,9 +31,7 @@ def add_up(rows):
 
 
 def compile_menagerie(home):
-    folder = scratch()
-    run(home / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, Path(__file__).with_name("Menagerie.java"))
-    return folder
+    return javac(Path(__file__).with_name("Menagerie.java"), home=home)
 
 
 def record(home, classes, options, pattern):

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import ROOT, heapsift, heapsift_json, jdk, run, scratch
+from support import ROOT, heapsift, heapsift_json, javac, jdk, run, scratch
 
 # With 4-byte references: a Parcel of 16 bytes, and its array of 16 + 1,000.
 PARCEL_BYTES = 1032
@@ -17,10 +17,7 @@ COUNTS = {"Depot$Parcel": 2043, "Depot$Link": 50000, "Depot$Caboose": 1, "Depot$
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "--release", 17, "-d", folder,
-        Path(__file__).with_name("Depot.java"))
-    return folder
+    return javac(Path(__file__).with_name("Depot.java"))
 
 
 @functools.lru_cache(maxsize=None)

@@ -13,7 +13,7 @@ import unittest
 import zipfile
 from pathlib import Path
 
-from support import BUILD, heapsift, heapsift_json, jdk, jdks, run, scratch
+from support import BUILD, heapsift, heapsift_json, javac, jdk, jdks, run, scratch
 
 SOURCE = Path(__file__).with_name("Shop.java")
 SECRET = "hunter2"
@@ -30,9 +30,7 @@ def line_of(comment):
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk() / "bin/javac", *[f"-J{flag}" for flag in QUICK], "-source", "8", "-target", "8", "-d", folder, SOURCE)
-    return folder
+    return javac("-source", "8", "-target", "8", SOURCE)
 
 
 def versions():

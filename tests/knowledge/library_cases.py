@@ -4,8 +4,8 @@ import functools
 import unittest
 from pathlib import Path
 
-from drill.drill_support import QUICK_START, need_jars
-from support import heapsift_json, jdk, run, scratch
+from drill.drill_support import need_jars
+from support import QUICK_START, heapsift_json, javac, jdk, run, scratch
 
 HERE = Path(__file__).parent
 
@@ -14,8 +14,7 @@ HERE = Path(__file__).parent
 def class_path(sources, jars=""):
     folder = scratch()
     path = ":".join(map(str, [folder, *need_jars(jars, is_extra=True)]))
-    run(jdk() / "bin/javac", *(f"-J{flag}" for flag in QUICK_START), "-proc:none", "-d", folder, "-cp", path,
-        HERE / "Cases.java", *sources)
+    javac("-cp", path, HERE / "Cases.java", *sources, into=folder)
     return path
 
 

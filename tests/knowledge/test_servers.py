@@ -4,11 +4,10 @@ import functools
 import unittest
 from pathlib import Path
 
-from support import corpus, heapsift_json, jdk, run, scratch
+from support import QUICK_START, corpus, heapsift_json, javac, jdk, run, scratch
 
 PROGRAMS = Path(__file__).parent / "servers"
 JARS = Path("/usr/share/java")
-QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 NETTY = "netty-common netty-buffer netty-transport netty-resolver jctools-core"
 
 VISITOR = {"shop.Visitor": "{ static final byte[] TEMPLATES = new byte[7_000_000]; }"}
@@ -35,7 +34,7 @@ STAND_INS = {
 
 
 def compile_java(output, sources, class_path="."):
-    run(jdk() / "bin/javac", *[f"-J{flag}" for flag in QUICK], "-proc:none", "-cp", class_path, "-d", output, *sources)
+    javac("-cp", class_path, *sources, into=output)
 
 
 def write_classes(bodies):
@@ -76,7 +75,7 @@ class Scenes(unittest.TestCase):
         class_path = ":".join(map(str, [cls.folder / "classes", *jars]))
         sources = [PROGRAMS / "Scenes.java", PROGRAMS / f"{cls.program}.java", *write_classes(cls.stand_ins)]
         compile_java(cls.folder / "classes", sources, class_path)
-        run(jdk() / "bin/java", *QUICK, "-Xmx256m", *cls.flags, "-cp", class_path, "Scenes", cls.program,
+        run(jdk() / "bin/java", *QUICK_START, "-Xmx256m", *cls.flags, "-cp", class_path, "Scenes", cls.program,
             cls.argument(), cwd=cls.folder)
 
     @classmethod

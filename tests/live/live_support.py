@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import HEAPSIFT, jdk, run, scratch
+from support import HEAPSIFT, javac, jdk, run, scratch
 
 SOURCE = Path(__file__).with_name("Service.java")
 NOBODY = 65534
@@ -23,8 +23,7 @@ PATIENT = "--max-pause", "10min"
 def classes():
     folder = scratch()
     folder.chmod(0o755)
-    run(jdk() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "8", "-g", "-d", folder,
-        SOURCE)
+    javac("--release", "8", "-g", SOURCE, into=folder)
     return folder
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, jdk, run, scratch
+from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, javac, jdk, run, scratch
 
 MB = 1 << 20
 CHORES = Path(__file__).resolve().with_name("Chores.java")
@@ -19,9 +19,7 @@ CHORES = Path(__file__).resolve().with_name("Chores.java")
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk() / "bin/javac", "--release", "17", "-d", folder, CHORES)
-    return folder
+    return javac(CHORES)
 
 
 def file_of(text, **others):

@@ -3,15 +3,14 @@
 import functools
 from pathlib import Path
 
-from support import heapsift_json, jdk, run, scratch
+from support import QUICK_START, heapsift_json, javac, jdk, run, scratch
 
 
 @functools.lru_cache(maxsize=None)
 def dump():
     folder = scratch()
-    quick = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx256m"]
-    run(jdk() / "bin/javac", *[f"-J{flag}" for flag in quick], "-d", folder, Path(__file__).with_name("Shop.java"))
-    run(jdk() / "bin/java", *quick, "-cp", folder, "com.acme.Shop", folder / "shop.hprof")
+    javac(Path(__file__).with_name("Shop.java"), into=folder)
+    run(jdk() / "bin/java", *QUICK_START, "-Xmx256m", "-cp", folder, "com.acme.Shop", folder / "shop.hprof")
     return folder / "shop.hprof"
 
 

@@ -31,6 +31,8 @@ IS_SANITIZED = any("HEAPSIFT_SANITIZE:STRING=\n" not in cache.read_text() for ca
 # combinations, which takes minutes.
 THOROUGH = bool(os.environ.get("HEAPSIFT_THOROUGH"))
 SAMPLED = IS_SANITIZED and not THOROUGH
+# For a JVM that runs too briefly to gain from the optimizing compiler or a parallel collector.
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 def run(*command: object, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[Any]:
@@ -88,6 +90,14 @@ def jdk(version: int | None = None) -> Path:
         problem = f"JDK {version or '17 or later'} is not installed; run scripts/install-packages test jdks"
         raise AssertionError(problem) if IN_CI else unittest.SkipTest(problem)
     return jdks()[usable[0]]
+
+
+def javac(*arguments: object, home: Path | None = None, into: Path | None = None) -> Path:
+    """Compiles with that JDK, or the default one, into that folder, or a new one. Returns the folder."""
+    folder = into or scratch()
+    run((home or jdk()) / "bin/javac", *(f"-J{flag}" for flag in QUICK_START), "-encoding", "UTF-8", "-proc:none",
+        "-d", folder, *arguments)
+    return folder
 
 
 def on_terminal(*command: object, columns: int = 80, **environment: str) -> str:

@@ -4,14 +4,13 @@ import gzip
 import re
 import unittest
 
-from support import ROOT, corpus, heapsift, heapsift_json, jdk, run, scratch
+from support import ROOT, corpus, heapsift, heapsift_json, javac, jdk, run
 
 
 class Circumstances(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = scratch()
-        run(jdk() / "bin/javac", "-d", cls.folder, ROOT / "tests/verdict/Bakery.java")
+        cls.folder = javac(ROOT / "tests/verdict/Bakery.java")
         cls.die("orders", "orders")
         cls.die("cake", "cake")
 

@@ -5,14 +5,12 @@ import gzip
 import re
 import unittest
 
-from support import FIXTURES, ROOT, heapsift, heapsift_json, jdk, run, scratch
+from support import FIXTURES, ROOT, heapsift, heapsift_json, javac, jdk, run, scratch
 
 
 @functools.lru_cache(maxsize=None)
 def classes(version):
-    folder = scratch()
-    run(jdk(version) / "bin/javac", "-d", folder, ROOT / "tests/verdict/Hotel.java")
-    return folder
+    return javac(ROOT / "tests/verdict/Hotel.java", home=jdk(version))
 
 
 @functools.lru_cache(maxsize=None)

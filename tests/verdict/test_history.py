@@ -8,7 +8,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import FIXTURES, HEAPSIFT_VM, ROOT, corpus, heapsift, heapsift_json, jdk, run, scratch
+from support import FIXTURES, HEAPSIFT_VM, ROOT, corpus, heapsift, heapsift_json, javac, jdk, run, scratch
 from support.handmade import shop
 
 SOURCES = {"Pantry": ROOT / "tests/verdict/Pantry.java",
@@ -17,9 +17,7 @@ SOURCES = {"Pantry": ROOT / "tests/verdict/Pantry.java",
 
 @functools.lru_cache(maxsize=None)
 def classes():
-    folder = scratch()
-    run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", folder, *SOURCES.values())
-    return folder
+    return javac(*SOURCES.values(), home=jdk(17))
 
 
 @functools.lru_cache(maxsize=None)

@@ -5,7 +5,7 @@ import functools
 import sqlite3
 import unittest
 
-from support import ROOT, heapsift, heapsift_json, jdk, run, scratch
+from support import ROOT, heapsift, heapsift_json, javac, jdk, run, scratch
 
 COLLECTION = """
 collections:
@@ -32,7 +32,7 @@ def dump_of(how, package="com.acme.parcels", from_jar=False):
     folder = scratch()
     source = (ROOT / "tests/verdict/Parcels.java").read_text().replace("com.acme.parcels", package)
     (folder / "Parcels.java").write_text(source)
-    run(jdk() / "bin/javac", "-d", "classes", "Parcels.java", cwd=folder)
+    javac(folder / "Parcels.java", into=folder / "classes")
     if from_jar:
         run(jdk() / "bin/jar", "cf", "app.jar", "-C", "classes", ".", cwd=folder)
     run(jdk() / "bin/java", "-Xmx16m", "-XX:+UseSerialGC", "-XX:+HeapDumpOnOutOfMemoryError",

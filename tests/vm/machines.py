@@ -4,7 +4,7 @@ import functools
 import json
 import os
 
-from support import FIXTURES, HEAPSIFT_VM, SAMPLED, jdk, run, scenarios, scratch
+from support import FIXTURES, HEAPSIFT_VM, QUICK_START, SAMPLED, javac, jdk, run, scenarios, scratch
 
 COLLECTORS = {
     "serial": "-XX:+UseSerialGC",
@@ -29,10 +29,8 @@ def sample(items, every):
 @functools.lru_cache(maxsize=None)
 def classes(folder):
     """The compiled programs of a folder of fixtures/. Of the scenarios, the VM runs only the quick ones."""
-    target = scratch()
     sources = scenarios.sources("always") if folder == "scenarios" else (FIXTURES / folder).glob("*.java")
-    run(jdk(17) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *INTERNALS, "-d", target,
-        "-sourcepath", FIXTURES / "vm/suite", *sources)
+    target = javac(*INTERNALS, "-sourcepath", FIXTURES / "vm/suite", *sources, home=jdk(17))
     if RELEASE >= 25:
         # The class writer that some programs use has left the JDK, so they get that of 17.
         run(jdk(17) / "bin/jimage", "extract", "--include", "regex:.*/objectweb/asm/[^/]*", "--dir", target,
@@ -48,7 +46,7 @@ def vm(*arguments, release=RELEASE, **options):
 
 def hotspot(*arguments, release=RELEASE, **options):
     # By default HotSpot's full collections leave some garbage in place.
-    flags = ["-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-XX:TieredStopAtLevel=1", "-Xlog:disable"]
+    flags = [*QUICK_START, "-XX:MarkSweepDeadRatio=0", "-Xlog:disable"]
     return run(jdk(release) / "bin/java", *flags, *arguments, **options)
 
 

@@ -6,7 +6,7 @@ import json
 import unittest
 
 from machines import COLLECTORS, hotspot, outcome, vm
-from support import FIXTURES, SAMPLED, THOROUGH, heapsift_json, jdk, run, scratch
+from support import FIXTURES, SAMPLED, THOROUGH, heapsift_json, javac, jdk, scratch
 
 # These lean most on what differs between releases.
 SUITE = ("Beans", "Handles", "Layout", "Reflect", "Threads")
@@ -14,11 +14,9 @@ SUITE = ("Beans", "Handles", "Layout", "Reflect", "Threads")
 
 @functools.lru_cache(maxsize=None)
 def class_path(release):
-    target = scratch()
-    run(jdk(release) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--enable-preview", "-source",
-        release, "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-d", target, "-sourcepath",
-        FIXTURES / "vm/suite", *FIXTURES.glob("vm/modern/*.java"),
-        *(FIXTURES / f"vm/suite/{name}.java" for name in SUITE))
+    target = javac("--enable-preview", "-source", release, "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+                   "-sourcepath", FIXTURES / "vm/suite", *FIXTURES.glob("vm/modern/*.java"),
+                   *(FIXTURES / f"vm/suite/{name}.java" for name in SUITE), home=jdk(release))
     return ("--enable-preview", "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-cp", target)
 
 

@@ -6,7 +6,7 @@ import os
 import unittest
 
 from machines import COLLECTORS, INTERNALS, RELEASE, classes, hotspot, outcome, sample, vm
-from support import FIXTURES, SAMPLED, THOROUGH, jdk, run, scenarios, scratch
+from support import FIXTURES, SAMPLED, THOROUGH, javac, jdk, scenarios, scratch
 
 PROGRAMS = sorted(path.stem for path in FIXTURES.glob("vm/suite/*.java") if "void main" in path.read_text())
 STRESS_INTERVAL = os.environ.get("HEAPSIFT_STRESS_INTERVAL", "1999" if SAMPLED else "307")
@@ -61,7 +61,7 @@ class Javac(unittest.TestCase):
     def test_writes_the_same_bytes(self):
         sources, ours, theirs = sample(scenarios.sources("always"), 4), scratch(), scratch()
         vm("-Xmx32m", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-g", "-d", ours, *sources)
-        run(jdk(RELEASE) / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-d", theirs, *sources)
+        javac("-g", *sources, home=jdk(RELEASE), into=theirs)
         names = sorted(os.listdir(theirs))
         self.assertEqual(sorted(os.listdir(ours)), names)
         self.assertEqual(filecmp.cmpfiles(ours, theirs, names, shallow=False)[0], names)
