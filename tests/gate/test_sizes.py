@@ -77,7 +77,8 @@ class SharedObjects(BlockCase):
         self.assertEqual([rule["passed"] for rule in report["rules"]], [True, True])
 
     def test_a_primitive_field_is_no_owner(self):
-        self.assertIn("no reference field", check(self.dump, "owners: [{match: Sharing.number, max_retained: 0}]", status=2))
+        self.assertIn("no reference field",
+                      check(self.dump, "owners: [{match: Sharing.number, max_retained: 0}]", status=2))
 
     def test_subclasses_count(self):
         self.assertEqual(sizes(self.dump, "classes", "max_instances", ["Sharing.Session"]), {"Sharing.Session": 3})
@@ -102,7 +103,8 @@ class NothingToCount(unittest.TestCase):
         cls.index = "--index", scratch() / "index"
 
     def warning(self, pattern):
-        rule, = check(self.dump, f"classes: [{{match: {pattern}, max_instances: 1000000, optional: true}}]", *self.index)["rules"]
+        rule, = check(self.dump, f"classes: [{{match: {pattern}, max_instances: 1000000, optional: true}}]",
+                      *self.index)["rules"]
         self.assertTrue(rule["passed"])
         return rule["warning"]
 
@@ -152,7 +154,8 @@ class FieldsThatShareACollection(unittest.TestCase):
             members = [dump.byte_array(bytes(2000 + size)) for size in range(20)]
             wrappers = [dump.new_id() for _ in range(40)]
             # Some of the lists lead back to a wrapper, or to the class that has the fields.
-            lists = [dump.array(*chance.sample(members, 10), back) for back in (0, 0, wrappers[9], dump.class_id("shop/Shop"))]
+            lists = [dump.array(*chance.sample(members, 10), back)
+                     for back in (0, 0, wrappers[9], dump.class_id("shop/Shop"))]
             for wrapper in wrappers:
                 own = chance.choice([0, dump.byte_array(bytes(chance.randrange(500))), chance.choice(wrappers)])
                 dump.new("shop/View", at=wrapper, items=chance.choice(lists), own=own)
@@ -171,7 +174,8 @@ class LargeHeaps(unittest.TestCase):
         dump.define("java/lang/Class")
         dump.define("[Ljava/lang/Object;")
         blocks = [dump.new_id() + (number << 32) for number in range(len(lengths))]
-        dump.define("shop/Shop", statics={"all": dump.array(*blocks), "some": dump.array(*blocks[1:4]), "last": blocks[3]})
+        dump.define("shop/Shop",
+                    statics={"all": dump.array(*blocks), "some": dump.array(*blocks[1:4]), "last": blocks[3]})
         dump.root(5, dump.class_id("shop/Shop"))
         path = scratch() / "sparse.hprof"
         with path.open("wb") as file:
