@@ -40,7 +40,9 @@ if(HEAPSIFT_OS STREQUAL "posix")
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/base/os_stand_ins.h\"")
 endif()
 if(HEAPSIFT_SANITIZE)
-  add_compile_options(-fsanitize=${HEAPSIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_compile_options(-fsanitize=${HEAPSIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # A report needs only the lines. The flags of the build type come later, and may ask for more.
+  string(PREPEND CMAKE_C_FLAGS "-g1 ")
   # Assertions are on under a sanitizer, whatever the build type.
   add_compile_options(-UNDEBUG)
   add_link_options(-fsanitize=${HEAPSIFT_SANITIZE})
