@@ -186,6 +186,9 @@ static const JfrHandler HANDLERS[] = {
     {"jdk.ObjectAllocationOutsideTLAB", read_large_allocation},
 };
 
+// The last rows of that table, whose many events are not needed once there are throttled samples.
+enum { UNTHROTTLED_HANDLERS = 2 };
+
 static const char *describe(const Reading *reading, bool is_cut, Arena *arena) {
     const Source *source = source_of(reading);
     const RecordingSamples *samples = &reading->samples;
@@ -243,7 +246,9 @@ bool recording_read(Measurements *measurements, Stream *stream, const void *star
     bool ok = true;
     for (const JfrChunk *chunk; ok && (ok = jfr_next_chunk(reader, &chunk, error)) && chunk;) {
         ok = choose_source(&reading, reader, chunk, stream_name(stream), error) &&
-             jfr_read_events(reader, HANDLERS, COUNT_OF(HANDLERS), &reading, error);
+             jfr_read_events(reader, HANDLERS,
+                             COUNT_OF(HANDLERS) - (reading.samples.is_throttled ? UNTHROTTLED_HANDLERS : 0),
+                             &reading, error);
         if (ok) source_of(&reading)->date = fmax(source_of(&reading)->date, chunk->start + chunk->duration);
         recording_samples_end_chunk(&reading.samples);
         arena_destroy(&reading.scratch);

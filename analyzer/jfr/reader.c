@@ -264,6 +264,11 @@ typedef struct {
 static void dispatch_piece(const Dispatch *dispatch, const uint8_t *at, size_t size) {
     const JfrTypes *types = &dispatch->chunk->types;
     for (const uint8_t *end = at + size; at < end;) {
+        // Nearly all events are small, of one of the JVM's first types, and of no interest.
+        if ((at[0] | at[1]) < 0x80 && !dispatch->is_wanted[at[1]]) {
+            at += at[0];
+            continue;
+        }
         JfrBytes event = {.at = at, .end = end};
         at += jfr_bytes_number(&event);
         uint64_t id = jfr_bytes_number(&event);
