@@ -10,6 +10,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <xxhash.h>
 
@@ -160,6 +161,21 @@ static void open_frame(Legacy *legacy, const Row *row, GcText *text) {
     record->frames[record->depth++] = row;
 }
 
+// G1 lists the phases of a young collection after its record. Those of a remark are inside.
+static void note_phase(Legacy *legacy) {
+    GcText name;
+    double seconds;
+    bool follows = !legacy->record.open && legacy->is_waiting;
+    if ((follows || (legacy->record.open && legacy->record.event.kind == GC_REMARK)) &&
+        gc_scan_phase((GcText){legacy->bracket + 1, legacy->line.end}, &name, &seconds))
+        gc_phase_offer(follows ? &legacy->waiting : &legacy->record.event, name, seconds);
+}
+
+static void open_phase(Legacy *legacy, const Row *row, GcText *text) {
+    note_phase(legacy);
+    open_frame(legacy, row, text);
+}
+
 // A frame that shows what kind of record it is in.
 static void open_telling_frame(Legacy *legacy, const Row *row, GcText *text) {
     size_t depth = legacy->record.depth;
@@ -291,19 +307,19 @@ static void explain_by_permanent(const Legacy *legacy, GcEvent *event) {
 static void read_number(Legacy *legacy, GcText *text) {
     Record *record = &legacy->record;
     const Row *frame = record->depth > 0 ? record->frames[record->depth - 1] : NULL;
+    GcSpace *space = frame ? (GcSpace *)((char *)&record->event + frame->space) : &record->event.heap;
+    if ((!frame || frame->space) && gc_scan_change(text, space)) {
+        if (frame && frame->permanent) explain_by_permanent(legacy, &record->event);
+        return;
+    }
     GcText from = *text;
     while (gc_is_digit(gc_peek(*text)) || gc_peek(*text) == '.') text->at++;
     char unit = gc_peek(*text);
-    if ((unit != 'K' && unit != 'M' && unit != 'G' && unit != 'B') || (frame && !frame->space)) return;
-    GcSpace *space = frame ? (GcSpace *)((char *)&record->event + frame->space) : &record->event.heap;
-    if (gc_scan_change(&from, space)) {
-        if (frame && frame->permanent) explain_by_permanent(legacy, &record->event);
-    } else if (!frame) {
-        // An arrow was cut in two, or a word processor has made a sign of it.
-        char next = gc_peek((GcText){text->at + 1, text->end});
-        record->has_unread_size |= next == '-' || (unsigned char)next > 0x7f;
-        read_occupancy(legacy, &from);
-    }
+    if (frame || (unit != 'K' && unit != 'M' && unit != 'G' && unit != 'B')) return;
+    // An arrow was cut in two, or a word processor has made a sign of it.
+    char next = gc_peek((GcText){text->at + 1, text->end});
+    record->has_unread_size |= next == '-' || (unsigned char)next > 0x7f;
+    read_occupancy(legacy, &from);
     text->at = MAX(text->at, from.at);
 }
 
@@ -385,7 +401,7 @@ static const Row ROWS[] = {
     {GC_WORD("GC remark"), open_record, .kind = GC_REMARK, SIGN("g1")},
     {GC_WORD("GC cleanup"), open_record, .kind = GC_PHASE, .name = "Cleanup", SIGN("g1")},
     {GC_WORD("GC concurrent-"), skip_bracket, SIGN("g1"), .standalone = true},
-    {GC_WORD("GC ref-proc"), open_frame, .timed = true},
+    {GC_WORD("GC ref-proc"), open_phase, .timed = true},
     {GC_WORD("GC Worker"), .read = skip_bracket},
     {GC_WORD("GC"), open_record, .kind = GC_YOUNG},
     {GC_WORD("Heap Dump"), open_frame, .timed = true},
@@ -401,7 +417,7 @@ static const Row ROWS[] = {
     {GC_WORD("Pause Final "), .read = read_shenandoah},
     {GC_WORD("Pause Degenerated"), .read = read_shenandoah},
     {GC_WORD("Pause Full"), .read = read_shenandoah},
-    {GC_WORD("Rescan"), open_frame, .timed = true},
+    {GC_WORD("Rescan"), open_phase, .timed = true},
     {GC_WORD("Times: user="), .read = read_cpu_times},
     {GC_WORD("Tenured"), OLD_COLLECTION, SIGN("serial")},
     {GC_WORD("YG occupancy"), open_telling_frame, .kind = GC_REMARK, SIGN("cms")},
@@ -410,19 +426,8 @@ static const Row ROWS[] = {
 // Any other bracket: a phase if it follows a time stamp, and else something that ends with its line.
 static const Row STAMPED_PHASE = {.timed = false}, STRAY_BRACKET = {.timed = false};
 
-// G1 lists the phases of a young collection after its record. Those of a remark are inside.
-static void note_phase(Legacy *legacy, GcText text) {
-    GcText name;
-    double seconds;
-    bool follows = !legacy->record.open && legacy->is_waiting;
-    if ((follows || (legacy->record.open && legacy->record.event.kind == GC_REMARK)) &&
-        gc_scan_phase(text, &name, &seconds))
-        gc_phase_offer(follows ? &legacy->waiting : &legacy->record.event, name, seconds);
-}
-
 static void read_open(Legacy *legacy, GcText *text) {
     legacy->bracket = text->at++;
-    note_phase(legacy, *text);
     GcText timed = *text;
     int64_t milliseconds;
     if (gc_scan_integer(&timed, &milliseconds) && gc_scan(&timed, " msec: ")) *text = timed;
@@ -438,6 +443,7 @@ static void read_open(Legacy *legacy, GcText *text) {
         legacy->recognised |= certain || (legacy->output->dialect == &GC_LEGACY_DIALECT && first != ' ');
         return;
     }
+    note_phase(legacy);
     // Phases have names. What starts otherwise is an address, a process id or a terminal's colour code.
     if (!legacy->record.open || !isalpha(first) ||
         (legacy->bracket > legacy->line.at && legacy->bracket[-1] == '\x1b'))
@@ -456,9 +462,19 @@ static void read_dashes(Legacy *legacy, GcText *text) {
         event->flags |= gc_output_is_of(legacy->output, "g1") ? GC_EVACUATION_FAILURE : GC_PROMOTION_FAILURE;
 }
 
+// Moves to the next character that means something inside a record. Returns false at the end of the line.
+static bool skip_words(GcText *text) {
+    static const bool MATTERS[UCHAR_MAX + 1] = {['['] = true, [']'] = true, ['('] = true, ['-'] = true};
+    const char *at = text->at;
+    while (at < text->end && !MATTERS[(unsigned char)*at] && !gc_is_digit(*at)) at++;
+    text->at = at;
+    return at < text->end;
+}
+
 static void read_in_record(Legacy *legacy, GcText *text) {
     GcEvent *event = &legacy->record.event;
     GcText aside;
+    if (!skip_words(text)) return;
     switch (*text->at) {
     case '[': read_open(legacy, text); break;
     case ']': read_close(legacy, text->at++); break;
@@ -468,11 +484,7 @@ static void read_in_record(Legacy *legacy, GcText *text) {
         text->at++;
         break;
     case '-': read_dashes(legacy, text); break;
-    default:
-        if (gc_is_digit(*text->at))
-            read_number(legacy, text);
-        else
-            text->at++;
+    default: read_number(legacy, text);
     }
 }
 

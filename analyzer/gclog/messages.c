@@ -18,6 +18,7 @@ typedef struct {
     GcStamp start;
     GcSpace regions[REGION_KINDS];
     bool has_regions;
+    bool is_blank; // Nothing was written since it was cleared, which saves clearing it twice for each pause.
     int64_t young_live, old_live;
 } Draft;
 
@@ -28,6 +29,7 @@ struct GcMessages {
     const Row *first_rows['Z' - 'A' + 1];
     Draft draft;
     Draft major; // ZGC's major collection, during which minor ones run.
+    Draft phase; // A pause within a concurrent cycle.
     GcEvent waiting;
     GcEvent phases; // Shenandoah's cycle, which has no line of its own.
     GcStamp cycle_start;
@@ -74,15 +76,24 @@ static bool is_doubled(GcMessages *messages, const Match *match) {
 }
 
 static void clear_draft(Draft *draft, int64_t id) {
-    *draft = (Draft){.event = GC_BLANK_EVENT, .start = {NAN, NAN}, .young_live = GC_UNKNOWN};
+    if (!draft->is_blank) {
+        draft->event = GC_BLANK_EVENT;
+        draft->start = (GcStamp){NAN, NAN};
+        for (int kind = 0; kind < REGION_KINDS; kind++) draft->regions[kind] = (GcSpace){0};
+        draft->has_regions = false;
+        draft->young_live = GC_UNKNOWN;
+        draft->old_live = 0;
+    }
+    draft->is_blank = true;
     draft->event.id = id;
 }
 
 static Draft *draft_for(GcMessages *messages, const Match *match) {
     int64_t id = match->message.id;
-    if (id != GC_UNKNOWN && messages->major.event.id == id) return &messages->major;
-    if (messages->draft.event.id != id) clear_draft(&messages->draft, id);
-    return &messages->draft;
+    Draft *draft = id != GC_UNKNOWN && messages->major.event.id == id ? &messages->major : &messages->draft;
+    if (draft->event.id != id) clear_draft(draft, id);
+    draft->is_blank = false;
+    return draft;
 }
 
 static void pass_waiting(GcMessages *messages) {
@@ -215,8 +226,9 @@ static void read_pause(GcMessages *messages, Match *match) {
     if (is_doubled(messages, match)) return;
     GcKind kind = match->row->kind;
     // The details of a concurrent cycle are not those of the pauses within it.
-    Draft own, *draft = kind == GC_PHASE ? &own : draft_for(messages, match);
-    if (draft == &own) clear_draft(&own, match->message.id);
+    Draft *draft = kind == GC_PHASE ? &messages->phase : draft_for(messages, match);
+    if (kind == GC_PHASE) clear_draft(draft, match->message.id);
+    draft->is_blank = false;
     GcEvent *event = &draft->event;
     event->kind = kind;
     double duration = read_ending(messages, rest, event, kind != GC_PHASE && kind != GC_DEGENERATED);
@@ -265,6 +277,7 @@ static void read_zgc_cycle(GcMessages *messages, Match *match) {
         Draft *draft = match->row->kind == GC_CYCLE ? &messages->major : &messages->draft;
         clear_draft(draft, match->message.id);
         draft->start = stamp;
+        draft->is_blank = false;
         return;
     }
     Draft *draft = draft_for(messages, match);

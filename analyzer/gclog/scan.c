@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <limits.h>
+
 enum { MOST_DECIMALS = 9, LONGEST_ASIDE = 80 };
 
 bool gc_scan_past(GcText *text, const char *literal) {
@@ -15,13 +17,11 @@ bool gc_scan_past(GcText *text, const char *literal) {
     return false;
 }
 
-bool gc_scan_decimal(GcText *text, double *value) {
+// Reads the decimals that may follow a whole number.
+static inline double scan_fraction(GcText *text, int64_t whole) {
     static const double POWERS[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-    int64_t whole;
-    if (!gc_scan_integer(text, &whole)) return false;
-    *value = (double)whole;
     const char *at = text->at;
-    if (text->end - at < 2 || (*at != '.' && *at != ',') || !gc_is_digit(at[1])) return true;
+    if (text->end - at < 2 || (*at != '.' && *at != ',') || !gc_is_digit(at[1])) return (double)whole;
     int64_t fraction = 0;
     int decimals = 0;
     for (at++; at < text->end && gc_is_digit(*at); at++) {
@@ -29,41 +29,34 @@ bool gc_scan_decimal(GcText *text, double *value) {
         fraction = fraction * 10 + (*at - '0');
         decimals++;
     }
-    // One division of two exact integers gives the nearest double.
-    *value = (*value * POWERS[decimals] + (double)fraction) / POWERS[decimals];
     text->at = at;
+    // One division of two exact integers gives the nearest double.
+    return ((double)whole * POWERS[decimals] + (double)fraction) / POWERS[decimals];
+}
+
+// This and gc_scan_size() are inlined below, so that the cursor stays in registers.
+inline bool gc_scan_decimal(GcText *text, double *value) {
+    int64_t whole;
+    if (!gc_scan_integer(text, &whole)) return false;
+    *value = scan_fraction(text, whole);
     return true;
 }
 
-bool gc_scan_size(GcText *text, int64_t *bytes) {
+inline bool gc_scan_size(GcText *text, int64_t *bytes) {
+    static const double UNITS[UCHAR_MAX + 1] = {
+        ['B'] = 1, ['K'] = 0x1p10, ['M'] = 0x1p20, ['G'] = 0x1p30, ['T'] = 0x1p40};
     GcText rest = *text;
     double value;
-    int64_t whole;
-    if (!gc_scan_integer(&rest, &whole)) return false;
-    // Most sizes are whole kilobytes.
-    if (gc_peek(rest) == 'K' && whole < (int64_t)GC_LARGEST_SIZE >> 10) {
-        *bytes = whole << 10;
-        text->at = rest.at + 1;
-        return true;
-    }
-    rest = *text;
     if (!gc_scan_decimal(&rest, &value)) return false;
-    switch (gc_peek(rest)) {
-    case 'B': break;
-    case 'K': value *= 0x1p10; break;
-    case 'M': value *= 0x1p20; break;
-    case 'G': value *= 0x1p30; break;
-    case 'T': value *= 0x1p40; break;
-    default: return false;
-    }
-    if (value > GC_LARGEST_SIZE) return false;
-    *bytes = (int64_t)value;
+    double unit = UNITS[(unsigned char)gc_peek(rest)];
+    if (unit == 0 || value * unit > GC_LARGEST_SIZE) return false;
+    *bytes = (int64_t)(value * unit);
     text->at = rest.at + 1;
     return true;
 }
 
 // Reads the "(256M)" or "(23%)" that may follow a size.
-static int64_t scan_capacity(GcText *text, int64_t used) {
+static inline int64_t scan_capacity(GcText *text, int64_t used) {
     GcText rest = *text;
     int64_t capacity = GC_UNKNOWN, percent;
     if (!gc_scan(&rest, "(")) return GC_UNKNOWN;
@@ -73,7 +66,7 @@ static int64_t scan_capacity(GcText *text, int64_t used) {
         if (percent >= 10) capacity = MAX(used, (int64_t)((double)used * 100 / ((double)percent + 0.5)));
     }
     if (!gc_scan(&rest, ")")) return GC_UNKNOWN;
-    *text = rest;
+    text->at = rest.at;
     return capacity;
 }
 
@@ -86,7 +79,7 @@ bool gc_scan_change(GcText *text, GcSpace *space) {
     read.capacity = scan_capacity(&rest, read.after);
     if (rest.at[-1] == ')' && rest.at[-2] == '%') read.capacity = MAX(read.capacity, capacity_before);
     *space = read;
-    *text = rest;
+    text->at = rest.at;
     return true;
 }
 
@@ -98,7 +91,7 @@ bool gc_scan_duration(GcText *text, double *seconds) {
     bool milliseconds = gc_scan(&rest, "ms");
     if (!milliseconds && !gc_scan(&rest, "s")) return false;
     *seconds = milliseconds ? value / 1000 : value;
-    *text = rest;
+    text->at = rest.at;
     return true;
 }
 
@@ -141,7 +134,7 @@ bool gc_scan_zoned_date(GcText *text, double *seconds, int64_t *east) {
     *east = sign * (zone_hours * 3600 + zone_minutes * 60);
     *seconds =
         86400.0 * days_since_1970(year, month, day) + 3600.0 * hour + 60.0 * minute - (double)*east + second;
-    *text = rest;
+    text->at = rest.at;
     return true;
 }
 
@@ -174,6 +167,6 @@ bool gc_scan_cpu_times(GcText *text, GcEvent *event) {
     event->user = times[0];
     event->system = times[1];
     event->real = times[2];
-    *text = rest;
+    text->at = rest.at;
     return true;
 }

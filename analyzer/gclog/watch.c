@@ -52,8 +52,7 @@ void gc_watch_start(GcWatch *watch, int64_t number) {
 }
 
 void gc_watch_destroy(GcWatch *watch) {
-    free(watch->timeline.stretches.items);
-    free(watch->chart.stretches.items);
+    gc_timeline_destroy(&watch->timeline);
 }
 
 // Moves the run's end to the event's. The clock never goes back, and counts collections if there are no
@@ -113,7 +112,7 @@ static void add_measured(GcWatch *watch, const GcPoint points[GC_LEVEL_COUNT]) {
         GcPoint point = points[level];
         if (point.bytes == GC_UNKNOWN) continue;
         point.measured = true;
-        gc_timeline_add_point(&watch->timeline, (GcLevel)level, point);
+        gc_timeline_add_point(&watch->timeline, (GcLevel)level, &point);
         watch->last[level] = point;
         watch->peak[level] = MAX(watch->peak[level], point.bytes);
     }
@@ -176,7 +175,7 @@ static void follow_floor(GcWatch *watch, const GcEvent *event, const GcPoint poi
         add_measured(watch, points);
     } else if (has_size && (kind == GC_YOUNG || kind == GC_MIXED || kind == GC_YOUNG_CYCLE)) {
         for (int level = 0; level < GC_LEVEL_COUNT; level++)
-            gc_timeline_add_point(&watch->timeline, (GcLevel)level, points[level]);
+            gc_timeline_add_point(&watch->timeline, (GcLevel)level, &points[level]);
         // A failed collection leaves garbage that it had no room to sort out.
         if (event->flags) return;
         int64_t lowest = watch->valley[GC_LEVEL_HEAP].bytes;
@@ -208,16 +207,16 @@ static bool follows_thrash(const GcWatch *watch, double duration) {
                                             : thrash->since <= 1;
 }
 
-static void follow_thrash(GcWatch *watch, const GcEvent *event, GcPoint floor) {
+static void follow_thrash(GcWatch *watch, const GcEvent *event, const GcPoint *floor) {
     GcThrash *thrash = &watch->thrash;
-    if (!is_futile(watch, event, floor.bytes)) {
+    if (!is_futile(watch, event, floor->bytes)) {
         thrash->since += frees_memory(event);
         return;
     }
     double end = watch->run.end, duration = gc_or_zero(event->duration);
     if (!follows_thrash(watch, duration))
         *thrash =
-            (GcThrash){.first = *event, .start = watch->run.timed ? end - duration : end, .floor = floor};
+            (GcThrash){.first = *event, .start = watch->run.timed ? end - duration : end, .floor = *floor};
     thrash->count++;
     thrash->last = *event;
     thrash->end = end;
@@ -234,6 +233,15 @@ static bool is_vain_repeat(const GcWatch *watch, const GcEvent *event) {
     return watch->after_needed_full && event->heap.after != GC_UNKNOWN &&
            allocated_little_since(watch, watch->last[GC_LEVEL_HEAP].allocated, 0.002) &&
            (double)(event->heap.before - event->heap.after) < 0.05 * (double)watch->run.heap_max;
+}
+
+static GcPoint point_after(const GcWatch *watch, const GcEvent *event, int64_t bytes) {
+    return (GcPoint){.time = watch->run.end,
+                     .allocated = watch->run.allocated,
+                     .bytes = bytes,
+                     .running = watch->run.end - watch->paused,
+                     .exact =
+                         event->kind == GC_FULL || (event->kind == GC_CYCLE && event->live != GC_UNKNOWN)};
 }
 
 void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
@@ -270,16 +278,11 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
                        .heap_before = event->heap.before,
                        .heap_after = frees_memory(event) ? event->heap.after : GC_UNKNOWN,
                        .pause_max = gc_is_pause(event->kind) ? event->duration : 0};
-    gc_timeline_add_sample(&watch->timeline, sample, GC_TREND_STRETCHES);
-    gc_timeline_add_sample(&watch->chart, sample, GC_CHART_STRETCHES);
-    GcPoint point = {.time = run->end,
-                     .allocated = run->allocated,
-                     .running = run->end - watch->paused,
-                     .exact =
-                         event->kind == GC_FULL || (event->kind == GC_CYCLE && event->live != GC_UNKNOWN)};
-    GcPoint points[GC_LEVEL_COUNT] = {point, point};
-    points[GC_LEVEL_HEAP].bytes = event->live == GC_UNKNOWN ? event->heap.after : event->live;
-    points[GC_LEVEL_METASPACE].bytes = event->metaspace.after;
+    gc_timeline_add_sample(&watch->timeline, &sample);
+    const GcPoint points[GC_LEVEL_COUNT] = {
+        [GC_LEVEL_HEAP] =
+            point_after(watch, event, event->live == GC_UNKNOWN ? event->heap.after : event->live),
+        [GC_LEVEL_METASPACE] = point_after(watch, event, event->metaspace.after)};
     // Before JDK 8 a full collection has no cause, and may be the application's own.
     bool needed_full = event->kind == GC_FULL && event->cause.text[0] && is_for_space(watch);
     if (needed_full && is_vain_repeat(watch, event)) watch->failure[GC_LEVEL_HEAP] = points[GC_LEVEL_HEAP];
@@ -289,7 +292,7 @@ void gc_watch_event(GcWatch *watch, const GcEvent *event, const GcJvm *jvm) {
         watch->failure[GC_LEVEL_METASPACE] = points[GC_LEVEL_METASPACE];
     }
     follow_floor(watch, event, points);
-    follow_thrash(watch, event, points[GC_LEVEL_HEAP]);
+    follow_thrash(watch, event, &points[GC_LEVEL_HEAP]);
 }
 
 void gc_watch_end(GcWatch *watch) {
@@ -340,8 +343,7 @@ GcRun gc_watch_result(const GcWatch *watch, Arena *arena) {
         int64_t first = watch->from_jvm_start ? 0 : run.floor.points[0].bytes;
         run.survival = fmin(1, (double)MAX(run.floor.end - first, 0) / run.allocated);
     }
-    run.sample_count = watch->chart.stretches.count;
-    run.samples = arena_new(arena, run.sample_count, sizeof *run.samples);
-    for (size_t i = 0; i < run.sample_count; i++) run.samples[i] = watch->chart.stretches.items[i].sample;
+    run.sample_count = watch->timeline.samples.count;
+    run.samples = arena_copy(arena, watch->timeline.samples.items, run.sample_count, sizeof *run.samples);
     return run;
 }

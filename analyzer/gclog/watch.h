@@ -28,7 +28,7 @@ enum { GC_LEAST_THRASH = 3 };
 
 typedef struct {
     GcRun run; // Without its trends and samples.
-    GcTimeline timeline, chart;
+    GcTimeline timeline;
     uint64_t events;
     GcMotive motive; // Of the last event.
     double paused;
