@@ -83,7 +83,8 @@ static void take_heading(Report *report, GcText line) {
     if (gc_scan(&line, "Native memory allocation")) take_failed_allocation(report, line);
     if (gc_scan(&line, "Cannot create") && report_has(line, "thread"))
         set_cause(report, CRASH_THREADS, "The JVM ended when the system refused it a thread.");
-    if (gc_scan(&line, "A fatal error"))
+    if (gc_scan(&line, "A fatal error")) set_cause(report, CRASH_OTHER, "The JVM crashed.");
+    if (gc_scan(&line, "Internal Error"))
         set_cause(report, CRASH_OTHER, "The JVM crashed, and not for want of memory.");
     if (report_starts(line, "SIG") || report_starts(line, "EXCEPTION_")) {
         enum { LONGEST_SIGNAL = 32 };

@@ -143,9 +143,10 @@ typedef struct {
 static size_t scan_cgroup_figure(GcText line, uint64_t *value) {
     if (gc_peek(line) == '/' || gc_peek(line) == '.')
         while (gc_scan_past(&line, "/")) continue;
-    if (report_has(line, ".local:")) return COUNT_OF(CGROUP_FIGURES);
     GcText inner = line;
-    if (report_starts(line, "memory.") && gc_scan_past(&inner, ":") && report_has(inner, " ")) line = inner;
+    if (report_starts(line, "memory.") && !report_has(line, ".local:") && gc_scan_past(&inner, ":") &&
+        report_has(inner, " "))
+        line = inner;
     for (size_t i = 0; i < COUNT_OF(CGROUP_FIGURES); i++) {
         GcText rest = line;
         if (!gc_scan(&rest, CGROUP_FIGURES[i].name) || !(gc_scan(&rest, ":") || gc_scan(&rest, " ")))

@@ -4,6 +4,7 @@
 #include "analyzer/evidence/process.h"
 #include "analyzer/evidence/thread_dump.h"
 #include "analyzer/gclog/blocks.h"
+#include "analyzer/gclog/wrapper.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -29,6 +30,7 @@ typedef struct {
     DateKind date_kind;
     unsigned undated_kinds; // A bit for each SourceKind that has not yet had the stamp's date.
     bool is_stamped, has_samples;
+    bool had_prefix; // The last line outside a crash log had a console's prefix or date.
     uint64_t jcmd_pid;
     const char *cgroup_file;     // whose one number may come next
     const char *own_cgroup_file; // which the file is, by its name
@@ -179,7 +181,18 @@ static GcText without_colour(GcText line) {
     return (GcText){line.at, end ? end : line.end};
 }
 
-static void take_line(Reading *reading, GcText line) {
+// Takes off what a console's log has before the line, and returns whether a date was among it.
+static bool take_prefix(Reading *reading, GcText *line) {
+    const char *start = line->at;
+    if (gc_wrapper_skip_prefix(line)) *line = field_trim(*line);
+    bool has_date = take_date(reading, line);
+    if (has_date && gc_wrapper_skip_prefix(line)) *line = field_trim(*line);
+    if (!reading->format || !reading->format->last_line) reading->had_prefix = line->at != start;
+    return has_date;
+}
+
+static void take_line(void *context, GcText line) {
+    Reading *reading = context;
     line = field_trim(without_colour(line));
     if (gc_scan(&line, "#heapsift ")) {
         take_stamp(reading, line);
@@ -190,13 +203,15 @@ static void take_line(Reading *reading, GcText line) {
         return;
     }
     if (reading->format && reading->format->last_line) {
+        // Its own dates and numbers say nothing of the next report.
+        if (reading->had_prefix) take_prefix(reading, &line);
         // What a crashing JVM prints to its console ends with the place of its log.
         bool is_over = report_starts(line, "# An error report file");
         feed(reading, line);
         if (is_over) end_report(reading);
         return;
     }
-    bool has_date = take_date(reading, &line);
+    bool has_date = take_prefix(reading, &line);
     GcText rest = line;
     if (gc_peek(line) == '[' && gc_scan_past(&rest, "classhisto") && gc_scan_past(&rest, ")"))
         line = field_trim(rest);
@@ -222,7 +237,8 @@ static bool read_lines(Reading *reading, GcBlocks *blocks, Error *error) {
     while (ok && blocks->text.at < blocks->text.end) {
         while (blocks->text.at < blocks->text.end && !reading->report.refusal) {
             reading->line++;
-            take_line(reading, gc_take_line(&blocks->text));
+            GcText line = gc_take_line(&blocks->text);
+            if (!gc_wrapper_take_json(line, take_line, reading)) take_line(reading, line);
         }
         ok = reading->report.refusal ? error_input(error, "%s:%" PRIu64 ": %s", reading->path, reading->line,
                                                    reading->report.refusal)

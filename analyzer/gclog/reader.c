@@ -1,12 +1,9 @@
 #include "analyzer/gclog/reader.h"
 
-#include <cjson/cJSON.h>
+#include "analyzer/gclog/wrapper.h"
 
 static const GcDialect *const DIALECTS[GC_DIALECT_COUNT] = {&GC_LEGACY_DIALECT, &GC_UNIFIED_DIALECT,
                                                             &GC_OPENJ9_DIALECT, &GC_JSON_DIALECT};
-
-// Where Docker's json-file driver, journalctl -o json and log shippers put the line itself.
-static const char *const WRAPPER_KEYS[] = {"log", "MESSAGE", "message", "textPayload", "line", "msg", "_raw"};
 
 void gc_reader_start(GcReader *reader, GcSink sink, GcReadNotes *notes, Error *error) {
     *reader = (GcReader){.output = gc_output_start(sink, notes, error)};
@@ -23,7 +20,8 @@ void gc_reader_destroy(GcReader *reader) {
     for (size_t i = 0; i < COUNT_OF(DIALECTS); i++) DIALECTS[i]->destroy(reader->states[i]);
 }
 
-static void offer_line(GcReader *reader, GcText line) {
+static void offer_line(void *context, GcText line) {
+    GcReader *reader = context;
     while (line.end > line.at && (unsigned char)line.end[-1] <= ' ') line.end--;
     if (line.at == line.end) return;
     for (size_t tried = 0; tried < COUNT_OF(DIALECTS); tried++) {
@@ -38,28 +36,13 @@ static void offer_line(GcReader *reader, GcText line) {
     reader->output.unflushed = NULL;
 }
 
-static bool offer_json_line(GcReader *reader, GcText line) {
-    gc_skip_spaces(&line);
-    if (gc_peek(line) != '{' || gc_scan(&(GcText){line.at, line.end}, "{\"event\"")) return false;
-    cJSON *object = cJSON_ParseWithLength(line.at, gc_text_length(line));
-    const char *inner = NULL;
-    for (size_t i = 0; i < COUNT_OF(WRAPPER_KEYS) && !inner; i++)
-        inner = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, WRAPPER_KEYS[i]));
-    bool wrapped = inner != NULL;
-    if (wrapped)
-        for (GcText text = {inner, inner + strlen(inner)}; text.at < text.end;)
-            offer_line(reader, gc_take_line(&text));
-    cJSON_Delete(object);
-    return wrapped;
-}
-
 bool gc_reader_read_text(GcReader *reader, GcText text, uint64_t enough) {
     GcOutput *output = &reader->output;
     uint64_t step = reader->counts_down ? UINT64_MAX : 1;
     while (text.at < text.end && output->events < enough) {
         GcText line = gc_take_line(&text);
         output->line += step;
-        if (!offer_json_line(reader, line)) offer_line(reader, line);
+        if (!gc_wrapper_take_json(line, offer_line, reader)) offer_line(reader, line);
         if (output->error->kind != ERROR_NONE) return false;
     }
     return true;

@@ -1,6 +1,7 @@
 """The verdict from series of known shapes, and the reports as users paste them."""
 
 import gzip
+import json
 import math
 import os
 import random
@@ -12,6 +13,10 @@ from texts import (CRASH, MB, START, analyzed, date, histogram, histograms, nati
 
 LEAK = [5000 * step for step in range(1, 7)]
 FLAGS = f"4242:\n-XX:CICompilerCount=2 -XX:MaxHeapSize={256 * MB} -XX:OnError=hunter2 -XX:+UseG1GC\n"
+OUT_OF_HEAP = ("#\n# A fatal error has been detected by the Java Runtime Environment:\n#\n"
+               "#  Internal Error (debug.cpp:362), pid=4242, tid=4243\n"
+               "#  fatal error: OutOfMemory encountered: Java heap space\n"
+               "# An error report file with more information is saved as:\n")
 
 
 def verdict_of(report):
@@ -37,10 +42,8 @@ class Shapes(unittest.TestCase):
             self.assertEqual("or a cache that is still filling" in verdict["summary"], confidence == "low")
 
     def test_only_a_long_climb_to_the_limit_is_more_than_a_load(self):
-        crash = ("# A fatal error has been detected by the Java Runtime Environment:\n"
-                 "#  fatal error: OutOfMemory encountered: Java heap space\n")
         for every, confidence in (10, "low"), (600, "medium"):
-            verdict = analyzed(h=histograms(LEAK, every), c=crash)["verdict"]
+            verdict = analyzed(h=histograms(LEAK, every), c=OUT_OF_HEAP)["verdict"]
             self.assertEqual((verdict["kind"], verdict["confidence"]), ("leak", confidence))
 
     def test_what_is_no_leak(self):
@@ -162,6 +165,21 @@ class Files(unittest.TestCase):
         }.items():
             with self.subTest(name):
                 self.assertEqual(analyzed(h=variant)["suspects"], clean["suspects"])
+
+    def test_a_console_as_its_log_keeps_it(self):
+        def told(text):
+            report = analyzed(console=text)
+            return report["crash"]["kind"], report.get("thread_groups"), report.get("classes")
+
+        text = histograms(LEAK) + threads(3).replace("poller", "a | b") + OUT_OF_HEAP
+        clean = told(text)
+        self.assertEqual((clean[0], len(clean[1]), len(clean[2])), ("heap", 1, 2))
+        for prefix in ("app-1  | ", "[pod/shop-7d/app] ", "Jan 15 08:00:00 node.example.org java[4242]: ", "> "):
+            self.assertEqual(told("".join(prefix + line for line in text.splitlines(True))), clean, prefix)
+        self.assertEqual(told("".join(json.dumps({"log": line}) + "\n" for line in text.splitlines(True))), clean)
+        for prefix in "", "stdout F ", "node java[4242]: ":
+            dated = "".join(f"2027-01-15T08:00:00.1Z {prefix}{line}" for line in OUT_OF_HEAP.splitlines(True))
+            self.assertEqual(told(dated)[0], "heap", prefix)
 
     def test_times_come_from_names_or_from_the_files_or_are_unknown(self):
         def rate(names, times):
