@@ -1,6 +1,7 @@
 #include "analyzer/gclog/messages.h"
 
 #include "analyzer/gclog/aside.h"
+#include "analyzer/gclog/draft.h"
 #include "analyzer/gclog/ids.h"
 #include "analyzer/gclog/phases.h"
 #include "base/memory.h"
@@ -10,26 +11,14 @@
 
 enum { MEGABYTE = 1 << 20, MOST_REGIONS = 1 << 24 };
 
-typedef enum { EDEN, SURVIVOR, OLD, ARCHIVE, HUMONGOUS, REGION_KINDS } RegionKind;
-
-// What is known of a collection before the line that ends it.
-typedef struct {
-    GcEvent event;
-    GcStamp start;
-    GcSpace regions[REGION_KINDS];
-    bool has_regions;
-    bool is_blank; // Nothing was written since it was cleared, which saves clearing it twice for each pause.
-    int64_t young_live, old_live;
-} Draft;
-
 typedef struct Row Row;
 
 struct GcMessages {
     GcOutput *output;
     const Row *first_rows['Z' - 'A' + 1];
-    Draft draft;
-    Draft major; // ZGC's major collection, during which minor ones run.
-    Draft phase; // A pause within a concurrent cycle.
+    GcDraft draft;
+    GcDraft major; // ZGC's major collection, during which minor ones run.
+    GcDraft phase; // A pause within a concurrent cycle.
     GcEvent waiting;
     GcEvent phases; // Shenandoah's cycle, which has no line of its own.
     GcStamp cycle_start;
@@ -53,7 +42,7 @@ struct Row {
     GcSign sign;
     GcKind kind;
     bool loose;   // It is also written outside collections.
-    size_t which; // The offset of a space in GcEvent, or a RegionKind.
+    size_t which; // The offset of a space in GcEvent, or a GcRegionKind.
 };
 
 static GcStamp stamp_of(const Match *match) {
@@ -75,23 +64,10 @@ static bool is_doubled(GcMessages *messages, const Match *match) {
     return doubled;
 }
 
-static void clear_draft(Draft *draft, int64_t id) {
-    if (!draft->is_blank) {
-        draft->event = GC_BLANK_EVENT;
-        draft->start = (GcStamp){NAN, NAN};
-        for (int kind = 0; kind < REGION_KINDS; kind++) draft->regions[kind] = (GcSpace){0};
-        draft->has_regions = false;
-        draft->young_live = GC_UNKNOWN;
-        draft->old_live = 0;
-    }
-    draft->is_blank = true;
-    draft->event.id = id;
-}
-
-static Draft *draft_for(GcMessages *messages, const Match *match) {
+static GcDraft *draft_for(GcMessages *messages, const Match *match) {
     int64_t id = match->message.id;
-    Draft *draft = id != GC_UNKNOWN && messages->major.event.id == id ? &messages->major : &messages->draft;
-    if (draft->event.id != id) clear_draft(draft, id);
+    GcDraft *draft = id != GC_UNKNOWN && messages->major.event.id == id ? &messages->major : &messages->draft;
+    if (draft->event.id != id) gc_draft_clear(draft, id);
     draft->is_blank = false;
     return draft;
 }
@@ -137,59 +113,9 @@ static GcText read_name(Match *match, const char *from) {
     return name;
 }
 
-// A log that starts after the header does not give the region size, but it is a power of two that fits.
-static int64_t region_size(GcMessages *messages, const Draft *draft) {
-    if (messages->region_size > 0) return messages->region_size;
-    int64_t regions = 0, size = MEGABYTE;
-    for (int i = 0; i < REGION_KINDS; i++) regions += draft->regions[i].before;
-    while (regions > 0 && size < 512 * MEGABYTE && size * regions < draft->event.heap.before * 0.95)
-        size *= 2;
-    return size;
-}
-
-static void complete_sizes(GcMessages *messages, Draft *draft) {
+static void finish_pause(GcMessages *messages, GcDraft *draft) {
     GcEvent *event = &draft->event;
-    if (draft->has_regions) {
-        const GcSpace *count = draft->regions;
-        int64_t size = region_size(messages, draft);
-        event->young = (GcSpace){(count[EDEN].before + count[SURVIVOR].before) * size,
-                                 (count[EDEN].after + count[SURVIVOR].after) * size,
-                                 (count[EDEN].capacity + count[SURVIVOR].after) * size};
-        event->old.before = (count[OLD].before + count[ARCHIVE].before) * size;
-        event->old.after = (count[OLD].after + count[ARCHIVE].after) * size;
-        event->old.capacity = event->heap.capacity;
-        event->humongous = count[HUMONGOUS].after * size;
-    } else if (event->young.after != GC_UNKNOWN && event->old.after != GC_UNKNOWN) {
-        // The generations are in kilobytes, where the whole is rounded down to megabytes.
-        event->heap.before = event->young.before + event->old.before;
-        event->heap.after = event->young.after + event->old.after;
-    }
-}
-
-// Serial and CMS log a full collection inside the young one that led to it, and CMS a young one inside a
-// remark. The inner one ends first and has the later id.
-static bool encloses(const GcEvent *outer, const GcEvent *inner) {
-    if (outer->id >= inner->id || inner->id - outer->id > 3 || outer->duration < inner->duration)
-        return false;
-    if (outer->kind == GC_YOUNG) return inner->kind == GC_FULL;
-    return outer->kind == GC_REMARK && strcmp(inner->cause.text, "CMS Final Remark") == 0;
-}
-
-static void absorb(GcEvent *outer, const GcEvent *inner) {
-    outer->flags |= inner->flags;
-    if (inner->kind == GC_FULL) outer->kind = GC_FULL;
-    if (outer->young.after == GC_UNKNOWN) outer->young = inner->young;
-    if (outer->old.after == GC_UNKNOWN) outer->old = inner->old;
-    if (outer->metaspace.after == GC_UNKNOWN) outer->metaspace = inner->metaspace;
-    if (inner->phase_duration > gc_or_zero(outer->phase_duration)) {
-        outer->phase = inner->phase;
-        outer->phase_duration = inner->phase_duration;
-    }
-}
-
-static void finish_pause(GcMessages *messages, Draft *draft) {
-    GcEvent *event = &draft->event;
-    complete_sizes(messages, draft);
+    gc_draft_complete_sizes(draft, messages->region_size);
     if (messages->promotion_failed) event->flags |= GC_PROMOTION_FAILURE;
     messages->promotion_failed = false;
     if (event->kind == GC_FULL) {
@@ -198,10 +124,7 @@ static void finish_pause(GcMessages *messages, Draft *draft) {
             event->flags |= GC_CONCURRENT_MODE_FAILURE;
         messages->in_cms_cycle = false;
     }
-    if (messages->is_waiting && encloses(event, &messages->waiting)) {
-        absorb(event, &messages->waiting);
-        messages->is_waiting = false;
-    }
+    if (messages->is_waiting && gc_draft_absorb(draft, &messages->waiting)) messages->is_waiting = false;
     pass_waiting(messages);
     GcEvent *phases = &messages->phases;
     bool starts_cycle = strcmp(event->name.text, "Init Mark") == 0;
@@ -226,8 +149,8 @@ static void read_pause(GcMessages *messages, Match *match) {
     if (is_doubled(messages, match)) return;
     GcKind kind = match->row->kind;
     // The details of a concurrent cycle are not those of the pauses within it.
-    Draft *draft = kind == GC_PHASE ? &messages->phase : draft_for(messages, match);
-    if (kind == GC_PHASE) clear_draft(draft, match->message.id);
+    GcDraft *draft = kind == GC_PHASE ? &messages->phase : draft_for(messages, match);
+    if (kind == GC_PHASE) gc_draft_clear(draft, match->message.id);
     draft->is_blank = false;
     GcEvent *event = &draft->event;
     event->kind = kind;
@@ -244,7 +167,7 @@ static void read_pause(GcMessages *messages, Match *match) {
     if (kind == GC_PHASE) gc_label_set(&event->name, name.at, gc_text_length(name));
     set_times(event, stamp_of(match), duration);
     finish_pause(messages, draft);
-    clear_draft(draft, GC_UNKNOWN);
+    gc_draft_clear(draft, GC_UNKNOWN);
 }
 
 // G1 of JDK 9 and 10 gave this name to a young collection, with a cause. CMS gives none.
@@ -274,13 +197,13 @@ static void read_zgc_cycle(GcMessages *messages, Match *match) {
     double duration = read_ending(messages, match->message.text, &ending, true);
     GcStamp stamp = stamp_of(match);
     if (ending.heap.after == GC_UNKNOWN) {
-        Draft *draft = match->row->kind == GC_CYCLE ? &messages->major : &messages->draft;
-        clear_draft(draft, match->message.id);
+        GcDraft *draft = match->row->kind == GC_CYCLE ? &messages->major : &messages->draft;
+        gc_draft_clear(draft, match->message.id);
         draft->start = stamp;
         draft->is_blank = false;
         return;
     }
-    Draft *draft = draft_for(messages, match);
+    GcDraft *draft = draft_for(messages, match);
     GcEvent *event = &draft->event;
     event->kind = match->row->kind;
     event->heap = ending.heap;
@@ -294,7 +217,7 @@ static void read_zgc_cycle(GcMessages *messages, Match *match) {
     set_times(event, stamp, duration >= 0 ? duration : NAN);
     pass_waiting(messages);
     gc_output_event(messages->output, event);
-    clear_draft(draft, GC_UNKNOWN);
+    gc_draft_clear(draft, GC_UNKNOWN);
 }
 
 // Reads a row of ZGC's table, whose columns are stages of the cycle. Returns false if it holds no size.
@@ -309,7 +232,7 @@ static bool read_zgc_row(GcText text, int64_t *first, int64_t *last) {
 }
 
 static void read_zgc_live(GcMessages *messages, Match *match) {
-    Draft *draft = draft_for(messages, match);
+    GcDraft *draft = draft_for(messages, match);
     int64_t first, last;
     if (read_zgc_row(match->message.text, &first, &last))
         *(match->generation == 'O' ? &draft->old_live : &draft->young_live) = first;
@@ -394,10 +317,10 @@ static void read_regions(GcMessages *messages, Match *match) {
         return;
     if (gc_scan(text, "(")) gc_scan_integer(text, &count.capacity);
     if (MAX(MAX(count.before, count.after), count.capacity) > MOST_REGIONS) return;
-    Draft *draft = draft_for(messages, match);
+    GcDraft *draft = draft_for(messages, match);
     draft->regions[match->row->which] = count;
     // A log that starts among these lines has only some of them.
-    draft->has_regions |= match->row->which == EDEN;
+    draft->has_regions |= match->row->which == GC_EDEN;
 }
 
 static void read_cpu_times(GcMessages *messages, Match *match) {
@@ -469,8 +392,8 @@ static void read_jvm_start(GcMessages *messages, Match *match) {
     gc_output_new_run(messages->output);
     messages->in_cms_cycle = messages->in_young_cycle = false;
     messages->ids = (GcIds){0};
-    clear_draft(&messages->draft, GC_UNKNOWN);
-    clear_draft(&messages->major, GC_UNKNOWN);
+    gc_draft_clear(&messages->draft, GC_UNKNOWN);
+    gc_draft_clear(&messages->major, GC_UNKNOWN);
 }
 
 static void read_version(GcMessages *messages, Match *match) {
@@ -507,7 +430,7 @@ static void read_region_size(GcMessages *messages, Match *match) {
 // The first row whose text starts the message reads it. Rows with the same first letter stand together.
 static const Row ROWS[] = {
     {GC_WORD("Allocation Stall ("), read_failed_allocation, .kind = GC_STALL, .loose = true},
-    {GC_WORD("Archive regions: "), read_regions, .which = ARCHIVE},
+    {GC_WORD("Archive regions: "), read_regions, .which = GC_ARCHIVE},
     {GC_WORD("CMS: "), SPACE(old), SIGN("cms")},
     {GC_WORD("Concurrent Abortable Preclean"), NULL, SIGN("cms")},
     {GC_WORD("Concurrent Mark Continue"), read_zgc_mark_continue, SIGN("zgc")},
@@ -516,11 +439,11 @@ static const Row ROWS[] = {
     {GC_WORD("Concurrent Reset"), read_cms_cycle_end, .kind = GC_PHASE},
     {GC_WORD("Concurrent "), read_concurrent_phase, .kind = GC_PHASE},
     {GC_WORD("DefNew: "), SPACE(young), .sign = {"serial", GC_SIGN_WEAK}},
-    {GC_WORD("Eden regions: "), read_regions, .which = EDEN, SIGN("g1")},
+    {GC_WORD("Eden regions: "), read_regions, .which = GC_EDEN, SIGN("g1")},
     {GC_WORD("Failed to allocate "), read_shenandoah_stall, .kind = GC_STALL, .loose = true},
     {GC_WORD("Full GC"), read_pause, .kind = GC_FULL, SIGN("native-image")},
     {GC_WORD("Garbage Collection"), read_zgc_cycle, .kind = GC_CYCLE, SIGN("zgc")},
-    {GC_WORD("Humongous regions: "), read_regions, .which = HUMONGOUS},
+    {GC_WORD("Humongous regions: "), read_regions, .which = GC_HUMONGOUS},
     {GC_WORD("Heap Max Capacity: "), .read = read_heap_max, .loose = true},
     {GC_WORD("Heap Region Size: "), .read = read_region_size, .loose = true},
     {GC_WORD("Heap region size: "), .read = read_region_size, .loose = true},
@@ -533,7 +456,7 @@ static const Row ROWS[] = {
     {GC_WORD("Major Collection"), read_zgc_cycle, .kind = GC_CYCLE, SIGN("zgc")},
     {GC_WORD("Minor Collection"), read_zgc_cycle, .kind = GC_YOUNG_CYCLE, SIGN("zgc")},
     {GC_WORD("Max Capacity: "), .read = read_heap_max, .loose = true},
-    {GC_WORD("Old regions: "), read_regions, .which = OLD},
+    {GC_WORD("Old regions: "), read_regions, .which = GC_OLD},
     {GC_WORD("Out Of Memory ("), read_failed_allocation, .kind = GC_OUT_OF_MEMORY, .loose = true},
     {GC_WORD("Pause Young"), read_pause, .kind = GC_YOUNG},
     {GC_WORD("Pause Mixed"), read_pause, .kind = GC_MIXED, SIGN("g1")},
@@ -563,7 +486,7 @@ static const Row ROWS[] = {
     {GC_WORD("Promotion failed"), .read = read_promotion_failure, .loose = true},
     {GC_WORD("Reclaimed: "), .read = read_zgc_reclaimed},
     {GC_WORD("Relocation Stall ("), read_relocation_stall, .kind = GC_STALL, .loose = true},
-    {GC_WORD("Survivor regions: "), read_regions, .which = SURVIVOR},
+    {GC_WORD("Survivor regions: "), read_regions, .which = GC_SURVIVOR},
     {GC_WORD("Tenured: "), SPACE(old), SIGN("serial")},
     {GC_WORD("To-space exhausted"), .read = read_evacuation_failure},
     {GC_WORD("User="), .read = read_cpu_times},
@@ -615,8 +538,8 @@ GcMessages *gc_messages_create(GcOutput *output) {
     GcMessages *messages = memory_new(1, sizeof *messages);
     messages->output = output;
     messages->cycle_start = (GcStamp){NAN, NAN};
-    clear_draft(&messages->draft, GC_UNKNOWN);
-    clear_draft(&messages->major, GC_UNKNOWN);
+    gc_draft_clear(&messages->draft, GC_UNKNOWN);
+    gc_draft_clear(&messages->major, GC_UNKNOWN);
     for (size_t i = COUNT_OF(ROWS); i-- > 0;) messages->first_rows[*ROWS[i].start.text - 'A'] = &ROWS[i];
     return messages;
 }

@@ -5,12 +5,8 @@
 #pragma once
 
 #include "analyzer/gclog/dialect.h"
+#include "analyzer/gclog/draft.h"
 #include "analyzer/gclog/output.h"
-
-// When a message was written. Either may be NAN.
-typedef struct {
-    double time, date;
-} GcStamp;
 
 typedef struct {
     GcText text;
