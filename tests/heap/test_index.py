@@ -14,7 +14,7 @@ import subprocess
 import time
 import unittest
 
-from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, run, scratch
+from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, run, scratch, wait_for
 from support.handmade import shop
 
 NOBODY = 65534
@@ -23,13 +23,6 @@ NOBODY = 65534
 @functools.lru_cache(maxsize=None)
 def orders():
     return gzip.decompress((FIXTURES / "demo/orders.hprof.gz").read_bytes())
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 class WithDump(unittest.TestCase):

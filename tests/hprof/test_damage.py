@@ -10,14 +10,8 @@ import tarfile
 import unittest
 import zipfile
 
-from support import heapsift, heapsift_json, run, scratch
-from support.handmade import record, shop
-
-
-def saved(contents):
-    path = scratch() / "app.hprof"
-    path.write_bytes(contents)
-    return path
+from support import heapsift, heapsift_json, run
+from support.handmade import record, saved, shop
 
 
 def large_dump():

@@ -5,13 +5,7 @@ import struct
 import unittest
 
 from support import FIXTURES, heapsift, heapsift_json, scratch
-from support.handmade import Dump, record, shop
-
-
-def saved(contents, name="app.hprof"):
-    path = scratch() / name
-    path.write_bytes(contents)
-    return path
+from support.handmade import Dump, record, saved, shop
 
 
 def instances(contents, name, *options):

@@ -6,11 +6,10 @@ import os
 import shlex
 import signal
 import subprocess
-import time
 import unittest
 from pathlib import Path
 
-from support import HEAPSIFT, javac, jdk, run, scratch
+from support import HEAPSIFT, javac, jdk, run, scratch, wait_for
 
 SOURCE = Path(__file__).with_name("Service.java")
 NOBODY = 65534
@@ -25,14 +24,6 @@ def classes():
     folder.chmod(0o755)
     javac("--release", "8", "-g", SOURCE, into=folder)
     return folder
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return result
 
 
 def java_command(*flags, version=None, kind="idle", collector="Serial"):

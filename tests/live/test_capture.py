@@ -5,8 +5,8 @@ import re
 import stat
 import unittest
 
-from live_support import NOBODY, PATIENT, container, java, open_folder, wait_for
-from support import heapsift, heapsift_json, jdk, jdks, run, scratch
+from live_support import NOBODY, PATIENT, container, java, open_folder
+from support import heapsift, heapsift_json, jdk, jdks, run, scratch, wait_for
 
 MB = 1 << 20
 

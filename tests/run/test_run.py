@@ -5,13 +5,12 @@ import functools
 import os
 import signal
 import subprocess
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, javac, jdk, run, scratch
+from support import FIXTURES, HEAPSIFT, heapsift, heapsift_json, javac, jdk, run, scratch, wait_for
 
 MB = 1 << 20
 CHORES = Path(__file__).resolve().with_name("Chores.java")
@@ -35,14 +34,6 @@ def chore(text, **others):
 
 def results(report):
     return {rule["rule"]: rule["passed"] for rule in report["rules"]}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        if time.monotonic() > deadline:
-            raise AssertionError("it never happened")
-        time.sleep(0.02)
 
 
 def is_alive(pid):
@@ -150,13 +141,13 @@ class Runs(unittest.TestCase):
             scenario, temporary = chore(f"args: hang\ntimeout: {timeout}"), scratch()
             with subprocess.Popen([HEAPSIFT, "run", scenario], env={**os.environ, "TMPDIR": str(temporary)},
                                   stderr=subprocess.PIPE) as process:
-                wait_until(scenario.with_name("pids").exists)
+                wait_for(scenario.with_name("pids").exists)
                 if ending < 0:
                     process.kill()
                 self.assertEqual(b"stopped at its timeout" in process.communicate()[1], ending == 2)
             self.assertEqual(process.returncode, ending)
             self.assertEqual(list(temporary.iterdir()), [])
-            wait_until(lambda: not any(map(is_alive, scenario.with_name("pids").read_text().split())))
+            wait_for(lambda: not any(map(is_alive, scenario.with_name("pids").read_text().split())))
 
 
 class Experiments(unittest.TestCase):

@@ -4,26 +4,17 @@ import json
 import re
 import shlex
 import stat
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import vault
-from support import FIXTURES, heapsift, heapsift_json, scratch
-from support.serving import PATIENCE, Explorer
+from support import FIXTURES, heapsift, heapsift_json, scratch, wait_for
+from support.serving import Explorer
 from vault import at
 
 LOG = FIXTURES / "gclogs/17-g1-leak.log.gz"
 ENDLESS = json.dumps({"query": vault.ENDLESS})
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        if time.monotonic() > deadline:
-            raise AssertionError("it did not come true")
-        time.sleep(0.01)
 
 
 class Served(unittest.TestCase):

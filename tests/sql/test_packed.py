@@ -10,6 +10,7 @@ from pathlib import Path
 
 from shop import dump, rows
 from support import handmade, heapsift, heapsift_json, run, scratch
+from support.handmade import saved
 
 # The last byte of each of 40 arrays, which fill most of the file.
 ALL = "SELECT field(address, 'data[199999]') FROM instances('com.acme.Session') ORDER BY random()"
@@ -27,12 +28,6 @@ def as_the_jvm(data):
 
 def as_a_user(data):
     return gzip.compress(data, 1)
-
-
-def saved(data):
-    path = scratch() / "app.hprof"
-    path.write_bytes(data)
-    return path
 
 
 def seek_table(path):

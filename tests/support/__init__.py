@@ -16,9 +16,10 @@ import struct
 import subprocess
 import tempfile
 import termios
+import time
 import unittest
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
@@ -63,6 +64,15 @@ def scratch() -> Path:
     folder = tempfile.mkdtemp(prefix="heapsift-test-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
+
+
+def wait_for(condition: Callable[[], Any]) -> Any:
+    """Returns the condition's first true result."""
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
 
 
 def corpus(*parts: str) -> Path:

@@ -2,6 +2,8 @@
 
 import struct
 
+from support import scratch
+
 # A field is written "name" for a reference and "name:I" for a primitive.
 TYPES = dict(L=2, Z=4, C=5, F=6, D=7, B=8, S=9, I=10, J=11)
 FORMATS = dict(Z="B", C="H", F="f", D="d", B="b", S="h", I="i", J="q")
@@ -9,6 +11,12 @@ FORMATS = dict(Z="B", C="H", F="f", D="d", B="b", S="h", I="i", J="q")
 
 def record(tag, body=b"", length=None):
     return struct.pack(">BII", tag, 0, len(body) if length is None else length) + body
+
+
+def saved(contents, name="app.hprof"):
+    path = scratch() / name
+    path.write_bytes(contents)
+    return path
 
 
 def field(text):
