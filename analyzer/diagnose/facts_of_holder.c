@@ -44,6 +44,8 @@ const char *fact_lasting(const Subject *subject) {
     if (suspect_is_in_a_call(subject->suspect) || SEEN(REQUEST) > 0 || SEEN(THREAD_GROUP) > 0 ||
         SEEN(LASTING_LOADER) > 0 || suspect->lifetime == LIFETIME_OTHER)
         return NULL;
+    if (SEEN(THREAD_LIST) > 0)
+        return "The JDK keeps each virtual thread until it ends, and sets no bound on their number.";
     bool is_unbounded =
         suspect->seen.of[SEEN_BOUND].is_known && suspect_seen(suspect, suspect_goal(suspect)) == 0;
     return SAY("`%s` is kept by %s%s.", OWNER,
@@ -112,7 +114,19 @@ const char *fact_threads_accumulate(const Subject *subject) {
     const GcRun *run = subject->situation->run;
     bool is_gradual = run && run->floor.shape == GC_SHAPE_CLIMB && run->floor.rise_survival < 0.5;
     if (!threads_have_piled_up(subject->suspect) || !(is_gradual || SEEN(THREAD_GROUP) > 0)) return NULL;
-    return SAY("%s like threads are alive, and no one pool limits them.", COUNT(THREADS));
+    if (SEEN(VIRTUAL_THREADS) == 0)
+        return SAY("%s like threads are alive, and no one pool limits them.", COUNT(THREADS));
+    // Virtual threads are meant to be many, and in no pool.
+    if (SEEN(BLOCKER_ABANDONED) < MOST) return NULL;
+    return SAY("%s like virtual threads are alive. %s of a sample of them wait on something that nothing "
+               "else refers to, so no other thread will end their wait.",
+               COUNT(THREADS), SHARE(BLOCKER_ABANDONED));
+}
+
+const char *fact_threads_on_call(const Subject *subject) {
+    // Hardly any program needs so many platform threads that memory runs out.
+    if (SEEN(BLOCKER_KEPT) < MOST || (subject->situation->ran_out && SEEN(VIRTUAL_THREADS) == 0)) return NULL;
+    return "The program still holds the queues that these threads wait on, so it may yet give them work.";
 }
 
 const char *fact_no_consumer(const Subject *subject) {

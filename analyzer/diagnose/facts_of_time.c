@@ -77,8 +77,10 @@ static double climb_seconds(const Subject *subject) {
 const char *fact_floor_climbs(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     if (!climbs(subject)) return NULL;
-    return SAY("In the GC log, what survives collection climbs from %s to %s%s%s.", BYTES(trend->base),
-               BYTES(trend->end), climb_seconds(subject) > 0 ? " in " : "",
+    return SAY("In the GC log, %s climbs from %s to %s%s%s.",
+               trend == situation_trend(subject->situation, AREA_METASPACE) ? "the metaspace in use"
+                                                                            : "what survives collection",
+               BYTES(trend->base), BYTES(trend->end), climb_seconds(subject) > 0 ? " in " : "",
                climb_seconds(subject) > 0 ? text_duration(climb_seconds(subject)).text : "");
 }
 

@@ -97,6 +97,11 @@ static void consider(Query *query, Findings *findings, const Target *target, con
     if (found->source == NO_OBJECT || suspect->other_holder_count == MOST_OTHER_HOLDERS ||
         passes_through(&found->chain, suspect->object))
         return;
+    // Members that refer to each other go together.
+    if (target->shared > 0) {
+        Chain own = chain_by_reference(query, found->source, found->target, false, arena);
+        if (passes_through(&own, suspect->object)) return;
+    }
     OtherHolder holder = {found->source, found->target};
     const char *owner = lasting_owner(query, holder, arena);
     if (!owner || strcmp(owner, suspect->owner) == 0) return;

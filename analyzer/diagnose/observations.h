@@ -40,8 +40,12 @@ enum { FACTS_VERSION = 1 };
     SEEN(THREADS, "threads", 1) /* threads at the root of its chains */ \
     SEEN(POOLS, "pools", 1) /* executors that those threads work for */ \
     SEEN(POOL_CLASS, "pool_class", 1) /* its threads are of many pools of this class, and its owner is the class that made or uses them */ \
+    SEEN(THREAD_LIST, "thread_list", 1) /* it is the JDK's list of virtual threads, and its owner is the class of their task */ \
     SEEN(IN_FAILING_THREAD, "in_failing_thread", 1) /* it is one of them */ \
     SEEN(IN_IDLE_THREAD, "in_idle_thread", 1) /* the share of them that wait for work */ \
+    SEEN(VIRTUAL_THREADS, "virtual_threads", 1) /* they are virtual */ \
+    SEEN(BLOCKER_ABANDONED, "blocker_abandoned", 1) /* the share that are parked on something which nothing else refers to */ \
+    SEEN(BLOCKER_KEPT, "blocker_kept", 1) /* and on something that a static or another thread than their pool's holds */ \
     SEEN(IN_LASTING_FRAME, "in_lasting_frame", 1) /* the holding frame runs as long as its thread */ \
     SEEN(IN_ENDLESS_TASK, "in_endless_task", 0) /* a pool's task holds it that repeats, or is not meant to end */ \
     SEEN(BEHIND_FIELD, "behind_field", 1) /* the frame holds it through a field of the application */ \

@@ -163,8 +163,8 @@ static bool has_bound(const Observations *seen) {
 
 // A group of containers may be the entries of a cache that has a bound and has not reached it.
 static void search_outer_container(const Probe *probe, double bytes) {
-    static const ObservationId TAKEN[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_EVICTS, SEEN_SIZE,
-                                          SEEN_FIX_IF_NEEDED};
+    static const ObservationId TAKEN[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_ROUND_NUMBER, SEEN_KNOWN_COUNT,
+                                          SEEN_EVICTS,      SEEN_SIZE,  SEEN_FIX_IF_NEEDED};
     const Heap *heap = probe->query->heap;
     size_t step = probe->chain.count - 1;
     while (step-- > 0 &&

@@ -71,7 +71,9 @@ static void probe_keys(const Probe *probe) {
         }
         key_class = klass->name;
         keys++;
-        duplicates += map_add(&seen, hash_contents(probe, key, KEY_DEPTH), 1) > 1;
+        // A key that the program has elsewhere too can be looked up by its identity.
+        bool is_lost = heap_above(heap, COLUMN_DOMINATOR, key) == entry->node;
+        duplicates += map_add(&seen, hash_contents(probe, key, is_lost ? KEY_DEPTH : 0), 1) > 1;
     }
     observe(probe->seen, SEEN_DUPLICATE_KEYS, probe_share(duplicates, keys), key_class);
     map_destroy(&seen);
@@ -190,10 +192,35 @@ static void probe_listeners(const Probe *probe) {
             NULL);
 }
 
+// A JDK that leaves out the stacks of virtual threads still has them in a set, whose name helps nobody.
+static void probe_thread_list(const Probe *probe) {
+    const Heap *heap = probe->query->heap;
+    Suspect *suspect = probe->suspect;
+    if (suspect_seen(suspect, SEEN_OWNER_ORIGIN) != ORIGIN_PLATFORM) return;
+    Map counts = {0};
+    const char *commonest = NULL;
+    for (size_t i = 0, most = 0; i < probe->sample.count; i += probe->sample.count / MEMBERS_TO_OPEN + 1) {
+        ObjectIndex member = probe->sample.items[i].value;
+        const char *maker =
+            heap_is(heap, member, CLASSES_VIRTUAL_THREAD) ? thread_maker(heap, member, probe->arena) : NULL;
+        if (!maker || map_add(&counts, map_text_key(maker), 1) <= most) continue;
+        most++;
+        commonest = maker;
+    }
+    map_destroy(&counts);
+    if (!commonest) return;
+    suspect->owner = commonest;
+    observe(probe->seen, SEEN_THREAD_LIST, 1, NULL);
+    observe(probe->seen, SEEN_OWNER_ORIGIN, heap_origin(heap, commonest), NULL);
+    observe(probe->seen, SEEN_SITE, 0, NULL);
+    observe(probe->seen, SEEN_HANDLE, 0, NULL);
+}
+
 void probe_contents(const Probe *probe) {
     probe_keys(probe);
     probe_weak_keys_and_repeats(probe);
     probe_array(probe);
     probe_queue(probe);
     probe_listeners(probe);
+    probe_thread_list(probe);
 }

@@ -88,6 +88,7 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
     bool is_group = suspect_seen(probe->suspect, SEEN_THREADS) > 1,
          is_pooled = thread_pool(heap, example) != NO_OBJECT;
     Map pools = {0};
+    Blockers blockers = {0};
     double like = 0, idle = 0;
     for (uint32_t i = 0; i < stacks->threads.count; i++) {
         if (i != example && (!is_group || heap_class(heap, stacks->threads.items[i].object) !=
@@ -97,10 +98,12 @@ static void probe_like_threads(const Probe *probe, uint32_t example) {
         if ((pool != NO_OBJECT) != is_pooled) continue;
         if (is_pooled) map_put(&pools, pool, 1);
         like++;
+        blockers_add(&blockers, heap, i);
         idle += thread_is_idle(heap, i);
     }
     observe(probe->seen, SEEN_IN_IDLE_THREAD, thread_is_idle(heap, example) ? idle / like : 0, NULL);
     observe(probe->seen, SEEN_POOLS, (double)pools.count, NULL);
+    blockers_observe(&blockers, probe->seen);
     map_destroy(&pools);
 }
 

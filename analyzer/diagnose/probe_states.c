@@ -49,6 +49,15 @@ static bool awaits_removal(const Heap *heap, ObjectIndex reference) {
            threads_failing_stack(heap).count == 0;
 }
 
+// Some JVMs do not list their virtual threads, and none lists a thread that has yet to start, such as a
+// shutdown hook.
+static bool has_exited(Query *query, ObjectIndex thread) {
+    const Heap *heap = query->heap;
+    ObjectIndex holder = heap_reference(heap, thread, FIELD_THREAD_HOLDER);
+    return threads_find(heap, thread) == NO_THREAD && !heap_is(heap, thread, CLASSES_VIRTUAL_THREAD) &&
+           values_number(query, holder == NO_OBJECT ? thread : holder, FIELD_THREAD_STATUS, -1) != 0;
+}
+
 static Sign sign_of_end(const Probe *probe, ObjectIndex object) {
     Query *query = probe->query;
     const Heap *heap = query->heap;
@@ -56,12 +65,8 @@ static Sign sign_of_end(const Probe *probe, ObjectIndex object) {
     bool is_known;
     const EndedState *state = conditions_find_end(query, object, &is_known);
     if (is_known) return state && state->on.count == 0 ? (Sign){state->says, state->fix, false} : (Sign){0};
-    // Some JVMs do not list their virtual threads.
     if (heap_is(heap, object, CLASSES_THREAD))
-        return (Sign){.words = threads_find(heap, object) == NO_THREAD &&
-                                       !heap_is(heap, object, CLASSES_VIRTUAL_THREAD)
-                                   ? "their threads are not running"
-                                   : NULL};
+        return (Sign){.words = has_exited(query, object) ? "their threads have ended" : NULL};
     if (heap_is(heap, object, CLASSES_REFERENCE) && !heap_is(heap, object, CLASSES_SOFT_REFERENCE))
         return (Sign){.words = heap_reference(heap, object, FIELD_REFERENT) == NO_OBJECT &&
                                        !awaits_removal(heap, object)

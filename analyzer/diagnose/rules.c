@@ -161,6 +161,8 @@ const VerdictRule RULES[] = {
     {NEEDED(few_and_large, 2), .all = {FACT_FEW_AND_LARGE, FACT_LASTING, FACT_RAN_OUT}, .unless = {FACT_MANY_MEMBERS, MAYBE_LIMITED, FACT_KNOWN_SIGN_OF_LEAK},
      .advice = "Make what {owner} holds smaller, or work on a part of it at a time."},
     {NEEDED(one_per_thread, 3), .all = {FACT_ONE_PER_THREAD}, .advice = "Use fewer threads, or keep less in {owner}."},
+    {NEEDED(threads_on_call, 3), .all = {FACT_THREADS_ON_CALL, FACT_IDLE_THREADS}, .unless = {GROWN},
+     .advice = "Share a smaller pool, if these threads take too much."},
     {NEEDED(one_per_call, 3), .all = {FACT_ONE_PER_CALL, FACT_LASTING, FACT_RAN_OUT},
      .advice = "Let fewer calls run at once, or lower the size of the buffers that each keeps in {site}."},
     {NEEDED(reclaimable, 5), .all = {FACT_RECLAIMABLE, FACT_HAS_ROOM}},

@@ -35,6 +35,7 @@ bool suspect_is_in_a_call(const Suspect *suspect) {
 }
 
 const char *suspect_short_owner(const Suspect *suspect) {
+    if (suspect_seen(suspect, SEEN_THREAD_LIST) > 0) return name_simple(suspect->owner);
     // Where no field or frame is on its chain, a class stands in as the owner.
     bool is_member =
         suspect_seen(suspect, SEEN_OWNER_KIND) > 0 || suspect_seen(suspect, SEEN_REQUEST) > 0 ||
@@ -73,6 +74,8 @@ static const char *owner_text(const Suspect *suspect, bool is_dump_whole, Arena 
                             strcmp(pool, suspect->owner) ? suspect_short_owner(suspect) : "");
     if (suspect_seen(suspect, SEEN_THREAD_GROUP) > 0)
         return arena_format(arena, "in %s", suspect_short_owner(suspect));
+    if (suspect_seen(suspect, SEEN_THREAD_LIST) > 0)
+        return arena_format(arena, "which mainly run tasks of %s", suspect_short_owner(suspect));
     LinkKind kind = (LinkKind)MIN(suspect_seen(suspect, SEEN_OWNER_KIND), LINK_KIND_COUNT);
     const char *unseen = !is_dump_whole                               ? "something that the dump lacks"
                          : *suspect_subject(suspect, SEEN_OWNER_KIND) ? "a root that the dump does not list"

@@ -57,10 +57,68 @@ bool thread_pool_is_open(Query *query, ObjectIndex pool) {
     return values_number(query, pool, FIELD_POOL_STATE, 0) < 0;
 }
 
+const char *thread_maker(const Heap *heap, ObjectIndex object, Arena *arena) {
+    enum { MOST_NEAR = 64 };
+    ObjectIndex near[MOST_NEAR] = {object};
+    for (size_t next = 0, count = 1; next < count; next++) {
+        const Class *klass = heap_class(heap, near[next]);
+        if (!klass->element_type && heap_origin(heap, klass->name) != ORIGIN_PLATFORM) {
+            // A lambda's class is named after the class that it is written in.
+            const char *lambda = name_lambda_part(klass->name);
+            return lambda ? arena_text_of(arena, klass->name, (size_t)(lambda - klass->name)) : klass->name;
+        }
+        Edges edges = heap_edges(heap, near[next]);
+        for (uint64_t edge = edges.first; edge < edges.end && count < MOST_NEAR; edge++) {
+            ObjectIndex target = heap_target(heap, edge);
+            if (heap_slot(heap, edge) < SLOT_FIRST || heap_is_class(heap, target)) continue;
+            // A lambda that captures nothing is one object for all its uses.
+            if (heap_above(heap, COLUMN_HOLDER, target) == near[next] ||
+                name_lambda_part(heap_class(heap, target)->name))
+                near[count++] = target;
+        }
+    }
+    return NULL;
+}
+
+// A forgotten pool is held only by its own workers.
+static bool is_kept_for(const Heap *heap, ObjectIndex blocker, uint32_t waiter) {
+    enum { MOST_STEPS = 64 };
+    ObjectIndex above = blocker, pool = thread_pool(heap, waiter);
+    for (unsigned steps = 0; steps < MOST_STEPS && above != NO_OBJECT; steps++) {
+        if (heap_is_class(heap, above)) return true;
+        uint32_t holder = threads_find(heap, above);
+        if (holder != NO_THREAD)
+            return holder != waiter && (pool == NO_OBJECT || thread_pool(heap, holder) != pool);
+        above = heap_above(heap, COLUMN_HOLDER, above);
+    }
+    return false;
+}
+
+void blockers_add(Blockers *blockers, const Heap *heap, uint32_t thread) {
+    enum { MOST_THREADS = 1024 };
+    if (blockers->threads == MOST_THREADS) return;
+    ObjectIndex object = threads_list(heap)->items[thread].object,
+                blocker = heap_reference(heap, object, FIELD_THREAD_BLOCKER);
+    blockers->threads++;
+    blockers->are_virtual = heap_is(heap, object, CLASSES_VIRTUAL_THREAD);
+    if (blocker == NO_OBJECT) return;
+    if (heap_above(heap, COLUMN_DOMINATOR, blocker) == object)
+        blockers->abandoned++;
+    else
+        blockers->kept += is_kept_for(heap, blocker, thread);
+}
+
+void blockers_observe(const Blockers *blockers, Observations *seen) {
+    observe(seen, SEEN_VIRTUAL_THREADS, blockers->are_virtual, NULL);
+    observe(seen, SEEN_BLOCKER_ABANDONED, (double)blockers->abandoned / MAX(blockers->threads, 1), NULL);
+    observe(seen, SEEN_BLOCKER_KEPT, (double)blockers->kept / MAX(blockers->threads, 1), NULL);
+}
+
 typedef struct {
     const char *owner;
     ObjectIndex example, newest_pool;
     uint64_t threads, idle, pools, retained;
+    Blockers blockers;
 } Group;
 
 static int compare_groups(const void *left_item, const void *right_item) {
@@ -104,25 +162,6 @@ static void absorb_what_they_hold(const Heap *heap, Findings *findings, Suspect 
     observe(&group->seen, SEEN_WHOLE, 1, NULL);
 }
 
-// The JDK's frames say nothing of who made a pool. The class of its task or thread factory does, if that is
-// not the JDK's too.
-static const char *maker_of_pool(const Heap *heap, ObjectIndex pool) {
-    enum { MOST_NEAR = 64 };
-    ObjectIndex near[MOST_NEAR] = {pool};
-    for (size_t next = 0, count = 1; next < count; next++) {
-        const Class *klass = heap_class(heap, near[next]);
-        if (!klass->element_type && heap_origin(heap, klass->name) != ORIGIN_PLATFORM) return klass->name;
-        Edges edges = heap_edges(heap, near[next]);
-        for (uint64_t edge = edges.first; edge < edges.end && count < MOST_NEAR; edge++) {
-            ObjectIndex target = heap_target(heap, edge);
-            if (heap_slot(heap, edge) >= SLOT_FIRST && !heap_is_class(heap, target) &&
-                heap_above(heap, COLUMN_HOLDER, target) == near[next])
-                near[count++] = target;
-        }
-    }
-    return heap_class(heap, pool)->name;
-}
-
 static void add_group(const Heap *heap, const HoldingMap *map, Findings *findings, Group group) {
     Suspect suspect = {.area = AREA_THREADS,
                        .lifetime = LIFETIME_THREAD,
@@ -138,13 +177,14 @@ static void add_group(const Heap *heap, const HoldingMap *map, Findings *finding
     observe(&suspect.seen, SEEN_OWNER_ORIGIN, heap_origin(heap, group.owner), NULL);
     observe(&suspect.seen, SEEN_IN_IDLE_THREAD, (double)group.idle / (double)group.threads, NULL);
     observe(&suspect.seen, SEEN_POOLS, (double)group.pools, NULL);
+    blockers_observe(&group.blockers, &suspect.seen);
     absorb_what_they_hold(heap, findings, &suspect);
+    // The JDK's frames say nothing of who made a pool.
     if (group.pools >= PILED_THREADS && heap_origin(heap, group.owner) == ORIGIN_PLATFORM) {
-        const char *maker = maker_of_pool(heap, group.newest_pool);
-        // A lambda's class is named after the class that it is written in.
-        const char *lambda = name_lambda_part(maker);
-        suspect.owner = lambda ? arena_text_of(&findings->arena, maker, (size_t)(lambda - maker)) : maker;
-        observe(&suspect.seen, SEEN_POOL_CLASS, 1, heap_class(heap, group.newest_pool)->name);
+        const char *maker = thread_maker(heap, group.newest_pool, &findings->arena),
+                   *pool_class = heap_class(heap, group.newest_pool)->name;
+        suspect.owner = maker ? maker : pool_class;
+        observe(&suspect.seen, SEEN_POOL_CLASS, 1, pool_class);
     }
     ARRAY_PUSH(&findings->suspects, suspect);
 }
@@ -161,6 +201,7 @@ void thread_groups_find(const Heap *heap, const HoldingMap *map, Findings *findi
         if (place == groups.count) ARRAY_PUSH(&groups, (Group){.owner = owner, .example = thread});
         Group *group = &groups.items[place];
         group->threads++;
+        blockers_add(&group->blockers, heap, i);
         if (pool != NO_OBJECT) group->newest_pool = pool;
         group->retained += heap_get(heap, COLUMN_RETAINED, thread);
         bool is_idle = thread_is_idle(heap, i);

@@ -164,6 +164,11 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         suspect_seen(suspect, SEEN_OWNER_KIND) == 0)
         lower_confidence(verdict, CONFIDENCE_LOW, "no_holder", "The dump does not show what holds it.");
     if (situation_was_let_go(situation)) verdict->confidence = CONFIDENCE_LOW;
+    if (verdict->kind == VERDICT_OVERFLOW && facts_hold(facts, FACT_IN_FAILING_CALL) &&
+        (facts_hold(facts, FACT_SLOW_DRIP) || facts_hold(facts, FACT_LONG_CLIMB)))
+        lower_confidence(verdict, CONFIDENCE_LOW, "may_be_endless",
+                         AGAINST "the GC log shows the heap filling little by little, as it would if that "
+                                 "call were a loop that never returns.");
     if (verdict->kind != VERDICT_LEAK) return;
     const int *weightiest = verdict->weighing.weightiest;
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
@@ -190,7 +195,9 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     if ((weightiest[SIDE_LEAK] < 3 || grew_once) && is_in_a_library)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
-            "It is the inside of a library, which may have a bound that heapsift does not know.");
+            facts_hold(facts, FACT_KNOWN_UNBOUNDED)
+                ? "Its keys may yet be few enough for it to stop growing."
+                : "It is the inside of a library, which may have a bound that heapsift does not know.");
 }
 
 // With no owner large enough to weigh, only the log can still raise a doubt.

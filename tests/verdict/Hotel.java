@@ -10,10 +10,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.xml.sax.helpers.NamespaceSupport;
 
 /** Hotel HOW [DUMP]: a service with a large table from its start, and one of several troubles beside it. */
 public class Hotel {
@@ -46,10 +49,17 @@ public class Hotel {
 
     static class Guest0000 {}
 
+    /** It compares by identity. */
+    static class Badge {
+        int floor;
+    }
+
     static final Map<Integer, Room> rooms = new HashMap<>();
     static final List<Stay> stays = new ArrayList<>();
     static final List<Object> plugins = new ArrayList<>();
     static final Map<Integer, Object> hooks = new HashMap<>();
+    static final Map<Integer, Object> replies = new HashMap<>();
+    static final NamespaceSupport namespaces = new NamespaceSupport();
     static final CountDownLatch descended = new CountDownLatch(2);
     static Throwable lastError;
     static volatile Object scratch;
@@ -72,6 +82,16 @@ public class Hotel {
 
     static void start(Runnable task, int threads) {
         for (int i = 0; i < threads; i++) new Thread(task).start();
+    }
+
+    static void issueBadges(boolean areKept) {
+        Map<Badge, Room> access = new HashMap<>();
+        plugins.add(access);
+        for (int id = 0; id < 20_000; id++) {
+            Badge badge = new Badge();
+            access.put(badge, new Room());
+            if (areKept) plugins.add(badge);
+        }
     }
 
     static void deploy(int release) throws Exception {
@@ -173,6 +193,30 @@ public class Hotel {
                 for (int i = 0; i < 250; i++)
                     Executors.newScheduledThreadPool(1).scheduleAtFixedRate(new Plugin(), 1, 1, TimeUnit.HOURS);
                 Thread.sleep(500);
+                dump(args[1]);
+                break;
+            case "lanes":
+                for (int i = 0; i < 250; i++) {
+                    ExecutorService lane = Executors.newFixedThreadPool(1);
+                    plugins.add(lane);
+                    lane.submit(new Plugin()).get();
+                }
+                Thread.sleep(100);
+                dump(args[1]);
+                break;
+            case "kept-keys":
+            case "lost-keys":
+                issueBadges(args[0].equals("kept-keys"));
+                dump(args[1]);
+                break;
+            case "results":
+            case "no-results":
+                for (int id = 0; id < 50_000; id++)
+                    replies.put(id, CompletableFuture.completedFuture(args[0].equals("results") ? new Room() : null));
+                dump(args[1]);
+                break;
+            case "namespaces":
+                for (int id = 0; id < 50_000; id++) namespaces.pushContext();
                 dump(args[1]);
                 break;
             case "native":

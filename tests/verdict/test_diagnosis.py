@@ -87,6 +87,10 @@ class Holders(unittest.TestCase):
         self.assertIn("reached from `Hotel.main`", report["verdict"]["summary"])
         self.assertIsNone(report_of("desk")["suspects"][0]["handle"])
 
+    def test_the_jdks_xml_packages_are_not_the_applications(self):
+        first = report_of("namespaces", alive=True)["suspects"][0]
+        self.assertEqual([holder["owner"] for holder in first["holders"]], ["Hotel.namespaces"])
+
     def test_forgotten_pools_are_named_by_their_task(self):
         self.assertEqual(outcome(report_of("pools", alive=True)), ("leak", "threads", "Hotel$Plugin"))
 
@@ -95,6 +99,48 @@ class Holders(unittest.TestCase):
 
     def test_threads_are_counted_from_their_stacks(self):
         self.assertIn("in 2 threads", report_of("recursion", alive=True)["suspects"][0]["summary"])
+
+
+def rules_of(report):
+    return {row["rule"] for row in report["verdict"]["rules"] if row["points"]}
+
+
+class LookAlikes(unittest.TestCase):
+    def check(self, rule, leaking, sound):
+        self.assertIn(rule, rules_of(report_of(leaking, alive=True)))
+        report = report_of(sound, alive=True)
+        self.assertNotIn(rule, rules_of(report))
+        self.assertEqual(report["verdict"]["kind"], "healthy")
+
+    def test_a_future_may_be_kept_for_its_result(self):
+        self.check("ended_objects", "no-results", "results")
+
+    def test_equal_keys_that_the_program_still_has_can_be_found(self):
+        self.check("duplicate_keys", "lost-keys", "kept-keys")
+
+    def test_pools_that_the_program_still_has_may_be_in_use(self):
+        self.assertNotIn("threads_on_call", rules_of(report_of("pools", alive=True)))
+        self.assertEqual(outcome(report_of("lanes", alive=True))[:2], ("inconclusive", "threads"))
+
+
+class VirtualThreads(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = scratch()
+        sources = ROOT / "tests/verdict"
+        run(jdk(21) / "bin/javac", "-d", cls.folder, sources / "Couriers.java", sources / "Hotel.java")
+
+    def report(self, how, version):
+        dump = scratch() / "couriers.hprof"
+        run(jdk(version) / "bin/java", "-Xmx64m", "-cp", self.folder, "Couriers", how, dump)
+        return heapsift_json("analyze", dump)
+
+    def test_without_their_stacks_they_are_named_by_their_task(self):
+        self.assertEqual(self.report("forgotten", 21)["suspects"][0]["owner"], "Couriers$Errand")
+
+    def test_only_those_that_nothing_can_wake_are_a_leak(self):
+        self.assertEqual(outcome(self.report("forgotten", 25)), ("leak", "threads", "Couriers$Errand.awaitReply"))
+        self.assertEqual(outcome(self.report("queued", 25))[0], "healthy")
 
 
 class WhatRanOut(unittest.TestCase):

@@ -117,6 +117,8 @@ static const Case CASES[] = {
     {"few_and_large", .seen = {{SEEN_CONTENTS, 3}}, .spoiler = {SEEN_CONTENTS, 8}},
     {"one_per_thread", .seen = {{SEEN_THREADS, 8}, {SEEN_POOLS, 1}, {SEEN_GROUP, 8}}, .lifetime = LIFETIME_THREAD_LOCAL,
      .spoiler = {SEEN_CONTENTS, 5000}},
+    {"threads_on_call", .seen = {{SEEN_THREADS, 50}, {SEEN_IN_IDLE_THREAD, 1}, {SEEN_BLOCKER_KEPT, 1}}, .has_room = true,
+     .spoiler = {SEEN_BLOCKER_KEPT, 0.5}},
     {"one_per_call", .seen = {{SEEN_CONTENTS, 40}}, .of_dump = {{SEEN_BUSY_THREADS, 42}}, .spoiler = {SEEN_CONTENTS, 400}},
     {"reclaimable", .seen = {{SEEN_RECLAIMABLE, 45 * MB}}, .has_room = true, .spoiler = {SEEN_RECLAIMABLE, MB}},
     {"from_the_start", .seen = {{SEEN_FILLED_AFTER, 0.3}}, .spoiler = {SEEN_ENDED, 1}},
@@ -366,6 +368,16 @@ static void test_a_librarys_minor_part_of_the_growth_is_no_sure_leak(void **stat
     expect(&given, VERDICT_LEAK, CONFIDENCE_LOW);
 }
 
+static void test_a_call_that_fills_the_heap_slowly_may_never_return(void **state) {
+    (void)state;
+    Case given = {.seen = {{SEEN_IN_FAILING_THREAD, 1}, MEMBERS}, IN_FRAME, .log = CLIMB};
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_MEDIUM);
+    given.log = SLOW_CLIMB;
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+    given.log = LONG_CLIMB;
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+}
+
 int main(void) {
     static const struct CMUnitTest WEIGHING[] = {
         cmocka_unit_test(test_every_rule_has_a_case),
@@ -378,6 +390,7 @@ int main(void) {
         cmocka_unit_test(test_a_small_call_above_a_leak_does_not_clear_it),
         cmocka_unit_test(test_what_is_left_is_not_blamed_for_what_was_let_go),
         cmocka_unit_test(test_a_librarys_minor_part_of_the_growth_is_no_sure_leak),
+        cmocka_unit_test(test_a_call_that_fills_the_heap_slowly_may_never_return),
     };
     struct CMUnitTest rules[COUNT_OF(CASES)];
     for (size_t i = 0; i < COUNT_OF(CASES); i++)

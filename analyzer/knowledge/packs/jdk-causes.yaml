@@ -68,6 +68,13 @@ causes:
     means: leak
     says: A Logger keeps each Handler until it is removed, and {count} have been added.
     if_leak: Add the Handler once, or call `removeHandler` and `close()` for each when its work is over.
+  - members: java.util.concurrent.FutureTask java.util.concurrent.CompletableFuture
+    if_leak: Take each future out of {site} when its result has been used. If it is a cache of results, give it a bound.
+  - members: java.util.concurrent.FutureTask
+    held_by: java.util.concurrent.ExecutorCompletionService.completionQueue
+    least: 100
+    means: leak
+    says: These are {count} tasks that have completed, and whose results nobody has taken.
   - members: java.util.concurrent.FutureTask
     held_by: java.util.concurrent.ExecutorCompletionService.completionQueue
     if_leak: &take_results >
@@ -79,6 +86,32 @@ causes:
     if_leak: >
       A CompletableFuture keeps each dependent stage until it completes. Do not chain `thenApply`, `whenComplete` or `anyOf`
       to one that lasts, or give each piece of work a future of its own.
+  - at: java.util.concurrent.CompletableFuture$UniCompletion.dep
+    when: java.util.concurrent.CompletableFuture.stack == java.util.concurrent.CompletableFuture$UniRelay
+    least: 10000
+    means: leak
+    says: Each of these futures waits for the next, as when a loop is written as a recursion through `thenCompose`.
+    if_leak: >
+      Start the next round from `whenComplete` and complete one future at the very end, in place of returning the next
+      round's future from `thenCompose`.
+  - held_by: jdk.internal.ref.CleanerImpl.phantomCleanableList jdk.internal.ref.CleanerImpl.activeList
+    area: heap
+    if_leak: >
+      A Cleaner keeps each action until its object is unreachable, so an action that refers to its own object keeps both for
+      ever. Make the action an object of a static class, which has only the state to clean.
+  - members: java.lang.VirtualThread
+    when: java.lang.VirtualThread.cont/jdk.internal.vm.Continuation.done == false
+    if_leak: >
+      A virtual thread that waits is never collected. Give the wait in {owner} a timeout, or interrupt the thread when its
+      work is given up. `jcmd PID Thread.dump_to_file FILE` shows where each waits.
+    if_overflow: &fewer_at_once >
+      Each virtual thread has its stack and its locals in the heap. Let fewer run at once: take a Semaphore's permit before
+      starting each, not inside it.
+  - held_by: java.lang.VirtualThread.UNPARKER java.lang.VirtualThread.DELAYED_TASK_SCHEDULERS
+    means: needed
+    says: These are the timers of virtual threads that sleep or wait with a timeout, and so will go on.
+    if_leak: End each virtual thread's loop when its work is over. `jcmd PID Thread.dump_to_file FILE` shows where each waits.
+    if_overflow: *fewer_at_once
   - through: java.lang.ClassValue$Entry
     if_leak: >
       A ClassValue keeps its value as long as the class lives. Bound what the value collects, or call `remove` for the class;

@@ -81,6 +81,7 @@ fields:
   thread_holder: java.lang.Thread.holder
   thread_daemon: java.lang.Thread.daemon java.lang.Thread$FieldHolder.daemon
   thread_status: java.lang.Thread.threadStatus java.lang.Thread$FieldHolder.threadStatus
+  thread_blocker: java.lang.Thread.parkBlocker
   carrier_thread: java.lang.VirtualThread.carrierThread
   thread_locals: java.lang.Thread.threadLocals
   inheritable_thread_locals: java.lang.Thread.inheritableThreadLocals
@@ -180,10 +181,14 @@ errors:
   - {message: Map failed, area: native}
 
 ended:
-  - {class: java.util.concurrent.FutureTask, when: state >= 2, says: they have completed}
+  # A future that has a result may be kept for that result, as in a cache.
+  - {class: java.util.concurrent.FutureTask, when: [state == 2, outcome == null], says: they have completed}
+  - {class: java.util.concurrent.FutureTask, when: state == 3, says: they have failed}
   - {class: java.util.concurrent.FutureTask, when: state >= 4, says: they are cancelled}
   - {class: java.util.TimerTask, when: state == 3, says: they are cancelled}
-  - {class: java.util.concurrent.CompletableFuture, when: result != null, says: they have completed}
+  - class: java.util.concurrent.CompletableFuture
+    when: result == java.util.concurrent.CompletableFuture$AltResult
+    says: they have failed, or completed with no result
 
 bounds:
   - class: java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque

@@ -4,7 +4,9 @@
 name: packages
 
 packages:
-  platform: java javax jdk sun com.sun android com.android dalvik libcore kotlin scala
+  platform: >
+    java javax jdk sun com.sun android com.android dalvik libcore kotlin scala
+    netscape.javascript org.ietf.jgss org.jcp.xml.dsig.internal org.omg org.w3c.dom org.xml.sax
   library: >
     akka androidx ch.qos.logback clojure com.amazonaws com.carrotsearch.hppc com.codahale com.fasterxml com.github
     com.google.common com.google.gson com.google.inject com.google.protobuf com.hazelcast com.mchange com.mysql
