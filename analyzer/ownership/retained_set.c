@@ -1,5 +1,6 @@
 #include "analyzer/ownership/retained_set.h"
 
+#include "analyzer/heap/column_cursor.h"
 #include "analyzer/heap/search.h"
 #include "base/bits.h"
 #include "base/pages.h"
@@ -10,6 +11,7 @@ typedef struct {
     uint64_t *known, *covered; // objects that are, or are not, at or under a chosen instance
     uint64_t bytes, most_bytes;
     ObjectIndex largest;
+    ColumnCursor retained;
 } Sum;
 
 static bool has_chosen_dominator(Sum *sum, ObjectIndex object) {
@@ -37,7 +39,7 @@ static bool has_chosen_dominator(Sum *sum, ObjectIndex object) {
 static void add_instance(void *context, ObjectIndex instance) {
     Sum *sum = context;
     if (has_chosen_dominator(sum, instance)) return;
-    uint64_t retained = heap_get(sum->heap, COLUMN_RETAINED, instance);
+    uint64_t retained = column_cursor_get(&sum->retained, instance);
     sum->bytes += retained;
     if (retained > sum->most_bytes) sum->largest = instance;
     sum->most_bytes = MAX(sum->most_bytes, retained);
@@ -57,7 +59,7 @@ uint64_t retained_set_of_classes(Query *query, const bool *is_chosen, ObjectInde
                .is_chosen = is_chosen,
                .known = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                .covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
-               .largest = NO_OBJECT};
+               .largest = NO_OBJECT, .retained.column = &heap->columns[COLUMN_RETAINED]};
     search_visit_instances(query, is_chosen, UINT64_MAX, add_instance, &sum);
     pages_free(sum.known);
     pages_free(sum.covered);

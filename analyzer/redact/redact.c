@@ -1,5 +1,6 @@
 #include "analyzer/redact/redact.h"
 
+#include "analyzer/heap/column_cursor.h"
 #include "analyzer/redact/slots.h"
 #include "base/progress.h"
 #include "hprof/items.h"
@@ -36,6 +37,7 @@ typedef struct {
     SharedBoxes boxes;
     Slots slots;
     uint64_t next_object; // the likely number of the next, since the index has them in the order of the dump
+    ColumnCursor addresses;
     HprofOutline outline;
     HprofWindow window;
     unsigned id_bytes;
@@ -287,7 +289,7 @@ static void append_instance(Copier *copier, const HprofItem *item) {
 
 static ObjectIndex find_array(Copier *copier, HprofId id) {
     const Heap *heap = copier->query->heap;
-    if (copier->next_object < heap->object_count && heap_get(heap, COLUMN_ADDRESS, copier->next_object) == id)
+    if (copier->next_object < heap->object_count && column_cursor_get(&copier->addresses, copier->next_object) == id)
         return (ObjectIndex)copier->next_object;
     ObjectIndex found = heap_find(heap, id);
     if (found != NO_OBJECT) copier->next_object = found;
@@ -399,6 +401,7 @@ bool redact_write(Query *query, FILE *stream, Redaction *redaction, Error *error
     Copier copier = {query,
                      keep_decide(query),
                      shared_boxes_find(query->heap),
+                     .addresses.column = &query->heap->columns[COLUMN_ADDRESS],
                      .window.file = query_dump(query),
                      .id_bytes = query_dump(query)->id_bytes,
                      .stream = stream,

@@ -1,6 +1,7 @@
 #include "analyzer/redact/slots.h"
 
 #include "analyzer/heap/collections.h"
+#include "analyzer/heap/column_cursor.h"
 #include "analyzer/heap/search.h"
 #include "analyzer/heap/values.h"
 #include "base/bits.h"
@@ -29,18 +30,27 @@ static void mark_ordered(Slots *slots, ObjectIndex array, bool is_nested) {
     free(waiting.items);
 }
 
+// Collections are all over the heap, so their references are read in passing.
+typedef struct {
+    Slots *slots;
+    ColumnCursor first_edges, targets, edge_slots;
+} Marking;
+
 static void mark_arrays(void *context, ObjectIndex collection) {
-    Slots *slots = context;
+    Marking *marking = context;
+    Slots *slots = marking->slots;
     const Heap *heap = slots->query->heap;
     CollectionShape shape = collection_shape(heap, heap_class_index(heap, collection));
     ObjectIndex keys = heap_reference(heap, collection, shape.key_array);
     if (!is_object_array(heap, keys)) keys = NO_OBJECT;
     if (shape.has_order && keys != NO_OBJECT) mark_ordered(slots, keys, false);
-    Edges edges = heap_edges(heap, collection);
-    for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-        ObjectIndex array = heap_target(heap, edge);
-        if (!is_object_array(heap, array) ||
-            collection_role(heap, collection, false, heap_slot(heap, edge), array) != ROLE_PART)
+    uint64_t edge = column_cursor_get(&marking->first_edges, collection);
+    uint64_t end = column_cursor_get(&marking->first_edges, (uint64_t)collection + 1);
+    for (; edge < MIN(end, marking->targets.column->count); edge++) {
+        ObjectIndex array = (ObjectIndex)column_cursor_get(&marking->targets, edge);
+        Slot slot = (Slot)column_cursor_get(&marking->edge_slots, edge);
+        if (array >= heap->object_count || !is_object_array(heap, array) ||
+            collection_role(heap, collection, false, slot, array) != ROLE_PART)
             continue;
         if (shape.has_order) {
             mark_ordered(slots, array, shape.is_nested);
@@ -66,7 +76,8 @@ Slots slots_find(Query *query, const SharedBoxes *boxes) {
         CollectionShape shape = collection_shape(heap, i);
         is_special[i] = shape.has_order || shape.has_pairs || shape.key_array;
     }
-    search_visit_instances(query, is_special, UINT64_MAX, mark_arrays, &slots);
+    Marking marking = {&slots, .first_edges.column = &heap->columns[COLUMN_FIRST_EDGE], .targets.column = &heap->columns[COLUMN_TARGET], .edge_slots.column = &heap->columns[COLUMN_SLOT]};
+    search_visit_instances(query, is_special, UINT64_MAX, mark_arrays, &marking);
     free(is_special);
     return slots;
 }
