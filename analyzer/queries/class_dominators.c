@@ -23,12 +23,12 @@ typedef struct {
 typedef struct {
     const Heap *heap;
     const bool *is_chosen;
-    bool *is_platform;     // by class
-    ClassIndex *namesakes; // by class, the first with its name
+    bool *is_platform;           // by class
+    ClassIndex *namesakes;       // by class, the first with its name
     _Atomic uint32_t *answer_of; // by object: a position among the answers, plus one; 0 until known
     LONG_ARRAY(Answer) answers;
-    uint64_t *is_covered;  // objects that are, or lie under, a chosen instance
-    Row *rows;             // for the instances of each class, then for each class object, then for none
+    uint64_t *is_covered; // objects that are, or lie under, a chosen instance
+    Row *rows;            // for the instances of each class, then for each class object, then for none
     Trail trail;
     ColumnCursor shallow, retained;
 } Survey;
@@ -102,7 +102,8 @@ ClassDominators class_dominators_find(Query *query, const bool *is_chosen, Page 
                      .answer_of = pages_new(heap->object_count, sizeof(uint32_t)),
                      .is_covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                      .rows = memory_new(row_count, sizeof(Row)),
- .shallow.column = &heap->columns[COLUMN_SHALLOW], .retained.column = &heap->columns[COLUMN_RETAINED]};
+                     .shallow.column = &heap->columns[COLUMN_SHALLOW],
+                     .retained.column = &heap->columns[COLUMN_RETAINED]};
     add_answer(&survey, NO_OBJECT);
     Map by_name = {0};
     for (ClassIndex i = 0; i < heap->classes.count; i++) {

@@ -12,7 +12,7 @@ enum {
     LATE_OFFSET = 1000,
     READ_AHEAD = 4,
     FAR_END = 100000,
-    STRINGS_PER_ARENA = 256,
+    ARENA_BYTES = 1 << 20,
     STRINGS_PER_BATCH = 65536
 };
 
@@ -156,15 +156,29 @@ static int compare_arrays(const void *left, const void *right) {
     return COMPARE(((const String *)left)->span.array, ((const String *)right)->span.array);
 }
 
+static bool is_same_span(Span left, Span right) {
+    return left.array == right.array && left.first == right.first && left.count == right.count &&
+           left.is_paired == right.is_paired;
+}
+
 static void search_batch(StringSearch *search) {
     Query *query = search->query;
     Arena arena = {0};
     ARRAY_SORT(&search->batch, compare_arrays);
-    for (size_t i = 0; i < search->batch.count && !query_is_cancelled(query); i++) {
-        if (i % STRINGS_PER_ARENA == 0) arena_destroy(&arena);
+    bool has_text = false;
+    for (size_t i = 0, bytes = 0; i < search->batch.count && !query_is_cancelled(query); i++) {
         const String *string = &search->batch.items[i];
-        const char *contents = values_text(query, string->span, &arena);
-        if (contents && list_find_text(contents, search->text))
+        // Any number of strings may share one array.
+        if (i == 0 || !is_same_span(string->span, string[-1].span)) {
+            const char *contents = values_text(query, string->span, &arena);
+            has_text = contents && list_find_text(contents, search->text);
+            bytes += string->span.count + 1;
+        }
+        if (bytes > ARENA_BYTES) {
+            arena_destroy(&arena);
+            bytes = 0;
+        }
+        if (has_text)
             ranking_offer(&search->ranking, string->object,
                           heap_get(query->heap, COLUMN_RETAINED, string->object));
     }
