@@ -7,6 +7,7 @@
 
 enum {
     SCANS_PER_INVERSE = 12,
+    MANY_WANTED_PART = 32,
     TASKS_PER_THREAD = 8,
     CHUNKS_PER_TASK = 16,
     TASK_EDGES = CHUNKS_PER_TASK * CHUNK_VALUES
@@ -103,7 +104,11 @@ bool referrers_scan(Referrers *referrers) {
     const Heap *heap = referrers->query->heap;
     if (referrers->inverse || referrers->wanted_count == 0) return true;
     if (referrers->most_scans && referrers->scans >= referrers->most_scans) return false;
-    if (referrers->scans < SCANS_PER_INVERSE || heap->columns[COLUMN_TARGET].count > UINT32_MAX) {
+    // A list for each of very many objects is slower to make and to read than the inverse.
+    bool wants_many =
+        !referrers->most_scans && referrers->wanted_count > heap->object_count / MANY_WANTED_PART;
+    if ((referrers->scans < SCANS_PER_INVERSE && !wants_many) ||
+        heap->columns[COLUMN_TARGET].count > UINT32_MAX) {
         scan(referrers);
         return true;
     }
