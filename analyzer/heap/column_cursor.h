@@ -1,5 +1,5 @@
-// Reads values of a column whose positions mostly ascend. Unlike heap_get(), it keeps only the chunk that it is
-// in, so a pass over the heap does not leave the column in memory.
+// Reads values of a column whose positions mostly ascend. Unlike heap_get(), it keeps only the chunk that it
+// is in, so a pass over the heap does not leave the column in memory.
 #pragma once
 
 #include "analyzer/heap/heap.h"

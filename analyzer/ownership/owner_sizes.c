@@ -15,7 +15,7 @@ struct OwnerSizes {
     // Made by the first measurement.
     OwnerSurvey survey;
     ServiceIndex services;
-    OwnerWalk *walks; // by worker
+    OwnerWalk *walks; // two for each worker
 };
 
 OwnerSizes *owner_sizes_open(Query *query) {
@@ -27,7 +27,7 @@ OwnerSizes *owner_sizes_open(Query *query) {
 
 void owner_sizes_close(OwnerSizes *owners) {
     if (!owners) return;
-    for (unsigned i = 0; owners->walks && i < owners->query->heap->threads; i++)
+    for (unsigned i = 0; owners->walks && i < 2 * owners->query->heap->threads; i++)
         owner_walk_destroy(&owners->walks[i]);
     free(owners->walks);
     free(owners->is_wanted);
@@ -63,11 +63,11 @@ static void prepare(OwnerSizes *owners) {
     if (owners->walks) return;
     owners->survey = owner_survey_run(owners->query, &owners->list, owners->is_wanted);
     owners->services = service_index_create(owners->query->heap, &owners->list, &owners->survey);
-    owners->walks = memory_new(owners->query->heap->threads, sizeof *owners->walks);
+    owners->walks = memory_new(owners->query->heap->threads, 2 * sizeof *owners->walks);
 }
 
-static OwnerWalk *walk_of(const OwnerSizes *owners, unsigned worker) {
-    OwnerWalk *walk = &owners->walks[worker];
+static OwnerWalk *walk_of(const OwnerSizes *owners, unsigned worker, bool is_base) {
+    OwnerWalk *walk = &owners->walks[2 * worker + is_base];
     if (!walk->query)
         *walk = owner_walk_create(owners->query, &owners->list, &owners->survey, &owners->services);
     return walk;
@@ -81,169 +81,149 @@ static uint64_t counted_marks(const OwnerSizes *owners, const OwnerWalk *walk) {
     return sum;
 }
 
-static void show_reference(const OwnerSizes *owners, size_t owner, Reference reference, OwnerSize *size) {
-    size->source = reference.source;
-    size->target = reference.target;
-    size->link = owners->list.links.items[owner];
-}
-
-static void count_indirect(const OwnerSizes *owners, OwnerWalk *walk, OwnerSize *size) {
-    uint64_t direct_bytes = walk->bytes, direct_marks = counted_marks(owners, walk);
-    owner_walk_count_indirect(walk);
-    size->bytes = walk->bytes;
-    size->indirect_bytes += walk->bytes - direct_bytes;
-    size->marks = walk->bytes > direct_bytes ? counted_marks(owners, walk) : direct_marks;
-    size->indirect_marks += size->marks - direct_marks;
-}
-
-static void count_owner(const OwnerSizes *owners, OwnerWalk *walk, size_t owner, const References *references,
-                        OwnerSize *size) {
+static void count_direct(const OwnerSizes *owners, OwnerWalk *walk, size_t owner, OwnerSize *size) {
     assert(owners->is_wanted[owner]);
-    StartingReferences starts = owner_walk_count_direct(walk, references);
-    count_indirect(owners, walk, size);
+    StartingReferences starts = owner_walk_count_direct(walk, &owners->survey.references[owner]);
     if (starts.count > 0 && (size->references == 0 || starts.largest_bytes > size->target_bytes)) {
-        show_reference(owners, owner, starts.largest, size);
+        size->source = starts.largest.source;
+        size->target = starts.largest.target;
+        size->link = owners->list.links.items[owner];
         size->target_bytes = starts.largest_bytes;
     }
     size->references += starts.count;
+    size->bytes = walk->bytes;
+    size->marks = counted_marks(owners, walk);
 }
 
-static OwnerSize measure(const OwnerSizes *owners, OwnerWalk *walk, const size_t *chosen,
-                         size_t chosen_count) {
-    OwnerSize size = {.source = NO_OBJECT, .target = NO_OBJECT};
-    for (size_t i = 0; i < chosen_count; i++)
-        count_owner(owners, walk, chosen[i], &owners->survey.references[chosen[i]], &size);
+static void count_indirect(const OwnerSizes *owners, OwnerWalk *walk, OwnerSize *size) {
+    owner_walk_count_indirect(walk);
+    uint64_t marks = walk->bytes > size->bytes ? counted_marks(owners, walk) : size->marks;
+    size->indirect_bytes += walk->bytes - size->bytes;
+    size->indirect_marks += marks - size->marks;
+    size->bytes = walk->bytes;
+    size->marks = marks;
+}
+
+static const OwnerSize NO_SIZE = {.source = NO_OBJECT, .target = NO_OBJECT};
+
+static OwnerSize measure(const OwnerSizes *owners, OwnerWalk *walk, const size_t *chosen, size_t count) {
+    OwnerSize size = NO_SIZE;
+    for (size_t i = 0; i < count; i++) {
+        count_direct(owners, walk, chosen[i], &size);
+        count_indirect(owners, walk, &size);
+    }
     owner_walk_clear(walk);
     return size;
 }
 
 OwnerSize owner_sizes_measure_together(OwnerSizes *owners, const size_t *chosen, size_t count) {
     prepare(owners);
-    return measure(owners, walk_of(owners, 0), chosen, count);
+    return measure(owners, walk_of(owners, 0, false), chosen, count);
 }
 
-// Owners whose one reference is to the same object, or to wrappers of the same, are a group, and any other is
-// a group by itself.
+// A thousand fields that lead to one collection must cost no more than one. So an owner puts off the large
+// subtrees that others have walked, and owners that put off the same are a group, which counts those once.
+typedef struct Member {
+    Places direct, all; // put off in the first step, and in both
+    bool is_measured;
+    struct Member *next; // in its group
+} Member;
+
 typedef struct {
     const OwnerSizes *owners;
     const size_t *chosen;
-    OwnerSize *sizes;
-    ARRAY(size_t) firsts; // of each group, as a position in `chosen`
-    size_t *next;         // in the same group; 0 after the last
+    OwnerSize *sizes; // these two are by position in `chosen`
+    Member *members;
+    _Atomic uint8_t *visits;
+    ARRAY(Member *) firsts; // of each group
 } Batch;
 
-// The same for two targets if they belong in one group. MAP_MISSING for one that belongs in none.
-typedef uint64_t GroupKey(const OwnerSurvey *survey, ObjectIndex target);
-
-static uint64_t key_of_target(const OwnerSurvey *survey, ObjectIndex target) {
-    (void)survey;
-    return target;
-}
-
-static uint64_t key_of_wrapped(const OwnerSurvey *survey, ObjectIndex target) {
-    Wrapped wrapped = wrapped_find(survey, target);
-    return wrapped.count ? XXH3_64bits(wrapped.places, wrapped.count * sizeof(Place)) : MAP_MISSING;
-}
-
-static void form_groups(Batch *batch, size_t chosen_count, GroupKey *key_of) {
-    const OwnerSurvey *survey = &batch->owners->survey;
-    Map last_by_key = {0};
-    batch->firsts.count = 0;
-    for (size_t i = 0; i < chosen_count; i++) {
-        const References *references = &survey->references[batch->chosen[i]];
-        uint64_t key = references->count == 1 && batch->sizes[i].references == 0
-                           ? key_of(survey, references->items->target)
-                           : MAP_MISSING;
-        uint64_t last = key == MAP_MISSING ? MAP_MISSING : map_get(&last_by_key, key);
-        if (key != MAP_MISSING) map_put(&last_by_key, key, i);
-        batch->next[i] = 0;
-        if (last == MAP_MISSING)
-            ARRAY_PUSH(&batch->firsts, i);
-        else
-            batch->next[last] = i;
-    }
-    map_destroy(&last_by_key);
-}
-
-static Reference only_reference(const Batch *batch, size_t at) {
-    return batch->owners->survey.references[batch->chosen[at]].items[0];
-}
-
-static OwnerSize with_wrapper(const OwnerSizes *owners, OwnerSize size, ObjectIndex wrapper) {
-    const HolderTree *tree = &owners->survey.tree;
-    Place top = tree->places[wrapper];
-    size.references = 1;
-    size.target_bytes = holder_tree_bytes(tree, top, tree->nodes[top].end);
-    size.bytes += size.target_bytes;
-    for (size_t i = 0; i < owners->mark_count; i++)
-        if (holder_tree_is_under(tree, tree->places[owners->marks[i].object], top))
-            size.marks += owners->marks[i].amount;
-    return size;
-}
-
-// What the targets wrap is measured once, so a view for each field costs no more than the view.
-static void measure_wrappers(void *context, size_t task, unsigned worker) {
+static void measure_or_put_off(void *context, size_t task, unsigned worker) {
     const Batch *batch = context;
-    const OwnerSizes *owners = batch->owners;
-    size_t at = batch->firsts.items[task];
-    if (!batch->next[at] || query_is_cancelled(owners->query)) return;
-    OwnerWalk *walk = walk_of(owners, worker);
-    Wrapped wrapped = wrapped_find(&owners->survey, only_reference(batch, at).target);
-    OwnerSize size = {0};
-    owner_walk_count_wrapped(walk, &wrapped);
-    count_indirect(owners, walk, &size);
-    do {
-        Reference own = only_reference(batch, at);
-        if (!owner_walk_lacks_only_wrapper(walk, own)) continue;
-        batch->sizes[at] = with_wrapper(owners, size, own.target);
-        show_reference(owners, batch->chosen[at], own, &batch->sizes[at]);
-    } while ((at = batch->next[at]));
+    if (!query_advance(batch->owners->query, 1)) return;
+    OwnerWalk *walk = walk_of(batch->owners, worker, false);
+    Member *member = &batch->members[task];
+    walk->visits = batch->visits;
+    count_direct(batch->owners, walk, batch->chosen[task], &batch->sizes[task]);
+    member->direct = owner_walk_list_put_off(walk);
+    count_indirect(batch->owners, walk, &batch->sizes[task]);
+    member->all = owner_walk_list_put_off(walk);
+    member->is_measured = member->all.count == 0;
     owner_walk_clear(walk);
 }
 
-// The target is measured once, as if from outside. That is the size of each owner whose source it does not
-// lead to, so a thousand fields that share a collection cost no more than one.
-static void measure_shared_target(const Batch *batch, OwnerWalk *walk, size_t first) {
-    const OwnerSizes *owners = batch->owners;
-    Reference outside = {NO_OBJECT, only_reference(batch, first).target};
-    References references = {&outside, 1, 1};
-    OwnerSize size = {0};
-    count_owner(owners, walk, batch->chosen[first], &references, &size);
-    size_t at = first;
-    do {
-        Reference own = only_reference(batch, at);
-        if (owner_walk_is_apart_from(walk, own.source)) {
-            batch->sizes[at] = size;
-            show_reference(owners, batch->chosen[at], own, &batch->sizes[at]);
-        }
-    } while ((at = batch->next[at]));
-    owner_walk_clear(walk);
+static uint64_t key_of(Places places) {
+    return XXH3_64bits(places.items, places.count * sizeof *places.items);
 }
 
+static void form_groups(Batch *batch, size_t count) {
+    Map groups = {0};
+    for (Member *member = batch->members; member < batch->members + count; member++) {
+        if (member->all.count == 0) continue;
+        uint64_t key = map_mix(map_mix(key_of(member->direct), 0), key_of(member->all));
+        uint64_t group = map_put_first(&groups, key, batch->firsts.count);
+        if (group == batch->firsts.count) ARRAY_PUSH(&batch->firsts, NULL);
+        member->next = batch->firsts.items[group];
+        batch->firsts.items[group] = member;
+    }
+    map_destroy(&groups);
+}
+
+// What was put off is counted as if from outside. That holds for each owner whose sources it does not lead
+// to.
 static void measure_group(void *context, size_t task, unsigned worker) {
     const Batch *batch = context;
-    if (query_is_cancelled(batch->owners->query)) return;
-    OwnerWalk *walk = walk_of(batch->owners, worker);
-    size_t at = batch->firsts.items[task];
-    if (batch->next[at]) measure_shared_target(batch, walk, at);
-    do {
-        if (batch->sizes[at].references == 0)
-            batch->sizes[at] = measure(batch->owners, walk, &batch->chosen[at], 1);
-        query_advance(batch->owners->query, 1);
-    } while ((at = batch->next[at]));
+    const OwnerSizes *owners = batch->owners;
+    Member *first = batch->firsts.items[task];
+    if (!first->next || query_is_cancelled(owners->query)) return;
+    OwnerWalk *walk = walk_of(owners, worker, false), *base = walk_of(owners, worker, true);
+    owner_walk_count_places(base, first->direct);
+    for (Member *member = first; member; member = member->next) {
+        size_t at = (size_t)(member - batch->members);
+        batch->sizes[at] = NO_SIZE;
+        owner_walk_build_on(walk, base);
+        count_direct(owners, walk, batch->chosen[at], &batch->sizes[at]);
+        owner_walk_clear(walk);
+    }
+    owner_walk_count_places(base, first->all);
+    owner_walk_count_indirect(base);
+    for (Member *member = first; member; member = member->next) {
+        size_t at = (size_t)(member - batch->members);
+        const References *references = &owners->survey.references[batch->chosen[at]];
+        if (!(member->is_measured = owner_walk_is_apart_from(base, references))) continue;
+        owner_walk_build_on(walk, base);
+        owner_walk_count_direct(walk, references);
+        count_indirect(owners, walk, &batch->sizes[at]);
+        owner_walk_clear(walk);
+    }
+    owner_walk_clear(base);
+}
+
+static void measure_if_left(void *context, size_t task, unsigned worker) {
+    const Batch *batch = context;
+    Member *member = &batch->members[task];
+    if (!member->is_measured && !query_is_cancelled(batch->owners->query))
+        batch->sizes[task] =
+            measure(batch->owners, walk_of(batch->owners, worker, false), &batch->chosen[task], 1);
+    free(member->direct.items);
+    free(member->all.items);
 }
 
 OwnerSize *owner_sizes_measure_each(OwnerSizes *owners, const size_t *chosen, size_t count) {
+    const Heap *heap = owners->query->heap;
     Batch batch = {owners, chosen, .sizes = memory_new(count, sizeof(OwnerSize))};
     if (count == 0) return batch.sizes;
     prepare(owners);
-    batch.next = memory_new(count, sizeof *batch.next);
+    for (size_t i = 0; i < count; i++) batch.sizes[i] = NO_SIZE;
+    batch.members = memory_new(count, sizeof *batch.members);
+    batch.visits = pages_new(bits_words(heap->object_count), sizeof *batch.visits);
     query_begin_step(owners->query, "Measuring owners", count);
-    form_groups(&batch, count, key_of_wrapped);
-    workers_run(owners->query->heap->threads, batch.firsts.count, measure_wrappers, &batch);
-    form_groups(&batch, count, key_of_target);
-    workers_run(owners->query->heap->threads, batch.firsts.count, measure_group, &batch);
+    workers_run(heap->threads, count, measure_or_put_off, &batch);
+    form_groups(&batch, count);
+    workers_run(heap->threads, batch.firsts.count, measure_group, &batch);
+    workers_run(heap->threads, count, measure_if_left, &batch);
+    pages_free((void *)batch.visits);
     free(batch.firsts.items);
-    free(batch.next);
+    free(batch.members);
     return batch.sizes;
 }

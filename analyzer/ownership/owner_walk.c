@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { MOST_STEPS_UP = 64, MANY_SHARES = 256 };
+enum { MOST_STEPS_UP = 64, MANY_SHARES = 256, MANY_OBJECTS = 16384, FEW_VISITS = 4 };
 static const ptrdiff_t LOOKAHEAD = 12;
 
 ServiceIndex service_index_create(const Heap *heap, const OwnerList *list, const OwnerSurvey *survey) {
@@ -32,11 +32,14 @@ void service_index_destroy(ServiceIndex *index) {
 OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurvey *survey,
                             const ServiceIndex *services) {
     const Heap *heap = query->heap;
+    PlaceSet counted = place_set_create(heap->object_count);
     return (OwnerWalk){query,
                        list,
                        survey,
                        services,
-                       .counted = place_set_create(heap->object_count),
+                       .counted = counted,
+                       .given = counted,
+                       .put_off = place_set_create(heap->object_count),
                        .sources = place_set_create(heap->object_count),
                        .stops = place_set_create(heap->object_count),
                        .waiting = pages_new(survey->sharer_count, sizeof(Edges))};
@@ -44,6 +47,7 @@ OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurv
 
 void owner_walk_destroy(OwnerWalk *walk) {
     place_set_destroy(&walk->counted);
+    place_set_destroy(&walk->put_off);
     place_set_destroy(&walk->sources);
     place_set_destroy(&walk->stops);
     pages_free(walk->waiting);
@@ -52,9 +56,29 @@ void owner_walk_destroy(OwnerWalk *walk) {
     pages_free(walk->waiting_targets.items);
 }
 
+static void forget_sources(OwnerWalk *walk) {
+    if (walk->knows_sources) place_set_clear(&walk->sources);
+    if (walk->knows_stops) place_set_clear(&walk->stops);
+    walk->knows_sources = walk->knows_stops = false;
+}
+
 void owner_walk_clear(OwnerWalk *walk) {
     if (walk->bytes > 0) place_set_clear(&walk->counted);
-    walk->bytes = 0;
+    if (walk->visits) place_set_clear(&walk->put_off);
+    forget_sources(walk);
+    walk->given = walk->counted;
+    walk->visits = NULL;
+    walk->bytes = walk->waiting_parts.count = walk->waiting_targets.count = 0;
+}
+
+void owner_walk_build_on(OwnerWalk *walk, const OwnerWalk *base) {
+    assert(walk->bytes == 0);
+    walk->given = base->counted;
+    walk->bytes = base->bytes;
+}
+
+static inline bool is_counted(const OwnerWalk *walk, Place place) {
+    return place_set_has(&walk->counted, place) || place_set_has(&walk->given, place);
 }
 
 static bool is_of_few(const OwnerWalk *walk) {
@@ -64,9 +88,8 @@ static bool is_of_few(const OwnerWalk *walk) {
 static void note_sources(OwnerWalk *walk) {
     const HolderTree *tree = &walk->survey->tree;
     for (uint64_t i = 0; i < walk->references->count; i++) {
-        ObjectIndex source = walk->references->items[i].source;
-        if (source != NO_OBJECT)
-            place_set_add(&walk->sources, tree->places[source], tree->places[source] + 1);
+        Place source = tree->places[walk->references->items[i].source];
+        place_set_add(&walk->sources, source, source + 1);
     }
     walk->knows_sources = true;
 }
@@ -111,19 +134,34 @@ static inline bool count_if_plain(OwnerWalk *walk, Place place) {
     uint64_t word = place / 64, count = tree->nodes[place].end - place;
     if (place % 64 + count >= 64) return false;
     uint64_t bits = (((uint64_t)1 << count) - 1) << place % 64;
-    if (bits & (walk->counted.levels[0][word] | walk->sources.levels[0][word] | walk->stops.levels[0][word] |
-                walk->survey->words[word].sharers))
+    if (bits & (walk->counted.levels[0][word] | walk->given.levels[0][word] | walk->sources.levels[0][word] |
+                walk->stops.levels[0][word] | walk->survey->words[word].sharers))
         return false;
     place_set_add(&walk->counted, place, tree->nodes[place].end);
     walk->bytes += holder_tree_bytes(tree, place, tree->nodes[place].end);
     return true;
 }
 
+// Which owners come first depends on the threads. That changes the work, but no size.
+static bool put_off(OwnerWalk *walk, Place top) {
+    Place end = walk->survey->tree.nodes[top].end;
+    Edges shares = owner_survey_shares(walk->survey, top, end);
+    if (end - top <= MANY_OBJECTS && shares.end - shares.first <= MANY_SHARES) return false;
+    if (walk->visits[top / 64] < FEW_VISITS) {
+        walk->visits[top / 64]++;
+        return false;
+    }
+    if (is_at_or_above_a_source(walk, top)) return false;
+    place_set_add(&walk->put_off, top, top + 1);
+    return true;
+}
+
 // Counts what is at and under a place that is not counted yet, apart from the stops under it.
 static inline void enter(OwnerWalk *walk, Place top) {
     const HolderTree *tree = &walk->survey->tree;
+    if (walk->visits && put_off(walk, top)) return;
     for (Place at = top, end = tree->nodes[top].end; at < end;) {
-        Place next = place_set_next(&walk->counted, at, end);
+        Place next = place_set_next(&walk->given, at, place_set_next(&walk->counted, at, end));
         if (walk->knows_stops) next = place_set_next(&walk->stops, MAX(at, top + 1), next);
         place_set_add(&walk->counted, at, next);
         walk->bytes += holder_tree_bytes(tree, at, next);
@@ -138,7 +176,7 @@ static inline void enter(OwnerWalk *walk, Place top) {
 }
 
 static void enter_around_sources(OwnerWalk *walk, Place place) {
-    if (place_set_has(&walk->counted, place)) return;
+    if (is_counted(walk, place)) return;
     if (is_at_or_above_a_source(walk, place)) stop_at_outermost_sources(walk);
     enter(walk, place);
 }
@@ -173,7 +211,7 @@ static bool leads_back(OwnerWalk *walk, ObjectIndex object) {
     if (!is_of_few(walk) || bits_has(walk->survey->crossing.hubs, object)) return true;
     for (uint64_t i = 0; i < walk->references->count; i++) {
         ObjectIndex source = walk->references->items[i].source;
-        if (source != NO_OBJECT && holder_tree_is_under(tree, tree->places[source], tree->places[object]) &&
+        if (holder_tree_is_under(tree, tree->places[source], tree->places[object]) &&
             !is_above_by_chance(walk, object, source))
             return true;
     }
@@ -181,8 +219,7 @@ static bool leads_back(OwnerWalk *walk, ObjectIndex object) {
 }
 
 static bool is_above_own_source(const HolderTree *tree, Reference reference) {
-    return reference.source != NO_OBJECT &&
-           holder_tree_is_under(tree, tree->places[reference.source], tree->places[reference.target]);
+    return holder_tree_is_under(tree, tree->places[reference.source], tree->places[reference.target]);
 }
 
 static inline __attribute__((always_inline)) void follow_share(OwnerWalk *walk, uint64_t share) {
@@ -209,7 +246,7 @@ static void follow_shares(OwnerWalk *walk, bool with_parts) {
         Edges shares = walk->waiting_count ? walk->waiting[--walk->waiting_count]
                                            : walk->waiting_long.items[--walk->waiting_long.count];
         for (uint64_t share = shares.first; share < shares.end; share++) {
-            if (place_set_has(&walk->counted, survey->share_targets[share])) continue;
+            if (is_counted(walk, survey->share_targets[share])) continue;
             __builtin_prefetch(
                 &survey->tree.nodes[survey->share_targets[MIN(share + LOOKAHEAD, shares.end - 1)]]);
             if (with_parts || survey->share_kinds[share] < SHARE_PART)
@@ -227,7 +264,7 @@ StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *re
     assert(!walk->knows_sources && walk->waiting_count == 0); // The last owner had its second step.
     walk->references = references;
     for (const Reference *reference = references->items; is_of_few(walk) && reference < end; reference++)
-        if (reference->source != NO_OBJECT) stop_at_services_around(walk, reference->source);
+        stop_at_services_around(walk, reference->source);
     for (const Reference *reference = references->items; reference < end; reference++) {
         if (end - reference > 2 * LOOKAHEAD) {
             __builtin_prefetch(&tree->places[reference[2 * LOOKAHEAD].target]);
@@ -241,8 +278,7 @@ StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *re
             starts.largest = *reference;
             starts.largest_bytes = bytes;
         }
-        if (!is_above && !place_set_has(&walk->counted, target) && !count_if_plain(walk, target))
-            enter(walk, target);
+        if (!is_above && !is_counted(walk, target) && !count_if_plain(walk, target)) enter(walk, target);
         if (is_above && owner_list_class_of(walk->list, walk->query->heap, reference->target)->is_data)
             enter_around_sources(walk, target);
         else if (is_above)
@@ -272,66 +308,43 @@ static void enter_delegates(OwnerWalk *walk, ObjectIndex object) {
 void owner_walk_count_indirect(OwnerWalk *walk) {
     while (walk->waiting_targets.count > 0)
         enter_around_sources(walk, walk->waiting_targets.items[--walk->waiting_targets.count]);
-    for (uint64_t i = 0; is_of_few(walk) && i < walk->references->count; i++)
-        if (owner_walk_has_counted(walk, walk->references->items[i].target))
-            enter_delegates(walk, walk->references->items[i].target);
+    for (uint64_t i = 0; is_of_few(walk) && i < walk->references->count; i++) {
+        ObjectIndex target = walk->references->items[i].target;
+        if (owner_walk_has_counted(walk, target) ||
+            place_set_has(&walk->put_off, walk->survey->tree.places[target]))
+            enter_delegates(walk, target);
+    }
     while (walk->waiting_parts.count > 0) {
         uint64_t share = walk->waiting_parts.items[--walk->waiting_parts.count];
-        if (!place_set_has(&walk->counted, walk->survey->share_targets[share])) follow_share(walk, share);
+        if (!is_counted(walk, walk->survey->share_targets[share])) follow_share(walk, share);
     }
     follow_shares(walk, true);
-    if (walk->knows_sources) place_set_clear(&walk->sources);
-    if (walk->knows_stops) place_set_clear(&walk->stops);
-    walk->knows_sources = walk->knows_stops = false;
+    forget_sources(walk);
 }
 
-bool owner_walk_is_apart_from(const OwnerWalk *walk, ObjectIndex source) {
-    const ServiceIndex *index = walk->services;
-    for (uint64_t at = map_get(&index->last_by_delegate, source); at != MAP_MISSING;
-         at = index->entries.items[at].previous)
-        if (owner_walk_has_counted(walk, index->entries.items[at].service)) return false;
-    // Delegates lead through a thread without counting it.
-    return !owner_walk_has_counted(walk, source) &&
-           !owner_list_class_of(walk->list, walk->query->heap, source)->is_thread;
+Places owner_walk_list_put_off(const OwnerWalk *walk) {
+    Places places = {0};
+    Place end = walk->put_off.limit;
+    for (Place at = 0; (at = place_set_next(&walk->put_off, at, end)) < end; at++) ARRAY_PUSH(&places, at);
+    return places;
 }
 
-Wrapped wrapped_find(const OwnerSurvey *survey, ObjectIndex object) {
-    Wrapped wrapped = {0};
-    Place top = survey->tree.places[object];
-    Edges shares = owner_survey_shares(survey, top, survey->tree.nodes[top].end);
-    if (shares.end - shares.first > COUNT_OF(wrapped.places)) return wrapped;
-    for (uint64_t share = shares.first; share < shares.end; share++) {
-        if (holder_tree_is_under(&survey->tree, survey->share_targets[share], top)) continue;
-        if (survey->share_kinds[share] >= SHARE_PART) return (Wrapped){0};
-        wrapped.places[wrapped.count++] = survey->share_targets[share];
-    }
-    return wrapped;
-}
-
-void owner_walk_count_wrapped(OwnerWalk *walk, const Wrapped *wrapped) {
+void owner_walk_count_places(OwnerWalk *walk, Places places) {
     static const References NONE = {0};
     walk->references = &NONE;
-    for (size_t i = 0; i < wrapped->count; i++)
-        if (!place_set_has(&walk->counted, wrapped->places[i])) enter(walk, wrapped->places[i]);
+    for (size_t i = 0; i < places.count; i++)
+        if (!is_counted(walk, places.items[i])) enter(walk, places.items[i]);
     follow_shares(walk, false);
 }
 
-bool owner_walk_lacks_only_wrapper(const OwnerWalk *walk, Reference reference) {
-    const HolderTree *tree = &walk->survey->tree;
+bool owner_walk_is_apart_from(const OwnerWalk *walk, const References *references) {
     const ServiceIndex *index = walk->services;
-    Place top = tree->places[reference.target], end = tree->nodes[top].end;
-    if (!owner_walk_is_apart_from(walk, reference.source) || is_above_own_source(tree, reference) ||
-        place_set_next(&walk->counted, top, end) < end)
-        return false;
-    for (uint64_t at = map_get(&index->last_by_delegate, reference.source); at != MAP_MISSING;
-         at = index->entries.items[at].previous)
-        if (holder_tree_is_under(tree, tree->places[index->entries.items[at].service], top)) return false;
-    Delegates delegates;
-    delegates_find(&delegates, walk->query->heap, walk->list, &walk->survey->crossing, reference.target, NULL,
-                   NULL);
-    for (size_t i = 1; i < delegates.count; i++)
-        if (!owner_walk_has_counted(walk, delegates.items[i]) &&
-            !holder_tree_is_under(tree, tree->places[delegates.items[i]], top))
-            return false;
+    for (uint64_t i = 0; i < references->count; i++) {
+        ObjectIndex source = references->items[i].source;
+        if (owner_walk_has_counted(walk, source)) return false;
+        for (uint64_t at = map_get(&index->last_by_delegate, source); at != MAP_MISSING;
+             at = index->entries.items[at].previous)
+            if (owner_walk_has_counted(walk, index->entries.items[at].service)) return false;
+    }
     return true;
 }

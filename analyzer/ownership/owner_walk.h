@@ -24,7 +24,12 @@ typedef struct {
     const OwnerSurvey *survey;
     const ServiceIndex *services;
     PlaceSet counted;
-    uint64_t bytes;
+    PlaceSet given; // what another walk has counted for this one; `counted` again if there is none
+    uint64_t bytes; // of both
+
+    // With these, a large subtree that several owners have walked is left for owner_walk_count_places().
+    _Atomic uint8_t *visits; // for each 64 places; threads share them
+    PlaceSet put_off;
 
     // Of the owner at hand. Its sources are the objects that have the field.
     const References *references;
@@ -43,6 +48,8 @@ OwnerWalk owner_walk_create(Query *query, const OwnerList *list, const OwnerSurv
                             const ServiceIndex *services);
 void owner_walk_destroy(OwnerWalk *walk);
 void owner_walk_clear(OwnerWalk *walk);
+// Until it is cleared, an empty walk takes what `base` has counted as its own.
+void owner_walk_build_on(OwnerWalk *walk, const OwnerWalk *base);
 
 // The references that an owner's size starts from.
 typedef struct {
@@ -51,26 +58,20 @@ typedef struct {
     uint64_t largest_bytes; // charged to its target
 } StartingReferences;
 
-// An owner is counted in these two steps. A source may be NO_OBJECT, for a reference from outside the heap.
+// An owner is counted in these two steps. The walk may be cleared in place of the second.
 StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *references);
 void owner_walk_count_indirect(OwnerWalk *walk);
 
 static inline bool owner_walk_has_counted(const OwnerWalk *walk, ObjectIndex object) {
-    return place_set_has(&walk->counted, walk->survey->tree.places[object]);
+    Place place = walk->survey->tree.places[object];
+    return place_set_has(&walk->counted, place) || place_set_has(&walk->given, place);
 }
 
-// Whether what is counted would be the same if it had been counted for a field of this object.
-bool owner_walk_is_apart_from(const OwnerWalk *walk, ObjectIndex source);
+typedef ARRAY(Place) Places;
 
-// What a wrapper holds besides what is charged to it, such as the list behind a view.
-typedef struct {
-    Place places[16];
-    size_t count; // 0 if the object has no such shares, or too many, or parts
-} Wrapped;
-
-Wrapped wrapped_find(const OwnerSurvey *survey, ObjectIndex object);
-// A first step that starts from those places.
-void owner_walk_count_wrapped(OwnerWalk *walk, const Wrapped *wrapped);
-// After both steps on what the target wraps: whether its owner's size is that, and what is charged to the
-// target.
-bool owner_walk_lacks_only_wrapper(const OwnerWalk *walk, Reference reference);
+// What has been put off so far, in order. Release the items with free().
+Places owner_walk_list_put_off(const OwnerWalk *walk);
+// A first step that starts from those places, and is of no owner.
+void owner_walk_count_places(OwnerWalk *walk, Places places);
+// Whether what is counted would be the same if it had been counted for the owner of these references.
+bool owner_walk_is_apart_from(const OwnerWalk *walk, const References *references);

@@ -59,7 +59,8 @@ uint64_t retained_set_of_classes(Query *query, const bool *is_chosen, ObjectInde
                .is_chosen = is_chosen,
                .known = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
                .covered = pages_new(bits_words(heap->object_count), sizeof(uint64_t)),
-               .largest = NO_OBJECT, .retained.column = &heap->columns[COLUMN_RETAINED]};
+               .largest = NO_OBJECT,
+               .retained.column = &heap->columns[COLUMN_RETAINED]};
     search_visit_instances(query, is_chosen, UINT64_MAX, add_instance, &sum);
     pages_free(sum.known);
     pages_free(sum.covered);

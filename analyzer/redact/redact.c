@@ -289,7 +289,8 @@ static void append_instance(Copier *copier, const HprofItem *item) {
 
 static ObjectIndex find_array(Copier *copier, HprofId id) {
     const Heap *heap = copier->query->heap;
-    if (copier->next_object < heap->object_count && column_cursor_get(&copier->addresses, copier->next_object) == id)
+    if (copier->next_object < heap->object_count &&
+        column_cursor_get(&copier->addresses, copier->next_object) == id)
         return (ObjectIndex)copier->next_object;
     ObjectIndex found = heap_find(heap, id);
     if (found != NO_OBJECT) copier->next_object = found;

@@ -76,7 +76,9 @@ Slots slots_find(Query *query, const SharedBoxes *boxes) {
         CollectionShape shape = collection_shape(heap, i);
         is_special[i] = shape.has_order || shape.has_pairs || shape.key_array;
     }
-    Marking marking = {&slots, .first_edges.column = &heap->columns[COLUMN_FIRST_EDGE], .targets.column = &heap->columns[COLUMN_TARGET], .edge_slots.column = &heap->columns[COLUMN_SLOT]};
+    Marking marking = {&slots, .first_edges.column = &heap->columns[COLUMN_FIRST_EDGE],
+                       .targets.column = &heap->columns[COLUMN_TARGET],
+                       .edge_slots.column = &heap->columns[COLUMN_SLOT]};
     search_visit_instances(query, is_special, UINT64_MAX, mark_arrays, &marking);
     free(is_special);
     return slots;

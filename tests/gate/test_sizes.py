@@ -145,27 +145,36 @@ class FieldsThatShareACollection(unittest.TestCase):
         self.assertEqual(len(stored), 51)
         self.assertEqual(set(stored.values()), {sizes(path, "owners", "max_retained", ["Shop.view7"])["Shop.view7"]})
 
-    def test_a_wrapper_for_each_field_weighs_what_it_does_alone(self):
+    def test_each_weighs_what_it_does_alone_whatever_lies_between(self):
         for seed in range(5):
             dump, chance = handmade.Dump(), random.Random(seed)
             dump.define("java/lang/Class")
             dump.define("[Ljava/lang/Object;")
             dump.define("shop/View", "items own")
-            members = [dump.byte_array(bytes(2000 + size)) for size in range(20)]
+            dump.define("shop/Store", "items")
+            members = [dump.byte_array(bytes(100 + size)) for size in range(400)]
             wrappers = [dump.new_id() for _ in range(40)]
-            # Some of the lists lead back to a wrapper, or to the class that has the fields.
-            lists = [dump.array(*chance.sample(members, 10), back)
-                     for back in (0, 0, wrappers[9], dump.class_id("shop/Shop"))]
+            desks = [dump.new_id() for _ in range(3)]
+            # Some of the lists lead back to a wrapper, or to what has the fields.
+            lists = [dump.array(*chance.sample(members, 300), back)
+                     for back in (0, 0, wrappers[9], dump.class_id("shop/Shop"), desks[0])]
+            stores = [dump.new("shop/Store", items=items) for items in lists]
             for wrapper in wrappers:
                 own = chance.choice([0, dump.byte_array(bytes(chance.randrange(500))), chance.choice(wrappers)])
-                dump.new("shop/View", at=wrapper, items=chance.choice(lists), own=own)
+                dump.new("shop/View", at=wrapper, items=chance.choice(lists + stores[:2]), own=own)
             fields = {f"view{i}": wrapper for i, wrapper in enumerate(wrappers)}
-            dump.define("shop/Shop", statics={"all": dump.array(*members), "first": lists[0], **fields})
+            dump.define("shop/Desk", " ".join(fields))
+            for desk in desks:
+                dump.new("shop/Desk", at=desk, **{field: chance.choice(wrappers[:10] + lists) for field in fields})
+            dump.define("shop/Shop", statics={"all": dump.array(*members), "first": lists[0], "store": stores[1],
+                                              "desks": dump.array(*desks), **fields})
             dump.root(5, dump.class_id("shop/Shop"))
             path = saved(dump.whole(), "wrapped.hprof")
             stored = {entry["owner"]: entry["bytes"] for entry in heapsift_json("baseline", path)["owners"]}
-            alone = sizes(path, "owners", "max_retained", [f"shop.Shop.{field}" for field in fields])
-            self.assertEqual({owner: stored.get(owner) for owner in alone}, alone)
+            alone = sizes(path, "owners", "max_retained",
+                          [f"shop.{klass}.{field}" for klass in ("Shop", "Desk") for field in fields])
+            self.assertEqual({owner: stored[owner] for owner in alone if owner in stored},
+                             {owner: size for owner, size in alone.items() if size > KB})
 
 
 class LargeHeaps(unittest.TestCase):
