@@ -17,6 +17,7 @@ typedef struct {
     ARRAY(Place) wraps; // where the rest of `bytes_before` goes up by one
 } HolderTree;
 
+// After a cancellation, all objects have one place.
 HolderTree holder_tree_build(Query *query);
 void holder_tree_destroy(HolderTree *tree);
 

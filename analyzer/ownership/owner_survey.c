@@ -116,6 +116,7 @@ static void find_held_by_all(void *context, size_t chunk, unsigned worker) {
     (void)worker;
     const Pass *pass = context;
     const Heap *heap = pass->query->heap;
+    if (query_is_cancelled(pass->query)) return;
     uint64_t classes[CHUNK_VALUES], labels[CHUNK_VALUES], holders[CHUNK_VALUES];
     size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, classes);
     column_read(&heap->columns[COLUMN_HOLDER_LABEL], chunk, labels);
