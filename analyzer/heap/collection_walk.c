@@ -132,23 +132,41 @@ static bool leads_on(const Heap *heap, const Task *task, ObjectIndex element) {
            roles_of_object(heap, element)->kind == COLLECTION_NODE;
 }
 
-// A hash table's nodes lie all over the heap. Each read of a node needs the one before it, so they are asked
-// for in three stages.
-static void prefetch_nodes(const Heap *heap, Edges rest) {
-    enum { STAGE = 4 };
+// A hash table's nodes lie all over the heap, and each read of one needs the read before it. So the next
+// buckets are loaded side by side, and wait for memory only once a step.
+static void scout_buckets(const Walk *walk, Edges rest) {
+    enum { BUCKETS = 64, LINKS = 3 };
+    if (rest.first % BUCKETS != 0 || rest.end - rest.first < BUCKETS) return;
+    const Heap *heap = walk->query->heap;
     const Column *columns = heap->columns;
-    if (rest.end - rest.first <= 3 * STAGE) return;
-    ObjectIndex far = heap_target(heap, rest.first + 3 * STAGE);
-    column_prefetch(&columns[COLUMN_CLASS], far);
-    column_prefetch(&columns[COLUMN_FIRST_EDGE], far);
-    Edges middle = heap_edges(heap, heap_target(heap, rest.first + 2 * STAGE));
-    if (middle.first < MIN(middle.end, columns[COLUMN_SLOT].count)) {
-        column_prefetch(&columns[COLUMN_TARGET], middle.first);
-        column_prefetch(&columns[COLUMN_SLOT], middle.first);
+    ObjectIndex nodes[BUCKETS];
+    Edges edges[BUCKETS];
+    for (size_t i = 0; i < BUCKETS; i++) nodes[i] = heap_target(heap, rest.first + i);
+    for (size_t link = 0, count = BUCKETS; link < LINKS; link++) {
+        for (size_t i = 0; i < count; i++) {
+            column_prefetch(&columns[COLUMN_CLASS], nodes[i]);
+            column_prefetch(&columns[COLUMN_FIRST_EDGE], nodes[i]);
+            if (walk->entered_bits) __builtin_prefetch(&walk->entered_bits[nodes[i] / 64]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            edges[i] = heap_edges(heap, nodes[i]);
+            if (edges[i].first >= MIN(edges[i].end, columns[COLUMN_SLOT].count)) continue;
+            column_prefetch(&columns[COLUMN_TARGET], edges[i].first);
+            column_prefetch(&columns[COLUMN_SLOT], edges[i].first);
+        }
+        size_t linked = 0;
+        for (size_t i = 0; i < count; i++) {
+            const ClassRoles *roles = roles_of_object(heap, nodes[i]);
+            ObjectIndex next = NO_OBJECT;
+            for (uint64_t edge = edges[i].first; edge < MIN(edges[i].end, edges[i].first + MOST_PARTS);
+                 edge++) {
+                column_prefetch(&columns[COLUMN_CLASS], heap_target(heap, edge));
+                if (role_of_slot(roles, heap_slot(heap, edge)) == ROLE_PART) next = heap_target(heap, edge);
+            }
+            if (next != NO_OBJECT) nodes[linked++] = next;
+        }
+        count = linked;
     }
-    Edges near = heap_edges(heap, heap_target(heap, rest.first + STAGE));
-    for (uint64_t edge = near.first; edge < MIN(near.end, near.first + STAGE); edge++)
-        column_prefetch(&columns[COLUMN_CLASS], heap_target(heap, edge));
 }
 
 static void continue_array(Walk *walk, Task task) {
@@ -158,7 +176,7 @@ static void continue_array(Walk *walk, Task task) {
     Entry entry = {NO_OBJECT, heap_target(heap, edge), task.part};
     Slot slot = heap_slot(heap, edge);
     bool has_pairs = owner && owner->has_pairs, is_part = leads_on(heap, &task, entry.value);
-    if (is_part && !walk->request.is_sample) prefetch_nodes(heap, task.rest);
+    if (is_part && !walk->request.is_sample) scout_buckets(walk, task.rest);
     if (has_pairs && !is_part && (slot - SLOT_FIRST) % 2 == 0) {
         step += edge + 1 < task.rest.end && heap_slot(heap, edge + 1) == slot + 1;
         entry = (Entry){entry.value, step == 2 ? heap_target(heap, edge + 1) : NO_OBJECT, task.part};

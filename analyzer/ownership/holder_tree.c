@@ -18,7 +18,8 @@ static inline bool goes_on(const Query *query, uint32_t done) {
 static void read_holders(Query *query, Branch *branches, uint32_t *children) {
     const Heap *heap = query->heap;
     uint64_t holders[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_HOLDER].chunk_count && !query_is_cancelled(query); chunk++) {
+    for (uint64_t chunk = 0; chunk < heap->columns[COLUMN_HOLDER].chunk_count && !query_is_cancelled(query);
+         chunk++) {
         size_t count = column_read(&heap->columns[COLUMN_HOLDER], chunk, holders);
         for (size_t i = 0; i < count; i++) {
             ObjectIndex object = (ObjectIndex)(chunk * CHUNK_VALUES + i);
@@ -73,7 +74,8 @@ static void find_places(Query *query, Branch *branches, Place *places) {
 // Gives each node its own bytes in place of those before it. The few that do not fit go into `huge`.
 static void fill_nodes(HolderTree *tree, Query *query, const uint32_t *below, Map *huge) {
     uint64_t sizes[CHUNK_VALUES];
-    for (uint64_t chunk = 0; chunk < query->heap->columns[COLUMN_SHALLOW].chunk_count && !query_is_cancelled(query); chunk++) {
+    for (uint64_t chunk = 0;
+         chunk < query->heap->columns[COLUMN_SHALLOW].chunk_count && !query_is_cancelled(query); chunk++) {
         size_t count = column_read(&query->heap->columns[COLUMN_SHALLOW], chunk, sizes);
         for (size_t i = 0, object = chunk * CHUNK_VALUES; i < count; i++, object++) {
             Place place = tree->places[object];
