@@ -19,6 +19,15 @@ typedef struct DescentWorker {
     char apart[64]; // keeps two workers out of one cache line
 } Worker;
 
+void descent_load(Query *query) {
+    static const ColumnId READ[] = {COLUMN_HOLDER, COLUMN_HOLDER_LABEL, COLUMN_CLASS};
+    for (size_t i = 0; i < COUNT_OF(READ); i++) {
+        const Column *column = &query->heap->columns[READ[i]];
+        for (uint64_t chunk = 0; chunk < column->chunk_count && !query_is_cancelled(query); chunk++)
+            column_load(column, chunk);
+    }
+}
+
 void descent_begin(Descent *descent) {
     const Heap *heap = descent->query->heap;
     descent->state_of = pages_new(heap->object_count, sizeof(uint32_t));

@@ -43,6 +43,9 @@ typedef struct {
     struct DescentWorker *workers;
 } Descent;
 
+// Brings into memory what a descent of the holders reads out of order, so that the first one need not wait.
+void descent_load(Query *query);
+
 // The fields above `state_of` must be set.
 void descent_begin(Descent *descent);
 uint32_t descent_follow(Descent *descent, ObjectIndex object);

@@ -1,6 +1,7 @@
 #include "cli/serve/open_dump.h"
 
 #include "analyzer/diagnose/gather.h"
+#include "analyzer/heap/descent.h"
 #include "analyzer/heap/inverse.h"
 #include "base/output.h"
 #include "base/progress.h"
@@ -32,6 +33,8 @@ static void end_preparation(OpenDump *dump) {
 static void *prepare(void *context) {
     OpenDump *dump = context;
     inverse_keep(dump->preparation);
+    // Where the inverses did not fit, memory is short.
+    if (inverse_kept(dump->heap, COLUMN_TARGET)) descent_load(dump->preparation);
     end_preparation(dump);
     return NULL;
 }
