@@ -161,7 +161,24 @@ static bool has_bound(const Observations *seen) {
     return seen->of[SEEN_KNOWN_BOUND].value > 0 || seen->of[SEEN_BOUND].value > 0;
 }
 
-// A group of containers may be the entries of a cache that has a bound and has not reached it.
+// The members of a container that was filled at one go lie together. Those of one that is added to all along
+// lie all over its group's part of the heap.
+static bool is_added_to_all_along(const Probe *probe) {
+    enum { STRETCHES = 16 };
+    const Heap *heap = probe->query->heap;
+    if (suspect_seen(probe->suspect, SEEN_GROUP) < STRETCHES / 2.0) return false;
+    uint64_t width = probe->suspect->bytes / STRETCHES + 1;
+    Map stretches = {0};
+    for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count; entry++)
+        if (entry->value != NO_OBJECT && heap_above(heap, COLUMN_HOLDER, entry->value) == entry->node)
+            map_put(&stretches, heap_get(heap, COLUMN_ADDRESS, entry->value) / width, 1);
+    bool is_spread = stretches.count >= STRETCHES * 3 / 4;
+    map_destroy(&stretches);
+    return is_spread;
+}
+
+// A group of containers may be the entries of a cache or pool that has a bound. That limits their number, and
+// not what is added to each.
 static void search_outer_container(const Probe *probe, double bytes) {
     static const ObservationId TAKEN[] = {SEEN_KNOWN_BOUND, SEEN_BOUND, SEEN_ROUND_NUMBER, SEEN_KNOWN_COUNT,
                                           SEEN_EVICTS,      SEEN_SIZE,  SEEN_FIX_IF_NEEDED};
@@ -170,7 +187,7 @@ static void search_outer_container(const Probe *probe, double bytes) {
     while (step-- > 0 &&
            !is_collection(collection_kind(heap, heap_class_index(heap, probe->chain.steps[step].object))))
         continue;
-    if (step == SIZE_MAX) return;
+    if (step == SIZE_MAX || is_added_to_all_along(probe)) return;
     Observations outer = observations_none();
     Probe outer_probe = *probe;
     outer_probe.seen = &outer;

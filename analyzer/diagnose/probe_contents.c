@@ -136,7 +136,9 @@ static void probe_array(const Probe *probe) {
     double filled = (double)(edges.end - edges.first), stale = filled - (double)used - 1;
     double length = (double)heap_get(heap, COLUMN_LENGTH, array);
     bool is_plain = suspect_seen(probe->suspect, SEEN_SITE) > 0 || probe->suspect->lifetime == LIFETIME_FRAME;
-    if (is_plain && (size ? (double)used >= length : values_available(query)))
+    bool has_growing_members =
+        probe->sample.count > 0 && heap_is(heap, probe->sample.items[0].value, CLASSES_STRING_BUILDER);
+    if (is_plain && !has_growing_members && (size ? (double)used >= length : values_available(query)))
         observe(probe->seen, SEEN_FIXED_ARRAY, filled / (length + 1), NULL);
     // Of many small arrays, the one at hand may be odd by chance.
     if (used >= -1 && filled * LEAST_SAMPLE >= suspect_seen(probe->suspect, SEEN_CONTENTS) &&

@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -59,6 +61,7 @@ public class Hotel {
     static final List<Object> plugins = new ArrayList<>();
     static final Map<Integer, Object> hooks = new HashMap<>();
     static final Map<Integer, Object> replies = new HashMap<>();
+    static final BlockingQueue<List<Room>> pool = new ArrayBlockingQueue<>(32);
     static final NamespaceSupport namespaces = new NamespaceSupport();
     static final CountDownLatch descended = new CountDownLatch(2);
     static Throwable lastError;
@@ -91,6 +94,17 @@ public class Hotel {
             Badge badge = new Badge();
             access.put(badge, new Room());
             if (areKept) plugins.add(badge);
+        }
+    }
+
+    /** Fills the lists of a bounded pool, either one after another or all in turn. */
+    static void fillPool(boolean isInTurn) {
+        List<List<Room>> lists = new ArrayList<>();
+        for (int i = 0; i < 32; i++) lists.add(new ArrayList<>());
+        pool.addAll(lists);
+        for (int i = 0; i < 64_000; i++) {
+            lists.get(isInTurn ? i % 32 : i / 2000).add(new Room());
+            if (i % 2000 == 0) System.gc();
         }
     }
 
@@ -213,6 +227,11 @@ public class Hotel {
             case "no-results":
                 for (int id = 0; id < 50_000; id++)
                     replies.put(id, CompletableFuture.completedFuture(args[0].equals("results") ? new Room() : null));
+                dump(args[1]);
+                break;
+            case "filled-once":
+            case "added-to":
+                fillPool(args[0].equals("added-to"));
                 dump(args[1]);
                 break;
             case "namespaces":

@@ -118,6 +118,11 @@ class LookAlikes(unittest.TestCase):
     def test_equal_keys_that_the_program_still_has_can_be_found(self):
         self.check("duplicate_keys", "lost-keys", "kept-keys")
 
+    def test_a_bound_on_some_lists_is_none_on_what_is_added_to_each(self):
+        for how, is_bounded in ("filled-once", True), ("added-to", False):
+            report = report_of(how, "-XX:+UseSerialGC", alive=True)
+            self.assertEqual("within_bound" in rules_of(report), is_bounded, how)
+
     def test_pools_that_the_program_still_has_may_be_in_use(self):
         self.assertNotIn("threads_on_call", rules_of(report_of("pools", alive=True)))
         self.assertEqual(outcome(report_of("lanes", alive=True))[:2], ("inconclusive", "threads"))
