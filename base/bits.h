@@ -34,6 +34,22 @@ static inline uint64_t bits_next_missing(const uint64_t *bits, uint64_t from) {
     return word * 64 + (uint64_t)__builtin_ctzll(missing);
 }
 
+enum { BITS_LIST_SLACK = 8 };
+
+// Lists the members of a set of at most 65,536 numbers, and returns their count. It writes them eight at a
+// time, since a loop of the right length would be mispredicted, so `members` needs some slack.
+static inline size_t bits_list(const uint64_t *bits, size_t words, uint16_t *members) {
+    size_t count = 0;
+    for (size_t word = 0; word < words; word++) {
+        uint16_t *next = members + count;
+        count += (size_t)__builtin_popcountll(bits[word]);
+        for (uint64_t left = bits[word]; left;)
+            for (size_t i = 0; i < BITS_LIST_SLACK; i++, left &= left - 1)
+                *next++ = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(left | (uint64_t)1 << 63));
+    }
+    return count;
+}
+
 // `multiple` is a power of two.
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     assert(multiple > 0 && (multiple & (multiple - 1)) == 0);

@@ -17,7 +17,11 @@ void long_array_sort(void *items, size_t count, size_t item_size,
                      int (*compare)(const void *, const void *)) {
     enum { FEW_ITEMS = 1 << 14 };
     if (count <= FEW_ITEMS) {
-        if (count > 1) qsort(items, count, item_size, compare);
+        size_t sorted = 1;
+        for (const char *item = items; sorted < count && compare(item, item + item_size) <= 0;
+             item += item_size)
+            sorted++;
+        if (sorted < count) qsort(items, count, item_size, compare);
         return;
     }
     size_t half = count / 2;

@@ -72,6 +72,10 @@ void *pages_new_growing(size_t count, size_t item_size) {
     return allocate(count, item_size, false, HUGE_PAGE);
 }
 
+void *pages_new_sparse(size_t count, size_t item_size) {
+    return allocate(count, item_size, true, SIZE_MAX);
+}
+
 void *pages_new_on_heap(size_t count, size_t item_size) {
     size_t bytes;
     if (largest_unspilled < UINT64_MAX || __builtin_mul_overflow(count, item_size, &bytes) ||
@@ -84,6 +88,10 @@ void pages_release(void *pages, size_t start, size_t end) {
     start = round_up(start, HUGE_PAGE);
     end -= end % HUGE_PAGE;
     if (start < end && ((Header *)pages)[-1].mapped_bytes) os_drop_pages((char *)pages + start, end - start);
+}
+
+void pages_release_behind(void *pages, size_t start, size_t end) {
+    pages_release(pages, start - start % HUGE_PAGE, end);
 }
 
 void pages_free(void *pages) {

@@ -21,10 +21,14 @@ void *pages_new_in_order(size_t count, size_t item_size) __attribute__((malloc, 
 void *pages_new_on_heap(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // For an array of which often only the start is used. That part has small pages.
 void *pages_new_growing(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
+// For an array of which much is never touched, or not at the same time. It has small pages.
+void *pages_new_sparse(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // Whether new arrays of this size in all would stay in memory.
 bool pages_have_room(uint64_t bytes);
 // Gives back the memory between two offsets, whose contents are not needed again.
 void pages_release(void *pages, size_t start, size_t end);
+// The same where nothing before `start` is needed either, so that many short steps add up.
+void pages_release_behind(void *pages, size_t start, size_t end);
 // Accepts NULL.
 void pages_free(void *pages);
 

@@ -28,7 +28,7 @@ typedef struct {
     Numbering numbering;
     Roots roots;
     Graph graph;
-    uint64_t object_edge_count; // the frames add more
+    Degrees degrees;
     Map context_edges;
     Reach reach;
     Chains nearest;
@@ -144,28 +144,30 @@ static void find_chains(void *context, size_t task, unsigned worker) {
     }
 }
 
-static bool is_thread_context(const Binding *binding, ClassIndex klass, Label label) {
+static bool is_thread_context(const Binding *binding, ClassIndex klass, Slot slot) {
     for (const Traits *traits = binding->of_class[klass].traits; traits; traits = traits->inherited)
         for (const BoundField *field = traits->fields; field < traits->fields + traits->field_count; field++)
             if (field->set == FIELD_THREAD_CONTEXT && field->handle.type == HPROF_OBJECT &&
-                !field->handle.is_static && binding_slot(binding, klass, &field->handle) == label)
+                !field->handle.is_static && binding_slot(binding, klass, &field->handle) == slot)
                 return true;
     return false;
 }
 
 static void find_context_edges(Build *build) {
     const Roots *roots = &build->roots;
-    Column classes;
+    Column classes, slots;
     column_open(&classes, build->store, COLUMN_CLASS);
+    column_open(&slots, build->store, COLUMN_SLOT);
     for (size_t i = roots->class_count; i < roots->class_and_thread_count; i++) {
         ClassIndex klass = (ClassIndex)column_get(&classes, roots->objects.items[i]);
         // Virtual threads are left as they are, since there may be millions.
         if (binding_is(&build->binding, klass, CLASSES_VIRTUAL_THREAD)) continue;
         EdgeRange edges = graph_edges(&build->graph, roots->objects.items[i]);
         for (uint64_t edge = edges.first; edge < edges.end; edge++)
-            if (is_thread_context(&build->binding, klass, build->graph.labels[edge]))
+            if (is_thread_context(&build->binding, klass, (Slot)column_get(&slots, edge)))
                 map_put(&build->context_edges, edge, 0);
     }
+    column_close(&slots);
     column_close(&classes);
 }
 
@@ -207,18 +209,37 @@ static void find_unlisted_roots(Build *build) {
     workers_run(build->threads, 2, find_chains, build);
 }
 
-// A search of the graph cannot be shared out, so it runs beside work that needs no memory.
-static void search_beside_columns(void *context, size_t task, unsigned worker) {
+static void search_depth_first(Build *build) {
+    build->dominators =
+        dominators_search(&build->graph, &build->degrees, &build->roots.objects, build->reach.shared);
+}
+
+static void save_edges(Build *build) {
+    column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1, build->graph.object_count);
+    PAGES_DROP(build->reach.reachability);
+    graph_save_targets(&build->graph, build->store);
+}
+
+static void save_steps(Build *build) {
+    chains_save_steps(&build->reach.chains, &build->nearest, &build->graph, &build->degrees, build->store);
+    chains_destroy(&build->nearest);
+}
+
+static void save_labels(Build *build) {
+    chains_save_labels(&build->reach.chains, &build->graph, &build->degrees, build->store);
+}
+
+static void save_first_edges(Build *build) {
+    degrees_save_first_edges(&build->degrees, build->graph.object_count, build->store);
+}
+
+// The depth-first search cannot be shared out, so the graph's columns are written beside it.
+static void (*const BESIDE_SEARCH[])(Build *) = {search_depth_first, save_edges, save_steps, save_labels,
+                                                 save_first_edges};
+
+static void run_beside_search(void *build, size_t task, unsigned worker) {
     (void)worker;
-    Build *build = context;
-    if (task == 0) {
-        column_write(build->store, COLUMN_REACHABILITY, build->reach.reachability, 1,
-                     build->graph.object_count);
-        PAGES_DROP(build->reach.reachability);
-        graph_save_targets(&build->graph, build->object_edge_count, build->store);
-    } else {
-        build->dominators = dominators_search(&build->graph, &build->roots.objects, build->reach.shared);
-    }
+    BESIDE_SEARCH[task](build);
 }
 
 // The boot loader has no object in most models, and counts if it has defined a class that is reachable.
@@ -255,21 +276,18 @@ static void analyze_graph(Build *build) {
         find_unlisted_roots(build);
     map_destroy(&build->context_edges);
     PAGES_DROP(build->reach.lasting);
-    chains_save(&build->reach.chains, &build->nearest, graph, build->store, build->threads);
-    chains_destroy(&build->reach.chains);
-    chains_destroy(&build->nearest);
-    graph_save_first_edges(graph, build->store, build->threads);
-    build->object_edge_count = graph->edge_count;
-    if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, graph);
+    if (build->model->retains_by_strength) reach_cut_weaker_edges(&build->reach, &build->roots, graph);
+    PAGES_DROP(build->reach.weaker);
     if (build->model->has_frames) roots_insert_frames(&build->roots, graph);
-    PAGES_DROP(graph->labels);
+    graph_drop_kinds(graph);
 
     progress_begin("Finding dominators", 2 * (uint64_t)graph->object_count);
-    workers_run(build->threads, 2, search_beside_columns, build);
+    build->degrees = degrees_create(graph, build->threads);
+    workers_run(build->threads, COUNT_OF(BESIDE_SEARCH), run_beside_search, build);
     reach_destroy(&build->reach);
-    graph_destroy(graph);
-    dominators_sort_side_edges(&build->dominators, build->threads);
-    dominators_solve(&build->dominators);
+    dominators_gather_side_edges(&build->dominators, graph, &build->degrees, build->threads);
+    degrees_destroy(&build->degrees);
+    dominators_solve(&build->dominators, build->threads);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
                        build->threads, &build->catalog.classes, &build->roots.stacks,
                        &build->summary};

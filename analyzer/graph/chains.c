@@ -1,90 +1,129 @@
 #include "analyzer/graph/chains.h"
 
+#include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
+#include "base/bits.h"
 #include "base/pages.h"
-#include "base/workers.h"
+#include "base/wide.h"
 
-enum { TASK_SOURCES = 1 << 16 };
+// A step for every object would set the peak of memory, so the edges are gone through once for each part of
+// the objects.
+enum { PARTS = 2 };
 
 typedef struct {
     const Graph *graph;
-    // For each object, itself XOR the step before it. So 0 is no step, and two chains combine by XOR.
+    const Degrees *degrees;
+    ObjectIndex first, count;
+    // For each object of the part, itself XOR the step before it. So 0 is no step, and two chains combine by
+    // XOR.
     ObjectIndex *steps;
-    Label *labels; // filled in place of the steps
-    const uint64_t *taken, *ignored;
-} Pass;
+    bool *has_steps; // for each chunk of them
+} Part;
 
-// A search takes one edge to an object, so no two tasks write to the same place.
-static void scatter_edges(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    const Pass pass = *(const Pass *)context;
-    const Graph graph = *pass.graph;
-    ObjectIndex source = (ObjectIndex)(task * TASK_SOURCES);
-    uint64_t first = graph_edges(&graph, source).first, source_end = graph_edges(&graph, source).end;
-    uint64_t end = graph_edges(&graph, source + MIN(TASK_SOURCES, graph.object_count - source) - 1).end;
-    for (uint64_t word = first / 64; word * 64 < end; word++) {
-        uint64_t bits = pass.taken[word] & ~(pass.ignored ? pass.ignored[word] : 0);
-        if (word == first / 64) bits &= UINT64_MAX << first % 64;
-        for (; bits; bits &= bits - 1) {
-            uint64_t edge = word * 64 + (uint64_t)__builtin_ctzll(bits);
-            if (edge >= end) return;
-            ObjectIndex target = graph.targets[edge];
-            if (pass.labels) {
-                pass.labels[target] = graph.labels[edge];
-                continue;
-            }
-            while (source_end <= edge) source_end = graph_edges(&graph, ++source).end;
-            pass.steps[target] ^= source ^ target;
+// The edges of a stretch, as their places in it, that one of the chains takes and the other does not.
+static size_t list_edges(const Graph *graph, const Chains *chains, const Chains *other, uint64_t stretch,
+                         uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK]) {
+    uint64_t words[STRETCH_EDGES / 64], first = stretch * COUNT_OF(words);
+    size_t count = MIN(COUNT_OF(words), bits_words(graph->object_edge_count) - first);
+    for (size_t i = 0; i < count; i++)
+        words[i] = chains->edges[first + i] ^ (other ? other->edges[first + i] : 0);
+    return bits_list(words, count, places);
+}
+
+static void add_locals(const Part *part, const Chains *chains) {
+    for (size_t i = 0; i < chains->locals.count; i++) {
+        LocalStep step = chains->locals.items[i];
+        if (step.object - part->first >= part->count) continue;
+        part->steps[step.object - part->first] ^= step.thread ^ step.object;
+        part->has_steps[(step.object - part->first) / CHUNK_VALUES] = true;
+    }
+}
+
+WIDE static void add_steps(Part part, const Chains *chains, const Chains *other) {
+    uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK];
+    Sources sources;
+    for (uint64_t stretch = 0; stretch < stretch_count(part.graph->object_edge_count); stretch++) {
+        const ObjectIndex *targets = part.graph->targets + stretch * STRETCH_EDGES;
+        size_t listed = list_edges(part.graph, chains, other, stretch, places), count = 0;
+        for (size_t i = 0; i < listed; i++) {
+            uint16_t place = places[count] = places[i];
+            count += targets[place] - part.first < part.count;
+        }
+        if (count > 0) degrees_list_sources(part.degrees, stretch, &sources);
+        for (size_t i = 0; i < count; i++) {
+            ObjectIndex target = targets[places[i]];
+            part.steps[target - part.first] ^= sources.of[places[i]] ^ target;
+            part.has_steps[(target - part.first) / CHUNK_VALUES] = true;
+        }
+    }
+    add_locals(&part, chains);
+    if (other) add_locals(&part, other);
+}
+
+// Leaves the steps empty. With `gives_objects` it writes the objects that they come from.
+WIDE static void take_steps(Part part, bool gives_objects, ColumnWriter *writer) {
+    ObjectIndex values[CHUNK_VALUES], mask = gives_objects ? UINT32_MAX : 0;
+    for (ObjectIndex done = 0, count; done < part.count; done += count) {
+        count = MIN(CHUNK_VALUES, part.count - done);
+        for (ObjectIndex i = 0; i < count; i++) values[i] = (part.first + done + i) & mask;
+        ObjectIndex *steps = part.steps + done;
+        if (part.has_steps[done / CHUNK_VALUES]) {
+            for (size_t i = 0; i < count; i++) values[i] ^= steps[i];
+            memset(steps, 0, count * sizeof *steps);
+        }
+        part.has_steps[done / CHUNK_VALUES] = false;
+        column_writer_append(writer, values, sizeof *values, count);
+    }
+}
+
+void chains_save_steps(const Chains *owners, const Chains *shortest, const Graph *graph,
+                       const Degrees *degrees, Store *store) {
+    ObjectIndex most = (ObjectIndex)round_up(graph->object_count / PARTS + 1, CHUNK_VALUES);
+    Part part = {.graph = graph,
+                 .degrees = degrees,
+                 .steps = pages_new(most, sizeof(ObjectIndex)),
+                 .has_steps = memory_new(most / CHUNK_VALUES, sizeof(bool))};
+    ColumnWriter *holders = column_writer_create(store, COLUMN_HOLDER);
+    ColumnWriter *nearest = column_writer_create(store, COLUMN_NEAREST);
+    for (; (part.count = MIN(most, graph->object_count - part.first)) > 0; part.first += part.count) {
+        add_steps(part, owners, NULL);
+        take_steps(part, true, holders);
+        add_steps(part, owners, shortest);
+        take_steps(part, false, nearest);
+    }
+    column_writer_finish(holders);
+    column_writer_finish(nearest);
+    pages_free(part.steps);
+    free(part.has_steps);
+}
+
+WIDE static void scatter_labels(const Chains *owners, const Graph *graph, const Degrees *degrees,
+                                const Column *slot_column, Label *restrict labels) {
+    const uint64_t *arrays = graph->arrays;
+    uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK];
+    uint64_t slots[CHUNK_VALUES];
+    Sources sources;
+    for (uint64_t stretch = 0; stretch < stretch_count(graph->object_edge_count); stretch++) {
+        const ObjectIndex *targets = graph->targets + stretch * STRETCH_EDGES;
+        size_t count = list_edges(graph, owners, NULL, stretch, places);
+        column_read(slot_column, stretch, slots);
+        degrees_list_sources(degrees, stretch, &sources);
+        for (size_t i = 0; i < count; i++) {
+            uint64_t most = LABEL_FAR - bits_has(arrays, sources.of[places[i]]) * (LABEL_FAR - SLOT_FIRST);
+            labels[targets[places[i]]] = (Label)MIN(slots[places[i]], most);
         }
     }
 }
 
-// Leaves out the edges that `other`, if there is one, takes too.
-static void scatter(Pass *pass, const Chains *chains, const Chains *other, unsigned threads) {
-    pass->taken = chains->edges;
-    pass->ignored = other ? other->edges : NULL;
-    workers_run(threads, (pass->graph->object_count + (size_t)TASK_SOURCES - 1) / TASK_SOURCES, scatter_edges,
-                pass);
+void chains_save_labels(const Chains *owners, const Graph *graph, const Degrees *degrees, Store *store) {
     _Static_assert(SLOT_LOCAL == 0, "a local's label is not set");
-    for (size_t i = 0; pass->steps && i < chains->locals.count; i++) {
-        LocalStep step = chains->locals.items[i];
-        pass->steps[step.object] ^= step.thread ^ step.object;
-    }
-}
-
-static void read_labels(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
-    const Label *labels = ((const Pass *)context)->labels + first;
-    for (size_t i = 0; i < count; i++) values[i] = labels[i];
-}
-
-static void take_holders(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
-    ObjectIndex *steps = ((const Pass *)context)->steps + first;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = steps[i] ^ (first + i);
-        steps[i] = 0;
-    }
-}
-
-static void read_steps(void *context, uint64_t first, size_t count, uint64_t *restrict values) {
-    const ObjectIndex *steps = ((const Pass *)context)->steps + first;
-    for (size_t i = 0; i < count; i++) values[i] = steps[i];
-}
-
-void chains_save(const Chains *owners, const Chains *shortest, const Graph *graph, Store *store,
-                 unsigned threads) {
-    uint32_t count = graph->object_count;
-    Pass pass = {.graph = graph, .labels = pages_new(count, sizeof(Label))};
-    scatter(&pass, owners, NULL, threads);
-    column_write_computed(store, COLUMN_HOLDER_LABEL, count, threads, read_labels, &pass);
-    PAGES_DROP(pass.labels);
-
-    pass.steps = pages_new(count, sizeof(ObjectIndex));
-    scatter(&pass, owners, NULL, threads);
-    column_write_computed(store, COLUMN_HOLDER, count, threads, take_holders, &pass);
-    scatter(&pass, owners, shortest, threads);
-    scatter(&pass, shortest, owners, threads);
-    column_write_computed(store, COLUMN_NEAREST, count, threads, read_steps, &pass);
-    pages_free(pass.steps);
+    Label *labels = pages_new(graph->object_count, sizeof *labels);
+    Column slots;
+    column_open(&slots, store, COLUMN_SLOT);
+    scatter_labels(owners, graph, degrees, &slots, labels);
+    column_close(&slots);
+    column_write(store, COLUMN_HOLDER_LABEL, labels, sizeof *labels, graph->object_count);
+    pages_free(labels);
 }
 
 void chains_destroy(Chains *chains) {

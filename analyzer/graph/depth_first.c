@@ -2,12 +2,11 @@
 #include "analyzer/graph/dominators.h"
 
 #include "base/bits.h"
-#include "base/map.h"
 #include "base/pages.h"
 #include "base/progress.h"
+#include "base/wide.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum {
     FAR_LOOKAHEAD = 8,
@@ -31,7 +30,7 @@ typedef struct {
 typedef struct {
     uint32_t target;
     uint32_t anchor, anchor_height;
-    uint64_t place;
+    uint64_t edge; // marked only once another takes this entry
 } RecentEdge;
 
 typedef struct {
@@ -39,8 +38,7 @@ typedef struct {
     const Graph *graph;
     const uint64_t *shared;
     // A node's number takes the place of its first edge, which also told where the edges before it end.
-    uint8_t *degrees;
-    Map high_degrees; // by node, where the byte is UINT8_MAX
+    const Degrees *degrees;
     uint64_t *seen, *listed;
     Pending *stack;
     uint64_t highest_stack;
@@ -52,17 +50,6 @@ typedef struct {
 
 static inline bool is_near(uint32_t node, uint32_t other) {
     return node - other + NEAR < 2 * NEAR;
-}
-
-static void count_degrees(Search *search) {
-    const Graph graph = *search->graph;
-    uint8_t *restrict degrees = search->degrees = pages_new(graph.node_count, 1),
-                      *end = degrees + graph.node_count;
-    for (size_t node = 0; node < graph.node_count; node++)
-        degrees[node] = (uint8_t)MIN(graph.first_edges[node + 1] - graph.first_edges[node], UINT8_MAX);
-    for (const uint8_t *high = degrees; (high = memchr(high, UINT8_MAX, (size_t)(end - high))); high++)
-        map_put(&search->high_degrees, (uint64_t)(high - degrees),
-                graph_degree(&graph, (uint32_t)(high - degrees)));
 }
 
 static inline void swap(Pending *one, Pending *other) {
@@ -100,25 +87,25 @@ static void finish_long_array(Search *search, EdgeRange edges, Pending *children
 // All of a node's children are pushed at once, which lets their memory load while the first is explored. A
 // child that is found some other way before its turn is no child after all, and its entry becomes a side
 // edge.
-static void search_from(Search *search, uint32_t root) {
+WIDE static void search_from(Search *search, uint32_t root) {
     const Graph graph = *search->graph;
     uint32_t *restrict anchors = search->anchors;
-    const uint8_t *degrees = search->degrees;
+    const Degrees degrees = *search->degrees;
     Parents parents = search->result.parents;
     uint64_t *restrict seen = search->seen;
     Pending *restrict stack = search->stack;
-    SideEdge *restrict side = search->result.side_edges;
-    uint64_t height = 0, side_count = search->result.side_edge_count;
+    FoundEdges found = search->result.found;
+    uint64_t height = 0;
     uint32_t count = search->result.count, anchor_height = 0;
     for (Pending next = {root, 0};;) {
         uint32_t node = next.node, number = count++;
-        uint64_t first = graph_first_edge(&graph, node), degree = degrees[node];
-        EdgeRange edges = {first,
-                           first + (degree < UINT8_MAX ? degree : map_get(&search->high_degrees, node))};
+        uint64_t first = graph_first_edge(&graph, node);
+        EdgeRange edges = {first, first + degrees_get(&degrees, node)};
         assert(next.parent < number);
         bits_add(seen, node);
         graph.first_edges[node] = number;
         parents_add(&parents, number, next.parent);
+        if (number % REPORT_EVERY == 0) progress_advance(REPORT_EVERY);
         while (anchors[anchor_height] > next.parent) anchor_height--;
         if (anchor_height == MOST_ANCHORS) anchor_height = 0;
         anchors[anchor_height + 1] = number;
@@ -133,26 +120,24 @@ static void search_from(Search *search, uint32_t root) {
             if (is_long) bits_add(search->listed, target);
             if (!bits_has(seen, target)) {
                 __builtin_prefetch(&graph.first_edges[target]);
-                __builtin_prefetch(&degrees[target]);
+                __builtin_prefetch(&degrees.of[target]);
                 stack[height++] = (Pending){target, number};
                 continue;
             }
             RecentEdge *recent = &search->recent[target % RECENT_TARGETS];
             bool replaces = (recent->target == target) & (recent->anchor_height <= anchor_height) &
                             (anchors[recent->anchor_height] == recent->anchor);
-            uint64_t place = replaces ? recent->place : side_count;
-            side_count += !replaces;
-            side[place] = (SideEdge){target, number};
-            *recent = (RecentEdge){target, anchors[anchor_height], anchor_height, place};
+            found.marks[recent->edge / 64] |= (uint64_t)!replaces << recent->edge % 64;
+            *recent = (RecentEdge){target, anchors[anchor_height], anchor_height, edge};
         }
         if (is_long) finish_long_array(search, edges, stack + first_child, height - first_child);
         if (height - first_child > 1 && !is_near(stack[height - 1].node, node))
             prefer_near_child(stack + first_child, stack + height - 1, node);
         if (height - first_child > 1)
-            postpone_next_link(stack + first_child, stack + height - 1, node, degrees);
+            postpone_next_link(stack + first_child, stack + height - 1, node, degrees.of);
         search->highest_stack = MAX(search->highest_stack, height);
         for (; height > 0 && bits_has(seen, stack[height - 1].node); height--) {
-            side[side_count++] = (SideEdge){stack[height - 1].node, stack[height - 1].parent};
+            found.pairs[found.pair_count++] = (SideEdge){stack[height - 1].node, stack[height - 1].parent};
             if (search->highest_stack - height < RELEASE_ENTRIES) continue;
             pages_release(stack, height * sizeof *stack,
                           (search->highest_stack + RELEASE_ENTRIES) * sizeof *stack);
@@ -162,43 +147,43 @@ static void search_from(Search *search, uint32_t root) {
         // While the search descends, the entries below will not be wanted soon.
         if (height > FAR_LOOKAHEAD && height <= first_child) {
             __builtin_prefetch(&graph.first_edges[stack[height - FAR_LOOKAHEAD].node]);
-            __builtin_prefetch(&degrees[stack[height - FAR_LOOKAHEAD].node]);
+            __builtin_prefetch(&degrees.of[stack[height - FAR_LOOKAHEAD].node]);
             __builtin_prefetch(&graph.targets[graph.first_edges[stack[height - NEAR_LOOKAHEAD].node]]);
         }
-        if (number % REPORT_EVERY == 0) progress_advance(REPORT_EVERY);
         next = stack[--height];
     }
     search->result.count = count;
     search->result.parents = parents;
-    search->result.side_edge_count = side_count;
+    search->result.found = found;
 }
 
-Dominators dominators_search(Graph *graph, const ObjectList *roots, const uint64_t *shared) {
+Dominators dominators_search(const Graph *graph, const Degrees *degrees, const ObjectList *roots,
+                             const uint64_t *shared) {
     Search *search = memory_new(1, sizeof *search);
+    uint64_t no_edge = round_up(graph->edge_count, STRETCH_EDGES);
     search->result =
         (Dominators){.count = 1,
                      .numbers = graph->first_edges,
-                     .parents.gaps = pages_new_in_order(graph->node_count + (size_t)1, 1),
-                     .parents.far = pages_new_in_order(graph->node_count + (size_t)1, sizeof(uint32_t)),
-                     .side_edges = pages_new_in_order(graph->edge_count, sizeof(SideEdge))};
+                     .parents = parents_create(graph->node_count + (uint64_t)1),
+                     .found = {.marks = pages_new(bits_words(no_edge), sizeof(uint64_t)),
+                               .pairs = pages_new_in_order(graph->edge_count, sizeof(SideEdge))}};
     search->graph = graph;
+    search->degrees = degrees;
     search->shared = shared;
-    count_degrees(search);
     search->seen = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->listed = pages_new(bits_words(graph->node_count), sizeof(uint64_t));
     search->stack = pages_new_in_order(graph->edge_count + RELEASE_ENTRIES, sizeof(Pending));
 
-    for (size_t i = 0; i < RECENT_TARGETS; i++) search->recent[i].target = NO_OBJECT;
+    for (size_t i = 0; i < RECENT_TARGETS; i++)
+        search->recent[i] = (RecentEdge){.target = NO_OBJECT, .edge = no_edge};
     parents_add(&search->result.parents, 0, 0);
     // Each root is a child of the virtual one, whatever else leads to it.
     for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
     for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);
     Dominators result = search->result;
-    graph->first_edges = NULL;
+    for (size_t i = 0; i < RECENT_TARGETS; i++) bits_add(result.found.marks, search->recent[i].edge);
     for (uint64_t node = 0; (node = bits_next_missing(search->seen, node)) < graph->node_count; node++)
         result.numbers[node] = 0;
-    pages_free(search->degrees);
-    map_destroy(&search->high_degrees);
     pages_free(search->seen);
     pages_free(search->listed);
     pages_free(search->stack);

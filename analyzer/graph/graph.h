@@ -7,7 +7,7 @@
 
 #include <assert.h>
 
-enum { MANY_EDGES = 4096 };
+enum { MANY_EDGES = 4096, KIND_BLOCK_EDGES = 64 };
 
 typedef ARRAY(ObjectIndex) ObjectList;
 
@@ -17,15 +17,23 @@ typedef struct {
 } FormerTarget;
 
 typedef struct {
+    uint8_t of[KIND_BLOCK_EDGES];
+} KindBlock;
+
+typedef struct {
     uint32_t object_count;
     uint32_t node_count; // the objects, then any stack frames
-    uint64_t edge_count;
+    uint64_t object_edge_count, edge_count;
     // Where each node's edges start, and one entry more. Only the low 32 bits are kept; `wraps` lists the
     // entries at which the rest goes up by one.
     uint32_t *first_edges;
     ObjectList wraps;
     ObjectIndex *targets;
-    Label *labels;
+    // Few blocks of edges have one to a local or a referent. Those have their place in `kinds` here, plus
+    // one.
+    uint32_t *kind_blocks;
+    LONG_ARRAY(KindBlock) kinds;
+    uint64_t *arrays; // a bit for each object that has elements
     LONG_ARRAY(FormerTarget) redirected;
 } Graph;
 
@@ -49,6 +57,16 @@ static inline EdgeRange graph_edges(const Graph *graph, uint32_t node) {
     return (EdgeRange){first, first + graph_degree(graph, node)};
 }
 
+// The slot of an edge to a local or a referent, and SLOT_FIRST for any other.
+static inline Slot graph_edge_kind(const Graph *graph, uint64_t edge) {
+    uint32_t place = graph->kind_blocks[edge / KIND_BLOCK_EDGES];
+    return __builtin_expect(place, 0) ? graph->kinds.items[place - 1].of[edge % KIND_BLOCK_EDGES]
+                                      : SLOT_FIRST;
+}
+
+void graph_set_edge_kind(Graph *graph, uint64_t edge, Slot slot);
+void graph_drop_kinds(Graph *graph);
+
 // A hash table lists its entries in no order of address, which defeats the cache. So when a node has at least
 // this many children, the searches take them in the order of the file.
 static inline uint64_t graph_least_sorted(const Graph *graph) {
@@ -68,9 +86,8 @@ static inline void graph_redirect(Graph *graph, uint64_t edge, uint32_t node) {
     graph->targets[edge] = node;
 }
 
-// These write their columns for the objects alone, which have the first `edge_count` edges.
-void graph_save_first_edges(Graph *graph, Store *store, unsigned threads);
-void graph_save_targets(Graph *graph, uint64_t edge_count, Store *store);
+// Writes the column for the objects alone, and forgets what was redirected.
+void graph_save_targets(Graph *graph, Store *store);
 
 // The limits only reserve address space.
 Graph graph_create(uint32_t object_count, uint64_t most_nodes, uint64_t most_edges);

@@ -13,9 +13,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Marks the slot of an array's element until the labels are made.
-static const Slot IN_ARRAY = (Slot)1 << 31;
-
 // One worker's batch, from when it is parsed until it is added to the graph.
 typedef struct {
     HprofWindow window;
@@ -172,7 +169,7 @@ __attribute__((always_inline)) static inline void parse_elements(Linker *linker,
     Slot *restrict slots = linker->slots;
     for (size_t i = 0; i < count; i++) {
         HprofId target = ids[filled->edges] = hprof_id(elements + i * id_bytes, id_bytes);
-        slots[filled->edges] = IN_ARRAY + SLOT_FIRST + first + (Slot)i;
+        slots[filled->edges] = SLOT_FIRST + first + (Slot)i;
         filled->edges += target != 0;
     }
 }
@@ -249,16 +246,36 @@ static void drop_shared_sizes(Linker *linker, const uint64_t *shared) {
     }
 }
 
-WIDE static void make_labels(Label *restrict labels, Slot *restrict slots, size_t count) {
-    for (size_t edge = 0; edge < count; edge++) {
-        labels[edge] = (Label)(slots[edge] & IN_ARRAY ? SLOT_FIRST : MIN(slots[edge], LABEL_FAR));
-        slots[edge] &= ~IN_ARRAY;
+// The next edge to a local or a referent, or the count of edges.
+WIDE static size_t find_kind(const Linker *linker, size_t edge) {
+    const Slot *slots = linker->slots;
+    for (; edge + KIND_BLOCK_EDGES <= linker->edge_count; edge += KIND_BLOCK_EDGES) {
+        Slot lowest = SLOT_FIRST;
+        for (size_t i = 0; i < KIND_BLOCK_EDGES; i++) lowest = MIN(lowest, slots[edge + i]);
+        if (lowest <= REACH_PHANTOM) break;
+    }
+    while (edge < linker->edge_count && slots[edge] > REACH_PHANTOM) edge++;
+    return edge;
+}
+
+// The words at the ends are shared with the neighbouring batches.
+WIDE static void mark_arrays(uint64_t *arrays, const Linker *linker) {
+    for (size_t row = 0; row < linker->object_count;) {
+        uint64_t first = linker->first_object + row, bits = 0;
+        size_t count = MIN(64 - first % 64, linker->object_count - row);
+        for (size_t i = 0; i < count; i++) bits |= (uint64_t)(linker->lengths[row + i] != 0) << i;
+        if (count == 64)
+            arrays[first / 64] = bits;
+        else
+            __atomic_fetch_or(&arrays[first / 64], bits << first % 64, __ATOMIC_RELAXED);
+        row += count;
     }
 }
 
 static void join_graph(Pass *pass, Linker *linker, size_t task) {
     ObjectIndex first_object = linker->first_object;
     Graph *graph = pass->graph;
+    size_t next_kind = find_kind(linker, 0);
     turns_wait(&pass->graph_turns, task);
     uint64_t first_edge = graph->edge_count;
     if (first_edge + linker->edge_count > pass->most_edges) {
@@ -270,12 +287,14 @@ static void join_graph(Pass *pass, Linker *linker, size_t task) {
     bool wraps = graph->edge_count >> 32 > graph->wraps.count;
     for (size_t row = 0; wraps && row < linker->object_count; row++)
         graph_set_first_edge(graph, first_object + (ObjectIndex)row, first_edge + linker->first_edges[row]);
+    for (size_t edge = next_kind; edge < linker->edge_count; edge = find_kind(linker, edge + 1))
+        graph_set_edge_kind(graph, first_edge + edge, linker->slots[edge]);
     turns_pass(&pass->graph_turns);
 
     for (size_t row = 0; row < linker->object_count; row++)
         graph->first_edges[first_object + row] = (uint32_t)first_edge + linker->first_edges[row];
     memcpy(graph->targets + first_edge, linker->targets, linker->edge_count * sizeof *graph->targets);
-    make_labels(graph->labels + first_edge, linker->slots, linker->edge_count);
+    mark_arrays(graph->arrays, linker);
 }
 
 static void link_batch(void *context, size_t task, unsigned worker) {
@@ -338,7 +357,7 @@ bool link_run(const LinkJob *job, Graph *graph, Summary *summary, Error *error) 
 
     progress_begin("Linking objects", object_count);
     workers_run(job->threads, pass.class_batches + job->survey->batches.count, link_batch, &pass);
-    graph_set_first_edge(graph, object_count, graph->edge_count);
+    graph_set_first_edge(graph, object_count, graph->object_edge_count = graph->edge_count);
 
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++) column_writer_finish(pass.writers[i]);
     column_writer_finish(pass.slot_writer);

@@ -3,45 +3,32 @@
 #include "base/bits.h"
 #include "base/pages.h"
 #include "base/progress.h"
+#include "base/wide.h"
 
 #include <assert.h>
 #include <string.h>
 
-enum { FAR_LOOKAHEAD = 32, NEAR_LOOKAHEAD = 16, STRIDE = 1 << 16, LABEL_BLOCK = 256 };
+enum { LOOKAHEAD = 64, STRIDE = 1 << 16, LEAST_BLOCK_OBJECTS = 8, BLOCK_EDGES = 1024, EDGES_AT_ONCE = 8 };
 
 typedef struct {
     const Graph *graph;
     Reach reach; // a search for shortest chains fills only the chains
     uint64_t *seen;
-    // A bit for each block of edges that has one to defer. It spares the cache nearly all labels.
-    uint64_t *deferring;
     ObjectIndex *queue;
     uint64_t head, tail;
     Reachability level;
-    ARRAY(uint64_t) referents[REACH_NONE]; // edges by strength, until that level's turn
+    LONG_ARRAY(uint64_t) referents[REACH_NONE]; // edges by strength, until that level's turn
 } Search;
-
-static uint64_t *find_deferring_blocks(const Graph *graph) {
-    uint64_t *blocks = pages_new(bits_words(graph->edge_count / LABEL_BLOCK), sizeof *blocks);
-    for (uint64_t first = 0; first < graph->edge_count; first += LABEL_BLOCK) {
-        Label lowest = LABEL_FAR;
-        for (uint64_t edge = first, end = MIN(first + LABEL_BLOCK, graph->edge_count); edge < end; edge++)
-            lowest = MIN(lowest, graph->labels[edge]);
-        if (lowest <= REACH_PHANTOM) bits_add(blocks, first / LABEL_BLOCK);
-    }
-    return blocks;
-}
 
 static Search search_create(const Graph *graph) {
     return (Search){.graph = graph,
                     .reach.chains.edges = pages_new(bits_words(graph->edge_count), sizeof(uint64_t)),
                     .seen = pages_new(bits_words(graph->object_count), sizeof(uint64_t)),
-                    .deferring = find_deferring_blocks(graph),
-                    .queue = pages_new_in_order(graph->object_count, sizeof(ObjectIndex))};
+                    .queue = pages_new_in_order(graph->object_count + (size_t)1, sizeof(ObjectIndex))};
 }
 
 // Returns whether the object is new.
-static bool visit(Search *search, ObjectIndex object) {
+static inline bool visit(Search *search, ObjectIndex object) {
     if (bits_has(search->seen, object)) {
         if (search->reach.shared) bits_add(search->reach.shared, object);
         return false;
@@ -52,16 +39,23 @@ static bool visit(Search *search, ObjectIndex object) {
     return true;
 }
 
-static void follow(Search *search, uint64_t edge) {
-    if (visit(search, search->graph->targets[edge])) bits_add(search->reach.chains.edges, edge);
+static inline void follow(Search *search, uint64_t edge) {
+    ObjectIndex target = search->graph->targets[edge];
+    uint8_t *levels = search->level == REACH_STRONG ? NULL : search->reach.reachability;
+    if (visit(search, target)) {
+        bits_add(search->reach.chains.edges, edge);
+        if (levels) levels[target] = (uint8_t)search->level;
+    } else if (levels && levels[target] < search->level) {
+        bits_add(search->reach.weaker, edge);
+    }
 }
 
-static void defer(Search *search, ObjectIndex source, uint64_t edge) {
-    Label label = search->graph->labels[edge];
-    if (label == SLOT_LOCAL) return;
-    ARRAY_PUSH(&search->referents[MAX(label, search->level)], edge);
-    if (search->reach.reachability && search->level == REACH_STRONG)
-        ARRAY_PUSH(&search->reach.weak_sources, source);
+// Returns whether the edge is one that is not followed now.
+static inline bool defer(Search *search, const Graph *graph, uint64_t edge) {
+    Slot kind = graph_edge_kind(graph, edge);
+    if (__builtin_expect(kind == SLOT_FIRST, 1)) return false;
+    if (kind != SLOT_LOCAL) LONG_ARRAY_PUSH(&search->referents[MAX(kind, search->level)], edge);
+    return true;
 }
 
 static void sort_children(const Graph *graph, ObjectIndex *children, uint64_t count) {
@@ -72,47 +66,70 @@ static void sort_children(const Graph *graph, ObjectIndex *children, uint64_t co
     pages_free(listed);
 }
 
-// Follows the edges of queued objects, up to queue position `limit`.
-static void expand(Search *search, uint64_t limit) {
-    const Graph graph = *search->graph;
-    ObjectIndex *restrict queue = search->queue;
-    const uint64_t *deferring = search->deferring;
-    uint64_t *restrict taken = search->reach.chains.edges;
-    uint64_t *restrict seen = search->seen, *restrict shared = search->reach.shared;
-    uint64_t head = search->head, tail = search->tail, least_sorted = graph_least_sorted(&graph);
-    for (; head < tail && head < limit; head++) {
-        if (head + FAR_LOOKAHEAD < tail) {
-            __builtin_prefetch(&graph.first_edges[queue[head + FAR_LOOKAHEAD]]);
-            uint32_t soon = graph.first_edges[queue[head + NEAR_LOOKAHEAD]];
-            __builtin_prefetch(&graph.targets[soon]);
-            __builtin_prefetch(&taken[soon / 64], 1);
-        }
-        ObjectIndex source = queue[head];
-        EdgeRange edges = graph_edges(&graph, source);
-        uint64_t first_child = tail;
-        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-            ObjectIndex target = graph.targets[edge];
-            if (__builtin_expect(bits_has(deferring, edge / LABEL_BLOCK), 0) &&
-                graph.labels[edge] <= REACH_PHANTOM) {
-                defer(search, source, edge);
-            } else if (!bits_has(seen, target)) {
-                bits_add(seen, target);
-                bits_add(taken, edge);
-                queue[tail++] = target;
-            } else if (shared) {
-                bits_add(shared, target);
-            }
-        }
-        if (tail - first_child >= least_sorted)
-            sort_children(search->graph, queue + first_child, tail - first_child);
-    }
-    for (uint64_t at = search->head; search->level != REACH_STRONG && search->reach.reachability && at < head;
-         at++) {
-        search->reach.reachability[queue[at]] = (uint8_t)search->level;
-        ARRAY_PUSH(&search->reach.weak_sources, queue[at]);
+static inline void expand_one(Search *search, const Graph *graph) {
+    EdgeRange edges = graph_edges(graph, search->queue[search->head++]);
+    uint64_t first_child = search->tail;
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (!defer(search, graph, edge)) follow(search, edge);
+    if (search->tail - first_child >= graph_least_sorted(graph))
+        sort_children(search->graph, search->queue + first_child, search->tail - first_child);
+}
+
+// Takes objects from the queue for as long as their edges fit, and returns the count of those.
+static inline size_t list_edges(Search *search, const Graph *graph, uint64_t limit,
+                                uint64_t *restrict edges) {
+    const ObjectIndex *queue = search->queue;
+    uint64_t head = search->head, tail = search->tail;
+    size_t count = 0;
+    for (; head < limit; head++) {
+        __builtin_prefetch(&graph->first_edges[queue[MIN(head + LOOKAHEAD, tail - 1)]]);
+        EdgeRange range = graph_edges(graph, queue[head]);
+        size_t end = count + (range.end - range.first);
+        if (end > BLOCK_EDGES) break;
+        __builtin_prefetch(&graph->targets[range.first]);
+        for (size_t i = 0; i < EDGES_AT_ONCE; i++) edges[count + i] = range.first + i;
+        if (__builtin_expect(end - count > EDGES_AT_ONCE, 0))
+            for (size_t i = EDGES_AT_ONCE; i < end - count; i++) edges[count + i] = range.first + i;
+        __builtin_prefetch(&graph->kind_blocks[range.first / 64]);
+        __builtin_prefetch(&search->reach.chains.edges[range.first / 64], 1);
+        count = end;
     }
     search->head = head;
-    search->tail = tail;
+    return count;
+}
+
+// Does for many strongly reachable objects what expand_one() does. It goes in stages that have no branch to
+// mispredict, so that the misses of the cache overlap.
+static inline void expand_block(Search *search, const Graph *graph, uint64_t limit) {
+    uint64_t edges[BLOCK_EDGES + EDGES_AT_ONCE], *restrict seen = search->seen;
+    ObjectIndex targets[BLOCK_EDGES], *restrict fresh = search->queue + search->tail;
+    size_t listed = list_edges(search, graph, limit, edges), count = 0, fresh_count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        if (defer(search, graph, edges[i])) continue;
+        __builtin_prefetch(&seen[(targets[count] = graph->targets[edges[i]]) / 64], 1);
+        edges[count++] = edges[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        ObjectIndex target = fresh[fresh_count] = targets[i];
+        targets[i - fresh_count] = target;
+        edges[fresh_count] = edges[i];
+        fresh_count += !bits_has(seen, target);
+        bits_add(seen, target);
+    }
+    uint64_t *taken = search->reach.chains.edges, *shared = search->reach.shared;
+    for (size_t i = 0; i < fresh_count; i++) bits_add(taken, edges[i]);
+    for (size_t i = 0; shared && i < count - fresh_count; i++) bits_add(shared, targets[i]);
+    search->tail += fresh_count;
+}
+
+// Follows the edges of queued objects, up to queue position `limit`.
+WIDE static void expand(Search *search, uint64_t limit) {
+    const Graph graph = *search->graph;
+    for (uint64_t end, head; (head = search->head) < (end = MIN(search->tail, limit));) {
+        if (end - head >= LEAST_BLOCK_OBJECTS && search->level == REACH_STRONG)
+            expand_block(search, &graph, end);
+        if (search->head == head) expand_one(search, &graph);
+    }
 }
 
 static void drain(Search *search) {
@@ -153,9 +170,8 @@ static void follow_referents(Search *search) {
 
 static Reach search_finish(Search *search) {
     pages_free(search->seen);
-    pages_free(search->deferring);
     pages_free(search->queue);
-    for (size_t level = 0; level < REACH_NONE; level++) free(search->referents[level].items);
+    for (size_t level = 0; level < REACH_NONE; level++) pages_free(search->referents[level].items);
     return search->reach;
 }
 
@@ -220,19 +236,16 @@ static void adopt_cycles(Search *search, Roots *roots) {
         adopt(search, roots, object);
         drain(search);
     }
+    follow_referents(search);
 }
 
 // Follows either the edges from the threads to their context, or all their others.
 static void expand_threads(Search *search, const Roots *roots, const Map *context_edges, bool wants_context) {
     const Graph *graph = search->graph;
     for (size_t i = roots->class_count; i < roots->class_and_thread_count; i++) {
-        ObjectIndex thread = roots->objects.items[i];
-        EdgeRange edges = graph_edges(graph, thread);
+        EdgeRange edges = graph_edges(graph, roots->objects.items[i]);
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-            if (map_has(context_edges, edge) != wants_context) continue;
-            if (graph->labels[edge] <= REACH_PHANTOM)
-                defer(search, thread, edge);
-            else
+            if (map_has(context_edges, edge) == wants_context && !defer(search, graph, edge))
                 follow(search, edge);
         }
     }
@@ -262,7 +275,8 @@ static void follow_lasting_holders(Search *search, const Roots *roots, const Map
 
 Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans) {
     Search search = search_create(graph);
-    search.reach.reachability = pages_new(graph->object_count, 1);
+    search.reach.reachability = pages_new_sparse(graph->object_count, 1);
+    search.reach.weaker = pages_new_sparse(bits_words(graph->edge_count), sizeof(uint64_t));
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
     follow_lasting_holders(&search, roots, context_edges);
     follow_locals_oldest_first(&search, roots);
@@ -293,19 +307,11 @@ void reach_destroy(Reach *reach) {
     PAGES_DROP(reach->reachability);
     PAGES_DROP(reach->shared);
     PAGES_DROP(reach->lasting);
-    free(reach->weak_sources.items);
-    reach->weak_sources = (ObjectList){0};
+    PAGES_DROP(reach->weaker);
 }
 
-void reach_cut_weaker_edges(const Reach *reach, Graph *graph) {
-    const uint8_t *levels = reach->reachability;
-    for (size_t i = 0; i < reach->weak_sources.count; i++) {
-        ObjectIndex source = reach->weak_sources.items[i];
-        EdgeRange edges = graph_edges(graph, source);
-        for (uint64_t edge = edges.first; edge < edges.end; edge++) {
-            Label strength = slot_is_referent(graph->labels[edge]) ? graph->labels[edge] : REACH_STRONG;
-            if (MAX(strength, levels[source]) > levels[graph->targets[edge]])
-                graph_redirect(graph, edge, source);
-        }
-    }
+void reach_cut_weaker_edges(const Reach *reach, const Roots *roots, Graph *graph) {
+    for (size_t word = 0; word < bits_words(graph->object_edge_count); word++)
+        for (uint64_t bits = reach->weaker[word]; bits; bits &= bits - 1)
+            graph_redirect(graph, word * 64 + (uint64_t)__builtin_ctzll(bits), roots->objects.items[0]);
 }

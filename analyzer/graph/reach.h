@@ -14,9 +14,9 @@
 typedef struct {
     Chains chains;
     uint8_t *reachability;
-    uint64_t *shared;        // a bit for each object that more than one edge leads to
-    uint64_t *lasting;       // a bit for each object that a static, `main` or a thread's field holds
-    ObjectList weak_sources; // References, and objects that are not strongly reachable
+    uint64_t *shared;  // a bit for each object that more than one edge leads to
+    uint64_t *lasting; // a bit for each object that a static, `main` or a thread's field holds
+    uint64_t *weaker;  // a bit for each edge that holds its target less strongly than another does
 } Reach;
 
 // `context_edges` has the positions of the edges from threads to their context.
@@ -27,6 +27,6 @@ Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edg
 Chains reach_find_nearest(const Graph *graph, const Roots *roots);
 void reach_destroy(Reach *reach);
 
-// Keeps a weaker reference from retaining an object that a stronger one reaches, by pointing its edge at its
-// own source.
-void reach_cut_weaker_edges(const Reach *reach, Graph *graph);
+// Keeps a weaker reference from retaining an object that a stronger one reaches, by pointing its edge at a
+// root.
+void reach_cut_weaker_edges(const Reach *reach, const Roots *roots, Graph *graph);

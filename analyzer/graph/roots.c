@@ -231,7 +231,7 @@ void roots_insert_frames(const Roots *roots, Graph *graph) {
         EdgeRange edges = graph_edges(graph, thread->object);
         uint32_t next = 0;
         for (uint64_t edge = edges.first; edge < edges.end && next < thread->local_count; edge++) {
-            if (graph->labels[edge] != SLOT_LOCAL) continue;
+            if (graph_edge_kind(graph, edge) != SLOT_LOCAL) continue;
             const Local *local = &stacks->locals.items[thread->first_local + next++];
             graph_redirect(graph, edge,
                            local->depth == NO_FRAME

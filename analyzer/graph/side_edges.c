@@ -1,90 +1,119 @@
-// Puts the edges outside the search tree in the order in which Semi-NCA takes them: by falling target. They
-// are partitioned into ranges of targets, each small enough to be sorted in the cache.
+// Partitions the edges outside the search tree by the range of their targets. The graph's memory is given
+// back as fast as the partitions grow.
 #include "analyzer/graph/dominators.h"
 
+#include "base/bits.h"
 #include "base/pages.h"
+#include "base/wide.h"
 #include "base/workers.h"
 
-enum { LOOKAHEAD = 32, LEAST_RANGE_BITS = 12, MOST_RANGES = 1024, PARTS_PER_THREAD = 4 };
+enum { LOOKAHEAD = 32, MOST_RANGES = 1024, MOST_PARTS = 256, RELEASED_EDGES = 1 << 19 };
 
+// The first parts are of the graph's edges, and the rest of the pairs.
 typedef struct {
-    const Dominators *dominators;
-    unsigned range_bits;
-    size_t range_count, part_count;
-    uint64_t *places; // by range, then part of the edges: first a count, and then where they go
-    SideEdge *partitioned;
-} Sort;
+    Dominators *dominators;
+    const Graph *graph;
+    const Degrees *degrees;
+    uint64_t part_edges;
+    size_t graph_parts, part_count;
+    uint64_t *places; // by range, then part: first a count, and then where they go
+} Pass;
 
-// Range 0 has the highest numbers.
-static size_t range_of(const Sort *sort, uint32_t number) {
-    return sort->range_count - 1 - (number >> sort->range_bits);
+static size_t range_of(const SideEdges *edges, uint32_t number) {
+    return edges->range_count - 1 - (number >> edges->range_bits);
 }
 
-static SideEdge *part_start(const Sort *sort, size_t part) {
-    return sort->dominators->side_edges + sort->dominators->side_edge_count * part / sort->part_count;
+static EdgeRange part_edges(const Pass *pass, size_t part) {
+    bool is_of_pairs = part >= pass->graph_parts;
+    uint64_t first = (is_of_pairs ? part - pass->graph_parts : part) * pass->part_edges;
+    return (EdgeRange){first, MIN(first + pass->part_edges, is_of_pairs ? pass->dominators->found.pair_count
+                                                                        : pass->graph->edge_count)};
 }
 
-static void counts_to_places(uint64_t *counts, size_t length, uint64_t first) {
-    for (size_t i = 0; i < length; i++) {
+static void counts_to_places(uint64_t *counts, size_t length) {
+    for (uint64_t i = 0, first = 0; i < length; i++) {
         first += counts[i];
         counts[i] = first - counts[i];
     }
 }
 
-static void number_targets(void *context, size_t part, unsigned worker) {
+WIDE static void number_targets(void *context, size_t part, unsigned worker) {
     (void)worker;
-    const Sort sort = *(const Sort *)context;
-    const uint32_t *numbers = sort.dominators->numbers;
+    const Pass *pass = context;
+    const Dominators dominators = *pass->dominators;
+    const uint32_t *numbers = dominators.numbers;
+    EdgeRange edges = part_edges(pass, part);
     uint64_t counts[MOST_RANGES] = {0};
-    for (SideEdge *edge = part_start(&sort, part), *end = part_start(&sort, part + 1); edge < end; edge++) {
-        if (end - edge > LOOKAHEAD) __builtin_prefetch(&numbers[edge[LOOKAHEAD].target]);
-        edge->target = numbers[edge->target];
-        counts[range_of(&sort, edge->target)]++;
+    uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK];
+    for (uint64_t first = edges.first; part < pass->graph_parts && first < edges.end;
+         first += STRETCH_EDGES) {
+        uint32_t *targets = pass->graph->targets + first;
+        size_t count = bits_list(dominators.found.marks + first / 64, STRETCH_EDGES / 64, places);
+        for (size_t i = 0; i < count; i++) {
+            if (i + LOOKAHEAD < count) __builtin_prefetch(&numbers[targets[places[i + LOOKAHEAD]]]);
+            counts[range_of(&dominators.side_edges, targets[places[i]] = numbers[targets[places[i]]])]++;
+        }
     }
-    for (size_t range = 0; range < sort.range_count; range++)
-        sort.places[range * sort.part_count + part] = counts[range];
+    SideEdge *pairs = dominators.found.pairs;
+    for (uint64_t i = edges.first; part >= pass->graph_parts && i < edges.end; i++) {
+        if (i + LOOKAHEAD < edges.end) __builtin_prefetch(&numbers[pairs[i + LOOKAHEAD].target]);
+        counts[range_of(&dominators.side_edges, pairs[i].target = numbers[pairs[i].target])]++;
+    }
+    for (size_t range = 0; range < dominators.side_edges.range_count; range++)
+        pass->places[range * pass->part_count + part] = counts[range];
 }
 
-static void partition_edges(void *context, size_t part, unsigned worker) {
+WIDE static void partition_edges(void *context, size_t part, unsigned worker) {
     (void)worker;
-    const Sort sort = *(const Sort *)context;
+    const Pass *pass = context;
+    const Dominators dominators = *pass->dominators;
     SideEdge *next[MOST_RANGES];
-    for (size_t range = 0; range < sort.range_count; range++)
-        next[range] = sort.partitioned + sort.places[range * sort.part_count + part];
-    for (const SideEdge *edge = part_start(&sort, part), *end = part_start(&sort, part + 1); edge < end;
-         edge++)
-        *next[range_of(&sort, edge->target)]++ = *edge;
+    for (size_t range = 0; range < dominators.side_edges.range_count; range++)
+        next[range] = dominators.side_edges.items + pass->places[range * pass->part_count + part];
+    EdgeRange edges = part_edges(pass, part);
+    if (part >= pass->graph_parts) {
+        SideEdge *pairs = dominators.found.pairs;
+        for (uint64_t i = edges.first; i < edges.end; i++)
+            *next[range_of(&dominators.side_edges, pairs[i].target)]++ = pairs[i];
+        pages_release(pairs, edges.first * sizeof *pairs, edges.end * sizeof *pairs);
+        return;
+    }
+    uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK];
+    Sources sources;
+    for (uint64_t first = edges.first; first < edges.end; first += STRETCH_EDGES) {
+        const uint32_t *targets = pass->graph->targets + first;
+        size_t count = bits_list(dominators.found.marks + first / 64, STRETCH_EDGES / 64, places);
+        if (count > 0) degrees_list_sources(pass->degrees, first / STRETCH_EDGES, &sources);
+        for (size_t i = 0; i < count; i++)
+            *next[range_of(&dominators.side_edges, targets[places[i]])]++ =
+                (SideEdge){targets[places[i]], dominators.numbers[sources.of[places[i]]]};
+    }
+    pages_release(pass->graph->targets, edges.first * sizeof(uint32_t), edges.end * sizeof(uint32_t));
 }
 
-static void sort_range(void *context, size_t range, unsigned worker) {
-    (void)worker;
-    const Sort *sort = context;
-    uint64_t first = sort->places[range * sort->part_count],
-             end = sort->places[(range + 1) * sort->part_count];
-    if (first == end) return;
-    const SideEdge *partitioned = sort->partitioned;
-    SideEdge *sorted = sort->dominators->side_edges;
-    uint32_t mask = (1U << sort->range_bits) - 1;
-    uint64_t *places = memory_new(mask + (size_t)1, sizeof *places);
-    for (uint64_t i = first; i < end; i++) places[~partitioned[i].target & mask]++;
-    counts_to_places(places, mask + (size_t)1, first);
-    for (uint64_t i = first; i < end; i++) sorted[places[~partitioned[i].target & mask]++] = partitioned[i];
-    free(places);
-}
-
-void dominators_sort_side_edges(Dominators *dominators, unsigned threads) {
-    Sort sort = {.dominators = dominators,
-                 .range_bits = LEAST_RANGE_BITS,
-                 .part_count = (size_t)threads * PARTS_PER_THREAD,
-                 .partitioned = pages_new_in_order(dominators->side_edge_count, sizeof(SideEdge))};
-    while ((sort.range_count = ((dominators->count - 1) >> sort.range_bits) + 1) > MOST_RANGES)
-        sort.range_bits++;
-    size_t place_count = sort.range_count * sort.part_count + 1;
-    sort.places = memory_new(place_count, sizeof *sort.places);
-    workers_run(threads, sort.part_count, number_targets, &sort);
-    counts_to_places(sort.places, place_count, 0);
-    workers_run(threads, sort.part_count, partition_edges, &sort);
-    workers_run(threads, sort.range_count, sort_range, &sort);
-    pages_free(sort.partitioned);
-    free(sort.places);
+void dominators_gather_side_edges(Dominators *dominators, Graph *graph, const Degrees *degrees,
+                                  unsigned threads) {
+    graph->first_edges = NULL;
+    SideEdges *edges = &dominators->side_edges;
+    edges->range_bits = PARENT_BLOCK_BITS;
+    while ((edges->range_count = ((dominators->count - 1) >> edges->range_bits) + 1) > MOST_RANGES)
+        edges->range_bits++;
+    Pass pass = {dominators, graph, degrees,
+                 .part_edges = round_up(graph->edge_count / MOST_PARTS + 1, RELEASED_EDGES)};
+    pass.graph_parts = (graph->edge_count + pass.part_edges - 1) / pass.part_edges;
+    pass.part_count =
+        pass.graph_parts + (dominators->found.pair_count + pass.part_edges - 1) / pass.part_edges;
+    size_t place_count = edges->range_count * pass.part_count + 1;
+    pass.places = memory_new(place_count, sizeof *pass.places);
+    workers_run(threads, pass.part_count, number_targets, &pass);
+    counts_to_places(pass.places, place_count);
+    edges->items = pages_new_sparse(pass.places[place_count - 1], sizeof(SideEdge));
+    workers_run(threads, pass.part_count, partition_edges, &pass);
+    edges->starts = memory_new(edges->range_count + 1, sizeof *edges->starts);
+    for (size_t range = 0; range <= edges->range_count; range++)
+        edges->starts[range] = pass.places[range * pass.part_count];
+    free(pass.places);
+    PAGES_DROP(dominators->found.marks);
+    PAGES_DROP(dominators->found.pairs);
+    graph_destroy(graph);
 }

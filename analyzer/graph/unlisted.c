@@ -122,7 +122,7 @@ static uint64_t mark_from(Finder *finder, ObjectIndex top, uint64_t *marked, boo
         for (uint64_t edge = edges.first; edge < edges.end; edge++) {
             ObjectIndex target = graph->targets[edge];
             bool leads_on = only_unreachable ? finder->job.reachability[target] == REACH_NONE
-                                             : graph->labels[edge] > REACH_PHANTOM;
+                                             : graph_edge_kind(graph, edge) == SLOT_FIRST;
             if (!leads_on || bits_has(marked, target)) continue;
             bits_add(marked, target);
             finder->queue[tail++] = target;
