@@ -140,7 +140,7 @@ typedef struct {
 
 static void measure_or_put_off(void *context, size_t task, unsigned worker) {
     const Batch *batch = context;
-    if (!query_advance(batch->owners->query, 1)) return;
+    if (query_is_cancelled(batch->owners->query)) return;
     OwnerWalk *walk = walk_of(batch->owners, worker, false);
     Member *member = &batch->members[task];
     walk->visits = batch->visits;
@@ -150,6 +150,7 @@ static void measure_or_put_off(void *context, size_t task, unsigned worker) {
     member->all = owner_walk_list_put_off(walk);
     member->is_measured = member->all.count == 0;
     owner_walk_clear(walk);
+    query_advance(batch->owners->query, 1);
 }
 
 static uint64_t key_of(Places places) {

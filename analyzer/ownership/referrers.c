@@ -64,7 +64,8 @@ static void scan_chunks(void *context, size_t task, unsigned worker) {
     const Column *column = &query->heap->columns[COLUMN_TARGET];
     const uint64_t *is_wanted = scan->referrers->is_wanted;
     uint64_t targets[CHUNK_VALUES], first = (scan->first_task + task) * CHUNKS_PER_TASK;
-    for (uint64_t chunk = first; chunk < first + CHUNKS_PER_TASK && query_advance(query, 1); chunk++) {
+    for (uint64_t chunk = first; chunk < first + CHUNKS_PER_TASK && !query_is_cancelled(query); chunk++) {
+        query_advance(query, 1);
         if (!column_may_hold(column, chunk, scan->referrers->lowest, scan->referrers->highest)) continue;
         uint64_t none = query->heap->object_count;
         for (size_t i = 0, count = column_read(column, chunk, targets); i < count; i++)
