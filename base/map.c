@@ -15,6 +15,11 @@ static void grow(Map *map) {
     *map = grown;
 }
 
+Map map_create_large(void) {
+    enum { HUGE_PAGE_ENTRIES = 1 << 17 };
+    return (Map){.entries = pages_new(HUGE_PAGE_ENTRIES, sizeof(MapEntry)), .capacity = HUGE_PAGE_ENTRIES};
+}
+
 static MapEntry *claim(Map *map, uint64_t key, uint64_t first_value) {
     if (map->count * 2 >= map->capacity) grow(map);
     MapEntry *entry = map_probe(map, key);

@@ -34,6 +34,8 @@ static inline bool map_has(const Map *map, uint64_t key) {
     return map_get(map, key) != MAP_MISSING;
 }
 
+// An empty map that holds 65,536 entries without growing.
+Map map_create_large(void);
 void map_put(Map *map, uint64_t key, uint64_t value);
 // Stores the value only if the key is new, and returns the value that the key then has.
 uint64_t map_put_first(Map *map, uint64_t key, uint64_t value);

@@ -61,6 +61,8 @@ DescriptorPath os_descriptor_path(int descriptor);
 bool os_is_descriptor_path(const char *path);
 // An exclusive lock, which lasts until every copy of the descriptor is closed.
 bool os_lock_file(int descriptor, bool waits);
+// As pread(), but where the system can tell that it would have to wait for the disk, it fails with EAGAIN.
+ssize_t os_read_cached(int descriptor, void *bytes, size_t count, off_t offset);
 // Copies the rest of one file to another.
 bool os_copy_file(int from, int to);
 // Visits each regular file at or under the path, in the order of the names, and following links.

@@ -15,6 +15,7 @@
 #include <sys/socket.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,6 +79,12 @@ int os_open_nameless(const char *folder, mode_t mode, bool can_be_named) {
 
 bool os_name_file(int descriptor, const char *path) {
     return linkat(AT_FDCWD, os_descriptor_path(descriptor).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+// Some file systems refuse the flag.
+ssize_t os_read_cached(int descriptor, void *bytes, size_t count, off_t offset) {
+    ssize_t result = preadv2(descriptor, &(struct iovec){bytes, count}, 1, offset, RWF_NOWAIT);
+    return result > 0 || (result < 0 && errno == EAGAIN) ? result : pread(descriptor, bytes, count, offset);
 }
 
 bool os_copy_file(int from, int to) {

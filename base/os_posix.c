@@ -55,6 +55,10 @@ bool os_name_file(int descriptor, const char *path) {
     return unsupported() == 0;
 }
 
+ssize_t os_read_cached(int descriptor, void *bytes, size_t count, off_t offset) {
+    return pread(descriptor, bytes, count, offset);
+}
+
 bool os_copy_file(int from, int to) {
     char bytes[1 << 16];
     ssize_t count;

@@ -15,6 +15,7 @@ typedef struct {
     char *name;      // what messages call it
     int descriptor;  // of a plain file that is read where it lies
     PlainCopy *copy; // of any other
+    char *scratch_folder;
     uint64_t size;   // unpacked
     unsigned id_bytes;
     bool is_android;
@@ -46,9 +47,14 @@ typedef struct {
     uint8_t *bytes;
     uint64_t offset; // of bytes[0]
     size_t filled, capacity, read_ahead;
+    size_t after_jump;  // how much it reads there
+    int own_descriptor; // or 0
     Error failure; // set by a read that failed inside the file's size
 } HprofWindow;
 
+// For one of the threads that go through the whole dump. Through one descriptor they would slow each other, and
+// confuse the system's reading ahead.
+HprofWindow hprof_window_for_pass(const HprofFile *file);
 const uint8_t *hprof_window_move(HprofWindow *window, uint64_t offset, size_t size);
 void hprof_window_destroy(HprofWindow *window);
 

@@ -88,7 +88,7 @@ HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error) {
     Stream *stream = stream_open(path, error);
     if (!stream) return NULL;
     HprofFile *file = memory_new(1, sizeof *file);
-    *file = (HprofFile){.name = memory_copy_text(stream_name(stream)), .descriptor = -1};
+    *file = (HprofFile){.name = memory_copy_text(stream_name(stream)), .descriptor = -1, .scratch_folder = memory_copy_text(access.scratch_folder)};
     Error failure = {0};
     bool ok =
         open_contents(file, path, stream, access, &failure) && cut_to_index(file, access.size, &failure);
@@ -105,5 +105,6 @@ void hprof_file_close(HprofFile *file) {
     plain_copy_destroy(file->copy);
     if (file->descriptor >= 0) close(file->descriptor);
     free(file->name);
+    free(file->scratch_folder);
     free(file);
 }

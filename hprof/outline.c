@@ -164,7 +164,7 @@ static bool refuse_without_heap(const HprofFile *file, Error *error) {
 }
 
 bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned dump_number, Error *error) {
-    *outline = (HprofOutline){.window = {.file = file}};
+    *outline = (HprofOutline){.window = {.file = file}, .symbols = map_create_large()};
     Walk walk = {.outline = outline, .wanted_dump = dump_number, .offset = HPROF_HEADER_BYTES};
     Error fault;
     bool is_sound = walk_records(&walk, &fault);
@@ -191,6 +191,12 @@ void hprof_outline_destroy(HprofOutline *outline) {
                    &outline->class_ids};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_destroy(maps[i]);
     *outline = (HprofOutline){0};
+}
+
+void hprof_outline_load_names(HprofOutline *outline) {
+    enum { MOST_BYTES = 16 << 20 };
+    uint64_t end = outline->segments.items[0].start;
+    if (end <= MOST_BYTES) hprof_window_at(&outline->window, 0, end);
 }
 
 // The body of the record that `map` has for `key`, cut to `most` bytes.

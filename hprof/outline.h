@@ -30,6 +30,8 @@ typedef struct {
 bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned dump_number, Error *error);
 void hprof_outline_destroy(HprofOutline *outline);
 
+// Before many look-ups: reads all that stands before the heap data at once, unless it is large.
+void hprof_outline_load_names(HprofOutline *outline);
 // The look-ups read the file, so threads may not share them. Texts are UTF-8, and NULL if the file lacks
 // them.
 const char *hprof_outline_symbol(HprofOutline *outline, HprofId id, Arena *arena);

@@ -7,7 +7,7 @@
 enum { MOST_INVENTED_DISTANCE = 16 };
 
 bool android_is_dump(const Catalog *catalog) {
-    const HprofFile *file = catalog->outline->window.file;
+    const HprofFile *file = catalog->file;
     if (file->is_android || file->id_bytes != 4) return file->is_android;
     ClassIndex object = classes_find(&catalog->classes, "java.lang.Object");
     ClassIndex runtime = classes_find(&catalog->classes, "dalvik.system.VMRuntime");

@@ -126,6 +126,7 @@ static bool read_graph(Build *build, HprofFile *file, unsigned dump_number, Erro
     uint64_t *shared = catalog->is_android && build->model->has_true_sizes
                            ? android_find_shared(catalog, &build->survey)
                            : NULL;
+    hprof_outline_destroy(&build->outline);
     LinkJob job = {&build->survey, catalog,      &build->numbering, &build->roots, &layout,
                    build->model,   build->store, build->threads,    shared};
     bool ok = link_run(&job, &build->graph, summary, error);

@@ -80,7 +80,9 @@ bool catalog_create(Catalog *catalog, const Survey *survey, HprofOutline *outlin
     *catalog = (Catalog){.classes.items = memory_new(most, sizeof(Class)),
                          .sources = memory_new(most, sizeof(ClassSource)),
                          .boot_loader = NO_OBJECT,
+                         .file = outline->window.file,
                          .outline = outline};
+    hprof_outline_load_names(outline);
     for (size_t i = 0; i < survey->classes.count; i++) {
         const DumpedClass *dumped = &survey->classes.items[i];
         add_class(catalog, (ClassSource){.record = dumped->record, .offset = dumped->offset}, NULL, false);

@@ -23,7 +23,8 @@ typedef struct {
     ObjectIndex first_dumped_object;
     bool is_android; // set by the builder, from android_is_dump()
 
-    HprofOutline *outline;
+    const HprofFile *file;
+    HprofOutline *outline; // until the second pass
     Map symbols; // id -> text
     Arena arena;
 } Catalog;

@@ -148,7 +148,7 @@ static Layout true_layout(Catalog *catalog, const Survey *survey, const HprofFil
 }
 
 Layout layout_infer(Catalog *catalog, const Survey *survey, const HeapModel *model) {
-    const HprofFile *file = catalog->outline->window.file;
+    const HprofFile *file = catalog->file;
     Layout layout = model->has_true_sizes ? true_layout(catalog, survey, file)
                                           : mat_layout(catalog, survey, file->id_bytes);
     instance_sizes_assign(catalog, &layout);

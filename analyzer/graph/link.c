@@ -15,7 +15,7 @@
 
 // One worker's batch, from when it is parsed until it is added to the graph.
 typedef struct {
-    HprofWindow window;
+    HprofWindow window, condensed;
     ObjectIndex first_object;
     size_t object_count, edge_count, edge_capacity;
     HprofId *ids;
@@ -180,10 +180,14 @@ __attribute__((always_inline)) static inline bool parse_objects(const Pass *pass
     const Catalog *catalog = pass->job->catalog;
     const Layout layout = *pass->job->layout;
     const Plan *plans = pass->plans;
-    HprofCursor cursor = {.window = &linker->window, .offset = batch.span.start, .end = batch.span.end};
+    bool is_condensed = batch.condensed.end > 0;
+    HprofCursor cursor = is_condensed ? (HprofCursor){.window = &linker->condensed, batch.condensed.start, batch.condensed.end}
+                                      : (HprofCursor){.window = &linker->window, batch.span.start, batch.span.end};
+    uint64_t to_dump = batch.span.start - cursor.offset;
     Filled filled = {0};
     for (HprofItem item; hprof_next(&cursor, id_bytes, &item);) {
         if (!hprof_is_object(item.tag)) continue;
+        item.offset += to_dump;
         if (filled.rows == batch.count && (batch.first_element == 0 || item.tag != HPROF_OBJECT_ARRAY))
             return false;
         ClassIndex klass =
@@ -202,6 +206,7 @@ __attribute__((always_inline)) static inline bool parse_objects(const Pass *pass
         } else if (item.type) {
             begin_object(linker, &filled, plan, &item, klass,
                          layout_array_size(&layout, HPROF_TYPES[item.type].bytes, item.length));
+            if (item.tag == HPROF_EMPTIED_ARRAY && is_condensed) to_dump += condensed_contents_bytes(&item);
         } else {
             uint32_t first = MIN(batch.first_element, item.length),
                      count = MIN(item.length - first, BATCH_REFERENCES);
@@ -316,6 +321,7 @@ static void link_batch(void *context, size_t task, unsigned worker) {
         error_input(&linker->failure, "%s: offset %" PRIu64 ": the file changed while it was read",
                     file->name, batch->span.start);
         if (linker->window.failure.kind != ERROR_NONE) linker->failure = linker->window.failure;
+        if (linker->condensed.failure.kind != ERROR_NONE) linker->failure = linker->condensed.failure;
     }
     if (!numbering_find_all(job->numbering, linker->ids, linker->targets, linker->edge_count))
         drop_dangling_edges(linker);
@@ -353,7 +359,10 @@ bool link_run(const LinkJob *job, Graph *graph, Summary *summary, Error *error) 
     *graph = graph_create(object_count, object_count + job->roots->stacks.frames.count, pass.most_edges);
     for (size_t i = 0; i < OBJECT_COLUMN_COUNT; i++)
         pass.writers[i] = column_writer_create(job->store, OBJECT_COLUMNS[i].id);
-    for (unsigned i = 0; i < job->threads; i++) pass.linkers[i].window.file = catalog->outline->window.file;
+    for (unsigned i = 0; i < job->threads; i++) {
+        pass.linkers[i].window = hprof_window_for_pass(catalog->file);
+        pass.linkers[i].condensed.file = condensed_file(job->survey->condensed);
+    }
 
     progress_begin("Linking objects", object_count);
     workers_run(job->threads, pass.class_batches + job->survey->batches.count, link_batch, &pass);
@@ -369,6 +378,7 @@ bool link_run(const LinkJob *job, Graph *graph, Summary *summary, Error *error) 
         summary->shared_objects += linker->shared_objects;
         summary->shared_bytes += linker->shared_bytes;
         hprof_window_destroy(&linker->window);
+        hprof_window_destroy(&linker->condensed);
         free(linker->ids);
         free(linker->slots);
         free(linker->targets);

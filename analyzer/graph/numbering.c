@@ -96,6 +96,11 @@ typedef struct {
     unsigned level;
 } Filling;
 
+static inline uint64_t lowest_place(const Numbering *numbering, const Batch *batch, IdRun run) {
+    return place_of(numbering, run.base + ((uint64_t)__builtin_ctzll(run.bits) << batch->step_bits));
+}
+
+// A run is one word of the last level, unless its batch has longer steps than the whole dump.
 WIDE static void set_bits(void *context, size_t task, unsigned worker) {
     (void)worker;
     const Filling *filling = context;
@@ -103,39 +108,35 @@ WIDE static void set_bits(void *context, size_t task, unsigned worker) {
     const Batch batch = filling->survey->batches.items[task];
     RankWord *words = numbering.levels[filling->level];
     unsigned shift = 6 * (numbering.level_count - 1 - filling->level);
-    // Neighbours share a word, so their bits are gathered first. The gathering has no branch to mispredict.
+    bool takes_whole_runs = batch.step_bits == numbering.step_bits;
     struct {
-        uint64_t place, bits;
-    } runs[BATCH_OBJECTS + 1];
-    uint64_t last = batch.count ? ~place_of(&numbering, batch.ids[0]) : 0, bits = 0;
+        uint64_t word, bits;
+    } pieces[BATCH_OBJECTS];
     size_t count = 0;
-    for (uint32_t i = 0; i < batch.count; i++) {
-        uint64_t place = place_of(&numbering, batch.ids[i]);
-        bool is_new = (place ^ last) >> shift >> 6;
-        count += is_new;
-        bits = (bits & ((uint64_t)is_new - 1)) | (uint64_t)1 << (place >> shift & 63);
-        runs[count].place = last = place;
-        runs[count].bits = bits;
+    for (const IdRun *next = batch.runs; next < batch.runs + batch.run_count; next++) {
+        for (IdRun run = *next; run.bits; run.bits = takes_whole_runs ? 0 : run.bits & (run.bits - 1)) {
+            uint64_t place = lowest_place(&numbering, &batch, run);
+            __builtin_prefetch(&words[pieces[count].word = descend(&numbering, place, filling->level)]);
+            pieces[count++].bits = takes_whole_runs && shift == 0 ? run.bits : (uint64_t)1 << (place >> shift & 63);
+        }
     }
-    for (size_t i = 1; i <= count; i++)
-        __builtin_prefetch(&words[runs[i].place = descend(&numbering, runs[i].place, filling->level)]);
-    for (size_t i = 1; i <= count; i++) {
-        uint64_t *word = &words[runs[i].place].bits;
-        if (runs[i].bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
-            __atomic_fetch_or(word, runs[i].bits, __ATOMIC_RELAXED);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *word = &words[pieces[i].word].bits;
+        if (pieces[i].bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+            __atomic_fetch_or(word, pieces[i].bits, __ATOMIC_RELAXED);
     }
 }
 
-static void number_ranks(void *context, size_t task, unsigned worker) {
+WIDE static void number_ranks(void *context, size_t task, unsigned worker) {
     (void)worker;
     const Filling *filling = context;
     const Numbering numbering = *filling->numbering;
-    const Batch *batch = &filling->survey->batches.items[task];
-    for (uint32_t i = 0; i < batch->count; i++) {
-        uint64_t place = place_of(&numbering, batch->ids[i]);
-        numbering.by_rank[descend(&numbering, place, numbering.level_count)] =
-            numbering.first_object + (ObjectIndex)(batch->first + i);
-    }
+    const Batch batch = filling->survey->batches.items[task];
+    ObjectIndex object = numbering.first_object + (ObjectIndex)batch.first;
+    for (const IdRun *next = batch.runs; next < batch.runs + batch.run_count; next++)
+        for (IdRun run = *next; run.bits; run.bits &= run.bits - 1)
+            numbering.by_rank[descend(&numbering, lowest_place(&numbering, &batch, run), numbering.level_count)] =
+                object++;
 }
 
 Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex first_object,
@@ -146,7 +147,8 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
         numbering.levels[0] = pages_new(1, sizeof(RankWord));
         return numbering;
     }
-    numbering.step_bits = survey->varying_bits ? (unsigned)__builtin_ctzll(survey->varying_bits) : 0;
+    numbering.step_bits = survey_step_bits(survey);
+    numbering.lowest &= UINT64_MAX << (numbering.step_bits + 6);
     uint64_t last_place = place_of(&numbering, survey->highest_id);
     numbering.place_count = last_place + (last_place < UINT64_MAX);
     while (descend(&numbering, last_place, 0) >= MAX(survey->object_count / 4, LEAST_TOP_WORDS))

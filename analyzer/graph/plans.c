@@ -21,7 +21,7 @@ static Reachability strength_of(const Classes *classes, ClassIndex index) {
 static Plan plan_class(const Catalog *catalog, ClassIndex index, const HeapModel *model, Arena *arena) {
     const Classes *classes = &catalog->classes;
     const ClassSource *source = &catalog->sources[index];
-    unsigned id_bytes = catalog->outline->window.file->id_bytes;
+    unsigned id_bytes = catalog->file->id_bytes;
     Plan plan = {.size = classes->items[index].instance_size,
                  .class_edge = source->is_root ? 0 : source->record.id};
     ARRAY(PlannedReference) references = {0};

@@ -79,7 +79,7 @@ static const char *frame_class_name(Catalog *catalog, const HprofFrame *frame) {
 static void add_frames(Gathering *gathering, Thread *thread, uint32_t trace_serial) {
     Catalog *catalog = gathering->catalog;
     // In a forged dump many threads could share one long trace, so the frames are limited by the file's size.
-    const HprofFile *file = catalog->outline->window.file;
+    const HprofFile *file = catalog->file;
     if (gathering->roots.stacks.frames.count > file->size / file->id_bytes) return;
     uint32_t count;
     HprofFrame *records = hprof_outline_trace(catalog->outline, trace_serial, &count);

@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { RECENT_CLASSES = 1024, SMALLEST_OBJECT_RECORD = 14 };
+enum { RECENT_CLASSES = 1024, SMALLEST_OBJECT_RECORD = 14, USUAL_STEP_BITS = 3 };
 static const uint64_t USED_AS_ARRAY = (uint64_t)1 << 32;
 
 typedef struct {
@@ -35,7 +35,9 @@ typedef struct {
     Map uses; // class id -> the bytes of its fields, or USED_AS_ARRAY
     LONG_ARRAY(HprofRoot) roots;
     HprofId recent_classes[RECENT_CLASSES];
+    Condenser condenser;
     HprofId ids[BATCH_OBJECTS];
+    IdRun runs[BATCH_OBJECTS + 1];
 } Scanner;
 
 typedef struct {
@@ -43,7 +45,7 @@ typedef struct {
     Survey *survey;
     Segment *segments;
     Scanner *scanners;
-    atomic_uint_fast64_t ids_taken;
+    atomic_uint_fast64_t runs_taken;
 } Pass;
 
 static bool arrays_overlap(ArrayMark before, ArrayMark after) {
@@ -76,19 +78,42 @@ static void merge_ids(Survey *into, const Survey *later) {
     into->object_count += later->object_count;
 }
 
-static void add_batch(Pass *pass, Survey *found, HprofSpan span, const HprofId *ids, uint32_t count) {
-    progress_advance(span.end - span.start);
-    if (count == 0) return;
-    HprofId *kept = pass->survey->ids + atomic_fetch_add(&pass->ids_taken, count);
-    memcpy(kept, ids, count * sizeof *ids);
-    Survey measured;
-    measure_ids(&measured, ids, count);
-    merge_ids(found, &measured);
-    ARRAY_PUSH(&found->batches, (Batch){.span = span, .count = count, .ids = kept});
+unsigned survey_step_bits(const Survey *survey) {
+    return (unsigned)__builtin_ctzll(survey->varying_bits | survey->lowest_id | 1 << USUAL_STEP_BITS);
 }
 
-static void add_long_array(Pass *pass, Survey *found, HprofSpan span, HprofId id, uint32_t length) {
-    add_batch(pass, found, span, &id, 1);
+// Fills the runs from the second on. It has no branch to mispredict.
+WIDE static uint32_t gather_runs(const HprofId *ids, uint32_t count, unsigned step_bits, IdRun *restrict runs) {
+    HprofId last = UINT64_MAX, mask = UINT64_MAX << (step_bits + 6);
+    uint64_t bits = 0, run_count = 0;
+    for (uint32_t i = 0; i < count; last = ids[i++]) {
+        uint64_t is_new = (((ids[i] ^ last) & mask) != 0) | (ids[i] <= last);
+        run_count += is_new;
+        bits = (bits & (is_new - 1)) | (uint64_t)1 << (ids[i] >> step_bits & 63);
+        runs[run_count] = (IdRun){ids[i] & mask, bits};
+    }
+    return (uint32_t)run_count;
+}
+
+static void add_batch(Pass *pass, Scanner *scanner, Survey *found, HprofSpan span, uint32_t count) {
+    progress_advance(span.end - span.start);
+    if (count == 0) return;
+    Survey measured;
+    measure_ids(&measured, scanner->ids, count);
+    merge_ids(found, &measured);
+    Batch batch = {.span = span,
+                   .condensed = condenser_finish(&scanner->condenser, &scanner->window, span, pass->survey->condensed),
+                   .count = count,
+                   .step_bits = survey_step_bits(&measured)};
+    batch.run_count = gather_runs(scanner->ids, count, batch.step_bits, scanner->runs);
+    batch.runs = memcpy(pass->survey->runs + atomic_fetch_add(&pass->runs_taken, batch.run_count), scanner->runs + 1,
+                        batch.run_count * sizeof(IdRun));
+    ARRAY_PUSH(&found->batches, batch);
+}
+
+static void add_long_array(Pass *pass, Scanner *scanner, Survey *found, HprofSpan span, HprofId id, uint32_t length) {
+    scanner->ids[0] = id;
+    add_batch(pass, scanner, found, span, 1);
     for (uint64_t element = BATCH_REFERENCES; element < length; element += BATCH_REFERENCES)
         ARRAY_PUSH(&found->batches, (Batch){.span = span, .first_element = (uint32_t)element});
 }
@@ -133,14 +158,16 @@ __attribute__((always_inline)) static inline HprofCursor scan_items(Pass *pass, 
             note_array(segment, (ArrayMark){item.id, item.length});
             references += item.length;
             if (item.length > BATCH_REFERENCES) {
-                add_batch(pass, found, (HprofSpan){start, item.offset}, scanner->ids, count);
-                add_long_array(pass, found, (HprofSpan){item.offset, cursor.offset}, item.id, item.length);
+                add_batch(pass, scanner, found, (HprofSpan){start, item.offset}, count);
+                add_long_array(pass, scanner, found, (HprofSpan){item.offset, cursor.offset}, item.id, item.length);
                 found->most_references += references;
                 start = cursor.offset, count = 0, references = 0;
                 continue;
             }
         } else if (hprof_is_object(item.tag)) {
             element_types |= 1U << item.type;
+            if (cursor.offset - item.contents >= LEAST_EMPTIED_BYTES || item.tag == HPROF_EMPTIED_ARRAY)
+                condenser_empty(&scanner->condenser, cursor, start, item);
         } else {
             add_class_or_root(scanner, found, &pass->survey->arenas.items[worker], cursor, item);
             if (count == 0) start = cursor.offset;
@@ -148,12 +175,12 @@ __attribute__((always_inline)) static inline HprofCursor scan_items(Pass *pass, 
         }
         scanner->ids[count++] = item.id;
         if (count == BATCH_OBJECTS || references >= BATCH_REFERENCES) {
-            add_batch(pass, found, (HprofSpan){start, cursor.offset}, scanner->ids, count);
+            add_batch(pass, scanner, found, (HprofSpan){start, cursor.offset}, count);
             found->most_references += references;
             start = cursor.offset, count = 0, references = 0;
         }
     }
-    add_batch(pass, found, (HprofSpan){start, cursor.offset}, scanner->ids, count);
+    add_batch(pass, scanner, found, (HprofSpan){start, cursor.offset}, count);
     found->most_references += references;
     found->element_types = element_types;
     return cursor;
@@ -214,14 +241,15 @@ static void merge_uses(Survey *survey, const Scanner *scanners, unsigned threads
 bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, Error *error) {
     const HprofFile *file = outline->window.file;
     size_t segment_count = outline->segments.count;
-    *survey = (Survey){.ids = pages_new_in_order(file->size / SMALLEST_OBJECT_RECORD, sizeof(HprofId)),
+    *survey = (Survey){.runs = pages_new_in_order(file->size / SMALLEST_OBJECT_RECORD, sizeof(IdRun)),
+ .condensed = condensed_create(file),
                        .is_sorted = true};
     Pass pass = {.outline = outline,
                  .survey = survey,
                  .segments = memory_new(segment_count, sizeof(Segment)),
                  .scanners = memory_new(threads, sizeof(Scanner))};
     for (unsigned i = 0; i < threads; i++) {
-        pass.scanners[i].window.file = file;
+        pass.scanners[i].window = hprof_window_for_pass(file);
         ARRAY_PUSH(&survey->arenas, (Arena){0});
     }
     progress_begin("Reading the dump", file->size);
@@ -246,6 +274,7 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
     merge_uses(survey, pass.scanners, threads);
     for (unsigned i = 0; i < threads; i++) {
         hprof_window_destroy(&pass.scanners[i].window);
+        free(pass.scanners[i].condenser.bytes);
         map_destroy(&pass.scanners[i].uses);
         pages_free(pass.scanners[i].roots.items);
     }
@@ -259,11 +288,12 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
 }
 
 void survey_drop_ids(Survey *survey) {
-    PAGES_DROP(survey->ids);
+    PAGES_DROP(survey->runs);
 }
 
 void survey_destroy(Survey *survey) {
     survey_drop_ids(survey);
+    condensed_destroy(survey->condensed);
     for (size_t i = 0; i < survey->arenas.count; i++) arena_destroy(&survey->arenas.items[i]);
     free(survey->arenas.items);
     free(survey->batches.items);

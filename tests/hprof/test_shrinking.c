@@ -16,7 +16,7 @@ static void a_dump_that_shrinks_is_refused(void **state) {
     for (uint64_t tenths = 0; tenths < 10; tenths++) {
         sample_write(&sample, ADDRESSES_SORTED, path);
         Error error;
-        HprofFile *file = hprof_file_open(path, (HprofAccess){0}, &error);
+        HprofFile *file = hprof_file_open(path, (HprofAccess){.scratch_folder = "."}, &error);
         assert_int_equal(truncate(path, (off_t)(file->size * tenths / 10)), 0);
         Store *store = store_create(NULL, &error);
         assert_false(graph_build(file, &(BuildOptions){.threads = 2}, store, &error));
