@@ -12,7 +12,7 @@ enum { LONGEST_SYMBOL = 2048 };
 typedef struct {
     HprofOutline *outline;
     unsigned wanted_dump;
-    uint64_t offset;
+    uint64_t offset, frame_count;
     bool in_dump; // segments have come and their end record has not
 } Walk;
 
@@ -50,12 +50,28 @@ static void add_segment(Walk *walk, uint8_t tag, uint64_t body, uint64_t end) {
 }
 
 // A later dump may reuse the ids of the wanted one, so after that one no entry is replaced.
+static bool is_past_wanted(const Walk *walk) {
+    return walk->wanted_dump && walk->outline->dump_count >= walk->wanted_dump && !walk->in_dump;
+}
+
 static void remember(const Walk *walk, Map *map, uint64_t key, uint64_t value) {
     if (value == MAP_MISSING) return;
-    if (walk->wanted_dump && walk->outline->dump_count >= walk->wanted_dump && !walk->in_dump)
+    if (is_past_wanted(walk))
         map_put_first(map, key, value);
     else
         map_put(map, key, value);
+}
+
+static void remember_frame(Walk *walk, HprofId id, uint64_t offset) {
+    enum { LOW_IDS = 65536 };
+    HprofOutline *outline = walk->outline;
+    if (id >= LOW_IDS + 2 * walk->frame_count++ || map_has(&outline->frames, id)) {
+        remember(walk, &outline->frames, id, offset);
+        return;
+    }
+    while (outline->numbered_frames.count <= id) LONG_ARRAY_PUSH(&outline->numbered_frames, 0);
+    uint64_t *known = &outline->numbered_frames.items[id];
+    if (!*known || !is_past_wanted(walk)) *known = offset;
 }
 
 static bool read_named_record(Walk *walk, uint8_t tag, uint64_t offset, uint32_t length, Error *error) {
@@ -80,9 +96,10 @@ static bool read_named_record(Walk *walk, uint8_t tag, uint64_t offset, uint32_t
         HprofId class_id = hprof_id(body + 4, id_bytes);
         remember(walk, &outline->class_ids, hprof_u32(body), class_id);
         remember(walk, &outline->class_names, class_id, hprof_id(body + 8 + id_bytes, id_bytes));
+    } else if (tag == HPROF_FRAME) {
+        remember_frame(walk, hprof_id(body, id_bytes), offset);
     } else {
-        remember(walk, tag == HPROF_UTF8 ? &outline->symbols : &outline->frames, hprof_id(body, id_bytes),
-                 offset);
+        remember(walk, &outline->symbols, hprof_id(body, id_bytes), offset);
     }
     return true;
 }
@@ -186,6 +203,7 @@ bool hprof_outline_read(HprofOutline *outline, const HprofFile *file, unsigned d
 
 void hprof_outline_destroy(HprofOutline *outline) {
     free(outline->segments.items);
+    pages_free(outline->numbered_frames.items);
     hprof_window_destroy(&outline->window);
     Map *maps[] = {&outline->symbols, &outline->frames, &outline->traces, &outline->class_names,
                    &outline->class_ids};
@@ -199,10 +217,13 @@ void hprof_outline_load_names(HprofOutline *outline) {
     if (end <= MOST_BYTES) hprof_window_at(&outline->window, 0, end);
 }
 
-// The body of the record that `map` has for `key`, cut to `most` bytes.
-static const uint8_t *record_body(HprofOutline *outline, const Map *map, uint64_t key, uint32_t most,
-                                  uint32_t *length) {
-    uint64_t offset = map_get(map, key);
+static uint64_t frame_offset(const HprofOutline *outline, HprofId id) {
+    uint64_t offset = id < outline->numbered_frames.count ? outline->numbered_frames.items[id] : 0;
+    return offset ? offset : map_get(&outline->frames, id);
+}
+
+// The body of the record at `offset`, which may be MAP_MISSING, cut to `most` bytes.
+static const uint8_t *record_body(HprofOutline *outline, uint64_t offset, uint32_t most, uint32_t *length) {
     const uint8_t *header =
         offset == MAP_MISSING ? NULL : hprof_window_at(&outline->window, offset, HPROF_RECORD_HEADER_BYTES);
     if (!header) return NULL;
@@ -213,7 +234,8 @@ static const uint8_t *record_body(HprofOutline *outline, const Map *map, uint64_
 const char *hprof_outline_symbol(HprofOutline *outline, HprofId id, Arena *arena) {
     unsigned id_bytes = outline->window.file->id_bytes;
     uint32_t length;
-    const uint8_t *body = record_body(outline, &outline->symbols, id, id_bytes + LONGEST_SYMBOL, &length);
+    const uint8_t *body =
+        record_body(outline, map_get(&outline->symbols, id), id_bytes + LONGEST_SYMBOL, &length);
     return body && length >= id_bytes ? hprof_decode_text(arena, body + id_bytes, length - id_bytes) : NULL;
 }
 
@@ -225,12 +247,12 @@ const char *hprof_outline_class_name(HprofOutline *outline, HprofId class_id, Ar
 HprofFrame *hprof_outline_trace(HprofOutline *outline, uint32_t serial, uint32_t *count) {
     size_t id_bytes = outline->window.file->id_bytes;
     uint32_t length = 0;
-    const uint8_t *body = record_body(outline, &outline->traces, serial, UINT32_MAX, &length);
+    const uint8_t *body = record_body(outline, map_get(&outline->traces, serial), UINT32_MAX, &length);
     *count = body && length >= 12 ? (uint32_t)MIN(hprof_u32(body + 8), (length - 12) / id_bytes) : 0;
     HprofFrame *frames = memory_new(*count, sizeof *frames);
     for (size_t i = 0; i < *count; i++) frames[i].id = hprof_id(body + 12 + i * id_bytes, id_bytes);
     for (HprofFrame *frame = frames; frame < frames + *count; frame++) {
-        body = record_body(outline, &outline->frames, frame->id, 8 + 4 * id_bytes, &length);
+        body = record_body(outline, frame_offset(outline, frame->id), 8 + 4 * id_bytes, &length);
         if (!body || length < 8 + 4 * id_bytes) continue;
         frame->method = hprof_id(body + id_bytes, id_bytes);
         frame->signature = hprof_id(body + 2 * id_bytes, id_bytes);

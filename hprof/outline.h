@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/long_array.h"
 #include "base/map.h"
-#include "base/memory.h"
 #include "hprof/file.h"
 
 // A run of heap items in the file.
@@ -22,8 +22,11 @@ typedef struct {
 
     HprofWindow window;
     Map symbols, frames, traces; // id or serial -> the offset of its record
-    Map class_names;             // class id -> symbol id
-    Map class_ids;               // class serial -> class id
+    // HotSpot counts its frames, and a million threads have too many for a map. So the offsets of those with
+    // low ids are here instead, by id, with 0 for none.
+    LONG_ARRAY(uint64_t) numbered_frames;
+    Map class_names; // class id -> symbol id
+    Map class_ids;   // class serial -> class id
 } HprofOutline;
 
 // Reads dump `dump_number` of the file, or the last one for 0. Destroy the outline after a failure too.

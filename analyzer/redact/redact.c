@@ -29,7 +29,8 @@ typedef struct {
     unsigned reference_count, child_count;
 } Masks;
 
-typedef ARRAY(MapEntry) MapEntries;
+typedef LONG_ARRAY(MapEntry) MapEntries;
+typedef LONG_ARRAY(uint64_t) Offsets;
 
 typedef struct {
     Query *query;
@@ -105,27 +106,42 @@ static int compare_values(const void *left, const void *right) {
 static MapEntries sorted_entries(const Map *map, int (*compare)(const void *, const void *)) {
     MapEntries entries = {0};
     for (size_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].value_plus_one) ARRAY_PUSH(&entries, map->entries[i]);
-    ARRAY_SORT(&entries, compare);
+        if (map->entries[i].value_plus_one) LONG_ARRAY_PUSH(&entries, map->entries[i]);
+    LONG_ARRAY_SORT(&entries, compare);
     return entries;
+}
+
+static bool append_record(Copier *copier, uint64_t offset) {
+    const uint8_t *header = hprof_window_at(&copier->window, offset, HPROF_RECORD_HEADER_BYTES);
+    if (header)
+        append_span(copier, offset, offset + HPROF_RECORD_HEADER_BYTES + hprof_u32(header + LENGTH_AT), true);
+    return header;
 }
 
 // Copies the records at the map's offsets, in the file's order: all, or those whose keys are `wanted`.
 static uint64_t append_records(Copier *copier, const Map *offsets, const Map *wanted) {
     MapEntries entries = sorted_entries(offsets, compare_values);
     uint64_t count = 0;
-    for (const MapEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        uint64_t offset = entry->value_plus_one - 1;
-        const uint8_t *header = !wanted || map_has(wanted, entry->key)
-                                    ? hprof_window_at(&copier->window, offset, HPROF_RECORD_HEADER_BYTES)
-                                    : NULL;
-        if (header)
-            append_span(copier, offset, offset + HPROF_RECORD_HEADER_BYTES + hprof_u32(header + LENGTH_AT),
-                        true);
-        count += header != NULL;
-    }
-    free(entries.items);
+    for (const MapEntry *entry = entries.items; entry < entries.items + entries.count; entry++)
+        if (!wanted || map_has(wanted, entry->key)) count += append_record(copier, entry->value_plus_one - 1);
+    pages_free(entries.items);
     return count;
+}
+
+static int compare_offsets(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+// The offsets of the frames' records, in the file's order.
+static Offsets list_frames(const HprofOutline *outline) {
+    Offsets offsets = {0};
+    for (size_t i = 0; i < outline->numbered_frames.count; i++)
+        if (outline->numbered_frames.items[i]) LONG_ARRAY_PUSH(&offsets, outline->numbered_frames.items[i]);
+    for (size_t i = 0; i < outline->frames.capacity; i++)
+        if (outline->frames.entries[i].value_plus_one)
+            LONG_ARRAY_PUSH(&offsets, outline->frames.entries[i].value_plus_one - 1);
+    LONG_ARRAY_SORT(&offsets, compare_offsets);
+    return offsets;
 }
 
 static void want_field_names(Copier *copier, Map *wanted, uint64_t offset) {
@@ -141,7 +157,7 @@ static void want_field_names(Copier *copier, Map *wanted, uint64_t offset) {
 }
 
 // The symbol table has every string literal too, so only the names of classes, fields and frames are kept.
-static Map find_wanted_symbols(Copier *copier) {
+static Map find_wanted_symbols(Copier *copier, Offsets frames) {
     HprofOutline *outline = &copier->outline;
     Map wanted = {0};
     for (size_t i = 0; i < outline->class_names.capacity; i++)
@@ -149,16 +165,13 @@ static Map find_wanted_symbols(Copier *copier) {
             map_put(&wanted, outline->class_names.entries[i].value_plus_one - 1, 1);
     for (ClassIndex i = 0; i < copier->query->heap->classes.count; i++)
         want_field_names(copier, &wanted, heap_get(copier->query->heap, COLUMN_OFFSET, i));
-    MapEntries frames = sorted_entries(&outline->frames, compare_values);
     for (size_t i = 0; i < frames.count; i++) {
         // After its own id come the method, the signature and the source file.
-        const uint8_t *body =
-            hprof_window_at(&copier->window, frames.items[i].value_plus_one - 1 + HPROF_RECORD_HEADER_BYTES,
-                            4 * copier->id_bytes);
+        const uint8_t *body = hprof_window_at(&copier->window, frames.items[i] + HPROF_RECORD_HEADER_BYTES,
+                                              4 * copier->id_bytes);
         for (unsigned k = 1; body && k < 4; k++)
             map_put(&wanted, hprof_id(body + k * copier->id_bytes, copier->id_bytes), 1);
     }
-    free(frames.items);
     // Android names its heaps.
     for (size_t i = 0; query_dump(copier->query)->is_android && i < outline->symbols.capacity; i++) {
         const MapEntry *entry = &outline->symbols.entries[i];
@@ -172,7 +185,8 @@ static Map find_wanted_symbols(Copier *copier) {
 
 static void append_names(Copier *copier) {
     const HprofOutline *outline = &copier->outline;
-    Map wanted = find_wanted_symbols(copier);
+    Offsets frames = list_frames(outline);
+    Map wanted = find_wanted_symbols(copier, frames);
     copier->redaction->symbols_kept = append_records(copier, &outline->symbols, &wanted);
     copier->redaction->symbols_dropped = outline->symbols.count - copier->redaction->symbols_kept;
     map_destroy(&wanted);
@@ -184,8 +198,9 @@ static void append_names(Copier *copier) {
         append_number(copier, PLACEHOLDER_TRACE, 4);
         append_number(copier, map_get(&outline->class_names, entry->value_plus_one - 1), copier->id_bytes);
     }
-    free(serials.items);
-    append_records(copier, &outline->frames, NULL);
+    pages_free(serials.items);
+    for (size_t i = 0; i < frames.count; i++) append_record(copier, frames.items[i]);
+    pages_free(frames.items);
     append_records(copier, &outline->traces, NULL);
 }
 
