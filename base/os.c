@@ -1,8 +1,6 @@
 // What Linux, macOS and the BSDs all have beyond POSIX.
 #include "base/os.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <fts.h>
 #include <pwd.h>
@@ -53,7 +51,7 @@ DescriptorPath os_descriptor_path(int descriptor) {
 }
 
 bool os_is_descriptor_path(const char *path) {
-    return text_starts_with(path, "/dev/fd/") || text_starts_with(path, OS_DESCRIPTOR_FOLDER);
+    return strstr(path, "/dev/fd/") == path || strstr(path, OS_DESCRIPTOR_FOLDER) == path;
 }
 
 bool os_lock_file(int descriptor, bool waits) {

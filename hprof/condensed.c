@@ -55,6 +55,8 @@ void condenser_empty(Condenser *condenser, HprofCursor cursor, uint64_t start, H
 HprofSpan condenser_finish(Condenser *condenser, HprofWindow *window, HprofSpan span, Condensed *condensed) {
     HprofSpan kept = {0};
     Error ignored;
+    // An array in which the file is cut could not be read in the copy.
+    condenser->is_abandoned |= span.end == window->file->size;
     if (condensed->file.copy && condenser->size > 0 && !condenser->is_abandoned &&
         (condenser->next == span.end || copy_piece(condenser, window, span)) &&
         condenser->size <= (span.end - span.start) / LEAST_SHRINKING) {

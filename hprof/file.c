@@ -22,7 +22,8 @@ HprofWindow hprof_window_for_pass(const HprofFile *file) {
 
 // After a jump it reads about as much as was wanted after the last ones.
 static void choose_read_ahead(HprofWindow *window, uint64_t offset) {
-    if (offset >= window->offset && offset <= window->offset + window->filled + JUMP_BYTES && window->filled) {
+    if (offset >= window->offset && offset <= window->offset + window->filled + JUMP_BYTES &&
+        window->filled) {
         window->read_ahead = MIN(window->read_ahead * 4, LONG_READ);
         return;
     }
@@ -41,9 +42,11 @@ static ssize_t read_more(HprofWindow *window, size_t wanted) {
     uint64_t at = window->offset + window->filled;
     size_t count = wanted - window->filled;
     if (file->copy) return plain_copy_read(file->copy, window->bytes + window->filled, count, at);
-    if (!window->own_descriptor) return pread(file->descriptor, window->bytes + window->filled, count, (off_t)at);
+    if (!window->own_descriptor)
+        return pread(file->descriptor, window->bytes + window->filled, count, (off_t)at);
     if (wanted < LONG_READ) {
-        ssize_t cached = os_read_cached(window->own_descriptor, window->bytes + window->filled, count, (off_t)at);
+        ssize_t cached =
+            os_read_cached(window->own_descriptor, window->bytes + window->filled, count, (off_t)at);
         if (cached >= 0 || errno != EAGAIN) return cached;
         // A disk reads through many arrays in the time that it takes to jump over a few.
         count = MIN(DISK_READ, file->size - window->offset) - window->filled;

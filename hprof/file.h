@@ -16,7 +16,7 @@ typedef struct {
     int descriptor;  // of a plain file that is read where it lies
     PlainCopy *copy; // of any other
     char *scratch_folder;
-    uint64_t size;   // unpacked
+    uint64_t size; // unpacked
     unsigned id_bytes;
     bool is_android;
     bool has_segments; // and so a record after the last item, unless it is truncated
@@ -49,11 +49,11 @@ typedef struct {
     size_t filled, capacity, read_ahead;
     size_t after_jump;  // how much it reads there
     int own_descriptor; // or 0
-    Error failure; // set by a read that failed inside the file's size
+    Error failure;      // set by a read that failed inside the file's size
 } HprofWindow;
 
-// For one of the threads that go through the whole dump. Through one descriptor they would slow each other, and
-// confuse the system's reading ahead.
+// For one of the threads that go through the whole dump. Through one descriptor they would slow each other,
+// and confuse the system's reading ahead.
 HprofWindow hprof_window_for_pass(const HprofFile *file);
 const uint8_t *hprof_window_move(HprofWindow *window, uint64_t offset, size_t size);
 void hprof_window_destroy(HprofWindow *window);

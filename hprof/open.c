@@ -88,7 +88,9 @@ HprofFile *hprof_file_open(const char *path, HprofAccess access, Error *error) {
     Stream *stream = stream_open(path, error);
     if (!stream) return NULL;
     HprofFile *file = memory_new(1, sizeof *file);
-    *file = (HprofFile){.name = memory_copy_text(stream_name(stream)), .descriptor = -1, .scratch_folder = memory_copy_text(access.scratch_folder)};
+    *file = (HprofFile){.name = memory_copy_text(stream_name(stream)),
+                        .descriptor = -1,
+                        .scratch_folder = memory_copy_text(access.scratch_folder)};
     Error failure = {0};
     bool ok =
         open_contents(file, path, stream, access, &failure) && cut_to_index(file, access.size, &failure);

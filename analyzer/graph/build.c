@@ -32,6 +32,7 @@ typedef struct {
     Map context_edges;
     Reach reach;
     Chains nearest;
+    SearchTree tree;
     Dominators dominators;
 } Build;
 
@@ -211,8 +212,8 @@ static void find_unlisted_roots(Build *build) {
 }
 
 static void search_depth_first(Build *build) {
-    build->dominators =
-        dominators_search(&build->graph, &build->degrees, &build->roots.objects, build->reach.shared);
+    build->tree =
+        depth_first_search(&build->graph, &build->degrees, &build->roots.objects, build->reach.shared);
 }
 
 static void save_edges(Build *build) {
@@ -286,9 +287,9 @@ static void analyze_graph(Build *build) {
     build->degrees = degrees_create(graph, build->threads);
     workers_run(build->threads, COUNT_OF(BESIDE_SEARCH), run_beside_search, build);
     reach_destroy(&build->reach);
-    dominators_gather_side_edges(&build->dominators, graph, &build->degrees, build->threads);
+    SideEdges side_edges = side_edges_gather(&build->tree, graph, &build->degrees, build->threads);
     degrees_destroy(&build->degrees);
-    dominators_solve(&build->dominators, build->threads);
+    build->dominators = dominators_solve(&build->tree, &side_edges, build->threads);
     RetainedJob job = {build->store,   graph->object_count,     graph->node_count,
                        build->threads, &build->catalog.classes, &build->roots.stacks,
                        &build->summary};

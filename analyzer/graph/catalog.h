@@ -25,7 +25,7 @@ typedef struct {
 
     const HprofFile *file;
     HprofOutline *outline; // until the second pass
-    Map symbols; // id -> text
+    Map symbols;           // id -> text
     Arena arena;
 } Catalog;
 

@@ -1,5 +1,4 @@
-// The depth-first search that numbers the nodes and gathers the edges outside its tree.
-#include "analyzer/graph/dominators.h"
+#include "analyzer/graph/depth_first.h"
 
 #include "base/bits.h"
 #include "base/pages.h"
@@ -34,7 +33,7 @@ typedef struct {
 } RecentEdge;
 
 typedef struct {
-    Dominators result;
+    SearchTree result;
     const Graph *graph;
     const uint64_t *shared;
     // A node's number takes the place of its first edge, which also told where the edges before it end.
@@ -157,12 +156,12 @@ WIDE static void search_from(Search *search, uint32_t root) {
     search->result.found = found;
 }
 
-Dominators dominators_search(const Graph *graph, const Degrees *degrees, const ObjectList *roots,
-                             const uint64_t *shared) {
+SearchTree depth_first_search(const Graph *graph, const Degrees *degrees, const ObjectList *roots,
+                              const uint64_t *shared) {
     Search *search = memory_new(1, sizeof *search);
     uint64_t no_edge = round_up(graph->edge_count, STRETCH_EDGES);
     search->result =
-        (Dominators){.count = 1,
+        (SearchTree){.count = 1,
                      .numbers = graph->first_edges,
                      .parents = parents_create(graph->node_count + (uint64_t)1),
                      .found = {.marks = pages_new(bits_words(no_edge), sizeof(uint64_t)),
@@ -180,7 +179,7 @@ Dominators dominators_search(const Graph *graph, const Degrees *degrees, const O
     // Each root is a child of the virtual one, whatever else leads to it.
     for (size_t i = 0; i < roots->count; i++) bits_add(search->seen, roots->items[i]);
     for (size_t i = 0; i < roots->count; i++) search_from(search, roots->items[i]);
-    Dominators result = search->result;
+    SearchTree result = search->result;
     for (size_t i = 0; i < RECENT_TARGETS; i++) bits_add(result.found.marks, search->recent[i].edge);
     for (uint64_t node = 0; (node = bits_next_missing(search->seen, node)) < graph->node_count; node++)
         result.numbers[node] = 0;

@@ -32,12 +32,11 @@ static uint32_t jump_to_limit(Jumps *jumps, const uint32_t *dominators, uint32_t
 }
 
 // A node's dominator is the nearest of its parent's dominators that is not below its semidominator.
-static void climb_to_semidominators(Dominators *dominators, const Semidominators *semis) {
-    uint32_t *above = dominators->above;
-    Jumps jumps = {.of = pages_new_in_order(dominators->count, sizeof *jumps.of), .count = 1};
+static void climb_to_semidominators(uint32_t *above, const SideEdges *edges, const Semidominators *semis) {
+    Jumps jumps = {.of = pages_new_in_order(edges->number_count, sizeof *jumps.of), .count = 1};
     uint16_t lowered[PARENT_BLOCK + BITS_LIST_SLACK];
-    for (size_t range = dominators->side_edges.range_count; range-- > 0;) {
-        NumberRange numbers = dominators_range(dominators, range);
+    for (size_t range = edges->range_count; range-- > 0;) {
+        NumberRange numbers = side_edges_range(edges, range);
         const uint32_t *next = semis->lowest + semis->starts[range];
         for (uint64_t first = numbers.first; first < numbers.end; first += PARENT_BLOCK) {
             size_t words = (MIN(PARENT_BLOCK, numbers.end - first) + 63) / 64;
@@ -56,20 +55,28 @@ static void climb_to_semidominators(Dominators *dominators, const Semidominators
     pages_free(jumps.of);
 }
 
+typedef struct {
+    const Parents *parents;
+    const SideEdges *edges;
+    uint32_t *above;
+} Start;
+
 static void start_from_parents(void *context, size_t range, unsigned worker) {
     (void)worker;
-    const Dominators *dominators = context;
-    NumberRange numbers = dominators_range(dominators, range);
-    parents_list(&dominators->parents, numbers, dominators->above + numbers.first);
+    const Start *start = context;
+    NumberRange numbers = side_edges_range(start->edges, range);
+    parents_list(start->parents, numbers, start->above + numbers.first);
 }
 
-void dominators_solve(Dominators *dominators, unsigned threads) {
-    Semidominators semis = semidominators_find(dominators, threads);
-    dominators->above = pages_new_in_order(dominators->count, sizeof(uint32_t));
-    workers_run(threads, dominators->side_edges.range_count, start_from_parents, dominators);
-    parents_destroy(&dominators->parents);
-    climb_to_semidominators(dominators, &semis);
+Dominators dominators_solve(SearchTree *tree, SideEdges *edges, unsigned threads) {
+    Semidominators semis = semidominators_find(&tree->parents, edges, threads);
+    side_edges_drop(edges);
+    uint32_t *above = pages_new_in_order(tree->count, sizeof *above);
+    workers_run(threads, edges->range_count, start_from_parents, &(Start){&tree->parents, edges, above});
+    parents_destroy(&tree->parents);
+    climb_to_semidominators(above, edges, &semis);
     semidominators_destroy(&semis);
+    return (Dominators){tree->count, tree->numbers, above};
 }
 
 void dominators_destroy(Dominators *dominators) {

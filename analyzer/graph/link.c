@@ -181,8 +181,9 @@ __attribute__((always_inline)) static inline bool parse_objects(const Pass *pass
     const Layout layout = *pass->job->layout;
     const Plan *plans = pass->plans;
     bool is_condensed = batch.condensed.end > 0;
-    HprofCursor cursor = is_condensed ? (HprofCursor){.window = &linker->condensed, batch.condensed.start, batch.condensed.end}
-                                      : (HprofCursor){.window = &linker->window, batch.span.start, batch.span.end};
+    HprofCursor cursor =
+        is_condensed ? (HprofCursor){.window = &linker->condensed, batch.condensed.start, batch.condensed.end}
+                     : (HprofCursor){.window = &linker->window, batch.span.start, batch.span.end};
     uint64_t to_dump = batch.span.start - cursor.offset;
     Filled filled = {0};
     for (HprofItem item; hprof_next(&cursor, id_bytes, &item);) {

@@ -117,7 +117,8 @@ WIDE static void set_bits(void *context, size_t task, unsigned worker) {
         for (IdRun run = *next; run.bits; run.bits = takes_whole_runs ? 0 : run.bits & (run.bits - 1)) {
             uint64_t place = lowest_place(&numbering, &batch, run);
             __builtin_prefetch(&words[pieces[count].word = descend(&numbering, place, filling->level)]);
-            pieces[count++].bits = takes_whole_runs && shift == 0 ? run.bits : (uint64_t)1 << (place >> shift & 63);
+            pieces[count++].bits =
+                takes_whole_runs && shift == 0 ? run.bits : (uint64_t)1 << (place >> shift & 63);
         }
     }
     for (size_t i = 0; i < count; i++) {
@@ -135,7 +136,8 @@ WIDE static void number_ranks(void *context, size_t task, unsigned worker) {
     ObjectIndex object = numbering.first_object + (ObjectIndex)batch.first;
     for (const IdRun *next = batch.runs; next < batch.runs + batch.run_count; next++)
         for (IdRun run = *next; run.bits; run.bits &= run.bits - 1)
-            numbering.by_rank[descend(&numbering, lowest_place(&numbering, &batch, run), numbering.level_count)] =
+            numbering
+                .by_rank[descend(&numbering, lowest_place(&numbering, &batch, run), numbering.level_count)] =
                 object++;
 }
 

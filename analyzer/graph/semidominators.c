@@ -19,7 +19,8 @@ typedef struct {
 } Shortcut;
 
 typedef struct {
-    const Dominators *dominators;
+    const Parents *parents;
+    const SideEdges *edges;
     Semidominators result;
     atomic_uint lowered_count;
     Shortcut *shortcuts;
@@ -153,11 +154,11 @@ WIDE static void keep_lowered(Pass *pass, size_t task, const Range *range, const
 static void solve_range(void *context, size_t task, unsigned worker) {
     (void)worker;
     Pass *pass = context;
-    const SideEdges *all = &pass->dominators->side_edges;
-    Range range = {.numbers = dominators_range(pass->dominators, task), .shortcuts = pass->shortcuts};
+    const SideEdges *all = pass->edges;
+    Range range = {.numbers = side_edges_range(all, task), .shortcuts = pass->shortcuts};
     size_t count = range.numbers.end - range.numbers.first;
     uint32_t *parents = memory_resize(NULL, 2 * count, sizeof *parents);
-    parents_list(&pass->dominators->parents, range.numbers, parents);
+    parents_list(pass->parents, range.numbers, parents);
     range.semis = memcpy(parents + count, parents, count * sizeof *parents);
 
     SideEdge *edges = all->items + all->starts[task];
@@ -178,18 +179,16 @@ static void solve_range(void *context, size_t task, unsigned worker) {
     progress_advance(count);
 }
 
-Semidominators semidominators_find(Dominators *dominators, unsigned threads) {
-    size_t range_count = dominators->side_edges.range_count;
-    Pass pass = {.dominators = dominators,
-                 .result = {.is_lowered = pages_new(bits_words(dominators->count), sizeof(uint64_t)),
-                            .lowest = pages_new_in_order(dominators->count, sizeof(uint32_t)),
-                            .starts = memory_new(range_count, sizeof(uint32_t))},
-                 .shortcuts = pages_new(dominators->count, sizeof(Shortcut)),
-                 .unfinished = dominators->count - 1};
-    workers_run(threads, range_count, solve_range, &pass);
+Semidominators semidominators_find(const Parents *parents, const SideEdges *edges, unsigned threads) {
+    Pass pass = {.parents = parents,
+                 .edges = edges,
+                 .result = {.is_lowered = pages_new(bits_words(edges->number_count), sizeof(uint64_t)),
+                            .lowest = pages_new_in_order(edges->number_count, sizeof(uint32_t)),
+                            .starts = memory_new(edges->range_count, sizeof(uint32_t))},
+                 .shortcuts = pages_new(edges->number_count, sizeof(Shortcut)),
+                 .unfinished = edges->number_count - 1};
+    workers_run(threads, edges->range_count, solve_range, &pass);
     pages_free(pass.shortcuts);
-    PAGES_DROP(dominators->side_edges.items);
-    free(dominators->side_edges.starts);
     return pass.result;
 }
 

@@ -2,7 +2,7 @@
 // higher nodes alone. Most nodes have their parent, and are left out.
 #pragma once
 
-#include "analyzer/graph/dominators.h"
+#include "analyzer/graph/side_edges.h"
 
 typedef struct {
     uint64_t *is_lowered; // a bit for each number whose semidominator is below its parent
@@ -10,6 +10,6 @@ typedef struct {
     uint32_t *starts;     // where each range has them
 } Semidominators;
 
-// Uses up the side edges.
-Semidominators semidominators_find(Dominators *dominators, unsigned threads);
+// The edges themselves are used up.
+Semidominators semidominators_find(const Parents *parents, const SideEdges *edges, unsigned threads);
 void semidominators_destroy(Semidominators *semis);

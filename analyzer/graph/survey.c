@@ -83,7 +83,8 @@ unsigned survey_step_bits(const Survey *survey) {
 }
 
 // Fills the runs from the second on. It has no branch to mispredict.
-WIDE static uint32_t gather_runs(const HprofId *ids, uint32_t count, unsigned step_bits, IdRun *restrict runs) {
+WIDE static uint32_t gather_runs(const HprofId *ids, uint32_t count, unsigned step_bits,
+                                 IdRun *restrict runs) {
     HprofId last = UINT64_MAX, mask = UINT64_MAX << (step_bits + 6);
     uint64_t bits = 0, run_count = 0;
     for (uint32_t i = 0; i < count; last = ids[i++]) {
@@ -102,16 +103,18 @@ static void add_batch(Pass *pass, Scanner *scanner, Survey *found, HprofSpan spa
     measure_ids(&measured, scanner->ids, count);
     merge_ids(found, &measured);
     Batch batch = {.span = span,
-                   .condensed = condenser_finish(&scanner->condenser, &scanner->window, span, pass->survey->condensed),
+                   .condensed =
+                       condenser_finish(&scanner->condenser, &scanner->window, span, pass->survey->condensed),
                    .count = count,
                    .step_bits = survey_step_bits(&measured)};
     batch.run_count = gather_runs(scanner->ids, count, batch.step_bits, scanner->runs);
-    batch.runs = memcpy(pass->survey->runs + atomic_fetch_add(&pass->runs_taken, batch.run_count), scanner->runs + 1,
-                        batch.run_count * sizeof(IdRun));
+    batch.runs = memcpy(pass->survey->runs + atomic_fetch_add(&pass->runs_taken, batch.run_count),
+                        scanner->runs + 1, batch.run_count * sizeof(IdRun));
     ARRAY_PUSH(&found->batches, batch);
 }
 
-static void add_long_array(Pass *pass, Scanner *scanner, Survey *found, HprofSpan span, HprofId id, uint32_t length) {
+static void add_long_array(Pass *pass, Scanner *scanner, Survey *found, HprofSpan span, HprofId id,
+                           uint32_t length) {
     scanner->ids[0] = id;
     add_batch(pass, scanner, found, span, 1);
     for (uint64_t element = BATCH_REFERENCES; element < length; element += BATCH_REFERENCES)
@@ -159,7 +162,8 @@ __attribute__((always_inline)) static inline HprofCursor scan_items(Pass *pass, 
             references += item.length;
             if (item.length > BATCH_REFERENCES) {
                 add_batch(pass, scanner, found, (HprofSpan){start, item.offset}, count);
-                add_long_array(pass, scanner, found, (HprofSpan){item.offset, cursor.offset}, item.id, item.length);
+                add_long_array(pass, scanner, found, (HprofSpan){item.offset, cursor.offset}, item.id,
+                               item.length);
                 found->most_references += references;
                 start = cursor.offset, count = 0, references = 0;
                 continue;
@@ -242,7 +246,7 @@ bool survey_run(Survey *survey, const HprofOutline *outline, unsigned threads, E
     const HprofFile *file = outline->window.file;
     size_t segment_count = outline->segments.count;
     *survey = (Survey){.runs = pages_new_in_order(file->size / SMALLEST_OBJECT_RECORD, sizeof(IdRun)),
- .condensed = condensed_create(file),
+                       .condensed = condensed_create(file),
                        .is_sorted = true};
     Pass pass = {.outline = outline,
                  .survey = survey,

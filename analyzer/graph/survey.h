@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
     HprofSpan span;
     HprofSpan condensed; // where else it can be read, unless that is empty
-    uint64_t first;     // how many objects come before it in the file
-    uint32_t count;     // 0 for the later parts of a long array
-    const IdRun *runs; // until survey_drop_ids()
+    uint64_t first;      // how many objects come before it in the file
+    uint32_t count;      // 0 for the later parts of a long array
+    const IdRun *runs;   // until survey_drop_ids()
     uint32_t run_count;
     unsigned step_bits;
     // An object array with more than BATCH_REFERENCES elements has batches to itself, each from this element
