@@ -90,6 +90,8 @@ void os_prefer_huge_pages(void *start, size_t bytes);
 // Takes pages out of the resident set. Those of a file keep their contents; others may become zeros. Safe in
 // a signal handler.
 void os_drop_pages(void *start, size_t bytes);
+// Gives back what free() has kept. It may do nothing.
+void os_trim_heap(void);
 // Opens what os_resident_bytes() reads.
 int os_open_resident_size(void);
 // Safe in a signal handler.

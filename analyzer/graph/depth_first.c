@@ -110,6 +110,12 @@ WIDE static void search_from(Search *search, uint32_t root) {
         anchors[anchor_height + 1] = number;
         anchor_height += anchor_height == 0 || node >= graph.object_count || bits_has(search->shared, node);
 
+        // A collector copies objects depth first too, so what is wanted next mostly lies around here.
+        __builtin_prefetch(graph.targets + first + 48);
+        __builtin_prefetch(graph.targets + first - 24);
+        __builtin_prefetch(graph.first_edges + node + 32);
+        __builtin_prefetch(graph.first_edges + node - 16);
+
         uint64_t first_child = height;
         bool is_long = __builtin_expect(edges.end - edges.first > MANY_EDGES, 0);
         for (uint64_t edge = edges.end; edge-- > edges.first;) {

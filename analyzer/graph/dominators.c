@@ -7,33 +7,36 @@
 
 #include <assert.h>
 
-enum { LOOKAHEAD = 16, LONG_WALK = 32 };
+enum { LOOKAHEAD = 16, LONG_WALK = 16 };
 
-// Skew-binary jumps up the dominator tree. Most heaps never need them, but without them some take quadratic
-// time.
+// A skew-binary jump up the dominator tree. Few nodes need one, but without them some heaps take quadratic time.
 typedef struct {
-    struct {
-        uint32_t target, depth;
-    } * of;
-    uint32_t count;
-} Jumps;
+    uint32_t target;
+    uint32_t depth; // 0 for the virtual root, and until the jump is made
+} Jump;
 
-static uint32_t jump_to_limit(Jumps *jumps, const uint32_t *dominators, uint32_t node, uint32_t limit) {
-    for (; jumps->count <= node; jumps->count++) {
-        uint32_t above = dominators[jumps->count], first = jumps->of[above].target,
-                 second = jumps->of[first].target;
-        bool are_equal = jumps->of[above].depth - jumps->of[first].depth ==
-                         jumps->of[first].depth - jumps->of[second].depth;
-        jumps->of[jumps->count].target = are_equal ? second : above;
-        jumps->of[jumps->count].depth = jumps->of[above].depth + 1;
+// On the way up, each target leads back down.
+static void make_jumps(Jump *jumps, const uint32_t *above, uint32_t node) {
+    uint32_t below = 0;
+    for (; node && !jumps[node].depth; below = node, node = above[node]) jumps[node].target = below;
+    while (below) {
+        Jump last = jumps[node], first = jumps[last.target];
+        bool are_equal = last.depth - first.depth == first.depth - jumps[first.target].depth;
+        uint32_t next = jumps[below].target;
+        jumps[below] = (Jump){are_equal ? first.target : node, last.depth + 1};
+        node = below, below = next;
     }
-    while (node > limit) node = jumps->of[node].target >= limit ? jumps->of[node].target : dominators[node];
+}
+
+static uint32_t jump_to_limit(Jump *jumps, const uint32_t *above, uint32_t node, uint32_t limit) {
+    make_jumps(jumps, above, node);
+    while (node > limit) node = jumps[node].target >= limit ? jumps[node].target : above[node];
     return node;
 }
 
 // A node's dominator is the nearest of its parent's dominators that is not below its semidominator.
 static void climb_to_semidominators(uint32_t *above, const SideEdges *edges, const Semidominators *semis) {
-    Jumps jumps = {.of = pages_new_in_order(edges->number_count, sizeof *jumps.of), .count = 1};
+    Jump *jumps = pages_new(edges->number_count, sizeof *jumps);
     uint16_t lowered[PARENT_BLOCK + BITS_LIST_SLACK];
     for (size_t range = edges->range_count; range-- > 0;) {
         NumberRange numbers = side_edges_range(edges, range);
@@ -44,15 +47,15 @@ static void climb_to_semidominators(uint32_t *above, const SideEdges *edges, con
             for (size_t i = 0; i < count; i++) {
                 if (i + LOOKAHEAD < count) __builtin_prefetch(&above[above[first + lowered[i + LOOKAHEAD]]]);
                 uint32_t *own = &above[first + lowered[i]], semi = *next++, candidate = semi ? *own : 0;
-                for (unsigned steps = 0; candidate > semi; steps++)
-                    candidate =
-                        steps < LONG_WALK ? above[candidate] : jump_to_limit(&jumps, above, candidate, semi);
+                for (unsigned steps = 0; candidate > semi && steps < LONG_WALK; steps++)
+                    candidate = above[candidate];
+                if (candidate > semi) candidate = jump_to_limit(jumps, above, candidate, semi);
                 assert(candidate < *own);
                 *own = candidate;
             }
         }
     }
-    pages_free(jumps.of);
+    pages_free(jumps);
 }
 
 typedef struct {

@@ -46,10 +46,17 @@ __attribute__((always_inline)) static inline bool find_group(const Numbering *nu
     // What is not found gets the last word, which is empty, so that the loops need not branch.
     for (size_t i = 0; i < count; i++) {
         places[i] = place_of(numbering, ids[i]);
-        found[i] = places[i] < numbering->place_count ? descend(numbering, places[i], upper_levels) : NOTHING;
-        found[i] = MIN(found[i], numbering->empty_word);
+        found[i] = MIN(places[i] >> 6 * upper_levels >> 6, numbering->empty_words[0]);
     }
-    for (size_t i = 0; i < count; i++) __builtin_prefetch(&words[found[i]]);
+    for (unsigned level = 0; level < upper_levels; level++) {
+        for (size_t i = 0; i < count; i++) {
+            RankWord word = numbering->levels[level][found[i]];
+            uint64_t bit = places[i] >> 6 * (upper_levels - level), if_absent = (uint64_t)is_set(word, bit) - 1;
+            found[i] = MIN(rank_in(word, bit) | if_absent, numbering->empty_words[level + 1]);
+            __builtin_prefetch(&numbering->levels[level + 1][found[i]]);
+        }
+    }
+    for (size_t i = 0; upper_levels == 0 && i < count; i++) __builtin_prefetch(&words[found[i]]);
     for (size_t i = 0; i < count; i++) {
         RankWord word = words[found[i]];
         objects[i] = (ObjectIndex)rank_in(word, places[i]);
@@ -152,7 +159,6 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     numbering.step_bits = survey_step_bits(survey);
     numbering.lowest &= UINT64_MAX << (numbering.step_bits + 6);
     uint64_t last_place = place_of(&numbering, survey->highest_id);
-    numbering.place_count = last_place + (last_place < UINT64_MAX);
     while (descend(&numbering, last_place, 0) >= MAX(survey->object_count / 4, LEAST_TOP_WORDS))
         numbering.level_count++;
 
@@ -160,7 +166,7 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     uint64_t count = descend(&numbering, last_place, 0) + 1;
     for (; filling.level < numbering.level_count; filling.level++) {
         RankWord *words = numbering.levels[filling.level] = pages_new(count + 1, sizeof(RankWord));
-        numbering.empty_word = count;
+        numbering.empty_words[filling.level] = count;
         workers_run(threads, survey->batches.count, set_bits, &filling);
         uint64_t before = 0;
         for (uint64_t i = 0; i < count; i++) {

@@ -17,11 +17,10 @@ typedef struct {
 } RankWord;
 
 typedef struct {
-    HprofId lowest;
-    uint64_t place_count; // a place is an id's distance from the lowest, in steps of the ids' alignment
+    HprofId lowest; // a place is an id's distance from it, in steps of the ids' alignment
     unsigned step_bits, level_count;
     RankWord *levels[MOST_RANK_LEVELS]; // the first is indexed directly
-    uint64_t empty_word;                // of the last level
+    uint64_t empty_words[MOST_RANK_LEVELS]; // the last of each level
     uint64_t rank_count;
     ObjectIndex first_object;
     ObjectIndex *by_rank; // NULL if the file is sorted

@@ -243,10 +243,14 @@ sqlite3 *store_database(Store *store) {
     return store->database;
 }
 
+bool store_try_lock(Store *store) {
+    return pthread_mutex_trylock(&store->lock) == 0;
+}
+
 void store_lock(Store *store) {
     // It is held for a page's read or write, which is over sooner than a sleeping thread wakes.
     for (unsigned spins = 0; spins < LOCK_SPINS; spins++)
-        if (pthread_mutex_trylock(&store->lock) == 0) return;
+        if (store_try_lock(store)) return;
     pthread_mutex_lock(&store->lock);
 }
 

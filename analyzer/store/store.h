@@ -39,6 +39,7 @@ bool store_retry(Store *store);
 sqlite3 *store_database(Store *store);
 // Threads that share the store hold this around their use of a statement.
 void store_lock(Store *store);
+bool store_try_lock(Store *store);
 // Undoes every lock of this thread, after a call was abandoned (base/recovery.h).
 void store_unlock_all(Store *store);
 void store_unlock(Store *store);

@@ -5,6 +5,7 @@
 #include "base/turns.h"
 #include "base/workers.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -17,6 +18,7 @@ WRAPPED(turns_wait, Turns *turns, size_t task);
 WRAPPED(turns_pass, Turns *turns);
 WRAPPED(store_lock, void *store);
 WRAPPED(store_unlock, void *store);
+bool timed_store_try_lock(void *store) __asm__("__wrap_store_try_lock");
 
 // What only one task can hold at a time.
 typedef struct {
@@ -69,6 +71,12 @@ void timed_turns_pass(Turns *turns) {
 void timed_store_lock(void *store) {
     real_store_lock(store);
     enter(store);
+}
+
+// On one thread the lock is always free.
+bool timed_store_try_lock(void *store) {
+    timed_store_lock(store);
+    return true;
 }
 
 void timed_store_unlock(void *store) {
