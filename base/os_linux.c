@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <linux/magic.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio_ext.h>
@@ -118,6 +119,10 @@ void os_prefer_huge_pages(void *start, size_t bytes) {
 
 void os_drop_pages(void *start, size_t bytes) {
     madvise(start, bytes, MADV_DONTNEED);
+}
+
+void os_trim_heap(void) {
+    malloc_trim(0);
 }
 
 int os_open_resident_size(void) {

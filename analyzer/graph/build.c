@@ -8,6 +8,7 @@
 #include "analyzer/graph/unlisted.h"
 #include "analyzer/store/column.h"
 #include "analyzer/store/column_writer.h"
+#include "base/os.h"
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
@@ -268,6 +269,7 @@ static void analyze_graph(Build *build) {
     progress_begin("Following references", 2 * (uint64_t)graph->object_count);
     numbering_save(&build->numbering, graph->object_count, build->store);
     numbering_destroy(&build->numbering);
+    os_trim_heap();
     find_context_edges(build);
     find_program_objects(build);
     // In a truncated dump the first search adds roots, which the second needs.
