@@ -94,7 +94,8 @@ void os_drop_pages(void *start, size_t bytes) {
     posix_madvise(start, bytes, POSIX_MADV_DONTNEED);
 }
 
-void os_trim_heap(void) {}
+void os_trim_heap(void) {
+}
 
 int os_open_resident_size(void) {
     return unsupported();

@@ -9,7 +9,8 @@
 
 enum { LOOKAHEAD = 16, LONG_WALK = 16 };
 
-// A skew-binary jump up the dominator tree. Few nodes need one, but without them some heaps take quadratic time.
+// A skew-binary jump up the dominator tree. Few nodes need one, but without them some heaps take quadratic
+// time.
 typedef struct {
     uint32_t target;
     uint32_t depth; // 0 for the virtual root, and until the jump is made

@@ -51,7 +51,8 @@ __attribute__((always_inline)) static inline bool find_group(const Numbering *nu
     for (unsigned level = 0; level < upper_levels; level++) {
         for (size_t i = 0; i < count; i++) {
             RankWord word = numbering->levels[level][found[i]];
-            uint64_t bit = places[i] >> 6 * (upper_levels - level), if_absent = (uint64_t)is_set(word, bit) - 1;
+            uint64_t bit = places[i] >> 6 * (upper_levels - level),
+                     if_absent = (uint64_t)is_set(word, bit) - 1;
             found[i] = MIN(rank_in(word, bit) | if_absent, numbering->empty_words[level + 1]);
             __builtin_prefetch(&numbering->levels[level + 1][found[i]]);
         }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     HprofId lowest; // a place is an id's distance from it, in steps of the ids' alignment
     unsigned step_bits, level_count;
-    RankWord *levels[MOST_RANK_LEVELS]; // the first is indexed directly
+    RankWord *levels[MOST_RANK_LEVELS];     // the first is indexed directly
     uint64_t empty_words[MOST_RANK_LEVELS]; // the last of each level
     uint64_t rank_count;
     ObjectIndex first_object;

@@ -41,7 +41,8 @@ static void write_blobs(ColumnWriter *writer, size_t least) {
     size_t done = 0;
     for (size_t part; writer->filled - done >= least; done += part) {
         part = MIN(writer->filled - done, BLOB_BYTES);
-        if (writer->insert) sqlite3_bind_blob(writer->insert, 1, writer->waiting + done, (int)part, SQLITE_STATIC);
+        if (writer->insert)
+            sqlite3_bind_blob(writer->insert, 1, writer->waiting + done, (int)part, SQLITE_STATIC);
         store_run(writer->store, writer->insert, "");
         ARRAY_PUSH(&writer->blob_ids, (uint64_t)sqlite3_last_insert_rowid(store_database(writer->store)));
     }
@@ -84,7 +85,8 @@ __attribute__((always_inline)) static inline ChunkEntry find_range(Values values
         most = MAX(most, (uint32_t)value_at(values, i));
         varying |= value_at(values, i) ^ high;
     }
-    if (values.bytes <= 4 || varying >> 32 == 0) return (ChunkEntry){.lowest = high | least, .highest = high | most};
+    if (values.bytes <= 4 || varying >> 32 == 0)
+        return (ChunkEntry){.lowest = high | least, .highest = high | most};
     uint64_t lowest = UINT64_MAX, highest = 0;
     for (size_t i = 0; i < count; i++) {
         lowest = MIN(lowest, value_at(values, i));
@@ -98,7 +100,8 @@ __attribute__((always_inline)) static inline ChunkEntry find_range(Values values
     for (size_t i = 0; i < (count); i++)                                                                     \
     memcpy((out) + i * sizeof(Type), &(Type){(Type)(value_at(values, i) - (lowest))}, sizeof(Type))
 
-__attribute__((always_inline)) static inline ChunkEntry pack_values(uint8_t *restrict out, Values values, size_t count) {
+__attribute__((always_inline)) static inline ChunkEntry pack_values(uint8_t *restrict out, Values values,
+                                                                    size_t count) {
     ChunkEntry entry = find_range(values, count);
     uint64_t lowest = entry.lowest;
     size_t width = chunk_width(&entry);
@@ -178,7 +181,8 @@ static void append_values(ColumnWriter *writer, Values values, size_t count) {
         }
         widen(writer->values + writer->staged, values_from(values, done), part);
         writer->staged = (writer->staged + part) % CHUNK_VALUES;
-        if (writer->staged == 0) append_chunk(writer, (Values){writer->values, sizeof *writer->values}, CHUNK_VALUES);
+        if (writer->staged == 0)
+            append_chunk(writer, (Values){writer->values, sizeof *writer->values}, CHUNK_VALUES);
     }
 }
 
@@ -187,21 +191,21 @@ void column_writer_append(ColumnWriter *writer, const void *values, size_t value
     append_values(writer, (Values){values, value_bytes}, count);
 }
 
-void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void *items, size_t value_bytes,
+void column_writer_append_in_turn(ColumnWriter *writer, size_t turn, const void *values, size_t value_bytes,
                                   size_t count) {
     turns_wait(&writer->counting, turn);
     size_t head = MIN(count, -writer->count % CHUNK_VALUES), done = head;
     writer->count += count;
     turns_pass(&writer->counting);
 
-    Values values = {items, value_bytes};
+    Values all = {values, value_bytes};
     Packed packed = packed_create(count);
     for (; count - done >= CHUNK_VALUES; done += CHUNK_VALUES)
-        packed_add(&packed, values_from(values, done), CHUNK_VALUES);
+        packed_add(&packed, values_from(all, done), CHUNK_VALUES);
     turns_wait(&writer->appending, turn);
-    append_values(writer, values, head);
+    append_values(writer, all, head);
     append_packed(writer, packed);
-    append_values(writer, values_from(values, done), count - done);
+    append_values(writer, values_from(all, done), count - done);
     turns_pass(&writer->appending);
 }
 
@@ -221,7 +225,8 @@ static void write_directory(ColumnWriter *writer) {
 }
 
 void column_writer_finish(ColumnWriter *writer) {
-    if (writer->staged) append_chunk(writer, (Values){writer->values, sizeof *writer->values}, writer->staged);
+    if (writer->staged)
+        append_chunk(writer, (Values){writer->values, sizeof *writer->values}, writer->staged);
     store_lock(writer->store);
     write_blobs(writer, 1);
     write_directory(writer);

@@ -3,6 +3,7 @@ target_link_libraries(sample_heap PUBLIC hprof)
 heapsift_unit_test(graph SOURCES naive.c test_graph.c LIBRARIES index sample_heap)
 heapsift_end_to_end_test(unlisted_roots test_unlisted_roots.py)
 heapsift_end_to_end_test(chains test_chains.py)
+heapsift_end_to_end_test(passes test_passes.py)
 
 # tests/bench/run builds it.
 add_executable(critical_path EXCLUDE_FROM_ALL ../bench/critical_path.c ${PROJECT_SOURCE_DIR}/cli/main.c)
