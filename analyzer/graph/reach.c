@@ -275,7 +275,7 @@ static void follow_lasting_holders(Search *search, const Roots *roots, const Map
 
 Reach reach_find_owners(const Graph *graph, Roots *roots, const Map *context_edges, bool adopt_orphans) {
     Search search = search_create(graph);
-    search.reach.reachability = pages_new_sparse(graph->object_count, 1);
+    search.reach.reachability = pages_new(graph->object_count, 1);
     search.reach.weaker = pages_new_sparse(bits_words(graph->edge_count), sizeof(uint64_t));
     search.reach.shared = pages_new(bits_words(graph->object_count), sizeof(uint64_t));
     follow_lasting_holders(&search, roots, context_edges);
