@@ -8,7 +8,13 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, SMALL_ARRAY = 1 << 20, BYTES_PER_THREAD = 7 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    SMALL_ARRAY = 1 << 20,
+    BYTES_PER_THREAD = 7 << 20,
+    STAGGERS = 7,
+    STAGGER_BYTES = 4096 + 512
+};
 
 // Stands just before the array.
 typedef struct {
@@ -41,6 +47,11 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order, size_t s
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 2) memory_exhausted(SIZE_MAX);
     if (bytes < SMALL_ARRAY) return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
 
+    // Arrays that are used side by side would otherwise contend for the same places in the cache. Those that
+    // are released in steps must start with a page.
+    static atomic_uint made;
+    size_t stagger = is_in_order ? 0 : (atomic_fetch_add(&made, 1) % STAGGERS + 1) * STAGGER_BYTES;
+    bytes += stagger;
     Header header = {.mapped_bytes = bytes + HUGE_PAGE + sizeof header};
     header.is_spilled = atomic_fetch_add(&unspilled, header.mapped_bytes) + header.mapped_bytes >
                             most_unspilled / (is_in_order ? 2 : 1) ||
@@ -56,6 +67,7 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order, size_t s
     array += -(uintptr_t)array % HUGE_PAGE;
     if (!header.is_spilled && bytes > small_bytes)
         os_prefer_huge_pages(array + small_bytes, bytes - small_bytes);
+    array += stagger;
     ((Header *)array)[-1] = header;
     return array;
 }

@@ -25,7 +25,8 @@ void *pages_new_growing(size_t count, size_t item_size) __attribute__((malloc, r
 void *pages_new_sparse(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // Whether new arrays of this size in all would stay in memory.
 bool pages_have_room(uint64_t bytes);
-// Gives back the memory between two offsets, whose contents are not needed again.
+// Gives back the memory between two offsets of an array in order or a sparse one. Its contents there are
+// lost.
 void pages_release(void *pages, size_t start, size_t end);
 // The same where nothing before `start` is needed either, so that many short steps add up.
 void pages_release_behind(void *pages, size_t start, size_t end);

@@ -52,7 +52,7 @@ static inline void add_if_outermost(Membership *members, ClassIndex klass, uint6
 // Walks the tree and lays it out as a flame graph does: a node is as wide as its retained size, starts where
 // its dominator does or its last sibling ends, and so lies within each of its dominators.
 static void add_outermost_members(Membership *members, Dominators *dominators, Weights retained) {
-    uint32_t *restrict children = pages_new_in_order(dominators->count, sizeof *children);
+    uint32_t *restrict children = pages_new(dominators->count, sizeof *children);
     uint32_t *restrict siblings = dominators->above;
     for (uint32_t number = dominators->count - 1; number > 0; number--) {
         uint32_t above = siblings[number];
