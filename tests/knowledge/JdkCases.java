@@ -52,6 +52,14 @@ public final class JdkCases {
         return number -> new ThreadGroup(Cases.text(number));
     }
 
+    static Cases.Step xmlNames() throws Exception {
+        var parser = javax.xml.parsers.SAXParserFactory.newDefaultNSInstance().newSAXParser();
+        kept.add(parser);
+        return number -> parser.parse(
+            new org.xml.sax.InputSource(new java.io.StringReader("<a xmlns='" + number + "x".repeat(500) + "'/>")),
+            new org.xml.sax.helpers.DefaultHandler());
+    }
+
     static Cases.Step suppressed() {
         return number -> SHARED.addSuppressed(new Exception(Cases.text(number)));
     }

@@ -194,6 +194,14 @@ public final class LibraryCases {
         return insertRows(H2);
     }
 
+    static Cases.Step h2Batch() throws Exception {
+        var statement = keep(DriverManager.getConnection(H2).prepareStatement("SET @payload = ?"));
+        return number -> {
+            statement.setBytes(1, Cases.payload());
+            statement.addBatch();
+        };
+    }
+
     static Cases.Step derbyPages() throws Exception {
         System.setProperty("derby.storage.pageCacheSize", "4321");
         System.setProperty("derby.system.durability", "test");
@@ -221,6 +229,10 @@ public final class LibraryCases {
     static Cases.Step logbackLoggers() {
         LoggerContext context = keep(new LoggerContext());
         return number -> context.getLogger("jobs." + number / 100 + "." + number);
+    }
+
+    static Cases.Step markers() {
+        return number -> org.slf4j.MarkerFactory.getMarker(Cases.text(number));
     }
 
     static Cases.Step logbackMdc() {

@@ -41,6 +41,7 @@ class Libraries(LibraryTest):
             ("c3p0", "leak", "known_site", "try-with-resources"),
             ("derbyPages", "overflow", "within_bound", "pageCacheSize"),
             ("h2Tables", "leak", None, "jdbc:h2:file:"),
+            ("h2Batch", "leak", None, "executeBatch()"),
             ("h2Query", "overflow", "in_a_frame", "one statement"),
             ("jdbcTemplate", "overflow", "in_a_frame", "RowCallbackHandler"))
 
@@ -51,6 +52,7 @@ class Libraries(LibraryTest):
     def test_logging(self):
         self.check_full(
             ("logbackLoggers", "leak", "known_site", "MDC"),
+            ("markers", "leak", None, "fixed set of markers"),
             ("logbackMdc", "leak", None, "MDC.clear()"),
             ("log4j2Loggers", "leak", "known_site", "MDC"),
             ("log4j2Stack", "leak", "known_site", "pop()"),

@@ -21,6 +21,7 @@ class Jdk(LibraryTest):
             ("results", "leak", None, "take()"),
             ("dependents", "leak", None, "dependent stage"),
             ("cookies", "leak", None, "CookieManager"),
+            ("xmlNames", "leak", None, "new parser"),
             ("dom", "overflow", None, "StAX"))
 
     def test_sound_uses_are_no_leak(self):

@@ -156,6 +156,10 @@ causes:
   - through: >
       com.sun.org.apache.xerces.internal.dom.* org.apache.xerces.dom.* org.dom4j.tree.* org.jdom2.Document org.jdom.Document
     if_overflow: A DOM takes several times the size of its file. Stream the XML with StAX (`XMLStreamReader`) or SAX.
+  - at: com.sun.org.apache.xerces.internal.util.SymbolTable.fBuckets org.apache.xerces.util.SymbolTable.fBuckets
+    if_leak: >
+      An XML parser that is reused keeps every name and namespace that it has read. Make a new parser for each document, or
+      after every few hundred.
 
 bounds:
   - class: sun.security.util.MemoryCache

@@ -48,6 +48,11 @@ causes:
     if_leak: >
       The driver tracks each connection until it is collected. Open fewer by raising the pool's `maxLifetime`, or set
       `-Dcom.mysql.cj.disableAbandonedConnectionCleanup=true`.
+  - held_by: >
+      org.h2.jdbc.JdbcPreparedStatement.batchParameters org.h2.jdbc.JdbcStatement.batchCommands
+      org.postgresql.jdbc.PgStatement.batchParameters
+    if_leak: &run_batches A statement keeps each `addBatch()` until it is run. Call `executeBatch()` after every thousand rows or so.
+    if_overflow: *run_batches
   - members: org.postgresql.core.Tuple
     if_overflow: &postgresql_cursor >
       The PostgreSQL driver reads a whole result before it returns a row. Page the query, or stream it: turn auto-commit

@@ -1,7 +1,7 @@
 ---
 # Logback, Log4j 2 and Log4j 1.
 name: logging
-requires: ch.qos.logback org.apache.logging.log4j org.apache.log4j
+requires: ch.qos.logback org.apache.logging.log4j org.apache.log4j org.slf4j
 
 fields:
   sized_by_setting: com.lmax.disruptor.RingBufferFields.entries
@@ -32,6 +32,8 @@ causes:
     least: 20000
     means: leak
     says: A logger is kept for each name that was ever asked for, and {count} is more than a program has classes that log.
+  - at: org.slf4j.helpers.BasicMarkerFactory.markerMap org.apache.logging.log4j.MarkerManager.MARKERS
+    if_leak: A marker is kept for each name that is asked for. Use a fixed set of markers, and put ids in the MDC or in the message.
   - through: org.apache.logging.log4j.spi.MutableThreadContextStack
     if_leak: >
       Match each `ThreadContext.push` with a `pop()`, or call `ThreadContext.clearAll()` in a `finally` block at the end of

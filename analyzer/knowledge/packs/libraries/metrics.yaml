@@ -31,6 +31,8 @@ causes:
     means: leak
     says: A registry keeps a metric for each name and set of tags until it is removed, and {count} suggests that they contain ids.
   - held_by: com.codahale.metrics.SlidingTimeWindowReservoir.measurements
+    means: needed
+    says: A SlidingTimeWindowReservoir drops each measurement that is older than its window.
     if_leak: &reservoir >
       A SlidingTimeWindowReservoir keeps every measurement in its window. Shorten the window, or use a
       SlidingTimeWindowArrayReservoir or the default reservoir.
