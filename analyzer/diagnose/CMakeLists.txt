@@ -46,4 +46,4 @@ add_library(diagnose STATIC
   verdict.c
   weighing.c
 )
-target_link_libraries(diagnose PUBLIC evidence gclog growth index PRIVATE PkgConfig::XXHASH)
+target_link_libraries(diagnose PUBLIC evidence gclog growth index PRIVATE queries PkgConfig::XXHASH)

@@ -56,6 +56,10 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
         suspect->lifetime == LIFETIME_THREAD_LOCAL)
         text = "Call `remove()` on {thread_local} in a `finally` block at the end of each task: a value that "
                "is left in a lasting thread keeps its class, and with it the whole loader.";
+    if (!*text && side == SIDE_NEEDED && facts_hold(&verdict->culprit->facts, FACT_MAY_BE_ENDLESS))
+        text =
+            "If {owner} is a loop that never returns, this is a leak: let it drop what it has finished with. "
+            "Otherwise make it hold less at once: stream its data, or work in pages or batches.";
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
     return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }

@@ -53,6 +53,7 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     FACT(WORK, work, STRUCTURAL, ALWAYS) \
     FACT(IN_FAILING_CALL, in_failing_call, STRUCTURAL, ALWAYS) \
     FACT(IN_MAIN_LOOP, in_main_loop, GUESSED, ALWAYS) \
+    FACT(MAY_BE_ENDLESS, may_be_endless, STRUCTURAL, ALWAYS) \
     FACT(MANY_AT_ONCE, many_at_once, STRUCTURAL, ALWAYS) \
     FACT(LASTING, lasting, STRUCTURAL, ALWAYS) \
     FACT(MANY_MEMBERS, many_members, STRUCTURAL, ALWAYS) \
@@ -63,6 +64,7 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     FACT(IDLE_THREADS, idle_threads, STRUCTURAL, ALWAYS) \
     FACT(THREADS_ACCUMULATE, threads_accumulate, STRUCTURAL, ALWAYS) \
     FACT(THREADS_ON_CALL, threads_on_call, STRUCTURAL, SEEN_BLOCKER_KEPT) \
+    FACT(VIRTUAL_THREADS_PILE_UP, virtual_threads_pile_up, STRUCTURAL, ALWAYS) \
     FACT(NO_CONSUMER, no_consumer, STRUCTURAL, ALWAYS) \
     FACT(TASK_BACKLOG, task_backlog, STRUCTURAL, ALWAYS) \
     FACT(QUEUE_BACKLOG, queue_backlog, STRUCTURAL, ALWAYS) \
@@ -73,6 +75,7 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     FACT(BEING_LOADED, being_loaded, GUESSED, SEEN_BEING_LOADED) \
     /* What limits it. */ \
     FACT(KNOWN_BOUND, known_bound, KNOWN, SEEN_KNOWN_BOUND) \
+    FACT(BOUND_ON_THEIR_NUMBER, bound_on_their_number, STRUCTURAL, ALWAYS) \
     FACT(AT_BOUND, at_bound, STRUCTURAL, SEEN_BOUND) \
     FACT(EVICTS, evicts, STRUCTURAL, SEEN_EVICTS) \
     FACT(NAMED_BOUND, named_bound, GUESSED, SEEN_BOUND) \

@@ -1,7 +1,7 @@
 // The facts about who holds a suspect, and what limits it.
 #include "analyzer/diagnose/fact_functions.h"
 
-enum { MANY_THREADS = 4, LEAST_NATIVE_BYTES = 64 << 20 };
+enum { MANY_THREADS = 4, LEAST_NATIVE_BYTES = 64 << 20, LEAST_THREAD_BYTES = 32 << 20 };
 
 const char *fact_ran_out(const Subject *subject) {
     return subject->situation->ran_out ? "Memory ran out." : NULL;
@@ -33,8 +33,26 @@ const char *fact_in_main_loop(const Subject *subject) {
     return SAY("`%s` runs as long as its thread, and may be a loop that never returns.", OWNER);
 }
 
+// A loop need not be named like one. What a library builds in a local is one document or result, though.
+const char *fact_may_be_endless(const Subject *subject) {
+    if (!suspect_is_in_a_call(subject->suspect) || SEEN(THREADS) >= MANY_THREADS) return NULL;
+    if (fact_in_failing_call(subject) && subject_trend(subject) &&
+        (fact_slow_drip(subject) || fact_long_climb(subject)))
+        return "The GC log shows the heap filling little by little, as it would if that call were a loop "
+               "that "
+               "never returns.";
+    bool is_explained = SEEN(BEING_LOADED) + SEEN(BEING_INITIALIZED) + SEEN(CAUSE_NEEDED) > 0 ||
+                        suspect_seen(subject->suspect, suspect_goal(subject->suspect)) > 0 ||
+                        (subject_trend(subject) && (fact_sudden_rise(subject) || fact_bulk_fill(subject)));
+    if (SEEN(IN_OUTER_FRAME) == 0 || SEEN(SITE) > 0 || SEEN(FIXED_ARRAY) > 0 || SEEN(CONTENTS) < SEVERAL ||
+        is_explained)
+        return NULL;
+    return SAY("`%s` is called from the bottom of its thread's stack, and may be a loop that never returns.",
+               OWNER);
+}
+
 const char *fact_many_at_once(const Subject *subject) {
-    if (SEEN(THREADS) < MANY_THREADS) return NULL;
+    if (SEEN(THREADS) < MANY_THREADS || fact_pool_thread_local(subject)) return NULL;
     return SAY("%s threads are doing the same work at once, with %s each on average.", COUNT(THREADS),
                BYTES((double)subject->suspect->bytes / SEEN(THREADS)));
 }
@@ -129,6 +147,18 @@ const char *fact_threads_on_call(const Subject *subject) {
     return "The program still holds the queues that these threads wait on, so it may yet give them work.";
 }
 
+const char *fact_virtual_threads_pile_up(const Subject *subject) {
+    double threads = SEEN(VIRTUAL_MEMBERS) > 0   ? SEEN(CONTENTS)
+                     : SEEN(VIRTUAL_THREADS) > 0 ? SEEN(THREADS)
+                                                 : 0;
+    if (threads < MANY ||
+        (double)subject->suspect->bytes < fmax(LEAST_THREAD_BYTES, subject->situation->strong_bytes / 2))
+        return NULL;
+    return SAY("%s virtual threads hold most of the heap, and a dump cannot show whether they wait for their "
+               "turn or for ever.",
+               text_count((uint64_t)threads).text);
+}
+
 const char *fact_no_consumer(const Subject *subject) {
     return SEEN(NO_CONSUMER) > 0
                ? "It is a queue between threads, and no thread is left that would take from it."
@@ -187,6 +217,14 @@ const char *fact_known_bound(const Subject *subject) {
     if (SEEN(KNOWN_BOUND) == 0) return NULL;
     return SAY("It is bounded: it is at %s of the %s that `%s` allows.", COUNT(SIZE), COUNT(KNOWN_BOUND),
                WORDS(KNOWN_BOUND));
+}
+
+const char *fact_bound_on_their_number(const Subject *subject) {
+    if (SEEN(OUTER_BOUND) == 0) return NULL;
+    return SAY(
+        "`%s` limits these collections to %s, but not what is added to each, and one dump cannot show for "
+        "sure whether they keep growing.",
+        MEMBER(OUTER_BOUND), COUNT(OUTER_BOUND));
 }
 
 // A size that has stopped just at a number beside it is no accident, whatever that number is called.

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 
 // Raise it when an observation changes its meaning, and give that observation the new number below.
-enum { FACTS_VERSION = 1 };
+enum { FACTS_VERSION = 2 };
 
 // Each has a name, and the version since which it means what it does now. Its subject is the name of a class,
 // field or method unless the comment says otherwise.
@@ -40,20 +40,22 @@ enum { FACTS_VERSION = 1 };
     SEEN(THREADS, "threads", 1) /* threads at the root of its chains */ \
     SEEN(POOLS, "pools", 1) /* executors that those threads work for */ \
     SEEN(POOL_CLASS, "pool_class", 1) /* its threads are of many pools of this class, and its owner is the class that made or uses them */ \
-    SEEN(THREAD_LIST, "thread_list", 1) /* it is the JDK's list of virtual threads, and its owner is the class of their task */ \
+    SEEN(THREAD_LIST, "thread_list", 2) /* it is the JDK's list of virtual threads, and its owner is the class of their task */ \
     SEEN(IN_FAILING_THREAD, "in_failing_thread", 1) /* it is one of them */ \
     SEEN(IN_IDLE_THREAD, "in_idle_thread", 1) /* the share of them that wait for work */ \
-    SEEN(VIRTUAL_THREADS, "virtual_threads", 1) /* they are virtual */ \
-    SEEN(BLOCKER_ABANDONED, "blocker_abandoned", 1) /* the share that are parked on something which nothing else refers to */ \
-    SEEN(BLOCKER_KEPT, "blocker_kept", 1) /* and on something that a static or another thread than their pool's holds */ \
+    SEEN(VIRTUAL_THREADS, "virtual_threads", 2) /* they are virtual */ \
+    SEEN(VIRTUAL_MEMBERS, "virtual_members", 2) /* its members are virtual threads */ \
+    SEEN(BLOCKER_ABANDONED, "blocker_abandoned", 2) /* the share that are parked on something which nothing else refers to */ \
+    SEEN(BLOCKER_KEPT, "blocker_kept", 2) /* and on something that a static or another thread than their pool's holds */ \
     SEEN(IN_LASTING_FRAME, "in_lasting_frame", 1) /* the holding frame runs as long as its thread */ \
+    SEEN(IN_OUTER_FRAME, "in_outer_frame", 2) /* its callers do, whatever its own name says */ \
     SEEN(IN_ENDLESS_TASK, "in_endless_task", 0) /* a pool's task holds it that repeats, or is not meant to end */ \
     SEEN(BEHIND_FIELD, "behind_field", 1) /* the frame holds it through a field of the application */ \
     SEEN(IN_HAND, "in_hand", 1) /* the failing calls hold its chain step by step, through this field */ \
     SEEN(BEING_INITIALIZED, "being_initialized", 1) /* the failing thread is in its owner's initializer, and that frame */ \
     SEEN(BEING_LOADED, "being_loaded", 1) /* the failing thread is in a loading method of its owner, and that frame */ \
     /* The state of a sample of its members. */ \
-    SEEN(ENDED, "ended", 1) /* the share that a pack or the JVM shows to have ended, and the words for it */ \
+    SEEN(ENDED, "ended", 2) /* the share that a pack or the JVM shows to have ended, and the words for it */ \
     SEEN(NEVER_KEPT, "never_kept", 1) /* ended objects of a kind that is a leak however few there are, and the words for it */ \
     SEEN(SEEMS_ENDED, "dead", 0) /* the share whose field names say so, and the words for it */ \
     SEEN(DUPLICATE_KEYS, "duplicate_keys", 0) /* the share of keys that equal another, and their class */ \
@@ -71,10 +73,11 @@ enum { FACTS_VERSION = 1 };
     /* What limits it. */ \
     SEEN(SIZE, "size", 1) /* the entries of its largest container */ \
     SEEN(NESTED, "nested", 1) /* the members that each of its members has in turn */ \
-    SEEN(FIXED_ARRAY, "fixed_array", 1) /* it is a plain array with no size field, and the share that is filled */ \
+    SEEN(FIXED_ARRAY, "fixed_array", 2) /* it is a plain array with no size field, and the share that is filled */ \
     SEEN(KNOWN_BOUND, "known_bound", 1) /* the most entries that a pack says it may hold, and the setting's name */ \
     SEEN(BOUND, "bound", 0) /* the same by the name of an application's field, and that field */ \
     SEEN(ROUND_NUMBER, "round_number", 1) /* a round number in a library's object that may be one, and its field */ \
+    SEEN(OUTER_BOUND, "outer_bound", 2) /* the most containers that its group may have, and the setting or field */ \
     SEEN(BOUND_PASSED, "bound_passed", 0) /* a bound by name that it is far past */ \
     SEEN(EVICTS, "evicts", 1) /* 2 if it keeps its entries in the order of their use, 1 if it only extends such a map */ \
     SEEN(KNOWN_COUNT, "known_count", 0) /* a constant beside it that is at or not far above its size */ \

@@ -187,7 +187,7 @@ static void search_outer_container(const Probe *probe, double bytes) {
     while (step-- > 0 &&
            !is_collection(collection_kind(heap, heap_class_index(heap, probe->chain.steps[step].object))))
         continue;
-    if (step == SIZE_MAX || is_added_to_all_along(probe)) return;
+    if (step == SIZE_MAX) return;
     Observations outer = observations_none();
     Probe outer_probe = *probe;
     outer_probe.seen = &outer;
@@ -196,8 +196,11 @@ static void search_outer_container(const Probe *probe, double bytes) {
     observe(&outer, SEEN_SIZE, search.size, NULL);
     if (search.size >= LEAST_BOUND && search.size * FAR_PAST >= suspect_seen(probe->suspect, SEEN_GROUP))
         search_around(&search, step);
-    for (size_t i = 0; i < COUNT_OF(TAKEN) && (has_bound(&outer) || outer.of[SEEN_EVICTS].value > 1); i++)
-        probe->seen->of[TAKEN[i]] = outer.of[TAKEN[i]];
+    if (!has_bound(&outer) && outer.of[SEEN_EVICTS].value <= 1) return;
+    probe->seen->of[SEEN_OUTER_BOUND] =
+        outer.of[outer.of[SEEN_KNOWN_BOUND].value > 0 ? SEEN_KNOWN_BOUND : SEEN_BOUND];
+    if (is_added_to_all_along(probe)) return;
+    for (size_t i = 0; i < COUNT_OF(TAKEN); i++) probe->seen->of[TAKEN[i]] = outer.of[TAKEN[i]];
 }
 
 void probe_bounds(const Probe *probe) {
@@ -218,5 +221,6 @@ void probe_bounds(const Probe *probe) {
     search_around(&(Search){probe, MAX(size, 0), is_linked ? bytes : bytes / group}, probe->chain.count - 1);
     if (group > 1 && !is_linked && !has_bound(probe->seen)) search_outer_container(probe, bytes);
     // Some other quantity's limit may lie below the size by chance.
-    if (has_bound(probe->seen)) observe(probe->seen, SEEN_BOUND_PASSED, 0, NULL);
+    if (has_bound(probe->seen) || suspect_seen(suspect, SEEN_OUTER_BOUND) > 0)
+        observe(probe->seen, SEEN_BOUND_PASSED, 0, NULL);
 }

@@ -198,6 +198,8 @@ static void probe_listeners(const Probe *probe) {
 static void probe_thread_list(const Probe *probe) {
     const Heap *heap = probe->query->heap;
     Suspect *suspect = probe->suspect;
+    if (probe->sample.count > 0 && heap_is(heap, probe->sample.items[0].value, CLASSES_VIRTUAL_THREAD))
+        observe(probe->seen, SEEN_VIRTUAL_MEMBERS, 1, NULL);
     if (suspect_seen(suspect, SEEN_OWNER_ORIGIN) != ORIGIN_PLATFORM) return;
     Map counts = {0};
     const char *commonest = NULL;

@@ -13,8 +13,8 @@
 enum { LIBRARY_LOOP_FRAMES = 4 };
 
 // The frame is, or is only called by, the loop that a thread runs for its whole life. A pool's task is not,
-// unless the pool is there to run just that.
-static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth) {
+// unless the pool is there to run just that. With `is_any_name`, only its callers must be named like loops.
+static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth, bool is_any_name) {
     const Heap *heap = probe->query->heap;
     const Stacks *stacks = threads_stacks(heap);
     bool is_task = thread_pool(heap, thread) != NO_OBJECT, is_called_by_application = false;
@@ -25,7 +25,8 @@ static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth
         if (frame_is(heap, frame, METHODS_THREAD_ENTRY) || name_lambda_part(frame->class_name)) {
             is_called_by_application |= origin == ORIGIN_APPLICATION;
         } else if (origin == ORIGIN_APPLICATION) {
-            if (!probe_finds_word(probe, WORDS_LOOP, frame->method)) return false;
+            if (!(is_any_name && at == depth) && !probe_finds_word(probe, WORDS_LOOP, frame->method))
+                return false;
             is_called_by_application = true;
         } else if (origin == ORIGIN_LIBRARY
                        ? is_called_by_application || ++library_frames > LIBRARY_LOOP_FRAMES
@@ -45,8 +46,9 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     if (!local || local->depth == NO_FRAME) return;
     // A task that repeats leaves its queue only while it runs, so what it refers to outlives the call.
     bool repeats = values_number(query, held, FIELD_TASK_PERIOD, 0) != 0;
-    bool is_lasting = is_lasting_frame(probe, thread, local->depth);
+    bool is_lasting = is_lasting_frame(probe, thread, local->depth, false);
     observe(probe->seen, SEEN_IN_LASTING_FRAME, is_lasting, NULL);
+    observe(probe->seen, SEEN_IN_OUTER_FRAME, is_lasting_frame(probe, thread, local->depth, true), NULL);
     // A program that is meant to end has to shut its pool down.
     if (values_available(query))
         observe(probe->seen, SEEN_IN_ENDLESS_TASK,

@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/threads.h"
 #include "analyzer/ownership/shape.h"
+#include "analyzer/queries/thread_locals.h"
 
 #include <string.h>
 
@@ -36,6 +37,23 @@ static uint64_t count_threads_with_local(const Heap *heap, const HoldingMap *map
             continue;
         counted = local->thread;
         count++;
+    }
+    return count;
+}
+
+// Likewise, a thread may have the values of several ThreadLocals in one holding.
+static uint64_t count_threads_with_value(Query *query, const HoldingMap *map, const Holdings *holdings,
+                                         uint32_t holding) {
+    while (holdings->items[holding].link.kind != LINK_THREAD_LOCAL) holding = holdings->items[holding].parent;
+    uint64_t count = 0;
+    for (uint32_t thread = 0; thread < threads_list(query->heap)->count; thread++) {
+        Arena arena = {0};
+        HeldObjects values = thread_local_values(query, thread, WHOLE_ANSWER, &arena);
+        bool has_one = false;
+        for (size_t i = 0; i < values.count; i++)
+            has_one |= holding_map_get(map, values.items[i].object) == holding;
+        count += has_one;
+        arena_destroy(&arena);
     }
     return count;
 }
@@ -87,6 +105,8 @@ static Suspect make_suspect(Query *query, const HoldingMap *map, Findings *findi
     if (threads > 1 && map && shape.link_count > 1 && shape.links[1].kind == LINK_LOCAL)
         threads =
             MIN(threads, count_threads_with_local(query->heap, map, &findings->holdings, point.holding));
+    else if (threads > 1 && map && suspect.lifetime == LIFETIME_THREAD_LOCAL)
+        threads = MIN(threads, count_threads_with_value(query, map, &findings->holdings, point.holding));
     observe(seen, SEEN_THREADS, (double)threads, NULL);
     observe(seen, SEEN_PINS, shape.pinned_class ? (double)shape.pinned : 0, shape.pinned_class);
     observe(seen, SEEN_CONTENTS, shape.member_class ? (double)shape.members : 0, shape.member_class);

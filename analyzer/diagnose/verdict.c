@@ -94,6 +94,10 @@ static void add_rules(Verdict *verdict, const Facts *facts, Side side, const cha
     }
 }
 
+static void note_fact(Verdict *verdict, const Facts *facts, FactId id) {
+    verdict_note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
+}
+
 // A fact that has no points of its own may still have set aside a rule that would have changed the outcome.
 static void add_exceptions(Verdict *verdict, const Facts *facts, const bool *is_said) {
     for (FactId id = NO_FACT + 1; id < FACT_COUNT; id++) {
@@ -103,7 +107,7 @@ static void add_exceptions(Verdict *verdict, const Facts *facts, const bool *is_
         // Measured growth is worth knowing even where a bound explains it.
         if (id == FACT_KEEPS_GROWING || id == FACT_WARMS_UP || without.kind != verdict->weighing.kind ||
             without.confidence != verdict->weighing.confidence)
-            verdict_note(verdict, FACT_TYPES[id].name, FACT_TYPES[id].kind, facts->sentences[id]);
+            note_fact(verdict, facts, id);
     }
 }
 
@@ -150,6 +154,13 @@ static void lower_confidence(Verdict *verdict, Confidence most, const char *name
     verdict_note(verdict, name, EVIDENCE_STRUCTURAL, why);
 }
 
+// The fact shows that the other verdict would look the same.
+static void doubt(Verdict *verdict, const Facts *facts, FactId id) {
+    if (!facts_hold(facts, id) || verdict->confidence == CONFIDENCE_LOW) return;
+    verdict->confidence = CONFIDENCE_LOW;
+    note_fact(verdict, facts, id);
+}
+
 static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice) {
     const Suspect *suspect = choice.culprit->subject.suspect;
     const Facts *facts = &choice.culprit->facts;
@@ -164,13 +175,16 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         suspect_seen(suspect, SEEN_OWNER_KIND) == 0)
         lower_confidence(verdict, CONFIDENCE_LOW, "no_holder", "The dump does not show what holds it.");
     if (situation_was_let_go(situation)) verdict->confidence = CONFIDENCE_LOW;
-    if (verdict->kind == VERDICT_OVERFLOW && facts_hold(facts, FACT_IN_FAILING_CALL) &&
-        (facts_hold(facts, FACT_SLOW_DRIP) || facts_hold(facts, FACT_LONG_CLIMB)))
-        lower_confidence(verdict, CONFIDENCE_LOW, "may_be_endless",
-                         AGAINST "the GC log shows the heap filling little by little, as it would if that "
-                                 "call were a loop that never returns.");
+    if (verdict->kind == VERDICT_OVERFLOW) {
+        doubt(verdict, facts, FACT_MAY_BE_ENDLESS);
+        doubt(verdict, facts, FACT_VIRTUAL_THREADS_PILE_UP);
+        // The heap had room for as many as the bound allows, so they may have grown since.
+        if (suspect_seen(suspect, SEEN_SIZE) >= NEARLY * suspect_seen(suspect, SEEN_OUTER_BOUND))
+            doubt(verdict, facts, FACT_BOUND_ON_THEIR_NUMBER);
+    }
     if (verdict->kind != VERDICT_LEAK) return;
     const int *weightiest = verdict->weighing.weightiest;
+    if (weightiest[SIDE_LEAK] < 3) doubt(verdict, facts, FACT_BOUND_ON_THEIR_NUMBER);
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
         lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
                          AGAINST "the GC log shows no climb, so it may have finished growing.");
@@ -196,7 +210,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",
             facts_hold(facts, FACT_KNOWN_UNBOUNDED)
-                ? "Its keys may yet be few enough for it to stop growing."
+                ? "It would stop growing if the program has only so many to add."
                 : "It is the inside of a library, which may have a bound that heapsift does not know.");
 }
 
@@ -255,6 +269,13 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
         rest.confidence = rest.weighing.confidence;
         add_other_suspects(&rest, choice, arena);
         limit_confidence(&rest, situation, choice);
+        const Facts *facts = &choice.culprit->facts;
+        // So many threads are worth a look, unless something was measured to clear them.
+        if (rest.kind == VERDICT_HEALTHY && rest.confidence == CONFIDENCE_LOW &&
+            facts_hold(facts, FACT_VIRTUAL_THREADS_PILE_UP)) {
+            rest.kind = VERDICT_INCONCLUSIVE;
+            note_fact(&rest, facts, FACT_VIRTUAL_THREADS_PILE_UP);
+        }
     } else if (was_passing) {
         rest.kind = VERDICT_OVERFLOW;
         rest.confidence = CONFIDENCE_LOW;

@@ -64,6 +64,8 @@ public class Hotel {
     static final BlockingQueue<List<Room>> pool = new ArrayBlockingQueue<>(32);
     static final NamespaceSupport namespaces = new NamespaceSupport();
     static final CountDownLatch descended = new CountDownLatch(2);
+    static final List<ThreadLocal<List<Room>>> shifts =
+            java.util.Arrays.asList(ThreadLocal.withInitial(ArrayList::new), ThreadLocal.withInitial(ArrayList::new));
     static Throwable lastError;
     static volatile Object scratch;
 
@@ -74,6 +76,17 @@ public class Hotel {
     static void checkIn() {
         scratch = new byte[2000];
         stays.add(new Stay());
+    }
+
+    static void forward() {
+        List<Stay> sent = new ArrayList<>();
+        while (true) sent.add(new Stay());
+    }
+
+    /** Leaves a list in each of two ThreadLocals. */
+    static void keepShift() {
+        for (ThreadLocal<List<Room>> shift : shifts)
+            for (int i = 0; i < 5000; i++) shift.get().add(new Room());
     }
 
     static int descend(int depth) {
@@ -232,6 +245,14 @@ public class Hotel {
             case "filled-once":
             case "added-to":
                 fillPool(args[0].equals("added-to"));
+                dump(args[1]);
+                break;
+            case "loop":
+                start(Hotel::forward, 1);
+                break;
+            case "shifts":
+                ExecutorService staff = Executors.newFixedThreadPool(4);
+                for (int i = 0; i < 4; i++) staff.submit(Hotel::keepShift).get();
                 dump(args[1]);
                 break;
             case "namespaces":

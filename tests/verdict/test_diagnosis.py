@@ -100,6 +100,14 @@ class Holders(unittest.TestCase):
     def test_threads_are_counted_from_their_stacks(self):
         self.assertIn("in 2 threads", report_of("recursion", alive=True)["suspects"][0]["summary"])
 
+    def test_a_thread_with_two_thread_locals_counts_once(self):
+        self.assertIn("in 4 threads", report_of("shifts", alive=True)["suspects"][0]["summary"])
+
+    def test_a_loop_need_not_be_named_like_one(self):
+        verdict = report_of("loop", "-XX:+UseSerialGC")["verdict"]
+        self.assertEqual((verdict["owner"], verdict["confidence"]), ("Hotel.forward", "low"))
+        self.assertIn("loop that never returns", verdict["advice"][0])
+
 
 def rules_of(report):
     return {row["rule"] for row in report["verdict"]["rules"] if row["points"]}
@@ -122,6 +130,7 @@ class LookAlikes(unittest.TestCase):
         for how, is_bounded in ("filled-once", True), ("added-to", False):
             report = report_of(how, "-XX:+UseSerialGC", alive=True)
             self.assertEqual("within_bound" in rules_of(report), is_bounded, how)
+            self.assertIn("bound_on_their_number", [row["fact"] for row in report["verdict"]["facts"] if row["holds"]])
 
     def test_pools_that_the_program_still_has_may_be_in_use(self):
         self.assertNotIn("threads_on_call", rules_of(report_of("pools", alive=True)))

@@ -378,6 +378,42 @@ static void test_a_call_that_fills_the_heap_slowly_may_never_return(void **state
     expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
 }
 
+static void test_a_threads_outermost_call_may_never_return(void **state) {
+    (void)state;
+    Case given = {.seen = {{SEEN_IN_FAILING_THREAD, 1}, {SEEN_IN_OUTER_FRAME, 1}, MEMBERS}, IN_FRAME};
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+    given.log = SPIKE;
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_HIGH);
+}
+
+static void test_a_full_cache_of_lists_is_no_sure_overflow(void **state) {
+    (void)state;
+    Case given = {.seen = {{SEEN_BOUND, 40}, {SEEN_SIZE, 40}}};
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_MEDIUM);
+    given.seen[2] = (Seen){SEEN_OUTER_BOUND, 40};
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+}
+
+static void test_virtual_threads_that_fill_the_heap_may_wait_for_ever(void **state) {
+    (void)state;
+    Case given = {.seen = {{SEEN_VIRTUAL_THREADS, 1}, {SEEN_THREADS, 5000}}, IN_FRAME};
+    expect(&given, VERDICT_OVERFLOW, CONFIDENCE_LOW);
+    given = (Case){.seen = {{SEEN_VIRTUAL_MEMBERS, 1}, MEMBERS}, .has_room = true};
+    expect(&given, VERDICT_INCONCLUSIVE, CONFIDENCE_LOW);
+    given.log = PLATEAU;
+    expect(&given, VERDICT_HEALTHY, CONFIDENCE_MEDIUM);
+}
+
+static void test_the_log_counts_for_what_a_pool_keeps_in_thread_locals(void **state) {
+    (void)state;
+    World *world = decide(&(Case){.seen = {{SEEN_THREADS, 4}, {SEEN_POOLS, 1}, MEMBERS},
+                                  .lifetime = LIFETIME_THREAD_LOCAL,
+                                  .log = CLIMB},
+                          NULL);
+    assert_non_null(find(world, "floor_climbs"));
+    forget(world);
+}
+
 int main(void) {
     static const struct CMUnitTest WEIGHING[] = {
         cmocka_unit_test(test_every_rule_has_a_case),
@@ -391,6 +427,10 @@ int main(void) {
         cmocka_unit_test(test_what_is_left_is_not_blamed_for_what_was_let_go),
         cmocka_unit_test(test_a_librarys_minor_part_of_the_growth_is_no_sure_leak),
         cmocka_unit_test(test_a_call_that_fills_the_heap_slowly_may_never_return),
+        cmocka_unit_test(test_a_threads_outermost_call_may_never_return),
+        cmocka_unit_test(test_a_full_cache_of_lists_is_no_sure_overflow),
+        cmocka_unit_test(test_virtual_threads_that_fill_the_heap_may_wait_for_ever),
+        cmocka_unit_test(test_the_log_counts_for_what_a_pool_keeps_in_thread_locals),
     };
     struct CMUnitTest rules[COUNT_OF(CASES)];
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
