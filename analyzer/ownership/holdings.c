@@ -27,16 +27,15 @@ void holdings_finish(Holdings *holdings) {
 }
 
 void holdings_save(const Holdings *holdings, Store *store) {
-    sqlite3_stmt *insert =
-        store_prepare(store, "INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    StoreRows rows = store_rows_begin(store, "holdings", "uuuttulllllll");
     for (uint32_t i = 0; i < holdings->count; i++) {
         const Holding *holding = &holdings->items[i];
-        store_run(store, insert, "uuuttulllllll", i, holding->parent, (uint32_t)holding->link.kind,
-                  holding->link.name, holding->class_name, holding->example, holding->largest,
-                  holding->objects, holding->folded, holding->others, holding->own[MEASURE_BYTES],
-                  holding->own[MEASURE_CLASSES], holding->own[MEASURE_DIRECT]);
+        store_rows_add(&rows, i, holding->parent, (uint32_t)holding->link.kind, holding->link.name,
+                       holding->class_name, holding->example, holding->largest, holding->objects,
+                       holding->folded, holding->others, holding->own[MEASURE_BYTES],
+                       holding->own[MEASURE_CLASSES], holding->own[MEASURE_DIRECT]);
     }
-    sqlite3_finalize(insert);
+    store_rows_end(&rows);
 }
 
 Holdings holdings_load(const Heap *heap, Arena *arena) {

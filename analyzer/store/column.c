@@ -1,9 +1,9 @@
 #include "analyzer/store/column.h"
 
 #include "base/memory.h"
-#include "base/pages.h"
 #include "base/wide.h"
 
+#include <unistd.h>
 #include <xxhash.h>
 
 static bool read_directory(Column *column, uint64_t count, const uint8_t *directory, size_t size) {
@@ -26,7 +26,11 @@ static bool read_directory(Column *column, uint64_t count, const uint8_t *direct
         column->starts[i + 1] =
             column->starts[i] + chunk->width * MIN(CHUNK_VALUES, count - i * CHUNK_VALUES);
     }
-    if (column->starts[chunk_count] > (size - entry_bytes) / sizeof(uint64_t) * BLOB_BYTES) return false;
+    size_t blob_count = (size - entry_bytes) / sizeof(uint64_t);
+    if (column->starts[chunk_count] > blob_count * BLOB_BYTES) return false;
+    BlobPages pages = store_blob_pages(column->store);
+    column->blob_ends = memory_new(blob_count, sizeof *column->blob_ends);
+    for (size_t i = 0; i < blob_count; i++) column->blob_ends[i] = blob_pages_end(pages, column->blob_ids[i]);
     column->count = count;
     column->chunk_count = chunk_count;
     return true;
@@ -53,24 +57,38 @@ void column_unload(const Column *column) {
     for (uint64_t i = 0; i < column->chunk_count; i++) atomic_store(&column->chunks[i].bytes, NULL);
     sqlite3_blob_close(column->cache->blob);
     column->cache->blob = NULL;
-    column->cache->used = 0;
+    chunk_memory_give_back(store_chunk_memory(column->store), column->cache->loaded);
+    column->cache->loaded = 0;
 }
 
 void column_close(Column *column) {
     if (!column->store) return;
     store_lock(column->store);
-    sqlite3_blob_close(column->cache->blob);
+    column_unload(column);
     store_unlock(column->store);
-    pages_free(column->cache->bytes);
     free(column->cache);
     free(column->chunks);
     free(column->entries);
     free(column->starts);
     free(column->blob_ids);
+    free(column->blob_ends);
     *column = (Column){0};
 }
 
-static bool read_stream(const Column *column, uint64_t start, uint8_t *out, size_t size) {
+static bool read_from_file(const Column *column, uint64_t start, uint8_t *out, size_t size) {
+    for (size_t done = 0, part; done < size; done += part) {
+        uint64_t end = column->blob_ends[(start + done) / BLOB_BYTES];
+        size_t within = (start + done) % BLOB_BYTES,
+               left = MIN(BLOB_BYTES - within, column->starts[column->chunk_count] - (start + done));
+        part = MIN(size - done, left);
+        if (!end ||
+            pread(store_descriptor(column->store), out + done, part, (off_t)(end - left)) != (ssize_t)part)
+            return false;
+    }
+    return true;
+}
+
+static bool read_from_database(const Column *column, uint64_t start, uint8_t *out, size_t size) {
     int status = SQLITE_OK;
     store_lock(column->store);
     for (size_t done = 0, part; done < size && status == SQLITE_OK; done += part) {
@@ -89,49 +107,52 @@ static bool read_stream(const Column *column, uint64_t start, uint8_t *out, size
 }
 
 static void fetch(const Column *column, uint64_t chunk, uint8_t *out) {
-    size_t size = column->starts[chunk + 1] - column->starts[chunk];
-    if (read_stream(column, column->starts[chunk], out, size) &&
-        XXH3_64bits(out, size) == column->entries[chunk].checksum)
+    uint64_t start = column->starts[chunk], checksum = column->entries[chunk].checksum;
+    size_t size = column->starts[chunk + 1] - start;
+    if ((read_from_file(column, start, out, size) && XXH3_64bits(out, size) == checksum) ||
+        (read_from_database(column, start, out, size) && XXH3_64bits(out, size) == checksum))
         return;
     store_damaged(column->store, "a checksum is wrong");
     memset(out, 0, size);
 }
 
 const uint8_t *column_load(const Column *column, uint64_t chunk) {
-    store_lock(column->store);
     const uint8_t *bytes = atomic_load(&column->chunks[chunk].bytes);
-    if (!bytes) {
+    if (bytes) return bytes;
+    uint8_t packed[CHUNK_VALUES * sizeof(uint64_t)];
+    fetch(column, chunk, packed);
+    store_lock(column->store);
+    if (!(bytes = atomic_load(&column->chunks[chunk].bytes))) {
         // Each chunk has slack of its own, so reading its last value never touches a chunk being loaded.
-        if (!column->cache->bytes)
-            column->cache->bytes = pages_new_growing(
-                column->starts[column->chunk_count] + column->chunk_count * PACKING_SLACK, 1);
-        uint8_t *place = column->cache->bytes + column->cache->used;
-        column->cache->used += column->starts[chunk + 1] - column->starts[chunk] + PACKING_SLACK;
-        fetch(column, chunk, place);
-        atomic_store(&column->chunks[chunk].bytes, bytes = place);
+        size_t size = column->starts[chunk + 1] - column->starts[chunk];
+        bytes =
+            memcpy(chunk_memory_take(store_chunk_memory(column->store), size + PACKING_SLACK), packed, size);
+        column->cache->loaded++;
+        atomic_store(&column->chunks[chunk].bytes, bytes);
     }
     store_unlock(column->store);
     return bytes;
 }
 
-__attribute__((always_inline)) static inline void unpack_as(uint64_t *restrict values,
-                                                            const uint8_t *restrict bytes, size_t count,
-                                                            uint64_t lowest, size_t width) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t distance = 0;
-        memcpy(&distance, bytes + i * width, width);
-        values[i] = lowest + distance;
-    }
-}
+// Loads of a whole type become vector code, which a copy into some of a value's bytes does not.
+#define UNPACK_AS(Type, values, bytes, count, lowest)                                                        \
+    for (size_t i = 0; i < (count); i++)                                                                     \
+    (values)[i] = (lowest) + *(const Type *)memcpy(&(Type){0}, (bytes) + i * sizeof(Type), sizeof(Type))
 
 WIDE static void unpack(uint64_t *restrict values, const uint8_t *restrict bytes, size_t count,
                         const Chunk *chunk) {
     uint64_t lowest = chunk->lowest, mask = chunk->mask, width = chunk->width;
     switch (width) {
-    case 0: unpack_as(values, bytes, count, lowest, 0); break;
-    case 1: unpack_as(values, bytes, count, lowest, 1); break;
-    case 2: unpack_as(values, bytes, count, lowest, 2); break;
-    case 4: unpack_as(values, bytes, count, lowest, 4); break;
+    case 0:
+        for (size_t i = 0; i < count; i++) values[i] = lowest;
+        break;
+    case 1: UNPACK_AS(uint8_t, values, bytes, count, lowest); break;
+    case 2: UNPACK_AS(uint16_t, values, bytes, count, lowest); break;
+    case 3:
+        for (size_t i = 0; i < count; i++)
+            values[i] = lowest + (uint32_t)(bytes[3 * i] | bytes[3 * i + 1] << 8 | bytes[3 * i + 2] << 16);
+        break;
+    case 4: UNPACK_AS(uint32_t, values, bytes, count, lowest); break;
     default:
         for (size_t i = 0; i < count; i++) values[i] = lowest + (packed_word(bytes + i * width) & mask);
     }

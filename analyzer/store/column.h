@@ -17,8 +17,7 @@ typedef struct {
 // What reading changes. The store's lock guards it.
 typedef struct {
     sqlite3_blob *blob;
-    uint8_t *bytes; // room for every chunk, filled in the order of first use
-    size_t used;
+    size_t loaded; // chunks
 } ColumnCache;
 
 typedef struct {
@@ -27,8 +26,9 @@ typedef struct {
     ChunkEntry *entries; // their ranges let a search skip chunks unread
 
     Store *store;
-    uint64_t *starts;   // where each chunk begins in the column's stream
-    uint64_t *blob_ids; // the blobs of that stream
+    uint64_t *starts;    // where each chunk begins in the column's stream
+    uint64_t *blob_ids;  // the blobs of that stream
+    uint64_t *blob_ends; // where they should end in the file, or 0
     ColumnCache *cache;
 } Column;
 

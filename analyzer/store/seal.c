@@ -11,21 +11,24 @@ Seal *seals_find(Seal *seals, const char *table) {
     return NULL;
 }
 
+uint64_t seal_add(uint64_t checksum, int type, const void *bytes, size_t size) {
+    return XXH3_64bits_withSeed(bytes, size, checksum + (uint64_t)type);
+}
+
 static uint64_t read_cell(TableCell *cell, sqlite3_value *value, uint64_t checksum) {
     int type = sqlite3_value_type(value);
     *cell = (TableCell){.is_number = type == SQLITE_INTEGER, .text = ""};
-    checksum += (uint64_t)type;
     if (type == SQLITE_INTEGER) {
         cell->number = (uint64_t)sqlite3_value_int64(value);
-        return XXH3_64bits_withSeed(&cell->number, sizeof cell->number, checksum);
+        return seal_add(checksum, type, &cell->number, sizeof cell->number);
     }
     if (type == SQLITE_FLOAT) {
         double real = sqlite3_value_double(value);
-        return XXH3_64bits_withSeed(&real, sizeof real, checksum);
+        return seal_add(checksum, type, &real, sizeof real);
     }
     const unsigned char *text = sqlite3_value_text(value);
     if (text) cell->text = (const char *)text;
-    return XXH3_64bits_withSeed(cell->text, text ? (size_t)sqlite3_value_bytes(value) : 0, checksum);
+    return seal_add(checksum, type, cell->text, text ? (size_t)sqlite3_value_bytes(value) : 0);
 }
 
 static int note_use(void *seals, int action, const char *table, const char *column, const char *schema,

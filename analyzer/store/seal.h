@@ -7,6 +7,7 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -35,5 +36,7 @@ Seal *seals_find(Seal *seals, const char *table);
 // From now on, notes which tables each statement reads or changes. Accepts a NULL database.
 void seals_watch(Seal *seals, sqlite3 *database);
 
+// The checksum with one more value, of that SQLite type.
+uint64_t seal_add(uint64_t checksum, int type, const void *bytes, size_t size);
 // Reads a row into its cells, and returns the checksum with that row added.
 uint64_t seal_read_row(sqlite3_stmt *row, TableCell cells[MOST_TABLE_COLUMNS], uint64_t checksum);

@@ -28,6 +28,10 @@ struct Store {
     Error failure;
     atomic_bool is_damaged;
     Seal seals[SEALED_TABLE_COUNT];
+    int descriptor;
+    BlobPages blob_pages;
+    int changes; // SQLite's count of them when the blobs' pages were read
+    ChunkMemory chunk_memory;
 };
 
 TableScan table_scan(Store *store, const char *table) {
@@ -93,6 +97,7 @@ static void verify_named_tables(Store *store) {
 static Store *new_store(const char *path) {
     Store *store = memory_new(1, sizeof *store);
     store->path = memory_copy_text(path);
+    store->descriptor = -1;
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
@@ -107,6 +112,7 @@ static void connect_to(Store *store, const char *path, int mode) {
     const char *locking = store->is_draft ? "unix-none" : NULL;
     store_accept(store, sqlite3_open_v2(plain, &store->database, mode | SQLITE_OPEN_NOMUTEX, locking));
     sqlite3_free(plain);
+    store->descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (store->database) sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
 }
 
@@ -201,6 +207,8 @@ Store *store_open(const char *path, Error *error) {
 void store_close(Store *store) {
     if (!store) return;
     sqlite3_close_v2(store->database);
+    if (store->descriptor >= 0) close(store->descriptor);
+    free(store->blob_pages.pages);
     if (store->is_draft && store->draft.stream) output_discard(&store->draft);
     pthread_mutex_destroy(&store->lock);
     free(store->path);
@@ -247,6 +255,28 @@ bool store_try_lock(Store *store) {
     return pthread_mutex_trylock(&store->lock) == 0;
 }
 
+int store_descriptor(Store *store) {
+    return store->descriptor;
+}
+
+BlobPages store_blob_pages(Store *store) {
+    if (store->blob_pages.pages && store->changes == sqlite3_total_changes(store->database))
+        return store->blob_pages;
+    for (sqlite3_stmt *row = store_select(store, "SELECT rootpage FROM sqlite_master WHERE name = 'blobs'");
+         store_next(store, row);) {
+        if (store->is_draft) store_accept(store, sqlite3_db_cacheflush(store->database));
+        BlobPages found = blob_pages_read(store->descriptor, (uint32_t)store_number(row, 0));
+        free(store->blob_pages.pages);
+        store->blob_pages = found;
+        store->changes = sqlite3_total_changes(store->database);
+    }
+    return store->blob_pages;
+}
+
+ChunkMemory *store_chunk_memory(Store *store) {
+    return &store->chunk_memory;
+}
+
 void store_lock(Store *store) {
     // It is held for a page's read or write, which is over sooner than a sleeping thread wakes.
     for (unsigned spins = 0; spins < LOCK_SPINS; spins++)
@@ -288,20 +318,27 @@ sqlite3_stmt *store_prepare(Store *store, const char *sql) {
     return statement;
 }
 
-static void bind(sqlite3_stmt *statement, int place, char type, va_list *values) {
+// Returns the checksum with the value added.
+static uint64_t bind_value(sqlite3_stmt *statement, int place, char type, va_list *values,
+                           uint64_t checksum) {
     if (type == 't') {
-        sqlite3_bind_text(statement, place, va_arg(*values, const char *), -1, SQLITE_STATIC);
-    } else if (type == 'd') {
-        sqlite3_bind_double(statement, place, va_arg(*values, double));
-    } else if (type == 'l') {
-        sqlite3_bind_int64(statement, place, (sqlite3_int64)va_arg(*values, uint64_t));
-    } else {
-        uint32_t number = va_arg(*values, uint32_t);
-        if (type == 'o' && number == UINT32_MAX)
-            sqlite3_bind_null(statement, place);
-        else
-            sqlite3_bind_int64(statement, place, number);
+        const char *text = va_arg(*values, const char *);
+        size_t size = text ? strlen(text) : 0;
+        sqlite3_bind_text64(statement, place, text, size, SQLITE_STATIC, SQLITE_UTF8);
+        return seal_add(checksum, text ? SQLITE_TEXT : SQLITE_NULL, text, size);
     }
+    if (type == 'd') {
+        double real = va_arg(*values, double);
+        sqlite3_bind_double(statement, place, real);
+        return seal_add(checksum, SQLITE_FLOAT, &real, sizeof real);
+    }
+    uint64_t number = type == 'l' ? va_arg(*values, uint64_t) : va_arg(*values, uint32_t);
+    if (type == 'o' && number == UINT32_MAX) {
+        sqlite3_bind_null(statement, place);
+        return seal_add(checksum, SQLITE_NULL, NULL, 0);
+    }
+    sqlite3_bind_int64(statement, place, (sqlite3_int64)number);
+    return seal_add(checksum, SQLITE_INTEGER, &number, sizeof number);
 }
 
 void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...) {
@@ -309,7 +346,7 @@ void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...) {
     if (store->failure.kind == ERROR_NONE) {
         va_list values;
         va_start(values, types);
-        for (int i = 0; types[i]; i++) bind(statement, i + 1, types[i], &values);
+        for (int i = 0; types[i]; i++) bind_value(statement, i + 1, types[i], &values, 0);
         va_end(values);
         store_accept(store, sqlite3_step(statement));
         sqlite3_reset(statement);
@@ -326,7 +363,7 @@ StoreRows store_rows_begin(Store *store, const char *table, const char *types) {
     sqlite3_str_appendall(sql, ") LIMIT ?");
     char *text = sqlite3_str_finish(sql);
     if (!text) memory_exhausted(0);
-    StoreRows rows = {store, store_prepare(store, text), types, 0};
+    StoreRows rows = {store, store_prepare(store, text), types, .seal = seals_find(store->seals, table)};
     sqlite3_free(text);
     return rows;
 }
@@ -345,7 +382,8 @@ void store_rows_add(StoreRows *rows, ...) {
         va_start(values, rows);
         int width = 0;
         for (; rows->types[width]; width++)
-            bind(rows->insert, ++rows->bound_values, rows->types[width], &values);
+            rows->checksum =
+                bind_value(rows->insert, ++rows->bound_values, rows->types[width], &values, rows->checksum);
         va_end(values);
         if (rows->bound_values == ROWS_AT_A_TIME * width) insert_bound_rows(rows);
     }
@@ -356,6 +394,7 @@ void store_rows_end(StoreRows *rows) {
     store_lock(rows->store);
     if (rows->bound_values > 0) insert_bound_rows(rows);
     sqlite3_finalize(rows->insert);
+    *rows->seal = (Seal){SEAL_VERIFIED, rows->checksum};
     store_unlock(rows->store);
 }
 

@@ -5,6 +5,8 @@
 // read the file can be cleared with store_retry().
 #pragma once
 
+#include "analyzer/store/blob_pages.h"
+#include "analyzer/store/chunk_memory.h"
 #include "analyzer/store/seal.h"
 #include "base/error.h"
 
@@ -37,6 +39,11 @@ bool store_is_damaged(Store *store);
 bool store_retry(Store *store);
 
 sqlite3 *store_database(Store *store);
+// The file, for reading alone, or -1.
+int store_descriptor(Store *store);
+// These two may be used only under the lock.
+BlobPages store_blob_pages(Store *store);
+ChunkMemory *store_chunk_memory(Store *store);
 // Threads that share the store hold this around their use of a statement.
 void store_lock(Store *store);
 bool store_try_lock(Store *store);
@@ -52,12 +59,15 @@ sqlite3_stmt *store_prepare(Store *store, const char *sql);
 // text or NULL, and o a uint32_t index where UINT32_MAX is stored as NULL.
 void store_run(Store *store, sqlite3_stmt *statement, const char *types, ...);
 
-// Fills a large table twice as fast as store_run() would, by inserting many rows at a time.
+// Fills one of SEALED_TABLES, which must be empty, with all its rows in order. That is twice as fast as
+// store_run(), and sealing need not read them again.
 typedef struct {
     Store *store;
     sqlite3_stmt *insert;
-    const char *types; // as for store_run(), one for each column
+    const char *types; // as for store_run(), and those that the columns have
     int bound_values;
+    Seal *seal;
+    uint64_t checksum;
 } StoreRows;
 
 StoreRows store_rows_begin(Store *store, const char *table, const char *types);

@@ -194,7 +194,17 @@ static void check_groups(const Trial *trial) {
     }
 }
 
+// A wrong guess of where blobs lie would show only in the speed.
+static void check_reads_pass_sqlite_by(const Trial *trial) {
+    Column column;
+    column_open(&column, trial->query->heap->store, COLUMN_ADDRESS);
+    column_get(&column, 0);
+    if (column.starts[column.chunk_count] > BLOB_BYTES) assert_null(column.cache->blob);
+    column_close(&column);
+}
+
 static void check_index(Trial trial) {
+    check_reads_pass_sqlite_by(&trial);
     size_t count = trial.sample->nodes.count;
     expect(&trial, "objects", 0, trial.query->heap->object_count, count);
     trial.objects = arena_new(&trial.query->arena, count, sizeof *trial.objects);

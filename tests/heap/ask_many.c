@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -169,9 +170,12 @@ static void ask_with_index_failing(size_t most) {
     files->xSetSystemCall(files, "pread", (sqlite3_syscall_ptr)read_or_fail);
     files->xSetSystemCall(files, "pread64", (sqlite3_syscall_ptr)read_or_fail);
     unsigned failures = 0;
+    int unreadable = open("/dev/null", O_WRONLY);
     for (const Question *question = questions.items; question < questions.items + questions.count; question++)
         for (size_t read = 1, is_reached = true; is_reached && read <= most; read++) {
             Heap *heap = open_heap();
+            // Without the file, columns too are read through SQLite.
+            dup2(unreadable, store_descriptor(heap->store));
             sqlite3_db_release_memory(store_database(heap->store));
             reads_until_failure = (long)read;
             Error error;
@@ -180,6 +184,7 @@ static void ask_with_index_failing(size_t most) {
             if (!ask_anew(heap, question, &error)) fail(question->line, error.message);
             heap_close(heap);
         }
+    close(unreadable);
     printf("{\"failures\": %u}\n", failures);
 }
 
