@@ -8,16 +8,20 @@
 #include "analyzer/diagnose/resources.h"
 #include "analyzer/diagnose/shapes.h"
 #include "analyzer/diagnose/thread_groups.h"
+#include "analyzer/heap/history.h"
+#include "base/pages.h"
 
 enum { MOST_STORED = 1000 };
 
 // `map` is NULL where the holdings come from an index.
-static void find_suspects(Query *query, const HoldingMap *map, Findings *findings) {
+static void find_suspects(Query *query, HoldingMap *map, Findings *findings) {
     for (Area area = 0; area < AREA_NONE; area++)
         if (resources_are_notable(findings, area)) shapes_find(query, map, area, findings);
     if (map) leaked_objects_find(query, map, findings);
     thread_groups_find(query->heap, map, findings);
     Timeline timeline = timeline_read(query, map, findings);
+    // Only a history needs the map again, and the probes can use its memory.
+    if (map && !history_has_sites(query->heap) && !history_has_uses(query->heap)) PAGES_DROP(map->state_of);
     for (size_t i = 0; i < findings->suspects.count; i++)
         probes_examine(query, findings, &findings->suspects.items[i], &timeline);
     timeline_record(&timeline, findings);

@@ -11,9 +11,13 @@ typedef struct {
     uint64_t values[CHUNK_VALUES];
 } ColumnCursor;
 
+static inline bool column_cursor_has(const ColumnCursor *cursor, uint64_t position) {
+    return cursor->end - position - 1 < CHUNK_VALUES;
+}
+
 static inline uint64_t column_cursor_get(ColumnCursor *cursor, uint64_t position) {
     if (position >= cursor->column->count) return 0;
-    if (cursor->end - position - 1 >= CHUNK_VALUES) {
+    if (!column_cursor_has(cursor, position)) {
         column_read(cursor->column, position / CHUNK_VALUES, cursor->values);
         cursor->end = (position / CHUNK_VALUES + 1) * CHUNK_VALUES;
     }

@@ -1,10 +1,23 @@
 #include "analyzer/heap/descent.h"
 
 #include "analyzer/heap/climb.h"
+#include "base/bits.h"
 #include "base/wide.h"
 #include "base/workers.h"
 
-enum { SAMPLES = 16384, CHUNKS_PER_TASK = 16, SCOUTED_STEPS = 6, RECENT_BITS = 12, SKIPPED_AT_ONCE = 32 };
+#include <string.h>
+
+enum {
+    SAMPLES = 16384,
+    STATES_PER_HUGE_PAGE = 1 << 19,
+    CHUNKS_PER_TASK = 16,
+    SCOUTED_STEPS = 6,
+    SCOUTED_SAMPLES = 64,
+    RECENT_BITS = 12,
+    RECENT_STEPS = 1 << RECENT_BITS,
+    SKIPPED_AT_ONCE = 32,
+    LOOK_AHEAD = 96
+};
 
 // A typical transition that was taken lately.
 typedef struct {
@@ -16,32 +29,46 @@ typedef struct DescentWorker {
     Recent *recent;
     StateTally *tallies; // by state
     Trail trail;
+    ColumnCursor labels, classes;
     char apart[64]; // keeps two workers out of one cache line
 } Worker;
 
-void descent_load(Query *query) {
-    static const ColumnId READ[] = {COLUMN_HOLDER, COLUMN_HOLDER_LABEL, COLUMN_CLASS};
-    for (size_t i = 0; i < COUNT_OF(READ); i++) {
-        const Column *column = &query->heap->columns[READ[i]];
-        for (uint64_t chunk = 0; chunk < column->chunk_count && !query_is_cancelled(query); chunk++)
-            column_load(column, chunk);
+void descent_begin(Descent *descent) {
+    const Heap *heap = descent->query->heap;
+    // Each page of a last part that fills no huge page would be read and then written, and fault twice.
+    size_t count = heap->object_count < STATES_PER_HUGE_PAGE / 2
+                       ? heap->object_count
+                       : round_up(heap->object_count, STATES_PER_HUGE_PAGE);
+    descent->state_of = pages_new(count, sizeof(uint32_t));
+    descent->workers = memory_new(heap->threads, sizeof(Worker));
+    for (Worker *worker = descent->workers; worker < descent->workers + heap->threads; worker++) {
+        worker->recent = memory_new(RECENT_STEPS, sizeof(Recent));
+        worker->labels.column = &heap->columns[COLUMN_HOLDER_LABEL];
+        worker->classes.column = &heap->columns[COLUMN_CLASS];
     }
 }
 
-void descent_begin(Descent *descent) {
-    const Heap *heap = descent->query->heap;
-    descent->state_of = pages_new(heap->object_count, sizeof(uint32_t));
-    descent->workers = memory_new(heap->threads, sizeof(Worker));
-    for (unsigned i = 0; i < heap->threads; i++)
-        descent->workers[i].recent = memory_new(1 << RECENT_BITS, sizeof(Recent));
+// Its lowest bit keeps a key from being 0.
+static inline uint64_t kind_of(Label label, ClassIndex klass) {
+    return (uint64_t)label << 33 | (uint64_t)klass << 1 | 1;
+}
+
+static inline uint64_t key_of(uint32_t from, uint64_t kind) {
+    return (uint64_t)from << 41 | kind;
+}
+
+// Most steps wait for the state before them, so that is only added to this.
+static inline uint32_t hash_of(Label label, ClassIndex klass) {
+    return (klass << 8 | label) * 0x9E3779B1U >> (32 - RECENT_BITS);
 }
 
 static inline uint32_t step(const Descent *descent, Recent *all_recent, uint32_t from, ObjectIndex above,
                             Label label, ClassIndex klass, ObjectIndex object) {
-    uint64_t key = (uint64_t)from << 40 | (uint64_t)label << 32 | klass;
-    Recent *recent = &all_recent[map_mix(key, 0) >> (64 - RECENT_BITS)];
+    uint64_t key = key_of(from, kind_of(label, klass));
+    Recent *recent = &all_recent[(hash_of(label, klass) + from) % RECENT_STEPS];
     if (recent->key == key) return recent->state;
     const Heap *heap = descent->query->heap;
+    if (klass >= heap->classes.count) klass = 0;
     Transition next = descent->step(descent->context, from, above, label, klass, object);
     if (next.is_typical && klass != heap->class_class) *recent = (Recent){key, next.state};
     return next.state;
@@ -49,19 +76,22 @@ static inline uint32_t step(const Descent *descent, Recent *all_recent, uint32_t
 
 static uint32_t follow(const Descent *descent, Worker *worker, ObjectIndex object) {
     const Heap *heap = descent->query->heap;
-    Trail *trail = &worker->trail;
-    uint32_t state = climb_to_known(heap, descent->tree, descent->state_of, &object, trail);
+    _Atomic uint32_t *state_of = descent->state_of;
+    uint32_t state = climb_to_known(heap, descent->tree, state_of, &object, &worker->trail);
+    const Trail trail = worker->trail;
     if (state == STATE_UNKNOWN)
-        state = heap_reachability(heap, trail->items[trail->count - 1]) == REACH_NONE ? STATE_UNREACHABLE
-                                                                                      : STATE_TOP;
-    while (trail->count > 0) {
+        state = heap_reachability(heap, trail.items[trail.count - 1]) == REACH_NONE ? STATE_UNREACHABLE
+                                                                                    : STATE_TOP;
+    Recent *recent = worker->recent;
+    bool has_labels = descent->tree == COLUMN_HOLDER;
+    for (size_t at = trail.count; at-- > 0;) {
         ObjectIndex above = object;
-        object = trail->items[--trail->count];
-        Label label = descent->tree == COLUMN_HOLDER ? (Label)heap_get(heap, COLUMN_HOLDER_LABEL, object) : 0;
+        object = trail.items[at];
+        Label label = has_labels ? (Label)trail_get(&trail, at, &worker->labels) : 0;
         if (state != STATE_UNREACHABLE)
-            state =
-                step(descent, worker->recent, state, above, label, heap_class_index(heap, object), object);
-        atomic_store_explicit(&descent->state_of[object], state, memory_order_relaxed);
+            state = step(descent, recent, state, above, label,
+                         (ClassIndex)trail_get(&trail, at, &worker->classes), object);
+        atomic_store_explicit(&state_of[object], state, memory_order_relaxed);
     }
     return state;
 }
@@ -96,7 +126,7 @@ static void scout(const Descent *descent, ObjectIndex *objects, size_t count) {
 typedef struct {
     ObjectIndex first;
     size_t count;
-    uint32_t places[CHUNK_VALUES];
+    uint32_t places[CHUNK_VALUES]; // only where classes are chosen
     uint64_t classes[CHUNK_VALUES], sizes[CHUNK_VALUES];
 } Rows;
 
@@ -104,10 +134,11 @@ typedef struct {
 static bool choose_rows(const Descent *descent, uint64_t chunk, Rows *rows) {
     const Heap *heap = descent->query->heap;
     const bool *is_chosen = descent->is_chosen;
-    size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, rows->classes), chosen = 0;
-    for (size_t i = 0, class_count = heap->classes.count; i < count; i++) {
+    size_t count = column_read(&heap->columns[COLUMN_CLASS], chunk, rows->classes),
+           chosen = is_chosen ? 0 : count;
+    for (size_t i = 0, class_count = heap->classes.count; is_chosen && i < count; i++) {
         rows->places[chosen] = (uint32_t)i;
-        chosen += rows->classes[i] < class_count && (!is_chosen || is_chosen[rows->classes[i]]);
+        chosen += rows->classes[i] < class_count && is_chosen[rows->classes[i]];
     }
     rows->first = (ObjectIndex)(chunk * CHUNK_VALUES);
     rows->count = chosen;
@@ -155,38 +186,116 @@ static ByteSamples take_samples(const Descent *descent) {
     return samples;
 }
 
+static const ColumnId CLIMBED[] = {COLUMN_HOLDER, COLUMN_CLASS, COLUMN_HOLDER_LABEL};
+
+static void load_column(Query *query, ColumnId id) {
+    const Column *column = &query->heap->columns[id];
+    for (uint64_t chunk = 0; chunk < column->chunk_count && !query_is_cancelled(query); chunk++)
+        column_load(column, chunk);
+}
+
+void descent_load(Query *query) {
+    for (size_t i = 0; i < COUNT_OF(CLIMBED); i++) load_column(query, CLIMBED[i]);
+}
+
+typedef struct {
+    const Descent *descent;
+    ByteSamples samples;
+} Sampling;
+
+static void sample_or_load(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    Sampling *sampling = context;
+    if (task == COUNT_OF(CLIMBED))
+        sampling->samples = take_samples(sampling->descent);
+    else
+        load_column(sampling->descent->query, CLIMBED[task]);
+}
+
 ByteSamples descent_sample(Descent *descent) {
-    ByteSamples samples = take_samples(descent);
-    for (size_t i = 0; i < samples.count && !query_is_cancelled(descent->query); i++)
-        descent_follow(descent, samples.items[i].object);
+    const Heap *heap = descent->query->heap;
+    Sampling sampling = {.descent = descent};
+    // With a sample in nearly every chunk, the climbs would load them all, one after another.
+    if (descent->tree == COLUMN_HOLDER && !descent->is_chosen &&
+        heap->columns[COLUMN_HOLDER].chunk_count <= SAMPLES / 2)
+        workers_run(heap->threads, COUNT_OF(CLIMBED) + 1, sample_or_load, &sampling);
+    else
+        sampling.samples = take_samples(descent);
+    ByteSamples samples = sampling.samples;
+    for (size_t first = 0; first < samples.count && !query_is_cancelled(descent->query);
+         first += SCOUTED_SAMPLES) {
+        ObjectIndex objects[SCOUTED_SAMPLES];
+        size_t count = MIN(samples.count - first, SCOUTED_SAMPLES);
+        for (size_t i = 0; i < count; i++) objects[i] = samples.items[first + i].object;
+        scout(descent, objects, count);
+        for (size_t i = 0; i < count; i++) descent_follow(descent, samples.items[first + i].object);
+    }
     return samples;
 }
 
-static void find_states(const Descent *descent, Worker *worker, const Rows *rows, uint64_t chunk) {
-    const Heap *heap = descent->query->heap;
-    uint64_t aboves[CHUNK_VALUES], labels[CHUNK_VALUES];
-    column_read(&heap->columns[descent->tree], chunk, aboves);
-    column_read(&heap->columns[COLUMN_HOLDER_LABEL], descent->tree == COLUMN_HOLDER ? chunk : UINT64_MAX,
-                labels);
+// The step to each object of a chunk.
+typedef struct {
+    uint64_t aboves[CHUNK_VALUES + LOOK_AHEAD], kinds[CHUNK_VALUES];
+    uint32_t hashes[CHUNK_VALUES];
+} Steps;
 
-    ObjectIndex first = rows->first, last = heap->object_count - 1, far[CHUNK_VALUES];
-    const uint32_t *end = rows->places + rows->count;
+WIDE static void read_steps(const Descent *descent, uint64_t chunk, const uint64_t *restrict classes,
+                            Steps *restrict steps) {
+    const Heap *heap = descent->query->heap;
+    column_read(&heap->columns[COLUMN_HOLDER_LABEL], descent->tree == COLUMN_HOLDER ? chunk : UINT64_MAX,
+                steps->kinds);
+    size_t count = column_read(&heap->columns[descent->tree], chunk, steps->aboves);
+    uint32_t last = heap->object_count - 1;
+    for (size_t i = 0; i < count; i++) {
+        steps->aboves[i] = MIN((uint32_t)steps->aboves[i], last);
+        steps->hashes[i] = hash_of((Label)steps->kinds[i], (ClassIndex)classes[i]);
+        steps->kinds[i] = kind_of((Label)steps->kinds[i], (ClassIndex)classes[i]);
+    }
+    memset(steps->aboves + count, 0, LOOK_AHEAD * sizeof *steps->aboves);
+}
+
+// Takes the steps that were taken lately from a known state. Lists the places of the others, and returns
+// their number.
+static size_t take_recent_steps(const Descent *descent, const Recent *all_recent, const Rows *rows,
+                                const Steps *steps, uint32_t *restrict others) {
+    _Atomic uint32_t *state_of = descent->state_of, *states = state_of + rows->first;
+    size_t other_count = 0;
+    bool has_gaps = descent->is_chosen;
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        size_t place = has_gaps ? rows->places[i] : i;
+        __builtin_prefetch(&state_of[steps->aboves[place + LOOK_AHEAD]]);
+        if (atomic_load_explicit(&states[place], memory_order_relaxed) != STATE_UNKNOWN) continue;
+        uint32_t from = atomic_load_explicit(&state_of[steps->aboves[place]], memory_order_relaxed);
+        const Recent *recent = &all_recent[(steps->hashes[place] + from) % RECENT_STEPS];
+        if (recent->key == key_of(from, steps->kinds[place]))
+            atomic_store_explicit(&states[place], recent->state, memory_order_relaxed);
+        else
+            others[other_count++] = (uint32_t)place;
+    }
+    return other_count;
+}
+
+static void find_states(const Descent *descent, Worker *worker, const Rows *rows, uint64_t chunk) {
+    Steps steps;
+    read_steps(descent, chunk, rows->classes, &steps);
+    uint32_t others[CHUNK_VALUES],
+        *end = others + take_recent_steps(descent, worker->recent, rows, &steps, others);
+
+    ObjectIndex first = rows->first, far[CHUNK_VALUES];
     size_t far_count = 0;
     bool has_gaps = descent->is_chosen;
-    for (const uint32_t *place = rows->places; place < end; place++) {
-        ObjectIndex above = far[far_count] = (ObjectIndex)MIN(aboves[*place], last);
+    for (const uint32_t *place = others; place < end; place++) {
+        ObjectIndex above = far[far_count] = (ObjectIndex)steps.aboves[*place];
         far_count += has_gaps | (above - first >= CHUNK_VALUES);
     }
     scout(descent, far, far_count);
 
     _Atomic uint32_t *state_of = descent->state_of;
-    Recent *recent = worker->recent;
-    for (const uint32_t *place = rows->places; place < end; place++) {
-        ObjectIndex object = first + *place, above = (ObjectIndex)MIN(aboves[*place], last);
-        if (atomic_load_explicit(&state_of[object], memory_order_relaxed) != STATE_UNKNOWN) continue;
+    for (const uint32_t *place = others; place < end; place++) {
+        ObjectIndex object = first + *place, above = (ObjectIndex)steps.aboves[*place];
         uint32_t from = atomic_load_explicit(&state_of[above], memory_order_relaxed);
         uint32_t state = from > STATE_UNREACHABLE && above != object
-                             ? step(descent, recent, from, above, (Label)labels[*place],
+                             ? step(descent, worker->recent, from, above, (Label)(steps.kinds[*place] >> 33),
                                     (ClassIndex)rows->classes[*place], object)
                              : follow(descent, worker, object);
         atomic_store_explicit(&state_of[object], state, memory_order_relaxed);
@@ -197,19 +306,21 @@ static void count_chunk(const Descent *descent, Worker *worker, uint64_t chunk) 
     Rows rows;
     if (!choose_rows(descent, chunk, &rows)) return;
     find_states(descent, worker, &rows, chunk);
+    bool has_gaps = descent->is_chosen;
     uint64_t retained[CHUNK_VALUES];
-    column_read(&descent->query->heap->columns[COLUMN_RETAINED], descent->is_chosen ? UINT64_MAX : chunk,
-                retained);
+    column_read(&descent->query->heap->columns[COLUMN_RETAINED], has_gaps ? UINT64_MAX : chunk, retained);
     const _Atomic uint32_t *states = descent->state_of + rows.first;
     StateTally *tallies = worker->tallies;
-    for (const uint32_t *place = rows.places, *end = place + rows.count; place < end; place++) {
-        StateTally *tally = &tallies[atomic_load_explicit(&states[*place], memory_order_relaxed)];
+    for (size_t i = 0, count = rows.count; i < count; i++) {
+        size_t place = has_gaps ? rows.places[i] : i;
+        StateTally *tally = &tallies[atomic_load_explicit(&states[place], memory_order_relaxed)];
+        uint64_t shallow = rows.sizes[place], size = retained[place];
         tally->objects++;
-        tally->shallow += rows.sizes[*place];
-        tally->retained += retained[*place];
-        if (retained[*place] <= tally->largest) continue;
-        tally->largest = retained[*place];
-        tally->example = rows.first + *place;
+        tally->shallow += shallow;
+        tally->retained += size;
+        if (size <= tally->largest) continue;
+        tally->largest = size;
+        tally->example = (ObjectIndex)(rows.first + place);
     }
 }
 

@@ -18,9 +18,12 @@ typedef struct {
 typedef ARRAY(ByteSample) ByteSamples;
 
 typedef struct {
-    uint64_t objects, shallow;
-    uint64_t retained, largest; // 0 where classes are chosen
-    ObjectIndex example;        // the first that retains `largest`
+    // The sums lie apart, or the compiler would add them as vectors, which is slower where a state repeats.
+    uint64_t objects;
+    uint64_t largest; // the most that one retains. Like `retained`, it is 0 where classes are chosen.
+    uint64_t shallow;
+    ObjectIndex example; // the first that retains `largest`
+    uint64_t retained;
 } StateTally;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analyzer/ownership/referrers.h"
 
 #include "base/bits.h"
+#include "base/wide.h"
 #include "base/workers.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ enum {
     MANY_WANTED_PART = 32,
     TASKS_PER_THREAD = 8,
     CHUNKS_PER_TASK = 16,
+    SKIPPED_AT_ONCE = 32,
     TASK_EDGES = CHUNKS_PER_TASK * CHUNK_VALUES
 };
 
@@ -46,6 +48,8 @@ void referrers_want(Referrers *referrers, ObjectIndex object) {
     if (bits_has(referrers->is_asked, object)) return;
     bits_add(referrers->is_asked, object);
     bits_add(referrers->is_wanted, object);
+    for (unsigned i = 0; i < FILTERED_DIGITS; i++)
+        referrers->digits[i] |= UINT64_C(1) << (object >> 6 * i) % 64;
     bool is_first = referrers->wanted_count++ == 0;
     referrers->lowest = is_first ? object : MIN(referrers->lowest, object);
     referrers->highest = is_first ? object : MAX(referrers->highest, object);
@@ -55,6 +59,21 @@ static void keep(Referrers *referrers, uint64_t edge, ObjectIndex target) {
     uint64_t first = map_get(&referrers->firsts, target);
     map_put(&referrers->firsts, target, referrers->found.count);
     LONG_ARRAY_PUSH(&referrers->found, (Referrer){edge, first == MAP_MISSING ? 0 : first});
+}
+
+// Passes the targets whose digits show that they are not wanted. Unlike a look at `is_wanted`, that becomes
+// vector code.
+WIDE static size_t skip_unwanted(const uint64_t *digits, const uint64_t *targets, size_t at, size_t count) {
+    for (; count - at >= SKIPPED_AT_ONCE; at += SKIPPED_AT_ONCE) {
+        uint64_t any = 0;
+        for (size_t i = 0; i < SKIPPED_AT_ONCE; i++) {
+            uint64_t target = targets[at + i];
+            any |= digits[0] >> (target & 63) & digits[1] >> (target >> 6 & 63) &
+                   digits[2] >> (target >> 12 & 63);
+        }
+        if (any & 1) break;
+    }
+    return at;
 }
 
 static void scan_chunks(void *context, size_t task, unsigned worker) {
@@ -68,10 +87,12 @@ static void scan_chunks(void *context, size_t task, unsigned worker) {
         query_advance(query, 1);
         if (!column_may_hold(column, chunk, scan->referrers->lowest, scan->referrers->highest)) continue;
         uint64_t none = query->heap->object_count;
-        for (size_t i = 0, count = column_read(column, chunk, targets); i < count; i++)
-            if (targets[i] < none && bits_has(is_wanted, targets[i]))
-                ARRAY_PUSH(&scan->matches[task],
-                           (Match){(uint32_t)((chunk - first) * CHUNK_VALUES + i), (ObjectIndex)targets[i]});
+        size_t count = column_read(column, chunk, targets);
+        for (size_t i = 0; (i = skip_unwanted(scan->referrers->digits, targets, i, count)) < count;)
+            for (size_t end = MIN(i + SKIPPED_AT_ONCE, count); i < end; i++)
+                if (targets[i] < none && bits_has(is_wanted, targets[i]))
+                    ARRAY_PUSH(&scan->matches[task], (Match){(uint32_t)((chunk - first) * CHUNK_VALUES + i),
+                                                             (ObjectIndex)targets[i]});
     }
 }
 
@@ -97,6 +118,7 @@ static void scan(Referrers *referrers) {
     free(round.matches);
     uint64_t lowest = referrers->lowest, highest = referrers->highest;
     memset(referrers->is_wanted + lowest / 64, 0, (highest / 64 - lowest / 64 + 1) * sizeof(uint64_t));
+    memset(referrers->digits, 0, sizeof referrers->digits);
     referrers->wanted_count = 0;
     referrers->scans++;
 }

@@ -5,6 +5,8 @@
 #include "analyzer/heap/inverse.h"
 #include "base/long_array.h"
 
+enum { FILTERED_DIGITS = 3 };
+
 typedef struct {
     uint64_t edge;
     uint64_t next; // a position in `found`, or 0
@@ -20,7 +22,9 @@ typedef struct {
     Inverse own_inverse;
     uint64_t *is_asked, *is_wanted; // a bit for each object: at any time, and of the next scan
     uint64_t lowest, highest, wanted_count;
-    Map firsts; // by object, a position in `found`
+    uint64_t
+        digits[FILTERED_DIGITS]; // a bit for each value that a wanted object has in that digit of base 64
+    Map firsts;                  // by object, a position in `found`
     LONG_ARRAY(Referrer) found;
 } Referrers;
 
