@@ -13,6 +13,14 @@
 
 extern char **environ; // NOLINT(readability-redundant-declaration): POSIX leaves it to the program
 
+#ifdef __APPLE__
+static const char OPENER[] = "open";
+enum { HAS_OWN_DISPLAY = true };
+#else
+static const char OPENER[] = "xdg-open";
+enum { HAS_OWN_DISPLAY = false };
+#endif
+
 // NULL if it is unset or empty.
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -20,8 +28,8 @@ static const char *variable(const char *name) {
 }
 
 bool browser_is_at_hand(void) {
-    return variable("BROWSER") ||
-           (!variable("SSH_CONNECTION") && (variable("DISPLAY") || variable("WAYLAND_DISPLAY")));
+    return variable("BROWSER") || (!variable("SSH_CONNECTION") &&
+                                   (HAS_OWN_DISPLAY || variable("DISPLAY") || variable("WAYLAND_DISPLAY")));
 }
 
 void browser_remove_file(char *path) {
@@ -73,7 +81,7 @@ char *browser_open(const char *url) {
     // Ubuntu's browsers are snaps, which can read the home folder but not /tmp.
     char *path = write_file(variable("HOME"), url);
     if (!path) path = write_file("/tmp", url);
-    if (path && start(variable("BROWSER") ? variable("BROWSER") : "xdg-open", path)) return path;
+    if (path && start(variable("BROWSER") ? variable("BROWSER") : OPENER, path)) return path;
     browser_remove_file(path);
     return NULL;
 }

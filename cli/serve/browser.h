@@ -6,8 +6,8 @@
 
 // False on a server, where the URL has to go through a tunnel.
 bool browser_is_at_hand(void);
-// Runs $BROWSER, or else xdg-open, and does not wait for it. Returns the path of the private file, or NULL if
-// no browser could be started.
+// Runs $BROWSER, or else xdg-open or on macOS open, and does not wait for it. Returns the path of the private
+// file, or NULL if no browser could be started.
 char *browser_open(const char *url);
 // Deletes that file and releases its path. Accepts NULL.
 void browser_remove_file(char *path);
