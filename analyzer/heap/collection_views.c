@@ -87,7 +87,7 @@ static Entries slice(const View *view) {
             size = collection_counter(query, view->object);
     if (start < 0 || size <= 0 || view->backing == NO_OBJECT) return (Entries){0};
     Entries entries = all_entries(view, view->backing);
-    bool has_nulls = (int64_t)entries.count != collection_measure(query, view->backing);
+    bool has_nulls = (int64_t)entries.count != collection_measure(query, view->backing, NULL);
     ObjectIndex array = entries.count > 0 ? entries.items[0].node : NO_OBJECT;
     Edges slots = has_nulls && array != NO_OBJECT && heap_class(heap, array)->element_type
                       ? collection_array_edges(heap, array)
@@ -201,9 +201,10 @@ void collection_view_walk(Query *query, ObjectIndex object, EntryRequest request
     case VIEW_SLICE: entries = slice(&view); break;
     case VIEW_ZIPPED: entries = zip(&view); break;
     case VIEW_GROUPS:
-        collection_walk(query, view.backing,
-                        (EntryRequest){request.most, request.is_sample, request.depth, show_group, &view},
-                        collection_view_walk);
+        collection_walk(
+            query, view.backing,
+            (EntryRequest){request.most, request.is_sample, request.depth, show_group, &view, NULL},
+            collection_view_walk);
         break;
     case VIEW_COPIES:
         for (int64_t left = collection_counter(query, object);
@@ -244,7 +245,7 @@ static int64_t collection_view_count(Query *query, ObjectIndex object) {
     return is_known ? (int64_t)entries.count : -1;
 }
 
-int64_t collection_measure(Query *query, ObjectIndex collection) {
+int64_t collection_measure(Query *query, ObjectIndex collection, uint64_t *steps_left) {
     const Heap *heap = query->heap;
     if (heap_class(heap, collection)->element_type) return (int64_t)heap_get(heap, COLUMN_LENGTH, collection);
     if (!is_collection(roles_of_object(heap, collection)->kind)) return -1;
@@ -265,6 +266,8 @@ int64_t collection_measure(Query *query, ObjectIndex collection) {
             return (int64_t)heap_get(heap, COLUMN_LENGTH, inner);
         break;
     }
-    return (int64_t)collection_walk(query, collection, (EntryRequest){.most = UINT64_MAX},
-                                    collection_view_walk);
+    uint64_t count =
+        collection_walk(query, collection, (EntryRequest){.most = UINT64_MAX, .steps_left = steps_left},
+                        collection_view_walk);
+    return steps_left && *steps_left == 0 ? -1 : (int64_t)count;
 }

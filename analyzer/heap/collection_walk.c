@@ -233,7 +233,7 @@ static void enter_view(Walk *walk, Task task) {
     relay.place.is_in_map &= task.place.owner->view != VIEW_ENTRIES;
     walk->walk_view(walk->query, task.part,
                     (EntryRequest){walk->request.most - walk->count, walk->request.is_sample,
-                                   walk->request.depth + 1, relay_entry, &relay});
+                                   walk->request.depth + 1, relay_entry, &relay, NULL});
 }
 
 static void enter_instance(Walk *walk, Task task) {
@@ -279,6 +279,7 @@ uint64_t collection_walk(Query *query, ObjectIndex collection, EntryRequest requ
         push_part(&walk, &(Place){0}, collection);
     while (walk.stack.count > 0 && walk.count < request.most && !query_is_cancelled(query)) {
         Task task = walk.stack.items[--walk.stack.count];
+        if (request.steps_left && (*request.steps_left == 0 || --*request.steps_left == 0)) break;
         if (task.part == NO_OBJECT)
             hand_over(&walk, task.entry);
         else if (task.rest.first < task.rest.end)

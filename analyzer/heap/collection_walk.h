@@ -13,6 +13,7 @@ typedef struct {
     unsigned depth; // views above this collection
     EntryVisitor *visit;
     void *context;
+    uint64_t *steps_left; // if it is not NULL, the walk counts it down and stops at 0
 } EntryRequest;
 
 // A walk leaves the views that it meets to this, which walks what they show (collection_views.h).

@@ -49,5 +49,9 @@ ObjectIndex collection_wrapped(const Heap *heap, ObjectIndex collection) {
 }
 
 int64_t collection_size(Query *query, ObjectIndex collection) {
-    return collection_measure(query, collection);
+    return collection_measure(query, collection, NULL);
+}
+
+int64_t collection_size_in_passing(Query *query, ObjectIndex collection) {
+    return collection_measure(query, collection, &query->passing_steps);
 }

@@ -21,6 +21,9 @@ ObjectIndex collection_wrapped(const Heap *heap, ObjectIndex collection);
 // The size of a collection or the length of an array. It is -1 for anything else, for a wrapper around that,
 // and for a view whose extent the dump does not tell.
 int64_t collection_size(Query *query, ObjectIndex collection);
+// The same for the rows of a list. Where thousands of them are tails of one long collection that keeps no
+// count, it gives up once the query has walked about as much as the heap holds.
+int64_t collection_size_in_passing(Query *query, ObjectIndex collection);
 
 // What scans need to know of a class, so that they need not ask about each instance.
 typedef struct {

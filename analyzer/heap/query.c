@@ -3,9 +3,12 @@
 #include "base/progress.h"
 #include "hprof/open.h"
 
+enum { LEAST_PASSING_STEPS = 1 << 20 };
+
 Query *query_begin(const Heap *heap) {
     Query *query = memory_new(1, sizeof *query);
     query->heap = heap;
+    query->passing_steps = LEAST_PASSING_STEPS + 2 * heap->columns[COLUMN_TARGET].count;
     store_lock(heap->store);
     // Open queries may have used what a failed read left behind, so the failure stays until they have all
     // ended.

@@ -26,7 +26,8 @@ typedef struct {
     Arena arena;        // released with the query
     HprofWindow window; // it has no file until query_dump() is called
     RecentValue recent[RECENT_VALUES];
-    Map method_names; // for threads_method()
+    Map method_names;       // for threads_method()
+    uint64_t passing_steps; // that collection_size_in_passing() may still take
     bool knows_byte_order, is_big_endian;
     Error failure;
     // Whoever asks may not see strings, arrays or primitive fields, even by asking for one.

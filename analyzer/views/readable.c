@@ -199,7 +199,7 @@ const char *readable_summary(Query *query, ObjectIndex object, bool show_values,
             klass = &heap->classes.items[klass->super];
         return arena_format(arena, "%s %s", name_simple(klass->name), value_for_scripts(value, &room));
     }
-    int64_t size = collection_size(query, object);
+    int64_t size = collection_size_in_passing(query, object);
     int before = (int)strcspn(klass->name, "[");
     if (klass->element_type && klass->name[before])
         return arena_format(arena, "%.*s[%" PRId64 "%s", before, klass->name, size, klass->name + before + 1);
