@@ -7,3 +7,5 @@
 // `is_chosen` is by class. Unless it is NULL, `largest` gets the instance that retains most, or NO_OBJECT;
 // without it, a single class is answered at once from the totals that the index has.
 uint64_t retained_set_of_classes(Query *query, const bool *is_chosen, ObjectIndex *largest);
+// The same for distinct objects.
+uint64_t retained_set_of_objects(const Heap *heap, Objects objects);

@@ -2,6 +2,7 @@
 
 #include "analyzer/heap/search.h"
 #include "analyzer/ownership/owners.h"
+#include "analyzer/ownership/retained_set.h"
 
 #include <string.h>
 
@@ -103,16 +104,35 @@ Loaders loader_tree_children(const LoaderTree *tree, ObjectIndex parent, Page pa
     return take_page(children, page, arena);
 }
 
+typedef struct {
+    LoaderList list;
+    ARRAY(Objects) members; // of each
+    Map places;
+} Sums;
+
 // Adds the loader to the sum that has this key. A new sum gets the name.
-static void add_to_sum(LoaderList *sums, Map *places, uint64_t key, const char *name,
-                       const LoaderTotals *loader) {
-    uint64_t place = map_put_first(places, key, sums->count);
-    if (place == sums->count) ARRAY_PUSH(sums, (LoaderTotals){.object = loader->object, .name = name});
-    LoaderTotals *sum = &sums->items[place];
+static void add_to_sum(Sums *sums, uint64_t key, const char *name, const LoaderTotals *loader) {
+    uint64_t place = map_put_first(&sums->places, key, sums->list.count);
+    if (place == sums->list.count) {
+        ARRAY_PUSH(&sums->list, (LoaderTotals){.object = loader->object, .name = name});
+        ARRAY_PUSH(&sums->members, (Objects){0});
+    }
+    LoaderTotals *sum = &sums->list.items[place];
     sum->count++;
     sum->classes += loader->classes;
     sum->instances += loader->instances;
-    sum->retained += loader->retained;
+    ARRAY_PUSH(&sums->members.items[place], loader->object);
+}
+
+// A loader often retains its parent, so their sizes cannot simply be added.
+static LoaderList finish_sums(const Heap *heap, Sums *sums) {
+    for (size_t i = 0; i < sums->list.count; i++) {
+        sums->list.items[i].retained = retained_set_of_objects(heap, sums->members.items[i]);
+        free(sums->members.items[i].items);
+    }
+    free(sums->members.items);
+    map_destroy(&sums->places);
+    return sums->list;
 }
 
 Loaders loader_tree_rest(const LoaderTree *tree, ObjectIndex parent, uint64_t first, Page page,
@@ -122,37 +142,35 @@ Loaders loader_tree_rest(const LoaderTree *tree, ObjectIndex parent, uint64_t fi
     uint64_t position = 0;
     for (uint32_t at = first_child(tree, parent); at != BOOT; at = nodes[at].next_sibling)
         if (position++ >= first) ARRAY_PUSH(&rest, at);
-    LoaderList sums = {0};
-    Map places = {0};
+    Sums sums = {0};
     // Only a damaged dump has a cycle of parents, and the count of nodes ends it.
     for (size_t i = 0; i < MIN(rest.count, tree->nodes.count); i++) {
         const Node *node = &nodes[rest.items[i]];
-        add_to_sum(&sums, &places, map_text_key(node->totals.name), node->totals.name, &node->totals);
+        add_to_sum(&sums, map_text_key(node->totals.name), node->totals.name, &node->totals);
         for (uint32_t at = node->first_child; at != BOOT; at = nodes[at].next_sibling) ARRAY_PUSH(&rest, at);
     }
-    map_destroy(&places);
     free(rest.items);
-    return take_page(sums, page, arena);
+    return take_page(finish_sums(tree->query->heap, &sums), page, arena);
 }
 
 Loaders loader_tree_pins(LoaderTree *tree, Page page, Arena *arena) {
     Owners *owners = owners_create(tree->query);
-    LoaderList sums = {0};
-    Map places = {0}, lasts = {0};
+    Sums sums = {0};
+    Map lasts = {0};
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const LoaderTotals *loader = &tree->nodes.items[i].totals;
         if (heap_is(tree->query->heap, loader->object, CLASSES_JVM_LOADER)) continue;
         const char *owner = owners_name(owners, owners_find(owners, loader->object, 0));
         uint64_t key = map_mix(map_mix(map_text_key(loader->name), 0), map_text_key(owner));
-        add_to_sum(&sums, &places, key, owner, loader);
+        add_to_sum(&sums, key, owner, loader);
         if (map_has(&lasts, key)) tree->nodes.items[map_get(&lasts, key)].next_pinned = (uint32_t)i;
         map_put(&lasts, key, i);
     }
-    ARRAY_SORT(&sums, compare_loaders);
+    LoaderList list = finish_sums(tree->query->heap, &sums);
+    ARRAY_SORT(&list, compare_loaders);
     map_destroy(&lasts);
-    map_destroy(&places);
     owners_destroy(owners);
-    return take_page(sums, page, arena);
+    return take_page(list, page, arena);
 }
 
 Objects loader_tree_pinned(const LoaderTree *tree, const LoaderTotals *pin) {

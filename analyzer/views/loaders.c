@@ -6,6 +6,7 @@
 
 enum {
     OTHER_CHAINS_SHOWN = 3,
+    LEVELS_SHOWN = 20,
     // Each instance pins its class's loader, so the search takes time for each.
     MOST_INSTANCES_SEARCHED = 500000,
 };
@@ -27,7 +28,7 @@ typedef ARRAY(Row) Rows;
 
 // In reverse, so that the stack gives back the largest children and then the sums of the rest.
 static void push_children(View *view, Rows *stack, const Row *parent) {
-    uint64_t top = view->options.top;
+    uint64_t top = parent->depth < LEVELS_SHOWN || view->options.top == UINT64_MAX ? view->options.top : 0;
     Loaders shown = loader_tree_children(view->tree, parent->loader.object, (Page){0, top}, &view->arena),
             rest = loader_tree_rest(view->tree, parent->loader.object, top, WHOLE_ANSWER, &view->arena);
     for (size_t i = rest.count; i-- > 0;) ARRAY_PUSH(stack, (Row){rest.items[i], parent->depth + 1, true});

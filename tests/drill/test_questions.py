@@ -6,7 +6,7 @@ import unittest
 from collections import Counter
 
 from support import heapsift, heapsift_json, scratch
-from support.handmade import Dump, shop
+from support.handmade import Dump, saved, shop
 
 SEEDS = range(12)
 APP = ["app/A", "app/B", "app/C", "app/D"]
@@ -230,3 +230,33 @@ class DominatorsOf(unittest.TestCase):
                 rows = heapsift_json("dominators", heap.path, "--of", dotted(kind), "--top", 0)["rows"]
                 self.assertEqual({row["class"]: (row["instances"], row["retained"]) for row in rows},
                                  {name: (count, retained[name]) for name, count in expected.items()})
+
+
+class DeepNesting(unittest.TestCase):
+    def test_a_chain_of_loaders_is_summed_up_and_retained_once(self):
+        dump = Dump()
+        dump.define("java/lang/Class")
+        dump.define("java/lang/ClassLoader", "parent")
+        dump.define("app/Loader", super="java/lang/ClassLoader")
+        loader = 0
+        for _ in range(100):
+            loader = dump.new("app/Loader", parent=loader)
+        dump.define("app/Main", statics={"last": loader})
+        dump.root(5, dump.class_id("app/Main"))
+        path = saved(dump.whole())
+        each = heapsift_json("instances", path, "app.Loader")["rows"][0]["shallow"]
+        report = heapsift_json("loaders", path)
+        self.assertEqual([row["count"] for row in report["loaders"]], [1] * 21 + [80])
+        self.assertEqual([report["loaders"][-1]["retained"], report["pins"][0]["retained"]], [100 * each] * 2)
+        self.assertEqual(len(heapsift_json("loaders", path, "--top", 0)["loaders"]), 101)
+
+    def test_rows_leave_out_their_sizes_rather_than_walk_the_same_wrappers_for_each(self):
+        dump, wrapper = shop(), "java/util/Collections$UnmodifiableCollection"
+        dump.define(wrapper, "c")
+        inner = dump.new("java/util/ArrayList", elementData=dump.array(dump.array()), size=1)
+        for _ in range(3000):
+            inner = dump.new(wrapper, c=inner)
+        dump.root(0xFF, inner)
+        lines = heapsift("instances", saved(dump.whole()), dotted(wrapper), "--top", 2000).stdout.splitlines()
+        ends = [line.split("UnmodifiableCollection")[1] for line in lines if "0x" in line]
+        self.assertEqual((len(ends), ends[0], set(ends)), (2000, ", size 1", {", size 1", ""}))
