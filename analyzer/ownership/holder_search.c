@@ -7,7 +7,7 @@
 
 #define NO_NODE UINT32_MAX
 
-enum { STEPS_PER_CHECK = 4096 };
+enum { STEPS_PER_CHECK = 4096, NEAR_DOMINATORS = 8 };
 
 // An object from which uncut references lead to one of those that were asked about.
 typedef struct {
@@ -83,10 +83,14 @@ static uint32_t climb(HolderSearch *search, Node node) {
     return NO_NODE;
 }
 
-// A chain from a root enters the nodes at one that has no dominator among them.
-static bool may_be_entry(const HolderSearch *search, uint32_t place) {
-    ObjectIndex dominator = heap_above(search->heap, COLUMN_DOMINATOR, search->nodes.items[place].object);
-    return dominator == NO_OBJECT || !bits_has(search->is_node, dominator);
+// A chain from a root enters the nodes at one that has no dominator among them. The nearest dominators are
+// enough to pass over the members of most collections.
+static bool may_be_entry(const HolderSearch *search, ObjectIndex object) {
+    for (unsigned steps = 0; steps < NEAR_DOMINATORS &&
+                             (object = heap_above(search->heap, COLUMN_DOMINATOR, object)) != NO_OBJECT;
+         steps++)
+        if (bits_has(search->is_node, object)) return false;
+    return true;
 }
 
 // The references to one object come in order, and where there are many they lie close together.
@@ -110,7 +114,7 @@ static uint32_t follow_referrers(HolderSearch *search, uint32_t place) {
         source = source_after(heap, source, edge);
         Node node = {source, place, heap_slot(heap, edge)};
         if (!slot_is_referent(node.slot) && !bits_has(search->is_node, node.object) &&
-            heap_reachability(heap, node.object) == REACH_STRONG &&
+            may_be_entry(search, node.object) && heap_reachability(heap, node.object) == REACH_STRONG &&
             !cuts_sever(search->cuts, node.object, node.slot, object))
             root = climb(search, node);
     }
@@ -132,10 +136,12 @@ static uint32_t find_root(HolderSearch *search) {
     for (uint32_t place = 0; root == NO_NODE && place < search->nodes.count && !search->has_given_up;) {
         uint32_t end = (uint32_t)search->nodes.count;
         for (uint32_t i = place; i < end; i++)
-            if (may_be_entry(search, i)) referrers_want(referrers, search->nodes.items[i].object);
+            if (may_be_entry(search, search->nodes.items[i].object))
+                referrers_want(referrers, search->nodes.items[i].object);
         search->is_partial |= !referrers_scan(referrers);
         for (; place < end && root == NO_NODE; place++)
-            if (may_be_entry(search, place)) root = follow_referrers(search, place);
+            if (may_be_entry(search, search->nodes.items[place].object))
+                root = follow_referrers(search, place);
     }
     return root;
 }
