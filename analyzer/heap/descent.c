@@ -12,7 +12,7 @@ enum {
     STATES_PER_HUGE_PAGE = 1 << 19,
     CHUNKS_PER_TASK = 16,
     SCOUTED_STEPS = 6,
-    SCOUTED_SAMPLES = 64,
+    SCOUTED_AT_ONCE = 128,
     RECENT_BITS = 12,
     RECENT_STEPS = 1 << RECENT_BITS,
     SKIPPED_AT_ONCE = 32,
@@ -186,51 +186,57 @@ static ByteSamples take_samples(const Descent *descent) {
     return samples;
 }
 
-static const ColumnId CLIMBED[] = {COLUMN_HOLDER, COLUMN_CLASS, COLUMN_HOLDER_LABEL};
+static size_t count_tasks(const Heap *heap) {
+    return heap->columns[COLUMN_CLASS].chunk_count / CHUNKS_PER_TASK + 1;
+}
 
-static void load_column(Query *query, ColumnId id) {
-    const Column *column = &query->heap->columns[id];
-    for (uint64_t chunk = 0; chunk < column->chunk_count && !query_is_cancelled(query); chunk++)
-        column_load(column, chunk);
+static void load_chunks(Query *query, size_t task) {
+    static const ColumnId CLIMBED[] = {COLUMN_HOLDER, COLUMN_CLASS, COLUMN_HOLDER_LABEL};
+    for (size_t i = 0; i < COUNT_OF(CLIMBED) && !query_is_cancelled(query); i++) {
+        const Column *column = &query->heap->columns[CLIMBED[i]];
+        for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < MIN((task + 1) * CHUNKS_PER_TASK, column->chunk_count); chunk++)
+            column_load(column, chunk);
+    }
 }
 
 void descent_load(Query *query) {
-    for (size_t i = 0; i < COUNT_OF(CLIMBED); i++) load_column(query, CLIMBED[i]);
+    for (size_t task = 0; task < count_tasks(query->heap); task++) load_chunks(query, task);
 }
 
-typedef struct {
-    const Descent *descent;
-    ByteSamples samples;
-} Sampling;
-
-static void sample_or_load(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    Sampling *sampling = context;
-    if (task == COUNT_OF(CLIMBED))
-        sampling->samples = take_samples(sampling->descent);
-    else
-        load_column(sampling->descent->query, CLIMBED[task]);
-}
-
-ByteSamples descent_sample(Descent *descent) {
-    const Heap *heap = descent->query->heap;
-    Sampling sampling = {.descent = descent};
-    // With a sample in nearly every chunk, the climbs would load them all, one after another.
-    if (descent->tree == COLUMN_HOLDER && !descent->is_chosen &&
-        heap->columns[COLUMN_HOLDER].chunk_count <= SAMPLES / 2)
-        workers_run(heap->threads, COUNT_OF(CLIMBED) + 1, sample_or_load, &sampling);
-    else
-        sampling.samples = take_samples(descent);
-    ByteSamples samples = sampling.samples;
-    for (size_t first = 0; first < samples.count && !query_is_cancelled(descent->query);
-         first += SCOUTED_SAMPLES) {
-        ObjectIndex objects[SCOUTED_SAMPLES];
-        size_t count = MIN(samples.count - first, SCOUTED_SAMPLES);
+static void follow_samples(Descent *descent, ByteSamples samples) {
+    for (size_t first = 0; first < samples.count && !query_is_cancelled(descent->query); first += SCOUTED_AT_ONCE) {
+        ObjectIndex objects[SCOUTED_AT_ONCE];
+        size_t count = MIN(samples.count - first, SCOUTED_AT_ONCE);
         for (size_t i = 0; i < count; i++) objects[i] = samples.items[first + i].object;
         scout(descent, objects, count);
         for (size_t i = 0; i < count; i++) descent_follow(descent, samples.items[first + i].object);
     }
-    return samples;
+}
+
+typedef struct {
+    Descent *descent;
+    size_t tasks;
+    ByteSamples samples;
+} Sampling;
+
+// The samples are followed from the first, so the loading starts at the other end.
+static void sample_or_load(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    Sampling *sampling = context;
+    if (task == 0)
+        follow_samples(sampling->descent, sampling->samples = take_samples(sampling->descent));
+    else
+        load_chunks(sampling->descent->query, sampling->tasks - 1 - task);
+}
+
+ByteSamples descent_sample(Descent *descent) {
+    const Heap *heap = descent->query->heap;
+    // With a sample in nearly every chunk, the climbs will need them all.
+    bool loads = heap->threads > 1 && descent->tree == COLUMN_HOLDER && !descent->is_chosen &&
+        heap->columns[COLUMN_HOLDER].chunk_count <= SAMPLES / 2;
+    Sampling sampling = {descent, .tasks = 1 + (loads ? count_tasks(heap) : 0)};
+    workers_run(heap->threads, sampling.tasks, sample_or_load, &sampling);
+    return sampling.samples;
 }
 
 // The step to each object of a chunk.
@@ -275,31 +281,35 @@ static size_t take_recent_steps(const Descent *descent, const Recent *all_recent
     return other_count;
 }
 
-static void find_states(const Descent *descent, Worker *worker, const Rows *rows, uint64_t chunk) {
-    Steps steps;
-    read_steps(descent, chunk, rows->classes, &steps);
-    uint32_t others[CHUNK_VALUES],
-        *end = others + take_recent_steps(descent, worker->recent, rows, &steps, others);
-
-    ObjectIndex first = rows->first, far[CHUNK_VALUES];
+static void take_other_steps(const Descent *descent, Worker *worker, const Rows *rows, const Steps *steps, const uint32_t *places, size_t count) {
+    ObjectIndex first = rows->first, far[SCOUTED_AT_ONCE];
     size_t far_count = 0;
     bool has_gaps = descent->is_chosen;
-    for (const uint32_t *place = others; place < end; place++) {
-        ObjectIndex above = far[far_count] = (ObjectIndex)steps.aboves[*place];
+    for (const uint32_t *place = places; place < places + count; place++) {
+        ObjectIndex above = far[far_count] = (ObjectIndex)steps->aboves[*place];
         far_count += has_gaps | (above - first >= CHUNK_VALUES);
     }
     scout(descent, far, far_count);
 
     _Atomic uint32_t *state_of = descent->state_of;
-    for (const uint32_t *place = others; place < end; place++) {
-        ObjectIndex object = first + *place, above = (ObjectIndex)steps.aboves[*place];
+    for (const uint32_t *place = places; place < places + count; place++) {
+        ObjectIndex object = first + *place, above = (ObjectIndex)steps->aboves[*place];
         uint32_t from = atomic_load_explicit(&state_of[above], memory_order_relaxed);
         uint32_t state = from > STATE_UNREACHABLE && above != object
-                             ? step(descent, worker->recent, from, above, (Label)(steps.kinds[*place] >> 33),
+                             ? step(descent, worker->recent, from, above, (Label)(steps->kinds[*place] >> 33),
                                     (ClassIndex)rows->classes[*place], object)
                              : follow(descent, worker, object);
         atomic_store_explicit(&state_of[object], state, memory_order_relaxed);
     }
+}
+
+static void find_states(const Descent *descent, Worker *worker, const Rows *rows, uint64_t chunk) {
+    Steps steps;
+    read_steps(descent, chunk, rows->classes, &steps);
+    uint32_t others[CHUNK_VALUES];
+    size_t count = take_recent_steps(descent, worker->recent, rows, &steps, others);
+    for (size_t done = 0; done < count; done += SCOUTED_AT_ONCE)
+        take_other_steps(descent, worker, rows, &steps, others + done, MIN(count - done, SCOUTED_AT_ONCE));
 }
 
 static void count_chunk(const Descent *descent, Worker *worker, uint64_t chunk) {
@@ -346,8 +356,7 @@ StateTally *descent_count(Descent *descent, size_t state_count) {
     Worker *workers = descent->workers;
     for (unsigned i = 0; i < heap->threads; i++)
         workers[i].tallies = memory_new(state_count, sizeof(StateTally));
-    workers_run(heap->threads, heap->columns[COLUMN_CLASS].chunk_count / CHUNKS_PER_TASK + 1, count_chunks,
-                descent);
+    workers_run(heap->threads, count_tasks(heap), count_chunks, descent);
     StateTally *sums = memory_new(state_count, sizeof *sums);
     for (const Worker *worker = workers; worker < workers + heap->threads; worker++) {
         for (size_t i = 0; i < state_count; i++) tally_add(&sums[i], worker->tallies[i]);
