@@ -39,24 +39,23 @@ void holdings_save(const Holdings *holdings, Store *store) {
 }
 
 Holdings holdings_load(const Heap *heap, Arena *arena) {
+    enum { PARENT = 1, LINK, VIA, CLASS, EXAMPLE, LARGEST, OBJECTS, FOLDED, OTHERS, BYTES, CLASSES, DIRECT };
     ARRAY(Holding) loaded = {0};
     bool is_sound = true;
-    sqlite3_stmt *row =
-        store_select(heap->store, "SELECT parent, link, via, class, example, largest, objects, folded,"
-                                  " strays, bytes, classes, direct_bytes FROM holdings ORDER BY id");
-    while (store_next(heap->store, row)) {
-        is_sound &= store_number(row, 0) < MAX(loaded.count, 1) && store_number(row, 1) < LINK_KIND_COUNT &&
-                    store_number(row, 4) < heap->object_count;
+    for (TableScan scan = table_scan(heap->store, "holdings"); table_next(&scan);) {
+        const TableCell *cells = scan.cells;
+        is_sound &= cells[PARENT].number < MAX(loaded.count, 1) && cells[LINK].number < LINK_KIND_COUNT &&
+                    cells[EXAMPLE].number < heap->object_count;
         ARRAY_PUSH(&loaded,
-                   (Holding){.parent = (uint32_t)store_number(row, 0),
-                             .link = {(LinkKind)store_number(row, 1), arena_text(arena, store_text(row, 2))},
-                             .class_name = arena_text(arena, store_text(row, 3)),
-                             .example = (ObjectIndex)store_number(row, 4),
-                             .largest = store_number(row, 5),
-                             .objects = store_number(row, 6),
-                             .folded = store_number(row, 7),
-                             .others = store_number(row, 8),
-                             .own = {store_number(row, 9), store_number(row, 10), store_number(row, 11)}});
+                   (Holding){.parent = (uint32_t)cells[PARENT].number,
+                             .link = {(LinkKind)cells[LINK].number, arena_text(arena, cells[VIA].text)},
+                             .class_name = arena_text(arena, cells[CLASS].text),
+                             .example = (ObjectIndex)cells[EXAMPLE].number,
+                             .largest = cells[LARGEST].number,
+                             .objects = cells[OBJECTS].number,
+                             .folded = cells[FOLDED].number,
+                             .others = cells[OTHERS].number,
+                             .own = {cells[BYTES].number, cells[CLASSES].number, cells[DIRECT].number}});
     }
     if (!is_sound || loaded.count == 0) {
         store_damaged(heap->store, "its holdings are wrong");
