@@ -80,10 +80,6 @@ void *pages_new_in_order(size_t count, size_t item_size) {
     return allocate(count, item_size, true, 0);
 }
 
-void *pages_new_growing(size_t count, size_t item_size) {
-    return allocate(count, item_size, false, HUGE_PAGE);
-}
-
 void *pages_new_sparse(size_t count, size_t item_size) {
     return allocate(count, item_size, true, SIZE_MAX);
 }

@@ -19,8 +19,6 @@ void *pages_new(size_t count, size_t item_size) __attribute__((malloc, returns_n
 void *pages_new_in_order(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // For maps and arenas, which are seldom large. It comes from the C heap unless a `resident_limit` was stated.
 void *pages_new_on_heap(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
-// For an array of which often only the start is used. That part has small pages.
-void *pages_new_growing(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // For an array of which much is never touched, or not at the same time. It has small pages.
 void *pages_new_sparse(size_t count, size_t item_size) __attribute__((malloc, returns_nonnull));
 // Whether new arrays of this size in all would stay in memory.

@@ -53,6 +53,10 @@ static inline uint64_t kind_of(Label label, ClassIndex klass) {
     return (uint64_t)label << 33 | (uint64_t)klass << 1 | 1;
 }
 
+static inline Label label_of(uint64_t kind) {
+    return (Label)(kind >> 33);
+}
+
 static inline uint64_t key_of(uint32_t from, uint64_t kind) {
     return (uint64_t)from << 41 | kind;
 }
@@ -194,7 +198,8 @@ static void load_chunks(Query *query, size_t task) {
     static const ColumnId CLIMBED[] = {COLUMN_HOLDER, COLUMN_CLASS, COLUMN_HOLDER_LABEL};
     for (size_t i = 0; i < COUNT_OF(CLIMBED) && !query_is_cancelled(query); i++) {
         const Column *column = &query->heap->columns[CLIMBED[i]];
-        for (uint64_t chunk = task * CHUNKS_PER_TASK; chunk < MIN((task + 1) * CHUNKS_PER_TASK, column->chunk_count); chunk++)
+        for (uint64_t chunk = task * CHUNKS_PER_TASK;
+             chunk < MIN((task + 1) * CHUNKS_PER_TASK, column->chunk_count); chunk++)
             column_load(column, chunk);
     }
 }
@@ -204,7 +209,8 @@ void descent_load(Query *query) {
 }
 
 static void follow_samples(Descent *descent, ByteSamples samples) {
-    for (size_t first = 0; first < samples.count && !query_is_cancelled(descent->query); first += SCOUTED_AT_ONCE) {
+    for (size_t first = 0; first < samples.count && !query_is_cancelled(descent->query);
+         first += SCOUTED_AT_ONCE) {
         ObjectIndex objects[SCOUTED_AT_ONCE];
         size_t count = MIN(samples.count - first, SCOUTED_AT_ONCE);
         for (size_t i = 0; i < count; i++) objects[i] = samples.items[first + i].object;
@@ -233,7 +239,7 @@ ByteSamples descent_sample(Descent *descent) {
     const Heap *heap = descent->query->heap;
     // With a sample in nearly every chunk, the climbs will need them all.
     bool loads = heap->threads > 1 && descent->tree == COLUMN_HOLDER && !descent->is_chosen &&
-        heap->columns[COLUMN_HOLDER].chunk_count <= SAMPLES / 2;
+                 heap->columns[COLUMN_HOLDER].chunk_count <= SAMPLES / 2;
     Sampling sampling = {descent, .tasks = 1 + (loads ? count_tasks(heap) : 0)};
     workers_run(heap->threads, sampling.tasks, sample_or_load, &sampling);
     return sampling.samples;
@@ -281,7 +287,8 @@ static size_t take_recent_steps(const Descent *descent, const Recent *all_recent
     return other_count;
 }
 
-static void take_other_steps(const Descent *descent, Worker *worker, const Rows *rows, const Steps *steps, const uint32_t *places, size_t count) {
+static void take_other_steps(const Descent *descent, Worker *worker, const Rows *rows, const Steps *steps,
+                             const uint32_t *places, size_t count) {
     ObjectIndex first = rows->first, far[SCOUTED_AT_ONCE];
     size_t far_count = 0;
     bool has_gaps = descent->is_chosen;
@@ -296,7 +303,7 @@ static void take_other_steps(const Descent *descent, Worker *worker, const Rows 
         ObjectIndex object = first + *place, above = (ObjectIndex)steps->aboves[*place];
         uint32_t from = atomic_load_explicit(&state_of[above], memory_order_relaxed);
         uint32_t state = from > STATE_UNREACHABLE && above != object
-                             ? step(descent, worker->recent, from, above, (Label)(steps->kinds[*place] >> 33),
+                             ? step(descent, worker->recent, from, above, label_of(steps->kinds[*place]),
                                     (ClassIndex)rows->classes[*place], object)
                              : follow(descent, worker, object);
         atomic_store_explicit(&state_of[object], state, memory_order_relaxed);
