@@ -187,6 +187,13 @@ class Report(unittest.TestCase):
                         scratch() / "demo.db").stdout
         self.assertLessEqual(len(text.splitlines()), 60, text)
 
+    def test_the_demo_proves_its_leak(self):
+        demo = FIXTURES / "demo"
+        verdict = heapsift_json("analyze", demo / "quotes.hprof.gz", "--gc-log", demo / "quotes.gc.log.gz", "--index",
+                                scratch() / "demo.db")["verdict"]
+        self.assertEqual((verdict["kind"], verdict["owner"], verdict["confidence"]),
+                         ("leak", "QuoteBoard$PriceFeed.listeners", "high"))
+
     def test_advice_has_only_flags_that_the_jvm_takes(self):
         advice = " ".join(report_of("leak", version=8)["verdict"]["advice"])
         flags = [flag for words in re.findall(r"`(-X[^`]*)`", advice) for flag in words.split()]
