@@ -272,6 +272,14 @@ static int jdk_of(const GcSummary *summary, const GcSymptom *symptom) {
     return jdk == 0 && text_starts_with(symptom->first.cause.text, "Permanent") ? 7 : jdk;
 }
 
+// Thrash says that no tuning helps, so the findings that come with it must not seem to promise that it does.
+static bool is_put_off_by_thrash(const GcEvidence *evidence, GcFindingKind kind) {
+    return evidence->worst_thrash.count >= GC_LEAST_THRASH &&
+           (kind == GC_FINDING_PROMOTION_FAILURE || kind == GC_FINDING_CONCURRENT_MODE_FAILURE ||
+            kind == GC_FINDING_EVACUATION_FAILURE || kind == GC_FINDING_STALL ||
+            kind == GC_FINDING_PREMATURE_PROMOTION);
+}
+
 void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWatch *watch) {
     summary->findings = arena_new(&summary->arena, GC_FINDING_KINDS, sizeof *summary->findings);
     for (int kind = 0; kind < GC_FINDING_KINDS; kind++) {
@@ -293,6 +301,9 @@ void gc_findings_make(GcSummary *summary, const GcEvidence *evidence, const GcWa
         else if (symptom->count > 0)
             describe_symptom(&inquiry, KINDS[kind].noun, KINDS[kind].what);
         if (!inquiry.finding.evidence) continue;
+        if (is_put_off_by_thrash(evidence, (GcFindingKind)kind))
+            inquiry.finding.advice = arena_format(
+                &summary->arena, "%s Tuning helps only once the live data fits.", inquiry.finding.advice);
         size_t at = summary->finding_count++;
         for (; at > 0 && summary->findings[at - 1].severity < inquiry.finding.severity; at--)
             summary->findings[at] = summary->findings[at - 1];

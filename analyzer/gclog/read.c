@@ -99,6 +99,7 @@ static bool order_without_doubles(GcSources *sources, GcPlace *places, GcReadNot
             sources->list.items[kept++] = source;
     }
     sources->list.count = kept;
+    notes->is_recorded = !has_log;
     return kept == count || gc_order_sources(sources, places, error);
 }
 

@@ -1,6 +1,7 @@
-// What was passed over while logs were read.
+// What was passed over while logs were read, and what kind was read.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // A count of things that were passed over, and where the first of them is.
@@ -18,4 +19,5 @@ typedef struct {
     GcSkipped empty_files;     // Files with no event, among others that have some.
     GcSkipped truncated_files; // Compressed files and recordings that were cut off.
     GcSkipped recordings;      // Flight recordings beside a log, which has the same collections.
+    bool is_recorded;          // The events are those of flight recordings.
 } GcReadNotes;

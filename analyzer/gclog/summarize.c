@@ -115,6 +115,7 @@ GcSummary *gc_summarize_window(const char *const *paths, size_t count, GcWindow 
                        .starts_late = window.from.seconds > 0};
     bool ok = gc_read_window(paths, count, window, (GcSink){accept_event, &tallier}, &summary->notes, error);
     if (ok) conclude(&tallier);
+    summary->run.is_recorded = summary->notes.is_recorded;
     gc_watch_destroy(&tallier.watch);
     gc_watch_destroy(&tallier.chosen);
     gc_pauses_destroy(tallier.pauses);

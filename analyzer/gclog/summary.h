@@ -88,6 +88,7 @@ typedef struct {
     double start, end, start_date;
     double birth_date, exit_date; // When the JVM itself started and ended.
     bool has_exit;
+    bool is_recorded; // Its collections come from a flight recording.
     // The least and the most that a collection for a heap dump left.
     int64_t least_dumped, most_dumped;
     int64_t heap_max; // As the log states it, or else the largest capacity seen.
@@ -110,6 +111,11 @@ typedef struct {
     GcSample *samples;
     size_t sample_count;
 } GcRun;
+
+// What to call the run's file in a sentence.
+static inline const char *gc_run_source(const GcRun *run) {
+    return run->is_recorded ? "flight recording" : "GC log";
+}
 
 typedef struct {
     GcLabel name;

@@ -234,28 +234,46 @@ void view_gc_notes(DocNode *section, const GcReadNotes *notes) {
     add_note(list, &notes->recordings, "Flight recordings, since a GC log was given too");
 }
 
+// What is too little for a finding may still keep the log from being called sound, and shapes the sizing.
+static void add_outlook(DocNode *section, const GcSummary *summary) {
+    const double least_throughput = 0.9;
+    const GcReadNotes *notes = &summary->notes;
+    const GcRun *run = &summary->run;
+    const GcTrend *floor = &run->floor;
+    bool may_rise = floor->shape == GC_SHAPE_UNKNOWN && floor->final.exact &&
+                    floor->startup.bytes != GC_UNKNOWN &&
+                    floor->later_rise > 0.1 * (double)floor->end + (2 << 20);
+    if (run->ends_exhausted)
+        doc_headline(section, NULL, TONE_WARN,
+                     "The log ends with a full collection straight after another, as before an "
+                     "`OutOfMemoryError`.");
+    else if (floor->shape == GC_SHAPE_CLIMB || floor->shape == GC_SHAPE_SPIKE)
+        doc_headline(section, NULL, TONE_PLAIN,
+                     "The floor rose from about %s to %s%s, and the log does not tell whether that goes on.",
+                     text_bytes((uint64_t)floor->base).text, floor->final.exact ? "" : "at most ",
+                     text_bytes((uint64_t)floor->end).text);
+    else if (may_rise)
+        doc_headline(
+            section, NULL, TONE_PLAIN,
+            "The floor gained about %s after start-up, and the log does not tell whether that goes on.",
+            text_bytes((uint64_t)floor->later_rise).text);
+    else if (summary->throughput < least_throughput)
+        doc_headline(section, NULL, TONE_PLAIN, "Pauses took %s of the time. Nothing else stands out.",
+                     text_percent(1 - summary->throughput).text);
+    else if (notes->unknown_lines.count + notes->missing.count + notes->truncated_files.count > 0)
+        doc_headline(section, NULL, TONE_WARN,
+                     "Parts of the log were not counted. The rest shows no sign of trouble.");
+    else
+        doc_headline(section, NULL, TONE_GOOD, "The log shows no sign of trouble.");
+}
+
 void view_gc(DocNode *section, const GcSummary *summary, bool has_dump) {
     add_script_figures(section, summary);
     add_people_figures(section, summary);
     DocNode *findings = doc_list(section, "findings", "Findings");
     for (size_t i = 0; i < summary->finding_count; i++)
         add_finding(findings, &summary->findings[i], summary->runs, has_dump);
-    const GcReadNotes *notes = &summary->notes;
-    bool is_whole = notes->unknown_lines.count + notes->missing.count + notes->truncated_files.count == 0;
-    const GcTrend *floor = &summary->run.floor;
-    bool may_rise = floor->shape == GC_SHAPE_UNKNOWN && floor->final.exact &&
-                    floor->startup.bytes != GC_UNKNOWN &&
-                    floor->later_rise > 0.1 * (double)floor->end + (2 << 20);
-    if (summary->finding_count == 0 && is_whole && may_rise)
-        doc_headline(
-            section, NULL, TONE_PLAIN,
-            "The floor gained about %s after start-up, and the log does not tell whether that goes on.",
-            text_bytes((uint64_t)floor->later_rise).text);
-    else if (summary->finding_count == 0 && is_whole)
-        doc_headline(section, NULL, TONE_GOOD, "The log shows no sign of trouble.");
-    else if (summary->finding_count == 0)
-        doc_headline(section, NULL, TONE_WARN,
-                     "Parts of the log were not counted. The rest shows no sign of trouble.");
+    if (summary->finding_count == 0) add_outlook(section, summary);
     add_charts(section, summary);
     add_trend(section, "floor", &summary->run.floor, summary->run.timed);
     add_trend(section, "metaspace_floor", &summary->run.metaspace, summary->run.timed);
@@ -268,7 +286,8 @@ void view_gc_briefly(DocNode *section, const GcSummary *summary) {
     for (const GcFinding *finding = summary->findings; finding < summary->findings + summary->finding_count;
          finding++)
         if (finding->severity >= GC_WARNING) titles = arena_format(&arena, "%s%s. ", titles, finding->title);
-    doc_paragraph(section, NULL, "%s`heapsift gc` gives the log's figures and findings.", titles);
+    doc_paragraph(section, NULL, "%s`heapsift gc` gives the %s's figures and findings.", titles,
+                  summary->run.is_recorded ? "recording" : "log");
     view_gc_notes(section, &summary->notes);
     arena_destroy(&arena);
 }

@@ -8,7 +8,8 @@ static const char *const REMARKS[] = {
     [GC_SIZING_FINITE] =
         "The live data was still rising when the JVM ended. These sizes fit a job that ends there; "
         "if it is a service, no size is enough until `heapsift analyze` has shown what grows.",
-    [GC_SIZING_RISING] = "None can be recommended while the live data rises: a leak fills any heap.",
+    [GC_SIZING_RISING] =
+        "None can be recommended while the live data rises: the log does not show where it stops.",
     [GC_SIZING_EXHAUSTED] =
         "None can be recommended: memory ran out, so the log does not show how much is needed. "
         "If a dump shows an overflow and no leak, run with more room and give that log.",
@@ -18,11 +19,12 @@ static const char *const REMARKS[] = {
 
 static void add_sizes(DocNode *section, const GcSummary *summary, const GcSizing *sizing) {
     int64_t now = summary->run.jvm.heap_max, megabytes = (sizing->heap + (1 << 20) - 1) >> 20;
-    doc_field_format(section, NULL, "Heap", "-Xms%" PRId64 "m -Xmx%" PRId64 "m (%s%s), for %s%s of live data",
-                     megabytes, megabytes,
-                     now == sizing->heap ? "as now"
+    doc_field_format(section, NULL, "Heap",
+                     "-Xms%" PRId64 "m -Xmx%" PRId64 "m (%s%s), for %s%s of live data at its peak", megabytes,
+                     megabytes,
+                     now == sizing->heap ? "the same limit as now"
                      : now > 0           ? "now "
-                                         : "the log does not state today's limit",
+                                         : "the log shows the heap's size, but not its limit",
                      now > 0 && now != sizing->heap ? text_bytes((uint64_t)now).text : "",
                      sizing->is_live_exact ? "" : "at most ", text_bytes((uint64_t)sizing->live).text);
     doc_field_format(section, NULL, "Container limit",

@@ -3,7 +3,7 @@
 import random
 import re
 
-from gc_support import MB, GcTest, findings_of, own_log, path_of, report_of, text_of
+from gc_support import MB, NAMES, GcTest, findings_of, own_log, path_of, report_of, text_of
 from support import heapsift, heapsift_json
 
 # The finding, a log that shows it, and the JVM's own words for each occurrence where it has some.
@@ -53,6 +53,22 @@ class Findings(GcTest):
                 self.assertLessEqual(finding["time_s"], report["elapsed_s"])
                 if words:
                     self.assertEqual(finding["count"], len(re.findall(words, text_of(name))))
+
+    def test_no_sentence_contradicts_another(self):
+        for name in NAMES:
+            with self.subTest(name):
+                text = " ".join(heapsift("gc", path_of(name)).stdout.split())
+                if "no sign of trouble" in text:
+                    self.assertNotRegex(text, r"rises|rising|climbing|spike|ran out|Throughput [1-8]?\d\.")
+                if "no tuning of the collector will help" in text and " failure" in text:
+                    self.assertIn("Tuning helps only once the live data fits", text)
+
+    def test_a_log_that_ends_as_before_an_error_is_not_called_sound(self):
+        *earlier, last = collections(lambda _: 100, count=20)
+        again = {**last, "id": 20, "time": last["time"] + 0.1, "heap_before": last["heap_after"]}
+        text = heapsift("gc", "-", input=own_log([*earlier, last, again], heap_max=1000 * MB)).stdout
+        self.assertIn("memory ran out", text)
+        self.assertNotIn("no sign of trouble", text)
 
     def test_quiet_logs_show_none(self):
         for name in ["17-g1-quiet", "25-zgc-quiet"]:
