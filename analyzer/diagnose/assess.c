@@ -121,6 +121,7 @@ Situation assess_situation(const Heap *heap, Findings *findings, const GcSummary
         situation.other_run = other_run_sign(
             log, other_run_figures(heap, findings_seen(findings, SEEN_HEAP_LIMIT)), &findings->arena);
     if (log && !situation.other_run) situation.run = &log->run;
+    if (situation.other_run) situation.other_source = gc_run_source(&log->run);
     find_heap_limit(heap, &situation);
     if (!heap->summary.is_complete && heap->summary.dangling_references > 0)
         make_up_for_the_cut(heap, &situation);

@@ -169,6 +169,8 @@ static void find_passed_over(Choice *choice, const Candidate *candidates, size_t
         size_t sign = find_bystander_sign(&other->facts);
         const Suspect *suspect = other->subject.suspect;
         if (sign == COUNT_OF(BYSTANDERS) || suspect->area != AREA_HEAP || suspect->bytes <= largest) continue;
+        // What is left around other suspects is no one owner.
+        if (suspect_seen(suspect, SEEN_REMAINDER) > 0) continue;
         largest = suspect->bytes;
         choice->passed_over = other;
         choice->why_passed_over = BYSTANDERS[sign].fact;

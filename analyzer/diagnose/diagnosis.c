@@ -37,6 +37,29 @@ static void add_grown_owners(Query *query, Findings *findings, const Growth *gro
     }
 }
 
+static bool lies_below(const Findings *findings, const Suspect *suspect, const Suspect *above) {
+    return suspect->area == above->area && suspect->holding > above->holding &&
+           findings_is_under(findings, suspect->holding, above->holding);
+}
+
+// A class or object that only leads to other suspects has not grown by what they have.
+static void leave_out_suspects_below(const Diagnosis *diagnosis, Subject *subject) {
+    const Findings *findings = &diagnosis->findings;
+    const Suspect *suspect = subject->suspect, *first = findings->suspects.items,
+                  *end = first + findings->suspects.count;
+    if (suspect_seen(suspect, SEEN_REMAINDER) == 0 && suspect_members(suspect) > 1) return;
+    for (const Suspect *below = first; below < end; below++) {
+        bool is_next = lies_below(findings, below, suspect);
+        for (const Suspect *between = first; is_next && between < end; between++)
+            is_next = !(lies_below(findings, between, suspect) && lies_below(findings, below, between));
+        if (!is_next) continue;
+        const Growth *growth = &diagnosis->growth;
+        subject->before -= MIN((double)growth->totals_before[below->holding][MEASURE_BYTES], subject->before);
+        subject->now -=
+            MIN((double)growth->holdings.items[below->holding].total[MEASURE_BYTES], subject->now);
+    }
+}
+
 static Subject make_subject(Diagnosis *diagnosis, const Suspect *suspect) {
     const Growth *growth = &diagnosis->growth;
     Subject subject = {
@@ -51,6 +74,7 @@ static Subject make_subject(Diagnosis *diagnosis, const Suspect *suspect) {
         subject.has_baseline = true;
         subject.before = (double)growth->totals_before[suspect->holding][AREA_MEASURES[suspect->area]];
         subject.now = (double)growth->holdings.items[suspect->holding].total[AREA_MEASURES[suspect->area]];
+        if (suspect->area == AREA_HEAP) leave_out_suspects_below(diagnosis, &subject);
     }
     return subject;
 }

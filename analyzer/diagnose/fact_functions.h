@@ -22,6 +22,7 @@ FACTS(FACT)
 #define MEMBER(id) name_simple_member(WORDS(id))
 #define CLASS(id) name_simple(WORDS(id))
 #define OWNER suspect_short_owner(subject->suspect)
+#define LOG gc_run_source(subject->situation->run)
 #define BYTES(amount) measured_amount_text((double)(amount), false).text
 
 enum { SEVERAL = 16, MANY = 100, LONG_CHAIN = 1000 };

@@ -38,9 +38,9 @@ const char *fact_may_be_endless(const Subject *subject) {
     if (!suspect_is_in_a_call(subject->suspect) || SEEN(THREADS) >= MANY_THREADS) return NULL;
     if (fact_in_failing_call(subject) && subject_trend(subject) &&
         (fact_slow_drip(subject) || fact_long_climb(subject)))
-        return "The GC log shows the heap filling little by little, as it would if that call were a loop "
-               "that "
-               "never returns.";
+        return SAY("The %s shows the heap filling little by little, as it would if that call were a loop "
+                   "that never returns.",
+                   LOG);
     bool is_explained = SEEN(BEING_LOADED) + SEEN(BEING_INITIALIZED) + SEEN(CAUSE_NEEDED) > 0 ||
                         suspect_seen(subject->suspect, suspect_goal(subject->suspect)) > 0 ||
                         (subject_trend(subject) && (fact_sudden_rise(subject) || fact_bulk_fill(subject)));

@@ -11,13 +11,19 @@ static bool has_stopped(const Subject *subject) {
            SEEN(FILLED_AFTER) + SEEN(PASSING_AFTER) >= MUCH_CAME_AFTER;
 }
 
+// The order is only a sign of what a baseline or a series measures.
+static bool seems_settled(const Subject *subject) {
+    return has_stopped(subject) && !(subject->has_baseline && fact_grew(subject)) &&
+           !(subject->measured.trend.count > 1 && fact_keeps_growing(subject));
+}
+
 const char *fact_from_the_start(const Subject *subject) {
-    if (!has_stopped(subject) || SEEN(FILLED_BEFORE) >= SOME_CAME_BEFORE) return NULL;
+    if (!seems_settled(subject) || SEEN(FILLED_BEFORE) >= SOME_CAME_BEFORE) return NULL;
     return "By the order of addresses it was there from the start, and others filled the heap after it.";
 }
 
 const char *fact_stopped_growing(const Subject *subject) {
-    if (!has_stopped(subject) || SEEN(FILLED_BEFORE) < SOME_CAME_BEFORE) return NULL;
+    if (!seems_settled(subject) || SEEN(FILLED_BEFORE) < SOME_CAME_BEFORE) return NULL;
     return "By the order of addresses it had stopped growing before the newest part of the heap filled.";
 }
 
@@ -77,7 +83,7 @@ static double climb_seconds(const Subject *subject) {
 const char *fact_floor_climbs(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     if (!climbs(subject)) return NULL;
-    return SAY("In the GC log, %s climbs from %s to %s%s%s.",
+    return SAY("In the %s, %s climbs from %s to %s%s%s.", LOG,
                trend == situation_trend(subject->situation, AREA_METASPACE) ? "the metaspace in use"
                                                                             : "what survives collection",
                BYTES(trend->base), BYTES(trend->end), climb_seconds(subject) > 0 ? " in " : "",
@@ -109,7 +115,7 @@ const char *fact_long_climb(const Subject *subject) {
 const char *fact_bulk_fill(const Subject *subject) {
     double survival = subject_trend(subject)->rise_survival;
     if (!climbs(subject) || !(survival >= 0.5)) return NULL;
-    return SAY("In the GC log, %s of what was allocated in the climb stayed, as when data is loaded.",
+    return SAY("In the %s, %s of what was allocated in the climb stayed, as when data is loaded.", LOG,
                text_percent(survival).text);
 }
 
@@ -117,7 +123,7 @@ const char *fact_level_floor(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     // A full heap cannot rise further, whatever fills it.
     if (trend->shape != GC_SHAPE_PLATEAU || (subject->situation->ran_out && SEEN(REQUEST) == 0)) return NULL;
-    return SAY("In the GC log, what survives collection has levelled off, at about %s.",
+    return SAY("In the %s, what survives collection has levelled off, at about %s.", LOG,
                BYTES(trend->plateau_start.bytes));
 }
 
@@ -125,16 +131,17 @@ const char *fact_fell_before(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     // Under a climb, one fall may be the end of a start-up.
     if (trend->recoveries < (trend->shape == GC_SHAPE_PLATEAU ? 1 : 2)) return NULL;
-    return "In the GC log, what survives collection has been about as high before and fallen by half, as "
-           "when a batch ends.";
+    return SAY("In the %s, what survives collection has been about as high before and fallen by half, as "
+               "when a batch ends.",
+               LOG);
 }
 
 const char *fact_sudden_rise(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     if (trend->shape != GC_SHAPE_SPIKE) return NULL;
     return SAY(
-        "In the GC log, what survives collection stays near %s and only then rises, to %s, in %s of the run.",
-        BYTES(trend->base), BYTES(trend->end), text_percent(trend->rise_share).text);
+        "In the %s, what survives collection stays near %s and only then rises, to %s, in %s of the run.",
+        LOG, BYTES(trend->base), BYTES(trend->end), text_percent(trend->rise_share).text);
 }
 
 // The most that start-up left, or 0 if the log shows no start-up.
@@ -149,7 +156,7 @@ const char *fact_fits_start_up(const Subject *subject) {
     double bytes = (double)suspect_strong_bytes(subject->suspect), loaded = start_up_bytes(subject),
            rise = (double)(trend->end - trend->startup.bytes);
     if (bytes > 1.1 * loaded || bytes <= 1.3 * rise || rise < 0.05 * (double)trend->end) return NULL;
-    return SAY("In the GC log, start-up left %s, and the rise of %s since then is too small to be it.",
+    return SAY("In the %s, start-up left %s, and the rise of %s since then is too small to be it.", LOG,
                BYTES(trend->startup.bytes), BYTES(rise));
 }
 
@@ -157,7 +164,7 @@ const char *fact_outgrew_start_up(const Subject *subject) {
     double loaded = start_up_bytes(subject);
     if (loaded == 0 || !climbs(subject) || (double)suspect_strong_bytes(subject->suspect) < 1.5 * loaded)
         return NULL;
-    return SAY("In the GC log, start-up left no more than %s, so most of it came later.", BYTES(loaded));
+    return SAY("In the %s, start-up left no more than %s, so most of it came later.", LOG, BYTES(loaded));
 }
 
 // ---- The baseline

@@ -43,7 +43,8 @@ static void set_the_scene(SeriesDiagnosis *diagnosis) {
         verdict_note(&diagnosis->verdict, "crash", EVIDENCE_MEASURED, diagnosis->measurements->crash.cause);
     else if (situation->ran_out)
         verdict_note(&diagnosis->verdict, "ran_out", EVIDENCE_MEASURED,
-                     SAY("By the GC log, the JVM ran out of %s.", AREA_LABELS[situation->area]));
+                     SAY("By the %s, the JVM ran out of %s.", gc_run_source(situation->run),
+                         AREA_LABELS[situation->area]));
     if (kills > 0)
         verdict_note(&diagnosis->verdict, "killed", EVIDENCE_MEASURED,
                      SAY("The kernel has killed %s in this container for want of memory.",

@@ -12,6 +12,7 @@ typedef struct {
     const Observations *seen; // of the whole dump
     const GcRun *run;         // NULL without a log
     const char *other_run;    // why a log that was given is not weighed, or NULL
+    const char *other_source; // what gc_run_source() calls that log
     bool has_baseline;
     bool has_series;          // Histograms or samples have followed the heap over time.
     double heap_gain;         // since the baseline

@@ -56,8 +56,8 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
     const Summary *summary = &situation->summary;
     if (situation->other_run)
         verdict_note(verdict, "other_run", EVIDENCE_MEASURED,
-                     arena_format(arena, "The GC log is not weighed, as it seems to be of another run: %s.",
-                                  situation->other_run));
+                     arena_format(arena, "The %s is not weighed, as it seems to be of another run: %s.",
+                                  situation->other_source, situation->other_run));
     const char *use = use_text(situation, arena);
     if (situation->was_thrown)
         verdict_note(verdict, "ran_out", EVIDENCE_MEASURED,
@@ -70,9 +70,9 @@ static void set_the_scene(Verdict *verdict, const Situation *situation, Arena *a
             verdict, "let_go", EVIDENCE_MEASURED,
             arena_format(
                 arena,
-                "The GC log ends with %s in use, so most of what filled the heap is not in the dump. "
+                "The %s ends with %s in use, so most of what filled the heap is not in the dump. "
                 "Work that failed or ended a moment earlier, such as one large request, may have held it.",
-                text_bytes((uint64_t)situation->run->floor.end).text));
+                gc_run_source(situation->run), text_bytes((uint64_t)situation->run->floor.end).text));
     if (summary->bytes[REACH_NONE] > summary_bytes(summary) / 2 && !situation->ran_out)
         verdict_note(
             verdict, "garbage", EVIDENCE_STRUCTURAL,
@@ -161,7 +161,7 @@ static void doubt(Verdict *verdict, const Facts *facts, FactId id) {
     note_fact(verdict, facts, id);
 }
 
-static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice) {
+static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice, Arena *arena) {
     const Suspect *suspect = choice.culprit->subject.suspect;
     const Facts *facts = &choice.culprit->facts;
     if (verdict->kind == VERDICT_HEALTHY)
@@ -187,7 +187,9 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
     if (weightiest[SIDE_LEAK] < 3) doubt(verdict, facts, FACT_BOUND_ON_THEIR_NUMBER);
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_LEVEL_FLOOR))
         lower_confidence(verdict, CONFIDENCE_LOW, "floor_disagrees",
-                         AGAINST "the GC log shows no climb, so it may have finished growing.");
+                         arena_format(arena,
+                                      AGAINST "the %s shows no climb, so it may have finished growing.",
+                                      gc_run_source(situation->run)));
     if (weightiest[SIDE_LEAK] < TELLING_POINTS && weightiest[SIDE_NEEDED] >= 2 &&
         !facts_hold(facts, FACT_GREW))
         lower_confidence(verdict, CONFIDENCE_LOW, "contested",
@@ -215,7 +217,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
 }
 
 // With no owner large enough to weigh, only the log can still raise a doubt.
-static void decide_without_culprit(Verdict *verdict, const Situation *situation) {
+static void decide_without_culprit(Verdict *verdict, const Situation *situation, Arena *arena) {
     const GcTrend *trend = situation_trend(situation, AREA_HEAP);
     // What climbed may have been let go since the log's last collection.
     bool climbs = trend && trend->shape == GC_SHAPE_CLIMB && trend->end - trend->base >= LEAST_CLIMB_BYTES &&
@@ -223,7 +225,8 @@ static void decide_without_culprit(Verdict *verdict, const Situation *situation)
     verdict->kind = situation->ran_out || climbs ? VERDICT_INCONCLUSIVE : VERDICT_HEALTHY;
     verdict->confidence = verdict->kind == VERDICT_HEALTHY ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
     verdict_note(verdict, "no_owner", EVIDENCE_STRUCTURAL,
-                 climbs ? "The GC log shows a climb, but no one owner stands out."
+                 climbs ? arena_format(arena, "The %s shows a climb, but no one owner stands out.",
+                                       gc_run_source(situation->run))
                         : "No one owner stands out.");
 }
 
@@ -268,7 +271,7 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
         rest.kind = rest.weighing.kind;
         rest.confidence = rest.weighing.confidence;
         add_other_suspects(&rest, choice, arena);
-        limit_confidence(&rest, situation, choice);
+        limit_confidence(&rest, situation, choice, arena);
         const Facts *facts = &choice.culprit->facts;
         // So many threads are worth a look, unless something was measured to clear them.
         if (rest.kind == VERDICT_HEALTHY && rest.confidence == CONFIDENCE_LOW &&
@@ -280,7 +283,7 @@ Verdict verdict_decide(const Situation *situation, const Candidate *candidates, 
         rest.kind = VERDICT_OVERFLOW;
         rest.confidence = CONFIDENCE_LOW;
     } else {
-        decide_without_culprit(&rest, situation);
+        decide_without_culprit(&rest, situation, arena);
     }
     if (rest.kind == VERDICT_HEALTHY && rest.has_more_outside && !situation->has_baseline)
         lower_confidence(&rest, CONFIDENCE_LOW, "outside_unmeasured",

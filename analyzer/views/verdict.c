@@ -23,12 +23,12 @@ static void add_headline(DocNode *section, const Diagnosis *diagnosis) {
     DocTone tone = VERDICT_TONES[verdict->kind];
     Arena arena = {0};
     if (verdict->kind == VERDICT_HEALTHY && verdict->confidence == CONFIDENCE_LOW)
-        doc_headline(section, "summary", TONE_PLAIN,
-                     "%s no sign of a leak, but cannot rule one out (low confidence)",
-                     situation->has_baseline ? "The two dumps show"
-                     : situation->has_series ? "The dump and the measurements show"
-                     : situation->run        ? "The dump and the log show"
-                                             : "One dump shows");
+        doc_headline(
+            section, "summary", TONE_PLAIN, "%s no sign of a leak, but cannot rule one out (low confidence)",
+            situation->has_baseline ? "The two dumps show"
+            : situation->has_series ? "The dump and the measurements show"
+            : situation->run ? arena_format(&arena, "The dump and the %s show", gc_run_source(situation->run))
+                             : "One dump shows");
     else if (verdict->kind == VERDICT_INCONCLUSIVE && culprit &&
              suspect_seen(culprit, SEEN_OWNER_KIND) + suspect_seen(culprit, SEEN_THREAD_GROUP) > 0)
         doc_headline(section, "summary", tone, "%s: look first at %s, which may leak or be needed", title,

@@ -18,6 +18,11 @@ class Growth(unittest.TestCase):
         heapsift("baseline", cls.earlier, "-o", cls.baseline)
         cls.report = heapsift_json("diff", cls.earlier, cls.later, "--top", 0)
 
+    def test_the_verdict_blames_the_field_that_grew_and_not_its_class(self):
+        report = heapsift_json("analyze", self.later, "--baseline", self.baseline)
+        self.assertEqual(report["verdict"]["owner"], "com.acme.Changes.orders")
+        self.assertNotIn(report["suspects"][0]["history"], ("from_the_start", "stopped_growing"))
+
     def test_growth_is_where_it_piles_up_and_nowhere_else(self):
         # The program's own arithmetic: how many blocks of 1,000 bytes each owner gains.
         blocks = {"Changes.orders": 3000, "Changes$User.history": 2000, "Changes.done": 1500,

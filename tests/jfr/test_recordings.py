@@ -318,6 +318,11 @@ class AllocatingLines(unittest.TestCase):
                 has_paths = SETUPS.get(version, SETUPS[11])[1]
                 self.assertEqual(leak["owner"], "shop.Shop$Sessions.open" if has_paths else None)
 
+    def test_the_evidence_names_the_recording_as_its_source(self):
+        path = recording(17)
+        for files in [path], [path.with_suffix(".hprof"), path]:
+            self.assertNotIn("GC log", " ".join(heapsift_json("analyze", *files)["verdict"]["evidence"]))
+
     def test_no_report_has_the_environment_arguments_properties_or_thread_names(self):
         for version in 8, 25:
             self.assertIn(SECRET.encode(), recording(version).read_bytes())
