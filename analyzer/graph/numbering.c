@@ -6,7 +6,7 @@
 #include "base/wide.h"
 #include "base/workers.h"
 
-enum { LEAST_TOP_WORDS = 1 << 16, GROUP = 256 };
+enum { LEAST_TOP_WORDS = 1 << 16, GROUP = 256, BATCHES_PER_TASK = 16 };
 #define NOTHING UINT64_MAX
 
 // A misaligned id rotates into a place far out of range.
@@ -98,22 +98,35 @@ ObjectIndex numbering_find(const Numbering *numbering, HprofId id) {
     return object;
 }
 
-typedef struct {
+typedef struct Filling Filling;
+struct Filling {
     Numbering *numbering;
     const Survey *survey;
     unsigned level;
-} Filling;
+    void (*fill)(const Filling *filling, Batch batch);
+};
+
+// Neighbouring batches share words, so a thread takes many in a row.
+static void fill_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const Filling *filling = context;
+    size_t count = filling->survey->batches.count;
+    for (size_t i = part * BATCHES_PER_TASK; i < MIN((part + 1) * BATCHES_PER_TASK, count); i++)
+        filling->fill(filling, filling->survey->batches.items[i]);
+}
+
+static void fill_all(Filling *filling, unsigned threads) {
+    workers_run(threads, (filling->survey->batches.count + BATCHES_PER_TASK - 1) / BATCHES_PER_TASK,
+                fill_part, filling);
+}
 
 static inline uint64_t lowest_place(const Numbering *numbering, const Batch *batch, IdRun run) {
     return place_of(numbering, run.base + ((uint64_t)__builtin_ctzll(run.bits) << batch->step_bits));
 }
 
 // A run is one word of the last level, unless its batch has longer steps than the whole dump.
-WIDE static void set_bits(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    const Filling *filling = context;
+WIDE static void set_bits(const Filling *filling, Batch batch) {
     const Numbering numbering = *filling->numbering;
-    const Batch batch = filling->survey->batches.items[task];
     RankWord *words = numbering.levels[filling->level];
     unsigned shift = 6 * (numbering.level_count - 1 - filling->level);
     bool takes_whole_runs = batch.step_bits == numbering.step_bits;
@@ -136,11 +149,8 @@ WIDE static void set_bits(void *context, size_t task, unsigned worker) {
     }
 }
 
-WIDE static void number_ranks(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    const Filling *filling = context;
+WIDE static void number_ranks(const Filling *filling, Batch batch) {
     const Numbering numbering = *filling->numbering;
-    const Batch batch = filling->survey->batches.items[task];
     ObjectIndex object = numbering.first_object + (ObjectIndex)batch.first;
     for (const IdRun *next = batch.runs; next < batch.runs + batch.run_count; next++)
         for (IdRun run = *next; run.bits; run.bits &= run.bits - 1)
@@ -163,12 +173,12 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     while (descend(&numbering, last_place, 0) >= MAX(survey->object_count / 4, LEAST_TOP_WORDS))
         numbering.level_count++;
 
-    Filling filling = {&numbering, survey, 0};
+    Filling filling = {&numbering, survey, 0, set_bits};
     uint64_t count = descend(&numbering, last_place, 0) + 1;
     for (; filling.level < numbering.level_count; filling.level++) {
         RankWord *words = numbering.levels[filling.level] = pages_new(count + 1, sizeof(RankWord));
         numbering.empty_words[filling.level] = count;
-        workers_run(threads, survey->batches.count, set_bits, &filling);
+        fill_all(&filling, threads);
         uint64_t before = 0;
         for (uint64_t i = 0; i < count; i++) {
             words[i].before = before;
@@ -179,9 +189,9 @@ Numbering numbering_create(const Survey *survey, const Map *others, ObjectIndex 
     numbering.rank_count = count;
     if (!survey->is_sorted) {
         numbering.by_rank = pages_new(count + 1, sizeof(ObjectIndex));
+        filling.fill = number_ranks;
         // Of several objects with one id the last must win, whatever the thread count.
-        workers_run(count == survey->object_count ? threads : 1, survey->batches.count, number_ranks,
-                    &filling);
+        fill_all(&filling, count == survey->object_count ? threads : 1);
     }
     return numbering;
 }
