@@ -124,6 +124,16 @@ static uint64_t rare_detail(Builder *builder, uint32_t from, ObjectIndex object,
     return map_mix(detail, heap_holder_slot(builder->query->heap, object));
 }
 
+// The field that names an entry's ThreadLocal. All instances in one field are alike, however many they are.
+static uint64_t thread_local_detail(const Builder *builder, ObjectIndex entry) {
+    const Heap *heap = builder->query->heap;
+    ObjectIndex key = heap_reference(heap, entry, FIELD_REFERENT);
+    ObjectIndex holder = key == NO_OBJECT ? NO_OBJECT : heap_above(heap, COLUMN_HOLDER, key);
+    if (holder == NO_OBJECT || heap_class(heap, holder)->element_type) return 0;
+    ClassIndex klass = heap_is_class(heap, holder) ? holder : heap_class_index(heap, holder);
+    return map_mix(builder->kinds[klass] + (uint64_t)1, heap_holder_slot(heap, key));
+}
+
 static Transition step(void *context, uint32_t from, ObjectIndex holder, Label label, ClassIndex klass,
                        ObjectIndex object) {
     Builder *builder = context;
@@ -138,6 +148,8 @@ static Transition step(void *context, uint32_t from, ObjectIndex holder, Label l
     if (heap->summary.unlisted_bytes[UNLISTED_CLASS_VALUE] &&
         heap_field(heap, holder, FIELD_CLASS_VALUE_CONTENTS))
         key = map_mix(map_mix(key, 0), link_class_value(heap, holder));
+    if (from != STATE_TOP && heap_is(heap, holder, CLASSES_THREAD_LOCAL_ENTRY))
+        key = map_mix(map_mix(key, 0), thread_local_detail(builder, holder));
     if (builder->is_sampling && builder->states.count < MOST_STATES && !map_has(&builder->transitions, key)) {
         Slot slot = from == STATE_TOP ? SLOT_LOCAL : heap_holder_slot(heap, object);
         map_put(&builder->transitions, key, make_state(builder, from, holder, slot, object));

@@ -1,7 +1,7 @@
 // A service whose main method makes a pool and keeps it in a local. The argument says how it runs out of memory:
 // "orders" leaks into a field, "counter" does so right in main, "rounds" from a repeating task after main has returned,
 // and "night" into a local of a pool's only task. "notes" leaks into what a ThreadLocal holds, "cake" asks for one huge
-// array, and "sort" does so in the middle of a sort.
+// array, and "sort" does so in the middle of a sort. "crumbs" and "slips" each leak into one of two like ThreadLocals.
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -11,6 +11,8 @@ public class Bakery {
     }
 
     static final ThreadLocal<Shift> SHIFT = ThreadLocal.withInitial(Shift::new);
+    static final ThreadLocal<List<long[]>> CRUMBS = ThreadLocal.withInitial(LinkedList::new),
+                                           SLIPS = ThreadLocal.withInitial(LinkedList::new);
     static Integer[] tickets;
     final List<long[]> orders = new LinkedList<>();
 
@@ -40,6 +42,10 @@ public class Bakery {
         if (args[0].equals("rounds")) {
             Executors.newScheduledThreadPool(1).scheduleAtFixedRate(bakery::take, 100_000, 1, TimeUnit.MICROSECONDS);
             return;
+        }
+        if (args[0].equals("crumbs") || args[0].equals("slips")) {
+            for (int i = 0; i < 1600; i++) (i % 2 == 0 ? CRUMBS : SLIPS).get().add(new long[1000]);
+            while (true) (args[0].equals("crumbs") ? CRUMBS : SLIPS).get().add(new long[1000]);
         }
         ExecutorService ovens = Executors.newFixedThreadPool(1);
         if (args[0].equals("night")) {

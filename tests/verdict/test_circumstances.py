@@ -62,6 +62,13 @@ class Circumstances(unittest.TestCase):
         self.assertEqual(verdict["owner"], "Bakery$Shift.notes")
         self.assertIn("`remove()` on `Bakery.SHIFT`", verdict["advice"][0])
 
+    def test_two_thread_locals_with_like_values_are_two_suspects(self):
+        for how, other in ("crumbs", "slips"), ("slips", "crumbs"):
+            self.die(how, how)
+            suspects = heapsift_json("analyze", f"{how}.hprof", cwd=self.folder)["suspects"]
+            self.assertEqual([suspect["owner"] for suspect in suspects[:2]],
+                             [f"Bakery.{how.upper()}", f"Bakery.{other.upper()}"])
+
     def test_a_cut_dump_still_ran_out_and_what_is_lost_was_not_free(self):
         for log in None, "orders.log":
             rules = self.verdict(self.cut("orders", 0.4), log)["rules"]
