@@ -38,7 +38,8 @@ void diagnosis_report_background(DocNode *document, Query *query, const GcSummar
 
 void diagnosis_report_log(DocNode *document, const GcSummary *log, bool has_dump, const Options *options) {
     if (!log) return;
-    DocNode *section = doc_section(document, "gc", "GC log");
+    DocNode *section =
+        doc_section(document, "gc", log->run.is_recorded ? "Collections in the recording" : "GC log");
     if (wants_brief(options))
         view_gc_briefly(section, log);
     else
