@@ -12,6 +12,7 @@
 #include "base/pages.h"
 #include "base/progress.h"
 #include "base/workers.h"
+#include "hprof/preload.h"
 #include "hprof/zeros.h"
 
 #include <assert.h>
@@ -102,6 +103,7 @@ static void summarise_file(Summary *summary, const HprofOutline *outline) {
 
 static bool read_graph(Build *build, HprofFile *file, unsigned dump_number, Error *error) {
     Catalog *catalog = &build->catalog;
+    hprof_preload(file);
     if (!survey_sound_part(build, file, dump_number, error) ||
         !catalog_create(catalog, &build->survey, &build->outline, build->model, error))
         return false;
@@ -289,6 +291,7 @@ static void analyze_graph(Build *build) {
     build->degrees = degrees_create(graph, build->threads);
     workers_run(build->threads, COUNT_OF(BESIDE_SEARCH), run_beside_search, build);
     reach_destroy(&build->reach);
+    os_trim_heap();
     SideEdges side_edges = side_edges_gather(&build->tree, graph, &build->degrees, build->threads);
     degrees_destroy(&build->degrees);
     build->dominators = dominators_solve(&build->tree, &side_edges, build->threads);

@@ -6,10 +6,6 @@
 #include "base/pages.h"
 #include "base/wide.h"
 
-// A step for every object would set the peak of memory, so the edges are gone through once for each part of
-// the objects.
-enum { PARTS = 2 };
-
 typedef struct {
     const Graph *graph;
     const Degrees *degrees;
@@ -78,7 +74,10 @@ WIDE static void take_steps(Part part, bool gives_objects, ColumnWriter *writer)
 
 void chains_save_steps(const Chains *owners, const Chains *shortest, const Graph *graph,
                        const Degrees *degrees, Store *store) {
-    ObjectIndex most = (ObjectIndex)round_up(graph->object_count / PARTS + 1, CHUNK_VALUES);
+    // A step for every object would set the peak of memory, so the edges are gone through once for each part
+    // of the objects. The more edges there are, the less room they leave.
+    unsigned parts = graph->edge_count > 3 * (uint64_t)graph->object_count ? 3 : 2;
+    ObjectIndex most = (ObjectIndex)round_up(graph->object_count / parts + 1, CHUNK_VALUES);
     Part part = {.graph = graph,
                  .degrees = degrees,
                  .steps = pages_new(most, sizeof(ObjectIndex)),

@@ -139,8 +139,8 @@ static void drain(Search *search) {
         progress_advance(search->head - start);
         // Moving the queue down costs less than touching new memory.
         uint64_t waiting = search->tail - search->head;
-        if (waiting > search->head) continue;
-        memcpy(search->queue, search->queue + search->head, waiting * sizeof *search->queue);
+        if (waiting > 3 * search->head) continue;
+        memmove(search->queue, search->queue + search->head, waiting * sizeof *search->queue);
         search->head = 0;
         search->tail = waiting;
     }
