@@ -80,8 +80,7 @@ class Usage(unittest.TestCase):
 class Output(unittest.TestCase):
     def test_the_extension_chooses_the_format_unless_one_is_given(self):
         folder = scratch()
-        for name, format in {"a.JSON": "json", "a.csv": "csv", "a.md": "markdown", "a.html": "html",
-                             "a": "text"}.items():
+        for name, format in {"a.JSON": "json", "a.csv": "csv", "a.md": "markdown", "a.html": "html", "a": "text"}.items():
             self.assertEqual(heapsift("help", "-o", folder / name).stdout, "")
             self.assertEqual((folder / name).read_text("utf-8"), heapsift("help", "--format", format).stdout)
         heapsift("help", "-o", folder / "a.md", "--format", "json")

@@ -15,8 +15,7 @@ class Page(unittest.TestCase):
         self.assertLess(page.stat().st_size, 2_000_000)
         browser.open(page)
         parts = browser.texts("nav a")
-        self.assertEqual(parts, ["Summary", "Suspects", "How the heap filled", "Dominator tree", "Memory", "Heap",
-                                 "Histogram", "Threads", "Waste"])
+        self.assertEqual(parts, ["Summary", "Suspects", "How the heap filled", "Dominator tree", "Memory", "Heap", "Histogram", "Threads", "Waste"])
         texts = {}
         for number, name in enumerate(parts, 1):
             browser.click(f"nav a:nth-of-type({number})")

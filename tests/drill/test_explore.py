@@ -7,12 +7,10 @@ from drill_support import HOSTILE, HOSTILE_CLASS, dump, show, statics, versions
 from support import HEAPSIFT, heapsift, heapsift_json, jdk, on_terminal, scratch
 
 VALUES = {
-    "hidden": 2, "flag": True, "small": -3, "letter": "é", "tenth": 0.1, "nothing": "NaN",
-    "least": -2**63, "none": None,
+    "hidden": 2, "flag": True, "small": -3, "letter": "é", "tenth": 0.1, "nothing": "NaN", "least": -2**63, "none": None,
     "latin": "café", "wide": "日本😀", "empty": "", "builder": "built", "box": 4711, "atomic": True, "level": "HIGH",
     "date": "1969-12-31T23:59:59.999Z", "instant": "2024-02-29T12:30:45.000123Z", "day": "2024-02-29",
-    "moment": "2024-02-29T12:30:45+05:30", "id": "f81d4fae-7dec-11d0-a765-00a0c91e6bf6",
-    "price": "-0.050", "Shop$Base.hidden": 1,
+    "moment": "2024-02-29T12:30:45+05:30", "id": "f81d4fae-7dec-11d0-a765-00a0c91e6bf6", "price": "-0.050", "Shop$Base.hidden": 1,
 }
 
 
@@ -29,8 +27,7 @@ class Object(unittest.TestCase):
         for version in versions():
             with self.subTest(jdk=version):
                 fields = sample(shop(version))["fields"]
-                self.assertEqual([(name, value) for name, value in fields.items() if name in VALUES],
-                                 list(VALUES.items()))
+                self.assertEqual([(name, value) for name, value in fields.items() if name in VALUES], list(VALUES.items()))
                 self.assertEqual(show(shop(version), fields["plain"])["class"], "java.lang.Object")
 
     def test_arrays_show_their_elements_with_their_indexes(self):
@@ -41,8 +38,7 @@ class Object(unittest.TestCase):
     def test_references_lead_both_ways(self):
         found = sample(shop())
         plain = show(shop(), found["fields"]["plain"])
-        self.assertEqual([(row["via"], row["address"]) for row in plain["references_in"]],
-                         [("plain", found["address"])])
+        self.assertEqual([(row["via"], row["address"]) for row in plain["references_in"]], [("plain", found["address"])])
         self.assertIn(("plain", plain["address"]), [(row["via"], row["address"]) for row in found["references_out"]])
 
     def test_a_class_shows_its_statics_and_a_large_map_its_first_entries(self):
@@ -71,8 +67,7 @@ class DominatorGroups(unittest.TestCase):
         self.assertEqual([sessions[key] for key in ("objects", "shallow", "retained")],
                          [histogram[key] for key in ("instances", "shallow", "retained")])
         nodes, bodies = rows[place - 1], rows[place + 1]
-        self.assertEqual((nodes["class"], nodes["objects"], nodes["depth"]),
-                         ("java.util.HashMap$Node", 12_000, sessions["depth"] - 1))
+        self.assertEqual((nodes["class"], nodes["objects"], nodes["depth"]), ("java.util.HashMap$Node", 12_000, sessions["depth"] - 1))
         self.assertEqual((bodies["class"], bodies["retained"]), ("byte[]", 12_000 * 2016))
 
 
@@ -83,16 +78,13 @@ class Threads(unittest.TestCase):
                 report = heapsift_json("threads", shop(version), "--top", 0, "--show-values")
                 workers = [row for row in report["threads"] if row["name"].startswith("worker-")]
                 self.assertEqual(sorted(row["name"] for row in workers), [f"worker-{i}{HOSTILE}" for i in range(5)])
-                self.assertEqual({(row["state"], row["daemon"], row["group"]) for row in workers},
-                                 {("WAITING", False, workers[0]["group"])})
+                self.assertEqual({(row["state"], row["daemon"], row["group"]) for row in workers}, {("WAITING", False, workers[0]["group"])})
                 group = report["groups"][workers[0]["group"]]
                 frame = next(frame for frame in group["frames"] if frame["frame"].startswith("Shop.work(Shop.java:"))
                 self.assertEqual(group["count"], 5)
-                self.assertEqual([(row["class"], row["retained"]) for row in frame["locals"]],
-                                 [("long[]", 200_016), ("java.lang.String", 56)])
+                self.assertEqual([(row["class"], row["retained"]) for row in frame["locals"]], [("long[]", 200_016), ("java.lang.String", 56)])
                 self.assertEqual(frame["retained"], 200_072)
-                self.assertEqual([(row["field"], row["retained"]) for row in group["thread_locals"]],
-                                 [("Shop.SCRATCH", 40_016)])
+                self.assertEqual([(row["field"], row["retained"]) for row in group["thread_locals"]], [("Shop.SCRATCH", 40_016)])
 
     def test_virtual_threads(self):
         jdk(25)
@@ -113,11 +105,9 @@ class Loaders(unittest.TestCase):
     def test_the_tree_duplicates_and_pins(self):
         report = heapsift_json("loaders", shop(), "--top", 4)
         application = next(row for row in report["loaders"] if (row["class"] or "").endswith("$AppClassLoader"))
-        plugins = [(row["count"], row["classes"], row["depth"] - application["depth"])
-                   for row in report["loaders"] if row["class"] == "Shop$PluginLoader"]
+        plugins = [(row["count"], row["classes"], row["depth"] - application["depth"]) for row in report["loaders"] if row["class"] == "Shop$PluginLoader"]
         self.assertEqual(plugins, [(1, 1, 1)] * 4 + [(26, 26, 1)])
         self.assertEqual(sum(row["count"] for row in report["loaders"]), report["count"])
         self.assertEqual([(row["class"], row["copies"]) for row in report["duplicates"]], [(HOSTILE_CLASS, 30)])
         pin, = report["pins"]
-        self.assertEqual((pin["owner"], pin["count"], pin["chain"][-1]["class"]),
-                         ("Shop.plugins", 30, "Shop$PluginLoader"))
+        self.assertEqual((pin["owner"], pin["count"], pin["chain"][-1]["class"]), ("Shop.plugins", 30, "Shop$PluginLoader"))

@@ -39,8 +39,7 @@ class Secrets(unittest.TestCase):
         for file in baseline, path.with_name(f"{path.name}.heapsift.db"):
             self.assertEqual(secrets_in(file.read_bytes()), [], file)
         session = show(path, statics(path, "Shop")["sessions"])["entries"][0]["value_address"]
-        for command in ("analyze", "suspects", "histogram", "dominators", "threads", "loaders", "waste",
-                        f"paths {session}"):
+        for command in ("analyze", "suspects", "histogram", "dominators", "threads", "loaders", "waste", f"paths {session}"):
             name, *rest = command.split()
             for form in ("text", "json", "html"):
                 report = heapsift(name, path, *rest, "--format", form, encoding=None).stdout
@@ -57,10 +56,8 @@ class Redact(unittest.TestCase):
                 copy, report = redact(path)
                 self.assertEqual(secrets_in(copy.read_bytes()), [])
                 self.assertEqual(diagnosis(copy), diagnosis(path))
-                self.assertEqual((report["fields_kept"], report["bytes"]),
-                                 (["Shop$Session.closed"], copy.stat().st_size))
-                session = show(copy,
-                               show(copy, statics(copy, "Shop")["sessions"])["entries"][0]["value_address"])["fields"]
+                self.assertEqual((report["fields_kept"], report["bytes"]), (["Shop$Session.closed"], copy.stat().st_size))
+                session = show(copy, show(copy, statics(copy, "Shop")["sessions"])["entries"][0]["value_address"])["fields"]
                 self.assertEqual((session["closed"], session["pregnant"], session["creditLimit"]), (True, False, 0))
 
     def test_packed_cut_and_joined_dumps(self):
@@ -81,8 +78,7 @@ class Redact(unittest.TestCase):
                 if heapsift("histogram", path, *index, status=None).returncode == 0:
                     copy, whole = diagnosis(redact(path, *index)[0]), diagnosis(path)
                     self.assertEqual(copy[0], whole[0])
-                    self.assertEqual([suspect["owner"] for suspect in copy[1]],
-                                     [suspect["owner"] for suspect in whole[1]])
+                    self.assertEqual([suspect["owner"] for suspect in copy[1]], [suspect["owner"] for suspect in whole[1]])
                     for after, before in zip(copy[1], whole[1]):
                         # An object that two elements of an array share is charged to the first.
                         self.assertAlmostEqual(after["retained"], before["retained"], delta=before["retained"] / 100)

@@ -22,8 +22,7 @@ class Waste(unittest.TestCase):
             owner = row["class"] if row["fields"] else row["owner"]
             if owner.startswith("Wasteful") and owner not in ("Wasteful.COUNTER", "Wasteful.WORD"):
                 found[owner, row["kind"]] = row["objects"], row["bytes"]
-        planted = {(owner, kind): (int(objects), int(size))
-                   for owner, kind, objects, size in map(str.split, printed.splitlines())}
+        planted = {(owner, kind): (int(objects), int(size)) for owner, kind, objects, size in map(str.split, printed.splitlines())}
         self.maxDiff = None
         self.assertEqual(found, planted)
         self.assertEqual(report["total"], sum(row["bytes"] for row in report["findings"]))
@@ -58,8 +57,7 @@ class Waste(unittest.TestCase):
         primitive_arrays = {f"{name}[]" for name in "boolean byte char short int long float double".split()}
         self.assertEqual((whole["redacted"], redacted["redacted"]), (False, True))
         self.assertEqual(redacted["findings"],
-                         [row for row in whole["findings"]
-                          if row["class"] not in primitive_arrays | {"java.lang.String"}
+                         [row for row in whole["findings"] if row["class"] not in primitive_arrays | {"java.lang.String"}
                           and row["kind"] != "zero_tailed_arrays"])
 
     def test_an_index_alone_is_refused(self):

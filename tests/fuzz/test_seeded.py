@@ -42,8 +42,7 @@ def with_pieces_moved(chance, text):
     pieces = re.split(rb"([\w.%$*-]+)", text)
     for _ in range(chance.randrange(1, 4)):
         pieces[chance.randrange(1, len(pieces), 2)] = chance.choice(
-            [chance.choice(pieces), chance.choice(pieces[1::2]), b"0", b"1", b"9" * 15, b"1e999",
-             some_bytes(chance, 1)])
+            [chance.choice(pieces), chance.choice(pieces[1::2]), b"0", b"1", b"9" * 15, b"1e999", some_bytes(chance, 1)])
     return b"".join(pieces)
 
 
@@ -99,8 +98,7 @@ fail_on: [leak]"""
 
     def test_counters(self):
         chance, inputs = random.Random(9), []
-        entries = [(b"sun.gc.generation.0.name", b"B", b"new\0"),
-                   (b"sun.os.hrt.frequency", b"J", struct.pack("=q", 10**9)),
+        entries = [(b"sun.gc.generation.0.name", b"B", b"new\0"), (b"sun.os.hrt.frequency", b"J", struct.pack("=q", 10**9)),
                    (b"sun.gc.collector.1.lastExitTime", b"J", struct.pack("=q", 5))]
         whole = b"\xca\xfe\xc0\xc0\1\2\0\1" + struct.pack("=IIQII", 0, 0, 0, 32, len(entries)) + b"".join(
             struct.pack("=IIIc3xI", 21 + len(name) + len(data), 20, 0, kind, 21 + len(name)) + name + b"\0" + data

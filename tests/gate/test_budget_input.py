@@ -29,10 +29,8 @@ REFUSED = [
     ("heap:\n  max:\n", 2, "not nothing"),
     ('heap: {max: "1GB\\0"}', 1, "takes a size"),
     (HEAP.encode() + b"# gr\xf6\xdfe\n", 2, "UTF-8"),
-    *[(f"\nheap: {{max: {size}}}", 2, "takes a size")
-      for size in ("200XB", "-1MB", "5%", "1.5", "1e9", ".inf", "[1GB]", "9" * 30)],
-    *[(f"heap: {{max_growth: {growth}}}", 1, "takes a percentage")
-      for growth in ("5", "0.05", "5%%", "5ms", "-5%", "1e9%")],
+    *[(f"\nheap: {{max: {size}}}", 2, "takes a size") for size in ("200XB", "-1MB", "5%", "1.5", "1e9", ".inf", "[1GB]", "9" * 30)],
+    *[(f"heap: {{max_growth: {growth}}}", 1, "takes a percentage") for growth in ("5", "0.05", "5%%", "5ms", "-5%", "1e9%")],
     *[(f"gc: {{max_pause: {pause}}}", 1, "takes a time") for pause in ("200", "200MB", "2m")],
     *[(f"gc: {{min_throughput: {share}}}", 1, "takes a percentage") for share in ("95", "0.95", "101%")],
     ("gc: {max_full_gcs: 1.5}", 1, "whole number"),
@@ -100,8 +98,7 @@ class BudgetInput(unittest.TestCase):
         self.assertIn("truncated", check(self.dump, HEAP, "--baseline", cut, status=2))
         self.assertIn("truncated", heapsift("check", "--init", cut, status=2).stderr)
         log = (FIXTURES / "gclogs/17-g1-leak.log.gz").read_bytes()
-        self.assertIn("cut off", check(self.dump, "gc: {max_pause: 1min}", "--gc-log",
-                                       saved(log[:len(log) // 2], "gc.gz"), status=2))
+        self.assertIn("cut off", check(self.dump, "gc: {max_pause: 1min}", "--gc-log", saved(log[:len(log) // 2], "gc.gz"), status=2))
 
     def test_the_budget_must_be_given_and_is_never_overwritten(self):
         budget = saved(HEAP)

@@ -53,8 +53,7 @@ class Check(unittest.TestCase):
     def test_a_first_budget_needs_only_what_it_was_given(self):
         check(self.normal, heapsift("check", "--init", self.normal).stdout)
         with_log = heapsift("check", "--init", self.normal, "--gc-log", self.log).stdout
-        self.assertIn("gc.max_pause",
-                      [rule["rule"] for rule in check(self.normal, with_log, "--gc-log", self.log)["rules"]])
+        self.assertIn("gc.max_pause", [rule["rule"] for rule in check(self.normal, with_log, "--gc-log", self.log)["rules"]])
 
     def test_a_limit_is_met_to_the_byte(self):
         size = heapsift_json("analyze", self.normal)["heap"]["bytes"]
@@ -90,8 +89,7 @@ class Check(unittest.TestCase):
         for format, report in reports.items():
             for part in "heap.max", "2,248", "Shop.receipts":
                 self.assertIn(part, report, format)
-        cases = {case.get("name"): case.find("failure") is None
-                 for case in xml.fromstring(reports["junit"]).iter("testcase")}
+        cases = {case.get("name"): case.find("failure") is None for case in xml.fromstring(reports["junit"]).iter("testcase")}
         self.assertEqual(cases, {"heap.max": True, "classes[Receipt].max_instances": False})
 
     def test_a_report_is_written_when_the_budget_is_broken(self):
@@ -109,8 +107,7 @@ class Check(unittest.TestCase):
 
     def test_fail_on_follows_the_verdict(self):
         demo = FIXTURES / "demo"
-        dump, options = demo / "orders.hprof.gz", ("--gc-log", demo / "orders.gc.log.gz", "--index",
-                                                   scratch() / "demo.db")
+        dump, options = demo / "orders.hprof.gz", ("--gc-log", demo / "orders.gc.log.gz", "--index", scratch() / "demo.db")
         leak, overflow = check(dump, "fail_on: [leak, overflow]", *options, status=1)["rules"]
         self.assertEqual((leak["passed"], leak["actual"], overflow["passed"]), (False, "leak", True))
         self.assertEqual(leak["owner"], heapsift_json("analyze", dump, *options)["suspects"][0]["owner"])

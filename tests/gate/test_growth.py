@@ -12,8 +12,7 @@ class Growth(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         folder = scratch()
-        cls.earlier, cls.later = folder / "earlier.hprof", folder / "later.hprof"
-        cls.baseline = folder / "baseline.json"
+        cls.earlier, cls.later, cls.baseline = folder / "earlier.hprof", folder / "later.hprof", folder / "baseline.json"
         java("Changes", cls.earlier, cls.later)
         heapsift("baseline", cls.earlier, "-o", cls.baseline)
         cls.report = heapsift_json("diff", cls.earlier, cls.later, "--top", 0)
@@ -28,8 +27,7 @@ class Growth(unittest.TestCase):
         blocks = {"Changes.orders": 3000, "Changes$User.history": 2000, "Changes.done": 1500,
                   "Changes$Mixed.rising": 1200, "Changes.lastEvent": 900, "Changes.log": 600,
                   "Changes.callbacks": 500, "Changes.scratch": 400}
-        grown = {row["owner"]: row["retained_delta"]
-                 for row in self.report["growth"] if row["retained_delta"] > 100 * KB}
+        grown = {row["owner"]: row["retained_delta"] for row in self.report["growth"] if row["retained_delta"] > 100 * KB}
         self.assertEqual(set(grown), {"com.acme." + name for name in blocks})
         for name, count in blocks.items():
             # A StringBuilder doubles its array.
@@ -42,8 +40,7 @@ class Growth(unittest.TestCase):
 
     def test_classes_have_counts_chains_and_stable_names(self):
         rows = {row["class"]: row for row in self.report["classes"]}
-        for name, more, owner in [("com.acme.Changes$Order", 3000, "orders"),
-                                  ("com.acme.Changes$$Lambda", 500, "callbacks")]:
+        for name, more, owner in [("com.acme.Changes$Order", 3000, "orders"), ("com.acme.Changes$$Lambda", 500, "callbacks")]:
             self.assertEqual((rows[name]["instances_delta"], rows[name]["owner"]), (more, "com.acme.Changes." + owner))
         self.assertIn("static Changes.orders", [step["via"] for step in rows["java.util.HashMap$Node"]["chain"]])
         self.assertNotIn("com.acme.Changes$Page", rows)
@@ -63,8 +60,7 @@ class Growth(unittest.TestCase):
 
     def test_a_baseline_is_small_repeatable_and_has_no_addresses_or_contents(self):
         text = self.baseline.read_text()
-        self.assertEqual(heapsift("baseline", self.earlier, "--index", scratch() / "other.db", "--threads", 1).stdout,
-                         text)
+        self.assertEqual(heapsift("baseline", self.earlier, "--index", scratch() / "other.db", "--threads", 1).stdout, text)
         self.assertLess(len(text), 100 * KB)
         self.assertNotRegex(text, "0x|xxxx|earlier.hprof")
 

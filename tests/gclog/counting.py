@@ -10,8 +10,7 @@ def unified_pauses(text):
         full = name.startswith("Full")
         if pauses and pauses[-1][0] > int(number):
             inner = pauses[-1][1]
-            if (name.startswith("Young") and inner.startswith("Full")
-                    or name.startswith("Remark") and "CMS Final" in inner):
+            if name.startswith("Young") and inner.startswith("Full") or name.startswith("Remark") and "CMS Final" in inner:
                 full = pauses.pop()[3]
         pauses.append((int(number), name, float(milliseconds) / 1000, full))
     return [pause[2:] for pause in pauses]
@@ -19,14 +18,14 @@ def unified_pauses(text):
 
 def legacy_pauses(text):
     text = re.sub(r"\[(GC concurrent|GC Worker|CMS-concurrent)[^\]]*\]|\[0x[^)]*\)", "", text)
-    pauses, depth, start = [], 0, 0
+    pauses, depth = [], 0
     for bracket in re.finditer(r"[\[\]]", text):
         if bracket[0] == "[":
             start = bracket.start() if depth == 0 else start
             depth += 1
             continue
         depth -= 1
-        record = text[start:bracket.end()] if depth == 0 else ""
+        record = text[start : bracket.end()] if depth == 0 else ""
         if record.startswith(("[GC", "[Full GC")):
             full = record.startswith("[Full") or re.search(r"\[(Tenured|CMS(?! Perm))", record)
             pauses.append((float(re.search(r"([\d.]+) secs\]$", record)[1]), bool(full)))

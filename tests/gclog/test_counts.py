@@ -16,8 +16,7 @@ COLLECTORS = {"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep"
 GENERATIONAL = {"zgc": "-XX:+ZGenerational", "shenandoah": "-XX:ShenandoahGCMode=generational"}
 UNIFIED = [f"-Xlog:{tags}:file=gc.log:{decorators}:filecount=0" for tags, decorators in [
     ("gc*", "time,uptime,level,tags"), ("gc", "none"), ("gc*", "none"), ("gc", "utctime,pid,tid"),
-    ("gc*=debug,safepoint", "timemillis,uptimenanos,hostname,tags"), ("gc*", "timenanos,level"), ("gc",
-                                                                                                  "uptimemillis")]]
+    ("gc*=debug,safepoint", "timemillis,uptimenanos,hostname,tags"), ("gc*", "timenanos,level"), ("gc", "uptimemillis")]]
 LEGACY = [f"-Xloggc:gc.log {flags}" for flags in [
     "-XX:+PrintGCDetails -XX:+PrintGCDateStamps", "", "-XX:-PrintGCCause", "-XX:+PrintGCDetails -XX:-PrintGCTimeStamps",
     "-XX:+PrintGCDetails -XX:+PrintHeapAtGC -XX:+PrintTenuringDistribution -XX:+PrintReferenceGC -XX:+PrintGCID",
@@ -73,8 +72,7 @@ class Counts(GcTest):
             variants = [(collector, []) for collector in COLLECTORS] + [(c, [flag]) for c, flag in GENERATIONAL.items()]
             for (collector, mode), form in itertools.product(variants, forms if homes else forms[:1]):
                 with self.subTest(jdk=str(home), collector=collector, mode=mode, form=form):
-                    flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{COLLECTORS[collector]}GC", *mode,
-                             *form.split()]
+                    flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{COLLECTORS[collector]}GC", *mode, *form.split()]
                     self.check_fresh_log(home, folder, collector, flags)
 
     def check_fresh_log(self, home, folder, collector, flags):

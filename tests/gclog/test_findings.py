@@ -125,8 +125,7 @@ class Floor(GcTest):
 
     def test_shapes(self):
         for shape, live in [("plateau", lambda share: 300), ("plateau", lambda share: min(600, 2000 * share)),
-                            ("plateau", lambda share: 100 + 600 * (share * 4.99 % 1)),
-                            ("plateau", lambda share: 500 - 300 * share),
+                            ("plateau", lambda share: 100 + 600 * (share * 4.99 % 1)), ("plateau", lambda share: 500 - 300 * share),
                             ("spike", lambda share: 100 + max(0, share - 0.9) * 7000)]:
             self.assertEqual(floor_of(collections(live, noise=20))["shape"], shape)
         self.assertEqual(floor_of(collections(lambda share: 100 + 400 * share, count=3))["shape"], "unknown")

@@ -12,9 +12,8 @@ from gc_support import MB, NAMES, GcTest, events_of, own_log, path_of, report_of
 from support import heapsift, heapsift_json, scratch
 
 SAMPLES = ["8-cms-failures", "8-g1-mixed", "8-cms-verbose", "17-g1-humongous", "21-g1-spike", "25-zgc-stalls"]
-NOISE = ["[INFO] [worker-1] batch 40 done in 3.585ms (Pause requested)", "[GC-monitor] 12 of 30",
-         "\tat a.B.c(B.java:1)", '{"level":"info","event":"exit"}', "[main] Using G1", "array [1, 2",
-         "<b>done]</b>", "", "[info] Pause for 12ms", "--- [      main] [CMS] saved",
+NOISE = ["[INFO] [worker-1] batch 40 done in 3.585ms (Pause requested)", "[GC-monitor] 12 of 30", "\tat a.B.c(B.java:1)",
+         '{"level":"info","event":"exit"}', "[main] Using G1", "array [1, 2", "<b>done]</b>", "", "[info] Pause for 12ms", "--- [      main] [CMS] saved",
          "[1] Using Parallel streams", "[2] Failed to allocate a buffer of 16M", "[Pause for 100 ms]"]
 
 OPENJ9 = """<?xml version="1.0" ?>
@@ -37,8 +36,7 @@ OPENJ9 = """<?xml version="1.0" ?>
   <mem-info free="900" total="1000" />
 </gc-end>
 <exclusive-end timestamp="2026-01-01T10:00:0{second}.250" durationms="250.000" />
-""" for second, kind, trigger in [(1, "scavenge", '<af-start id="3" />'),
-                                  (2, "global", '<sys-start reason="explicit" />')])
+""" for second, kind, trigger in [(1, "scavenge", '<af-start id="3" />'), (2, "global", '<sys-start reason="explicit" />')])
 
 
 def each_line(text, change):
@@ -105,7 +103,7 @@ class MessyLogs(GcTest):
 
     def test_first_line_without_its_time(self):
         text = text_of("8-parallel-leak")
-        self.assertEqual(report_of(text[text.index("[GC"):])["elapsed_s"], report_of(text)["elapsed_s"])
+        self.assertEqual(report_of(text[text.index("[GC") :])["elapsed_s"], report_of(text)["elapsed_s"])
 
     def test_cut_gzip(self):
         report = report_of(path_of("17-g1-leak").read_bytes()[:8000])
@@ -118,7 +116,7 @@ class MessyLogs(GcTest):
             lines, folder = text.splitlines(keepends=True), scratch()
             size = len(lines) // 3 + 1
             for number, name in enumerate(["gc.log.2", "gc.log.0", "gc.log"]):
-                (folder / name).write_text("".join(lines[number * size:][:size]))
+                (folder / name).write_text("".join(lines[number * size :][:size]))
             paths = sorted(folder.iterdir())
             for order in [paths, paths[::-1], paths + paths[:1]]:
                 self.assertEqual(heapsift_json("gc", *order), report_of(text))
@@ -142,8 +140,7 @@ class Records(GcTest):
         [event] = events_of(
             "5.000: [GC 5.000: [ParNew (promotion failed): 90K->90K(90K), 0.2 secs]5.200: [CMS5.300: "
             "[CMS-concurrent-mark: 0.1/0.9 secs] [Times: user=9.00 sys=0.00, real=0.90 secs]\n"
-            " (concurrent mode failure): 800K->300K(900K), 1.0 secs] 890K->300K(990K),"
-            " [CMS Perm : 7K->6K(9K)], 1.25 secs]"
+            " (concurrent mode failure): 800K->300K(900K), 1.0 secs] 890K->300K(990K), [CMS Perm : 7K->6K(9K)], 1.25 secs]"
             " [Times: user=1.20 sys=0.01, real=1.25 secs]\n")
         self.assert_figures(event, {"event": "full", "time": 5, "duration": 1.25, "user": 1.2, "old_after": 300 << 10,
                                     "heap_before": 890 << 10, "metaspace_after": 6 << 10,
@@ -172,8 +169,7 @@ class Records(GcTest):
         self.assertEqual(event["date"], "2024-02-29T23:00:00.000Z")
 
     def test_lines_not_understood_are_reported_once(self):
-        text = "GC(0) Pause Young 2M->1M(4M) 1.0ms\n" + "".join(f"GC({n}) Pause Young 2M->1M(4M) soon\n"
-                                                                for n in (1, 2, 3))
+        text = "GC(0) Pause Young 2M->1M(4M) 1.0ms\n" + "".join(f"GC({n}) Pause Young 2M->1M(4M) soon\n" for n in (1, 2, 3))
         self.assertEqual(len(re.findall(r"not understood: 3 .*line 2", heapsift("gc", "-", input=text).stdout)), 1)
         self.assertIn("not understood: 3", heapsift("gc", "-", "--events", input=text).stderr)
 
@@ -207,8 +203,7 @@ class Errors(GcTest):
         self.assertEqual(result.stdout, "")
 
     def test_no_events(self):
-        for text in ["", "\n".join(NOISE).replace("exit", "login"),
-                     "[0.003s][info][gc] Using G1\n[1.000s][info][gc,heap,exit] Heap\n"]:
+        for text in ["", "\n".join(NOISE).replace("exit", "login"), "[0.003s][info][gc] Using G1\n[1.000s][info][gc,heap,exit] Heap\n"]:
             for options in [[], ["--events"]]:
                 self.assert_refused(r"(?s)no GC events.*-Xlog:gc.*PrintGCDetails", "-", *options, input=text)
 

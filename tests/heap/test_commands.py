@@ -124,8 +124,7 @@ class Packings(unittest.TestCase):
                     found = counts(dump)
                     self.assertGreaterEqual(found["Depot$Parcel"], 2040)
                     self.assertTrue(0 < found["Depot$Link"] < 50000, found)
-                    self.assertIn("Depot.BY_CODE",
-                                  [each["owner"] for each in heapsift_json("suspects", dump)["suspects"]])
+                    self.assertIn("Depot.BY_CODE", [each["owner"] for each in heapsift_json("suspects", dump)["suspects"]])
 
 
 class Histogram(unittest.TestCase):
@@ -203,8 +202,7 @@ class Paths(unittest.TestCase):
         report = ask("paths", "--class", "Depot$Parcel")
         counted = {row["via"]: row["instances"] for row in report["rows"]}
         self.assertEqual(report["instances"], 2043)
-        self.assertEqual([counted[via]
-                          for via in ("static Depot.BY_CODE", "static Depot.RETURNS", "local in Depot.sort")],
+        self.assertEqual([counted[via] for via in ("static Depot.BY_CODE", "static Depot.RETURNS", "local in Depot.sort")],
                          [2000, 40, 3])
         self.assertEqual(ask("paths", "--class", "Depot$Link")["instances"], 50000)
 
@@ -221,8 +219,7 @@ class Paths(unittest.TestCase):
         self.assertEqual(sum(tags), 117647 + 58824)
 
     def test_reports_show_no_contents(self):
-        for command in ["analyze"], ["suspects"], ["dominators", "--depth", 6], ["paths", "--class",
-                                                                                 "java.lang.String"]:
+        for command in ["analyze"], ["suspects"], ["dominators", "--depth", 6], ["paths", "--class", "java.lang.String"]:
             self.assertNotIn("secret-", heapsift(command[0], depot(), *command[1:]).stdout)
 
 

@@ -102,8 +102,7 @@ class Reuse(WithDump):
         as_user = (lambda: os.setuid(NOBODY)) if os.getuid() == 0 else None
         # With no cache either, the index lasts for the one command.
         for environment, kept in ({"HOME": str(self.folder)}, 0), ({"HOME": str(home)}, 1), ({"HOME": str(home)}, 1):
-            self.assertIn("shop.Order",
-                          run(program, "histogram", self.dump, env=environment, preexec_fn=as_user).stdout)
+            self.assertIn("shop.Order", run(program, "histogram", self.dump, env=environment, preexec_fn=as_user).stdout)
             self.assertEqual(len(list(home.glob(".cache/heapsift/*"))), kept)
         self.assert_folder_has(self.dump)
 
@@ -173,8 +172,7 @@ class Damage(WithDump):
             ("roots SET kind = 'other'", ["sql", "SELECT count(*) FROM roots"]),
             ("frames SET line = 99", ["sql", "SELECT * FROM frames"]), ("frames SET line = 99", ["threads"]),
             ("locals SET address = 8", ["threads"]), ("threads SET name = 'other'", ["analyze"]),
-            ("holdings SET bytes = 1", ["baseline"]), ("package_totals SET shallow = 1",
-                                                       ["histogram", "--by", "package"]),
+            ("holdings SET bytes = 1", ["baseline"]), ("package_totals SET shallow = 1", ["histogram", "--by", "package"]),
             ("facts SET value = 0.25", ["analyze"]), ("seals SET name = 'framer' WHERE name = 'frames'", ["histogram"]),
         ]:
             self.index.write_bytes(sound)

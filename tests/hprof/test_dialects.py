@@ -59,8 +59,7 @@ class Dialects(unittest.TestCase):
                          ["strong", "weak"])
 
     def test_names_are_modified_utf8_in_the_jvms_spelling(self):
-        for written, shown in [(b"a/Caf\xc3\xa9\xed\xa0\xbd\xed\xb8\x80", "a.Café\U0001f600"),
-                               (b"Bad\xff", "Bad\ufffd"),
+        for written, shown in [(b"a/Caf\xc3\xa9\xed\xa0\xbd\xed\xb8\x80", "a.Café\U0001f600"), (b"Bad\xff", "Bad\ufffd"),
                                ("L" * 3000, "L" * 2048)]:
             self.assertEqual(instances(things(2, name=written).whole(), shown), 2)
 
@@ -223,5 +222,4 @@ class Tangles(unittest.TestCase):
         for serial in range(2, 502):
             dump.root(8, dump.new("java/lang/Thread"), serial, 2)
         path = saved(dump.whole())
-        self.assertLess(heapsift_json("sql", path, "SELECT count(*) n FROM frames")["rows"][0]["n"],
-                        path.stat().st_size)
+        self.assertLess(heapsift_json("sql", path, "SELECT count(*) n FROM frames")["rows"][0]["n"], path.stat().st_size)

@@ -77,8 +77,7 @@ class Text(unittest.TestCase):
 
     def test_a_tree_has_guides(self):
         self.assertEqual(re.findall(r"0x[1-5]0  (.*)", report(".txt")),
-                         ["com.acme.Shop", "├ com.acme.Shelf", "│ └ com.acme.Order", "└ com.acme.Till",
-                          "com.acme.Depot"])
+                         ["com.acme.Shop", "├ com.acme.Shelf", "│ └ com.acme.Order", "└ com.acme.Till", "com.acme.Depot"])
 
     def test_a_chart_keeps_its_one_spike(self):
         self.assertRegex(report(".txt"), "80 MB ┤ +▇\n")

@@ -63,8 +63,7 @@ class Page(unittest.TestCase):
     def test_text_from_a_dump_stays_text(self):
         self.assertEqual(self.browser.evaluate("[document.images.length, document.scripts.length]"), [0, 2])
         self.assertIn(HOSTILE, self.browser.evaluate("document.title"))
-        for selector in (".headline", ".bullet", "summary", ".via", ".type", ".note", "pre", "td", ".tile b",
-                         "figcaption span"):
+        for selector in (".headline", ".bullet", "summary", ".via", ".type", ".note", "pre", "td", ".tile b", "figcaption span"):
             self.assertIn(HOSTILE, "\n".join(self.browser.texts(selector)), selector)
 
     def test_sorts_by_exact_number(self):
@@ -180,7 +179,6 @@ class Page(unittest.TestCase):
         self.assertNotEqual(self.browser.evaluate(background), before)
 
     def test_the_navigation_leads_to_each_part(self):
-        self.assertEqual(self.browser.texts("nav a"),
-                         ["Summary", "Heap", "Suspects", "Classes", "Dominators", "Heap over time"])
+        self.assertEqual(self.browser.texts("nav a"), ["Summary", "Heap", "Suspects", "Classes", "Dominators", "Heap over time"])
         self.browser.click("nav a:nth-child(4)")
         self.assertEqual(self.browser.texts(":target h2"), ["Classes"])

@@ -83,8 +83,7 @@ class Format(unittest.TestCase):
     def test_the_fixtures_say_what_their_tables_say(self):
         cases, fresh = FIXTURES / "scenarios", scratch()
         run("python3", cases / "make-scenarios", cases, fresh)
-        self.assertEqual(*({path.name: path.read_text() for path in folder.glob("*.yaml")}
-                           for folder in (cases, fresh)))
+        self.assertEqual(*({path.name: path.read_text() for path in folder.glob("*.yaml")} for folder in (cases, fresh)))
 
 
 class Runs(unittest.TestCase):
@@ -108,8 +107,7 @@ class Runs(unittest.TestCase):
         scenario = chore("args: fill 3000\r\nBudget: budget\r\nexpect: Leak\r\n",
                          budget="owners: {match: Chores.kept, max_retained: 2MB}\nheap: {max: 20MB}")
         report = heapsift_json("run", scenario, status=1)
-        self.assertEqual(results(report),
-                         {"owners[Chores.kept].max_retained": False, "heap.max": True, "expect.verdict": False})
+        self.assertEqual(results(report), {"owners[Chores.kept].max_retained": False, "heap.max": True, "expect.verdict": False})
         self.assertAlmostEqual(report["rules"][0]["actual"], 3000 * 1024, delta=20_000)
         self.assertEqual(report["run"]["dumped_by"], "exit")
 
@@ -153,8 +151,7 @@ class Runs(unittest.TestCase):
 class Experiments(unittest.TestCase):
     def test_the_smallest_heap_tells_an_overflow_from_a_leak(self):
         flags = "flags: -Xms8m -Xmx8m -XX:+UseSerialGC"
-        bounded, endless = (heapsift_json("run", chore(f"args: {args}\n{flags}"), "--min-heap")
-                            for args in ("work", "fill -1"))
+        bounded, endless = (heapsift_json("run", chore(f"args: {args}\n{flags}"), "--min-heap") for args in ("work", "fill -1"))
         self.assertEqual((bounded["verdict"]["kind"], bounded["min_heap"]["result"]), ("overflow", "found"))
         self.assertTrue(12 * MB < bounded["min_heap"]["bytes"] <= 16 * MB, bounded["min_heap"])
         self.assertEqual((endless["verdict"]["kind"], endless["min_heap"]["result"]), ("leak", "outgrows"))
@@ -184,16 +181,14 @@ class Experiments(unittest.TestCase):
         self.assertNotIn("experiment", [rule["rule"] for rule in report["verdict"]["rules"]])
 
     def test_the_limit_that_ran_out_is_the_one_varied(self):
-        search = heapsift_json("run", chore("args: direct\nflags: -XX:MaxDirectMemorySize=4m\nvm: reference"),
-                               "--min-heap")["min_heap"]
+        search = heapsift_json("run", chore("args: direct\nflags: -XX:MaxDirectMemorySize=4m\nvm: reference"), "--min-heap")["min_heap"]
         self.assertEqual(search["area"], "direct")
         self.assertIn(search["bytes"], (6 * MB, 7 * MB))
 
     def test_collectors(self):
         scenario = chore("args: churn\nflags: -Xmx16m -XX:+UseG1GC")
         for vm, names in ("java", {"Serial", "Parallel", "G1"}), ("reference", {"CMS", "G1", "Semispace"}):
-            rows = {row["collector"]: row
-                    for row in heapsift_json("run", scenario, "--vm", vm, "--collectors")["collectors"]}
+            rows = {row["collector"]: row for row in heapsift_json("run", scenario, "--vm", vm, "--collectors")["collectors"]}
             self.assertEqual("CMS" in rows, vm == "reference")
             for name in names:
                 self.assertEqual(rows[name]["ending"], "completed")

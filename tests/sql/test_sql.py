@@ -272,8 +272,7 @@ class Plans(unittest.TestCase):
 class Commands(unittest.TestCase):
     def test_nothing_can_be_written(self):
         folder, before = scratch(), index().read_bytes()
-        for statement in ["DELETE FROM classes", "DELETE FROM objects", "UPDATE threads SET name = 1",
-                          "DROP TABLE refs",
+        for statement in ["DELETE FROM classes", "DELETE FROM objects", "UPDATE threads SET name = 1", "DROP TABLE refs",
                           "CREATE TABLE t(a)", "CREATE TEMP VIEW v AS SELECT 1", "ATTACH 'new.db' AS new", "BEGIN",
                           f"ATTACH '{index()}' AS i", "VACUUM INTO 'new.db'", "PRAGMA writable_schema = ON",
                           "SELECT 1; INSERT INTO roots VALUES (1, 2) RETURNING *"]:

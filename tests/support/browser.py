@@ -100,10 +100,8 @@ class Browser:
 
     def beyond_the_edge(self, selector: str) -> list[str]:
         """The visible elements that match and reach past the window's right edge."""
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})]"
-                             ".filter(node => node.checkVisibility()"
-                             " && node.getBoundingClientRect().right > innerWidth)"
-                             ".map(node => node.outerHTML.slice(0, 200))")
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].filter(node => node.checkVisibility()"
+                             " && node.getBoundingClientRect().right > innerWidth).map(node => node.outerHTML.slice(0, 200))")
 
     def box(self, selector: str, text: str = "") -> dict[str, float]:
         """Scrolls to the first visible element that matches and holds the text, and gives its first line's place."""
@@ -128,8 +126,7 @@ class Browser:
 
     def problems(self, server: str = "data:") -> list[dict[str, Any]]:
         """Console messages, exceptions, dialogs, and requests for anything but the page itself and its server."""
-        kinds = ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded",
-                 "Page.javascriptDialogOpening")
+        kinds = ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening")
         requests = [request for request in self.reported("Network.requestWillBeSent")[1:]
                     if not request["request"]["url"].startswith(("data:", server))]
         return requests + [event for kind in kinds for event in self.reported(kind)]

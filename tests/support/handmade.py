@@ -136,15 +136,13 @@ def shop(id_bytes=8, version=2):
     entry = chain = 0
     for number in range(6):
         chain = order(next=chain)
-        entry = dump.new("java/util/HashMap$Node", key=dump.new("java/lang/Long", value=number), value=order(),
-                         next=entry)
+        entry = dump.new("java/util/HashMap$Node", key=dump.new("java/lang/Long", value=number), value=order(), next=entry)
     by_id = dump.new("java/util/HashMap", table=dump.array(0, entry), size=6)
     first = dump.new_id()
     last = dump.new("java/util/LinkedList$Node", item=order(), prev=first)
     dump.new("java/util/LinkedList$Node", at=first, item=dump.new("java/util/HashSet", map=by_id), next=last)
     buffer = dump.new("java/nio/DirectByteBuffer", cleaner=dump.new("java/lang/ref/WeakReference"), capacity=1 << 24)
-    queue = dump.new("java/util/ArrayDeque", elements=dump.array(buffer, 0, dump.byte_array(bytes(300))), head=2,
-                     tail=1)
+    queue = dump.new("java/util/ArrayDeque", elements=dump.array(buffer, 0, dump.byte_array(bytes(300))), head=2, tail=1)
     current = dump.new("java/lang/ThreadLocal")
     dump.define("shop/Shop", statics={
         "byId": by_id, "current": current, "count:I": 6,

@@ -104,9 +104,8 @@ class Use(unittest.TestCase):
     def test_sql_gives_the_rows_of_the_file(self):
         with open(history_of(pantry("reread"))) as table:
             expected = {tuple(map(int, row)) for row in list(csv.reader(table))[1:]}
-        found = rows(pantry("reread"),
-                     "SELECT address, born(address) b, last_used(address) u, idle(address) i FROM objects"
-                     " WHERE b NOT NULL")
+        found = rows(pantry("reread"), "SELECT address, born(address) b, last_used(address) u, idle(address) i FROM objects"
+                                       " WHERE b NOT NULL")
         self.assertEqual(set(found), expected)
         query = "SELECT count(*) FROM instances('long[]') WHERE site(address) LIKE 'Pantry.addShelf(%'"
         self.assertEqual(rows(pantry("reread"), query), [(2000,)])
@@ -129,15 +128,13 @@ class File(unittest.TestCase):
         self.assertIsNone(self.unused(self.dump))
         history_of(self.dump).write_text("\n".join(self.lines))
         self.assertEqual(self.unused(self.dump), self.unused(pantry("forget")))
-        history_of(self.dump).write_text("\n".join([self.lines[0]] + [f"{line.split(',')[0]},0,9,0"
-                                                                      for line in self.lines[1:]]))
+        history_of(self.dump).write_text("\n".join([self.lines[0]] + [f"{line.split(',')[0]},0,9,0" for line in self.lines[1:]]))
         self.assertEqual(self.unused(self.dump)["share"], 0)
         history_of(self.dump).unlink()
         self.assertIsNone(self.unused(self.dump))
 
     def test_as_a_spreadsheet_saves_it_beside_a_dump_that_was_gzipped(self):
-        history_of(self.dump).write_text("\r\n".join([self.lines[0].upper(), "", *sorted(self.lines[1:], reverse=True),
-                                                      ""]),
+        history_of(self.dump).write_text("\r\n".join([self.lines[0].upper(), "", *sorted(self.lines[1:], reverse=True), ""]),
                                          encoding="utf-8-sig")
         packed = Path(f"{self.dump}.gz")
         packed.write_bytes(gzip.compress(self.dump.read_bytes(), 1))
@@ -145,17 +142,14 @@ class File(unittest.TestCase):
 
     def test_a_report_is_never_written_over_it(self):
         history_of(self.dump).write_text("\n".join(self.lines))
-        self.assertIn("would overwrite an input",
-                      heapsift("histogram", self.dump, "-o", history_of(self.dump), status=2).stderr)
+        self.assertIn("would overwrite an input", heapsift("histogram", self.dump, "-o", history_of(self.dump), status=2).stderr)
 
     def test_a_bad_file_is_refused_with_its_line(self):
         start = self.lines[:5]
         for lines, words in (([], "line 1: the file ends"), (self.lines[1:], "line 1: expected the header"),
                              (start, "line 5: the file ends"), (start + ["1,2,3"], "line 6: expected four"),
-                             (start + ["1,0,-1,0"], "line 6: expected four"),
-                             (start + ["1,2,1,0"], "line 6: the object was"),
-                             (start + [f"1,0,0,{2 ** 40}"], "line 6: the number"),
-                             (start + ["1" * 999], "line 6: the line is"),
+                             (start + ["1,0,-1,0"], "line 6: expected four"), (start + ["1,2,1,0"], "line 6: the object was"),
+                             (start + [f"1,0,0,{2 ** 40}"], "line 6: the number"), (start + ["1" * 999], "line 6: the line is"),
                              (start + start[1:], "line 6: an earlier row")):
             with self.subTest(words):
                 history_of(self.dump).write_text("\n".join(lines))

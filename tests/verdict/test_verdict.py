@@ -9,8 +9,7 @@ from support.scenarios import dumps_of
 
 class LookAlikes(unittest.TestCase):
     def test_what_tells_look_alikes_apart(self):
-        cases = [("ClickPipeline", True, "leak", "consumers_fall_behind"),
-                 ("SpanExporter", True, "leak", "falls_behind"),
+        cases = [("ClickPipeline", True, "leak", "consumers_fall_behind"), ("SpanExporter", True, "leak", "falls_behind"),
                  ("WebhookSender", False, "leak", "piled_up"), ("TopicReader", False, "leak", "piled_up"),
                  ("BulkLoader", True, "overflow", "fell_before"), ("ScriptHost", False, "healthy", "has_room")]
         dumps = dumps_of([case[0] for case in cases])
@@ -59,8 +58,7 @@ class Report(unittest.TestCase):
 
     def test_a_baseline_finds_the_small_owner_that_grows(self):
         folder = scratch()
-        run(jdk() / "bin/java", "-Xmx256m", ROOT / "tests/verdict/Kiosk.java", folder / "early.hprof",
-            folder / "late.hprof")
+        run(jdk() / "bin/java", "-Xmx256m", ROOT / "tests/verdict/Kiosk.java", folder / "early.hprof", folder / "late.hprof")
         alone = heapsift_json("analyze", folder / "late.hprof")["verdict"]
         self.assertEqual((alone["kind"], alone["confidence"]), ("healthy", "low"))
         self.assertIn("a leak is not ruled out", alone["advice"][0])

@@ -114,8 +114,7 @@ class Tracking(unittest.TestCase):
         with open(f"{dump}.history.csv") as table:
             history = {int(row["address"]): row for row in csv.DictReader(table)}
         rows = heapsift_json("dominators", dump, "--depth", "3", "--top", "8")["rows"]
-        return [(row["class"], history[int(row["address"], 16)])
-                for row in sorted(rows, key=lambda row: -row["shallow"])
+        return [(row["class"], history[int(row["address"], 16)]) for row in sorted(rows, key=lambda row: -row["shallow"])
                 if row["shallow"] >= 200_000]
 
     def test_what_natives_read_and_write_is_used(self):

@@ -53,8 +53,7 @@ class Launcher(unittest.TestCase):
                      "-XX:+Foo app.Main", "Main.java source", "-p lib --module=shop a",
                      "-Xbootclasspath/a:none:classes app.Main loader", "-Xbootclasspath/a:lib/app.jar app.Main loader",
                      "-XX:+Foo -Xfoo -XX:+IgnoreUnrecognizedVMOptions -cp classes app.Main",
-                     "-XX:+AlwaysPreTouch -Xmx16m -XX:ReservedCodeCacheSize=64m "
-                     "-XX:ThreadStackSize=512 -jar lib/app.jar",
+                     "-XX:+AlwaysPreTouch -Xmx16m -XX:ReservedCodeCacheSize=64m -XX:ThreadStackSize=512 -jar lib/app.jar",
                      "-XX:MaxRAM=1g -XX:MaxRAMPercentage=37.5 -jar lib/app.jar heap",
                      "-XX:MaxRAM=200m -jar lib/app.jar heap", "-XX:MaxRAM=300m -jar lib/app.jar heap"):
             with self.subTest(line):
@@ -113,8 +112,7 @@ class Launcher(unittest.TestCase):
                                 ("-XX:MaxTenuringThreshold=16", "at most 15"),
                                 ("-XX:+UseZGC", "UseZGC not supported"),
                                 ("-XX:+UseShenandoahGC", "UseShenandoahGC not supported"),
-                                ("-XX:-UseCompressedOops", "UseCompressedOops"),
-                                ("-XX:MaxRAMPercentage=101", "0 to 100"),
+                                ("-XX:-UseCompressedOops", "UseCompressedOops"), ("-XX:MaxRAMPercentage=101", "0 to 100"),
                                 ("-XX:GC=magic", "magic"), ("-Xlog:gc=loud", "Invalid level 'loud'"),
                                 ("-Xlog:gc:file=no/such", "no/such"),
                                 ("-Xms2g -Xmx1g", "Initial heap size"),
