@@ -77,10 +77,6 @@ void owner_walk_build_on(OwnerWalk *walk, const OwnerWalk *base) {
     walk->bytes = base->bytes;
 }
 
-static inline bool is_counted(const OwnerWalk *walk, Place place) {
-    return place_set_has(&walk->counted, place) || place_set_has(&walk->given, place);
-}
-
 static bool is_of_few(const OwnerWalk *walk) {
     return walk->references->count <= FEW_INSTANCES;
 }
@@ -176,7 +172,7 @@ static inline void enter(OwnerWalk *walk, Place top) {
 }
 
 static void enter_around_sources(OwnerWalk *walk, Place place) {
-    if (is_counted(walk, place)) return;
+    if (owner_walk_has_place(walk, place)) return;
     if (is_at_or_above_a_source(walk, place)) stop_at_outermost_sources(walk);
     enter(walk, place);
 }
@@ -246,7 +242,7 @@ static void follow_shares(OwnerWalk *walk, bool with_parts) {
         Edges shares = walk->waiting_count ? walk->waiting[--walk->waiting_count]
                                            : walk->waiting_long.items[--walk->waiting_long.count];
         for (uint64_t share = shares.first; share < shares.end; share++) {
-            if (is_counted(walk, survey->share_targets[share])) continue;
+            if (owner_walk_has_place(walk, survey->share_targets[share])) continue;
             __builtin_prefetch(
                 &survey->tree.nodes[survey->share_targets[MIN(share + LOOKAHEAD, shares.end - 1)]]);
             if (with_parts || survey->share_kinds[share] < SHARE_PART)
@@ -278,7 +274,8 @@ StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *re
             starts.largest = *reference;
             starts.largest_bytes = bytes;
         }
-        if (!is_above && !is_counted(walk, target) && !count_if_plain(walk, target)) enter(walk, target);
+        if (!is_above && !owner_walk_has_place(walk, target) && !count_if_plain(walk, target))
+            enter(walk, target);
         if (is_above && owner_list_class_of(walk->list, walk->query->heap, reference->target)->is_data)
             enter_around_sources(walk, target);
         else if (is_above)
@@ -316,7 +313,7 @@ void owner_walk_count_indirect(OwnerWalk *walk) {
     }
     while (walk->waiting_parts.count > 0) {
         uint64_t share = walk->waiting_parts.items[--walk->waiting_parts.count];
-        if (!is_counted(walk, walk->survey->share_targets[share])) follow_share(walk, share);
+        if (!owner_walk_has_place(walk, walk->survey->share_targets[share])) follow_share(walk, share);
     }
     follow_shares(walk, true);
     forget_sources(walk);
@@ -333,7 +330,7 @@ void owner_walk_count_places(OwnerWalk *walk, Places places) {
     static const References NONE = {0};
     walk->references = &NONE;
     for (size_t i = 0; i < places.count; i++)
-        if (!is_counted(walk, places.items[i])) enter(walk, places.items[i]);
+        if (!owner_walk_has_place(walk, places.items[i])) enter(walk, places.items[i]);
     follow_shares(walk, false);
 }
 

@@ -62,9 +62,12 @@ typedef struct {
 StartingReferences owner_walk_count_direct(OwnerWalk *walk, const References *references);
 void owner_walk_count_indirect(OwnerWalk *walk);
 
-static inline bool owner_walk_has_counted(const OwnerWalk *walk, ObjectIndex object) {
-    Place place = walk->survey->tree.places[object];
+static inline bool owner_walk_has_place(const OwnerWalk *walk, Place place) {
     return place_set_has(&walk->counted, place) || place_set_has(&walk->given, place);
+}
+
+static inline bool owner_walk_has_counted(const OwnerWalk *walk, ObjectIndex object) {
+    return owner_walk_has_place(walk, walk->survey->tree.places[object]);
 }
 
 typedef ARRAY(Place) Places;

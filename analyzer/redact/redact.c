@@ -10,7 +10,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 256 * 1024, LENGTH_AT = 5, PLACEHOLDER_TRACE = 1 };
+enum { BLOCK_BYTES = 256 * 1024, PLACEHOLDER_TRACE = 1 };
 
 // A reference field that is not to show which shared box it points to.
 typedef struct {
@@ -114,7 +114,7 @@ static MapEntries sorted_entries(const Map *map, int (*compare)(const void *, co
 static bool append_record(Copier *copier, uint64_t offset) {
     const uint8_t *header = hprof_window_at(&copier->window, offset, HPROF_RECORD_HEADER_BYTES);
     if (header)
-        append_span(copier, offset, offset + HPROF_RECORD_HEADER_BYTES + hprof_u32(header + LENGTH_AT), true);
+        append_span(copier, offset, offset + HPROF_RECORD_HEADER_BYTES + hprof_record_length(header), true);
     return header;
 }
 

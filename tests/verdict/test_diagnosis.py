@@ -140,9 +140,8 @@ class LookAlikes(unittest.TestCase):
 class VirtualThreads(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = scratch()
         sources = ROOT / "tests/verdict"
-        run(jdk(21) / "bin/javac", "-d", cls.folder, sources / "Couriers.java", sources / "Hotel.java")
+        cls.folder = javac(sources / "Couriers.java", sources / "Hotel.java", home=jdk(21))
 
     def report(self, how, version):
         dump = scratch() / "couriers.hprof"
