@@ -42,7 +42,10 @@ bool pages_have_room(uint64_t bytes) {
     return unspilled + bytes <= most_unspilled;
 }
 
-static void *allocate(size_t count, size_t item_size, bool is_in_order, size_t small_bytes) {
+typedef enum { USE_ANYWHERE, USE_IN_ORDER, USE_SPARSELY } Use;
+
+static void *allocate(size_t count, size_t item_size, Use use) {
+    bool is_in_order = use != USE_ANYWHERE;
     size_t bytes;
     if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > SIZE_MAX / 2) memory_exhausted(SIZE_MAX);
     if (bytes < SMALL_ARRAY) return (Header *)memory_new(1, sizeof(Header) + bytes) + 1;
@@ -65,23 +68,22 @@ static void *allocate(size_t count, size_t item_size, bool is_in_order, size_t s
     }
     char *array = (char *)header.mapping + sizeof header;
     array += -(uintptr_t)array % HUGE_PAGE;
-    if (!header.is_spilled && bytes > small_bytes)
-        os_prefer_huge_pages(array + small_bytes, bytes - small_bytes);
+    if (!header.is_spilled && use != USE_SPARSELY) os_prefer_huge_pages(array, bytes);
     array += stagger;
     ((Header *)array)[-1] = header;
     return array;
 }
 
 void *pages_new(size_t count, size_t item_size) {
-    return allocate(count, item_size, false, 0);
+    return allocate(count, item_size, USE_ANYWHERE);
 }
 
 void *pages_new_in_order(size_t count, size_t item_size) {
-    return allocate(count, item_size, true, 0);
+    return allocate(count, item_size, USE_IN_ORDER);
 }
 
 void *pages_new_sparse(size_t count, size_t item_size) {
-    return allocate(count, item_size, true, SIZE_MAX);
+    return allocate(count, item_size, USE_SPARSELY);
 }
 
 void *pages_new_on_heap(size_t count, size_t item_size) {

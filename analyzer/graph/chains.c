@@ -108,7 +108,7 @@ WIDE static void scatter_labels(const Chains *owners, const Graph *graph, const 
         column_read(slot_column, stretch, slots);
         degrees_list_sources(degrees, stretch, &sources);
         for (size_t i = 0; i < count; i++) {
-            uint64_t most = LABEL_FAR - bits_has(arrays, sources.of[places[i]]) * (LABEL_FAR - SLOT_FIRST);
+            uint64_t most = bits_has(arrays, sources.of[places[i]]) ? SLOT_FIRST : LABEL_FAR;
             labels[targets[places[i]]] = (Label)MIN(slots[places[i]], most);
         }
     }

@@ -7,7 +7,6 @@
 #include "base/workers.h"
 
 enum { LEAST_TOP_WORDS = 1 << 16, GROUP = 256, BATCHES_PER_TASK = 16 };
-#define NOTHING UINT64_MAX
 
 // A misaligned id rotates into a place far out of range.
 static inline uint64_t place_of(const Numbering *numbering, HprofId id) {
@@ -25,14 +24,12 @@ static inline uint64_t rank_in(RankWord word, uint64_t bit) {
 }
 
 // Follows a place down through `levels` levels, to its word in the next level or, after the last, to its
-// rank. NOTHING if no object lies there.
+// rank. An object must lie there.
 static inline uint64_t descend(const Numbering *numbering, uint64_t place, unsigned levels) {
     unsigned shift = 6 * numbering->level_count - 6;
     uint64_t at = place >> shift >> 6;
-    for (unsigned level = 0; level < levels && at != NOTHING; level++, shift -= 6) {
-        RankWord word = numbering->levels[level][at];
-        at = is_set(word, place >> shift) ? rank_in(word, place >> shift) : NOTHING;
-    }
+    for (unsigned level = 0; level < levels; level++, shift -= 6)
+        at = rank_in(numbering->levels[level][at], place >> shift);
     return at;
 }
 

@@ -90,7 +90,7 @@ static inline size_t list_edges(Search *search, const Graph *graph, uint64_t lim
         for (size_t i = 0; i < EDGES_AT_ONCE; i++) edges[count + i] = range.first + i;
         if (__builtin_expect(end - count > EDGES_AT_ONCE, 0))
             for (size_t i = EDGES_AT_ONCE; i < end - count; i++) edges[count + i] = range.first + i;
-        __builtin_prefetch(&graph->kind_blocks[range.first / 64]);
+        __builtin_prefetch(&graph->kind_blocks[range.first / KIND_BLOCK_EDGES]);
         __builtin_prefetch(&search->reach.chains.edges[range.first / 64], 1);
         count = end;
     }

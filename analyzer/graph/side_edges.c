@@ -45,19 +45,21 @@ WIDE static void number_targets(void *context, size_t part, unsigned worker) {
     EdgeRange edges = part_edges(pass, part);
     uint64_t counts[MOST_RANGES] = {0};
     uint16_t places[STRETCH_EDGES + BITS_LIST_SLACK];
-    for (uint64_t first = edges.first; part < pass->graph_parts && first < edges.end;
-         first += STRETCH_EDGES) {
-        uint32_t *targets = pass->graph->targets + first;
-        size_t count = bits_list(tree.found.marks + first / 64, STRETCH_EDGES / 64, places);
-        for (size_t i = 0; i < count; i++) {
-            if (i + LOOKAHEAD < count) __builtin_prefetch(&numbers[targets[places[i + LOOKAHEAD]]]);
-            counts[range_of(&side, targets[places[i]] = numbers[targets[places[i]]])]++;
+    if (part < pass->graph_parts) {
+        for (uint64_t first = edges.first; first < edges.end; first += STRETCH_EDGES) {
+            uint32_t *targets = pass->graph->targets + first;
+            size_t count = bits_list(tree.found.marks + first / 64, STRETCH_EDGES / 64, places);
+            for (size_t i = 0; i < count; i++) {
+                if (i + LOOKAHEAD < count) __builtin_prefetch(&numbers[targets[places[i + LOOKAHEAD]]]);
+                counts[range_of(&side, targets[places[i]] = numbers[targets[places[i]]])]++;
+            }
         }
-    }
-    SideEdge *pairs = tree.found.pairs;
-    for (uint64_t i = edges.first; part >= pass->graph_parts && i < edges.end; i++) {
-        if (i + LOOKAHEAD < edges.end) __builtin_prefetch(&numbers[pairs[i + LOOKAHEAD].target]);
-        counts[range_of(&side, pairs[i].target = numbers[pairs[i].target])]++;
+    } else {
+        SideEdge *pairs = tree.found.pairs;
+        for (uint64_t i = edges.first; i < edges.end; i++) {
+            if (i + LOOKAHEAD < edges.end) __builtin_prefetch(&numbers[pairs[i + LOOKAHEAD].target]);
+            counts[range_of(&side, pairs[i].target = numbers[pairs[i].target])]++;
+        }
     }
     for (size_t range = 0; range < side.range_count; range++)
         pass->places[range * pass->part_count + part] = counts[range];
