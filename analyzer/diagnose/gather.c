@@ -85,7 +85,6 @@ static Suspects load_suspects(const Heap *heap, Findings *findings) {
                            .holding = store_index(row, 5, findings->holdings.count),
                            .lifetime = (Lifetime)MIN(store_number(row, 6), LIFETIME_OTHER),
                            .seen = observations_none()};
-
         if (suspect.object == NO_OBJECT || suspect.holding == UINT32_MAX || suspect.area == AREA_NONE ||
             suspects.count == MOST_STORED)
             store_damaged(heap->store, "its suspects are wrong");

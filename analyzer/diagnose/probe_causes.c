@@ -119,7 +119,6 @@ static bool holds(const Probe *probe, const Condition *condition) {
 
 static bool applies(const Probe *probe, const KnownCause *cause) {
     const Suspect *suspect = probe->suspect;
-
     bool is_alike = (cause->area == 0 || cause->area - 1 == suspect->area) &&
                     suspect_members(suspect) >= cause->least &&
                     (!cause->is_in_call || suspect->lifetime == LIFETIME_FRAME) &&

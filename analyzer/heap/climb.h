@@ -31,9 +31,9 @@ static inline void climb_to_top(const Heap *heap, ColumnId column, ObjectIndex o
 }
 
 // Where a value is handed down the tree of holders or dominators and `known` has it for some objects, 0 for
-// the others: climbs until
-// `*object` is one of those, and returns its value. Past the top that is NO_OBJECT and 0. The trail has the
-// objects that were passed. Threads may share `known` if they would store the same values.
+// the others: climbs until `*object` is one of those, and returns its value. Past the top that is NO_OBJECT
+// and 0. The trail has the objects that were passed. Threads may share `known` if they would store the same
+// values.
 static inline uint32_t climb_to_known(const Heap *heap, ColumnId column, _Atomic uint32_t *known,
                                       ObjectIndex *object, Trail *trail) {
     ColumnCursor aboves; // not cleared, since most climbs are short

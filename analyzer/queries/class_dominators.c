@@ -10,7 +10,7 @@
 typedef struct {
     ObjectIndex object; // NO_OBJECT in the first, which is for those that have none
     uint32_t row;
-    uint64_t bytes; // starts at 1, so that 0 can mean one that has no instance yet
+    uint64_t bytes; // 1 more than its instances retain, or 0 while it has none
 } Answer;
 
 enum { NO_ANSWER = 1 };
