@@ -131,6 +131,8 @@ const char *fact_fell_before(const Subject *subject) {
     const GcTrend *trend = subject_trend(subject);
     // Under a climb, one fall may be the end of a start-up.
     if (trend->recoveries < (trend->shape == GC_SHAPE_PLATEAU ? 1 : 2)) return NULL;
+    // A fall to about what is held now says nothing of that. The peak may have been a cycle's garbage.
+    if (2 * trend->recovered_to >= trend->end) return NULL;
     return SAY("In the %s, what survives collection has been about as high before and fallen by half, as "
                "when a batch ends.",
                LOG);

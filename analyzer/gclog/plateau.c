@@ -10,12 +10,18 @@ static const struct {
     double least_turnover;
 } KINDS[] = {{true, true, 3, 1}, {true, true, 2, 2}, {true, false, 3, 1}, {false, false, 8, 4}};
 
+static const double RISE_OF_LEVEL = 0.05, RISE_OF_ALLOCATION = 0.02;
+
+static bool is_of_kind(GcPoint point, size_t kind) {
+    return point.measured == KINDS[kind].measured && point.exact == KINDS[kind].exact;
+}
+
 // The points of a kind in the second half of the axis, and as many before them as are needed.
 static GcPoints latest_of(GcPoints points, const GcAxis *axis, size_t kind, Arena *arena) {
     GcPoint *end = (GcPoint *)arena_new(arena, points.count, sizeof *end) + points.count, *first = end;
     for (size_t i = points.count; i-- > 0;) {
         GcPoint point = points.items[i];
-        if (point.measured != KINDS[kind].measured || point.exact != KINDS[kind].exact) continue;
+        if (!is_of_kind(point, kind)) continue;
         *--first = point;
         if ((size_t)(end - first) >= KINDS[kind].least_points && gc_axis_place(axis, point) <= 0.5 &&
             end[-1].allocated - point.allocated >= KINDS[kind].least_turnover * (double)point.bytes)
@@ -35,7 +41,6 @@ static double noise_of(GcPoints points) {
 }
 
 static bool rises(GcPoints points) {
-    const double share_of_level = 0.05, share_of_allocation = 0.02;
     const GcPoint *last = &points.items[points.count - 1];
     int64_t lowest[2] = {INT64_MAX, INT64_MAX}, highest_before = 0;
     for (size_t i = 0; i < points.count; i++) {
@@ -44,12 +49,29 @@ static bool rises(GcPoints points) {
         if (i + 1 < points.count) highest_before = MAX(highest_before, points.items[i].bytes);
     }
     double allowed =
-        fmax(GC_LEAST_RISE, fmin(share_of_level * (double)lowest[0],
-                                 share_of_allocation * (last->allocated - points.items->allocated)));
-    double noise = fmin(noise_of(points), share_of_level * (double)(highest_before - lowest[0]));
+        fmax(GC_LEAST_RISE, fmin(RISE_OF_LEVEL * (double)lowest[0],
+                                 RISE_OF_ALLOCATION * (last->allocated - points.items->allocated)));
+    double noise = fmin(noise_of(points), RISE_OF_LEVEL * (double)(highest_before - lowest[0]));
     // The lows of the two halves are only half of the stretch apart.
     double rise = ((double)(lowest[1] - lowest[0]) - noise) * (points.count > 3 ? 2 : 1);
     return rise > allowed || (last->exact && (double)(last->bytes - highest_before) - noise > allowed);
+}
+
+// Garbage can hide a rise within the second half of the run. It seldom makes the lows of the early part, the
+// later part and the very end go up like stairs.
+static bool lows_step_up(GcPoints points, const GcAxis *axis, size_t kind) {
+    static const double PART_STARTS[] = {0.1, 0.5, 0.85};
+    double lowest[] = {NAN, NAN, NAN};
+    size_t at_end = 0;
+    for (const GcPoint *point = points.items; point < points.items + points.count; point++) {
+        size_t parts = 0;
+        while (parts < COUNT_OF(PART_STARTS) && gc_axis_place(axis, *point) >= PART_STARTS[parts]) parts++;
+        if (parts == 0 || !is_of_kind(*point, kind)) continue;
+        lowest[parts - 1] = fmin(lowest[parts - 1], (double)point->bytes);
+        at_end += parts == COUNT_OF(PART_STARTS);
+    }
+    double step = fmax(GC_LEAST_RISE, RISE_OF_LEVEL * lowest[1]);
+    return at_end > 1 && lowest[1] - lowest[0] > step && lowest[2] - lowest[1] > step;
 }
 
 // A program that lets go of everything as it ends says nothing about the run before.
@@ -75,7 +97,7 @@ GcPoints gc_plateau_proof(GcPoints points, GcPoint end, Arena *arena) {
         double from = gc_axis_place(&axis, first), to = gc_axis_place(&axis, last);
         // Early points say nothing about the rest of a long run.
         if (to < 0.6) continue;
-        if (rises(latest)) break;
+        if (rises(latest) || (!KINDS[kind].exact && lows_step_up(points, &axis, kind))) break;
         if (latest.count >= KINDS[kind].least_points && to - from >= 0.25 &&
             last.allocated - first.allocated >=
                 KINDS[kind].least_turnover * (double)MIN(first.bytes, last.bytes))

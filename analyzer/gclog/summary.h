@@ -46,8 +46,9 @@ typedef struct {
     int64_t peak;
     // How often it fell by half from near its peak: a batch ended, or soft references went.
     uint64_t recoveries;
-    int64_t limit;    // The maximum heap or metaspace size.
-    double time_left; // From the end of the run until a climb reaches the limit.
+    int64_t recovered_to; // The lowest level of the last of those falls.
+    int64_t limit;        // The maximum heap or metaspace size.
+    double time_left;     // From the end of the run until a climb reaches the limit.
 
     // The last collection of start-up, which is the first steep load. Its bytes are unknown if the log begins
     // later, or if no such step stands out. The load may have gone on until the next collection, which left

@@ -191,16 +191,16 @@ static void find_rise(GcPoints points, const GcTrendInput *input, GcTrend *trend
                 : fmax(0, ((double)input->limit - top) / trend->slope - (input->end - axis.to.time));
 }
 
-static uint64_t count_recoveries(GcPoints points, int64_t peak) {
-    uint64_t count = 0;
+static void find_recoveries(GcPoints points, int64_t peak, GcTrend *trend) {
+    if (peak <= 2 * GC_LEAST_RISE) return;
     bool high = false;
     for (const GcPoint *point = points.items; point < points.items + points.count; point++) {
         if (!point->measured) continue;
         bool recovered = high && point->bytes < peak / 2;
-        count += recovered;
+        trend->recoveries += recovered;
+        if (recovered || point->bytes < trend->recovered_to) trend->recovered_to = point->bytes;
         high = !recovered && (high || (double)point->bytes > 0.8 * (double)peak);
     }
-    return peak > 2 * GC_LEAST_RISE ? count : 0;
 }
 
 static void find_startup(GcPoints all, const GcTrendInput *input, GcTrend *trend, Arena *arena) {
@@ -290,7 +290,7 @@ GcTrend gc_trend_of(const GcTrendInput *input, Arena *arena) {
         trend.peak = MAX(trend.peak, trend.final.bytes);
     }
     if (!input->timed) trend.slope = trend.time_left = NAN;
-    trend.recoveries = count_recoveries(counted, input->peak);
+    find_recoveries(counted, input->peak, &trend);
     for (size_t i = counted.count - (counted.count > 0); input->exhausted && i < points.count; i++)
         if (points.items[i].measured && points.items[i].bytes > trend.final.bytes)
             trend.final = points.items[i];

@@ -180,6 +180,8 @@ class Plateau(GcTest):
                                                      ("young", 1, 100, 85), ("full", 1, 100, 75)],
             "a rise that is let go at the end": [*[("full", 1, 100, 50 + 9 * n) for n in range(20)], ("full", 1, 1, 2)],
             "rising lows under much garbage": [("cycle", 1, 100, 50 + n // 2 + n % 3 * 40) for n in range(60)],
+            "a rise under garbage that lessens": [("cycle", 1, 100, 50 + n + 2 * max(min(n, 40 - n), 0) * (n > 15))
+                                                  for n in range(56)],
             "the heap's limit": [("full", 1, 900, 900)] + [("full", 100, 90, 950)] * 40,
         }.items():
             self.assertNotEqual(floor_of(run_of(*LOAD, *steps))["shape"], "plateau", why)

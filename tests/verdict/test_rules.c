@@ -15,7 +15,17 @@ typedef struct {
     double value;
 } Seen;
 
-typedef enum { NO_LOG, CLIMB, SLOW_CLIMB, LONG_CLIMB, STEEP_CLIMB, PLATEAU, SPIKE, SAWTOOTH } Log;
+typedef enum {
+    NO_LOG,
+    CLIMB,
+    SLOW_CLIMB,
+    LONG_CLIMB,
+    STEEP_CLIMB,
+    PLATEAU,
+    SPIKE,
+    SAWTOOTH,
+    PEAKS_OF_GARBAGE
+} Log;
 
 // It starts as 50 MB in a static field of the application, in a JVM of 100 MB that ran out of heap.
 typedef struct {
@@ -161,7 +171,8 @@ static GcRun make_run(Log log) {
                      .rise_survival = log == SLOW_CLIMB    ? 0.02
                                       : log == STEEP_CLIMB ? 0.8
                                                            : 0.3,
-                     .recoveries = log == SAWTOOTH ? 2 : 0,
+                     .recoveries = log == SAWTOOTH || log == PEAKS_OF_GARBAGE ? 2 : 0,
+                     .recovered_to = log == PEAKS_OF_GARBAGE ? 80 << 20 : 10 << 20,
                      .startup.bytes = GC_UNKNOWN};
     return (GcRun){.timed = true, .floor = floor};
 }
@@ -289,6 +300,11 @@ static void test_a_lower_kind_never_overrules_a_higher(void **state) {
                    .log = PLATEAU,
                    .has_room = true},
            VERDICT_HEALTHY, CONFIDENCE_LOW);
+}
+
+static void test_a_fall_to_what_is_held_now_clears_nothing(void **state) {
+    (void)state;
+    assert_false(has_points(&(Case){"fell_before", .seen = {MEMBERS}, .log = PEAKS_OF_GARBAGE}));
 }
 
 static void test_growth_outweighs_a_level_floor_and_churn_is_no_leak(void **state) {
@@ -419,6 +435,7 @@ int main(void) {
         cmocka_unit_test(test_every_rule_has_a_case),
         cmocka_unit_test(test_a_guess_alone_gives_low_confidence),
         cmocka_unit_test(test_a_lower_kind_never_overrules_a_higher),
+        cmocka_unit_test(test_a_fall_to_what_is_held_now_clears_nothing),
         cmocka_unit_test(test_growth_outweighs_a_level_floor_and_churn_is_no_leak),
         cmocka_unit_test(test_a_fact_that_sets_a_rule_aside_is_in_the_evidence),
         cmocka_unit_test(test_what_was_not_observed_is_unknown),
