@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { RECENT_CLASSES = 1024, SMALLEST_OBJECT_RECORD = 14, USUAL_STEP_BITS = 3 };
+enum { RECENT_BITS = 10, SMALLEST_OBJECT_RECORD = 14, USUAL_STEP_BITS = 3 };
 static const uint64_t USED_AS_ARRAY = (uint64_t)1 << 32;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     HprofWindow window;
     Map uses; // class id -> the bytes of its fields, or USED_AS_ARRAY
     LONG_ARRAY(HprofRoot) roots;
-    HprofId recent_classes[RECENT_CLASSES];
+    HprofId recent_classes[1 << RECENT_BITS];
     Condenser condenser;
     HprofId ids[BATCH_OBJECTS];
     IdRun runs[BATCH_OBJECTS + 1];
@@ -130,7 +130,7 @@ static void add_class_or_root(Scanner *scanner, Survey *found, Arena *arena, Hpr
 }
 
 static inline void note_use(Scanner *scanner, HprofId class_id, uint64_t use) {
-    HprofId *recent = &scanner->recent_classes[(class_id * 0x9E3779B97F4A7C15U >> 32) % RECENT_CLASSES];
+    HprofId *recent = &scanner->recent_classes[class_id * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
     if (*recent == class_id && class_id != 0) return;
     *recent = class_id;
     map_put_first(&scanner->uses, class_id, use);
