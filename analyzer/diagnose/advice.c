@@ -40,6 +40,10 @@ static void add(Verdict *verdict, const char *text) {
 static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
     const Suspect *suspect = verdict->culprit->subject.suspect;
     const char *text = suspect_subject(suspect, side == SIDE_LEAK ? SEEN_FIX_IF_LEAK : SEEN_FIX_IF_NEEDED);
+    // A pack's words for any leak in its collection do not fit one that the keys cause.
+    if (side == SIDE_LEAK && suspect_seen(suspect, SEEN_CAUSE_LEAK) < 1 &&
+        facts_hold(&verdict->culprit->facts, FACT_PINNED_KEYS))
+        text = "";
     const VerdictRule *best = NULL;
     for (const VerdictRule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
         if (verdict->weighing.holds[rule - RULES] && rule->advice && rule->side == side &&
@@ -57,9 +61,9 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
         text = "Call `remove()` on {thread_local} in a `finally` block at the end of each task: a value that "
                "is left in a lasting thread keeps its class, and with it the whole loader.";
     if (!*text && side == SIDE_NEEDED && facts_hold(&verdict->culprit->facts, FACT_MAY_BE_ENDLESS))
-        text =
-            "If {owner} is a loop that never returns, this is a leak: let it drop what it has finished with. "
-            "Otherwise make it hold less at once: stream its data, or work in pages or batches.";
+        text = "If that call is a loop that never returns, this is a leak: let {owner} drop what it has "
+               "finished with. "
+               "Otherwise make it hold less at once: stream its data, or work in pages or batches.";
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
     return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }

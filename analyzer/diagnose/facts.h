@@ -107,6 +107,7 @@ extern const char *const EVIDENCE_KIND_NAMES[EVIDENCE_KIND_COUNT];
     /* The baseline. */ \
     FACT(GREW, grew, MEASURED, WITH_BASELINE) \
     FACT(GREW_MUCH, grew_much, MEASURED, WITH_BASELINE) \
+    FACT(GREW_BEFORE_LEVEL, grew_before_level, MEASURED, WITH_BASELINE) \
     FACT(BARELY_GREW, barely_grew, MEASURED, WITH_BASELINE) \
     FACT(DID_NOT_GROW, did_not_grow, MEASURED, WITH_BASELINE) \
     /* A series over time. */ \

@@ -44,11 +44,17 @@ const char *fact_may_be_endless(const Subject *subject) {
     bool is_explained = SEEN(BEING_LOADED) + SEEN(BEING_INITIALIZED) + SEEN(CAUSE_NEEDED) > 0 ||
                         suspect_seen(subject->suspect, suspect_goal(subject->suspect)) > 0 ||
                         (subject_trend(subject) && (fact_sudden_rise(subject) || fact_bulk_fill(subject)));
-    if (SEEN(IN_OUTER_FRAME) == 0 || SEEN(SITE) > 0 || SEEN(FIXED_ARRAY) > 0 || SEEN(CONTENTS) < SEVERAL ||
-        is_explained)
-        return NULL;
-    return SAY("`%s` is called from the bottom of its thread's stack, and may be a loop that never returns.",
-               OWNER);
+    if (SEEN(FIXED_ARRAY) > 0 || SEEN(CONTENTS) < SEVERAL || is_explained) return NULL;
+    if (SEEN(IN_OUTER_FRAME) > 0 && SEEN(SITE) == 0)
+        return SAY(
+            "`%s` is called from the bottom of its thread's stack, and may be a loop that never returns.",
+            OWNER);
+    if (SEEN(IN_NAMED_LOOP) > 0)
+        return SAY("That call is `%s`, which by its name may be a loop that never returns.",
+                   MEMBER(IN_NAMED_LOOP));
+    return SEEN(IN_OWN_THREAD) > 0 && SEEN(IN_LIBRARY) == 0
+               ? "That call has a thread to itself, and may be a loop that never returns."
+               : NULL;
 }
 
 const char *fact_many_at_once(const Subject *subject) {
@@ -255,8 +261,9 @@ const char *fact_named_bound(const Subject *subject) {
 }
 
 const char *fact_may_evict(const Subject *subject) {
-    return SEEN(EVICTS) > 1 ? "It keeps its entries in the order of their use, as a cache that evicts does."
-                            : NULL;
+    return SEEN(EVICTS) > 1 && SEEN(BOUND_PASSED) < MANY
+               ? "It keeps its entries in the order of their use, as a cache that evicts does."
+               : NULL;
 }
 
 const char *fact_round_number(const Subject *subject) {

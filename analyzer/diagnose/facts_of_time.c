@@ -198,6 +198,18 @@ const char *fact_grew_much(const Subject *subject) {
     return has_grown_by(subject, 1.5) ? "That is by half or more." : NULL;
 }
 
+// A small leak can hide under a level floor. So much growth cannot, and came before it.
+const char *fact_grew_before_level(const Subject *subject) {
+    enum { LEAST_BYTES = 4 << 20 };
+    const GcTrend *trend = subject_trend(subject);
+    if (!trend || subject->suspect->area != AREA_HEAP || !fact_level_floor(subject) ||
+        !trend->plateau_start.measured ||
+        subject->now - subject->before < fmax(LEAST_BYTES, 0.15 * (double)trend->plateau_start.bytes))
+        return NULL;
+    return SAY("%s But the %s shows that this had ended by the second half of the run.",
+               change_text(subject, "grown"), LOG);
+}
+
 const char *fact_barely_grew(const Subject *subject) {
     return subject->now < subject->before * 1.1 && subject->now >= subject->before * 1.02
                ? change_text(subject, "only gone")

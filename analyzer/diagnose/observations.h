@@ -7,7 +7,7 @@
 #include "base/arena.h"
 
 // Raise it when an observation changes its meaning, and give that observation the new number below.
-enum { FACTS_VERSION = 2 };
+enum { FACTS_VERSION = 3 };
 
 // Each has a name, and the version since which it means what it does now. Its subject is the name of a class,
 // field or method unless the comment says otherwise.
@@ -49,6 +49,8 @@ enum { FACTS_VERSION = 2 };
     SEEN(BLOCKER_KEPT, "blocker_kept", 2) /* and on something that a static or another thread than their pool's holds */ \
     SEEN(IN_LASTING_FRAME, "in_lasting_frame", 1) /* the holding frame runs as long as its thread */ \
     SEEN(IN_OUTER_FRAME, "in_outer_frame", 2) /* its callers do, whatever its own name says */ \
+    SEEN(IN_OWN_THREAD, "in_own_thread", 3) /* the application started its thread, and no library lies between */ \
+    SEEN(IN_NAMED_LOOP, "in_named_loop", 3) /* the holding frame is named like an endless loop, and that frame */ \
     SEEN(IN_ENDLESS_TASK, "in_endless_task", 0) /* a pool's task holds it that repeats, or is not meant to end */ \
     SEEN(BEHIND_FIELD, "behind_field", 1) /* the frame holds it through a field of the application */ \
     SEEN(IN_HAND, "in_hand", 1) /* the failing calls hold its chain step by step, through this field */ \

@@ -49,7 +49,9 @@ static void weigh_application_field(const Search *search, const FieldValue *fiel
             probe->seen->of[SEEN_EVICTS].value > 0 && !is_in_bytes ? NO_BOUND : size * WIDEST_BOUND;
         if (is_kept && value >= LEAST_BOUND && value <= widest)
             keep_nearest(search, SEEN_BOUND, value, field);
-        if (is_near && value >= LEAST_BOUND && value * FAR_PAST <= size && !is_in_bytes)
+        // A limit beside a map in the order of use can hardly be for anything else.
+        double far = probe->seen->of[SEEN_EVICTS].value > 1 && value >= LEAST_COUNT ? 1.5 : FAR_PAST;
+        if (is_near && value >= LEAST_BOUND && value * far <= size && !is_in_bytes)
             keep_nearest(search, SEEN_BOUND_PASSED, value, field);
         return;
     }

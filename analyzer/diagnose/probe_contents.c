@@ -79,6 +79,15 @@ static void probe_keys(const Probe *probe) {
     map_destroy(&seen);
 }
 
+// An entry's node is itself a weak reference to the key, or has one in place of it. NO_OBJECT if it is
+// neither, or if the key can go.
+static ObjectIndex weak_key(const Heap *heap, const Entry *entry) {
+    if (entry->key == NO_OBJECT || heap_is(heap, entry->node, CLASSES_REFERENCE)) return entry->key;
+    ObjectIndex reference = heap_reference(heap, entry->node, FIELD_NODE_KEY),
+                key = heap_reference(heap, reference, FIELD_REFERENT);
+    return key != NO_OBJECT && heap_reachability(heap, key) == REACH_STRONG ? key : NO_OBJECT;
+}
+
 static void probe_weak_keys_and_repeats(const Probe *probe) {
     const Heap *heap = probe->query->heap;
     Map seen = {0};
@@ -86,7 +95,7 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
     for (const Entry *entry = probe->sample.items; entry < probe->sample.items + probe->sample.count;
          entry++) {
         if (entry->key == NO_OBJECT) repeats += map_add(&seen, entry->value, 1) > 1;
-        ObjectIndex above = heap_is(heap, entry->node, CLASSES_REFERENCE) ? entry->key : NO_OBJECT;
+        ObjectIndex above = weak_key(heap, entry);
         for (unsigned steps = 0; above != NO_OBJECT && above != entry->value && steps < HOLDERS_TO_CLIMB;
              steps++)
             above = heap_above(heap, COLUMN_HOLDER, above);

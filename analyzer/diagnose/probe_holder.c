@@ -37,6 +37,18 @@ static bool is_lasting_frame(const Probe *probe, uint32_t thread, uint32_t depth
     return !is_task || thread_task_is_sole(probe->query, thread);
 }
 
+// A job mostly runs in `main`, in a pool or under a framework. A thread of its own is more often for a loop.
+static bool is_own_thread(const Heap *heap, uint32_t thread, uint32_t depth) {
+    const Stacks *stacks = threads_stacks(heap);
+    for (uint32_t at = depth; at < stacks->threads.items[thread].frame_count; at++) {
+        const Frame *frame = stacks_frame(stacks, thread, at);
+        if (frame_is(heap, frame, METHODS_WORKER_LOOP) || frame_is(heap, frame, METHODS_MAIN) ||
+            heap_origin(heap, frame->class_name) == ORIGIN_LIBRARY)
+            return false;
+    }
+    return thread_pool(heap, thread) == NO_OBJECT && !stacks->threads.items[thread].is_virtual;
+}
+
 static void probe_frame(const Probe *probe, uint32_t thread) {
     Query *query = probe->query;
     const Heap *heap = query->heap;
@@ -49,6 +61,11 @@ static void probe_frame(const Probe *probe, uint32_t thread) {
     bool is_lasting = is_lasting_frame(probe, thread, local->depth, false);
     observe(probe->seen, SEEN_IN_LASTING_FRAME, is_lasting, NULL);
     observe(probe->seen, SEEN_IN_OUTER_FRAME, is_lasting_frame(probe, thread, local->depth, true), NULL);
+    observe(probe->seen, SEEN_IN_OWN_THREAD, is_own_thread(heap, thread, local->depth), NULL);
+    const Frame *frame = stacks_frame(threads_stacks(heap), thread, local->depth);
+    if (frame && probe_is_application(probe, frame->class_name) &&
+        probe_finds_word(probe, WORDS_ENDLESS, frame->method))
+        observe(probe->seen, SEEN_IN_NAMED_LOOP, 1, frame_method(heap, frame, probe->arena));
     // A program that is meant to end has to shut its pool down.
     if (values_available(query))
         observe(probe->seen, SEEN_IN_ENDLESS_TASK,

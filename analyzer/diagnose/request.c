@@ -17,11 +17,17 @@ static bool had_room(const Situation *situation, const Findings *findings) {
 }
 
 // A large container that was being enlarged, or that the failing call holds, explains the failure by itself.
-static bool is_explained(const Situation *situation, const Findings *findings) {
+// What `main` only keeps behind a field is no more at hand than a static is.
+static bool is_explained(const Heap *heap, const Situation *situation, const Findings *findings) {
+    uint32_t failing = threads_out_of_memory(heap);
+    ObjectIndex thread =
+        failing == NO_THREAD ? NO_OBJECT : threads_stacks(heap)->threads.items[failing].object;
     for (const Suspect *other = findings->suspects.items;
          other < findings->suspects.items + findings->suspects.count; other++) {
-        bool is_at_hand = situation->was_growing || (other->lifetime == LIFETIME_FRAME &&
-                                                     suspect_seen(other, SEEN_IN_FAILING_THREAD) > 0);
+        bool is_at_hand =
+            situation->was_growing ||
+            (other->lifetime == LIFETIME_FRAME && suspect_seen(other, SEEN_IN_FAILING_THREAD) > 0 &&
+             (suspect_is_in_a_call(other) || threads_find_local(heap, thread, other->object)));
         if (other->area == AREA_HEAP && is_at_hand && (double)other->bytes >= situation->heap_limit / 8)
             return true;
     }
@@ -31,7 +37,7 @@ static bool is_explained(const Situation *situation, const Findings *findings) {
 void request_add(const Heap *heap, const Situation *situation, Findings *findings) {
     FailingStack failing = threads_failing_stack(heap);
     if (situation->area != AREA_HEAP || failing.count == 0 || !had_room(situation, findings) ||
-        is_explained(situation, findings))
+        is_explained(heap, situation, findings))
         return;
     const Frame *frame = frames_most_telling(heap, failing.frames, failing.count);
     // A suspect is shown with an object. Where the thread is lost, that is the frame's class.

@@ -12,6 +12,8 @@
         FACT_ONE_PER_CALL
 #define BACKLOG FACT_TASK_BACKLOG, FACT_QUEUE_BACKLOG
 #define NOT_GROWING FACT_FROM_THE_START, FACT_STOPPED_GROWING, FACT_DID_NOT_GROW, FACT_STAYS_LEVEL
+// It has grown since the baseline, as a sound cache does.
+#define WARMED_UP FACT_GREW_BEFORE_LEVEL, FACT_RECLAIMABLE
 #define GROWN FACT_GREW, FACT_KEEPS_GROWING
 // A cache that is still filling grows as steadily as a leak.
 #define MAY_BE_FILLING                                                                                       \
@@ -116,9 +118,9 @@ const VerdictRule RULES[] = {
      .advice = "Give the queue of {owner} a bound, so that submitting waits, and find why its workers are too slow."},
     {LEAK(consumers_fall_behind, 1), .all = {FACT_QUEUE_BACKLOG, FACT_SLOW_DRIP}, .unless = {LIMITED}, .is_from_log = true,
      .advice = "Give the queue of {owner} a bound, so that producers wait, and find why its consumers are too slow."},
-    {LEAK(grew, 3), .all = {FACT_GREW, FACT_HAS_ROOM}, .unless = {FACT_WORK, LIMITED, FACT_KNOWN_SIGN_OF_NEED}},
+    {LEAK(grew, 3), .all = {FACT_GREW, FACT_HAS_ROOM}, .unless = {FACT_WORK, LIMITED, FACT_KNOWN_SIGN_OF_NEED, WARMED_UP}},
     {LEAK(grew_much, 1), .all = {FACT_GREW_MUCH, FACT_HAS_ROOM},
-     .unless = {FACT_WORK, MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED}},
+     .unless = {FACT_WORK, MAYBE_LIMITED, BACKLOG, FACT_KNOWN_SIGN_OF_NEED, WARMED_UP}},
     {LEAK(grew_to_the_end, 2), .all = {FACT_GREW, FACT_RAN_OUT}, .unless = {FACT_WORK, MAYBE_LIMITED, FILLING, BACKLOG}},
     {LEAK(keeps_growing, 3), .all = {FACT_KEEPS_GROWING}, .unless = {MAY_BE_FILLING, FACT_BEING_INITIALIZED}},
     {LEAK(never_slows, 1), .all = {FACT_NEVER_SLOWS}, .unless = {MAY_BE_FILLING, FACT_BEING_INITIALIZED}},

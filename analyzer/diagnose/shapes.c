@@ -1,6 +1,7 @@
 #include "analyzer/diagnose/shapes.h"
 
 #include "analyzer/heap/threads.h"
+#include "analyzer/ownership/owner.h"
 #include "analyzer/ownership/shape.h"
 #include "analyzer/queries/thread_locals.h"
 
@@ -72,7 +73,9 @@ static void observe_links(const Heap *heap, const Shape *shape, Observations *se
     for (size_t i = 0; i < shape->link_count; i++) {
         Link link = shape->links[i];
         if (link.kind == LINK_THREAD_LOCAL) observe(seen, SEEN_THREAD_LOCAL, 1, link.name);
-        if (link_is_field(link) && link_is_in_source(link) && (int)i >= shape->owner_link)
+        bool adds_nothing = (int)i > shape->owner_link && heap_origin(heap, shape->owner) == ORIGIN_LIBRARY &&
+                            owner_is_inside_collection(heap, link);
+        if (link_is_field(link) && link_is_in_source(link) && (int)i >= shape->owner_link && !adds_nothing)
             observe(seen, SEEN_SITE, heap_origin(heap, link.name) + 1, link.name);
     }
 }

@@ -1,13 +1,26 @@
 #include "analyzer/ownership/owner.h"
 
+#include "analyzer/heap/names.h"
 #include "analyzer/heap/threads.h"
 #include "base/text.h"
 
 #include <string.h>
 
+bool owner_is_inside_collection(const Heap *heap, Link link) {
+    if (link.kind != LINK_FIELD || heap_origin(heap, link.name) != ORIGIN_LIBRARY) return false;
+    const char *name = name_simple_member(link.name);
+    const Names *endings = &heap->knowledge->words.items[WORDS_COLLECTION_ENDINGS];
+    for (size_t i = 0, outer = strcspn(name, ".$"); i < endings->count; i++) {
+        size_t length = strlen(endings->items[i]);
+        if (length <= outer && memcmp(name + outer - length, endings->items[i], length) == 0) return true;
+    }
+    return false;
+}
+
 Claim owner_claim(const Heap *heap, Link link) {
     if (link_is_clearable(link)) return CLAIM_REFERENCE;
     if (!link_is_in_source(link)) return CLAIM_NONE;
+    if (owner_is_inside_collection(heap, link)) return CLAIM_PLATFORM;
     Origin origin = heap_origin(heap, link.name);
     if (origin != ORIGIN_APPLICATION) return origin == ORIGIN_LIBRARY ? CLAIM_LIBRARY : CLAIM_PLATFORM;
     return link.kind == LINK_LOCAL && text_ends_with(link.name, ".main") ? CLAIM_MAIN : CLAIM_APPLICATION;

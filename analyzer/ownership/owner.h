@@ -22,6 +22,9 @@ typedef enum {
 enum { CLAIM_BITS = 3 };
 _Static_assert(CLAIM_REFERENCE < 1 << CLAIM_BITS, "a claim fits into its bits");
 
+// Whether it is a field of a collection that a library has made for itself and no pack describes. Such a
+// field says no more than the JDK's do.
+bool owner_is_inside_collection(const Heap *heap, Link link);
 Claim owner_claim(const Heap *heap, Link link);
 
 // Whether the class is one of the JDK's collections, a part of one, or String. Their fields own nothing.

@@ -173,6 +173,7 @@ static GcRun make_run(Log log) {
                                                            : 0.3,
                      .recoveries = log == SAWTOOTH || log == PEAKS_OF_GARBAGE ? 2 : 0,
                      .recovered_to = log == PEAKS_OF_GARBAGE ? 80 << 20 : 10 << 20,
+                     .plateau_start = {.bytes = 60 << 20, .measured = true},
                      .startup.bytes = GC_UNKNOWN};
     return (GcRun){.timed = true, .floor = floor};
 }
@@ -307,9 +308,17 @@ static void test_a_fall_to_what_is_held_now_clears_nothing(void **state) {
     assert_false(has_points(&(Case){"fell_before", .seen = {MEMBERS}, .log = PEAKS_OF_GARBAGE}));
 }
 
+static void test_a_cache_that_has_warmed_up_since_the_baseline_is_no_leak(void **state) {
+    (void)state;
+    expect(&(Case){.seen = {MEMBERS}, .growth = 2, .log = PLATEAU, .has_room = true}, VERDICT_HEALTHY,
+           CONFIDENCE_LOW);
+    expect(&(Case){.seen = {MEMBERS, {SEEN_RECLAIMABLE, 45 * MB}}, .growth = 2, .has_room = true},
+           VERDICT_HEALTHY, CONFIDENCE_MEDIUM);
+}
+
 static void test_growth_outweighs_a_level_floor_and_churn_is_no_leak(void **state) {
     (void)state;
-    expect(&(Case){.seen = {MEMBERS}, .growth = 2, .log = PLATEAU, .has_room = true}, VERDICT_LEAK,
+    expect(&(Case){.seen = {MEMBERS}, .growth = 1.15, .log = PLATEAU, .has_room = true}, VERDICT_LEAK,
            CONFIDENCE_LOW);
     expect(&(Case){.seen = {MEMBERS}, .growth = 2, .has_room = true}, VERDICT_LEAK, CONFIDENCE_MEDIUM);
     expect(&(Case){.seen = {MEMBERS}, .growth = 1.03, .log = CLIMB, .has_room = true}, VERDICT_HEALTHY,
@@ -436,6 +445,7 @@ int main(void) {
         cmocka_unit_test(test_a_guess_alone_gives_low_confidence),
         cmocka_unit_test(test_a_lower_kind_never_overrules_a_higher),
         cmocka_unit_test(test_a_fall_to_what_is_held_now_clears_nothing),
+        cmocka_unit_test(test_a_cache_that_has_warmed_up_since_the_baseline_is_no_leak),
         cmocka_unit_test(test_growth_outweighs_a_level_floor_and_churn_is_no_leak),
         cmocka_unit_test(test_a_fact_that_sets_a_rule_aside_is_in_the_evidence),
         cmocka_unit_test(test_what_was_not_observed_is_unknown),

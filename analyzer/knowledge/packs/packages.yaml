@@ -28,6 +28,8 @@ classes:
     scala.tools.nsc.MainGenericRunner xsbt.boot.*
 
 words:
+  # A library's class whose name ends so is a collection of its own making, which it uses for many things.
+  collection_endings: HashMap HashSet HashTable Hashtable TreeMap TreeSet ArrayList LinkedList ArrayDeque
   # What follows one of these in a class's name is made up at run time.
   generated_marks: >
     $$Lambda $$EnhancerBy $$FastClassBy $$SpringCGLIB $HibernateProxy $ByteBuddy $MockitoMock $$_javassist _$$_jvst

@@ -15,7 +15,7 @@ words:
   size: size count top depth used sp
   not_size: mod max batch block page chunk disk space memory bytes byte ref use
   bound: max maximum limit capacity bound cap keep retain window budget
-  bytes: bytes byte weight memory
+  bytes: bytes byte weight memory kb mb gb kilobytes megabytes gigabytes
   # A number with one of these is no count of entries, in anybody's code.
   other_quantity: >
     age ms millis milliseconds nanos seconds secs minutes hours days time timeout idle ttl delay interval period
@@ -26,6 +26,8 @@ words:
     listener listeners observer observers subscriber subscribers subscriptions callback callbacks handlers watchers
     hooks
   loop: main run loop serve start listen consume poll forever
+  # These say so wherever the method is called from.
+  endless: loop forever consume poll listen pump
   loading: load preload init initialize initialise warm warmup populate prime import bootstrap restore
   current: current executing running
   # Few of these outlive a collection, so a histogram with many of them has counted garbage.
