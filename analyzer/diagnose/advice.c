@@ -36,6 +36,17 @@ static void add(Verdict *verdict, const char *text) {
     if (text && verdict->advice.count < MOST_ITEMS) ARRAY_PUSH(&verdict->advice, text);
 }
 
+// Entries are not removed from a queue as they are from a map.
+static const char *backlog_fix(const Facts *facts) {
+    if (facts_hold(facts, FACT_TASK_BACKLOG))
+        return "Give the queue of {owner} a bound, so that submitting waits, and find why its workers are "
+               "too slow.";
+    if (facts_hold(facts, FACT_QUEUE_BACKLOG))
+        return "Give the queue of {owner} a bound, so that producers wait, and find why its consumers are "
+               "too slow or have ended.";
+    return "";
+}
+
 // A pack's own words, or else those of the side's weightiest rule that has any. NULL if there are none.
 static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
     const Suspect *suspect = verdict->culprit->subject.suspect;
@@ -64,6 +75,8 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
         text = "If that call is a loop that never returns, this is a leak: let {owner} drop what it has "
                "finished with. "
                "Otherwise make it hold less at once: stream its data, or work in pages or batches.";
+    if (!*text && side == SIDE_LEAK && (!best || best->points == 1))
+        text = backlog_fix(&verdict->culprit->facts);
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;
     return *text ? suspect_fill_in(suspect, text, arena) : NULL;
 }

@@ -261,6 +261,17 @@ public final class LibraryCases {
         return number -> registry.counter("/accounts/" + number);
     }
 
+    public interface Gateway {
+        void send(byte[] message);
+    }
+
+    static Gateway gateway;
+
+    static Cases.Step mockCalls() {
+        gateway = org.mockito.Mockito.mock(Gateway.class);
+        return number -> gateway.send(Cases.payload());
+    }
+
     static Cases.Step gaugeOfTable() {
         var table = new java.util.HashMap<Integer, byte[]>();
         keep(new MetricRegistry()).register("entries", (com.codahale.metrics.Gauge<Integer>) table::size);

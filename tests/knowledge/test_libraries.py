@@ -1,6 +1,6 @@
 """The packs on caches, persistence, logging and documents, on the real libraries."""
 
-from library_cases import LibraryTest, rules
+from library_cases import LibraryTest, rules, run_out
 
 
 class Libraries(LibraryTest):
@@ -9,7 +9,7 @@ class Libraries(LibraryTest):
         logback-core log4j-api log4j-core log4j-1.2 metrics-core jackson-databind jackson-core jackson-annotations
         lucene-core-8.7.0 poi commons-math3 commons-logging spring3-core spring3-beans spring3-context spring3-aop
         spring3-jdbc spring3-transaction hibernate-core hibernate-commons-annotations geronimo-jpa_2.0_spec
-        geronimo-jta-1.2-spec dom4j antlr commons-collections3 javassist"""
+        geronimo-jta-1.2-spec dom4j antlr commons-collections3 javassist mockito-core byte-buddy byte-buddy-agent objenesis"""
 
     def test_a_cache_with_a_bound_overflows_and_one_without_leaks(self):
         self.check_full(
@@ -30,6 +30,11 @@ class Libraries(LibraryTest):
             ("springListeners", "leak", "known_site", "removeApplicationListener"),
             ("jacksonHandlers", "leak", "known_site", "addHandler"),
             ("metricNames", "leak", "known_site", "metric names"))
+
+    def test_a_mock_is_owned_by_its_field_and_not_by_its_generated_class(self):
+        report = run_out(*self.command("mockCalls"))
+        self.check(report, "leak", "known_site", "stubOnly")
+        self.assertEqual(report["verdict"]["owner"], "LibraryCases.gateway")
 
     def test_a_registry_that_is_only_large_is_a_hint(self):
         self.assertEqual(rules(self.alive("metricNames", 12000)) & {"never_evicts", "known_site"}, {"never_evicts"})
