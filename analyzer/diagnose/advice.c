@@ -55,10 +55,11 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
     if (side == SIDE_LEAK && suspect_seen(suspect, SEEN_CAUSE_LEAK) < 1 &&
         facts_hold(&verdict->culprit->facts, FACT_PINNED_KEYS))
         text = "";
+    // A task that repeats must be cancelled, whatever else is known of it.
     const VerdictRule *best = NULL;
     for (const VerdictRule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
         if (verdict->weighing.holds[rule - RULES] && rule->advice && rule->side == side &&
-            (!best || rule->points > best->points))
+            (!best || rule->points > best->points || rule->all[0] == FACT_PERIODIC_TASKS))
             best = rule;
     double site = suspect_seen(suspect, SEEN_SITE);
     bool is_out_of_reach =
@@ -178,13 +179,14 @@ static const char *all_clear_text(const Verdict *verdict, const Situation *situa
         return situation->run || situation->has_baseline || situation->has_series || !verdict->culprit
                    ? "Nothing needs to change."
                    : "Nothing in this dump needs to change. A leak that is still small would not show in it.";
-    return arena_format(arena, "%s, so a leak is not ruled out: watch `%s`.",
-                        situation->has_baseline ? "The two dumps differ too little to tell"
-                        : situation->has_series
-                            ? "What was measured does not show whether it will stop growing"
-                        : situation->run ? "Neither one dump nor this log shows whether it grows"
-                                         : "One dump cannot show growth",
-                        suspect_short_owner(verdict->culprit->subject.suspect));
+    return arena_format(
+        arena, "%s, so a leak is not ruled out: watch `%s`.",
+        facts_hold(&verdict->culprit->facts, FACT_GREW) ? "It has grown, as a cache does while it fills"
+        : situation->has_baseline                       ? "The two dumps differ too little to tell"
+        : situation->has_series ? "What was measured does not show whether it will stop growing"
+        : situation->run        ? "Neither one dump nor this log shows whether it grows"
+                                : "One dump cannot show growth",
+        suspect_short_owner(verdict->culprit->subject.suspect));
 }
 
 static void add_either_fix(Verdict *verdict, Arena *arena) {

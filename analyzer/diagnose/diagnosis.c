@@ -87,8 +87,10 @@ static const char *name_other_holders(Query *query, const Suspect *suspect, Aren
                                          suspect->other_holders[i].target, false, arena);
         if (chain.owner < 0) continue;
         const char *name = name_simple_member(chain.steps[chain.owner].link.name);
-        // A library's second index on the same objects goes with its first.
-        if (heap_origin(query->heap, chain.steps[chain.owner].link.name) == ORIGIN_LIBRARY &&
+        // A library's second index on the same objects goes with its first, and so does the JDK's.
+        Origin origin = heap_origin(query->heap, chain.steps[chain.owner].link.name);
+        if ((origin == ORIGIN_LIBRARY ||
+             (origin == ORIGIN_PLATFORM && heap_origin(query->heap, suspect->owner) == origin)) &&
             suspect_seen(suspect, SEEN_LOADERS) == 0 && suspect_seen(suspect, SEEN_NEVER_KEPT) == 0)
             continue;
         names = names ? arena_format(arena, "%s%s`%s`", names,

@@ -58,7 +58,8 @@ const char *fact_may_be_endless(const Subject *subject) {
 }
 
 const char *fact_many_at_once(const Subject *subject) {
-    if (SEEN(THREADS) < MANY_THREADS || fact_pool_thread_local(subject)) return NULL;
+    if (SEEN(THREADS) < MANY_THREADS || fact_pool_thread_local(subject) || SEEN(KEPT_THREAD_LOCALS) > 0)
+        return NULL;
     return SAY("%s threads are doing the same work at once, with %s each on average.", COUNT(THREADS),
                BYTES((double)subject->suspect->bytes / SEEN(THREADS)));
 }
@@ -96,7 +97,8 @@ const char *fact_few_and_large(const Subject *subject) {
 }
 
 const char *fact_pool_thread_local(const Subject *subject) {
-    if (subject->suspect->lifetime != LIFETIME_THREAD_LOCAL || !has_many_for_each_thread(subject))
+    if (subject->suspect->lifetime != LIFETIME_THREAD_LOCAL || !has_many_for_each_thread(subject) ||
+        SEEN(KEPT_THREAD_LOCALS) > 0)
         return NULL;
     if (SEEN(POOLS) > 0)
         return "It is in a ThreadLocal of a pool's threads, which outlive the tasks that filled it.";

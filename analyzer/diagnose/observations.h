@@ -41,6 +41,7 @@ enum { FACTS_VERSION = 3 };
     SEEN(POOLS, "pools", 1) /* executors that those threads work for */ \
     SEEN(POOL_CLASS, "pool_class", 1) /* its threads are of many pools of this class, and its owner is the class that made or uses them */ \
     SEEN(THREAD_LIST, "thread_list", 2) /* it is the JDK's list of virtual threads, and its owner is the class of their task */ \
+    SEEN(KEPT_THREAD_LOCALS, "kept_thread_locals", 3) /* it is the values of many ThreadLocals that something else keeps */ \
     SEEN(IN_FAILING_THREAD, "in_failing_thread", 1) /* it is one of them */ \
     SEEN(IN_IDLE_THREAD, "in_idle_thread", 1) /* the share of them that wait for work */ \
     SEEN(VIRTUAL_THREADS, "virtual_threads", 2) /* they are virtual */ \

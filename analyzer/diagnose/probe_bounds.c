@@ -66,6 +66,11 @@ static void weigh_application_field(const Search *search, const FieldValue *fiel
 // such as 50,000, and one that is not far above the size may have been chosen to limit it.
 static void weigh_library_field(const Search *search, const FieldValue *field, double value) {
     if (value < LEAST_ROUND || value > search->size * WIDEST_BOUND || !is_within(search->size, value)) return;
+    // A collection's own count may be round by chance.
+    if (knowledge_has_word(search->probe->query->heap->knowledge, WORDS_SIZE,
+                           field->name + (field->name[0] == '_')) &&
+        value <= search->size + 1)
+        return;
     uint64_t digits = (uint64_t)value;
     while (digits % 10 == 0) digits /= 10;
     if (digits < 100 && (uint64_t)value % 100 == 0) keep_nearest(search, SEEN_ROUND_NUMBER, value, field);

@@ -106,8 +106,17 @@ static void probe_weak_keys_and_repeats(const Probe *probe) {
     map_destroy(&seen);
 }
 
+static bool links_to_its_kind(const Heap *heap, ObjectIndex object) {
+    Edges edges = heap_is_class(heap, object) ? (Edges){0} : heap_edges(heap, object);
+    for (uint64_t edge = edges.first; edge < edges.end; edge++)
+        if (heap_target(heap, edge) != object &&
+            heap_class_index(heap, heap_target(heap, edge)) == heap_class_index(heap, object))
+            return true;
+    return false;
+}
+
 // A ring buffer fills a power of two of slots once and for all. A list is that full only while it is being
-// enlarged, and so in a method of its holder.
+// enlarged, and so in a method of its holder, or if it goes on in another segment.
 static bool is_full_ring(const Heap *heap, ObjectIndex array, ObjectIndex holder) {
     enum { LEAST_SLOTS = 256, TOP_FRAMES = 3 };
     Edges edges = heap_edges(heap, array);
@@ -115,7 +124,7 @@ static bool is_full_ring(const Heap *heap, ObjectIndex array, ObjectIndex holder
     FailingStack stack = threads_failing_stack(heap);
     for (size_t depth = 0; depth < MIN(stack.count, TOP_FRAMES); depth++)
         if (strcmp(stack.frames[depth].class_name, heap_class(heap, holder)->name) == 0) return false;
-    return filled >= LEAST_SLOTS && (filled & (filled - 1)) == 0 &&
+    return !links_to_its_kind(heap, holder) && filled >= LEAST_SLOTS && (filled & (filled - 1)) == 0 &&
            filled >= heap_get(heap, COLUMN_LENGTH, array) / 4 * 3 + 1;
 }
 

@@ -148,6 +148,24 @@ static void probe_running_call(const Probe *probe, uint32_t failing) {
     if (field && in_hand >= LEAST_STEPS) observe(probe->seen, SEEN_IN_HAND, 1, field);
 }
 
+// Where each of many objects has a ThreadLocal of its own, their holder is the cause, unless that is a thread
+// too.
+static void probe_thread_locals(const Probe *probe) {
+    enum { MANY_EACH = 16, MOST_STEPS = 64 };
+    const Heap *heap = probe->query->heap;
+    const Suspect *suspect = probe->suspect;
+    ObjectIndex entry = heap_above(heap, COLUMN_HOLDER, suspect->object);
+    if (!heap_is(heap, entry, CLASSES_THREAD_LOCAL_ENTRY) ||
+        suspect_seen(suspect, SEEN_GROUP) < MANY_EACH * MAX(suspect_seen(suspect, SEEN_THREADS), 1))
+        return;
+    ObjectIndex above = heap_reference(heap, entry, FIELD_REFERENT);
+    bool is_kept = above != NO_OBJECT;
+    for (unsigned steps = 0; above != NO_OBJECT && steps < MOST_STEPS;
+         steps++, above = heap_above(heap, COLUMN_HOLDER, above))
+        is_kept &= !heap_is(heap, above, CLASSES_THREAD_LOCAL_ENTRY);
+    observe(probe->seen, SEEN_KEPT_THREAD_LOCALS, is_kept, NULL);
+}
+
 // While the JVM makes an array of arrays, it has that in no local yet.
 static void claim_unfinished_array(const Probe *probe) {
     const Heap *heap = probe->query->heap;
@@ -175,5 +193,6 @@ void probe_holder(const Probe *probe) {
     if (thread == NO_THREAD || probe->suspect->lifetime == LIFETIME_STATIC) return;
     observe(probe->seen, SEEN_IN_FAILING_THREAD, thread == failing, NULL);
     probe_like_threads(probe, thread);
+    probe_thread_locals(probe);
     if (probe->suspect->lifetime == LIFETIME_FRAME && probe->chain.count > 1) probe_frame(probe, thread);
 }

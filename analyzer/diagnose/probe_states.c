@@ -98,7 +98,8 @@ void probe_states(const Probe *probe) {
         Sign sign = find_sign_of_end(probe, entry);
         if (sign.words) signs[sign.is_guess] = sign;
         ended[sign.is_guess] += sign.words != NULL;
-        periodic += !sign.words && values_number(probe->query, entry->value, FIELD_TASK_PERIOD, 0) != 0;
+        periodic += (!sign.words || sign.is_guess) &&
+                    values_number(probe->query, entry->value, FIELD_TASK_PERIOD, 0) != 0;
     }
     bool has_values = values_available(probe->query);
     if (has_values || ended[0] > 0)

@@ -119,6 +119,15 @@ const char *suspect_summary(const Suspect *suspect, uint64_t heap_bytes, bool is
 }
 
 // NULL if the name stands for nothing.
+// The JDK's Cleaner holds the queue of a Timer or an executor too, but the fix is at the application's field.
+static const char *owner_to_fix(const Suspect *suspect) {
+    bool is_queue = suspect_seen(suspect, SEEN_SCHEDULE) + suspect_seen(suspect, SEEN_PENDING_TASKS) > 0;
+    return is_queue && suspect_seen(suspect, SEEN_HANDLE) > 0 &&
+                   suspect_seen(suspect, SEEN_OWNER_ORIGIN) == ORIGIN_PLATFORM
+               ? name_simple_member(suspect_subject(suspect, SEEN_HANDLE))
+               : suspect_short_owner(suspect);
+}
+
 static const char *placeholder(const Suspect *suspect, const char *name, Arena *arena) {
     const char *code = NULL, *thread_local = suspect_subject(suspect, SEEN_THREAD_LOCAL),
                *contents = suspect_subject(suspect, SEEN_CONTENTS);
@@ -130,7 +139,7 @@ static const char *placeholder(const Suspect *suspect, const char *name, Arena *
             arena,
             text_bytes(is_native ? (uint64_t)suspect_seen(suspect, SEEN_AMOUNT) : suspect->bytes).text);
     }
-    if (strcmp(name, "owner") == 0) code = suspect_short_owner(suspect);
+    if (strcmp(name, "owner") == 0) code = owner_to_fix(suspect);
     if (strcmp(name, "class") == 0) code = name_simple(*contents ? contents : suspect->class_name);
     if (strcmp(name, "site") == 0 && !(code = suspect_inner_site(suspect)))
         code = suspect_short_owner(suspect);

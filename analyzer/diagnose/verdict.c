@@ -161,6 +161,33 @@ static void doubt(Verdict *verdict, const Facts *facts, FactId id) {
     note_fact(verdict, facts, id);
 }
 
+// Whether nothing speaks for a leak but that a lasting owner is larger than in the baseline.
+static bool is_only_growth(const Weighing *weighing) {
+    for (size_t i = 0; i < RULE_COUNT; i++) {
+        FactId fact = RULES[i].all[0];
+        if (weighing->holds[i] && RULES[i].side == SIDE_LEAK && fact != FACT_GREW && fact != FACT_GREW_MUCH &&
+            fact != FACT_LASTING && fact != FACT_CAME_WITH_THE_WORK)
+            return false;
+    }
+    return true;
+}
+
+// Two dumps show that it has grown, and not that it goes on.
+static void doubt_growth(Verdict *verdict, const Subject *subject, Arena *arena) {
+    enum { LEAST_FLOORS = 8 };
+    const Situation *situation = subject->situation;
+    if (situation->ran_out || !subject->has_baseline || !is_only_growth(&verdict->weighing)) return;
+    const GcTrend *trend = situation_trend(situation, subject->suspect->area);
+    if (subject->before < subject->now / 100)
+        lower_confidence(
+            verdict, CONFIDENCE_LOW, "new_since_baseline",
+            "It was not yet there in the baseline, so it may have been loaded once, on first use.");
+    else if (trend && trend->shape != GC_SHAPE_CLIMB && trend->later_measured >= LEAST_FLOORS)
+        lower_confidence(verdict, CONFIDENCE_LOW, "no_climb",
+                         arena_format(arena, "The %s shows no steady climb, so it may have finished growing.",
+                                      gc_run_source(situation->run)));
+}
+
 static void limit_confidence(Verdict *verdict, const Situation *situation, Choice choice, Arena *arena) {
     const Suspect *suspect = choice.culprit->subject.suspect;
     const Facts *facts = &choice.culprit->facts;
@@ -208,6 +235,7 @@ static void limit_confidence(Verdict *verdict, const Situation *situation, Choic
         (suspect->area != AREA_HEAP || subject->now - subject->before >= situation->heap_gain / 3);
     bool grew_once = weightiest[SIDE_LEAK] < TELLING_POINTS && facts_hold(facts, FACT_GREW) &&
                      !leads_growth && !facts_hold(facts, FACT_FLOOR_CLIMBS);
+    doubt_growth(verdict, subject, arena);
     if ((weightiest[SIDE_LEAK] < 3 || grew_once) && is_in_a_library)
         lower_confidence(
             verdict, CONFIDENCE_LOW, "in_a_library",

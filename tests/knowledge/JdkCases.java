@@ -101,6 +101,23 @@ public final class JdkCases {
         };
     }
 
+    static Cases.Step cleaners() {
+        java.lang.ref.Cleaner cleaner = java.lang.ref.Cleaner.create();
+        return number -> {
+            byte[] resource = Cases.payload();
+            cleaner.register(resource, () -> resource[0] = 0);
+        };
+    }
+
+    static Cases.Step timerTasks() {
+        Timer timer = new Timer();
+        return number -> timer.schedule(new java.util.TimerTask() {
+            final byte[] job = Cases.payload();
+
+            public void run() {}
+        }, 3_600_000, 3_600_000);
+    }
+
     static Cases.Step timers() {
         return number -> kept.add(new Timer());
     }

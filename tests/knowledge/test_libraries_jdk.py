@@ -20,6 +20,8 @@ class Jdk(LibraryTest):
             ("handlers", "leak", "known_site", "removeHandler"),
             ("results", "leak", None, "take()"),
             ("dependents", "leak", None, "dependent stage"),
+            ("cleaners", "leak", None, "A Cleaner keeps"),
+            ("timerTasks", "leak", "periodic_tasks", "Cancel each repeating task"),
             ("cookies", "leak", None, "CookieManager"),
             ("xmlNames", "leak", None, "new parser"),
             ("dom", "overflow", None, "StAX"))

@@ -1,9 +1,12 @@
 // Ways to run out of memory that look like other ways. "poster" asks for one huge array beside a table that main keeps.
 // "shift" and "belt" each fill a list in an endless loop far up a stack, and "stocktake" in a job of a pool. "cache"
-// never enforces its bound, and in "tags" the values of a map hold its weak keys.
-import java.lang.ref.WeakReference;
+// never enforces its bound, and in "tags" the values of a map hold its weak keys. "mail" floods an executor that a
+// Cleaner holds too, "seals" has actions that keep their objects from a Cleaner, and "scanners" have a ThreadLocal each.
+// "stream" collects too much in parallel.
+import java.lang.ref.*;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.stream.*;
 
 public class Depot {
     static final class Store {
@@ -14,6 +17,17 @@ public class Depot {
         final int maxEntries = 1500;
         final Map<Integer, long[]> entries = new LinkedHashMap<>(16, 0.75f, true);
     }
+
+    static final class Outbox {
+        final ExecutorService sender = Executors.newSingleThreadExecutor();
+    }
+
+    static final class Scanner {
+        final long[] image = new long[1500];
+        final ThreadLocal<long[]> scratch = ThreadLocal.withInitial(() -> new long[1000]);
+    }
+
+    static final List<Scanner> SCANNERS = new ArrayList<>();
 
     record Tag(Object parcel, long[] text) {}
 
@@ -49,6 +63,24 @@ public class Depot {
             case "shift" -> new Thread(() -> guarded(Depot::count)).start();
             case "belt" -> Executors.newFixedThreadPool(1).submit(() -> guarded(Depot::consumeParcels)).get();
             case "stocktake" -> Executors.newFixedThreadPool(1).submit(() -> guarded(Depot::count)).get();
+            case "mail" -> {
+                Outbox outbox = new Outbox();
+                outbox.sender.submit(() -> new SynchronousQueue<>().take());
+                while (true) {
+                    long[] letter = new long[1000];
+                    outbox.sender.execute(() -> letter[0]++);
+                }
+            }
+            case "seals" -> {
+                for (Cleaner cleaner = Cleaner.create(); ; ) {
+                    long[] seal = new long[200];
+                    cleaner.register(seal, () -> seal[0]++);
+                }
+            }
+            case "scanners" -> Executors.newFixedThreadPool(1).submit(() -> {
+                while (SCANNERS.add(new Scanner())) SCANNERS.get(SCANNERS.size() - 1).scratch.get();
+            }).get();
+            case "stream" -> IntStream.range(0, 6000).parallel().mapToObj(part -> new long[1000]).collect(Collectors.toSet());
             case "cache" -> {
                 for (int key = 0; ; key++) CACHE.entries.put(key, new long[1000]);
             }

@@ -24,7 +24,8 @@ typedef enum {
     PLATEAU,
     SPIKE,
     SAWTOOTH,
-    PEAKS_OF_GARBAGE
+    PEAKS_OF_GARBAGE,
+    NO_SHAPE
 } Log;
 
 // It starts as 50 MB in a static field of the application, in a JVM of 100 MB that ran out of heap.
@@ -164,7 +165,10 @@ static void apply(Observations *observations, const Seen *seen, size_t count) {
 static GcRun make_run(Log log) {
     static const GcShape SHAPES[] = {[PLATEAU] = GC_SHAPE_PLATEAU, [SPIKE] = GC_SHAPE_SPIKE};
     GcTrend floor = {.count = 20,
-                     .shape = log == PLATEAU || log == SPIKE ? SHAPES[log] : GC_SHAPE_CLIMB,
+                     .shape = log == PLATEAU || log == SPIKE ? SHAPES[log]
+                              : log == NO_SHAPE              ? GC_SHAPE_UNKNOWN
+                                                             : GC_SHAPE_CLIMB,
+                     .later_measured = 20,
                      .base = 10 << 20,
                      .end = 90 << 20,
                      .rise_end = log == LONG_CLIMB ? 3600 : 60,
@@ -316,6 +320,15 @@ static void test_a_cache_that_has_warmed_up_since_the_baseline_is_no_leak(void *
            VERDICT_HEALTHY, CONFIDENCE_MEDIUM);
 }
 
+static void test_growth_that_may_have_ended_is_no_sure_leak(void **state) {
+    (void)state;
+    expect(&(Case){.seen = {MEMBERS}, .growth = 2, .log = NO_SHAPE, .has_room = true}, VERDICT_LEAK,
+           CONFIDENCE_LOW);
+    expect(&(Case){.seen = {MEMBERS}, .growth = 1000, .has_room = true}, VERDICT_LEAK, CONFIDENCE_LOW);
+    expect(&(Case){.seen = {MEMBERS}, .growth = 1000, .log = CLIMB, .has_room = true}, VERDICT_LEAK,
+           CONFIDENCE_MEDIUM);
+}
+
 static void test_growth_outweighs_a_level_floor_and_churn_is_no_leak(void **state) {
     (void)state;
     expect(&(Case){.seen = {MEMBERS}, .growth = 1.15, .log = PLATEAU, .has_room = true}, VERDICT_LEAK,
@@ -446,6 +459,7 @@ int main(void) {
         cmocka_unit_test(test_a_lower_kind_never_overrules_a_higher),
         cmocka_unit_test(test_a_fall_to_what_is_held_now_clears_nothing),
         cmocka_unit_test(test_a_cache_that_has_warmed_up_since_the_baseline_is_no_leak),
+        cmocka_unit_test(test_growth_that_may_have_ended_is_no_sure_leak),
         cmocka_unit_test(test_growth_outweighs_a_level_floor_and_churn_is_no_leak),
         cmocka_unit_test(test_a_fact_that_sets_a_rule_aside_is_in_the_evidence),
         cmocka_unit_test(test_what_was_not_observed_is_unknown),

@@ -94,7 +94,16 @@ causes:
     if_leak: >
       Start the next round from `whenComplete` and complete one future at the very end, in place of returning the next
       round's future from `thenCompose`.
+  - held_by: java.util.stream.AbstractTask.localResult
+    means: needed
+    sure: true
+    says: These are the partial results of a parallel stream that is still running.
+    if_overflow: >
+      Let the stream keep less: add up with a collector such as `counting` or `summingLong` in place of gathering lists, or run
+      it on a part of the input at a time.
+  # The queue of a Timer or an executor is also held by one action, which is not its cause.
   - held_by: jdk.internal.ref.CleanerImpl.phantomCleanableList jdk.internal.ref.CleanerImpl.activeList
+    members: jdk.internal.ref.PhantomCleanable jdk.internal.ref.CleanerImpl$CleanableList$Node
     area: heap
     if_leak: >
       A Cleaner keeps each action until its object is unreachable, so an action that refers to its own object keeps both for

@@ -130,6 +130,14 @@ causes:
       `-Dorg.apache.jasper.runtime.BodyContentImpl.LIMIT_BUFFER=true`), and keep large output out of tag bodies.
   - held_by: org.apache.coyote.AbstractProtocol.waitingProcessors
     if_leak: Call `complete()` on each AsyncContext on every path, errors included, and give it a timeout above 0.
+  - held_by: com.sun.jmx.mbeanserver.Repository.domainTb
+    when: >-
+      com.sun.jmx.mbeanserver.NamedObject.object/org.apache.tomcat.util.modeler.BaseModelMBean.resource ==
+      org.apache.coyote.RequestInfo
+    if_leak: >
+      Tomcat has an MBean for each request that is open, with its buffers. Call `complete()` on each AsyncContext on every path,
+      errors included, and give it a timeout above 0.
+    if_overflow: Tomcat has an MBean for each request that is open, with its buffers. Lower the connector's `maxConnections`.
 
 buffers:
   - class: org.apache.tomcat.util.buf.ByteChunk org.apache.tomcat.util.buf.CharChunk
