@@ -101,8 +101,8 @@ static bool has_multiplied(const Search *search, uint32_t index) {
 static bool is_gathered(const Search *search, uint32_t child, double fan_out) {
     const Holding *items = search->holdings->items;
     uint32_t parent = items[child].parent;
-    // A thread's ThreadLocals are separate owners.
-    if (items[child].link.kind == LINK_THREAD_LOCAL) return false;
+    // A thread's ThreadLocals are separate owners, and however many it has, so are its locals.
+    if (items[child].link.kind == LINK_THREAD_LOCAL || items[child].link.kind == LINK_LOCAL) return false;
     if (!search->earlier) return fan_out >= 2;
     return (link_is_member(items[child].link) && has_multiplied(search, child)) ||
            (items[parent].folded > search->earlier[parent].folded + FEW_MEMBERS &&

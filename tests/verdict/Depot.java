@@ -2,7 +2,8 @@
 // "shift" and "belt" each fill a list in an endless loop far up a stack, and "stocktake" in a job of a pool. "cache"
 // never enforces its bound, and in "tags" the values of a map hold its weak keys. "mail" floods an executor that a
 // Cleaner holds too, "seals" has actions that keep their objects from a Cleaner, and "scanners" have a ThreadLocal each.
-// "stream" collects too much in parallel.
+// "stream" collects too much in parallel. "hook" fills what a shutdown hook leads to, and "hooks" adds those for ever.
+// "bays" fills a few members of a map in a thread that has many ThreadLocals.
 import java.lang.ref.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -81,6 +82,20 @@ public class Depot {
                 while (SCANNERS.add(new Scanner())) SCANNERS.get(SCANNERS.size() - 1).scratch.get();
             }).get();
             case "stream" -> IntStream.range(0, 6000).parallel().mapToObj(part -> new long[1000]).collect(Collectors.toSet());
+            case "hook" -> {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> store.shelves.clear()));
+                while (true) store.shelves.add(new long[1000]);
+            }
+            case "hooks" -> {
+                while (true) {
+                    long[] file = new long[1000];
+                    Runtime.getRuntime().addShutdownHook(new Thread(() -> file[0]++));
+                }
+            }
+            case "bays" -> {
+                while (SCANNERS.size() < 40 && SCANNERS.add(new Scanner())) SCANNERS.get(SCANNERS.size() - 1).scratch.get();
+                while (true) store.shelves.add(new long[300_000]);
+            }
             case "cache" -> {
                 for (int key = 0; ; key++) CACHE.entries.put(key, new long[1000]);
             }

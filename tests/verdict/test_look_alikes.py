@@ -46,6 +46,15 @@ class Programs(unittest.TestCase):
     def test_many_thread_locals_are_the_fault_of_their_holder(self):
         self.assertEqual(self.verdict("scanners")["owner"], "Depot.SCANNERS")
 
+    def test_one_shutdown_hook_is_no_cause_of_what_it_leads_to(self):
+        for how, is_cause in ("hook", False), ("hooks", True):
+            verdict = self.verdict(how)
+            self.assertEqual(("known_site" in verdict["rules"], "shutdown hook" in verdict["advice"][0]),
+                             (is_cause, is_cause), verdict)
+
+    def test_a_thread_with_many_thread_locals_is_no_container_of_its_locals(self):
+        self.assertEqual(self.verdict("bays")["owner"], "Depot$Store.shelves")
+
     def test_a_parallel_stream_is_work_in_progress(self):
         self.assertEqual(self.verdict("stream")["kind"], "overflow")
 

@@ -7,12 +7,15 @@ causes:
     means: leak
     says: The JDK keeps the path of each `deleteOnExit()` until the JVM ends.
     if_leak: Delete each temporary file yourself when it has served, and stop calling `deleteOnExit()`.
-  - held_by: java.lang.ApplicationShutdownHooks.hooks
-    least: 3
+  # One hook often leads to the whole application. Hooks are the cause only if they are many, or keep class loaders.
+  - held_by: &hooks java.lang.ApplicationShutdownHooks.hooks
+    when: java.util.IdentityHashMap.size >= 16
     means: leak
-    says: The JDK keeps each shutdown hook, with all that it refers to, until the JVM ends.
-    if_leak: >
+    says: &hooks_stay The JDK keeps each shutdown hook, with all that it refers to, until the JVM ends.
+    if_leak: &remove_hooks >
       Register a shutdown hook once, or call `Runtime.removeShutdownHook` when what added it is closed or undeployed.
+  - {held_by: *hooks, area: metaspace, least: 3, means: leak, says: *hooks_stay, if_leak: *remove_hooks}
+  - {at: *hooks, if_leak: *remove_hooks}
   - held_by: java.io.ObjectOutputStream$HandleTable.objs java.io.ObjectInputStream$HandleTable.entries
     least: 100
     means: leak
