@@ -26,6 +26,7 @@ add_library(diagnose STATIC
   probe_bounds.c
   probe_causes.c
   probe_contents.c
+  probe_equals.c
   probe_handle.c
   probe_holder.c
   probe_states.c

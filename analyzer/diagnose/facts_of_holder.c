@@ -41,6 +41,10 @@ const char *fact_may_be_endless(const Subject *subject) {
         return SAY("The %s shows the heap filling little by little, as it would if that call were a loop "
                    "that never returns.",
                    LOG);
+    if (SEEN(COPIES) >= 0.3 && SEEN(FIXED_ARRAY) == 0)
+        return SAY("%s of a sample of its elements are copies of another, as when a loop fetches the same "
+                   "page again and again.",
+                   SHARE(COPIES));
     bool is_explained = SEEN(BEING_LOADED) + SEEN(BEING_INITIALIZED) + SEEN(CAUSE_NEEDED) > 0 ||
                         suspect_seen(subject->suspect, suspect_goal(subject->suspect)) > 0 ||
                         (subject_trend(subject) && (fact_sudden_rise(subject) || fact_bulk_fill(subject)));

@@ -42,6 +42,7 @@ void probe_holder(const Probe *probe);
 void probe_handle(const Probe *probe);
 void probe_bounds(const Probe *probe);
 void probe_states(const Probe *probe);
+void probe_equals(const Probe *probe);
 void probe_contents(const Probe *probe);
 void probe_causes(const Probe *probe);
 // Returns false if the order of its members contradicts the timeline's.

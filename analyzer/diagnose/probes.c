@@ -53,6 +53,7 @@ void probes_examine(Query *query, Findings *findings, Suspect *suspect, Timeline
         probe_handle(&probe);
         probe_bounds(&probe);
         probe_states(&probe);
+        probe_equals(&probe);
         probe_contents(&probe);
         if (!probe_time(&probe, timeline) && timeline->is_out_of_order)
             timeline->is_out_of_order[suspect - findings->suspects.items] = true;

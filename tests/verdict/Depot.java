@@ -3,7 +3,8 @@
 // never enforces its bound, and in "tags" the values of a map hold its weak keys. "mail" floods an executor that a
 // Cleaner holds too, "seals" has actions that keep their objects from a Cleaner, and "scanners" have a ThreadLocal each.
 // "stream" collects too much in parallel. "hook" fills what a shutdown hook leads to, and "hooks" adds those for ever.
-// "bays" fills a few members of a map in a thread that has many ThreadLocals.
+// "bays" fills a few members of a map in a thread that has many ThreadLocals. "pages" fetches one page for ever, and
+// "ledger" a new one each time.
 import java.lang.ref.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -47,6 +48,14 @@ public class Depot {
     static void consumeParcels() {
         Store store = new Store();
         while (true) store.shelves.add(new long[1000]);
+    }
+
+    record Row(int id, Map<String, String> cells) {}
+
+    static void fetch(boolean advances) {
+        List<Row> rows = new ArrayList<>();
+        for (int first = 0; ; first += advances ? 500 : 0)
+            for (int id = first; id < first + 500; id++) rows.add(new Row(id, new HashMap<>(Map.of("name", "row " + id))));
     }
 
     static void guarded(Runnable work) {
@@ -96,6 +105,7 @@ public class Depot {
                 while (SCANNERS.size() < 40 && SCANNERS.add(new Scanner())) SCANNERS.get(SCANNERS.size() - 1).scratch.get();
                 while (true) store.shelves.add(new long[300_000]);
             }
+            case "pages", "ledger" -> Executors.newFixedThreadPool(1).submit(() -> fetch(args[0].equals("ledger"))).get();
             case "cache" -> {
                 for (int key = 0; ; key++) CACHE.entries.put(key, new long[1000]);
             }

@@ -21,7 +21,8 @@ class Programs(unittest.TestCase):
         self.assertEqual((verdict["kind"], verdict["owner"]), ("overflow", "Depot.print"))
 
     def test_a_call_that_may_never_return_is_no_sure_overflow(self):
-        for how, confidence in ("shift", "low"), ("belt", "low"), ("stocktake", "medium"):
+        for how, confidence in ("shift", "low"), ("belt", "low"), ("stocktake", "medium"), \
+                ("pages", "low"), ("ledger", "medium"):
             with self.subTest(how):
                 verdict = self.verdict(how)
                 self.assertEqual((verdict["kind"], verdict["confidence"]), ("overflow", confidence))
