@@ -3,6 +3,7 @@
 #include "analyzer/diagnose/probe.h"
 
 #include "analyzer/heap/names.h"
+#include "hprof/redacted.h"
 
 #include <xxhash.h>
 
@@ -79,14 +80,15 @@ static void probe_keys(const Probe *probe) {
 }
 
 // A loop that fetches the same page for ever fills its list with copies of that page's rows. Only the
-// application's own small records are compared, since strings and arrays are often equal by nature.
+// application's own small records are compared, since strings and arrays are often equal by nature. So is all
+// that was redacted.
 static void probe_copies(const Probe *probe) {
     enum { LEAST_ELEMENTS = 2000, MOST_BYTES = 4096, DEPTH = 6 };
     const Suspect *suspect = probe->suspect;
     if (suspect->lifetime != LIFETIME_FRAME || suspect_seen(suspect, SEEN_SIZE) < LEAST_ELEMENTS ||
         (double)suspect->bytes > MOST_BYTES * suspect_members(suspect) ||
         !probe_is_application(probe, suspect_subject(suspect, SEEN_CONTENTS)) ||
-        !values_available(probe->query))
+        !values_available(probe->query) || hprof_has_redacted_mark(&probe->query->window))
         return;
     Map seen = {0};
     size_t copies = 0;

@@ -55,7 +55,7 @@ public class Depot {
     static void fetch(boolean advances) {
         List<Row> rows = new ArrayList<>();
         for (int first = 0; ; first += advances ? 500 : 0)
-            for (int id = first; id < first + 500; id++) rows.add(new Row(id, new HashMap<>(Map.of("name", "row " + id))));
+            for (int id = first; id < first + 500; id++) rows.add(new Row(id, new HashMap<>(Map.of("name", "row " + id + "!".repeat(id % 20)))));
     }
 
     static void guarded(Runnable work) {

@@ -2,17 +2,21 @@
 
 import unittest
 
-from support import ROOT, handmade, heapsift_json, javac, jdk, run
+from support import ROOT, handmade, heapsift, heapsift_json, javac, jdk, run, scratch
 
 
 class Programs(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = javac(ROOT / "tests/verdict/Depot.java")
+        cls.classes = javac(ROOT / "tests/verdict/Depot.java")
+
+    def setUp(self):
+        self.folder = scratch()
 
     def verdict(self, how, version=None):
         run(jdk(version) / "bin/java", "-Xmx32m", "-XX:+UseG1GC", "-XX:+HeapDumpOnOutOfMemoryError",
-            f"-XX:HeapDumpPath={how}.hprof", "-XX:+ExitOnOutOfMemoryError", "Depot", how, cwd=self.folder, status=3)
+            f"-XX:HeapDumpPath={how}.hprof", "-XX:+ExitOnOutOfMemoryError", "-cp", self.classes, "Depot", how,
+            cwd=self.folder, status=3)
         verdict = heapsift_json("analyze", f"{how}.hprof", cwd=self.folder)["verdict"]
         return {**verdict, "rules": [row["rule"] for row in verdict["rules"]]}
 
@@ -27,6 +31,11 @@ class Programs(unittest.TestCase):
                 verdict = self.verdict(how)
                 self.assertEqual((verdict["kind"], verdict["confidence"]), ("overflow", confidence))
                 self.assertEqual("this is a leak" in verdict["advice"][0], confidence == "low")
+
+    def test_redacted_rows_are_no_copies(self):
+        self.verdict("ledger")
+        heapsift("redact", "ledger.hprof", "-o", "redacted.hprof", cwd=self.folder)
+        self.assertEqual(heapsift_json("analyze", "redacted.hprof", cwd=self.folder)["verdict"]["confidence"], "medium")
 
     def test_a_cache_that_is_past_its_bound_does_not_evict(self):
         verdict = self.verdict("cache")
