@@ -74,8 +74,8 @@ static const char *fix_text(const Verdict *verdict, Side side, Arena *arena) {
                "is left in a lasting thread keeps its class, and with it the whole loader.";
     if (!*text && side == SIDE_NEEDED && facts_hold(&verdict->culprit->facts, FACT_MAY_BE_ENDLESS))
         text = "If that call is a loop that never returns, this is a leak: let {owner} drop what it has "
-               "finished with. "
-               "Otherwise make it hold less at once: stream its data, or work in pages or batches.";
+               "finished with. Otherwise make it hold less at once: stream its data, or work in pages or "
+               "batches.";
     if (!*text && side == SIDE_LEAK && (!best || best->points == 1))
         text = backlog_fix(&verdict->culprit->facts);
     if (!*text && best) text = is_out_of_reach && best->library_advice ? best->library_advice : best->advice;

@@ -9,7 +9,8 @@ class Libraries(LibraryTest):
         logback-core log4j-api log4j-core log4j-1.2 metrics-core jackson-databind jackson-core jackson-annotations
         lucene-core-8.7.0 poi commons-math3 commons-logging spring3-core spring3-beans spring3-context spring3-aop
         spring3-jdbc spring3-transaction hibernate-core hibernate-commons-annotations geronimo-jpa_2.0_spec
-        geronimo-jta-1.2-spec dom4j antlr commons-collections3 javassist mockito-core byte-buddy byte-buddy-agent objenesis"""
+        geronimo-jta-1.2-spec dom4j antlr commons-collections3 javassist mockito-core byte-buddy
+        byte-buddy-agent objenesis"""
 
     def test_a_cache_with_a_bound_overflows_and_one_without_leaks(self):
         self.check_full(
