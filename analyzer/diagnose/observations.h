@@ -65,7 +65,7 @@ enum { FACTS_VERSION = 3 };
     SEEN(IDENTITY_KEYS, "identity_keys", 0) /* its keys are of a class that compares by identity, and that class */ \
     SEEN(PINNED_KEYS, "pinned_keys", 1) /* the share of weak keys that their own values hold */ \
     SEEN(REPEATS, "repeats", 1) /* the share of elements that are there more than once */ \
-    SEEN(COPIES, "copies", 3) /* the share of elements in a local that have the contents of another */ \
+    SEEN(COPIES, "copies", 3) /* the share of elements in a call that have the contents of another */ \
     SEEN(STALE_SLOTS, "stale_slots", 0) /* objects past the array's size field, and that field */ \
     SEEN(NO_CONSUMER, "no_consumer", 1) /* it is a queue, and no thread is left that could take from it */ \
     SEEN(PENDING_TASKS, "pending_tasks", 1) /* it is an executor's queue of tasks that are due */ \

@@ -56,8 +56,8 @@ static bool is_full_ring(const Heap *heap, ObjectIndex array, ObjectIndex holder
     FailingStack stack = threads_failing_stack(heap);
     for (size_t depth = 0; depth < MIN(stack.count, TOP_FRAMES); depth++)
         if (strcmp(stack.frames[depth].class_name, heap_class(heap, holder)->name) == 0) return false;
-    return !links_to_its_kind(heap, holder) && filled >= LEAST_SLOTS && (filled & (filled - 1)) == 0 &&
-           filled >= heap_get(heap, COLUMN_LENGTH, array) / 4 * 3 + 1;
+    return filled >= LEAST_SLOTS && (filled & (filled - 1)) == 0 &&
+           filled >= heap_get(heap, COLUMN_LENGTH, array) / 4 * 3 + 1 && !links_to_its_kind(heap, holder);
 }
 
 // An array is either fixed, or behind a stack or list that may lower its size and leave the slots above it

@@ -85,7 +85,8 @@ static void probe_keys(const Probe *probe) {
 static void probe_copies(const Probe *probe) {
     enum { LEAST_ELEMENTS = 2000, MOST_BYTES = 4096, DEPTH = 6 };
     const Suspect *suspect = probe->suspect;
-    if (suspect->lifetime != LIFETIME_FRAME || suspect_seen(suspect, SEEN_SIZE) < LEAST_ELEMENTS ||
+    if (suspect->lifetime != LIFETIME_FRAME || !suspect_is_in_a_call(suspect) ||
+        suspect_seen(suspect, SEEN_SIZE) < LEAST_ELEMENTS ||
         (double)suspect->bytes > MOST_BYTES * suspect_members(suspect) ||
         !probe_is_application(probe, suspect_subject(suspect, SEEN_CONTENTS)) ||
         !values_available(probe->query) || hprof_has_redacted_mark(&probe->query->window))

@@ -18,10 +18,8 @@ static bool had_room(const Situation *situation, const Findings *findings) {
 
 // A large container that was being enlarged, or that the failing call holds, explains the failure by itself.
 // What `main` only keeps behind a field is no more at hand than a static is.
-static bool is_explained(const Heap *heap, const Situation *situation, const Findings *findings) {
-    uint32_t failing = threads_out_of_memory(heap);
-    ObjectIndex thread =
-        failing == NO_THREAD ? NO_OBJECT : threads_stacks(heap)->threads.items[failing].object;
+static bool is_explained(const Heap *heap, const Situation *situation, const Findings *findings,
+                         ObjectIndex thread) {
     for (const Suspect *other = findings->suspects.items;
          other < findings->suspects.items + findings->suspects.count; other++) {
         bool is_at_hand =
@@ -36,15 +34,13 @@ static bool is_explained(const Heap *heap, const Situation *situation, const Fin
 
 void request_add(const Heap *heap, const Situation *situation, Findings *findings) {
     FailingStack failing = threads_failing_stack(heap);
-    if (situation->area != AREA_HEAP || failing.count == 0 || !had_room(situation, findings) ||
-        is_explained(heap, situation, findings))
-        return;
+    if (situation->area != AREA_HEAP || failing.count == 0 || !had_room(situation, findings)) return;
     const Frame *frame = frames_most_telling(heap, failing.frames, failing.count);
     // A suspect is shown with an object. Where the thread is lost, that is the frame's class.
     uint32_t thread = threads_out_of_memory(heap);
     ObjectIndex object = thread == NO_THREAD ? classes_find(&heap->classes, frame->class_name)
                                              : threads_stacks(heap)->threads.items[thread].object;
-    if (object == NO_OBJECT) return;
+    if (object == NO_OBJECT || is_explained(heap, situation, findings, object)) return;
     Suspect request = {.area = AREA_HEAP,
                        .lifetime = LIFETIME_FRAME,
                        .owner = frame_method(heap, frame, &findings->arena),

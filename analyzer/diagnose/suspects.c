@@ -118,7 +118,6 @@ const char *suspect_summary(const Suspect *suspect, uint64_t heap_bytes, bool is
                         amount_text(suspect, heap_bytes, arena), owner_text(suspect, is_dump_whole, arena));
 }
 
-// NULL if the name stands for nothing.
 // The JDK's Cleaner holds the queue of a Timer or an executor too, but the fix is at the application's field.
 static const char *owner_to_fix(const Suspect *suspect) {
     bool is_queue = suspect_seen(suspect, SEEN_SCHEDULE) + suspect_seen(suspect, SEEN_PENDING_TASKS) > 0;
@@ -128,6 +127,7 @@ static const char *owner_to_fix(const Suspect *suspect) {
                : suspect_short_owner(suspect);
 }
 
+// NULL if the name stands for nothing.
 static const char *placeholder(const Suspect *suspect, const char *name, Arena *arena) {
     const char *code = NULL, *thread_local = suspect_subject(suspect, SEEN_THREAD_LOCAL),
                *contents = suspect_subject(suspect, SEEN_CONTENTS);

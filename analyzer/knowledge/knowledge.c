@@ -110,6 +110,20 @@ const ErrorMessage *knowledge_error(const Knowledge *knowledge, const char *text
     return NULL;
 }
 
+// Where the first mark ends, if one starts before `end`, which may be NULL. Otherwise it returns `end`.
+static const char *after_generated_mark(const Knowledge *knowledge, const char *name, const char *end) {
+    const Names *marks = &knowledge->words.items[WORDS_GENERATED_MARKS];
+    for (size_t i = 0; i < marks->count; i++) {
+        const char *mark = strstr(name, marks->items[i]);
+        if (mark && (!end || mark < end)) end = mark + strlen(marks->items[i]);
+    }
+    return end;
+}
+
+bool knowledge_has_generated_mark(const Knowledge *knowledge, const char *name) {
+    return after_generated_mark(knowledge, name, NULL);
+}
+
 const char *knowledge_stable_name(const Knowledge *knowledge, const char *class_name, Arena *arena) {
     size_t package = class_name_package_length(class_name);
     const char *simple = class_name + package + (package > 0), *brackets = simple + strcspn(simple, "[");
@@ -118,11 +132,7 @@ const char *knowledge_stable_name(const Knowledge *knowledge, const char *class_
     // A hidden class has its address appended.
     const char *end = strstr(simple, "+0x");
     if (!end) end = strstr(simple, ".0x");
-    const Names *marks = &knowledge->words.items[WORDS_GENERATED_MARKS];
-    for (size_t i = 0; i < marks->count; i++) {
-        const char *mark = strstr(simple, marks->items[i]);
-        if (mark && (!end || mark < end)) end = mark + strlen(marks->items[i]);
-    }
+    end = after_generated_mark(knowledge, simple, end);
     return end ? arena_format(arena, "%.*s%s", (int)(end - class_name), class_name, brackets) : class_name;
 }
 

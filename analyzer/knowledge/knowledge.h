@@ -80,6 +80,8 @@ bool knowledge_finds_word(const Knowledge *knowledge, WordSet set, const char *n
 // The row whose message the text begins with, or NULL. `*length` gets how much of the text that covers.
 const ErrorMessage *knowledge_error(const Knowledge *knowledge, const char *text, size_t *length);
 
+// Whether it names a proxy, a mock or another class that was made at run time, or a member of one.
+bool knowledge_has_generated_mark(const Knowledge *knowledge, const char *name);
 // Without the counters and addresses in the names of lambdas, proxies and other generated classes. It returns
 // the name itself if there are none.
 const char *knowledge_stable_name(const Knowledge *knowledge, const char *class_name, Arena *arena);

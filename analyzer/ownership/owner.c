@@ -17,17 +17,12 @@ bool owner_is_inside_collection(const Heap *heap, Link link) {
     return false;
 }
 
-// A proxy or a mock has the name of your class, but no source.
-static bool is_generated(const Heap *heap, Link link) {
-    const Names *marks = &heap->knowledge->words.items[WORDS_GENERATED_MARKS];
-    for (size_t i = 0; link.kind == LINK_FIELD && i < marks->count; i++)
-        if (strstr(link.name, marks->items[i])) return true;
-    return false;
-}
-
 Claim owner_claim(const Heap *heap, Link link) {
     if (link_is_clearable(link)) return CLAIM_REFERENCE;
-    if (!link_is_in_source(link) || is_generated(heap, link)) return CLAIM_NONE;
+    if (!link_is_in_source(link)) return CLAIM_NONE;
+    // A proxy or a mock has the name of your class, but no source.
+    if (link.kind == LINK_FIELD && knowledge_has_generated_mark(heap->knowledge, link.name))
+        return CLAIM_NONE;
     if (owner_is_inside_collection(heap, link)) return CLAIM_PLATFORM;
     Origin origin = heap_origin(heap, link.name);
     if (origin != ORIGIN_APPLICATION) return origin == ORIGIN_LIBRARY ? CLAIM_LIBRARY : CLAIM_PLATFORM;

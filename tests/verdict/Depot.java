@@ -3,7 +3,7 @@
 // never enforces its bound, and in "tags" the values of a map hold its weak keys. "mail" floods an executor that a
 // Cleaner holds too, "seals" has actions that keep their objects from a Cleaner, and "scanners" have a ThreadLocal each.
 // "stream" collects too much in parallel. "hook" fills what a shutdown hook leads to, and "hooks" adds those for ever.
-// "bays" fills a few members of a map in a thread that has many ThreadLocals. "pages" fetches one page for ever, and
+// "bays" fills a list with a few large members in a thread that has many ThreadLocals. "pages" fetches one page for ever, and
 // "ledger" a new one each time.
 import java.lang.ref.*;
 import java.util.*;

@@ -163,11 +163,11 @@ static void apply(Observations *observations, const Seen *seen, size_t count) {
 }
 
 static GcRun make_run(Log log) {
-    static const GcShape SHAPES[] = {[PLATEAU] = GC_SHAPE_PLATEAU, [SPIKE] = GC_SHAPE_SPIKE};
+    static const GcShape SHAPES[] = {
+        [PLATEAU] = GC_SHAPE_PLATEAU, [SPIKE] = GC_SHAPE_SPIKE, [NO_SHAPE] = GC_SHAPE_UNKNOWN};
     GcTrend floor = {.count = 20,
-                     .shape = log == PLATEAU || log == SPIKE ? SHAPES[log]
-                              : log == NO_SHAPE              ? GC_SHAPE_UNKNOWN
-                                                             : GC_SHAPE_CLIMB,
+                     .shape =
+                         log == PLATEAU || log == SPIKE || log == NO_SHAPE ? SHAPES[log] : GC_SHAPE_CLIMB,
                      .later_measured = 20,
                      .base = 10 << 20,
                      .end = 90 << 20,
